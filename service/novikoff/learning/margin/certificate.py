@@ -1,0 +1,173 @@
+"""Turn guesses into a verdict and a bound that rest on checked evidence alone."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+import numpy as np
+
+from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.margin import evidence, exact, guess, wolfe
+
+# The search for the best margin ends once it is known to this relative precision.
+PRECISION = 1e-9
+
+
+@dataclass(frozen=True)
+class Separator:
+    weights: list[float]
+    bias: float
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """What is proven about a set of rows. A figure that overflows is infinite."""
+
+    radius: float
+    margin_upper: float
+    separable: bool | None = None
+    margin: float | None = None
+    bound: float | None = None
+    separator: Separator | None = None
+    witness: evidence.Witness | None = None
+    support_rows: list[int] = field(default_factory=list)
+    separable_with_bias: bool | None = None
+    """Looked into only when the rows are not separable without one."""
+    complete: bool = False
+    """False if more time could still improve it."""
+
+
+class DoesNotSeparateError(Exception):
+    def __init__(self, row: int) -> None:
+        self.row = row
+
+
+def certify(rows: Rows, fit_bias: bool) -> Iterator[Certificate]:
+    """Yield ever better certificates, each one valid. The last is complete.
+
+    >>> xor = Rows(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([-1.0, 1, 1, -1]))
+    >>> *_, last = certify(xor, fit_bias=True)
+    >>> last.separable, last.witness
+    (False, Witness(rows=[0, 1, 2, 3], coefficients=[0.25, 0.25, 0.25, 0.25]))
+    """
+    for best in _improve(rows, fit_bias):
+        yield best
+    if best.separable is False and not fit_bias:
+        for with_bias in _improve(rows, fit_bias=True):
+            if with_bias.separable is not None:
+                best = replace(best, separable_with_bias=with_bias.separable)
+                break
+            yield best
+    yield replace(best, complete=True)
+
+
+def measure(rows: Rows, fit_bias: bool, vector: Floats) -> Certificate:
+    """Give the margin and bound of a known separator. Raises DoesNotSeparateError."""
+    proof = _Proof(rows, fit_bias)
+    direction = vector if fit_bias else vector[:-1]
+    lowest, row = evidence.lowest_score(proof.z, direction)
+    if lowest <= 0:
+        raise DoesNotSeparateError(row)
+    margin_squared = lowest**2 / exact.norm_squared(exact.matrix(direction))
+    proof.accept(_unit(direction), margin_squared)
+    return replace(proof.best, support_rows=[row], complete=True)
+
+
+def separates(rows: Rows, fit_bias: bool, vector: Floats) -> bool:
+    """Say whether y·(w·x + b) > 0 on every row in exact arithmetic."""
+    direction = vector if fit_bias else vector[:-1]
+    return evidence.lowest_score(guess.signed_rows(rows, fit_bias), direction)[0] > 0
+
+
+def _improve(rows: Rows, fit_bias: bool) -> Iterator[Certificate]:
+    proof = _Proof(rows, fit_bias)
+    yield proof.best
+    for search in proof.searches():
+        for found in search:
+            if found is not None:
+                proof.consider(found)
+            yield proof.best
+            if proof.settled:
+                return
+
+
+class _Proof:
+    """The best evidence so far."""
+
+    def __init__(self, rows: Rows, fit_bias: bool) -> None:
+        self.z = guess.signed_rows(rows, fit_bias)
+        self._rows, self._fit_bias = rows, fit_bias
+        self._radius_squared = evidence.radius_squared(self.z)
+        # Every row is a point of the hull, so a short one gives a first upper limit.
+        short = int(np.abs(self.z).max(axis=1).argmin())
+        self._distance_squared = exact.norm_squared(exact.matrix(self.z[short]))
+        self.best = Certificate(
+            radius=exact.root_up(self._radius_squared),
+            margin_upper=exact.root_up(self._distance_squared),
+            support_rows=[short],
+        )
+
+    @property
+    def settled(self) -> bool:
+        best = self.best
+        if best.margin is None:
+            return best.witness is not None
+        return best.margin_upper <= best.margin * (1 + PRECISION)
+
+    def searches(self) -> Iterator[guess.Search]:
+        """Go from the cheapest search to the surest."""
+        yield guess.in_given_units(self.z)
+        if self.best.separable is None:
+            yield guess.in_scaled_units(self._rows, self._fit_bias)
+        yield wolfe.nearest_point(self.z, np.array(self.best.support_rows))
+
+    def consider(self, found: guess.Guess) -> None:
+        distance_squared = evidence.hull_distance_squared(self.z, found.rows, found.coefficients)
+        if distance_squared <= self._distance_squared:
+            self._distance_squared = distance_squared
+            self.best = replace(
+                self.best,
+                margin_upper=exact.root_up(distance_squared),
+                support_rows=sorted(found.rows.tolist()),
+            )
+        if found.direction is not None:
+            self._try_separator(found.direction)
+        elif self.best.separable is None and (
+            witness := evidence.confirm_witness(self.z, found.rows)
+        ):
+            self.best = replace(
+                self.best,
+                separable=False,
+                witness=witness,
+                margin_upper=0.0,
+                support_rows=witness.rows,
+            )
+
+    def accept(self, unit: Floats, margin_squared: Fraction) -> None:
+        weights = unit[:-1] if self._fit_bias else unit
+        self.best = replace(
+            self.best,
+            separable=True,
+            separator=Separator(weights.tolist(), float(unit[-1]) if self._fit_bias else 0.0),
+            margin=exact.root_down(margin_squared),
+            bound=exact.round_up(self._radius_squared / margin_squared),
+        )
+
+    def _try_separator(self, direction: Floats) -> None:
+        if not (np.isfinite(direction).all() and direction.any()):
+            return
+        unit = _unit(direction)
+        lowest, _ = evidence.lowest_score(self.z, unit)
+        if lowest <= 0:
+            return
+        # Rounding leaves ‖u‖ a hair off 1. The margin holds whether or not a reader divides by it.
+        margin_squared = lowest**2 / max(exact.norm_squared(exact.matrix(unit)), Fraction(1))
+        if self.best.margin is None or exact.root_down(margin_squared) > self.best.margin:
+            self.accept(unit, margin_squared)
+
+
+def _unit(direction: Floats) -> Floats:
+    scaled = np.ldexp(direction, -math.frexp(np.abs(direction).max())[1])
+    unit: Floats = scaled / math.hypot(*scaled) + 0.0  # Adding zero turns -0.0 into 0.0.
+    return unit
