@@ -1,0 +1,48 @@
+"""Faults that a caller can mend. Each message names the cause, the place and the way out."""
+
+import json
+from typing import Any
+
+
+class NovikoffError(Exception):
+    """`facts` repeat parts of the message for programs, such as `line` or `labels`."""
+
+    def __init__(self, detail: str, **facts: Any) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.facts = facts
+
+
+class MalformedError(NovikoffError):
+    """The request cannot be parsed at all."""
+
+
+class InvalidError(NovikoffError):
+    """The request was understood, but its content cannot be used."""
+
+
+class NotFoundError(NovikoffError):
+    pass
+
+
+class ConflictError(NovikoffError):
+    """The request does not fit the present state of what it names."""
+
+
+class TooLargeError(NovikoffError):
+    pass
+
+
+class SetupError(NovikoffError):
+    """The settings or the database keep a process from starting."""
+
+
+def quoted(value: object, length: int = 60) -> str:
+    """Show a user's value in a message, cut to a readable length.
+
+    >>> quoted("a\\tb"), quoted("x" * 100, 5), quoted(True)
+    ('"a\\\\tb"', '"xxxxx…"', 'true')
+    """
+    if isinstance(value, str) and len(value) > length:
+        value = value[:length] + "…"
+    return json.dumps(value, ensure_ascii=False, default=str)
