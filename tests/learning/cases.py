@@ -1,0 +1,59 @@
+"""Small datasets with known answers, and strategies that make more."""
+
+import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
+
+from novikoff.learning.arrays import Rows
+
+
+def rows_of(features, signs):
+    """Take the signs as text: rows_of([[3], [4]], "-+")."""
+    return Rows(np.array(features, float), np.array([float(sign + "1") for sign in signs]))
+
+
+SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
+AND = rows_of(SQUARE, "---+")
+XOR = rows_of(SQUARE, "-++-")
+LI_HANG = rows_of([[3, 3], [4, 3], [1, 1]], "++-")
+TWO_POINTS = rows_of([[1, 1], [-1, -1]], "+-")
+THREE_FOUR = rows_of([[3], [4]], "-+")
+LATE_CYCLE = rows_of([[2, 1], [1, -1], [3, -3], [1, 2], [2, 0]], "----+")
+
+# Small whole numbers tie exactly; tenths tie or not by how they are rounded.
+WHOLE = st.integers(-3, 3).map(float)
+TENTHS = st.integers(-9, 9).map(lambda value: value / 10)
+REAL = st.floats(-100, 100)
+EXTREME = st.sampled_from(
+    [0.0, 1.0, 3.0, 5e-324, 1.5e-323, 1e-308, 1e-160, 1e160, 1e308, np.finfo(float).max]
+).flatmap(lambda value: st.sampled_from([value, -value]))
+LEARNING_RATES = st.sampled_from([1.0, 0.5, 0.1, 1 / 3, 1e-3, 7.0, 1e6])
+GENERATORS = st.integers(0, 2**32).map(np.random.default_rng)
+
+
+def seeded(examples):
+    return settings(max_examples=examples, derandomize=True, database=None, deadline=None)
+
+
+@st.composite
+def small_rows(draw, kinds=(WHOLE, TENTHS, REAL)):
+    """Draw a few rows with both labels among them, separable or not."""
+    values, width = draw(st.sampled_from(kinds)), draw(st.integers(1, 4))
+    row = st.lists(values, min_size=width, max_size=width)
+    features = draw(st.lists(row, min_size=2, max_size=8))
+    signs = ["+", "-", *(draw(st.sampled_from("+-")) for _ in features[2:])]
+    return rows_of(features, draw(st.permutations(signs)))
+
+
+def planted(generator, count, width, flips=0):
+    """Label normal rows by a hyperplane through the origin, then flip some labels."""
+    features = generator.normal(size=(count, width))
+    signs = np.sign(features @ generator.normal(size=width))
+    signs[:flips] *= -1
+    return Rows(features, signs)
+
+
+def rescaled(generator, rows):
+    """Give each column a scale of its own between 1e-6 and 1e12."""
+    scales = 10.0 ** generator.integers(-6, 13, rows.features.shape[1])
+    return Rows(rows.features * scales, rows.signs)

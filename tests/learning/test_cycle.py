@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from novikoff.learning.cycle import WINDOW_EPOCHS, new_window, remember
+
+
+def first_repeat(values):
+    """Close one epoch on each value. Give the epoch and the period of the first repeat."""
+    window = new_window(np.array([values[0], 0.0]))
+    for epoch, value in enumerate(values[1:], start=1):
+        if period := remember(window, epoch, np.array([value, 0.0])):
+            return epoch, period
+    return None
+
+
+@pytest.mark.parametrize("lead", [0, 1, WINDOW_EPOCHS - 1, WINDOW_EPOCHS + 7])
+@pytest.mark.parametrize("period", [1, 2, WINDOW_EPOCHS - 1, WINDOW_EPOCHS])
+def test_a_repeat_within_the_window_is_found_at_once(lead, period):
+    assert first_repeat([*range(lead + period), lead]) == (lead + period, period)
+
+
+def test_a_repeat_beyond_the_window_is_not_seen():
+    assert first_repeat([*range(WINDOW_EPOCHS + 1), 0]) is None
+
+
+@pytest.mark.parametrize("other", [[2, 1, 3], [-1, -2, 3], [1, 2, np.nextafter(3, 4)]])
+def test_a_state_that_only_looks_alike_is_no_repeat(other):
+    assert remember(new_window(np.array([1.0, 2, 3])), 1, np.array(other, float)) == 0
