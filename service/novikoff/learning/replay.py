@@ -33,7 +33,7 @@ def replay(
     """
     vector = chunk.start.copy()
     piece = max(1, cells // len(vector))
-    done = 0
+    done, last_score = 0, np.nan
     while len(steps):
         wanted = steps[:piece] - chunk.steps_before - done
         wanted = wanted[wanted <= piece]
@@ -41,6 +41,9 @@ def replay(
         rows, log = source(chunk.rows[done : done + count])
         scores, vectors = _apply(rows, rule, vector, log, wanted)
         if len(wanted):
+            # A step that is asked for again may open the next piece, its update already made.
+            scores[wanted == 0] = last_score
+            last_score = scores[-1]
             yield Replayed(steps[: len(wanted)], scores, vectors)
         done += count
         steps = steps[len(wanted) :]
