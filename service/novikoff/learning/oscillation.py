@@ -1,5 +1,6 @@
 """Sum up how a classifier that did not converge moved in its last epochs."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -36,8 +37,13 @@ def report(
             "mean": float(epoch_updates.mean()),
             "max": int(epoch_updates.max()),
         },
-        "weight_norm": {"min": float(norms.min()), "max": float(norms.max())},
+        "weight_norm": {"min": _figure(norms.min()), "max": _figure(norms.max())},
         "rows": [
             {"row": int(row), "updates": int(corrections[row])} for row in worst if corrections[row]
         ],
     }
+
+
+def _figure(norm: float) -> float | None:
+    # Finite weights can still have a norm that overflows, and JSON has no infinity.
+    return float(norm) if math.isfinite(norm) else None
