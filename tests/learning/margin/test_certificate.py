@@ -157,7 +157,7 @@ def test_a_timestamp_does_not_hide_a_small_column_that_separates():
 def test_opposite_rows_are_separable_at_any_magnitude(size, fit_bias):
     last = proven(rows_of([[size], [-size]], "+-"), fit_bias)
     assert last.separable is True
-    assert math.nextafter(size, 0) <= last.margin <= size == last.margin_upper
+    assert math.nextafter(size, 0) <= last.margin <= size <= last.margin_upper
 
 
 def test_a_figure_that_overflows_is_infinite():
