@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -9,11 +10,11 @@ from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer, load_iris
 
 from novikoff.learning.arrays import Rows
-from novikoff.learning.margin.certificate import DoesNotSeparateError, measure, separates
+from novikoff.learning.margin.certificate import DoesNotSeparateError, certify, measure, separates
 from novikoff.learning.training import Stop
 from tests.learning import cases
 from tests.learning.cases import GENERATORS, planted, rescaled, rows_of, seeded, small_rows
-from tests.learning.margin.proofs import proven, signed
+from tests.learning.margin.proofs import check, proven, signed
 from tests.learning.runs import run
 
 
@@ -105,6 +106,16 @@ def test_the_scale_of_a_column_does_not_change_the_verdict(
     rows = planted(generator, count, width, flips)
     last = proven(rescaled(generator, rows), fit_bias)
     assert last.separable is linear_program_separates(rows, fit_bias)
+
+
+@pytest.mark.parametrize(("count", "width"), [(200, 30), (300, 45), (500, 60)])
+def test_the_best_margin_of_wide_ill_scaled_rows_takes_few_rounds(count, width):
+    generator = np.random.default_rng(width)
+    rows = rescaled(generator, planted(generator, count, width))
+    *_, last = islice(certify(rows, fit_bias=True), 40)
+    assert last.complete
+    assert last.margin_upper == pytest.approx(last.margin, rel=1e-9, abs=0)
+    check(last, rows, fit_bias=True)
 
 
 @seeded(60)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.arrays import Floats, Integers, Rows
 from novikoff.learning.margin import evidence, exact, guess, wolfe
 
 # The search for the best margin ends once it is known to this relative precision.
@@ -102,6 +102,8 @@ class _Proof:
         # Every row is a point of the hull, so a short one gives a first upper limit.
         short = int(np.abs(self.z).max(axis=1).argmin())
         self._distance_squared = exact.norm_squared(exact.matrix(self.z[short]))
+        # The rows under the best separator: the exact search has least to do from there.
+        self._start: list[int] = []
         self.best = Certificate(
             radius=exact.root_up(self._radius_squared),
             margin_upper=exact.root_up(self._distance_squared),
@@ -120,7 +122,12 @@ class _Proof:
         yield guess.in_given_units(self.z)
         if self.best.separable is None:
             yield guess.in_scaled_units(self._rows, self._fit_bias)
-        yield wolfe.nearest_point(self.z, np.array(self.best.support_rows))
+        # A much better margin lifts the cap, which may in turn uncover a better one.
+        capped_at = 0.0
+        while (margin := self.best.margin or 0.0) > 2 * capped_at:
+            capped_at = margin
+            yield guess.in_capped_units(self.z, margin)
+        yield wolfe.nearest_point(self.z, np.array(self._start or self.best.support_rows))
 
     def consider(self, found: guess.Guess) -> None:
         distance_squared = evidence.hull_distance_squared(self.z, found.rows, found.coefficients)
@@ -132,7 +139,7 @@ class _Proof:
                 support_rows=sorted(found.rows.tolist()),
             )
         if found.direction is not None:
-            self._try_separator(found.direction)
+            self._try_separator(found.direction, found.rows)
         elif self.best.separable is None and (
             witness := evidence.confirm_witness(self.z, found.rows)
         ):
@@ -154,7 +161,7 @@ class _Proof:
             bound=exact.round_up(self._radius_squared / margin_squared),
         )
 
-    def _try_separator(self, direction: Floats) -> None:
+    def _try_separator(self, direction: Floats, support: Integers) -> None:
         if not (np.isfinite(direction).all() and direction.any()):
             return
         unit = _unit(direction)
@@ -165,6 +172,7 @@ class _Proof:
         margin_squared = lowest**2 / max(exact.norm_squared(exact.matrix(unit)), Fraction(1))
         if self.best.margin is None or exact.root_down(margin_squared) > self.best.margin:
             self.accept(unit, margin_squared)
+            self._start = support.tolist()
 
 
 def _unit(direction: Floats) -> Floats:

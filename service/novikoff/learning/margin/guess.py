@@ -15,6 +15,8 @@ import scipy.optimize
 from novikoff.learning.arrays import Floats, Integers, Rows
 
 MAX_ROUNDS = 200
+# Columns are capped at 2**this times the margin: half of a float's digits go to either side.
+HEADROOM_BITS = 26
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,22 @@ def in_scaled_units(rows: Rows, fit_bias: bool) -> Search:
         if fit_bias:
             direction = np.append(direction, guess.direction[-1] - weights @ centre)
         yield Guess(guess.rows, guess.coefficients, direction)
+
+
+def in_capped_units(z: Floats, margin: float) -> Search:
+    """Search with the columns that dwarf a known margin scaled down.
+
+    Their weights are too small to count in ‖w‖ either way, so the same rows support the best
+    margin, and now floats can find them.
+    """
+    exponents = np.frexp(np.abs(z).max(axis=0))[1]
+    shifts = np.maximum(exponents, np.frexp(margin)[1] + HEADROOM_BITS)
+    for guess in _search(np.ldexp(z, -shifts)):
+        if guess is None or guess.direction is None:
+            yield None
+        else:
+            direction = np.ldexp(guess.direction, shifts.min() - shifts)
+            yield Guess(guess.rows, guess.coefficients, direction)
 
 
 def _search(z: Floats) -> Search:
