@@ -154,3 +154,8 @@ def test_extreme_values_follow_the_plain_loop_while_it_is_finite(rows, rate, fit
     assert bits(trace) == bits(plain_loop.train(*rows, rate, fit_bias, 10).steps[: len(trace)])
     assert all(np.isfinite([step.score, *step.weights, step.bias]).all() for step in trace)
     assert np.isfinite(ours.state.vector).all()
+
+
+@pytest.mark.parametrize(("rate", "updates"), [(1.0, 18), (10.0, 18), (0.1, 8)])
+def test_the_learning_rate_changes_the_steps_only_where_rounding_breaks_a_tie(rate, updates):
+    assert run(cases.AND, rate).state.position.updates == updates

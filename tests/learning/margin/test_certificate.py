@@ -216,3 +216,9 @@ def test_separation_is_judged_exactly_and_not_as_floats_round():
     assert separates(rows, False, np.array([1.0, 1, 1, 0]))
     rows = rows_of([[1e16, -1, -1e16, 0.5], [-1, 0, 0, 0]], "+-")
     assert not separates(rows, False, np.array([1.0, 1, 1, 1, 0]))
+
+
+def test_scores_that_underflow_can_carry_a_run_past_the_bound():
+    rows = rows_of([[1e-200], [-1e-200]], "+-")
+    assert proven(rows, fit_bias=False).bound == 1
+    assert run(rows, fit_bias=False).stop is Stop.MAX_EPOCHS
