@@ -1,17 +1,30 @@
-"""What every reader produces."""
+"""What every reader produces, and what it must know to read rows for a trained run."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Floats, Integers
 
 Label = str | int | float | bool
 
+Cells: TypeAlias = Floats | csr_array
+"""One row per row and one column per feature.
+
+Dense cells are in C order. NaN is a missing cell, and a category column holds places in its list
+of categories, or UNSEEN. Sparse cells are float64 with sorted indices and no duplicates, and have
+neither categories nor missing cells.
+"""
+
+UNSEEN = -1.0
+"""A category that the training data did not have."""
+
 
 @dataclass(frozen=True)
 class Table:
-    cells: Floats
-    """One row per row and one column per feature, in C order."""
+    cells: Cells
     feature_names: list[str] | None
     """None if the source names none. They are then x0, x1, and so on."""
     labels: list[Label]
@@ -22,3 +35,43 @@ class Table:
     """Each row's line in its file, from 1."""
     detected: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    categories: dict[int, list[str]] = field(default_factory=dict)
+    """The sorted categories of each category column, by its position in `cells`."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The features of a training dataset. Keep one per run: it caches its look-up tables."""
+
+    count: int
+    names: list[str] | None
+    """None means x0, x1, and so on."""
+    categories: dict[int, list[str]]
+    sparse: bool = False
+    takes_missing: bool = False
+    """Whether the training data had missing cells filled."""
+    detected: dict[str, Any] = field(default_factory=dict)
+    """The training file's `detected`."""
+
+    def name(self, position: int) -> str:
+        return f"x{position}" if self.names is None else self.names[position]
+
+    def position(self, name: str) -> int | None:
+        if self.names is not None:
+            return self._positions.get(name)
+        # Ten million unnamed features are too many to list.
+        digits = name[1:]
+        if digits.isdecimal() and len(digits) < 19 and name == f"x{int(digits)}":
+            return int(digits) if int(digits) < self.count else None
+        return None
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names or ())}
+
+    @cached_property
+    def category_codes(self) -> dict[int, dict[str, int]]:
+        return {
+            position: {category: code for code, category in enumerate(categories)}
+            for position, categories in self.categories.items()
+        }

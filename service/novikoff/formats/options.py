@@ -1,0 +1,32 @@
+"""What a caller may say about a file. Whatever is left as None is detected."""
+
+from dataclasses import dataclass
+
+FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
+MISSING = ("mean", "drop", "reject")
+DECIMALS = (".", ",")
+INDEX_BASES = (0, 1)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """In `drop`, `keep` and `categorical` a column is its name, or else its position from 0."""
+
+    label_column: str | None = None
+    label_index: int | None = None
+    drop: list[str] | None = None
+    keep: list[str] | None = None
+    """Columns to use although they look like ids, dates or free text."""
+    format: str | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    """One character, `tab`, or `whitespace` for runs of spaces and tabs."""
+    decimal: str | None = None
+    encoding: str | None = None
+    missing: str | None = None
+    categorical: list[str] | None = None
+    sheet: str | None = None
+    skip_lines: int | None = None
+    """How many lines stand above the table."""
+    index_base: int | None = None
+    """The index of the first feature in a LIBSVM file."""

@@ -1,0 +1,28 @@
+"""Refuses data that is past the limits, as soon as its size is known."""
+
+from novikoff.errors import TooLargeError
+from novikoff.limits import Limits
+
+
+def check_size(cells: int, features: int, limits: Limits) -> None:
+    if features > limits.features:
+        raise TooLargeError(
+            f"The data has {features:,} features and the limit is {limits.features:,}. "
+            "Send fewer, or raise NOVIKOFF_MAX_FEATURES.",
+            limit=limits.features,
+        )
+    if cells > limits.cells:
+        raise TooLargeError(
+            f"The data has more than {limits.cells:,} cells, which is the limit. "
+            "Send fewer rows or columns, or raise NOVIKOFF_MAX_CELLS.",
+            limit=limits.cells,
+        )
+
+
+def check_unpacked(size: int, limits: Limits) -> None:
+    if size > limits.body_bytes:
+        raise TooLargeError(
+            f"The file unpacks to more than {limits.body_bytes:,} bytes, which is the limit. "
+            "Send a smaller file, or raise NOVIKOFF_MAX_BODY_BYTES.",
+            limit=limits.body_bytes,
+        )
