@@ -1,0 +1,148 @@
+"""From a dataset's cells to the features that a classifier sees.
+
+A run fits its encoding once and keeps it, so that new rows are encoded as its own were.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from novikoff.learning.arrays import Features, Floats
+
+MISSING_CATEGORY = "(missing)"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """In cells, NaN is missing, and a category is its place in `categories`, or -1 if unseen."""
+
+    n_columns: int
+    names: list[str] | None = None
+    categories: dict[int, list[str]] = field(default_factory=dict)
+    gaps: list[int] = field(default_factory=list)
+    """The columns that had missing cells. Among categories, missing is one more."""
+    means: Floats | None = None
+    """What stands in for a missing number. None for sparse cells, which have none."""
+    centre: Floats | None = None
+    scale: Floats | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        cells: Features,
+        names: list[str] | None,
+        categories: dict[int, list[str]],
+        standardize: bool = False,
+    ) -> Self:
+        """Learn the encoding from training rows.
+
+        >>> cells = np.array([[1.0, 0], [np.nan, 1], [3, np.nan]])
+        >>> encoding = Encoding.fit(cells, ["size", "colour"], {1: ["blue", "red"]})
+        >>> encoding.feature_names()
+        ['size', 'colour=blue', 'colour=red', 'colour=(missing)']
+        >>> encoding.apply(cells)[1:]
+        array([[2., 0., 1., 0.],
+               [3., 0., 0., 1.]])
+        """
+        encoding = cls(cells.shape[1], names, categories)
+        if isinstance(cells, np.ndarray):
+            means, gaps = _means(cells)
+            encoding = replace(encoding, means=means, gaps=gaps)
+        if standardize:
+            centre, scale = _moments(_dense(encoding.apply(cells)))
+            encoding = replace(encoding, centre=centre, scale=scale)
+        return encoding
+
+    @cached_property
+    def spans(self) -> dict[int, int]:
+        """How many features each category column becomes."""
+        return {
+            column: len(values) + (column in self.gaps)
+            for column, values in sorted(self.categories.items())
+        }
+
+    @property
+    def width(self) -> int:
+        return self.n_columns + sum(self.spans.values()) - len(self.spans)
+
+    def column_name(self, column: int) -> str:
+        return self.names[column] if self.names else f"x{column}"
+
+    def feature_names(self) -> list[str]:
+        names: list[str] = []
+        for column in range(self.n_columns):
+            name = self.column_name(column)
+            if column in self.categories:
+                values = [*self.categories[column], MISSING_CATEGORY][: self.spans[column]]
+                names.extend(f"{name}={value}" for value in values)
+            else:
+                names.append(name)
+        return names
+
+    def changes(self) -> bool:
+        """Say whether the training rows' features differ from their cells at all."""
+        return bool(self.categories or self.gaps) or self.scale is not None
+
+    def apply(self, cells: Features) -> Features:
+        features = cells
+        if isinstance(cells, np.ndarray):
+            missing = np.isnan(cells)
+            if self.means is not None and missing.any():
+                features = np.where(missing, self.means, cells)
+            if self.categories:
+                features = self._one_hot(cells, _dense(features))
+        if self.centre is None or self.scale is None:
+            return features
+        with np.errstate(over="ignore"):
+            return (_dense(features) - self.centre) / self.scale
+
+    def _one_hot(self, cells: Floats, filled: Floats) -> Floats:
+        features = np.zeros((len(cells), self.width))
+        start = 0
+        for column in range(self.n_columns):
+            span = self.spans.get(column)
+            if span is None:
+                features[:, start] = filled[:, column]
+                start += 1
+                continue
+            codes = np.nan_to_num(cells[:, column], nan=len(self.categories[column])).astype(int)
+            rows = np.flatnonzero((codes >= 0) & (codes < span))
+            features[rows, start + codes[rows]] = 1
+            start += span
+        return features
+
+
+def _dense(features: Features) -> Floats:
+    return features if isinstance(features, np.ndarray) else features.toarray()
+
+
+def _units(values: Floats) -> Floats:
+    """Give a power of two per column, division by which is exact and keeps sums in range."""
+    largest = np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
+    units: Floats = np.ldexp(0.5, np.frexp(np.nan_to_num(largest))[1])
+    return units
+
+
+def _means(cells: Floats) -> tuple[Floats, list[int]]:
+    with np.errstate(over="ignore", invalid="ignore"):
+        means = cells.mean(axis=0)
+    gaps = []
+    for column in np.flatnonzero(~np.isfinite(means)).tolist():
+        known = cells[~np.isnan(cells[:, column]), column]
+        if len(known) < len(cells):
+            gaps.append(column)
+        unit = float(_units(known)) if len(known) else 0.0
+        means[column] = unit and math.fsum(known / unit) / len(known) * unit
+    return means, gaps
+
+
+def _moments(features: Floats) -> tuple[Floats, Floats]:
+    """Give each feature's mean and population deviation. A constant one is only centred."""
+    units = _units(features)
+    scaled = features / units
+    centre, scale = scaled.mean(axis=0) * units, scaled.std(axis=0) * units
+    constant = (features == features[0]).all(axis=0)
+    return np.where(constant, features[0], centre), np.where(constant | (scale == 0), 1.0, scale)
