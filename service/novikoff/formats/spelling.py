@@ -7,6 +7,7 @@ from novikoff.formats.table import UNSEEN
 
 MISSING_MARKS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "\\N"})
 NAN_MARKS = frozenset({"NaN", "nan", "NAN", "-nan", "-NaN"})
+LABEL_NAMES = ("label", "class", "target", "y")
 
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 
@@ -42,4 +43,7 @@ def category_code(cell: str, codes: dict[str, int]) -> float:
         return math.nan
     if _PLAIN_NUMBER.fullmatch(cell):
         return codes.get(number_text(float(cell)), UNSEEN)
+    if cell.lower() in ("true", "false"):
+        spellings = (cell.lower(), cell.title(), cell.upper())
+        return next((codes[spelling] for spelling in spellings if spelling in codes), UNSEEN)
     return UNSEEN

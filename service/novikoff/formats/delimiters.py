@@ -1,0 +1,128 @@
+"""Splits lines into cells, and finds the delimiter to do it with."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.formats.numerals import is_number
+from novikoff.formats.spelling import bare
+from novikoff.formats.text import not_text
+
+Record = tuple[int, list[str]]
+"""A row's first line, and its cells."""
+
+WHITESPACE = "whitespace"
+# A tie goes to the first: commas turn up inside cells far more often than the others.
+CANDIDATES = ("\t", ";", "|", ",")
+
+_SPOKEN = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+_WORD = re.compile(r""""(?:[^"]|"")*+"(?![^ \t\n])|'[^']*+'(?![^ \t\n])|[^ \t\n]++""")
+_SPACED_NUMBERS = re.compile(r"[0-9] +[-+.]?[0-9]")
+
+
+def named_delimiter(name: str) -> str:
+    if name in (WHITESPACE, "space", " "):
+        return WHITESPACE
+    delimiter = _SPOKEN.get(name, name)
+    if len(delimiter) != 1 or delimiter in '"\r\n\0':
+        raise InvalidError(
+            f"delimiter is {quoted(name)}. Give one character, `tab` or `whitespace`.",
+            field="delimiter",
+        )
+    return delimiter
+
+
+def is_comment(line: str, delimiter: str) -> bool:
+    """`#,Name` is a header and `#ff0000,1` a row."""
+    if delimiter == WHITESPACE:
+        return line.startswith("#")
+    return line.startswith(("# ", "##")) or (line.startswith("#") and delimiter not in line)
+
+
+def split_lines(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Record]:
+    numbered = enumerate(lines, first)
+    for number, line in numbered:
+        if "\0" in line:
+            raise not_text(number)
+        if line[0] == "#" and is_comment(line, delimiter):
+            continue
+        if delimiter == WHITESPACE:
+            plain = line.isascii() and '"' not in line and "'" not in line
+            yield number, line.split() if plain else _WORD.findall(line)
+        elif '"' in line:
+            yield number, _quoted_cells(number, line, numbered, delimiter)
+        else:
+            yield number, line.rstrip("\n").split(delimiter)
+
+
+def _quoted_cells(
+    number: int, line: str, later: Iterator[tuple[int, str]], delimiter: str
+) -> list[str]:
+    def lines() -> Iterator[str]:
+        yield line
+        yield from (text for _, text in later)
+        # Left alone, csv takes the rest of the file as the cell.
+        raise csv.Error
+
+    try:
+        return next(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        raise InvalidError(
+            f"Line {number} opens a quote that is not closed within "
+            f"{csv.field_size_limit():,} characters. Close it, or remove it.",
+            line=number,
+        ) from None
+
+
+class _Fit(NamedTuple):
+    rows: int
+    """How many rows have the commonest width above one."""
+    numbers: float
+    """The share of their cells that are numbers."""
+    spaced: bool
+    """Whether a cell holds several numbers with spaces between them."""
+
+
+def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -> str:
+    """
+    >>> [detect_delimiter([line] * 3) for line in ("1,5;2,5;a", "1, 2, a b", "1.5 2.5\\t1")]
+    [';', ',', 'whitespace']
+    """
+    fits = {delimiter: _fit(lines, delimiter) for delimiter in candidates}
+    most = max(fit.rows for fit in fits.values())
+    spaces = _fit(lines, WHITESPACE)
+    if spaces.rows > 2 * most and (spaces.numbers > 0 or most == 0):
+        return WHITESPACE
+    if most == 0:
+        return list(fits)[-1]
+    # A title or a header may fit the wrong delimiter by chance, so near misses stay in.
+    close = [d for d, fit in fits.items() if fit.rows and fit.rows >= min(0.8 * most, most - 1)]
+    best = max(close, key=lambda delimiter: (fits[delimiter].numbers, fits[delimiter].rows))
+    fit = fits[best]
+    aligned_with_tabs = best == "\t" and spaces.rows > fit.rows and spaces.numbers >= fit.numbers
+    merged_numbers = fit.spaced and spaces.rows >= fit.rows - 1 and spaces.numbers > fit.numbers
+    if merged_numbers and best != "\t":
+        merged_numbers = best == "," and spaces.numbers >= 0.5
+    return WHITESPACE if aligned_with_tabs or merged_numbers else best
+
+
+def _fit(lines: list[str], delimiter: str) -> _Fit:
+    rows: list[list[str]] = []
+    try:
+        for _, cells in split_lines(lines, delimiter):
+            if len(cells) > 1 and any(cells):
+                rows.append(cells)
+    except InvalidError:
+        pass  # The sample may end inside quotes. A real fault is met again in the reading.
+    if not rows:
+        return _Fit(0, 0.0, False)
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width], width))
+    last = [cells for cells in rows if len(cells) == width][-10:]
+    sample = [bare(cell) for cells in last for cell in cells[:30] if cell.strip()]
+    words = [cell for cell in sample if not is_number(cell) or cell.endswith(",")]
+    spaced = any(map(_SPACED_NUMBERS.search, words))
+    return _Fit(widths[width], 1 - len(words) / len(sample) if sample else 0.0, spaced)

@@ -1,0 +1,80 @@
+"""Numbers as people write them: decimal commas, grouped thousands, currency and percent signs."""
+
+import re
+from collections.abc import Iterable
+
+_MINUS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
+_GAPS = " \u00a0\u202f\u2009'’"
+_CURRENCY = r"(?:[$€£¥₹]\s?)?"
+_NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
+_AMBIGUOUS = re.compile(r"[^0-9.,]*+[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*+")
+
+
+def _pattern(decimal: str, group: str) -> re.Pattern[str]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?P<gap>[{group}{_GAPS}])(?:[0-9]{{2,3}}(?P=gap))*[0-9]{{3}}"
+    return re.compile(
+        rf"(?P<sign>[+-]?){_CURRENCY}(?P<late_sign>-?)(?=[{decimal}]?[0-9])"
+        rf"(?P<whole>[0-9]*+|{grouped})(?:[{decimal}](?P<fraction>[0-9]*+))?"
+        rf"(?:(?P<exponent>[eE][+-]?[0-9]++)|\s?(?P<percent>%)|\s?[$€£¥₹])?"
+    )
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def read_number(cell: str, decimal: str) -> float | None:
+    """
+    >>> [read_number(cell, ".") for cell in ("1,234.5", "−2", "$1 200", "7%", "(3.5)", "1,5")]
+    [1234.5, -2.0, 1200.0, 0.07, -3.5, None]
+    >>> [read_number(cell, ",") for cell in ("1.234,5", "1,5e3", "1.5")]
+    [1234.5, 1500.0, None]
+    """
+    if not cell.isascii():
+        cell = cell.translate(_MINUS).replace("∞", "inf")
+    if cell.startswith("(") and cell.endswith(")"):
+        cell = "-" + cell[1:-1]
+    match = _PATTERNS[decimal].fullmatch(cell)
+    if match is None:
+        return float(cell) if _NOT_FINITE.fullmatch(cell) else None
+    sign, late_sign, whole, gap, fraction, exponent, percent = match.groups("")
+    if sign and late_sign:
+        return None
+    if gap:
+        # Indian grouping has pairs of digits, but so have dates and telephone numbers.
+        if gap != "," and any(len(part) != 3 for part in whole.split(gap)[1:]):
+            return None
+        whole = whole.replace(gap, "")
+    return float(f"{sign}{late_sign}{whole}.{fraction}{'e-2' if percent else exponent}")
+
+
+def is_number(cell: str) -> bool:
+    return read_number(cell, ".") is not None or read_number(cell, ",") is not None
+
+
+def is_ambiguous(cell: str) -> bool:
+    """
+    >>> [is_ambiguous(cell) for cell in ("1,234", "-1.234", "0,234", "1,23", "1,234.5")]
+    [True, True, False, False, False]
+    """
+    return _AMBIGUOUS.fullmatch(cell) is not None and is_number(cell)
+
+
+def decimals_shown(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell can only be read with."""
+    shown: set[str] = set()
+    for cell in cells:
+        if "," in cell or "." in cell:
+            marks = [mark for mark in _PATTERNS if read_number(cell, mark) is not None]
+            if len(marks) == 1:
+                shown.add(marks[0])
+    return shown
+
+
+def unambiguous_text(number: float, decimal: str = ".") -> str:
+    """Write a number that a file held as one, for a column that also holds text.
+
+    >>> unambiguous_text(2.0), unambiguous_text(1.234), unambiguous_text(0.5, ",")
+    ('2', '1.234e0', '0,5')
+    """
+    text = repr(number).removesuffix(".0").replace(".", decimal)
+    return text + "e0" if _AMBIGUOUS.fullmatch(text) else text

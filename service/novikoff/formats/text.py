@@ -1,0 +1,56 @@
+"""Decodes a file as text."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from novikoff.errors import InvalidError, quoted
+
+
+@contextmanager
+def decoded(file: IO[bytes], encoding: str | None) -> Iterator[IO[str]]:
+    """The text, with any line end as `\\n`. `seek(0)` starts it again."""
+    file.seek(0)
+    try:
+        name = codecs.lookup(encoding or "utf-8").name
+        text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name)
+    except (LookupError, ValueError):
+        raise InvalidError(
+            f"encoding is {quoted(encoding)}, which is not a known charset. "
+            "Give one such as utf-8, cp1252 or utf-16.",
+            field="encoding",
+        ) from None
+    try:
+        yield text
+    except UnicodeError as error:
+        raise _undecodable(error, file, encoding or "UTF-8") from None
+    finally:
+        # The wrapper would close the caller's file.
+        text.detach()
+
+
+def not_text(line: int) -> InvalidError:
+    return InvalidError(
+        f"Line {line} holds a NUL character, so the file is not text in this charset. Name its "
+        "charset with `encoding` (such as utf-16-le), or its format with `format`.",
+        line=line,
+    )
+
+
+def _undecodable(error: UnicodeError, file: IO[bytes], encoding: str) -> InvalidError:
+    advice = (
+        "Name the file's charset with `encoding`, such as cp1252 or utf-16, or save it as UTF-8."
+    )
+    if not isinstance(error, UnicodeDecodeError):
+        return InvalidError(f"The file is not {encoding} text. {advice}", field="encoding")
+    offset = max(file.tell() - len(error.object) + error.start, 0)
+    file.seek(0)
+    line = file.read(offset).count(b"\n") + 1
+    return InvalidError(
+        f"Line {line} is not {encoding} text: it has the byte "
+        f"0x{error.object[error.start : error.start + 1].hex()}. {advice}",
+        field="encoding",
+        line=line,
+    )
