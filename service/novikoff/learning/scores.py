@@ -1,10 +1,11 @@
 """The score w·x + b, and what follows from it."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.arrays import Floats, Integers, Rows
 from novikoff.learning.compiled import compiled
 
 
@@ -61,3 +62,20 @@ def count_errors(vector: Floats, rows: Rows) -> tuple[int, int]:
     mistakes = ~(rows.signs * scored > 0)
     mispredicted = (scored > 0) != (rows.signs > 0)
     return int(mistakes.sum()), int(mispredicted.sum())
+
+
+def choose(scored: Iterable[Floats]) -> Integers:
+    """Give the classifier that wins each row: the highest score, and the first on a tie.
+
+    A lone classifier wins where its score is above 0. Elsewhere the answer is -1.
+
+    >>> choose([np.array([1.0, 0.0])]), choose([np.array([-1.0, 0.0]), np.array([-1.0, 2.0])])
+    (array([ 0, -1]), array([0, 1]))
+    """
+    remaining = iter(scored)
+    best = next(remaining)
+    chosen = np.where(best > 0, 0, -1)
+    for index, rival in enumerate(remaining, start=1):
+        chosen = np.where(rival > best, index, np.maximum(chosen, 0))
+        best = np.maximum(best, rival)
+    return chosen

@@ -1,0 +1,1 @@
+"""Tables, sessions, and the codecs for what the tables hold."""
