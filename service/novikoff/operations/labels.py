@@ -1,0 +1,89 @@
+"""Labels as callers name them, and the classifiers that they call for."""
+
+import contextlib
+import json
+from decimal import Decimal
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.formats.table import Label
+from novikoff.storage.models import Classifier, Dataset, Run
+
+_LISTED = 20
+
+
+def label_text(label: Label) -> str:
+    return label if isinstance(label, str) else json.dumps(label)
+
+
+def labels_of(dataset: Dataset) -> list[Label]:
+    return [entry["label"] for entry in dataset.labels]
+
+
+def code_of(labels: list[Label], wanted: Label) -> int | None:
+    """Find a label by value. Python's `True == 1` does not count."""
+    for code, label in enumerate(labels):
+        if label == wanted and isinstance(label, bool) == isinstance(wanted, bool):
+            return code
+    return None
+
+
+def code_by_text(labels: list[Label], text: str) -> int | None:
+    """Find a label named in a query string, where `1`, `1.0` and `+1` are one number.
+
+    >>> code_by_text([-1, 1], "+1.0"), code_by_text(["1"], "1.0")
+    (1, None)
+    """
+    for code, label in enumerate(labels):
+        if label_text(label) == text:
+            return code
+        if not isinstance(label, str | bool):
+            with contextlib.suppress(ArithmeticError):
+                if Decimal(text) == Decimal(label_text(label)):
+                    return code
+    return None
+
+
+def positive_codes(dataset: Dataset, positive_label: Label | None) -> list[int]:
+    """Give the positive label of each classifier to train."""
+    labels = labels_of(dataset)
+    if positive_label is None:
+        return [1] if len(labels) == 2 else list(range(len(labels)))
+    code = code_of(labels, positive_label)
+    if code is None:
+        raise label_problem(
+            dataset, f"positive_label: no row has the label {quoted(positive_label)}."
+        )
+    return [code]
+
+
+def label_problem(dataset: Dataset, cause: str) -> InvalidError:
+    counts = [f"{quoted(entry['label'])} ({entry['count']})" for entry in dataset.labels]
+    return InvalidError(
+        f"{cause} The dataset's labels and their counts are {listed(counts)}.",
+        labels=dataset.labels,
+    )
+
+
+def pick_classifier(run: Run, wanted: str | None) -> Classifier:
+    if wanted is None and len(run.classifiers) == 1:
+        return run.classifiers[0]
+    positives = [run.labels[classifier.label_code] for classifier in run.classifiers]
+    index = None if wanted is None else code_by_text(positives, wanted)
+    if index is None:
+        cause = (
+            "the run has several" if wanted is None else f"the run has none for {quoted(wanted)}"
+        )
+        choices = listed([quoted(label) for label in positives])
+        raise InvalidError(f"classifier: {cause}. Name one by its positive label: {choices}.")
+    return run.classifiers[index]
+
+
+def listed(items: list[str], most: int = _LISTED) -> str:
+    """Join items for a sentence.
+
+    >>> listed(["a"]), listed(["a", "b", "c"]), listed(["a", "b", "c"], most=1)
+    ('a', 'a, b and c', 'a and 2 more')
+    """
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -1,0 +1,123 @@
+"""Predict with a run that has ended."""
+
+import threading
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from cachetools import TTLCache
+from sqlalchemy.orm import selectinload, undefer
+
+from novikoff.errors import ConflictError, InvalidError
+from novikoff.formats.table import Columns, Label
+from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.scores import choose, scores, weight_norms
+from novikoff.operations.context import Context
+from novikoff.operations.datasets import columns_of
+from novikoff.operations.examples import dense
+from novikoff.operations.finding import find
+from novikoff.operations.trace_reads import open_trace
+from novikoff.storage import states
+from novikoff.storage.models import PENDING, Classifier, Dataset, Run, Status
+
+# How long another process may go on predicting with a run that has been deleted.
+CACHE_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    columns: Columns
+    encoding: Encoding
+    vectors: Floats
+    norms: Floats
+    labels: list[Label]
+    answers: list[Label | None]
+    """Each classifier's positive label and, last, the answer where a lone one says no."""
+
+    def predict(self, cells: Features) -> dict[str, Any]:
+        features = dense(self.encoding.apply(cells))
+        scored = np.array([scores(vector, features) for vector in self.vectors])
+        if not np.isfinite(scored).all():
+            row = int(np.isfinite(scored).all(axis=0).argmin())
+            raise InvalidError(
+                f"features: the score of row {row} overflows. Its values are far larger than "
+                "these weights allow.",
+                row=row,
+            )
+        with np.errstate(all="ignore"):
+            distances = scored.T / self.norms  # What is not finite becomes null.
+        return {
+            "labels": [self.answers[index] for index in choose(scored).tolist()],
+            "scores": scored.T.tolist(),
+            "distances": distances.tolist(),
+        }
+
+
+class Models:
+    """Keeps the models in use, since a look-up costs more than predicting a row."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._cache: TTLCache[str, Model] = TTLCache(
+            context.settings.cache_bytes,
+            CACHE_SECONDS,
+            getsizeof=lambda model: model.vectors.nbytes,
+        )
+        self._lock = threading.Lock()
+
+    def get(self, run_id: str, step: int | None = None, classifier: str | None = None) -> Model:
+        with self._lock:
+            model = self._cache.get(run_id)
+        if model is None:
+            model = self._load(run_id)
+            if model.vectors.nbytes <= self._cache.maxsize:
+                with self._lock:
+                    self._cache[run_id] = model
+        if step is None and classifier is None:
+            return model
+        run, trace = open_trace(self._context, run_id, classifier)
+        assert trace is not None
+        if step is None:
+            vectors = model.vectors[[trace.classifier.classifier_index]]
+        else:
+            vectors = trace.vector_at(step)[None]
+        answers = _answers(run, [trace.classifier])
+        return replace(model, vectors=vectors, norms=_norms(vectors), answers=answers)
+
+    def forget(self, run_id: str) -> None:
+        with self._lock:
+            self._cache.pop(run_id, None)
+
+    def _load(self, run_id: str) -> Model:
+        in_full = [
+            undefer(Run.encoding),
+            selectinload(Run.classifiers).undefer(Classifier.predictor),
+        ]
+        with self._context.database.read() as session:
+            run = find(session, Run, run_id, options=in_full)
+            dataset = session.get_one(Dataset, run.dataset_id)
+        if run.status == Status.FAILED:
+            raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
+        if run.status in PENDING or run.encoding is None:
+            raise ConflictError(
+                f"The run is {run.status} and has no final weights yet. Wait for it: "
+                f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
+            )
+        encoding = states.unpack_encoding(run.encoding)
+        vectors = np.array(
+            [states.unpack_predictor(one.predictor or b"") for one in run.classifiers]
+        )
+        answers = _answers(run, run.classifiers)
+        columns = columns_of(dataset, encoding)
+        return Model(columns, encoding, vectors, _norms(vectors), run.labels, answers)
+
+
+def _norms(vectors: Floats) -> Floats:
+    norms = weight_norms(vectors)
+    return np.where(np.isinf(norms), np.nan, norms)
+
+
+def _answers(run: Run, classifiers: list[Classifier]) -> list[Label | None]:
+    rest = run.labels[1 - classifiers[0].label_code] if len(run.labels) == 2 else None
+    return [*(run.labels[classifier.label_code] for classifier in classifiers), rest]
