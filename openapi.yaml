@@ -1,0 +1,2337 @@
+info:
+  description: 'Trains perceptrons and shows its work: the weights after every update, the convergence
+    theorem''s
+
+    bound, and, for data that is not linearly separable, the rows that prove it.
+
+
+    Errors are RFC 9457 problems. Unknown fields are refused. Work that a worker does answers 202
+
+    while it is pending; send `Prefer: wait=N` to be answered once it has ended.
+
+    '
+  title: Novikoff
+  version: 0.1.0
+paths:
+  /v1/datasets:
+    post:
+      parameters:
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - libsvm
+          - arff
+          - xlsx
+          - json
+          - jsonl
+          - npz
+          - parquet
+        required: false
+      - in: query
+        name: header
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: delimiter
+        description: One character, `tab`, or `whitespace` for runs of it.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: decimal
+        description: The decimal mark.
+        schema:
+          type: string
+          enum:
+          - .
+          - ','
+        required: false
+      - in: query
+        name: encoding
+        description: The character set, if it is not UTF-8.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The sheet of a workbook.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: skip_lines
+        description: Lines above the table.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: index_base
+        description: The index of the first feature in a LIBSVM file.
+        schema:
+          type: integer
+          enum:
+          - 0
+          - 1
+        required: false
+      - in: query
+        name: name
+        description: Any text to know it by. By default, the file's name.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+        required: false
+      - in: query
+        name: label_column
+        description: By default a column called label, class, target or y, else the last.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: label_index
+        description: The same, by position from 0.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: drop
+        description: Columns to leave out. Names, or positions from 0.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: keep
+        description: Columns to use although they look like ids, dates or free text. Names, or positions
+          from 0.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: categorical
+        description: Columns whose values are categories, although they are numbers. Names, or positions
+          from 0.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: missing
+        description: What to do with missing cells. By default, `mean`.
+        schema:
+          type: string
+          enum:
+          - mean
+          - drop
+          - reject
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '201':
+          description: Created
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '411':
+          $ref: '#/components/responses/LENGTH_REQUIRED'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Add a dataset
+      description: 'Send JSON, or a file: as the multipart part `file`, or as the body itself.'
+      tags:
+      - datasets
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDataset'
+            example:
+              features:
+              - - 3
+                - 3
+              - - 4
+                - 3
+              - - 1
+                - 1
+              labels:
+              - 1
+              - 1
+              - -1
+          text/csv:
+            schema:
+              type: string
+            example: 'x1,x2,label
+
+              3,3,1
+
+              4,3,1
+
+              1,1,-1
+
+              '
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
+      operationId: create_dataset
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List datasets, newest first
+      tags:
+      - datasets
+      operationId: list_datasets
+  /v1/datasets/{dataset_id}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a dataset
+      tags:
+      - datasets
+      operationId: get_dataset
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a dataset and its bounds
+      description: Refused while any run uses it.
+      tags:
+      - datasets
+      operationId: delete_dataset
+  /v1/datasets/{dataset_id}/rows:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: row
+        description: Only these rows, such as those of a witness. Repeat it for several.
+        schema:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            maximum: 9007199254740992
+        required: false
+        explode: true
+        style: form
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RowPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through a dataset's rows
+      tags:
+      - datasets
+      operationId: get_rows
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/train:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The run is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '200':
+          description: The run has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TrainRequest'
+            examples:
+              separable:
+                summary: Converges after 7 updates
+                value:
+                  dataset:
+                    features:
+                    - - 3
+                      - 3
+                    - - 4
+                      - 3
+                    - - 1
+                      - 1
+                    labels:
+                    - 1
+                    - 1
+                    - -1
+              xor:
+                summary: Is not separable
+                value:
+                  dataset:
+                    features:
+                    - - 0
+                      - 0
+                    - - 0
+                      - 1
+                    - - 1
+                      - 0
+                    - - 1
+                      - 1
+                    labels:
+                    - false
+                    - true
+                    - true
+                    - false
+                  max_epochs: 100
+      summary: Start a run
+      tags:
+      - runs
+      operationId: train
+  /v1/runs:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: dataset_id
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: status
+        schema:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        required: false
+      - in: query
+        name: converged
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: separable
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RunPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List runs, newest first, without their weights
+      tags:
+      - runs
+      operationId: list_runs
+  /v1/runs/{run_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a run
+      tags:
+      - runs
+      operationId: get_run
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a run and its trace
+      description: A pending run is stopped.
+      tags:
+      - runs
+      operationId: delete_run
+  /v1/runs/{run_id}/cancel:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Cancel a run
+      description: 'It keeps its weights and trace as of the last checkpoint, and still gets its verdict.
+
+        A run that has ended stays as it is.'
+      tags:
+      - runs
+      operationId: cancel_run
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/predict:
+    post:
+      parameters:
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Predictions'
+              example:
+                labels:
+                - 1
+                - -1
+                scores:
+                - - 5
+                - - -2
+                distances:
+                - - 3.5355
+                - - -1.4142
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+            examples:
+              by position:
+                value:
+                  features:
+                  - - 4
+                    - 4
+                  - - 0
+                    - 1
+              by name, at a step:
+                value:
+                  features:
+                  - x0: 4
+                    x1: 4
+                  step: 3
+      summary: Predict with a run
+      description: A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.
+      tags:
+      - predictions
+      operationId: predict
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/trace:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: every
+        description: Keep the first and each n-th after it, before any other filter.
+        schema:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: format
+        description: All but `json` stream the whole selection, whatever `limit` is.
+        schema:
+          type: string
+          default: json
+          enum:
+          - json
+          - ndjson
+          - csv
+        required: false
+      - in: query
+        name: from_step
+        description: 0 is the start.
+        schema:
+          type: integer
+          default: 1
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: to_step
+        description: Inclusive.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: epoch
+        description: Only the steps of this epoch.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: row
+        description: Only the steps on this row.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            text/csv:
+              schema:
+                type: string
+            application/x-ndjson:
+              schema:
+                type: string
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StepPage'
+              example:
+                total_steps: 7
+                steps:
+                - step: 3
+                  epoch: 2
+                  row: 2
+                  label: -1
+                  score: 4
+                  weights:
+                  - 1
+                  - 1
+                  bias: -1
+                next: '4'
+                complete: true
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Read steps
+      description: 'A trace can be tailed: until `complete`, `next` stays non-null for an open range.'
+      tags:
+      - traces
+      operationId: get_trace
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/epochs:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: every
+        description: Keep the first and each n-th after it, before any other filter.
+        schema:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: format
+        description: All but `json` stream the whole selection, whatever `limit` is.
+        schema:
+          type: string
+          default: json
+          enum:
+          - json
+          - ndjson
+          - csv
+        required: false
+      - in: query
+        name: from_epoch
+        schema:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: to_epoch
+        description: Inclusive.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            text/csv:
+              schema:
+                type: string
+            application/x-ndjson:
+              schema:
+                type: string
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EpochPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Read epochs
+      tags:
+      - traces
+      operationId: get_epochs
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/weights:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: step
+        description: By default, the run's predictor.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WeightPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through the non-zero weights, with their feature names
+      tags:
+      - traces
+      operationId: get_weights
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/datasets/{dataset_id}/bound:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The bound is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '200':
+          description: The work has ended
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DatasetBoundRequest'
+            examples:
+              best:
+                summary: The best margin
+                value: {}
+              reference:
+                summary: A known separator
+                value:
+                  reference:
+                    weights:
+                    - 1
+                    - 1
+                    bias: -3
+      summary: Get a dataset's bound, without training
+      tags:
+      - bounds
+      operationId: bound_dataset
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/bound:
+    get:
+      parameters:
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The bound is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '200':
+          description: The work has ended
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a run's bound, and whether its updates keep to it
+      tags:
+      - bounds
+      operationId: get_run_bound
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    post:
+      parameters:
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The bound is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '200':
+          description: The work has ended
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RunBoundRequest'
+            examples:
+              best:
+                summary: The best margin
+                value: {}
+              reference:
+                summary: A known separator
+                value:
+                  reference:
+                    weights:
+                    - 1
+                    - 1
+                    bias: -3
+      summary: Get a run's bound for a known separator
+      tags:
+      - bounds
+      operationId: bound_run
+  /v1/bounds/{bound_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a stored bound
+      tags:
+      - bounds
+      operationId: get_bound
+    parameters:
+    - in: path
+      name: bound_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /healthz:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Say that the process answers
+      tags:
+      - health
+      operationId: get_health
+  /readyz:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          $ref: '#/components/responses/SERVICE_UNAVAILABLE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Say that the database answers, and has the current schema
+      tags:
+      - health
+      operationId: get_readiness
+tags:
+- name: datasets
+  description: Labelled rows. A dataset never changes.
+- name: runs
+  description: A run trains a perceptron on a dataset, as a persistent job.
+- name: predictions
+  description: Labels, scores and distances for new rows.
+- name: traces
+  description: The state after every update, replayed from the stored log.
+- name: bounds
+  description: R²/γ² with a separator, or the rows that prove there is none.
+- name: health
+  description: For load balancers and orchestrators.
+openapi: 3.1.0
+components:
+  schemas:
+    Problem:
+      type: object
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+        detail:
+          type: string
+          description: The cause, the place and the way out.
+          example: Row 2 of features has 1 value but row 0 has 2.
+      required:
+      - detail
+      - status
+      - title
+      - type
+      additionalProperties: true
+    PaginationMetadata:
+      type: object
+      properties:
+        total:
+          type: integer
+          description: Total number of items.
+        total_pages:
+          type: integer
+          description: Total number of pages.
+        first_page:
+          type: integer
+          description: First available page number.
+        last_page:
+          type: integer
+          description: Last available page number.
+        page:
+          type: integer
+          description: Current page number.
+        previous_page:
+          type: integer
+          description: Previous page number.
+        next_page:
+          type: integer
+          description: Next page number.
+      additionalProperties: false
+    NewDataset:
+      type: object
+      properties:
+        features:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        labels:
+          description: 'One per row: all strings, all numbers or all booleans.'
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        feature_names:
+          type:
+          - array
+          - 'null'
+          default: null
+          items:
+            type: string
+        name:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+          description: Any text to know it by.
+      required:
+      - features
+      - labels
+      additionalProperties: false
+    LabelCount:
+      type: object
+      properties:
+        label:
+          type:
+          - string
+          - number
+          - boolean
+        count:
+          type: integer
+      required:
+      - count
+      - label
+      additionalProperties: true
+    Dataset:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        n_rows:
+          type: integer
+        n_features:
+          type: integer
+          description: The columns kept, before any one-hot encoding.
+        feature_names:
+          description: Unnamed features are x0, x1, and so on; past 10,000 of those, null.
+          anyOf:
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        categories:
+          description: The values of each category column.
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: string
+        sparse:
+          type: boolean
+        labels:
+          type: array
+          description: In sort order.
+          items:
+            $ref: '#/components/schemas/LabelCount'
+        sha256:
+          type: string
+          description: Of the file, or the JSON object, as it was sent.
+        detected:
+          description: What was decided about a file, under the options that override it.
+          type: object
+          additionalProperties: true
+        warnings:
+          type: array
+          items:
+            type: string
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - categories
+      - created_at
+      - detected
+      - feature_names
+      - id
+      - labels
+      - n_features
+      - n_rows
+      - name
+      - sha256
+      - sparse
+      - warnings
+      additionalProperties: true
+    DatasetPage:
+      type: object
+      properties:
+        datasets:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dataset'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - datasets
+      - next
+      additionalProperties: true
+    Row:
+      type: object
+      properties:
+        row:
+          type: integer
+        features:
+          description: Null is a missing cell. A sparse row names its non-zero features.
+          anyOf:
+          - type: array
+            items:
+              type:
+              - number
+              - string
+              - 'null'
+          - type: object
+            additionalProperties:
+              type: number
+        label:
+          type:
+          - string
+          - number
+          - boolean
+        line:
+          type:
+          - integer
+          - 'null'
+          description: The row's line in its file, from 1.
+      required:
+      - features
+      - label
+      - line
+      - row
+      additionalProperties: true
+    RowPage:
+      type: object
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/Row'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - rows
+      additionalProperties: true
+    TrainRequest:
+      type: object
+      properties:
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          default: null
+        dataset:
+          default: null
+          description: A new dataset, in place of `dataset_id`.
+          anyOf:
+          - $ref: '#/components/schemas/NewDataset'
+          - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+          description: Any text to know the run by.
+        learning_rate:
+          type: number
+          default: 1.0
+          exclusiveMinimum: 0.0
+        fit_bias:
+          type: boolean
+          default: true
+          description: If false, b stays 0.
+        max_epochs:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        max_seconds:
+          type: number
+          default: 3600.0
+          description: Training time, over all attempts. The one stop that is not reproducible.
+          exclusiveMinimum: 0.0
+        positive_label:
+          default: null
+          description: Take just this label against the rest.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      additionalProperties: false
+    Params:
+      type: object
+      properties:
+        learning_rate:
+          type: number
+        fit_bias:
+          type: boolean
+        max_epochs:
+          type: integer
+        max_seconds:
+          type: number
+        positive_label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      required:
+      - fit_bias
+      - learning_rate
+      - max_epochs
+      - max_seconds
+      - positive_label
+      additionalProperties: true
+    Progress:
+      type: object
+      properties:
+        epoch:
+          type: integer
+          description: Of the classifier that has come furthest.
+        max_epochs:
+          type: integer
+        updates:
+          type: integer
+          description: Of all classifiers together.
+      required:
+      - epoch
+      - max_epochs
+      - updates
+      additionalProperties: true
+    Timings:
+      type: object
+      properties:
+        train_seconds:
+          type: number
+        queue_seconds:
+          type:
+          - number
+          - 'null'
+        total_seconds:
+          type:
+          - number
+          - 'null'
+      required:
+      - queue_seconds
+      - total_seconds
+      - train_seconds
+      additionalProperties: true
+    Cycle:
+      type: object
+      properties:
+        period_epochs:
+          type: integer
+        period_updates:
+          type: integer
+      required:
+      - period_epochs
+      - period_updates
+      additionalProperties: true
+    UpdatesPerEpoch:
+      type: object
+      properties:
+        min:
+          type: integer
+        mean:
+          type: number
+        max:
+          type: integer
+      required:
+      - max
+      - mean
+      - min
+      additionalProperties: true
+    WeightNormRange:
+      type: object
+      properties:
+        min:
+          type:
+          - number
+          - 'null'
+        max:
+          type:
+          - number
+          - 'null'
+      required:
+      - max
+      - min
+      additionalProperties: true
+    CorrectedRow:
+      type: object
+      properties:
+        row:
+          type: integer
+        updates:
+          type: integer
+      required:
+      - row
+      - updates
+      additionalProperties: true
+    Oscillation:
+      type: object
+      properties:
+        cycle:
+          anyOf:
+          - $ref: '#/components/schemas/Cycle'
+          - type: 'null'
+        window_epochs:
+          type: integer
+          description: How many of the last epochs this describes.
+        updates_per_epoch:
+          $ref: '#/components/schemas/UpdatesPerEpoch'
+        weight_norm:
+          $ref: '#/components/schemas/WeightNormRange'
+        rows:
+          type: array
+          description: The most corrected first.
+          items:
+            $ref: '#/components/schemas/CorrectedRow'
+      required:
+      - cycle
+      - rows
+      - updates_per_epoch
+      - weight_norm
+      - window_epochs
+      additionalProperties: true
+    Classifier:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        bias:
+          type: number
+        updates:
+          type: integer
+        epochs:
+          type: integer
+        training_errors:
+          type:
+          - integer
+          - 'null'
+          description: Rows with y·score ≤ 0.
+        stop_reason:
+          type:
+          - string
+          - 'null'
+          enum:
+          - converged
+          - cycle
+          - max_epochs
+          - max_seconds
+          - diverged
+          - cancelled
+          - null
+        separable:
+          type:
+          - boolean
+          - 'null'
+          description: From checked evidence, else null.
+        oscillation:
+          anyOf:
+          - $ref: '#/components/schemas/Oscillation'
+          - type: 'null'
+        weights:
+          description: Null before training starts, and past 10,000 features.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+      required:
+      - bias
+      - epochs
+      - oscillation
+      - positive_label
+      - separable
+      - stop_reason
+      - training_errors
+      - updates
+      - weights
+      additionalProperties: true
+    Run:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        dataset_id:
+          type: string
+        params:
+          $ref: '#/components/schemas/Params'
+        labels:
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        progress:
+          $ref: '#/components/schemas/Progress'
+        timings:
+          $ref: '#/components/schemas/Timings'
+        converged:
+          type:
+          - boolean
+          - 'null'
+        separable:
+          type:
+          - boolean
+          - 'null'
+        training_accuracy:
+          type:
+          - number
+          - 'null'
+        explanation:
+          type:
+          - string
+          - 'null'
+          description: Why it stopped, and what to try.
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Classifier'
+        created_at:
+          type: string
+          format: date-time
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+      required:
+      - classifiers
+      - converged
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - id
+      - labels
+      - name
+      - params
+      - progress
+      - separable
+      - started_at
+      - status
+      - timings
+      - training_accuracy
+      additionalProperties: true
+    ClassifierSummary:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        bias:
+          type: number
+        updates:
+          type: integer
+        epochs:
+          type: integer
+        training_errors:
+          type:
+          - integer
+          - 'null'
+          description: Rows with y·score ≤ 0.
+        stop_reason:
+          type:
+          - string
+          - 'null'
+          enum:
+          - converged
+          - cycle
+          - max_epochs
+          - max_seconds
+          - diverged
+          - cancelled
+          - null
+        separable:
+          type:
+          - boolean
+          - 'null'
+          description: From checked evidence, else null.
+        oscillation:
+          anyOf:
+          - $ref: '#/components/schemas/Oscillation'
+          - type: 'null'
+      required:
+      - bias
+      - epochs
+      - oscillation
+      - positive_label
+      - separable
+      - stop_reason
+      - training_errors
+      - updates
+      additionalProperties: true
+    RunSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        dataset_id:
+          type: string
+        params:
+          $ref: '#/components/schemas/Params'
+        labels:
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        progress:
+          $ref: '#/components/schemas/Progress'
+        timings:
+          $ref: '#/components/schemas/Timings'
+        converged:
+          type:
+          - boolean
+          - 'null'
+        separable:
+          type:
+          - boolean
+          - 'null'
+        training_accuracy:
+          type:
+          - number
+          - 'null'
+        explanation:
+          type:
+          - string
+          - 'null'
+          description: Why it stopped, and what to try.
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassifierSummary'
+        created_at:
+          type: string
+          format: date-time
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+      required:
+      - classifiers
+      - converged
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - id
+      - labels
+      - name
+      - params
+      - progress
+      - separable
+      - started_at
+      - status
+      - timings
+      - training_accuracy
+      additionalProperties: true
+    RunPage:
+      type: object
+      properties:
+        runs:
+          type: array
+          items:
+            $ref: '#/components/schemas/RunSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - runs
+      additionalProperties: true
+    PredictRequest:
+      type: object
+      properties:
+        features:
+          description: Rows, each an array in the dataset's order or an object by feature name.
+          type: array
+          items:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            - type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+        step:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Use this step's weights.
+        classifier:
+          default: null
+          description: The same as the query parameter.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      required:
+      - features
+      additionalProperties: false
+    Predictions:
+      type: object
+      properties:
+        labels:
+          type: array
+          description: Null for a rest of several labels.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        scores:
+          description: One per row and classifier.
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        distances:
+          description: score/‖w‖, or null where w = 0.
+          type: array
+          items:
+            type: array
+            items:
+              type:
+              - number
+              - 'null'
+      required:
+      - distances
+      - labels
+      - scores
+      additionalProperties: true
+    Step:
+      type: object
+      properties:
+        step:
+          type: integer
+        epoch:
+          type: integer
+        row:
+          type:
+          - integer
+          - 'null'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          description: The row's score before the update.
+        weights:
+          description: After the update.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        bias:
+          type: number
+      required:
+      - bias
+      - epoch
+      - label
+      - row
+      - score
+      - step
+      - weights
+      additionalProperties: true
+    StepPage:
+      type: object
+      properties:
+        total_steps:
+          type: integer
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Step'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+        complete:
+          type: boolean
+          description: Whether the run has ended.
+      required:
+      - complete
+      - next
+      - steps
+      - total_steps
+      additionalProperties: true
+    Epoch:
+      type: object
+      properties:
+        epoch:
+          type: integer
+        updates:
+          type: integer
+        weight_norm:
+          type:
+          - number
+          - 'null'
+          description: ‖w‖ at its end, without the bias.
+      required:
+      - epoch
+      - updates
+      - weight_norm
+      additionalProperties: true
+    EpochPage:
+      type: object
+      properties:
+        total_epochs:
+          type: integer
+        epochs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Epoch'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+        complete:
+          type: boolean
+          description: Whether the run has ended.
+      required:
+      - complete
+      - epochs
+      - next
+      - total_epochs
+      additionalProperties: true
+    Weight:
+      type: object
+      properties:
+        index:
+          type: integer
+        feature:
+          type: string
+        weight:
+          type: number
+      required:
+      - feature
+      - index
+      - weight
+      additionalProperties: true
+    WeightPage:
+      type: object
+      properties:
+        step:
+          type:
+          - integer
+          - 'null'
+        width:
+          type: integer
+          description: How many weights there are, zeros included.
+        bias:
+          type: number
+        weights:
+          type: array
+          items:
+            $ref: '#/components/schemas/Weight'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - bias
+      - next
+      - step
+      - weights
+      - width
+      additionalProperties: true
+    Reference:
+      type: object
+      properties:
+        weights:
+          type: array
+          items:
+            type: number
+        bias:
+          type: number
+          default: 0.0
+      required:
+      - weights
+      additionalProperties: false
+    DatasetBoundRequest:
+      type: object
+      properties:
+        reference:
+          default: null
+          description: A known separator. Its margin and bound are given within the request.
+          anyOf:
+          - $ref: '#/components/schemas/Reference'
+          - type: 'null'
+        fit_bias:
+          type: boolean
+          default: true
+        positive_label:
+          default: null
+          description: Take just this label against the rest.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      additionalProperties: false
+    Separator:
+      type: object
+      properties:
+        weights:
+          type: array
+          items:
+            type: number
+        bias:
+          type: number
+      required:
+      - bias
+      - weights
+      additionalProperties: true
+    Witness:
+      type: object
+      properties:
+        rows:
+          type: array
+          items:
+            type: integer
+        coefficients:
+          description: λ ≥ 0 with Σλ = 1 and Σλz = 0.
+          type: array
+          items:
+            type: number
+      required:
+      - coefficients
+      - rows
+      additionalProperties: true
+    Bound:
+      type: object
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          description: Null for a reference, which is not stored.
+        dataset_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        separable:
+          type:
+          - boolean
+          - 'null'
+        radius:
+          type:
+          - number
+          - 'null'
+          description: R, rounded up.
+        margin:
+          type:
+          - number
+          - 'null'
+          description: What `separator` achieves, rounded down.
+        margin_upper:
+          type:
+          - number
+          - 'null'
+          description: No separator achieves more.
+        bound:
+          type:
+          - number
+          - 'null'
+          description: R²/γ², rounded up.
+        separator:
+          description: Of unit length.
+          anyOf:
+          - $ref: '#/components/schemas/Separator'
+          - type: 'null'
+        support_rows:
+          description: The rows where the classes come nearest.
+          type: array
+          items:
+            type: integer
+        witness:
+          anyOf:
+          - $ref: '#/components/schemas/Witness'
+          - type: 'null'
+        explanation:
+          type:
+          - string
+          - 'null'
+        updates:
+          type:
+          - integer
+          - 'null'
+          description: 'For a run: its updates so far.'
+        applies:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the theorem covers the run.
+        holds:
+          type:
+          - boolean
+          - 'null'
+          description: Whether updates ≤ bound.
+      required:
+      - applies
+      - bound
+      - dataset_id
+      - error
+      - explanation
+      - holds
+      - id
+      - margin
+      - margin_upper
+      - radius
+      - separable
+      - separator
+      - status
+      - support_rows
+      - updates
+      - witness
+      additionalProperties: true
+    RunBoundRequest:
+      type: object
+      properties:
+        reference:
+          default: null
+          description: A known separator. Its margin and bound are given within the request.
+          anyOf:
+          - $ref: '#/components/schemas/Reference'
+          - type: 'null'
+      additionalProperties: false
+    Health:
+      type: object
+      properties:
+        status:
+          type: string
+          example: ok
+      required:
+      - status
+      additionalProperties: true
+  responses:
+    UNPROCESSABLE_ENTITY:
+      description: Unprocessable Entity
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    BAD_REQUEST:
+      description: Bad Request
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    LENGTH_REQUIRED:
+      description: Length Required
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    REQUEST_ENTITY_TOO_LARGE:
+      description: Request Entity Too Large
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    DEFAULT_ERROR:
+      description: Any other error
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    NOT_FOUND:
+      description: Not Found
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    CONFLICT:
+      description: Conflict
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    SERVICE_UNAVAILABLE:
+      description: Service Unavailable
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'

@@ -1,0 +1,1 @@
+"""The HTTP interface: thin blueprints and their schemas."""

@@ -1,0 +1,54 @@
+"""Put the application together."""
+
+import json
+from typing import Any
+
+import msgspec
+import yaml
+from flask import Flask, Response
+from flask.json.provider import JSONProvider
+
+from novikoff.api import bounds, datasets, health, predictions, problems, runs, spec, traces
+from novikoff.api.current import Service
+from novikoff.operations.context import Context
+from novikoff.settings import Settings
+
+
+class _Json(JSONProvider):
+    """Writes floats exactly and fast, and what is not finite as null."""
+
+    def dumps(self, obj: Any, **_: Any) -> str:
+        return msgspec.json.encode(obj).decode()
+
+    def loads(self, s: str | bytes, **_: Any) -> Any:
+        return msgspec.json.decode(s)
+
+    def response(self, *args: Any, **kwargs: Any) -> Response:
+        body = msgspec.json.encode(self._prepare_response_obj(args, kwargs))
+        return Response(body + b"\n", mimetype="application/json")
+
+
+def create_app(settings: Settings) -> Flask:
+    """Build the application. Nothing connects to the database until a request needs it."""
+    app = Flask("novikoff", static_folder=None)
+    app.json = _Json(app)
+    app.config["MAX_CONTENT_LENGTH"] = settings.limits.body_bytes
+    app.extensions["novikoff"] = Service(Context(settings))
+    problems.install(app)
+    spec.install(
+        app,
+        [
+            datasets.routes,
+            runs.routes,
+            predictions.routes,
+            traces.routes,
+            bounds.routes,
+            health.routes,
+        ],
+    )
+    return app
+
+
+def openapi_yaml() -> str:
+    document = create_app(Settings()).test_client().get("/openapi.json").data
+    return yaml.safe_dump(json.loads(document), sort_keys=False, allow_unicode=True, width=100)

@@ -1,0 +1,94 @@
+"""Receive a request's body whole, or not at all."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from flask import request
+from werkzeug.datastructures import MultiDict
+from werkzeug.exceptions import LengthRequired, RequestEntityTooLarge, UnsupportedMediaType
+from werkzeug.formparser import FormDataParser
+
+from novikoff.errors import InvalidError, MalformedError, quoted
+from novikoff.limits import MIB
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: IO[bytes]
+    name: str | None
+    form: MultiDict[str, str]
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        while piece := self.file.read(MIB):
+            digest.update(piece)
+        self.file.seek(0)
+        return digest.hexdigest()
+
+
+def json_body() -> bytes:
+    if request.mimetype and not request.is_json:
+        raise UnsupportedMediaType(
+            f"The body must be JSON, not {quoted(request.mimetype)}. Send the header "
+            "`Content-Type: application/json`."
+        )
+    return b"".join(_pieces())
+
+
+@contextmanager
+def upload() -> Iterator[Upload]:
+    """Give the multipart part `file`, or else the body itself."""
+    multipart = request.mimetype == "multipart/form-data"
+    # JSON and multipart show by their own syntax whether they are whole.
+    if "Transfer-Encoding" in request.headers and not (multipart or request.is_json):
+        raise LengthRequired(
+            "Without Content-Length, a file that is cut off cannot be told from a whole one. "
+            "Send that header, or send the file as the multipart part `file`."
+        )
+    with SpooledTemporaryFile(max_size=8 * MIB) as body, ExitStack() as parts:
+        for piece in _pieces():
+            body.write(piece)
+        body.seek(0)
+        yield _part(body, parts) if multipart else Upload(body, None, MultiDict())
+
+
+def _pieces() -> Iterator[bytes]:
+    received, promised = 0, request.content_length
+    limit, stream = request.max_content_length or 0, request.input_stream
+    if promised is not None and promised > limit:
+        raise RequestEntityTooLarge
+    while piece := stream.read(MIB):
+        received += len(piece)
+        if received > limit:
+            raise RequestEntityTooLarge
+        yield piece
+    # The server reports a dropped connection as the end of the body.
+    if promised is not None and received < promised:
+        raise MalformedError(
+            f"The body was cut off after {received:,} of {promised:,} bytes. Send it again."
+        )
+
+
+def _part(body: IO[bytes], parts: ExitStack) -> Upload:
+    parser = FormDataParser(silent=False, max_form_parts=100, max_form_memory_size=8 * MIB)
+    try:
+        _, form, files = parser.parse(body, request.mimetype, None, request.mimetype_params)
+    except (ValueError, RequestEntityTooLarge):
+        raise MalformedError(
+            "The multipart body is cut off or malformed. Send it again, with the data as a file "
+            "part named `file`."
+        ) from None
+    named = list(files.items(multi=True))
+    for _, part in named:
+        parts.callback(part.close)
+    if [name for name, _ in named] != ["file"]:
+        found = ", ".join(quoted(name) for name, _ in named) or "none"
+        raise InvalidError(
+            "file: the form must have one file part, named `file`, as in curl -F file=@data.csv. "
+            f"File parts found: {found}."
+        )
+    return Upload(files["file"].stream, files["file"].filename or None, form)

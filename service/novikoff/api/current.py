@@ -1,0 +1,21 @@
+"""What the request in hand works with."""
+
+from flask import current_app
+
+from novikoff.operations.context import Context
+from novikoff.operations.predictions import Models
+
+
+class Service:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.models = Models(context)
+
+
+def service() -> Service:
+    found: Service = current_app.extensions["novikoff"]
+    return found
+
+
+def context() -> Context:
+    return service().context

@@ -1,0 +1,111 @@
+"""A blueprint that parses strictly, and the conventions that routes share."""
+
+import re
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
+
+import flask_smorest
+from flask import request
+from marshmallow import RAISE, Schema, ValidationError
+from webargs.flaskparser import FlaskParser
+
+from novikoff.api import bodies
+from novikoff.api.current import context
+from novikoff.errors import InvalidError, quoted
+from novikoff.formats.json_values import decode_object
+
+MAX_WAIT_SECONDS = 60
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+PREFER = {
+    "name": "Prefer",
+    "in": "header",
+    "description": f"`wait=N` waits for the work to end, for {MAX_WAIT_SECONDS} seconds at most.",
+    "schema": {"type": "string"},
+    "example": "wait=30",
+}
+LOCATION = {"Location": {"description": "Where to GET it.", "schema": {"type": "string"}}}
+PENDING_HEADERS = LOCATION | {
+    "Retry-After": {
+        "description": "Seconds until it is worth asking.",
+        "schema": {"type": "integer"},
+    }
+}
+
+
+class _Parser(FlaskParser):
+    DEFAULT_UNKNOWN_BY_LOCATION: ClassVar = {"json": RAISE, "query": RAISE}  # type: ignore[misc]
+
+    def load_json(self, req: Any, schema: Schema) -> Any:
+        body = bodies.json_body()
+        return decode_object(body) if body else {}
+
+    def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
+        assert isinstance(error.messages, dict)
+        (by_field,) = error.messages.values()
+        raise ValidationError(by_field)
+
+
+class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
+    ARGUMENTS_PARSER = _Parser()
+
+    def __init__(self, name: str, description: str) -> None:
+        super().__init__(name, __name__, description=description)
+        self._with_query: set[str] = set()
+        self.before_request(self._refuse_stray_query)
+
+    def operation(
+        self, method: str, rule: str, problems: tuple[int, ...] = (), waits: bool = False
+    ) -> Callable[[View], View]:
+        """Register a route. Its function's name is its operationId."""
+
+        def register(view: View) -> View:
+            declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])
+            if any(parameter["in"] == "query" for parameter in declared):
+                self._with_query.add(f"{self.name}.{view.__name__}")
+            documented = self.doc(operationId=view.__name__)(view)
+            if waits:
+                arguments = documented._apidoc.setdefault("arguments", {})
+                arguments.setdefault("parameters", []).append(PREFER)
+            for status in problems:
+                documented = self.alt_response(status, response=HTTPStatus(status).name)(documented)
+            self.add_url_rule(rule, view.__name__, documented, methods=[method])
+            return view
+
+        return register
+
+    def _refuse_stray_query(self) -> None:
+        if request.query_string and request.args and request.endpoint not in self._with_query:
+            raise InvalidError(
+                f"{quoted(next(iter(request.args)))}: this route takes no query parameters."
+            )
+
+    if TYPE_CHECKING:
+
+        def arguments(self, schema: Any, **options: Any) -> Callable[[View], View]: ...
+        def response(
+            self, status: int, schema: Any = None, **options: Any
+        ) -> Callable[[View], View]: ...
+        def alt_response(self, status: int, **options: Any) -> Callable[[View], View]: ...
+        def doc(self, **entries: Any) -> Callable[[Any], Any]: ...
+
+
+def wait_seconds() -> float:
+    """Read `Prefer: wait=N`. RFC 7240 has a server ignore a preference it cannot follow."""
+    found = re.search(
+        r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', request.headers.get("Prefer", ""), re.I
+    )
+    return min(float(found[1]), MAX_WAIT_SECONDS) if found else 0
+
+
+def answer_for_work(view: dict[str, Any], location: str) -> tuple[Any, int, dict[str, str]]:
+    if view["status"] in ("queued", "running"):
+        return view, 202, {"Location": location, "Retry-After": "1"}
+    return view, 200, {"Location": location}
+
+
+def page_limit(query: dict[str, Any]) -> int:
+    """Take `limit` out of a query. A page may always be shorter than asked."""
+    return min(int(query.pop("limit")), context().limits.page_items)

@@ -1,0 +1,1 @@
+"""One declaration per request and response, which both validates and documents it."""

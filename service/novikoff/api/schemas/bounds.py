@@ -1,0 +1,56 @@
+"""The convergence theorem's bound, and the evidence behind it."""
+
+from marshmallow import fields
+
+from novikoff.api.schemas.common import STATUS, Body, Reply, doc
+from novikoff.api.schemas.fields import NUMBERS, Flag, Real, Shaped
+from novikoff.api.schemas.runs import positive_label_field
+
+_ROWS = {"type": "array", "items": {"type": "integer"}}
+
+
+class Reference(Body):
+    weights = fields.List(Real(), required=True)
+    bias = Real(load_default=0.0)
+
+
+class RunBoundRequest(Body):
+    reference = fields.Nested(
+        Reference,
+        load_default=None,
+        metadata=doc("A known separator. Its margin and bound are given within the request."),
+    )
+
+
+class DatasetBoundRequest(RunBoundRequest):
+    fit_bias = Flag(load_default=True)
+    positive_label = positive_label_field()
+
+
+class Separator(Reply):
+    weights = Shaped(NUMBERS)
+    bias = fields.Float()
+
+
+class Witness(Reply):
+    rows = Shaped(_ROWS)
+    coefficients = Shaped(NUMBERS, metadata=doc("λ ≥ 0 with Σλ = 1 and Σλz = 0."))
+
+
+class Bound(Reply):
+    id = fields.String(allow_none=True, metadata=doc("Null for a reference, which is not stored."))
+    dataset_id = fields.String()
+    status = fields.String(validate=STATUS)
+    error = fields.String(allow_none=True)
+    separable = fields.Boolean(allow_none=True)
+    radius = fields.Float(allow_none=True, metadata=doc("R, rounded up."))
+    margin = fields.Float(allow_none=True, metadata=doc("What `separator` achieves, rounded down."))
+    margin_upper = fields.Float(allow_none=True, metadata=doc("No separator achieves more."))
+    bound = fields.Float(allow_none=True, metadata=doc("R²/γ², rounded up."))
+    separator = fields.Nested(Separator, allow_none=True, metadata=doc("Of unit length."))
+    support_rows = Shaped(_ROWS, metadata=doc("The rows where the classes come nearest."))
+    witness = fields.Nested(Witness, allow_none=True)
+    explanation = fields.String(allow_none=True)
+    updates = fields.Integer(allow_none=True, metadata=doc("For a run: its updates so far."))
+    applies = fields.Boolean(allow_none=True, metadata=doc("Whether the theorem covers the run."))
+    holds = fields.Boolean(allow_none=True, metadata=doc("Whether updates ≤ bound."))

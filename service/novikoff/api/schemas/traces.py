@@ -1,0 +1,83 @@
+"""Selections from a trace."""
+
+from marshmallow import fields, validate
+
+from novikoff.api.schemas.common import Reply, Strict, doc, next_field, page_query
+from novikoff.api.schemas.fields import NUMBERS, Label, Shaped, Text, between
+
+
+class ClassifierQuery(Strict):
+    classifier = Text(metadata=doc("Its positive label. Needed only where a run has several."))
+
+
+class _SelectionQuery(ClassifierQuery, page_query(1000)):  # type: ignore[misc]
+    every = fields.Integer(
+        load_default=1,
+        validate=between(1),
+        metadata=doc("Keep the first and each n-th after it, before any other filter."),
+    )
+    format = Text(
+        load_default="json",
+        validate=validate.OneOf(["json", "ndjson", "csv"]),
+        metadata=doc("All but `json` stream the whole selection, whatever `limit` is."),
+    )
+
+
+class TraceQuery(_SelectionQuery):
+    from_step = fields.Integer(load_default=1, validate=between(0), metadata=doc("0 is the start."))
+    to_step = fields.Integer(validate=between(0), metadata=doc("Inclusive."))
+    epoch = fields.Integer(validate=between(1), metadata=doc("Only the steps of this epoch."))
+    row = fields.Integer(validate=between(0), metadata=doc("Only the steps on this row."))
+
+
+class EpochsQuery(_SelectionQuery):
+    from_epoch = fields.Integer(load_default=1, validate=between(1))
+    to_epoch = fields.Integer(validate=between(1), metadata=doc("Inclusive."))
+
+
+class WeightsQuery(ClassifierQuery, page_query(1000)):  # type: ignore[misc]
+    step = fields.Integer(validate=between(0), metadata=doc("By default, the run's predictor."))
+
+
+class Step(Reply):
+    step = fields.Integer()
+    epoch = fields.Integer()
+    row = fields.Integer(allow_none=True)
+    label = Label(allow_none=True)
+    score = fields.Float(allow_none=True, metadata=doc("The row's score before the update."))
+    weights = Shaped(NUMBERS, allow_none=True, metadata=doc("After the update."))
+    bias = fields.Float()
+
+
+class StepPage(Reply):
+    total_steps = fields.Integer()
+    steps = fields.List(fields.Nested(Step))
+    next = next_field()
+    complete = fields.Boolean(metadata=doc("Whether the run has ended."))
+
+
+class Epoch(Reply):
+    epoch = fields.Integer()
+    updates = fields.Integer()
+    weight_norm = fields.Float(allow_none=True, metadata=doc("‖w‖ at its end, without the bias."))
+
+
+class EpochPage(Reply):
+    total_epochs = fields.Integer()
+    epochs = fields.List(fields.Nested(Epoch))
+    next = next_field()
+    complete = fields.Boolean(metadata=doc("Whether the run has ended."))
+
+
+class Weight(Reply):
+    index = fields.Integer()
+    feature = fields.String()
+    weight = fields.Float()
+
+
+class WeightPage(Reply):
+    step = fields.Integer(allow_none=True)
+    width = fields.Integer(metadata=doc("How many weights there are, zeros included."))
+    bias = fields.Float()
+    weights = fields.List(fields.Nested(Weight))
+    next = next_field()

@@ -1,0 +1,65 @@
+"""The `novikoff` command.
+
+Each command imports what it needs when it runs: `--help` stays quick, and so do child processes,
+which import this module anew.
+"""
+
+from typing import Any
+
+import click
+
+from novikoff.errors import NovikoffError
+from novikoff.settings import Settings
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except NovikoffError as error:
+            raise click.ClickException(error.detail) from None
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="novikoff")
+def main() -> None:
+    """A REST service that trains perceptrons and can show its work.
+
+    The database is NOVIKOFF_DATABASE_URL, by default sqlite:///novikoff.db.
+    """
+
+
+@main.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--no-worker", is_flag=True, help="Leave jobs to `novikoff worker` processes.")
+def serve(host: str, port: int, no_worker: bool) -> None:
+    """Migrate, then run the API and one worker."""
+    from novikoff.processes import server
+
+    settings = Settings.from_environment()
+    _migrate(settings)
+    server.serve(settings, host, port, with_worker=not no_worker)
+
+
+@main.command()
+def worker() -> None:
+    """Run jobs only. Start as many as you like."""
+    from novikoff.processes.worker import work
+
+    work(Settings.from_environment())
+
+
+@main.command()
+def migrate() -> None:
+    """Bring the database to the current schema."""
+    _migrate(Settings.from_environment())
+    click.echo("The database is up to date.")
+
+
+def _migrate(settings: Settings) -> None:
+    from novikoff.operations import setup
+    from novikoff.processes import lifetime
+
+    lifetime.start_logging()
+    setup.migrate(settings.database_url)

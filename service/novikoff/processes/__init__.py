@@ -1,0 +1,1 @@
+"""The long-running processes: the API's server and the worker."""
