@@ -1,0 +1,56 @@
+import pytest
+
+from tests.support.client import LI_HANG, WAIT, ok, problem
+
+
+def test_a_bound_is_computed_once_and_shared_with_runs(api):
+    dataset_id = api.add(LI_HANG)["id"]
+    path = f"/v1/datasets/{dataset_id}/bound"
+    first = api.post(path)
+    bound = ok(api.get(first.headers["Location"], headers=WAIT))
+    assert (bound["status"], bound["error"], bound["updates"]) == ("succeeded", None, None)
+    assert bound["support_rows"] == [0, 2]
+    assert "at most 117 updates" in bound["explanation"]
+    assert ok(api.post(path, json={"positive_label": 1, "fit_bias": True})) == bound
+    of_run = api.bound(api.train(dataset_id, learning_rate=0.5))
+    assert of_run == bound | {"updates": 7, "applies": True, "holds": True}
+
+
+def test_the_bias_and_the_label_are_part_of_the_question(api):
+    path = f"/v1/datasets/{api.add(LI_HANG)['id']}/bound"
+    plain, turned, unbiased = (
+        ok(api.post(path, json=body, headers=WAIT))
+        for body in ({}, {"positive_label": -1}, {"fit_bias": False})
+    )
+    assert turned["separator"]["bias"] == pytest.approx(-plain["separator"]["bias"])
+    assert (unbiased["separable"], unbiased["witness"]["rows"]) == (False, [0, 2])
+
+
+def test_a_bound_that_overflows_is_null(api):
+    run = api.train(
+        {"features": [[1e-300], [-1e-300], [1e100]], "labels": [1, -1, 1]}, fit_bias=False
+    )
+    bound = api.bound(run)
+    assert (bound["separable"], bound["bound"]) == (True, None)
+    assert "overflows" in bound["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ({"reference": {"weights": [1, 1], "bias": -2}}, ["does not separate", "row 2"]),
+        ({"reference": {"weights": [0, 0]}}, ["does not separate"]),
+        ({"reference": {"weights": [1]}}, ["reference.weights", "2, not 1"]),
+        ({"reference": {"weights": [1, "1"]}}, ["reference.weights[1]"]),
+        ({"reference": [1, 1]}, ["reference", "object"]),
+        ({"reference": {"weights": [1, 1], "bias": -3}, "fit_bias": False}, ["reference.bias"]),
+        ({"positive_label": "1"}, ["positive_label", "1 (2)"]),
+    ],
+)
+def test_a_bad_request_for_a_bound_names_its_cause(api, body, words):
+    problem(api.post(f"/v1/datasets/{api.add(LI_HANG)['id']}/bound", json=body), 422, *words)
+
+
+def test_a_bound_among_several_labels_needs_one_named(api):
+    dataset = api.add({"features": [[0], [1], [2]], "labels": ["a", "b", "c"]})
+    problem(api.post(f"/v1/datasets/{dataset['id']}/bound"), 422, "positive_label", '"c" (1)')

@@ -1,0 +1,69 @@
+import re
+
+import pytest
+import yaml
+from openapi_spec_validator import validate
+
+from novikoff.api.app import openapi_yaml
+from tests.support.client import LI_HANG, ROOT, WAIT, ok, problem
+
+DOCUMENT = yaml.safe_load((ROOT / "openapi.yaml").read_text())
+
+
+def test_openapi_yaml_is_what_the_code_generates():
+    assert (ROOT / "openapi.yaml").read_text() == openapi_yaml(), "Run `make openapi`."
+
+
+def test_openapi_yaml_is_valid_and_keeps_exclusive_minimums():
+    validate(DOCUMENT)
+    rate = DOCUMENT["components"]["schemas"]["TrainRequest"]["properties"]["learning_rate"]
+    assert (rate["exclusiveMinimum"], "minimum" in rate) == (0, False)
+
+
+def test_the_documented_examples_work(api):
+    run = api.train(LI_HANG)
+    tried = 0
+    for path, operations in DOCUMENT["paths"].items():
+        body = operations.get("post", {}).get("requestBody", {})
+        for example in (
+            body.get("content", {}).get("application/json", {}).get("examples", {}).values()
+        ):
+            url = path.format(run_id=run["id"], dataset_id=run["dataset_id"])
+            ok(api.post(url, json=example["value"], headers=WAIT))
+            tried += 1
+    assert tried >= 8
+
+
+def test_the_docs_page_needs_nothing_from_elsewhere(api):
+    page = api.get("/docs")
+    assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
+    assert len(assets) >= 2
+    assert all(asset.startswith("/docs/") and api.get(asset).is_success for asset in assets)
+    assert '"validatorUrl": null' in page.text
+    assert ok(api.get("/openapi.json")) == DOCUMENT
+
+
+@pytest.mark.parametrize("unknown", ["0" * 28, "nothing", "%00"])
+def test_an_unknown_id_is_404_on_every_route(api, unknown):
+    for path, operations in DOCUMENT["paths"].items():
+        if not path.startswith(("/v1/runs/{", "/v1/datasets/{", "/v1/bounds/{")):
+            continue
+        for method in operations.keys() - {"parameters"}:
+            body = {"features": [[1]]} if path.endswith("predict") else None
+            url = re.sub(r"{\w+}", unknown, path)
+            problem(api.request(method, url, json=body, headers=WAIT), 404, "There is no")
+    problem(api.start(unknown), 404, "no dataset")
+
+
+def test_errors_of_http_itself_are_problems_too(api):
+    problem(api.get("/v1/nothing"), 404, "/docs")
+    wrong_method = api.get("/v1/train")
+    problem(wrong_method, 405, "POST")
+    assert "POST" in wrong_method.headers["Allow"]
+    problem(api.post("/v1/train", data={"a": "1"}), 415, "application/json")
+    problem(api.post("/v1/train", json=[1]), 422, "object")
+    problem(
+        api.post("/v1/train", json={"dataset": LI_HANG}, params={"max_epochs": 5}),
+        422,
+        "max_epochs",
+    )

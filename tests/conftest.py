@@ -1,0 +1,82 @@
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from novikoff.storage.database import Database
+from tests.support import postgres
+from tests.support.service import Server
+
+
+def lacking(reason):
+    """Skip for want of something, except in CI, which must have it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if url := os.environ.get("NOVIKOFF_TEST_POSTGRES_URL"):
+        yield url
+    elif postgres.binaries():
+        with postgres.Cluster() as cluster:
+            yield cluster.url
+    else:
+        lacking("No Postgres: install its server, or set NOVIKOFF_TEST_POSTGRES_URL")
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def new_database(request, tmp_path_factory):
+    """Give a context manager that makes an empty database, and yields its URL."""
+    if request.param == "postgres":
+        server_url = request.getfixturevalue("postgres_server")
+        return lambda: postgres.scratch_database(server_url)
+
+    @contextmanager
+    def sqlite():
+        yield f"sqlite:///{tmp_path_factory.mktemp('sqlite') / 'novikoff.db'}"
+
+    return sqlite
+
+
+@pytest.fixture
+def database_url(new_database):
+    """An empty database for this test alone."""
+    with new_database() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def server(new_database, tmp_path_factory):
+    """`novikoff serve`, shared by all tests on one kind of database."""
+    with new_database() as url, Server(tmp_path_factory.mktemp("server"), url) as running:
+        yield running
+        assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def api(server):
+    return server.api
+
+
+@pytest.fixture(scope="session")
+def sql(server):
+    """Run a query on the shared server's database."""
+    database = Database(server.database_url)
+
+    def query(text, **values):
+        with database.read() as session:
+            return [tuple(row) for row in session.execute(sa.text(text), values)]
+
+    yield query
+    database.engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def real_file():
+    """Read one of the public data files, which the project does not hold."""
+    folder = os.environ.get("NOVIKOFF_TEST_DATA")
+    if not folder:
+        pytest.skip("NOVIKOFF_TEST_DATA does not name a folder with the public data files")
+    return lambda name: (Path(folder) / name).read_bytes()

@@ -1,0 +1,33 @@
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from novikoff.errors import SetupError
+from novikoff.operations import setup
+from novikoff.storage.database import Database
+from novikoff.storage.models import Base
+
+
+@pytest.fixture
+def database(database_url):
+    setup.migrate(database_url)
+    database = Database(database_url)
+    yield database
+    database.engine.dispose()
+
+
+def test_the_migrations_build_exactly_the_models(database):
+    def is_ours(name, kind, _):
+        return kind != "table" or name in Base.metadata.tables
+
+    with database.read() as session:
+        context = MigrationContext.configure(session.connection(), opts={"include_name": is_ours})
+        assert compare_metadata(context, Base.metadata) == []
+
+
+def test_a_newer_database_is_refused_with_advice(database, database_url):
+    with database.write() as session:
+        session.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(SetupError, match="Upgrade Novikoff"):
+        setup.migrate(database_url)

@@ -1,0 +1,115 @@
+"""An HTTP client that holds every JSON answer to openapi.yaml."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import httpx
+import yaml
+from jsonschema import Draft202012Validator
+
+ROOT = Path(__file__).parents[2]
+WAIT = {"Prefer": "wait=60"}
+
+LI_HANG = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
+XOR = {"features": [[0, 0], [0, 1], [1, 0], [1, 1]], "labels": [-1, 1, 1, -1]}
+# Separable, but it takes far more epochs than any test waits for.
+ENDLESS = {"features": [[1e6], [1e6 + 1]], "labels": [-1, 1]}
+NO_CAP = 10**15
+
+
+@cache
+def _document():
+    document = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
+    # Callers must expect new fields, but every field that is sent must be documented.
+    for schema in document["components"]["schemas"].values():
+        if "properties" in schema and "detail" not in schema["properties"]:
+            schema["additionalProperties"] = False
+    return document
+
+
+def _check_against_document(response):
+    media_type = response.headers.get("Content-Type", "")
+    if not re.fullmatch(r"application/(problem\+)?json", media_type):
+        return
+    document, request = _document(), response.request
+    for path, operations in document["paths"].items():
+        operation = operations.get(request.method.lower())
+        if operation and re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), request.url.path):
+            declared = operation["responses"]
+            assert response.is_error or str(response.status_code) in declared
+            answer = declared.get(str(response.status_code), declared["default"])
+            if "$ref" in answer:
+                answer = document["components"]["responses"][answer["$ref"].rpartition("/")[2]]
+            schema = answer["content"][media_type]["schema"]
+            response.read()
+            if len(response.content) < 100_000:
+                validator = Draft202012Validator(schema | {"components": document["components"]})
+                validator.validate(response.json())
+
+
+def ok(response, status=200):
+    assert response.status_code == status, response.text
+    return response.json()
+
+
+def problem(response, status, *words):
+    """Check that this is a problem whose detail has all the words, and return it."""
+    assert response.status_code == status, response.text
+    assert response.headers["Content-Type"] == "application/problem+json"
+    body = response.json()
+    assert body["status"] == status
+    for word in words:
+        assert word in body["detail"], body["detail"]
+    return body
+
+
+class Client(httpx.Client):
+    def __init__(self, url, **options):
+        hooks = {"response": [_check_against_document]}
+        super().__init__(base_url=url, timeout=120, trust_env=False, event_hooks=hooks, **options)
+
+    def add(self, dataset):
+        return ok(self.post("/v1/datasets", json=dataset), 201)
+
+    def upload(self, content, **options):
+        return ok(self.post("/v1/datasets", content=content, params=options), 201)
+
+    def start(self, dataset, headers=None, **params):
+        """Post a run on a dataset given by its id or inline, and return the response."""
+        source = {"dataset_id": dataset} if isinstance(dataset, str) else {"dataset": dataset}
+        return self.post("/v1/train", json=source | params, headers=headers)
+
+    def train(self, dataset, **params):
+        return ok(self.start(dataset, WAIT, **params))
+
+    def start_endless(self, **params):
+        return ok(self.start(ENDLESS, max_epochs=NO_CAP, **params), 202)
+
+    def run(self, run, wait=False):
+        return ok(self.get(f"/v1/runs/{run['id']}", headers=WAIT if wait else None))
+
+    def cancel(self, run):
+        return ok(self.post(f"/v1/runs/{run['id']}/cancel", headers=WAIT))
+
+    def bound(self, run, **query):
+        return ok(self.get(f"/v1/runs/{run['id']}/bound", params=query, headers=WAIT))
+
+    def predict(self, run, features, **more):
+        return ok(self.post(f"/v1/runs/{run['id']}/predict", json={"features": features} | more))
+
+    def pages(self, path, things, **query):
+        """Follow `next` to the end of a list."""
+        found = []
+        while True:
+            page = ok(self.get(path, params=query))
+            found += page[things]
+            if page["next"] is None:
+                return found
+            query["cursor"] = page["next"]
+
+    def steps(self, run, **query):
+        return self.pages(f"/v1/runs/{run['id']}/trace", "steps", **query)
+
+    def epochs(self, run, **query):
+        return self.pages(f"/v1/runs/{run['id']}/epochs", "epochs", **query)

@@ -1,0 +1,95 @@
+"""Real Novikoff processes, started and stopped by the tests."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import httpx
+
+from tests.support.client import Client
+
+START_SECONDS = 180
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(look, seconds=60):
+    """Return the first answer of `look` that is true."""
+    deadline = time.monotonic() + seconds
+    while not (answer := look()):
+        assert time.monotonic() < deadline, "the awaited state never came"
+        time.sleep(0.05)
+    return answer
+
+
+def environment(database_url, **settings):
+    inherited = {name: value for name, value in os.environ.items() if "NOVIKOFF_" not in name}
+    own = {"database_url": database_url, "worker_slots": 2} | settings
+    return inherited | {f"NOVIKOFF_{name.upper()}": str(value) for name, value in own.items()}
+
+
+class Process:
+    """One `novikoff` command, in a process group of its own."""
+
+    def __init__(self, folder, database_url, *arguments, command=None, **settings):
+        self.database_url = database_url
+        self._log = folder / f"{arguments[0]}-{time.time_ns()}.log"
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*(command or [sys.executable, "-m", "novikoff"]), *arguments],
+                cwd=folder,
+                env=environment(database_url, **settings),
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def kill(self):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class Server(Process):
+    def __init__(self, folder, database_url, *flags, port=None, **options):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__(folder, database_url, "serve", "--port", str(self.port), *flags, **options)
+        try:
+            eventually(self._is_ready, START_SECONDS)
+        except BaseException:
+            self.kill()
+            raise
+        self.api = Client(self.url)
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log
+        with contextlib.suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/readyz", trust_env=False).is_success
+        return False
+
+    def kill(self):
+        super().kill()
+        if hasattr(self, "api"):
+            self.api.close()
