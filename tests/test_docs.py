@@ -1,0 +1,44 @@
+"""The commands in the docs work, and print what the docs say."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.support.client import ROOT
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def shell(script, server, folder):
+    environment = os.environ | {"URL": server.url, "no_proxy": "127.0.0.1"}
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script],
+        env=environment,
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_readme_trains_xor(server, tmp_path):
+    command = next(block for block in blocks("README.md", "sh") if block.startswith("curl"))
+    run = json.loads(shell(command.replace("http://127.0.0.1:8000", server.url), server, tmp_path))
+    assert json.loads(blocks("README.md", "json")[0]).items() <= run.items()
+
+
+@pytest.mark.parametrize("page", ["docs/api.md"])
+def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
+    """A comment line holds part of what the command before it prints."""
+    script = "".join(blocks(page, "sh"))
+    shown = re.findall(r"^# (.*)$", script, re.MULTILINE)
+    printed = shell(re.sub(r"^# .*$", "echo ======", script, flags=re.MULTILINE), server, tmp_path)
+    assert shown
+    for expected, output in zip(shown, printed.split("======")[:-1], strict=True):
+        assert expected in output
