@@ -8,7 +8,7 @@ from typing import IO
 from novikoff.formats.collecting import read_records
 from novikoff.formats.delimiters import (
     CANDIDATES,
-    Record,
+    DelimitedLines,
     detect_delimiter,
     is_comment,
     named_delimiter,
@@ -39,8 +39,8 @@ def read_delimited(
     else:
         delimiter = detect_delimiter(head, CANDIDATES)
 
-    def records() -> Iterator[Record]:
-        return split_lines(lines(), delimiter, skipped + 1)
+    def records() -> DelimitedLines:
+        return DelimitedLines(enumerate(lines(), skipped + 1), delimiter)
 
     grid = read_records(records, {"delimiter": delimiter}, options, limits, known)
     if grid.names is None and options.header is None:
@@ -64,6 +64,6 @@ def _commented_names(head: list[str], delimiter: str, width: int) -> list[str] |
     """numpy.savetxt writes its header as a comment."""
     comments = list(takewhile(lambda line: is_comment(line, delimiter), head))
     line = comments[-1].lstrip("# ").replace('"', "") if comments else ""
-    cells = next(split_lines([line], delimiter), (0, []))[1] if line else []
+    cells = next(split_lines([(0, line)], delimiter), (0, []))[1] if line else []
     names = [cell.strip() for cell in cells]
     return names if len(names) == width and not any(map(is_number, names)) else None

@@ -4,6 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from novikoff.errors import InvalidError, quoted
@@ -42,8 +44,22 @@ def is_comment(line: str, delimiter: str) -> bool:
     return line.startswith(("# ", "##")) or (line.startswith("#") and delimiter not in line)
 
 
-def split_lines(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[Record]:
-    numbered = enumerate(lines, first)
+@dataclass(frozen=True)
+class DelimitedLines:
+    """Records that are not split yet, so that a reader may take whole lines instead."""
+
+    numbered: Iterator[tuple[int, str]]
+    delimiter: str
+
+    def __iter__(self) -> Iterator[Record]:
+        return split_lines(self.numbered, self.delimiter)
+
+
+def split_lines(
+    lines: Iterable[tuple[int, str]], delimiter: str, later: Iterable[tuple[int, str]] = ()
+) -> Iterator[Record]:
+    """`later` is read only to finish a quoted cell."""
+    numbered = iter(lines)
     for number, line in numbered:
         if "\0" in line:
             raise not_text(number)
@@ -53,7 +69,7 @@ def split_lines(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterato
             plain = line.isascii() and '"' not in line and "'" not in line
             yield number, line.split() if plain else _WORD.findall(line)
         elif '"' in line:
-            yield number, _quoted_cells(number, line, numbered, delimiter)
+            yield number, _quoted_cells(number, line, chain(numbered, later), delimiter)
         else:
             yield number, line.rstrip("\n").split(delimiter)
 
@@ -63,7 +79,10 @@ def _quoted_cells(
 ) -> list[str]:
     def lines() -> Iterator[str]:
         yield line
-        yield from (text for _, text in later)
+        for later_number, text in later:
+            if "\0" in text:
+                raise not_text(later_number)
+            yield text
         # Left alone, csv takes the rest of the file as the cell.
         raise csv.Error
 
@@ -112,7 +131,7 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
 def _fit(lines: list[str], delimiter: str) -> _Fit:
     rows: list[list[str]] = []
     try:
-        for _, cells in split_lines(lines, delimiter):
+        for _, cells in split_lines(enumerate(lines), delimiter):
             if len(cells) > 1 and any(cells):
                 rows.append(cells)
     except InvalidError:

@@ -20,7 +20,8 @@ _UNREAD = {
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with `git lfs pull`",
 }
 _WEB_PAGE = re.compile(r"\s*+<(?:!doctype|html|\?xml)", re.IGNORECASE)
-_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[{\]])')
+# A comment above JSON is a fault, but one to report: as CSV the file would be misread.
+_JSON = re.compile(r'(?:\s*+(?://|#|```).*+)*+\s*+(?:\{\s*+["}]|\[\s*+[\[{\]])')
 # Within one JSON value, a comma would have to stand between these brackets.
 _SECOND_VALUE = re.compile(r"[}\]][ \t]*+\n\s*+[{\[]")
 _ARFF = re.compile(r"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)

@@ -136,7 +136,7 @@ def _grid(
         check_size(len(lines) * (len(columns) - 1), 0, limits)
     if arrays:
         texts = [(line, [value_text(value) for value in row]) for line, row in arrays]
-        return read_records(lambda: iter(texts), {}, options, limits, known)
+        return read_records(lambda: texts, {}, options, limits, known)
     if not columns:
         raise InvalidError('The JSON has no records. Send rows such as {"x": 1, "label": "a"}.')
     filled = (column + [None] * (len(lines) - len(column)) for column in columns.values())

@@ -22,6 +22,8 @@ class Role(Enum):
 _ID = re.compile(r"id|uuid|row ?names?|row ?(?:id|number)|unnamed: 0(?:\.\d)?|__index_level_\d__")
 _PERHAPS_ID = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*|sample code number)|.*[a-z](?:Id|ID)")
 _COUNTER = re.compile(r"|#|x|index|idx|row|obs|(?:s|sl|sr|serial)?[ ._]*n[or]\.?|number|case")
+# Catches dates that are written as numbers: 20240301, or a spreadsheet's count of days.
+_DATE_NAME = re.compile(r"(?:.*[ _.])?date", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*+\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d++)?)?\s?(?:[ap]m|z|utc|gmt|[+-]\d\d:?\d\d)?"
 _DATE = re.compile(
@@ -47,6 +49,9 @@ def judge(grid: Grid, column: int, kept: bool) -> Role:
         return Role.EMPTY
     if not kept and _is_id(grid, column):
         return Role.ID
+    is_named_date = _DATE_NAME.fullmatch(str(grid.key(column)))
+    if not kept and is_named_date and isinstance(cells, Numbers) and np.nanmin(cells.values) > 1e4:
+        return Role.DATES
     if column in grid.nominal:
         return Role.CATEGORIES
     if isinstance(cells, Numbers):

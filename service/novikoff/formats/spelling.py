@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 from novikoff.formats.table import UNSEEN
 
@@ -17,6 +18,8 @@ def bare(cell: str) -> str:
     >>> bare(" 'a b' "), bare("'t Hooft")
     ('a b', "'t Hooft")
     """
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\ufeff", "")
     cell = cell.strip()
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"" and cell[0] not in cell[1:-1]:
         return cell[1:-1].strip()

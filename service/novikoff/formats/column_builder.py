@@ -1,0 +1,82 @@
+"""Builds a column from text cells, holding it as text only where it must."""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+
+import msgspec
+import numpy as np
+
+from novikoff.formats.grid import EXACT_INTEGERS, Column, Numbers, Texts
+from novikoff.formats.numerals import is_number
+from novikoff.formats.spelling import MISSING_MARKS, bare
+
+_FLOATS = msgspec.json.Decoder(list[float])
+
+
+class ColumnBuilder:
+    """One column, as numbers until a cell is not a plain one."""
+
+    def __init__(self, decimal: str, as_text: bool) -> None:
+        self.decimal = decimal
+        self.numbers = array("d")
+        self.missing: list[int] = []
+        self.codes = array("q")
+        self.spellings: dict[str, int] | None = None
+        if as_text:
+            self.spellings = defaultdict(count().__next__)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.spellings is None and not self.missing
+
+    def add(self, cells: Sequence[str]) -> None:
+        if self.spellings is None:
+            if (numbers := self._plain_numbers(cells)) is not None:
+                self.numbers.fromlist(numbers)
+                return
+            self.spellings = defaultdict(count().__next__)
+        self.codes.extend(map(self.spellings.__getitem__, cells))
+
+    def _plain_numbers(self, cells: Sequence[str]) -> list[float] | None:
+        if self.decimal == ",":
+            if any("." in cell for cell in cells):
+                return None
+            cells = [cell.replace(",", ".") for cell in cells]
+        joined = ",".join(cells)
+        try:
+            numbers = _FLOATS.decode(f"[{joined}]")
+            if len(numbers) == len(cells):
+                return numbers
+        except (msgspec.DecodeError, UnicodeError):
+            pass
+        # float() would read 1_000, and digits of any script.
+        if "_" in joined or not joined.isascii():
+            return None
+        cells = list(map(str.strip, cells))
+        try:
+            numbers = [math.nan if cell in MISSING_MARKS else float(cell) for cell in cells]
+        except ValueError:
+            return None
+        rows = enumerate(cells, len(self.numbers))
+        self.missing += [row for row, cell in rows if cell in MISSING_MARKS]
+        return numbers
+
+    def needs_text(self) -> bool:
+        if self.spellings is not None:
+            return len(self.numbers) > 0
+        sizes = np.abs(np.frombuffer(self.numbers))
+        # Such a column may be labels or categories, which must stay exact.
+        return bool(((sizes >= EXACT_INTEGERS) & (sizes < 1e40)).any())
+
+    def has_comma_number(self) -> bool:
+        return any("," in cell and is_number(bare(cell)) for cell in self.spellings or ())
+
+    def column(self) -> Column:
+        if self.spellings is not None:
+            return Texts.of(list(self.spellings), np.frombuffer(self.codes, np.int64))
+        missing = np.zeros(len(self.numbers), np.bool_)
+        missing[self.missing] = True
+        return Numbers(np.frombuffer(self.numbers), missing)
