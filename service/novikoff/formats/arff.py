@@ -93,6 +93,7 @@ def _read_dense(lines: _Lines, limits: Limits) -> Grid:
         list(names),
         np.array(numbers),
         nominal=frozenset(at for at, kind in enumerate(kinds) if isinstance(kind, list)),
+        numeric=frozenset(at for at, is_numeric in enumerate(lines.numeric) if is_numeric),
         detected={"decimal": "."},
     )
 

@@ -42,10 +42,13 @@ def read_delimited(
     def records() -> DelimitedLines:
         return DelimitedLines(enumerate(lines(), skipped + 1), delimiter)
 
+    first = next(iter(records()), (0, []))[1]
+    names = None if options.header is False else _commented_names(head, delimiter, len(first))
+    if names and options.header and any(map(is_number, first)):
+        options = replace(options, header=False)
     grid = read_records(records, {"delimiter": delimiter}, options, limits, known)
-    if grid.names is None and options.header is None:
-        names = _commented_names(head, delimiter, len(grid.columns))
-        return replace(grid, names=names, detected=grid.detected | {"header": names is not None})
+    if names and grid.names is None and len(names) == len(grid.columns):
+        return replace(grid, names=names, detected=grid.detected | {"header": True})
     return grid
 
 

@@ -122,7 +122,7 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
     best = max(close, key=lambda delimiter: (fits[delimiter].numbers, fits[delimiter].rows))
     fit = fits[best]
     aligned_with_tabs = best == "\t" and spaces.rows > fit.rows and spaces.numbers >= fit.numbers
-    merged_numbers = fit.spaced and spaces.rows >= fit.rows - 1 and spaces.numbers > fit.numbers
+    merged_numbers = fit.spaced and spaces.rows >= fit.rows - 1 and spaces.numbers >= fit.numbers
     if merged_numbers and best != "\t":
         merged_numbers = best == "," and spaces.numbers >= 0.5
     return WHITESPACE if aligned_with_tabs or merged_numbers else best

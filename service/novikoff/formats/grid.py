@@ -84,6 +84,8 @@ class Grid:
     """What `lines` count, for messages."""
     nominal: frozenset[int] = frozenset()
     """The columns that the file declares to be categories."""
+    numeric: frozenset[int] = frozenset()
+    """The columns that the file declares to be numbers."""
     label: int | None = None
     """The column that the file declares to be the label."""
     detected: dict[str, Any] = field(default_factory=dict)

@@ -60,7 +60,7 @@ def judge(grid: Grid, column: int, kept: bool) -> Role:
     if not counts:
         return Role.EMPTY
     words = {cell: count for cell, count in counts.items() if not is_number(cell)}
-    if _is_numeric(counts, words):
+    if column in grid.numeric or _is_numeric(counts, words):
         return Role.NUMBERS
     if kept:
         return Role.CATEGORIES

@@ -1,0 +1,171 @@
+"""Fuzzes the readers: any input must give a sound table or one of the service's own errors.
+
+    pip install atheris
+    python fuzz/readers.py CORPUS_FOLDER -max_total_time=300 -timeout=10 -max_len=8192
+
+An empty folder is first filled with a small file of each format.
+"""
+
+import gzip
+import io
+import json
+import sys
+import warnings
+import zipfile
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import atheris
+import numpy as np
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy.sparse import issparse
+
+with atheris.instrument_imports(include=["novikoff", "arff"]):
+    from novikoff.errors import NovikoffError
+    from novikoff.formats import collecting
+    from novikoff.formats.json_dataset import read_dataset
+    from novikoff.formats.json_rows import read_rows
+    from novikoff.formats.json_values import decode_object, decode_value
+    from novikoff.formats.options import FORMATS, ReadOptions
+    from novikoff.formats.reading import read_file, read_file_rows
+    from novikoff.formats.table import Cells, Columns, Table
+    from novikoff.limits import Limits
+
+LIMITS = Limits(body_bytes=1 << 20, cells=100_000, features=10_000, labels=100)
+OPTIONS = [
+    *[ReadOptions()] * 8,
+    *(ReadOptions(format=kind) for kind in FORMATS),
+    *(ReadOptions(encoding=name) for name in ("utf-16", "cp1252", "utf-7")),
+    ReadOptions(header=True, missing="drop"),
+    ReadOptions(header=False, missing="mean", label_index=0),
+    ReadOptions(label_column="b", keep=["a"], missing="reject"),
+    ReadOptions(decimal=",", categorical=["0"]),
+    ReadOptions(delimiter="whitespace", skip_lines=1, drop=["1"]),
+    ReadOptions(index_base=1, sheet="Sheet"),
+]
+TRAINED = [
+    Columns(2, None, {}),
+    Columns(2, ["a", "b"], {1: ["1", "red"]}, takes_missing=True),
+    Columns(1, ["a"], {}, detected={"decimal": ",", "delimiter": ";"}),
+    Columns(3, None, {}, sparse=True, detected={"index_base": 1}),
+]
+TEXT_SEEDS = [
+    "id,a,b,label\n1,0.5,red,yes\n2,?,blue,no\n3,1e3,red,Yes\n",
+    'Title\n\na;b;c\n"1.234,5";2024-01-02;1\n−2,5;2024-01-03;0\n',
+    "# a b y\n1.5 2\t1\n3  4\t-1\n",
+    "1,2,3,a\n4,5,6,b\n" * 40,
+    "+1 qid:1 1:0.5 3:2 # note\n-1 2:1\n",
+    "@relation r\n@attribute a real\n@attribute b {x,y}\n@attribute c {p,q}\n@data\n1,x,p\n?,y,q\n",
+    "@relation r\n@attribute a real\n@attribute c {p,q}\n@data\n{0 1}\n{0 2,1 q}\n",
+    '{"features": [[1, 2], [3, 4]], "labels": [true, false], "feature_names": ["a", "b"]}',
+    '{"features": [{"a": 1, "b": "red"}, [null, NaN]]}',
+    '[{"a": 1, "b": [2, 3], "y": "p"}, {"a": null, "y": "q"}]',
+    '{"columns": ["a", "y"], "data": [[1, 0], [2, 1]]}',
+    '{"a": 1, "y": 0}\n{"a": 2.5, "y": 1}\n',
+]
+
+
+def check_cells(cells: Cells, width: int) -> None:
+    assert cells.dtype == np.float64
+    assert cells.shape[0] > 0
+    assert cells.shape[1] == width > 0
+    assert np.isfinite(cells.data).all() if issparse(cells) else not np.isinf(cells).any()
+
+
+def check_storable(value: object) -> None:
+    assert "\\u0000" not in json.dumps(value, allow_nan=False).replace("\\\\", "")
+    json.dumps(value, ensure_ascii=False).encode()
+
+
+def check_table(table: Table) -> None:
+    names = table.feature_names
+    check_cells(table.cells, table.cells.shape[1] if names is None else len(set(names)))
+    assert len(table.label_codes) == table.cells.shape[0]
+    assert set(table.label_codes.tolist()) == set(range(len(table.labels))) != {0}
+    check_storable([names, table.labels, table.detected, table.warnings, table.categories])
+
+
+def read_as_file(body: bytes, options: ReadOptions, columns: Columns) -> None:
+    table = read_file(io.BytesIO(body), None, options, LIMITS)
+    check_table(table)
+    width = table.cells.shape[1]
+    sparse = issparse(table.cells)
+    own = Columns(width, table.feature_names, table.categories, sparse, True, table.detected)
+    read_as_rows(body, options, own)
+
+
+def read_as_rows(body: bytes, options: ReadOptions, columns: Columns) -> None:
+    check_cells(read_file_rows(io.BytesIO(body), None, options, columns, LIMITS), columns.count)
+
+
+def read_as_request(body: bytes, options: ReadOptions, columns: Columns) -> None:
+    fields = decode_object(body)
+    if "features" in fields:
+        with suppress(NovikoffError):
+            check_cells(read_rows(fields["features"], columns, LIMITS), columns.count)
+        if "labels" in fields:
+            check_table(read_dataset(fields["features"], fields["labels"], None, LIMITS))
+    for name, raw in fields.items():
+        decode_value(raw, name)
+
+
+def rezipped(body: bytes) -> bytes:
+    """Mutations break a zip's checksums, so its members are fuzzed as `ZIP|name|bytes|...`."""
+    parts = body.split(b"|~|")[1:]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        members = {n.decode("latin-1"): m for n, m in zip(parts[::2], parts[1::2], strict=False)}
+        for name, member in members.items():
+            archive.writestr(zipfile.ZipInfo("".join(filter(str.isprintable, name))), member)
+    return packed.getvalue()
+
+
+def unzipped(packed: io.BytesIO) -> bytes:
+    archive = zipfile.ZipFile(packed)
+    names = [name for name in archive.namelist() if not name.startswith(("xl/theme", "docProps"))]
+    return b"|~|".join([b"ZIP", *(part for n in names for part in (n.encode(), archive.read(n)))])
+
+
+def test_one(data: bytes) -> None:
+    if len(data) < 2:
+        return
+    options, columns, body = OPTIONS[data[0] % len(OPTIONS)], TRAINED[data[1] % 4], data[2:]
+    if body.startswith(b"ZIP"):
+        body = rezipped(body)
+    for read in (read_as_file, read_as_rows, read_as_request):
+        try:
+            read(body, options, columns)
+        except NovikoffError as error:
+            json.dumps([error.detail, error.facts], allow_nan=False, ensure_ascii=False).encode()
+        except BaseException:
+            print(read.__name__, asdict(options), columns, file=sys.stderr)
+            raise
+
+
+def seeds() -> list[bytes]:
+    dense, sparse, workbook, parquet = (io.BytesIO() for _ in range(4))
+    np.savez(dense, X=np.eye(2), y=["p", "q"], feature_names=["a", "b"])
+    np.savez(sparse, data=[1.0, 2], indices=[0, 1], indptr=[0, 1, 2], shape=[2, 2], y=[0, 1])
+    book = openpyxl.Workbook()
+    for row in (["a", "b", "y"], [1.5, "red", True], [2, None, False]):
+        book.active.append(row)
+    book.save(workbook)
+    pq.write_table(pa.table({"a": [1.5, None], "b": ["red", "blue"], "y": [0, 1]}), parquet)
+    texts = [text.encode() for text in TEXT_SEEDS]
+    binary = [gzip.compress(texts[0]), parquet.getvalue(), dense.getvalue()]
+    return [*texts, *binary, *map(unzipped, (dense, sparse, workbook))]
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("error", RuntimeWarning)
+    # Small inputs must reach the code for a file's later blocks.
+    collecting._BLOCK_CELLS = 64
+    corpus = Path(sys.argv[1])
+    if corpus.is_dir() and not any(corpus.iterdir()):
+        for number, seed in enumerate(seeds()):
+            (corpus / f"seed-{number}").write_bytes(b"\0\1" + seed)
+    atheris.Setup(sys.argv, test_one)
+    atheris.Fuzz()
