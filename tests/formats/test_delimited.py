@@ -33,6 +33,9 @@ SAVED = {
     "padded titles": "Survey,,\nExported,2024-01-02,\n,,\n" + CLEAN,
     "title with a comma": "Survey, spring\n" + SEMICOLONS,
     "title above spaced columns": "Results of the spring survey\n" + CLEAN.replace(",", " "),
+    "markdown": "|a|b|label|\n|---|:--|--:|\n"
+    + "".join(f"|{r}|\n" for r in BODY.split()).replace(",", "|"),
+    "fortran": CLEAN.replace("0.25", "2.5D-01"),
     "sep line": "sep=;\n" + SEMICOLONS,
     "comments": "# made by hand, twice, badly\n" + CLEAN + "# the end\n",
     "header in a comment": "# " + CLEAN,
@@ -85,6 +88,23 @@ def test_a_stray_word_does_not_make_the_first_row_a_header():
     error = refusal("1,oops,1\n3,4,0\n5,6,1\n")
     assert "header=true" in error.detail
     assert error.facts == {"line": 1, "column": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "cells"),
+    [
+        ("?,?,yes\n1,2,no\n3,4,yes\n", [[None, None], [1, 2], [3, 4]]),
+        ("1 Jan 2020 10:30,5,p\n2 Jan 2020 11:30,6,q\n", [[5], [6]]),
+        ("1,'a,b',p\n2,'c,d',q\n", [[1, 0], [2, 1]]),
+        ("1\t\t3\tp\n\t2\t3\tq\n", [[1, None, 3], [None, 2, 3]]),
+    ],
+)
+def test_gaps_spaces_and_commas_in_cells_do_not_shift_the_table(content, cells):
+    assert listed(read(content).cells) == cells
+
+
+def test_a_line_of_endless_cells_is_too_large():
+    assert "LIBSVM" in refusal("1," * 600_000, TooLargeError).detail
 
 
 def test_a_header_may_have_numbers_as_names():
@@ -147,6 +167,9 @@ def test_other_columns_settle_an_ambiguous_number():
         (CLEAN + "1,2,n\0\n", "Line 5 holds a NUL"),
         (CLEAN.encode() + b"1,2,n\xe9\n", "Line 5 is not UTF-8"),
         (CLEAN.encode("utf-16"), "`encoding`"),
+        ("oops,red,yes\n1,red,no\n3,blue,yes\n", 'Line 1, column 0 is "oops"'),
+        ("red,small,yes\nblue,big,no\nred,big,no\n", "header=true or header=false"),
+        ("a,y\n1,5,p\n3,5,q\n", "header on line 1 has 2 cells"),
         ("<!DOCTYPE html>\n<html>", "web page"),
     ],
 )

@@ -156,6 +156,7 @@ def test_a_wide_libsvm_file_stays_sparse():
         (LIBSVM + "no 1:1e999\n", "Line 5, feature 1 is NaN or infinite"),
         (LIBSVM + "no 1:2 3\n", 'Line 5 has "3"'),
         (LIBSVM + "no 1:1.2.3\n", 'Line 5 has "1:1.2.3"'),
+        ("1,2 1:3\n2 1:4\n", "Line 1 has several labels"),
         (ARFF + "1,2\n", "Line 7 does not have one value for each attribute"),
         (ARFF + "1,2,maybe\n", "Line 7 has a value that its attribute does not list"),
         (ARFF + "1,2,no\n1,x,yes\n", 'Line 8, column "b" is "x"'),
@@ -221,6 +222,8 @@ def test_npz_faults_are_named():
     assert "one label for each row" in refusal(npz(X=CELLS, y=[0, 1])).detail
     assert "numpy.savez" in refusal(npz(p=CELLS, q=CELLS, y=LABELS)).detail
     assert "damaged" in refusal(sparse_npz(indices=[0, 1, 0, 0, 9])).detail
+    no_characters = np.full(3, 0x7FFFFFFF, np.uint32).view("U1")
+    assert "damaged" in refusal(npz(X=CELLS, y=no_characters)).detail
     lying = edited(npz(X=CELLS, y=LABELS), b"(3, 2), }      ", b"(3000000, 2), }")
     assert "shorter than its header" in refusal(lying).detail
 

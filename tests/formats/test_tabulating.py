@@ -33,7 +33,7 @@ def test_a_continuous_last_column_is_refused_with_the_likely_labels():
 
 
 def test_taking_the_last_column_over_a_likely_first_is_said():
-    assert '"kind"' in read("kind,size,year\np,1,2007\nq,2,2008\n").warnings[0]
+    assert '"kind"' in read("kind,size,year\np,1,2007\nq,2,2008\np,3,2008\n").warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.grid import UNSTORABLE, Grid, SparseGrid
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.sizes import check_size
+from novikoff.formats.sizes import check_columns, check_size
 from novikoff.formats.sparse import checked_sparse, column_options
 from novikoff.formats.spelling import LABEL_NAMES
 from novikoff.formats.typed import column_of_values
@@ -81,11 +81,12 @@ def read_arff(text: IO[str], options: ReadOptions, limits: Limits) -> Grid | Spa
 def _read_dense(lines: _Lines, limits: Limits) -> Grid:
     document = arff.load(lines, return_type=arff.DENSE_GEN)
     names, kinds = zip(*document["attributes"], strict=True)
+    check_columns(len(names), limits)
     rows, numbers = [], []
     for row in document["data"]:
         rows.append(row)
         numbers.append(lines.number)
-        check_size(len(rows) * (len(names) - 1), len(names) - 1, limits)
+        check_size(len(rows) * (len(names) - 1), 0, limits)
     if not rows:
         raise InvalidError("The file has no rows after @data. Send a file with rows.")
     return Grid(

@@ -16,7 +16,7 @@ from novikoff.formats.messages import counted
 from novikoff.formats.number_runs import add_plain_lines
 from novikoff.formats.numerals import decimals_shown, is_ambiguous, is_number
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.sizes import check_size
+from novikoff.formats.sizes import check_columns, check_size
 from novikoff.formats.spelling import bare
 from novikoff.formats.table import Columns
 from novikoff.limits import Limits
@@ -26,6 +26,8 @@ Source = Callable[[], Iterable[Record]]
 
 # Small enough for a block's Python objects to stay in the processor's cache.
 _BLOCK_CELLS = 20_000
+# Wide tables take larger blocks, since each block costs a call for each column.
+_MOST_BLOCK_CELLS = 2_000_000
 
 
 def read_records(
@@ -77,7 +79,9 @@ def read_records(
 
 
 def _is_blank(cells: list[str]) -> bool:
-    return not "".join(cells).strip(" \t\u00a0\x1a")
+    """A rule drawn under the header counts as blank."""
+    text = "".join(cells).strip(" \t\u00a0\x1a")
+    return not text or (text[0] in "-:" and "---" in text and not text.strip("-:+| "))
 
 
 def _head(records: Iterable[Record], limits: Limits) -> list[Record]:
@@ -85,7 +89,7 @@ def _head(records: Iterable[Record], limits: Limits) -> list[Record]:
     size = 0
     for line, cells in records:
         if not _is_blank(cells):
-            check_size(len(cells) - 1, len(cells) - 1, limits)
+            check_columns(len(cells), limits)
             head.append((line, cells))
             size += len(cells)
             if len(head) >= 500 or (size > _BLOCK_CELLS and len(head) >= 12):
@@ -113,7 +117,8 @@ class _Rows:
         self.repeated_headers: list[int] = []
 
     def read(self, records: Iterable[Record]) -> None:
-        size = max(_BLOCK_CELLS // self.layout.width, 32)
+        width = self.layout.width
+        size = max(min(_BLOCK_CELLS // width, 400), min(32, _MOST_BLOCK_CELLS // width))
         if isinstance(records, DelimitedLines):
             while numbered := list(islice(records.numbered, size)):
                 if not self._add_plain(numbered, records.delimiter):

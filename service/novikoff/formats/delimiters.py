@@ -29,7 +29,7 @@ def named_delimiter(name: str) -> str:
     if name in (WHITESPACE, "space", " "):
         return WHITESPACE
     delimiter = _SPOKEN.get(name, name)
-    if len(delimiter) != 1 or delimiter in '"\r\n\0':
+    if len(delimiter) != 1 or delimiter in "'\"\r\n\0":
         raise InvalidError(
             f"delimiter is {quoted(name)}. Give one character, `tab` or `whitespace`.",
             field="delimiter",
@@ -60,6 +60,9 @@ def split_lines(
 ) -> Iterator[Record]:
     """`later` is read only to finish a quoted cell."""
     numbered = iter(lines)
+    # A single quote is far more often an apostrophe: it counts only around a whole cell.
+    mark = re.escape(delimiter)
+    single_quoted = re.compile(rf"(?:^|{mark}) *+'[^'{mark}]*+{mark}[^']*+' *+(?:{mark}|$)")
     for number, line in numbered:
         if "\0" in line:
             raise not_text(number)
@@ -69,13 +72,15 @@ def split_lines(
             plain = line.isascii() and '"' not in line and "'" not in line
             yield number, line.split() if plain else _WORD.findall(line)
         elif '"' in line:
-            yield number, _quoted_cells(number, line, chain(numbered, later), delimiter)
+            yield number, _quoted_cells(number, line, chain(numbered, later), delimiter, '"')
+        elif "'" in line and single_quoted.search(line):
+            yield number, _quoted_cells(number, line, iter(()), delimiter, "'")
         else:
             yield number, line.rstrip("\n").split(delimiter)
 
 
 def _quoted_cells(
-    number: int, line: str, later: Iterator[tuple[int, str]], delimiter: str
+    number: int, line: str, later: Iterator[tuple[int, str]], delimiter: str, quote: str
 ) -> list[str]:
     def lines() -> Iterator[str]:
         yield line
@@ -87,7 +92,9 @@ def _quoted_cells(
         raise csv.Error
 
     try:
-        return next(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True))
+        return next(
+            csv.reader(lines(), delimiter=delimiter, quotechar=quote, skipinitialspace=True)
+        )
     except csv.Error:
         raise InvalidError(
             f"Line {number} opens a quote that is not closed within "
@@ -101,8 +108,8 @@ class _Fit(NamedTuple):
     """How many rows have the commonest width above one."""
     numbers: float
     """The share of their cells that are numbers."""
-    spaced: bool
-    """Whether a cell holds several numbers with spaces between them."""
+    words: list[str]
+    """Some of their other cells."""
 
 
 def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -> str:
@@ -122,9 +129,12 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
     best = max(close, key=lambda delimiter: (fits[delimiter].numbers, fits[delimiter].rows))
     fit = fits[best]
     aligned_with_tabs = best == "\t" and spaces.rows > fit.rows and spaces.numbers >= fit.numbers
-    merged_numbers = fit.spaced and spaces.rows >= fit.rows - 1 and spaces.numbers >= fit.numbers
-    if merged_numbers and best != "\t":
-        merged_numbers = best == "," and spaces.numbers >= 0.5
+    merged_numbers = (
+        any(map(_SPACED_NUMBERS.search, fit.words))
+        and spaces.rows >= fit.rows - 1
+        and spaces.numbers >= fit.numbers
+        and not any(best in word for word in spaces.words)
+    )
     return WHITESPACE if aligned_with_tabs or merged_numbers else best
 
 
@@ -137,11 +147,10 @@ def _fit(lines: list[str], delimiter: str) -> _Fit:
     except InvalidError:
         pass  # The sample may end inside quotes. A real fault is met again in the reading.
     if not rows:
-        return _Fit(0, 0.0, False)
+        return _Fit(0, 0.0, [])
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width))
     last = [cells for cells in rows if len(cells) == width][-10:]
     sample = [bare(cell) for cells in last for cell in cells[:30] if cell.strip()]
     words = [cell for cell in sample if not is_number(cell) or cell.endswith(",")]
-    spaced = any(map(_SPACED_NUMBERS.search, words))
-    return _Fit(widths[width], 1 - len(words) / len(sample) if sample else 0.0, spaced)
+    return _Fit(widths[width], 1 - len(words) / len(sample) if sample else 0.0, words)

@@ -65,5 +65,6 @@ def _is_libsvm(head: str) -> bool:
     for line in head.split("\n", 1000)[:1000]:
         words = line.partition("#")[0].split(maxsplit=20)[:20]
         if len(words) > 1 or (words and ":" in words[0]):
-            return all(map(_PAIR.fullmatch, words[1:] or words)) and not re.search("[,;]", words[0])
+            has_label = re.fullmatch("[^,;]++|[0-9,]++", words[0]) is not None
+            return has_label and all(map(_PAIR.fullmatch, words[1:] or words))
     return False

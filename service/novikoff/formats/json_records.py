@@ -12,7 +12,7 @@ from novikoff.formats.collecting import read_records
 from novikoff.formats.grid import UNSTORABLE, Grid
 from novikoff.formats.json_values import MAX_DEPTH, decode_object, described
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.sizes import check_size
+from novikoff.formats.sizes import check_columns, check_size
 from novikoff.formats.table import Columns
 from novikoff.formats.typed import column_of_values, value_text
 from novikoff.limits import Limits
@@ -121,7 +121,8 @@ def _grid(
             )
         for name, value in _flat(record, "", line, unit):
             if name not in columns:
-                check_size((len(lines) + 1) * len(columns), len(columns), limits)
+                check_columns(len(columns) + 1, limits)
+                check_size((len(lines) + 1) * len(columns), 0, limits)
                 columns[name] = []
             column = columns[name]
             if len(column) > len(lines) or UNSTORABLE.search(name if not column else ""):

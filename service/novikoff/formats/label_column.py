@@ -77,8 +77,8 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int]) -> int:
             likely_columns=likely[:100],
         )
     first = grid.columns[usable[0]]
-    is_text = isinstance(first, Texts) and not any(map(is_number, first.counts()))
-    if not called and is_text and _could_be_label(grid, usable[0]):
+    repeats_words = isinstance(first, Texts) and len(first.distinct) < len(grid.lines)
+    if not called and repeats_words and _could_be_label(grid, usable[0]):
         grid.warnings.append(
             f"The label is {grid.title(column)}, the last. If it should be "
             f"{grid.title(usable[0])} or another, give `label_column` or `label_index`."

@@ -65,8 +65,9 @@ def _is_word(cell: str) -> bool:
 
 def _has_row_names(first: list[str], body: list[list[str]]) -> bool:
     distinct = len({row[0] for row in body}) == len(body)
-    counted = all(row[0].isdigit() or _is_word(row[0]) for row in body)
-    return distinct and counted and all(map(_is_word, first))
+    counted = all(row[0] == str(number) for number, row in enumerate(body, 1))
+    named = all(_is_word(row[0]) or (row[0].isdigit() and len(body) >= 20) for row in body)
+    return distinct and (counted or named) and all(map(_is_word, first))
 
 
 def _count_titles(
@@ -137,13 +138,13 @@ def _is_header(
             if _is_word(cell):
                 words.append(column)
             numbers += is_number(cell)
-        elif len(set(values)) < len(values):
+        elif (recurs and _is_word(cell)) or len(set(values)) < len(values):
             repeating += 1
             repeated += recurs
-    if words and numbers:
+    if words and (numbers or (len(words) == 1 and repeated == repeating > 0)):
         raise InvalidError(
-            f"Line {line}, column {words[0]} is {quoted(first[words[0]])}, in a row that also has "
-            "numbers. If that row is the header, give header=true. If not, correct the cell.",
+            f"Line {line}, column {words[0]} is {quoted(first[words[0]])}, in a row that otherwise "
+            "looks like data. If it is the header, give header=true. If not, correct the cell.",
             line=line,
             column=words[0],
         )
@@ -151,10 +152,14 @@ def _is_header(
         return _counts_columns(first, body)
     if words:
         return True
-    if any(map(is_number, first)) and not body:
+    if (any(map(is_number, first)) and not body) or (known and known.categories):
         return False
-    if known and known.categories:
-        return False
+    if 0 < 2 * repeated < repeating and len(body) < 20:
+        raise InvalidError(
+            f"Line {line} may be a header or a row: the rows below repeat only some of its cells. "
+            "Give header=true or header=false.",
+            line=line,
+        )
     return any(map(_is_word, first)) and (2 * repeated < repeating or not repeating)
 
 

@@ -35,6 +35,11 @@ def read_libsvm(
             continue
         label = line.split(maxsplit=1)[0]
         label = "" if ":" in label else label
+        if "," in label:
+            raise InvalidError(
+                f"Line {number} has several labels, {quoted(label)}. Give each row one.",
+                line=number,
+            )
         pairs = line[len(label) :].lstrip()
         if query := _QUERY.match(pairs):
             pairs, has_queries = pairs[query.end() :], True

@@ -14,7 +14,7 @@ from novikoff.errors import InvalidError, quoted
 from novikoff.formats.grid import Grid, SparseGrid
 from novikoff.formats.messages import counted, listed
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.sizes import check_size
+from novikoff.formats.sizes import check_columns, check_size
 from novikoff.formats.sparse import checked_sparse, refuse_column_options
 from novikoff.formats.typed import column_of_array, value_text
 from novikoff.formats.unpacking import ZIP_FAULTS, damaged, open_zip
@@ -23,7 +23,8 @@ from novikoff.limits import Limits
 _FEATURES = ("x", "features", "data", "x_train")
 _LABELS = ("y", "labels", "label", "target", "class", "y_train")
 _CSR = {"data", "indices", "indptr", "shape"}
-_FAULTS = (*ZIP_FAULTS, SyntaxError, TokenError, TypeError, IndexError)
+# NumPy raises SystemError for a string that holds no valid character.
+_FAULTS = (*ZIP_FAULTS, SystemError, SyntaxError, TokenError, TypeError, IndexError)
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -96,7 +97,8 @@ def _dense(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limit
     if matrix_name is None or 0 in shapes[matrix_name]:
         raise _unclear(shapes)
     rows, width = shapes[matrix_name]
-    check_size(rows * (width - 1), width - 1, limits)
+    check_columns(width, limits)
+    check_size(rows * max(width - 1, 1), 0, limits)
     matrix = _array(archive, matrix_name)
     if matrix.dtype.kind == "b":
         matrix = matrix.astype(np.uint8)

@@ -15,7 +15,7 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
     return re.compile(
         rf"(?P<sign>[+-]?){_CURRENCY}(?P<late_sign>-?)(?=[{decimal}]?[0-9])"
         rf"(?P<whole>[0-9]*+|{grouped})(?:[{decimal}](?P<fraction>[0-9]*+))?"
-        rf"(?:(?P<exponent>[eE][+-]?[0-9]++)|\s?(?P<percent>%)|\s?[$€£¥₹])?"
+        rf"(?:(?:[eE]|[dD](?=[+-]))(?P<exponent>[+-]?[0-9]++)|\s?(?P<percent>%)|\s?[$€£¥₹])?"
     )
 
 
@@ -44,7 +44,7 @@ def read_number(cell: str, decimal: str) -> float | None:
         if gap != "," and any(len(part) != 3 for part in whole.split(gap)[1:]):
             return None
         whole = whole.replace(gap, "")
-    return float(f"{sign}{late_sign}{whole}.{fraction}{'e-2' if percent else exponent}")
+    return float(f"{sign}{late_sign}{whole}.{fraction}e{-2 if percent else exponent or 0}")
 
 
 def is_number(cell: str) -> bool:

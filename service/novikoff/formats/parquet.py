@@ -7,7 +7,7 @@ import numpy as np
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.grid import Column, Grid, Numbers, Texts
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.sizes import check_size, check_unpacked
+from novikoff.formats.sizes import check_columns, check_size, check_unpacked
 from novikoff.formats.typed import column_of_array, column_of_values, value_text
 from novikoff.formats.unpacking import damaged
 from novikoff.limits import Limits
@@ -26,7 +26,8 @@ def read_parquet(file: IO[bytes], options: ReadOptions, limits: Limits) -> Grid:
         metadata = pq.read_metadata(file)
         groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
         rows, width = sum(group.num_rows for group in groups), metadata.num_columns
-        check_size(rows * max(width - 1, 1), width - 1, limits)
+        check_columns(width, limits)
+        check_size(rows * max(width - 1, 1), 0, limits)
         check_unpacked(sum(group.total_byte_size for group in groups), limits)
         names = metadata.schema.to_arrow_schema().names
         for field in metadata.schema.to_arrow_schema():

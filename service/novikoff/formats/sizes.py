@@ -3,6 +3,20 @@
 from novikoff.errors import TooLargeError
 from novikoff.limits import Limits
 
+# Each column of a table is judged on its own, which takes about 40 µs and 1 kB.
+MOST_COLUMNS = 500_000
+
+
+def check_columns(columns: int, limits: Limits) -> None:
+    """`columns` includes the label."""
+    check_size(0, columns - 1, limits)
+    if columns > MOST_COLUMNS:
+        raise TooLargeError(
+            f"The table has {columns:,} columns and the limit is {MOST_COLUMNS:,}. Send wider "
+            "data in a sparse format, such as LIBSVM.",
+            limit=MOST_COLUMNS,
+        )
+
 
 def check_size(cells: int, features: int, limits: Limits) -> None:
     if features > limits.features:
