@@ -1,12 +1,14 @@
-"""Fuzzes the readers: any input must give a sound table or one of the service's own errors.
+r"""Fuzzes the readers: any input must give a sound table or one of the service's own errors.
 
     pip install atheris
-    python fuzz/readers.py CORPUS_FOLDER -max_total_time=300 -timeout=10 -max_len=8192
+    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) \
+        python fuzz/readers.py CORPUS_FOLDER -max_total_time=300 -timeout=10 -max_len=8192
 
 An empty folder is first filled with a small file of each format.
 """
 
 import gzip
+import importlib
 import io
 import json
 import sys
@@ -23,6 +25,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy.sparse import issparse
 
+# Numba cannot compile instrumented code. NUMBA_BOUNDSCHECK=1 watches over the scan instead.
+importlib.import_module("novikoff.formats.scanning")
 with atheris.instrument_imports(include=["novikoff", "arff"]):
     from novikoff.errors import NovikoffError
     from novikoff.formats import collecting
@@ -162,7 +166,7 @@ def seeds() -> list[bytes]:
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
     # Small inputs must reach the code for a file's later blocks.
-    collecting._BLOCK_CELLS = 64
+    collecting._BLOCK_CELLS = 4
     corpus = Path(sys.argv[1])
     if corpus.is_dir() and not any(corpus.iterdir()):
         for number, seed in enumerate(seeds()):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from novikoff.errors import TooLargeError
+from novikoff.formats import collecting
 from novikoff.limits import Limits
 from tests.formats.files import CLEAN, assert_clean, labels_of, listed, read, refusal
 
@@ -197,6 +198,12 @@ def test_a_bad_option_is_named(option):
     assert refusal(CLEAN, **option).facts == {"field": next(iter(option))}
 
 
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """A file of a few hundred rows then takes the fast way, as a large one does."""
+    monkeypatch.setattr(collecting, "_BLOCK_CELLS", 500)
+
+
 def long_file(template, rows=1500, width=30):
     numbers = np.random.default_rng(0).normal(size=(rows, width)) * 10.0 ** np.arange(width) / 1e20
     lines = (
@@ -207,7 +214,7 @@ def long_file(template, rows=1500, width=30):
 
 @pytest.mark.parametrize("template", ["{},{}\n", '{},"c{}"\n', "c{1},{0}\n"])
 @pytest.mark.parametrize("marks", [",.", ";,", "\t.", " ."])
-def test_a_long_file_gives_the_very_floats_that_were_written(template, marks):
+def test_a_long_file_gives_the_very_floats_that_were_written(template, marks, small_blocks):
     numbers, lines = long_file(template)
     content = "".join(lines).translate(str.maketrans(",.", marks))
     table = read(content, label_index=0 if template.startswith("c") else None)
@@ -216,11 +223,40 @@ def test_a_long_file_gives_the_very_floats_that_were_written(template, marks):
     assert table.lines.tolist() == list(range(1, 1501))
 
 
-@pytest.mark.parametrize("cell", ["oops", "1,2", "1],[2", "null,1", "NaN"])
-def test_a_fault_late_in_a_long_file_is_found(cell):
+@pytest.mark.parametrize("cell", ["oops", "1,2", "1e", "1.2.3", "-", "1 2", "1\0", '"1', "NaN"])
+def test_a_fault_late_in_a_long_file_is_found(cell, small_blocks):
     _, lines = long_file("{},{}\n")
     lines[1400] = cell + lines[1400][lines[1400].index(",") :]
     assert refusal("".join(lines)).facts["line"] == 1401
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "?,2,red,p",
+        ' 1 ,"2", "red",p',
+        '1,2,"r,ed",p',
+        "1,2,'r,ed',p",
+        '1,2,"two\nlines",p',
+        '1,2,"say ""red""",p',
+        "1,2,5,p",
+        "−1,2,rød,p",
+        "1,2,red,p,",
+        "1,2,red,",
+        "# 1,2,red,p",
+        ",,,",
+        "a,b,c,y",
+    ],
+)
+def test_the_fast_way_reads_an_odd_line_as_the_general_way_does(line, monkeypatch):
+    rows = "1.5,2,red,p\n3,4.5,blue,q\n" * 300
+    content = f"a,b,c,y\n{rows}{line}\n{rows}"
+    general = read(content)
+    monkeypatch.setattr(collecting, "_BLOCK_CELLS", 100)
+    fast = read(content)
+    assert listed(fast.cells) == listed(general.cells)
+    assert fast.lines.tolist() == general.lines.tolist()
+    assert (fast.categories, fast.warnings) == (general.categories, general.warnings)
 
 
 def test_a_late_cell_can_settle_the_decimal_mark_of_earlier_ones():

@@ -224,6 +224,7 @@ def test_npz_faults_are_named():
     assert "damaged" in refusal(sparse_npz(indices=[0, 1, 0, 0, 9])).detail
     no_characters = np.full(3, 0x7FFFFFFF, np.uint32).view("U1")
     assert "damaged" in refusal(npz(X=CELLS, y=no_characters)).detail
+    assert "damaged" in refusal(npz(X=CELLS, y=LABELS, feature_names=no_characters[:2])).detail
     lying = edited(npz(X=CELLS, y=LABELS), b"(3, 2), }      ", b"(3000000, 2), }")
     assert "shorter than its header" in refusal(lying).detail
 

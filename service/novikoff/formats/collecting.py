@@ -9,13 +9,13 @@ import numpy as np
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.column_builder import ColumnBuilder
-from novikoff.formats.delimiters import DelimitedLines, Record, split_lines
+from novikoff.formats.delimiters import DelimitedLines, Record
 from novikoff.formats.grid import Grid
 from novikoff.formats.layout import Layout, find_layout
 from novikoff.formats.messages import counted
-from novikoff.formats.number_runs import add_plain_lines
 from novikoff.formats.numerals import decimals_shown, is_ambiguous, is_number
 from novikoff.formats.options import ReadOptions
+from novikoff.formats.plain_lines import add_plain_lines
 from novikoff.formats.sizes import check_columns, check_size
 from novikoff.formats.spelling import bare
 from novikoff.formats.table import Columns
@@ -118,26 +118,27 @@ class _Rows:
 
     def read(self, records: Iterable[Record]) -> None:
         width = self.layout.width
-        size = max(min(_BLOCK_CELLS // width, 400), min(32, _MOST_BLOCK_CELLS // width))
+        cells = max(_BLOCK_CELLS, min(32 * width, _MOST_BLOCK_CELLS))
         if isinstance(records, DelimitedLines):
-            while numbered := list(islice(records.numbered, size)):
-                if not self._add_plain(numbered, records.delimiter):
-                    self._add(split_lines(numbered, records.delimiter, records.numbered))
+            while text := records.block(10 * cells):
+                if not self._add_plain(text, records):
+                    self._add(records.split(text))
         else:
             remaining = iter(records)
-            while block := list(islice(remaining, size)):
+            while block := list(islice(remaining, max(cells // width, 1))):
                 self._add(block)
         if not self.lines:
             raise self._ragged(*self.notes[0])
 
-    def _add_plain(self, numbered: list[tuple[int, str]], delimiter: str) -> bool:
-        if not self.lines or self.notes:
+    def _add_plain(self, text: str, source: DelimitedLines) -> bool:
+        # A small file is read before the compiled code could be loaded.
+        if len(self.lines) * self.layout.width < 3 * _BLOCK_CELLS or self.notes:
             return False
-        if not add_plain_lines([line for _, line in numbered], delimiter, self.builders):
-            return False
-        self.lines.extend(range(numbered[0][0], numbered[-1][0] + 1))
+        rows = add_plain_lines(text, source.delimiter, self.builders)
+        self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
+        source.line += rows
         self._check_size()
-        return True
+        return rows > 0
 
     def _add(self, records: Iterable[Record]) -> None:
         width = self.layout.width

@@ -4,16 +4,15 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 
-import msgspec
 import numpy as np
 
 from novikoff.formats.grid import EXACT_INTEGERS, Column, Numbers, Texts
 from novikoff.formats.numerals import is_number
 from novikoff.formats.spelling import MISSING_MARKS, bare
-
-_FLOATS = msgspec.json.Decoder(list[float])
+from novikoff.learning.arrays import Floats, Integers
 
 
 class ColumnBuilder:
@@ -30,38 +29,40 @@ class ColumnBuilder:
 
     @property
     def is_plain(self) -> bool:
-        return self.spellings is None and not self.missing
+        return self.spellings is None
 
     def add(self, cells: Sequence[str]) -> None:
         if self.spellings is None:
-            if (numbers := self._plain_numbers(cells)) is not None:
+            if (numbers := self._plain_numbers(cells, range(len(cells)))) is not None:
                 self.numbers.fromlist(numbers)
                 return
             self.spellings = defaultdict(count().__next__)
         self.codes.extend(map(self.spellings.__getitem__, cells))
 
-    def _plain_numbers(self, cells: Sequence[str]) -> list[float] | None:
-        if self.decimal == ",":
-            if any("." in cell for cell in cells):
-                return None
-            cells = [cell.replace(",", ".") for cell in cells]
-        joined = ",".join(cells)
-        try:
-            numbers = _FLOATS.decode(f"[{joined}]")
-            if len(numbers) == len(cells):
-                return numbers
-        except (msgspec.DecodeError, UnicodeError):
-            pass
+    def complete(self, numbers: Floats, unread: Integers, cells: list[str]) -> bool:
+        """Add `numbers`, with `cells` in the places `unread`, if those are plain numbers too."""
+        read = self._plain_numbers(cells, unread.tolist())
+        if read is not None:
+            numbers[unread] = read
+            self.numbers.frombytes(numbers.tobytes())
+        return read is not None
+
+    def _plain_numbers(self, cells: Sequence[str], rows: Sequence[int]) -> list[float] | None:
+        joined = "".join(cells)
         # float() would read 1_000, and digits of any script.
-        if "_" in joined or not joined.isascii():
+        if "_" in joined or not joined.isascii() or (self.decimal == "," and "." in joined):
             return None
+        if self.decimal == ",":
+            cells = [cell.replace(",", ".") for cell in cells]
+        with suppress(ValueError):
+            return list(map(float, cells))
         cells = list(map(str.strip, cells))
         try:
             numbers = [math.nan if cell in MISSING_MARKS else float(cell) for cell in cells]
         except ValueError:
             return None
-        rows = enumerate(cells, len(self.numbers))
-        self.missing += [row for row, cell in rows if cell in MISSING_MARKS]
+        pairs = zip(rows, cells, strict=True)
+        self.missing += [len(self.numbers) + row for row, cell in pairs if cell in MISSING_MARKS]
         return numbers
 
     def needs_text(self) -> bool:

@@ -1,5 +1,6 @@
 """Text with a row on each line and a delimiter between cells."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
@@ -26,9 +27,10 @@ def read_delimited(
 ) -> Grid:
     skipped = options.skip_lines or 0
 
-    def lines() -> Iterator[str]:
+    def lines() -> IO[str]:
         text.seek(0)
-        return islice(text, skipped, None)
+        deque(islice(text, skipped), maxlen=0)
+        return text
 
     head = _head(lines())
     if options.delimiter is not None:
@@ -40,7 +42,7 @@ def read_delimited(
         delimiter = detect_delimiter(head, CANDIDATES)
 
     def records() -> DelimitedLines:
-        return DelimitedLines(enumerate(lines(), skipped + 1), delimiter)
+        return DelimitedLines(lines(), delimiter, skipped)
 
     first = next(iter(records()), (0, []))[1]
     names = None if options.header is False else _commented_names(head, delimiter, len(first))

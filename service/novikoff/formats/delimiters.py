@@ -1,12 +1,13 @@
 """Splits lines into cells, and finds the delimiter to do it with."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.numerals import is_number
@@ -44,15 +45,29 @@ def is_comment(line: str, delimiter: str) -> bool:
     return line.startswith(("# ", "##")) or (line.startswith("#") and delimiter not in line)
 
 
-@dataclass(frozen=True)
+@dataclass
 class DelimitedLines:
-    """Records that are not split yet, so that a reader may take whole lines instead."""
+    """Records that are not split yet, so that a reader may take whole blocks of text instead."""
 
-    numbered: Iterator[tuple[int, str]]
+    text: IO[str]
     delimiter: str
+    line: int = 0
+    """The last line taken."""
 
     def __iter__(self) -> Iterator[Record]:
-        return split_lines(self.numbered, self.delimiter)
+        return split_lines(self.numbered(self.text), self.delimiter)
+
+    def block(self, characters: int) -> str:
+        return self.text.read(characters) + self.text.readline()
+
+    def split(self, block: str) -> Iterator[Record]:
+        lines = self.numbered(io.StringIO(block))
+        return split_lines(lines, self.delimiter, self.numbered(self.text))
+
+    def numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        for line in lines:
+            self.line += 1
+            yield self.line, line
 
 
 def split_lines(

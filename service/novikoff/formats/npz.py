@@ -1,6 +1,7 @@
 """NumPy archives: a matrix of features and a vector of labels. Nothing is ever unpickled."""
 
 import math
+import sys
 from tokenize import TokenError
 from typing import IO, Any
 from zipfile import ZipFile
@@ -23,8 +24,7 @@ from novikoff.limits import Limits
 _FEATURES = ("x", "features", "data", "x_train")
 _LABELS = ("y", "labels", "label", "target", "class", "y_train")
 _CSR = {"data", "indices", "indptr", "shape"}
-# NumPy raises SystemError for a string that holds no valid character.
-_FAULTS = (*ZIP_FAULTS, SystemError, SyntaxError, TokenError, TypeError, IndexError)
+_FAULTS = (*ZIP_FAULTS, SyntaxError, TokenError, TypeError, IndexError)
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -59,7 +59,13 @@ def _shape(archive: ZipFile, member: str) -> tuple[int, ...]:
 
 def _array(archive: ZipFile, name: str) -> NDArray[Any]:
     with archive.open(f"{name}.npy") as part:
-        return npy.read_array(part, allow_pickle=False)
+        array: NDArray[Any] = npy.read_array(part, allow_pickle=False)
+    if array.dtype.kind == "U":
+        # NumPy would make of such a number a str that breaks wherever it is used.
+        points = np.frombuffer(array.tobytes(), array.dtype.str[0] + "u4")
+        if points.max(initial=0) > sys.maxunicode:
+            raise ValueError(f"{name} holds a character that Unicode does not have")
+    return array
 
 
 def _pick(names: list[str], usual: tuple[str, ...]) -> str | None:
