@@ -9,9 +9,15 @@ info:
 
     while it is pending; send `Prefer: wait=N` to be answered once it has ended.
 
+
+    If the server has API keys, send one as `Authorization: Bearer KEY`.
+
     '
   title: Novikoff
   version: 0.1.0
+security:
+- key: []
+- {}
 paths:
   /v1/datasets:
     post:
@@ -146,6 +152,14 @@ paths:
           - drop
           - reject
         required: false
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -162,6 +176,8 @@ paths:
                 $ref: '#/components/schemas/Dataset'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
         '411':
           $ref: '#/components/responses/LENGTH_REQUIRED'
         '413':
@@ -346,7 +362,7 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -385,6 +401,8 @@ paths:
           $ref: '#/components/responses/NOT_FOUND'
         '413':
           $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       requestBody:
@@ -496,7 +514,7 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -509,6 +527,8 @@ paths:
                 $ref: '#/components/schemas/Run'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Get a run
@@ -540,7 +560,7 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -553,6 +573,8 @@ paths:
                 $ref: '#/components/schemas/Run'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Cancel a run
@@ -914,7 +936,7 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -946,6 +968,8 @@ paths:
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       requestBody:
@@ -988,7 +1012,7 @@ paths:
         required: false
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -1018,6 +1042,8 @@ paths:
                 $ref: '#/components/schemas/Bound'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Get a run's bound, and whether its updates keep to it
@@ -1041,7 +1067,7 @@ paths:
         required: false
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -1073,6 +1099,8 @@ paths:
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       requestBody:
@@ -1102,7 +1130,7 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -1115,6 +1143,8 @@ paths:
                 $ref: '#/components/schemas/Bound'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Get a stored bound
@@ -1143,6 +1173,7 @@ paths:
       tags:
       - health
       operationId: get_health
+      security: []
   /readyz:
     get:
       responses:
@@ -1160,6 +1191,22 @@ paths:
       tags:
       - health
       operationId: get_readiness
+      security: []
+  /metrics:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '200':
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema:
+                type: string
+      summary: Get the totals of all API processes and workers
+      tags:
+      - metrics
+      operationId: get_metrics
 tags:
 - name: datasets
   description: Labelled rows. A dataset never changes.
@@ -1173,6 +1220,8 @@ tags:
   description: R²/γ² with a separator, or the rows that prove there is none.
 - name: health
   description: For load balancers and orchestrators.
+- name: metrics
+  description: For Prometheus.
 openapi: 3.1.0
 components:
   schemas:
@@ -2299,6 +2348,12 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+    NOT_FOUND:
+      description: Not Found
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
     LENGTH_REQUIRED:
       description: Length Required
       content:
@@ -2317,14 +2372,14 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
-    NOT_FOUND:
-      description: Not Found
+    CONFLICT:
+      description: Conflict
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
-    CONFLICT:
-      description: Conflict
+    TOO_MANY_REQUESTS:
+      description: Too Many Requests
       content:
         application/problem+json:
           schema:
@@ -2335,3 +2390,8 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: One of NOVIKOFF_API_KEYS. A server that has none asks for none.

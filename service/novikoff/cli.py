@@ -38,16 +38,25 @@ def serve(host: str, port: int, no_worker: bool) -> None:
     from novikoff.processes import server
 
     settings = Settings.from_environment()
+    address = server.free_address(settings, host, port)
     _migrate(settings)
-    server.serve(settings, host, port, with_worker=not no_worker)
+    server.serve(settings, address, port, with_worker=not no_worker)
 
 
 @main.command()
-def worker() -> None:
+@click.option("--check", is_flag=True, help="Only check that a worker on this host is alive.")
+def worker(check: bool) -> None:
     """Run jobs only. Start as many as you like."""
-    from novikoff.processes.worker import work
+    settings = Settings.from_environment()
+    if check:
+        from novikoff.jobs import heartbeat
 
-    work(Settings.from_environment())
+        heartbeat.check_this_host(settings)
+        click.echo("A worker on this host is alive.")
+    else:
+        from novikoff.processes.worker import work
+
+        work(settings)
 
 
 @main.command()
@@ -58,8 +67,8 @@ def migrate() -> None:
 
 
 def _migrate(settings: Settings) -> None:
+    from novikoff import logs
     from novikoff.operations import setup
-    from novikoff.processes import lifetime
 
-    lifetime.start_logging()
+    logs.start(settings)
     setup.migrate(settings.database_url)

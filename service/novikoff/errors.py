@@ -33,6 +33,10 @@ class TooLargeError(NovikoffError):
     pass
 
 
+class BusyError(NovikoffError):
+    """A limit on work in hand is reached. The same request will do later."""
+
+
 class SetupError(NovikoffError):
     """The settings or the database keep a process from starting."""
 

@@ -13,5 +13,13 @@ class Limits:
     features: int = 10_000_000
     labels: int = 1000
     """Distinct labels in one dataset."""
+    json_depth: int = 32
     page_items: int = 100_000
     page_bytes: int = 16 * MIB
+    trace_bytes: int = 4096 * MIB
+    """The stored log of one run, over all its classifiers."""
+    queued_runs: int = 10_000
+    """Runs that have not had their first turn."""
+    held_requests: int = 256
+    """Requests that one API process holds open: those that wait for work, and streams."""
+    wait_seconds: int = 60

@@ -1,9 +1,10 @@
 """Settings, read from `NOVIKOFF_*` environment variables."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Self
+from typing import Any, Literal, Self, get_args
 
 from novikoff.errors import SetupError, quoted
 from novikoff.limits import MIB, Limits
@@ -11,15 +12,24 @@ from novikoff.limits import MIB, Limits
 
 @dataclass(frozen=True)
 class Settings:
-    database_url: str = "sqlite:///novikoff.db"
+    database_url: str = field(default="sqlite:///novikoff.db", repr=False)
+    api_keys: tuple[str, ...] = field(default=(), repr=False)
+    open_access: bool = False
+    """Serve any address and host name although there is no key."""
     worker_slots: int = field(default_factory=lambda: os.cpu_count() or 1)
+    takeover_seconds: int = 10
+    """How long a worker may be silent before others take its jobs."""
     verdict_seconds: int = 60
     """How long the search for a separator or a witness may take."""
+    idempotency_seconds: int = 24 * 3600
+    """How long an Idempotency-Key is remembered."""
     cache_bytes: int = 1024 * MIB
     """Rows that one process keeps in memory between requests or jobs."""
     sql_trace_steps: int = 2000
     sql_trace_features: int = 100
     """A classifier within both of these also has its steps in the table `trace_steps`."""
+    log_format: Literal["auto", "json", "text"] = "auto"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     limits: Limits = field(default_factory=Limits)
 
     @classmethod
@@ -30,24 +40,49 @@ class Settings:
         5
         """
         return cls(
-            database_url=environment.get("NOVIKOFF_DATABASE_URL") or cls.database_url,
-            limits=Limits(**_counts(Limits, "NOVIKOFF_MAX_", environment)),
-            **_counts(cls, "NOVIKOFF_", environment),
+            limits=Limits(**_read(Limits, "NOVIKOFF_MAX_", environment)),
+            **_read(cls, "NOVIKOFF_", environment),
         )
 
 
 _MAY_BE_ZERO = {"cache_bytes", "sql_trace_steps", "sql_trace_features"}
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def _counts(kind: type, prefix: str, environment: Mapping[str, str]) -> dict[str, int]:
-    counts = {}
+def _read(kind: type, prefix: str, environment: Mapping[str, str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
     for setting in fields(kind):
-        variable = prefix + setting.name.upper()
+        name, variable = setting.name, prefix + setting.name.upper()
         text = environment.get(variable, "").strip()
-        if setting.type is not int or not text:
+        if not text or setting.type is Limits:
             continue
-        least = 0 if setting.name in _MAY_BE_ZERO else 1
-        if not text.isdecimal() or int(text) < least:
-            raise SetupError(f"{variable} must be a whole number from {least}, not {quoted(text)}.")
-        counts[setting.name] = int(text)
-    return counts
+        if setting.type is str:
+            values[name] = text
+        elif setting.type is int:
+            values[name] = _count(variable, text, least=0 if name in _MAY_BE_ZERO else 1)
+        elif setting.type is bool:
+            values[name] = _FLAGS[_choice(variable, text, tuple(_FLAGS))]
+        elif name == "api_keys":
+            values[name] = _keys(variable, text)
+        else:
+            values[name] = _choice(variable, text, get_args(setting.type))
+    return values
+
+
+def _count(variable: str, text: str, least: int) -> int:
+    if not re.fullmatch("[0-9]{1,18}", text) or int(text) < least:
+        raise SetupError(f"{variable} must be a whole number from {least}, not {quoted(text)}.")
+    return int(text)
+
+
+def _choice(variable: str, text: str, choices: tuple[str, ...]) -> str:
+    if text.lower() not in choices:
+        raise SetupError(f"{variable} must be one of {', '.join(choices)}, not {quoted(text)}.")
+    return text.lower()
+
+
+def _keys(variable: str, text: str) -> tuple[str, ...]:
+    keys = tuple(filter(None, map(str.strip, text.split(","))))
+    if not keys or not all(re.fullmatch("[!-~]+", key) for key in keys):
+        raise SetupError(f"{variable} must be keys of ASCII without spaces, separated by commas.")
+    return keys

@@ -8,7 +8,21 @@ import yaml
 from flask import Flask, Response
 from flask.json.provider import JSONProvider
 
-from novikoff.api import bounds, datasets, health, predictions, problems, runs, spec, traces
+from novikoff.api import (
+    access,
+    bodies,
+    bounds,
+    datasets,
+    health,
+    holding,
+    metrics,
+    predictions,
+    problems,
+    recording,
+    runs,
+    spec,
+    traces,
+)
 from novikoff.api.current import Service
 from novikoff.operations.context import Context
 from novikoff.settings import Settings
@@ -34,7 +48,11 @@ def create_app(settings: Settings) -> Flask:
     app.json = _Json(app)
     app.config["MAX_CONTENT_LENGTH"] = settings.limits.body_bytes
     app.extensions["novikoff"] = Service(Context(settings))
+    app.after_request(bodies.close_if_unread)
     problems.install(app)
+    recording.install(app)
+    access.install(app)
+    holding.install(app)
     spec.install(
         app,
         [
@@ -44,6 +62,7 @@ def create_app(settings: Settings) -> Flask:
             traces.routes,
             bounds.routes,
             health.routes,
+            metrics.routes,
         ],
     )
     return app

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from flask import request
+from flask import Response, g, request
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import LengthRequired, RequestEntityTooLarge, UnsupportedMediaType
 from werkzeug.formparser import FormDataParser
@@ -36,7 +36,10 @@ def json_body() -> bytes:
             f"The body must be JSON, not {quoted(request.mimetype)}. Send the header "
             "`Content-Type: application/json`."
         )
-    return b"".join(_pieces())
+    if "json_body" not in g:
+        g.json_body = b"".join(_pieces())
+    body: bytes = g.json_body
+    return body
 
 
 @contextmanager
@@ -56,6 +59,14 @@ def upload() -> Iterator[Upload]:
         yield _part(body, parts) if multipart else Upload(body, None, MultiDict())
 
 
+def close_if_unread(response: Response) -> Response:
+    """Say so when the server is going to hang up, or the client's next request would fail."""
+    has_body = request.content_length or "Transfer-Encoding" in request.headers
+    if has_body and "body_is_read" not in g:
+        response.headers["Connection"] = "close"
+    return response
+
+
 def _pieces() -> Iterator[bytes]:
     received, promised = 0, request.content_length
     limit, stream = request.max_content_length or 0, request.input_stream
@@ -66,6 +77,7 @@ def _pieces() -> Iterator[bytes]:
         if received > limit:
             raise RequestEntityTooLarge
         yield piece
+    g.body_is_read = True
     # The server reports a dropped connection as the end of the body.
     if promised is not None and received < promised:
         raise MalformedError(

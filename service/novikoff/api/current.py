@@ -1,5 +1,7 @@
 """What the request in hand works with."""
 
+import threading
+
 from flask import current_app
 
 from novikoff.operations.context import Context
@@ -10,6 +12,7 @@ class Service:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.models = Models(context)
+        self.holds = threading.BoundedSemaphore(context.limits.held_requests)
 
 
 def service() -> Service:

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Response, jsonify, request
 from webargs.multidictproxy import MultiDictProxy
 
-from novikoff.api import bodies
+from novikoff.api import bodies, retries
 from novikoff.api.current import context
 from novikoff.api.routing import LOCATION, Routes, page_limit
 from novikoff.api.schemas import datasets as schemas
@@ -17,6 +17,7 @@ from novikoff.formats.options import ReadOptions
 from novikoff.formats.reading import read_file
 from novikoff.formats.table import Table
 from novikoff.operations import datasets
+from novikoff.operations.idempotency import Ticket
 
 routes = Routes("datasets", "Labelled rows. A dataset never changes.")
 
@@ -31,7 +32,7 @@ FILE_CONTENT = {
 _JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": schemas.EXAMPLE}}
 
 
-@routes.operation("POST", "/v1/datasets", problems=(400, 411, 413))
+@routes.operation("POST", "/v1/datasets", problems=(400, 404, 411, 413), creates=True)
 @routes.doc(requestBody={"required": True, "content": _JSON_CONTENT | FILE_CONTENT})
 @routes.arguments(schemas.UploadQuery, location="query")
 @routes.response(201, schemas.Dataset, headers=LOCATION)
@@ -45,15 +46,10 @@ def create_dataset(query: dict[str, Any]) -> tuple[datasets.View, dict[str, str]
         if upload.form:
             form = schemas.UploadQuery(partial=True)
             query |= form.load(MultiDictProxy(upload.form, form))
-        name = query.pop("name")
-        if _is_json_dataset(upload, query):
-            given = schemas.NewDataset().load(decode_object(upload.file.read()))
-            table, name = table_of(given), given["name"] or name
-        else:
-            table = read_file(upload.file, upload.name, file_options(query), context().limits)
-            name = name or (upload.name and upload.name.replace("\0", "")[:MAX_NAME_LENGTH])
-    view = datasets.add_dataset(context(), table, name, sha256)
-    return view, {"Location": f"/v1/datasets/{view['id']}"}
+        dataset_id = retries.once(
+            lambda ticket: _add(upload, sha256, query, ticket), sha256, upload.name, query
+        )
+    return datasets.get_dataset(context(), dataset_id), {"Location": f"/v1/datasets/{dataset_id}"}
 
 
 @routes.operation("GET", "/v1/datasets")
@@ -103,6 +99,17 @@ def table_of(given: dict[str, Any]) -> Table:
 def file_options(query: dict[str, Any]) -> ReadOptions:
     query.setdefault("encoding", request.mimetype_params.get("charset"))
     return ReadOptions(**query)
+
+
+def _add(upload: bodies.Upload, sha256: str, query: dict[str, Any], ticket: Ticket | None) -> str:
+    name = query.pop("name")
+    if _is_json_dataset(upload, query):
+        given = schemas.NewDataset().load(decode_object(upload.file.read()))
+        table, name = table_of(given), given["name"] or name
+    else:
+        table = read_file(upload.file, upload.name, file_options(query), context().limits)
+        name = name or (upload.name and upload.name.replace("\0", "")[:MAX_NAME_LENGTH])
+    return datasets.add_dataset(context(), table, name, sha256, ticket)
 
 
 def _is_json_dataset(upload: bodies.Upload, options: dict[str, Any]) -> bool:

@@ -11,6 +11,7 @@ from marshmallow import ValidationError
 from werkzeug import exceptions
 
 from novikoff import errors
+from novikoff.storage import failures
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 2
@@ -22,6 +23,7 @@ _STATUSES = {
     errors.ConflictError: 409,
     errors.TooLargeError: 413,
     errors.InvalidError: 422,
+    errors.BusyError: 429,
     errors.SetupError: 503,
 }
 
@@ -32,8 +34,8 @@ def install(app: Flask) -> None:
     app.register_error_handler(errors.NovikoffError, _ours)
     app.register_error_handler(ValidationError, _invalid_fields)
     app.register_error_handler(exceptions.HTTPException, _http)
-    for outage in (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError):
-        app.register_error_handler(outage, _database_down)
+    for kind in (sa.exc.SQLAlchemyError, OSError, MemoryError):
+        app.register_error_handler(kind, _lack)
 
 
 def problem(status: int, detail: str, **facts: Any) -> Response:
@@ -42,7 +44,7 @@ def problem(status: int, detail: str, **facts: Any) -> Response:
         {"type": "about:blank", "title": title, "status": status, "detail": detail} | facts
     )
     response.status_code, response.mimetype = status, MEDIA_TYPE
-    if status == 503:
+    if status in (429, 503):
         response.headers["Retry-After"] = str(RETRY_SECONDS)
     return response
 
@@ -96,6 +98,15 @@ def _http(error: exceptions.HTTPException) -> Response:
     return response
 
 
-def _database_down(error: sa.exc.SQLAlchemyError) -> Response:
-    log.warning("The database did not answer: %s", error)
-    return problem(503, "The database is not answering. Try again shortly.")
+def _lack(error: Exception) -> Response:
+    """Answer for a database, a disk or memory that is not to be had."""
+    if failures.is_disk_full(error):
+        log.error("The disk is full: %s", failures.cause(error))
+        return problem(507, f"{failures.DISK_FULL} Nothing of this request was stored.")
+    if failures.is_outage(error):
+        log.warning("The database did not answer: %s", failures.cause(error))
+        return problem(503, "The database is not answering. Try again shortly.")
+    if isinstance(error, MemoryError):
+        log.error("A request ran out of memory")
+        return problem(503, "The server has too little memory free. Try again, or send less.")
+    raise error

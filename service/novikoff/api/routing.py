@@ -10,19 +10,19 @@ from flask import request
 from marshmallow import RAISE, Schema, ValidationError
 from webargs.flaskparser import FlaskParser
 
-from novikoff.api import bodies
+from novikoff.api import bodies, holding
 from novikoff.api.current import context
+from novikoff.api.retries import IDEMPOTENCY_KEY
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.json_values import decode_object
-
-MAX_WAIT_SECONDS = 60
+from novikoff.limits import Limits
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 PREFER = {
     "name": "Prefer",
     "in": "header",
-    "description": f"`wait=N` waits for the work to end, for {MAX_WAIT_SECONDS} seconds at most.",
+    "description": f"`wait=N` waits for the work to end, for up to {Limits.wait_seconds} seconds.",
     "schema": {"type": "string"},
     "example": "wait=30",
 }
@@ -54,10 +54,17 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
     def __init__(self, name: str, description: str) -> None:
         super().__init__(name, __name__, description=description)
         self._with_query: set[str] = set()
+        self._waiting: set[str] = set()
         self.before_request(self._refuse_stray_query)
+        self.before_request(self._hold_if_asked)
 
     def operation(
-        self, method: str, rule: str, problems: tuple[int, ...] = (), waits: bool = False
+        self,
+        method: str,
+        rule: str,
+        problems: tuple[int, ...] = (),
+        waits: bool = False,
+        creates: bool = False,
     ) -> Callable[[View], View]:
         """Register a route. Its function's name is its operationId."""
 
@@ -67,9 +74,11 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
                 self._with_query.add(f"{self.name}.{view.__name__}")
             documented = self.doc(operationId=view.__name__)(view)
             if waits:
+                self._waiting.add(f"{self.name}.{view.__name__}")
+            for header in [PREFER] * waits + [IDEMPOTENCY_KEY] * creates:
                 arguments = documented._apidoc.setdefault("arguments", {})
-                arguments.setdefault("parameters", []).append(PREFER)
-            for status in problems:
+                arguments.setdefault("parameters", []).append(header)
+            for status in (*problems, *[429] * waits):
                 documented = self.alt_response(status, response=HTTPStatus(status).name)(documented)
             self.add_url_rule(rule, view.__name__, documented, methods=[method])
             return view
@@ -81,6 +90,11 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
             raise InvalidError(
                 f"{quoted(next(iter(request.args)))}: this route takes no query parameters."
             )
+
+    def _hold_if_asked(self) -> None:
+        # Before the route does anything, so that a refused request has created nothing.
+        if request.endpoint in self._waiting and wait_seconds():
+            holding.hold()
 
     if TYPE_CHECKING:
 
@@ -97,7 +111,7 @@ def wait_seconds() -> float:
     found = re.search(
         r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', request.headers.get("Prefer", ""), re.I
     )
-    return min(float(found[1]), MAX_WAIT_SECONDS) if found else 0
+    return min(float(found[1]), context().limits.wait_seconds) if found else 0
 
 
 def answer_for_work(view: dict[str, Any], location: str) -> tuple[Any, int, dict[str, str]]:

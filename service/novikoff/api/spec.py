@@ -9,7 +9,7 @@ from flask import Flask, Response, jsonify
 from flask_swagger_ui import get_swaggerui_blueprint
 from marshmallow import fields, validate
 
-from novikoff.api import problems
+from novikoff.api import access, problems
 from novikoff.api.routing import Routes
 from novikoff.api.schemas.common import Problem
 
@@ -19,7 +19,14 @@ bound, and, for data that is not linearly separable, the rows that prove it.
 
 Errors are RFC 9457 problems. Unknown fields are refused. Work that a worker does answers 202
 while it is pending; send `Prefer: wait=N` to be answered once it has ended.
+
+If the server has API keys, send one as `Authorization: Bearer KEY`.
 """
+_KEY = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "One of NOVIKOFF_API_KEYS. A server that has none asks for none.",
+}
 
 
 class _Api(flask_smorest.Api):  # type: ignore[misc]
@@ -39,12 +46,16 @@ def install(app: Flask, blueprints: list[Routes]) -> None:
         API_TITLE="Novikoff",
         API_VERSION=version("novikoff"),
         OPENAPI_VERSION="3.1.0",
-        API_SPEC_OPTIONS={"info": {"description": _DESCRIPTION}},
+        API_SPEC_OPTIONS={"info": {"description": _DESCRIPTION}, "security": [{"key": []}, {}]},
     )
     api = _Api(app)
     api.ma_plugin.converter.add_attribute_function(_mend_property)
     for blueprint in blueprints:
         api.register_blueprint(blueprint)
+    api.spec.components.security_scheme("key", _KEY)
+    for path, operations in api.spec.to_dict()["paths"].items():
+        if access.is_open(path):
+            operations["get"]["security"] = []
 
     @app.get("/openapi.json")
     def openapi() -> Response:

@@ -1,14 +1,16 @@
 """Put jobs in the queue, in the caller's own transaction."""
 
-from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
 
+import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy.orm import Session
 
 from novikoff.storage.database import Database
 from novikoff.storage.ids import new_id
+from novikoff.storage.models import Bound, Run, Worker
 
 APPLICATION = "novikoff"
 # Left to DBOS this would be a hash of the source, and an upgrade would strand pending jobs.
@@ -16,9 +18,19 @@ APPLICATION_VERSION = "1"
 WORKFLOW = "job"
 POLL_SECONDS = 0.05
 
-TRAINING, VERDICTS = "training", "verdicts"
-_LIVE = ["ENQUEUED", "PENDING"]
+QUEUES = TRAINING, VERDICTS = "training", "verdicts"
+_PRUNED_AT_ONCE = 500
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+Subject = Run | Bound
+"""What a job works on: a row with a `job_id`, a `status` and an `error`."""
+
+
+class Assignment(NamedTuple):
+    model: type[Subject]
+    subject_id: str
+    job_id: str
+    worker_died: bool = False
 
 
 class Job(StrEnum):
@@ -38,6 +50,13 @@ def migrate(database: Database) -> None:
 
 class Queue:
     def __init__(self, database: Database) -> None:
+        self._database = database
+        # Read directly, so that one snapshot shows a job, its subject and its worker.
+        self._jobs = sa.table(
+            "workflow_status",
+            *map(sa.column, ("workflow_uuid", "status", "executor_id", "queue_name")),
+            schema=None if database.is_sqlite else "dbos",
+        )
         self._client = DBOSClient(
             system_database_engine=database.engine,
             serializer=DBOSPortableJSONSerializer(),
@@ -59,34 +78,59 @@ class Queue:
         self._client.enqueue_in_transaction(session, options, job.value, subject_id)
         return job_id
 
-    def set_slots(self, slots: int) -> None:
-        for name in (TRAINING, VERDICTS):
-            self._client.register_queue(
-                name, worker_concurrency=slots, polling_interval_sec=POLL_SECONDS
-            )
-
     def is_training_waiting(self) -> bool:
-        return bool(
-            self._client.list_workflows(
-                queue_name=TRAINING, status="ENQUEUED", limit=1, load_input=False, load_output=False
+        waiting = sa.exists().where(
+            self._jobs.c.queue_name == TRAINING, self._jobs.c.status == "ENQUEUED"
+        )
+        with self._database.read() as session:
+            return bool(session.scalar(sa.select(waiting)))
+
+    def depths(self, session: Session) -> dict[str, int]:
+        """Count the jobs that wait in each queue."""
+        name = self._jobs.c.queue_name
+        waiting = sa.select(name, sa.func.count()).where(self._jobs.c.status == "ENQUEUED")
+        counts = dict(session.execute(waiting.group_by(name)).all())
+        return dict.fromkeys(QUEUES, 0) | counts
+
+    def lost(self, model: type[Subject]) -> list[Assignment]:
+        """Find the work whose job has ended early, or is held by a worker that is gone."""
+        status = self._jobs.c.status
+        return self._assignments(model, status.is_(None) | status.in_(_ENDED) | self._is_orphan())
+
+    def held_by(self, model: type[Subject], worker_id: str) -> list[Assignment]:
+        job = self._jobs.c
+        return self._assignments(model, (job.status == "PENDING") & (job.executor_id == worker_id))
+
+    def prune(self, models: Iterable[type[Subject]]) -> None:
+        """Forget the jobs that have ended or lost their worker. What they did is in our tables."""
+        job = self._jobs.c
+        query = sa.select(job.workflow_uuid).where(job.status.in_(_ENDED) | self._is_orphan())
+        for model in models:
+            query = query.where(~sa.exists().where(model.job_id == job.workflow_uuid))
+        while True:
+            with self._database.read() as session:
+                job_ids = list(session.scalars(query.limit(_PRUNED_AT_ONCE)))
+            if job_ids:
+                self._client.delete_workflows(job_ids)
+            if len(job_ids) < _PRUNED_AT_ONCE:
+                return
+
+    def register(self) -> None:
+        for name in QUEUES:
+            self._client.register_queue(
+                name, worker_concurrency=1, polling_interval_sec=POLL_SECONDS
             )
-        )
 
-    def live(self, job_ids: Collection[str]) -> set[str]:
-        """Pick out the jobs that are waiting or being worked on."""
-        found = self._client.list_workflows(
-            workflow_ids=list(job_ids), status=_LIVE, load_input=False, load_output=False
-        )
-        return {workflow.workflow_id for workflow in found}
+    def _is_orphan(self) -> sa.ColumnElement[bool]:
+        job = self._jobs.c
+        return (job.status == "PENDING") & job.executor_id.not_in(sa.select(Worker.id))
 
-    def prune(self, age: timedelta = timedelta(minutes=1), batch: int = 500) -> None:
-        """Forget ended jobs. What they did is in our own tables."""
-        ended = self._client.list_workflows(
-            status=_ENDED,
-            end_time=(datetime.now(UTC) - age).isoformat(),
-            limit=batch,
-            load_input=False,
-            load_output=False,
+    def _assignments(self, model: type[Subject], which: sa.ColumnElement[bool]) -> list[Assignment]:
+        query = (
+            sa.select(model.id, model.job_id, self._is_orphan())
+            .outerjoin(self._jobs, self._jobs.c.workflow_uuid == model.job_id)
+            .where(model.job_id.is_not(None), which)
         )
-        if ended:
-            self._client.delete_workflows([workflow.workflow_id for workflow in ended])
+        with self._database.read() as session:
+            rows = session.execute(query).all()
+        return [Assignment(model, id, str(job_id), bool(died)) for id, job_id, died in rows]

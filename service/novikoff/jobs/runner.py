@@ -1,48 +1,80 @@
 """Take jobs from the queue and run them, in a worker process."""
 
-from collections.abc import Callable, Mapping
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
 from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, WORKFLOW, Job
+from novikoff.settings import Settings
 from novikoff.storage.database import Database
 
-Handler = Callable[[str, str], None]
-"""Called with the id of the job's subject and the id of the job. May be called again."""
+Handler = Callable[[Job, str, str], None]
+"""Called with the kind of job, the id of its subject and its own id."""
 
 
-def start(database: Database, worker_id: str, handlers: Mapping[Job, Handler]) -> None:
-    """Start the job threads. Only one runner can exist in a process."""
+class Runner:
+    """Only one can exist in a process."""
 
-    @DBOS.step(name="work")
-    def work(job: str, subject_id: str) -> None:
-        handlers[Job(job)](subject_id, DBOS.workflow_id or "")
+    def __init__(self, settings: Settings, worker_id: str, handle: Handler) -> None:
+        self.in_hand: set[str] = set()
 
-    @DBOS.workflow(name=WORKFLOW)
-    def workflow(job: str, subject_id: str) -> None:
-        work(job, subject_id)
+        @DBOS.step(name="work")
+        def work(job: str, subject_id: str) -> None:
+            job_id = DBOS.workflow_id or ""
+            self.in_hand.add(job_id)
+            try:
+                handle(Job(job), subject_id, job_id)
+            finally:
+                self.in_hand.discard(job_id)
 
-    DBOS(
-        config={
-            "name": APPLICATION,
-            "application_version": APPLICATION_VERSION,
-            # With the default id, a second worker would run a healthy worker's jobs again.
-            "executor_id": worker_id,
-            "system_database_url": database.url.render_as_string(hide_password=False),
-            "serializer": DBOSPortableJSONSerializer(),
-            "run_migrations": False,
-            "enable_otlp": False,
-            "log_level": "WARNING",
-        }
-    )
-    DBOS.launch()
+        @DBOS.workflow(name=WORKFLOW)
+        def workflow(job: str, subject_id: str) -> None:
+            work(job, subject_id)
+
+        # Finding no handler, DBOS would add one of its own and keep its lines from ours.
+        logging.getLogger("dbos").addHandler(logging.NullHandler())
+        database = Database(settings.database_url, worker_id)
+        engine = DBOS(
+            config={
+                "name": APPLICATION,
+                "application_version": APPLICATION_VERSION,
+                # With the default id, a second worker would run a healthy worker's jobs again.
+                "executor_id": worker_id,
+                "system_database_url": database.url.render_as_string(hide_password=False),
+                "system_database_engine": database.engine,
+                "serializer": DBOSPortableJSONSerializer(),
+                "run_migrations": False,
+                "use_listen_notify": False,
+                "enable_otlp": False,
+                "log_level": "ERROR",
+            }
+        )
+        DBOS.launch()
+        _use_own_slots(engine, settings.worker_slots)
+
+    def stop(self, seconds: float) -> None:
+        """Take no more jobs, and wait that long for those in hand."""
+        # DBOS stops its queues at once, but then takes whole seconds to return.
+        options = {"workflow_completion_timeout_sec": 60}
+        threading.Thread(target=DBOS.destroy, kwargs=options, daemon=True).start()
+        deadline = time.monotonic() + seconds
+        while True:
+            time.sleep(0.05)
+            if not self.in_hand or time.monotonic() > deadline:
+                return
 
 
-def take_over(worker_ids: list[str]) -> None:
-    """Put the jobs that those workers held back in the queue."""
-    DBOS.recover_workflows(worker_ids)
+def _use_own_slots(engine: Any, slots: int) -> None:
+    """DBOS keeps one `worker_concurrency` for all workers, and has no public way round that."""
+    stored = engine._sys_db.get_queue
 
+    def get_queue(*args: Any, **kwargs: Any) -> Any:
+        if queue := stored(*args, **kwargs):
+            queue._worker_concurrency = slots
+        return queue
 
-def stop(seconds: int) -> None:
-    """Take no more jobs, and wait that long for those in hand."""
-    DBOS.destroy(workflow_completion_timeout_sec=seconds)
+    engine._sys_db.get_queue = get_queue

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from novikoff.errors import ConflictError
 from novikoff.formats.table import Columns, Table
 from novikoff.learning.encoding import Encoding
-from novikoff.operations import purging
+from novikoff.operations import idempotency, purging
 from novikoff.operations.context import Context
 from novikoff.operations.finding import Page, find, newest_first, number_cursor, paged
 from novikoff.storage.blocks import Block, block_rows
@@ -73,11 +73,13 @@ def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Ses
         raise
 
 
-def add_dataset(context: Context, table: Table, name: str | None, sha256: str) -> View:
+def add_dataset(
+    context: Context, table: Table, name: str | None, sha256: str, ticket: idempotency.Ticket | None
+) -> str:
     dataset = describe_table(table, name, sha256)
-    with publishing(context, dataset, table):
-        pass
-    return _view(dataset)
+    with publishing(context, dataset, table) as session:
+        idempotency.remember(context, session, ticket, dataset.id)
+    return dataset.id
 
 
 def load_dataset(context: Context, dataset_id: str) -> Dataset:

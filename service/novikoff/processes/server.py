@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import socket
+from contextlib import nullcontext
 from functools import partial
 
 from flask import Flask
@@ -10,19 +11,41 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from novikoff import logs
+from novikoff.api import access
 from novikoff.api.app import create_app
+from novikoff.api.current import context
 from novikoff.errors import SetupError
 from novikoff.operations import setup
-from novikoff.processes import lifetime, worker
+from novikoff.processes import lifetime
+from novikoff.processes.supervision import supervised_worker
 from novikoff.settings import Settings
 
+# Held requests get threads on top of these.
 THREADS = 64
+_CONNECTIONS = 1024
 
 log = logging.getLogger(__name__)
 
 
-def serve(settings: Settings, host: str, port: int, with_worker: bool) -> None:
-    address = _free_address(host, port)
+def free_address(settings: Settings, host: str, port: int) -> str:
+    """Resolve the host, and try the port: the server would share one that is in use."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not (settings.api_keys or settings.open_access or access.is_loopback(str(address[0]))):
+            raise SetupError(
+                f"Other machines could reach {host}, and there is no API key. Set "
+                "NOVIKOFF_API_KEYS, or NOVIKOFF_OPEN_ACCESS=true if something else guards it."
+            )
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        raise SetupError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    return str(address[0])
+
+
+def serve(settings: Settings, address: str, port: int, with_worker: bool) -> None:
     # Forking would hand the children this process's threads and connections.
     multiprocessing.set_start_method("spawn", force=True)
     log.info("Compiling the training loop; this takes some seconds the first time only")
@@ -32,38 +55,24 @@ def serve(settings: Settings, host: str, port: int, with_worker: bool) -> None:
         address=address,
         port=port,
         interface=Interfaces.WSGI,
-        blocking_threads=THREADS,
+        blocking_threads=THREADS + settings.limits.held_requests,
+        backpressure=_CONNECTIONS + settings.limits.held_requests,
         workers_kill_timeout=2,
+        respawn_failed_workers=True,
         log_level=LogLevels.error,
+        log_dictconfig={"handlers": {}, "loggers": {}},
     )
-    child = multiprocessing.Process(target=worker.work, args=(settings,), name="worker")
-    if with_worker:
-        child.start()
-    try:
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    with supervised_worker(settings) if with_worker else nullcontext():
         server.serve(target_loader=partial(_load_app, settings, url), wrap_loader=False)
-    finally:
-        if with_worker:
-            child.terminate()
-            child.join()
 
 
 def _load_app(settings: Settings, url: str) -> Flask:
-    lifetime.start_logging()
+    logs.start(settings)
     lifetime.end_with_parent()
     setup.warm_up()
     app = create_app(settings)
+    with app.app_context():
+        lifetime.repeat(context().stopping, lifetime.FLUSH_SECONDS, context().tally.flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)
     return app
-
-
-def _free_address(host: str, port: int) -> str:
-    """Resolve the host, and try the port: the server would share one that is in use."""
-    try:
-        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        socket.create_server(address, family=family).close()
-    except OSError as error:
-        raise SetupError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
-        ) from None
-    return str(address[0])

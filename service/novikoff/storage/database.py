@@ -3,16 +3,30 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from novikoff.errors import SetupError
+from novikoff.limits import MIB
 
 BUSY_SECONDS = 30
+
+_DISCONNECT = sa.text(
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+    "WHERE application_name = :name AND usename = current_user"
+)
+# Without these, a server that vanishes from the network is waited for a quarter of an hour.
+_IMPATIENCE = {
+    "connect_timeout": 3,
+    "keepalives_idle": 2,
+    "keepalives_interval": 1,
+    "tcp_user_timeout": 5000,
+}
 
 
 def parse_url(text: str) -> sa.URL:
@@ -37,14 +51,12 @@ def parse_url(text: str) -> sa.URL:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, user: str = "api") -> None:
+        """`user` names this process's connections to Postgres."""
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = _sqlite(self.url) if self.is_sqlite else _postgres(self.url)
-        # SQLite's own waiting is by polling, which starves some of many writers.
-        self._turn: AbstractContextManager[Any] = (
-            threading.Lock() if self.is_sqlite else nullcontext()
-        )
+        self.engine = _sqlite(self.url) if self.is_sqlite else _postgres(self.url, user)
+        self._writing = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -59,7 +71,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """Commit if the block ends without an exception."""
-        with self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self._turn(), Session(self.engine, expire_on_commit=False) as session, session.begin():
             if self.is_sqlite:
                 # A read that turns into a write would fail at once, whatever the timeout.
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
@@ -70,6 +82,38 @@ class Database:
         if self.is_sqlite:
             return sa.literal_column("((julianday('now') - 2440587.5) * 86400)", sa.Double)
         return sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
+
+    def upsert(self, model: type[Any]) -> sqlite.Insert | postgresql.Insert:
+        """Begin an INSERT that takes an ON CONFLICT clause."""
+        return sqlite.insert(model) if self.is_sqlite else postgresql.insert(model)
+
+    def take_turns(self, session: Session, name: bytes) -> None:
+        """Wait for other writes that gave this name, of up to 8 bytes. SQLite's always do."""
+        if not self.is_sqlite:
+            session.execute(sa.select(sa.func.pg_advisory_xact_lock(int.from_bytes(name))))
+
+    def disconnect(self, user: str) -> None:
+        """End another process's connections to Postgres, and so free the locks that it holds."""
+        if not self.is_sqlite:
+            with self.write() as session:
+                session.execute(_DISCONNECT, {"name": _application_name(user)})
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if not self.is_sqlite:
+            yield
+            return
+        # SQLite's own waiting is by polling, which starves some of many writers.
+        if not self._writing.acquire(timeout=BUSY_SECONDS):
+            raise sa.exc.TimeoutError(f"No turn to write came in {BUSY_SECONDS} seconds")
+        try:
+            yield
+        finally:
+            self._writing.release()
+
+
+def _application_name(user: str) -> str:
+    return f"novikoff {user}"
 
 
 def _engine(url: sa.URL, **options: Any) -> sa.Engine:
@@ -88,13 +132,20 @@ def _sqlite(url: sa.URL) -> sa.Engine:
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {16 * MIB}")
 
     return engine
 
 
-def _postgres(url: sa.URL) -> sa.Engine:
+def _postgres(url: sa.URL, user: str) -> sa.Engine:
+    defaults = {name: value for name, value in _IMPATIENCE.items() if name not in url.query}
     engine = _engine(
-        url, pool_size=10, max_overflow=10, pool_pre_ping=True, connect_args={"connect_timeout": 3}
+        url,
+        pool_size=10,
+        max_overflow=10,
+        pool_timeout=10,
+        pool_pre_ping=True,
+        connect_args=defaults | {"application_name": _application_name(user)},
     )
 
     @sa.event.listens_for(engine, "connect")

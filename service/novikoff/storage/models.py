@@ -108,6 +108,7 @@ class Run(Base):
     """Rises with each claim, which fences out whoever held the one before."""
     encoding: Mapped[bytes | None] = mapped_column(deferred=True)
     train_seconds: Mapped[float] = mapped_column(default=0.0)
+    trace_bytes: Mapped[int] = mapped_column(default=0, server_default="0")
     converged: Mapped[bool | None]
     separable: Mapped[bool | None]
     training_accuracy: Mapped[float | None]
@@ -196,3 +197,36 @@ class Worker(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     beat_at: Mapped[float]
     """By the database's clock."""
+    host: Mapped[str | None]
+
+
+class Deaths(Base):
+    """How often in a row a worker has died over a run or a bound, with no checkpoint between."""
+
+    __tablename__ = "deaths"
+
+    subject_id: Mapped[str] = mapped_column(primary_key=True)
+    count: Mapped[int]
+    progress: Mapped[float]
+    """How far the work had come. Once it has come further, the count is void."""
+    on_trial: Mapped[bool]
+    """Whether the present attempt is the one that has a process to itself."""
+
+
+class IdempotencyKey(Base):
+    __tablename__ = "idempotency_keys"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    """The SHA-256 of what the request asked for."""
+    subject_id: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+
+
+class Counter(Base):
+    __tablename__ = "counters"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    labels: Mapped[str] = mapped_column(primary_key=True)
+    """Their values, separated by spaces."""
+    value: Mapped[float]

@@ -14,15 +14,12 @@ from alembic.script import ScriptDirectory
 from novikoff.errors import SetupError
 from novikoff.storage.database import BUSY_SECONDS, Database
 
-_MIGRATION_LOCK = int.from_bytes(b"novikoff")
-
 
 def migrate(database: Database) -> None:
     """Upgrade in one transaction. Several processes may call this at once."""
     with database.write() as session:
         connection = session.connection()
-        if not database.is_sqlite:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        database.take_turns(session, b"novikoff")
         if not _is_current(connection):
             command.upgrade(alembic_config(connection), "head")
 
@@ -67,6 +64,9 @@ def use_write_ahead_log(database: Database) -> None:
     while True:
         try:
             with database.engine.connect() as connection:
+                # Deleting then gives the space back. Only a file with no page yet can be told so.
+                if not connection.exec_driver_sql("PRAGMA page_count").scalar():
+                    connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             return
         except sa.exc.OperationalError as error:

@@ -1,0 +1,73 @@
+"""Keep the worker of `novikoff serve` running."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from ctypes import c_uint64
+from multiprocessing.process import BaseProcess
+
+import sqlalchemy as sa
+
+from novikoff.jobs import heartbeat
+from novikoff.processes import lifetime, worker
+from novikoff.settings import Settings
+from novikoff.storage.database import Database
+from novikoff.storage.ids import new_id
+
+_LOOK_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 30
+
+log = logging.getLogger(__name__)
+
+
+@contextlib.contextmanager
+def supervised_worker(settings: Settings) -> Iterator[None]:
+    stopping = threading.Event()
+    supervisor = threading.Thread(target=_supervise, args=(settings, stopping), name="supervisor")
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        supervisor.join()
+
+
+def _supervise(settings: Settings, stopping: threading.Event) -> None:
+    database, pause = Database(settings.database_url), 0.0
+    while not stopping.wait(pause):
+        worker_id, pulse = new_id(), lifetime.SPAWN.RawValue(c_uint64)
+        process = lifetime.SPAWN.Process(
+            target=worker.work, args=(settings, worker_id, pulse), name="worker"
+        )
+        process.start()
+        _watch(process, pulse, settings, stopping)
+        if stopping.is_set():
+            process.terminate()
+            process.join(lifetime.GRACE_SECONDS)
+        process.kill()
+        process.join()
+        if not stopping.is_set():
+            log.warning(
+                "The worker ended; starting another",
+                extra={"worker_id": worker_id, "exit_code": process.exitcode},
+            )
+            # Its death is certain, so its jobs need not wait for its silence to be noticed.
+            with contextlib.suppress(sa.exc.SQLAlchemyError):
+                heartbeat.strike_off(database, worker_id)
+        was_ready = pulse.value > 0
+        pause = 0.5 if was_ready else min(2 * pause + 1, _LONGEST_PAUSE_SECONDS)
+
+
+def _watch(
+    process: BaseProcess, pulse: c_uint64, settings: Settings, stopping: threading.Event
+) -> None:
+    """Return once the worker has ended or is frozen, in which state it may hold SQLite's lock."""
+    # Looks are counted, not time: the worker is not to blame if the whole machine was asleep.
+    last, still_looks = 0, 0
+    while process.is_alive() and not stopping.is_set():
+        time.sleep(_LOOK_SECONDS)
+        last, still_looks = pulse.value, still_looks + 1 if 0 < pulse.value == last else 0
+        if still_looks * _LOOK_SECONDS > settings.takeover_seconds:
+            return
