@@ -1,36 +1,78 @@
+# Put POSTGRES_PASSWORD and NOVIKOFF_API_KEYS in .env, then: docker compose up --detach --build
+# docs/deployment.md has the rest.
+
+x-environment: &environment
+  NOVIKOFF_DATABASE_URL: postgresql://novikoff@postgres/novikoff
+  # Kept out of the URL, where some characters would need escaping.
+  PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD, for example in .env}
+
 x-novikoff: &novikoff
   build: .
+  init: true
   restart: unless-stopped
-  environment:
-    NOVIKOFF_DATABASE_URL: postgresql://novikoff@postgres/novikoff
-    PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD, for example in .env}
+  environment: *environment
+  env_file:
+    - path: novikoff.env
+      required: false
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging: &logging
+    driver: local
   depends_on:
-    postgres:
-      condition: service_healthy
+    migrate:
+      condition: service_completed_successfully
 
 services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    logging: *logging
     environment:
       POSTGRES_USER: novikoff
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD, for example in .env}
+    # Each API process may open 20 connections, and each worker 40.
+    command: [postgres, -c, max_connections=400]
     volumes:
       - data:/var/lib/postgresql/data
     healthcheck:
+      # Over TCP, which the image's first, temporary server does not listen on.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, novikoff]
       interval: 2s
       retries: 30
 
+  migrate:
+    <<: *novikoff
+    command: [migrate]
+    restart: "no"
+    depends_on:
+      postgres:
+        condition: service_healthy
+
   api:
     <<: *novikoff
-    command: [serve, --host, 0.0.0.0, --no-worker]
+    command: [serve, --host, 0.0.0.0, --port, "${PORT:-8000}", --no-worker]
+    environment:
+      <<: *environment
+      NOVIKOFF_API_KEYS: ${NOVIKOFF_API_KEYS:?Set NOVIKOFF_API_KEYS, for example in .env}
     ports:
-      - 127.0.0.1:8000:8000
+      - ${ADDRESS:-127.0.0.1}:${PORT:-8000}:${PORT:-8000}
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import http.client as h; c = h.HTTPConnection("127.0.0.1", ${PORT:-8000});
+          c.request("GET", "/readyz"); assert c.getresponse().status == 200
+      interval: 10s
+      start_period: 2m
 
   worker:
     <<: *novikoff
     command: [worker]
+    healthcheck:
+      test: [CMD, novikoff, worker, --check]
+      interval: 30s
+      start_period: 2m
 
 volumes:
   data:
