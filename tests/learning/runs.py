@@ -1,61 +1,92 @@
 """Train to the end and read the trace back, as the layers above the mathematics do."""
 
-import copy
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Rows
 from novikoff.learning.chunk import Chunk
-from novikoff.learning.perceptron import Rule
+from novikoff.learning.gram import GRAM_BYTES
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.recipe import Recipe
 from novikoff.learning.replay import CELLS_PER_PIECE, replay
-from novikoff.learning.training import CHUNK_STEPS, State, Stop, Training
+from novikoff.learning.state import State, Stop
+from novikoff.learning.training import Training
 from tests.learning.plain_loop import Step
 
 
 class Run(NamedTuple):
     rows: Rows
-    rule: Rule
+    recipe: Recipe
     stop: Stop
     state: State
     chunks: list[Chunk]
+    predictor: Predictor
 
     def source(self, numbers):
         """Hand over only the rows asked for, and in another order than the dataset's."""
         kept, places = np.unique(-numbers, return_inverse=True)
-        return Rows(self.rows.features[-kept], self.rows.signs[-kept]), places
+        return self.rows.at(-kept), places
 
-    def trace(self, cells=CELLS_PER_PIECE):
-        trace = []
+    def pieces(self, cells=CELLS_PER_PIECE, columns=None):
         for chunk in self.chunks:
             wanted = np.arange(chunk.steps_before + 1, chunk.last_step + 1)
-            for steps, scores, vectors in replay(chunk, wanted, self.rule, self.source, cells):
-                columns = chunk.epochs_of(steps), chunk.rows_of(steps), scores
-                columns += vectors[:, :-1], vectors[:, -1]
-                trace += map(Step, *(column.tolist() for column in columns))
+            yield from replay(chunk, wanted, self.recipe, self.source, columns, cells)
+
+    def trace(self, cells=CELLS_PER_PIECE):
+        """List the steps. Those of the dual form have α·y for every row as their weights."""
+        trace = []
+        for _, epochs, rows, scores, states in self.pieces(cells):
+            weights = states.weights()
+            if self.recipe.is_dual:
+                weights = np.zeros((len(states), len(self.rows.signs)))
+                for shares, (members, alphas) in zip(weights, states.alphas(), strict=True):
+                    shares[members] = alphas * self.rows.signs[members]
+            columns = epochs, rows, scores, weights, states.biases
+            trace += map(Step, *(column.tolist() for column in columns))
         return trace
 
     def epoch_updates(self):
         return [count for chunk in self.chunks for count in chunk.epoch_updates.tolist()]
 
 
-def run(
-    rows, learning_rate=1.0, fit_bias=True, max_epochs=1000, chunk_steps=CHUNK_STEPS, pauses=()
+def train(
+    rows, recipe, max_epochs=1000, chunk_steps=None, pauses=(), state=None, gram_bytes=GRAM_BYTES
 ):
-    """After each number of visits in `pauses`, start anew from a copy of the state."""
-    rule, state = Rule(learning_rate, fit_bias), State.at_zero(rows.features.shape[1])
+    """After each number of visits in `pauses`, start anew from the state's stored form."""
+    state = state or State.start(rows, recipe)
     chunks, stop, pauses = [], None, iter(pauses)
     while stop is None:
-        training = Training(rows, rule, max_epochs, copy.deepcopy(state), chunk_steps)
+        state = State.from_dict(state.to_dict())
+        training = Training(rows, recipe, max_epochs, state, chunk_steps, gram_bytes)
         visits = next(pauses, None)
         stop = training.advance(visits)
         while stop is None and visits is None:
             stop = training.advance()
-        chunks += training.take_chunks()
-        state = training.state
-    return Run(rows, rule, stop, state, chunks)
+        chunks += [Chunk.from_dict(chunk.to_dict()) for chunk in training.take_chunks()]
+    predictor = Predictor.from_dict(training.predictor().to_dict())
+    return Run(rows, recipe, stop, state, chunks, predictor)
+
+
+def run(rows, learning_rate=1.0, fit_bias=True, max_epochs=1000, chunk_steps=None, pauses=()):
+    """Train the plain perceptron."""
+    recipe = Recipe(learning_rate=learning_rate, fit_bias=fit_bias)
+    return train(rows, recipe, max_epochs, chunk_steps, pauses)
+
+
+def sparse(rows):
+    return rows._replace(features=csr_array(rows.features))
 
 
 def bits(value):
     """Spell out every bit, since == takes -0.0 for 0.0."""
     return repr(value.tolist() if isinstance(value, np.ndarray) else value)
+
+
+def assert_same_run(one, other):
+    assert (one.stop, one.state.position) == (other.stop, other.state.position)
+    assert bits(one.state.vector) == bits(other.state.vector)
+    assert bits(one.predictor.coefficients) == bits(other.predictor.coefficients)
+    assert bits(one.trace()) == bits(other.trace())
+    assert one.epoch_updates() == other.epoch_updates()

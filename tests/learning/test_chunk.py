@@ -11,7 +11,7 @@ from tests.learning.runs import run
 @given(small_rows(), st.integers(1, 7), st.lists(st.integers(1, 9)))
 def test_each_epoch_closes_on_the_step_and_weights_of_the_plain_loop(rows, chunk_steps, pauses):
     ours = run(rows, max_epochs=12, chunk_steps=chunk_steps, pauses=pauses)
-    plain = plain_loop.train(*rows, max_epochs=ours.state.position.epochs)
+    plain = plain_loop.train(*rows[:2], max_epochs=ours.state.position.epochs)
     expected = []
     for epoch in range(1, plain.epochs + 1):
         so_far = [step for step in plain.steps if step.epoch <= epoch]
@@ -22,7 +22,7 @@ def test_each_epoch_closes_on_the_step_and_weights_of_the_plain_loop(rows, chunk
         assert (chunk.steps_before, chunk.epochs_before) == reached
         assert len(chunk.rows) <= chunk_steps
         reached = chunk.last_step, chunk.closed_epochs
-        for piece in replay(chunk, chunk.closing_steps, ours.rule, ours.source, cells=10):
-            closings += zip(piece.steps.tolist(), piece.vectors.tolist(), strict=True)
+        for piece in replay(chunk, chunk.closing_steps, ours.recipe, ours.source, cells=10):
+            closings += zip(piece.steps.tolist(), piece.states.vectors.tolist(), strict=True)
     assert closings == expected
     assert reached == (len(plain.steps), plain.epochs)

@@ -1,7 +1,21 @@
+import numba
 import numpy as np
 import pytest
 
-from novikoff.learning.cycle import WINDOW_EPOCHS, new_window, remember
+from novikoff.learning import cycle
+from novikoff.learning.cycle import WINDOW_EPOCHS
+
+_remember = numba.njit(cycle.remember)
+
+
+def remember(window, epoch, vector):
+    return _remember(window, epoch, vector, np.arange(len(vector)))
+
+
+def new_window(start):
+    window = cycle.new_window()
+    remember(window, 0, start)
+    return window
 
 
 def first_repeat(values):

@@ -1,9 +1,21 @@
+from collections import Counter
+
 import numpy as np
+import pytest
 
 from novikoff.learning import oscillation
-from novikoff.learning.scores import weight_norms
-from tests.learning import cases
-from tests.learning.runs import run
+from novikoff.learning.recipe import Algorithm, Order, Recipe
+from novikoff.learning.state import State
+from novikoff.learning.training import Training
+from tests.learning import cases, plain_family
+from tests.learning.runs import run, train
+
+
+def described(ours):
+    position = ours.state.position
+    first = oscillation.first_epoch(position)
+    chunks = (chunk for chunk in ours.chunks if chunk.closed_epochs >= first - 1)
+    return oscillation.describe(position, chunks, ours.recipe, ours.source)
 
 
 def test_the_window_is_one_turn_of_a_cycle_or_else_the_last_100_epochs():
@@ -13,8 +25,7 @@ def test_the_window_is_one_turn_of_a_cycle_or_else_the_last_100_epochs():
 
 
 def test_xor_corrects_each_row_once_a_turn():
-    (chunk,) = run(cases.XOR).chunks
-    assert oscillation.report(chunk.epoch_updates, np.zeros(1), [chunk.rows], 4, True) == {
+    assert described(run(cases.XOR)) == {
         "cycle": {"period_epochs": 1, "period_updates": 4},
         "window_epochs": 1,
         "updates_per_epoch": {"min": 4, "mean": 4, "max": 4},
@@ -23,9 +34,9 @@ def test_xor_corrects_each_row_once_a_turn():
     }
 
 
-def test_rows_are_counted_over_all_logs_and_the_most_corrected_come_first():
-    logs = iter([np.array([1, 4, 0]), np.array([4, 1, 4])])
-    assert oscillation.report(np.array([3, 1, 2]), np.array([2.0, 5, 1]), logs, 6, False) == {
+def test_the_most_corrected_rows_come_first():
+    counts = np.array([1, 2, 0, 0, 3, 0])
+    assert oscillation.report(np.array([3, 1, 2]), np.array([2.0, 5, 1]), counts, False) == {
         "cycle": None,
         "window_epochs": 3,
         "updates_per_epoch": {"min": 1, "mean": 2, "max": 3},
@@ -35,17 +46,44 @@ def test_rows_are_counted_over_all_logs_and_the_most_corrected_come_first():
 
 
 def test_at_most_20_rows_are_named_and_the_earlier_wins_a_tie():
-    report = oscillation.report(np.array([50]), np.ones(1), [np.arange(50)], 50, False)
+    report = oscillation.report(np.array([50]), np.ones(1), np.ones(50, int), False)
     assert [entry["row"] for entry in report["rows"]] == list(range(20))
 
 
 def test_a_run_stopped_before_its_first_step_has_an_empty_window():
-    report = oscillation.report(np.zeros(0, np.int64), np.zeros(0), [], 3, False)
+    report = oscillation.describe(State.start(cases.XOR, Recipe()).position, [], Recipe(), None)
     assert (report["window_epochs"], report["rows"]) == (0, [])
 
 
 def test_a_norm_that_overflows_is_null():
     ours = run(cases.rows_of([[1.5e308, 1.5e308], [1, 1]], "+-"))
-    norms = np.append(1.0, weight_norms(ours.state.vector[None]))
-    report = oscillation.report(np.array([1, 1]), norms, [], 2, False)
+    norms = np.append(1.0, ours.predictor.weight_norm)
+    report = oscillation.report(np.array([1, 1]), norms, np.zeros(2, int), False)
     assert report["weight_norm"] == {"min": 1, "max": None}
+
+
+@pytest.mark.parametrize("chunk_steps", [7, None])
+@pytest.mark.parametrize("algorithm", Algorithm)
+def test_every_rule_reports_the_rows_it_got_wrong_in_the_last_100_epochs(algorithm, chunk_steps):
+    rows = cases.planted(np.random.default_rng(3), 15, 2, flips=4)
+    order = Order.CYCLIC if algorithm == "batch" else Order.SHUFFLE
+    recipe = Recipe(algorithm, 0.05, order=order, tolerance=0.0)
+    report = described(train(rows, recipe, 130, chunk_steps))
+    steps = plain_family.train(rows, recipe, 130).steps
+    wrong = [s.row for s in steps if s.epoch > 30 and rows.signs[s.row] * s.score <= 0]
+    if algorithm == "batch":
+        scores = [rows.features @ step.weights + step.bias for step in steps[29:-1]]
+        wrong = np.nonzero(rows.signs * scores <= 0)[1].tolist()
+    closings = np.array(list({s.epoch: s.weights for s in steps if s.epoch > 30}.values()))
+    norms = np.linalg.norm(closings @ rows.features if recipe.is_dual else closings, axis=1)
+    assert {entry["row"]: entry["updates"] for entry in report["rows"]} == Counter(wrong)
+    assert report["weight_norm"] == pytest.approx({"min": norms.min(), "max": norms.max()})
+    assert report["window_epochs"] == 100
+
+
+def test_a_run_stopped_in_its_first_epoch_is_described_by_that_epoch_so_far():
+    training = Training(cases.XOR, Recipe(), 9, State.start(cases.XOR, Recipe()))
+    training.advance(2)
+    report = described(run(cases.XOR)._replace(state=training.state, chunks=training.take_chunks()))
+    assert (report["window_epochs"], report["updates_per_epoch"]["max"]) == (1, 2)
+    assert [entry["row"] for entry in report["rows"]] == [0, 1]

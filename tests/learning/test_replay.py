@@ -25,7 +25,7 @@ def test_li_hang_replays_to_the_table_in_the_book():
 @given(small_rows(), LEARNING_RATES, st.booleans(), st.integers(1, 12), st.integers(1, 20))
 def test_the_replayed_trace_equals_the_plain_loop(rows, rate, fit_bias, chunk_steps, cells):
     ours = run(rows, rate, fit_bias, 15, chunk_steps)
-    plain = plain_loop.train(*rows, rate, fit_bias, ours.state.position.epochs)
+    plain = plain_loop.train(*rows[:2], rate, fit_bias, ours.state.position.epochs)
     assert bits(ours.trace(cells)) == bits(plain.steps)
 
 
@@ -33,17 +33,20 @@ def test_the_replayed_trace_equals_the_plain_loop(rows, rate, fit_bias, chunk_st
 @given(st.lists(st.integers(20, 40), min_size=1), st.integers(1, 16))
 def test_any_steps_of_a_chunk_replay_alike_whatever_the_size_of_a_piece(steps, cells):
     ours, steps = run(cases.THREE_FOUR, chunk_steps=20), sorted(steps)
-    pieces = list(replay(ours.chunks[1], np.array(steps), ours.rule, ours.source, cells))
-    replayed, scores, vectors = map(np.concatenate, zip(*pieces, strict=True))
-    plain = [plain_loop.train(*ours.rows).steps[step - 1] for step in steps]
+    pieces = list(replay(ours.chunks[1], np.array(steps), ours.recipe, ours.source, cells=cells))
+    parts = [(piece.steps, piece.scores, piece.states.vectors) for piece in pieces]
+    replayed, scores, vectors = map(np.concatenate, zip(*parts, strict=True))
+    plain = [plain_loop.train(*ours.rows[:2]).steps[step - 1] for step in steps]
     assert replayed.tolist() == steps
     assert vectors.tolist() == [[*step.weights, step.bias] for step in plain]
     assert bits(scores) == bits(np.where(replayed == 20, np.nan, [step.score for step in plain]))
-    assert all(piece.vectors.size <= max(cells, 2) for piece in pieces)
+    assert all(piece.states.vectors.size <= max(cells, 2) for piece in pieces)
 
 
 @pytest.mark.parametrize("cells", [3, 6, 9])
 def test_a_step_asked_for_twice_has_its_score_both_times(cells):
     ours = run(cases.LI_HANG)
-    pieces = replay(ours.chunks[0], np.array([2, 2, 2, 7, 7]), ours.rule, ours.source, cells)
+    pieces = replay(
+        ours.chunks[0], np.array([2, 2, 2, 7, 7]), ours.recipe, ours.source, cells=cells
+    )
     assert np.concatenate([piece.scores for piece in pieces]).tolist() == [7, 7, 7, 2, 2]

@@ -8,30 +8,28 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.linear_model import Perceptron
 
 from novikoff.learning.arrays import Rows
-from novikoff.learning.perceptron import Rule
-from novikoff.learning.training import State, Stop, Training
-from tests.learning import cases, plain_loop
+from novikoff.learning.recipe import Recipe
+from novikoff.learning.state import State, Stop
+from novikoff.learning.training import Training
+from tests.learning import cases, plain_loop, runs
 from tests.learning.cases import LEARNING_RATES, rows_of, seeded, small_rows
 from tests.learning.runs import bits, run
 
 
 def scikit_learn_vector(ours):
     peer = Perceptron(
-        eta0=ours.rule.learning_rate,
-        fit_intercept=ours.rule.fit_bias,
+        eta0=ours.recipe.learning_rate,
+        fit_intercept=ours.recipe.fit_bias,
         max_iter=ours.state.position.epochs,
         shuffle=False,
         tol=None,
-    ).fit(*ours.rows)
+    ).fit(*ours.rows[:2])
     return np.append(peer.coef_, peer.intercept_)
 
 
 def assert_same_run(one, other):
-    assert (one.stop, one.state.position) == (other.stop, other.state.position)
-    assert bits(one.state.vector) == bits(other.state.vector)
+    runs.assert_same_run(one, other)
     assert np.array_equal(one.state.window, other.state.window)
-    assert bits(one.trace()) == bits(other.trace())
-    assert one.epoch_updates() == other.epoch_updates()
 
 
 @pytest.mark.parametrize(
@@ -55,7 +53,7 @@ def test_textbook_cases_converge_to_their_known_weights(rows, fit_bias, updates,
 @given(small_rows(), LEARNING_RATES, st.booleans(), st.integers(1, 30))
 def test_weights_equal_the_plain_loop_and_scikit_learn(rows, rate, fit_bias, max_epochs):
     ours = run(rows, rate, fit_bias, max_epochs)
-    plain = plain_loop.train(*rows, rate, fit_bias, ours.state.position.epochs)
+    plain = plain_loop.train(*rows[:2], rate, fit_bias, ours.state.position.epochs)
     assert bits(ours.state.vector) == bits([*plain.weights, plain.bias])
     assert bits(ours.state.vector) == bits(scikit_learn_vector(ours))
     assert ours.state.position.updates == len(plain.steps)
@@ -73,7 +71,7 @@ def test_weights_equal_scikit_learn_on_real_data(load, rate, fit_bias):
 @seeded(200)
 @given(small_rows(), LEARNING_RATES, st.booleans(), st.integers(1, 30))
 def test_a_run_stops_at_the_first_clean_epoch_repeat_or_cap(rows, rate, fit_bias, max_epochs):
-    plain = plain_loop.train(*rows, rate, fit_bias, max_epochs)
+    plain = plain_loop.train(*rows[:2], rate, fit_bias, max_epochs)
     closings = {0: ([0.0] * len(plain.weights), 0.0)}
     closings |= {step.epoch: (step.weights, step.bias) for step in plain.steps}
     repeats = [
@@ -123,7 +121,7 @@ def test_a_cycle_at_epoch_11_is_found_there_when_interrupted_in_epoch_8(visits):
 
 
 def test_an_open_epoch_counts_once_it_has_a_step():
-    training = Training(cases.LI_HANG, Rule(1.0, True), 1000, State.at_zero(2))
+    training = Training(cases.LI_HANG, Recipe(), 1000, State.start(cases.LI_HANG, Recipe()))
     epochs = []
     for _ in range(6):
         training.advance(1)
@@ -151,7 +149,7 @@ def test_overflow_diverges_and_leaves_finite_weights(rows, rate, updates):
 def test_extreme_values_follow_the_plain_loop_while_it_is_finite(rows, rate, fit_bias):
     ours = run(rows, rate, fit_bias, 10)
     trace = ours.trace()
-    assert bits(trace) == bits(plain_loop.train(*rows, rate, fit_bias, 10).steps[: len(trace)])
+    assert bits(trace) == bits(plain_loop.train(*rows[:2], rate, fit_bias, 10).steps[: len(trace)])
     assert all(np.isfinite([step.score, *step.weights, step.bias]).all() for step in trace)
     assert np.isfinite(ours.state.vector).all()
 

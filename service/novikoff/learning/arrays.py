@@ -1,8 +1,10 @@
 """The array types that the mathematics passes around.
 
 A *vector* is a classifier's weights with its bias as one more, last, element.
+In the dual form it holds α·y for each row in place of the weights.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,3 +21,32 @@ class Rows(NamedTuple):
 
     features: Floats
     signs: Floats
+    multipliers: Floats | None = None
+    """Each row's class weight, by which η is multiplied. None means 1 throughout."""
+
+    def at(self, places: Integers) -> "Rows":
+        if len(places) == len(self.signs) and (places == np.arange(len(places))).all():
+            return self
+        multipliers = None if self.multipliers is None else self.multipliers[places]
+        return Rows(self.features[places], self.signs[places], multipliers)
+
+
+RowSource = Callable[[Integers], tuple[Rows, Integers]]
+"""Given row numbers, returns rows that include them, and where each one is among those."""
+
+
+def fetch(source: RowSource, numbers: Integers) -> Rows:
+    """Get exactly these rows, in this order."""
+    rows, places = source(numbers)
+    return rows.at(places)
+
+
+def used_columns(features: csr_array) -> Integers:
+    used = np.zeros(features.shape[1], bool)
+    used[features.indices] = True
+    return np.flatnonzero(used)
+
+
+def cells_per_row(features: Features) -> int:
+    """Count the values that a row stores, on average."""
+    return int(max(1, features.size // max(1, features.shape[0])))

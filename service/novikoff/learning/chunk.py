@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.flat import Flat, from_vector, narrowed, to_vector
+
+_NUMBERS = ("steps_before", "last_step", "epochs_before", "carried", "n_rows", "row_cells")
+_COUNTS = ("rows", "epoch_updates")
 
 
 @dataclass(frozen=True)
@@ -13,18 +18,19 @@ class Chunk:
     start: Floats
     """The vector before the chunk's first step."""
     steps_before: int
+    last_step: int
     epochs_before: int
     """How many epochs had closed before the chunk."""
     carried: int
     """How many updates the open epoch had made before the chunk."""
     rows: Integers
-    """The row of each step."""
+    """The row of each step. Empty for the rules whose steps need no log."""
     epoch_updates: Integers
     """The updates of each epoch that closes in the chunk, the carried ones included."""
-
-    @property
-    def last_step(self) -> int:
-        return self.steps_before + len(self.rows)
+    n_rows: int
+    """How many rows the dataset has."""
+    row_cells: int
+    """How many values a row stores, on average: it sets how many rows a replay holds at once."""
 
     @property
     def closed_epochs(self) -> int:
@@ -38,5 +44,17 @@ class Chunk:
     def epochs_of(self, steps: Integers) -> Integers:
         return self.epochs_before + 1 + np.searchsorted(self.closing_steps, steps)
 
-    def rows_of(self, steps: Integers) -> Integers:
-        return self.rows[steps - self.steps_before - 1]
+    def to_dict(self) -> Flat:
+        return {
+            **from_vector("start", self.start),
+            **{name: getattr(self, name) for name in _NUMBERS},
+            **{name: narrowed(getattr(self, name)) for name in _COUNTS},
+        }
+
+    @classmethod
+    def from_dict(cls, flat: Flat) -> Self:
+        return cls(
+            start=to_vector("start", flat),
+            **{name: flat[name] for name in _NUMBERS},
+            **{name: flat[name].astype(np.int64) for name in _COUNTS},
+        )

@@ -1,4 +1,4 @@
-"""Notice that an epoch closes on the same (w, b) as an earlier one.
+"""Notice that an epoch closes on the same (w, b), or the same scores, as an earlier one.
 
 The window is a ring of 128-bit fingerprints, one per epoch, so its size does not grow with the
 width of the data. Checkpoints hold it, which makes the fingerprint part of the storage format.
@@ -8,34 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats
-from novikoff.learning.compiled import compiled
+from novikoff.learning.compiled import inner
+from novikoff.learning.matrix import Columns
+from novikoff.learning.splitmix import GOLDEN, scramble
 
 WINDOW_EPOCHS = 1000
 
 Window = NDArray[np.uint64]
 
 
-def new_window(start: Floats) -> Window:
-    window = np.zeros((2, WINDOW_EPOCHS), np.uint64)
-    remember(window, 0, start)
-    return window
+def new_window() -> Window:
+    return np.zeros((2, WINDOW_EPOCHS), np.uint64)
 
 
-@compiled
-def _scramble(bits: np.uint64) -> np.uint64:
-    """Apply the output function of SplitMix64 (Steele, Lea and Flood, 2014)."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@compiled
-def remember(window: Window, epoch: int, vector: Floats) -> int:
+@inner
+def remember(window: Window, epoch: int, values: Floats, places: Columns) -> int:
     """Record how `epoch` closed. Return how many epochs ago that state last stood, or 0."""
     first, second = np.uint64(1), np.uint64(2)
-    for bits in vector.view(np.uint64):
-        first = _scramble(first ^ bits)
-        second = _scramble(second + bits + np.uint64(0x9E3779B97F4A7C15))
+    patterns = values.view(np.uint64)
+    for place in places:
+        first = scramble(first ^ patterns[place])
+        second = scramble(second + patterns[place] + GOLDEN)
 
     size = window.shape[1]
     filled = min(epoch, size)

@@ -1,12 +1,16 @@
 """Sum up how a classifier that did not converge moved in its last epochs."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Floats, Integers, RowSource, fetch
+from novikoff.learning.chunk import Chunk
+from novikoff.learning.loss import figure
+from novikoff.learning.recipe import Algorithm, Recipe
+from novikoff.learning.replay import replay
+from novikoff.learning.state import Position
 
 WINDOW_EPOCHS = 100
 ROWS_REPORTED = 20
@@ -17,13 +21,64 @@ def window_epochs(epochs: int, period: int) -> int:
     return period or min(epochs, WINDOW_EPOCHS)
 
 
-def report(
-    epoch_updates: Integers, norms: Floats, logs: Iterable[Integers], n_rows: int, is_cycle: bool
+def first_epoch(position: Position) -> int:
+    """Give the epoch with which the window opens."""
+    return position.closed_epochs - window_epochs(position.closed_epochs, position.period) + 1
+
+
+def describe(
+    position: Position, chunks: Iterable[Chunk], recipe: Recipe, source: RowSource
 ) -> dict[str, Any]:
-    """Describe a window, given each epoch's updates and closing ‖w‖, and the rows of its steps."""
-    corrections = np.zeros(n_rows, np.int64)
-    for log in logs:
-        np.add.at(corrections, log, 1)
+    """Report on the last closed epochs, or on the first epoch if it is still open.
+
+    `chunks` come in order and include all whose `closed_epochs` is `first_epoch` − 1 or more.
+    """
+    first, last = first_epoch(position), max(1, position.closed_epochs)
+    updates: list[int] = []
+    norms: list[float] = []
+    corrections = np.zeros(0, np.int64)
+    for chunk in chunks:
+        skipped = max(0, first - 1 - chunk.epochs_before)
+        updates += chunk.epoch_updates[skipped:].tolist()
+        closings = chunk.closing_steps[skipped:]
+        if not position.closed_epochs and chunk.last_step == position.updates:
+            updates, closings = [position.updates], np.array([position.updates])
+        for piece in replay(chunk, closings, recipe, source):
+            norms += piece.states.weight_norms().tolist()
+        steps = np.arange(chunk.steps_before, chunk.last_step) + 1
+        epochs = chunk.epochs_of(steps)
+        if not len(corrections):
+            corrections = np.zeros(chunk.n_rows, np.int64)
+        for rows in corrected_rows(
+            chunk, steps[(first <= epochs) & (epochs <= last)], recipe, source
+        ):
+            np.add.at(corrections, rows, 1)
+    return report(np.array(updates, np.int64), np.array(norms), corrections, position.period > 0)
+
+
+def corrected_rows(
+    chunk: Chunk, steps: Integers, recipe: Recipe, source: RowSource
+) -> Iterator[Integers]:
+    """Yield the rows that had y·score ≤ 0 when these steps learned from them."""
+    if recipe.logs_rows:
+        yield chunk.rows[steps - chunk.steps_before - 1]
+    elif recipe.algorithm == Algorithm.ADALINE:
+        no_columns = np.zeros(0, np.int64)
+        for piece in replay(chunk, steps, recipe, source, no_columns):
+            rows, places = source(piece.rows)
+            yield piece.rows[rows.signs[places] * piece.scores <= 0]
+    elif len(steps):
+        rows = fetch(source, np.arange(chunk.n_rows))
+        for piece in replay(chunk, steps - 1, recipe, lambda numbers: (rows, numbers)):
+            for index in range(len(piece.steps)):
+                scores = piece.states.predictor(index).scores(rows.features)
+                yield np.flatnonzero(rows.signs * scores <= 0)
+
+
+def report(
+    epoch_updates: Integers, norms: Floats, corrections: Integers, is_cycle: bool
+) -> dict[str, Any]:
+    """Describe a window, given each epoch's updates and closing ‖w‖, and each row's corrections."""
     worst = np.argsort(-corrections, kind="stable")[:ROWS_REPORTED]
     window = len(epoch_updates)
     if not window:  # Stopped before its first step.
@@ -37,13 +92,8 @@ def report(
             "mean": float(epoch_updates.mean()),
             "max": int(epoch_updates.max()),
         },
-        "weight_norm": {"min": _figure(norms.min()), "max": _figure(norms.max())},
+        "weight_norm": {"min": figure(norms.min()), "max": figure(norms.max())},
         "rows": [
             {"row": int(row), "updates": int(corrections[row])} for row in worst if corrections[row]
         ],
     }
-
-
-def _figure(norm: float) -> float | None:
-    # Finite weights can still have a norm that overflows, and JSON has no infinity.
-    return float(norm) if math.isfinite(norm) else None

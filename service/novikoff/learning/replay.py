@@ -1,72 +1,170 @@
-"""Recover the state after any step from a chunk's log, with the arithmetic that made it."""
+"""Recover the state after any step from a chunk, with the arithmetic that made it."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Integers, Rows
+from novikoff.learning.arrays import Floats, Integers, Rows, RowSource, fetch
 from novikoff.learning.chunk import Chunk
 from novikoff.learning.compiled import compiled
-from novikoff.learning.perceptron import Rule, update
-from novikoff.learning.scores import score
+from novikoff.learning.gram import Gram, gram_of
+from novikoff.learning.matrix import take
+from novikoff.learning.orders import NO_ROW, visited_rows
+from novikoff.learning.predictor import Support
+from novikoff.learning.problem import ADALINE, BATCH, Problem, problem_of
+from novikoff.learning.recipe import Algorithm, Recipe
+from novikoff.learning.rules import batch
+from novikoff.learning.rules.choice import score_of, step_of
+from novikoff.learning.states import States
 
 CELLS_PER_PIECE = 1 << 20
-
-RowSource = Callable[[Integers], tuple[Rows, Integers]]
-"""Given row numbers, returns rows that include them, and where each one is among those."""
 
 
 class Replayed(NamedTuple):
     steps: Integers
+    epochs: Integers
+    """0 for step 0."""
+    rows: Integers
+    """NO_ROW for the chunk's start and for a batch step."""
     scores: Floats
-    """The score of each step's row before the update. NaN for the chunk's start."""
-    vectors: Floats
+    """The score of each step's row before the update. NaN where there is no row."""
+    states: States
+
+
+def step_rows(chunk: Chunk, recipe: Recipe) -> Integers:
+    """Give the row of each of the chunk's steps, without a replay."""
+    count = chunk.last_step - chunk.steps_before
+    if recipe.logs_rows:
+        return chunk.rows
+    if recipe.algorithm == Algorithm.BATCH:
+        return np.full(count, NO_ROW)
+    return visited_rows(recipe, chunk.n_rows, chunk.steps_before, count)
 
 
 def replay(
-    chunk: Chunk, steps: Integers, rule: Rule, source: RowSource, cells: int = CELLS_PER_PIECE
+    chunk: Chunk,
+    steps: Integers,
+    recipe: Recipe,
+    source: RowSource,
+    columns: Integers | None = None,
+    cells: int = CELLS_PER_PIECE,
 ) -> Iterator[Replayed]:
     """Yield the states after `steps`, in pieces that hold about `cells` numbers at most.
 
     `steps` never fall, and lie between the chunk's `steps_before` and `last_step`.
+    With `columns`, only those features' weights are copied, however wide the data.
     """
-    vector = chunk.start.copy()
-    piece = max(1, cells // len(vector))
-    done, last_score = 0, np.nan
-    while len(steps):
-        wanted = steps[:piece] - chunk.steps_before - done
-        wanted = wanted[wanted <= piece]
-        count = int(wanted[-1]) if len(wanted) else piece
-        rows, log = source(chunk.rows[done : done + count])
-        scores, vectors = _apply(rows, rule, vector, log, wanted)
-        if len(wanted):
-            # A step that is asked for again may open the next piece, its update already made.
-            scores[wanted == 0] = last_score
-            last_score = scores[-1]
-            yield Replayed(steps[: len(wanted)], scores, vectors)
-        done += count
-        steps = steps[len(wanted) :]
+    if not len(steps):
+        return
+    if steps[0] < chunk.steps_before or steps[-1] > chunk.last_step or (np.diff(steps) < 0).any():
+        raise ValueError("Steps must lie in the chunk, in order.")
+    log = step_rows(chunk, recipe)[: steps[-1] - chunk.steps_before]
+    named = np.append(NO_ROW, log)
+    cursor = _Cursor(chunk, log, recipe, source, columns, cells)
+    piece = max(1, cells // cursor.cells_per_state)
+    for first in range(0, len(steps), piece):
+        some = steps[first : first + piece]
+        offsets = (some - chunk.steps_before).astype(np.int64)
+        scores, vectors = cursor.collect(offsets)
+        epochs = np.where(some == 0, 0, chunk.epochs_of(some))
+        states = States(vectors, cursor.support, columns)
+        yield Replayed(some, epochs, named[offsets], scores, states)
+
+
+class _Cursor:
+    """A vector on its way through a log."""
+
+    def __init__(
+        self,
+        chunk: Chunk,
+        log: Integers,
+        recipe: Recipe,
+        source: RowSource,
+        columns: Integers | None,
+        cells: int,
+    ) -> None:
+        self._log, self._recipe, self._source = log, recipe, source
+        self._vector = chunk.start.copy()
+        self._done, self._last_score = 0, math.nan
+        self._stride = max(1, cells // chunk.row_cells)
+        self._held: Problem | None = None
+        self._gram: Gram | None = None
+        self.support: Support | None = None
+        if recipe.is_dual:
+            self._hold_support()
+        elif recipe.algorithm == Algorithm.BATCH and len(log):
+            self._hold(fetch(source, np.arange(chunk.n_rows)))
+
+        self._places = np.arange(len(self._vector))
+        if columns is not None and self.support is None:
+            self._places = np.append(self._places[:-1][columns], len(self._vector) - 1)
+        self.cells_per_state = len(self._places)
+        if self.support is not None and recipe.kernel.is_linear:
+            width = self.support.features.shape[1] if columns is None else len(columns)
+            self.cells_per_state += width
+
+    def collect(self, offsets: Integers) -> tuple[Floats, Floats]:
+        """Give the score and the vector after each of these numbers of the log's steps."""
+        scores, vectors = np.empty(len(offsets)), np.empty((len(offsets), len(self._places)))
+        # These need no step: they are the chunk's start, or asked for again in a new piece.
+        kept = int(np.searchsorted(offsets, self._done, "right"))
+        scores[:kept], vectors[:kept] = self._last_score, self._vector[self._places]
+        while kept < len(offsets):
+            end = min(int(offsets[-1]), self._done + self._stride)
+            problem, log = self._held, self._log[self._done : end]
+            if problem is None:
+                rows, log = self._source(log)
+                problem = problem_of(rows, self._recipe, replay_only=True)
+            reached = int(np.searchsorted(offsets, end, "right"))
+            wanted = offsets[kept:reached] - self._done
+            copies = _Copies(wanted, self._places, scores[kept:reached], vectors[kept:reached])
+            _apply(problem, self._gram, self._vector, np.ascontiguousarray(log, np.int64), copies)
+            kept, self._done = reached, end
+        self._last_score = scores[-1]
+        return scores, vectors
+
+    def _hold(self, rows: Rows) -> None:
+        self._held = problem_of(rows, self._recipe, replay_only=True)
+        self._stride = len(self._log)
+
+    def _hold_support(self) -> None:
+        """Shrink the dataset to the rows that have an α by the log's end, keeping their order."""
+        members = np.union1d(np.flatnonzero(self._vector[:-1]), self._log)
+        if not len(members):  # Even a sum over no rows has a width, and any row shows it.
+            members = np.zeros(1, np.int64)
+        rows = fetch(self._source, members)
+        self._hold(rows)
+        self._vector = np.append(self._vector[members], self._vector[-1])
+        self._log = np.searchsorted(members, self._log)
+        self._gram = gram_of(self._recipe.kernel, self._vector, budget=8 * CELLS_PER_PIECE)
+        self.support = Support(self._recipe.kernel, members, rows.features)
+
+
+class _Copies(NamedTuple):
+    after: Integers
+    places: Integers
+    scores: Floats
+    vectors: Floats
 
 
 @compiled
 def _apply(
-    rows: Rows, rule: Rule, vector: Floats, log: Integers, wanted: Integers
-) -> tuple[Floats, Floats]:
-    """Apply the whole log to `vector`, and copy it after each `wanted` number of updates."""
-    scores = np.empty(len(wanted))
-    vectors = np.empty((len(wanted), len(vector)))
+    problem: Problem, gram: Gram | None, vector: Floats, log: Integers, copies: _Copies
+) -> None:
+    """Apply the whole log to `vector`, and copy it after each wanted number of steps."""
+    after, places, scores, vectors = copies
     kept = 0
-    scored = np.nan
-    for done in range(len(log) + 1):
-        if done:
-            x, y = rows.features[log[done - 1]], rows.signs[log[done - 1]]
-            if kept < len(wanted) and wanted[kept] == done:
-                scored = score(vector, x)
-            update(rule, vector, x, y)
-        while kept < len(wanted) and wanted[kept] == done:
+    for done in range(len(log)):
+        row, scored = log[done], math.nan
+        if problem.rule.algorithm == BATCH:
+            batch.add_up_mistakes(problem, vector)
+        elif problem.rule.algorithm == ADALINE or (kept < len(after) and after[kept] == done + 1):
+            scored = score_of(problem, gram, vector, row)
+        take(vector, step_of(problem, gram, row, scored))
+        while kept < len(after) and after[kept] == done + 1:
             scores[kept] = scored
-            for j in range(len(vector)):
-                vectors[kept, j] = vector[j]
+            for j in range(len(places)):
+                vectors[kept, j] = vector[places[j]]
             kept += 1
-    return scores, vectors

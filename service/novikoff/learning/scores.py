@@ -1,67 +1,71 @@
-"""The score w·x + b, and what follows from it."""
+"""Scores, norms and sums of many rows or vectors at once."""
 
 import math
 from collections.abc import Iterable
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Integers, Rows
+from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.compiled import compiled
+from novikoff.learning.matrix import Matrix, Step, matrix_of, row_of, score, take
 
 
-@compiled
-def score(vector: Floats, x: Floats) -> float:
-    """Sum the products left to right, then add the bias. This order defines every result."""
-    total = 0.0
-    for j in range(len(x)):
-        total += vector[j] * x[j]
-    return float(total + vector[-1])
-
-
-@compiled
-def scores(vector: Floats, features: Floats) -> Floats:
+def scores(vector: Floats, features: Features) -> Floats:
     """Score each row.
 
     >>> scores(np.array([1.0, 1.0, -3.0]), np.array([[3.0, 3.0], [1.0, 1.0]]))
     array([ 3., -1.])
     """
-    result = np.empty(len(features))
-    for row in range(len(features)):
-        result[row] = score(vector, features[row])
+    if features.shape[1] != len(vector) - 1:
+        raise ValueError(f"Rows of {features.shape[1]} features met {len(vector) - 1} weights.")
+    result = np.empty(features.shape[0])
+    _score_each(np.ascontiguousarray(vector), matrix_of(features), result)
     return result
 
 
-@compiled
-def weight_norms(vectors: Floats) -> Floats:
-    """Give ‖w‖ of each vector, without its bias.
+def norms(vectors: Floats) -> Floats:
+    """Give the length of each row, with no overflow or underflow on the way.
 
-    >>> weight_norms(np.array([[3e200, 4e200, 1.0]])) / 1e200
+    >>> norms(np.array([[3e200, 4e200]])) / 1e200
     array([5.])
     """
     result = np.empty(len(vectors))
+    _measure_each(np.ascontiguousarray(vectors), result)
+    return result
+
+
+def weighted_sums(shares: Floats, features: Features) -> Floats:
+    """Give Σ cⱼ·xⱼ, in the order of the rows, for each row c of `shares`."""
+    vectors = np.zeros((len(shares), features.shape[1] + 1))
+    _add_up(np.ascontiguousarray(shares), matrix_of(features), vectors)
+    return vectors[:, :-1]
+
+
+@compiled
+def _score_each(vector: Floats, features: Matrix, result: Floats) -> None:
+    for row in range(len(result)):
+        result[row] = score(vector, row_of(features, row))
+
+
+@compiled
+def _measure_each(vectors: Floats, result: Floats) -> None:
     for k in range(len(vectors)):
-        weights = vectors[k, :-1]
         largest = 0.0
-        for weight in weights:
+        for weight in vectors[k]:
             largest = max(largest, abs(weight))
         # Dividing by a power of two is exact, and keeps the squares in range.
         scale = math.ldexp(0.5, math.frexp(largest)[1])
         total = 0.0
-        for weight in weights:
+        for weight in vectors[k]:
             total += (weight / scale) ** 2
         result[k] = math.sqrt(total) * scale
-    return result
 
 
-def count_errors(vector: Floats, rows: Rows) -> tuple[int, int]:
-    """Count the rows that training would correct, and those that predict gets wrong.
-
-    They differ on a negative row with score 0: a mistake to the rule, yet predicted right.
-    """
-    scored = scores(vector, rows.features)
-    mistakes = ~(rows.signs * scored > 0)
-    mispredicted = (scored > 0) != (rows.signs > 0)
-    return int(mistakes.sum()), int(mispredicted.sum())
+@compiled
+def _add_up(shares: Floats, features: Matrix, vectors: Floats) -> None:
+    for k in range(len(shares)):
+        for row in range(shares.shape[1]):
+            take(vectors[k], Step(row_of(features, row), shares[k, row], 0.0))
 
 
 def choose(scored: Iterable[Floats]) -> Integers:

@@ -1,41 +1,22 @@
 """Turn guesses into a verdict and a bound that rest on checked evidence alone."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Floats, Integers, Rows
-from novikoff.learning.margin import evidence, exact, guess, wolfe
+from novikoff.learning.arrays import Floats, Integers, Rows, used_columns
+from novikoff.learning.margin import evidence, exact, feature_space, guess, wolfe
+from novikoff.learning.margin.findings import Certificate, Separator
+from novikoff.learning.recipe import LINEAR, Kernel
 
-# The search for the best margin ends once it is known to this relative precision.
-PRECISION = 1e-9
+__all__ = ["Certificate", "DoesNotSeparateError", "Separator", "certify", "measure", "separates"]
 
-
-@dataclass(frozen=True)
-class Separator:
-    weights: list[float]
-    bias: float
-
-
-@dataclass(frozen=True)
-class Certificate:
-    """What is proven about a set of rows. A figure that overflows is infinite."""
-
-    radius: float
-    margin_upper: float
-    separable: bool | None = None
-    margin: float | None = None
-    bound: float | None = None
-    separator: Separator | None = None
-    witness: evidence.Witness | None = None
-    support_rows: list[int] = field(default_factory=list)
-    separable_with_bias: bool | None = None
-    """Looked into only when the rows are not separable without one."""
-    complete: bool = False
-    """False if more time could still improve it."""
+# Sparse rows get a verdict if, without their empty columns, they make no more cells than this.
+MAX_DENSE_CELLS = 20_000_000
 
 
 class DoesNotSeparateError(Exception):
@@ -43,7 +24,7 @@ class DoesNotSeparateError(Exception):
         self.row = row
 
 
-def certify(rows: Rows, fit_bias: bool) -> Iterator[Certificate]:
+def certify(rows: Rows, fit_bias: bool, kernel: Kernel = LINEAR) -> Iterator[Certificate]:
     """Yield ever better certificates, each one valid. The last is complete.
 
     >>> xor = Rows(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([-1.0, 1, 1, -1]))
@@ -51,10 +32,56 @@ def certify(rows: Rows, fit_bias: bool) -> Iterator[Certificate]:
     >>> last.separable, last.witness
     (False, Witness(rows=[0, 1, 2, 3], coefficients=[0.25, 0.25, 0.25, 0.25]))
     """
-    for best in _improve(rows, fit_bias):
+    sparse, count = not isinstance(rows.features, np.ndarray), len(rows.signs)
+    columns = used_columns(rows.features) if sparse else np.zeros(0, np.int64)
+    if count * len(columns) > MAX_DENSE_CELLS or (
+        count > feature_space.MAX_ROWS and not kernel.is_linear
+    ):
+        yield replace(_radius_only(rows, fit_bias, kernel), out_of_reach=True, complete=True)
+    elif sparse:
+        # Rows with no values at all still need a column to be zero in.
+        columns = columns if len(columns) else np.zeros(1, np.int64)
+        narrow = Rows(csr_array(rows.features[:, columns]).toarray(), rows.signs)
+        yield from map(
+            _widening(columns, rows.features.shape[1]), certify(narrow, fit_bias, kernel)
+        )
+    else:
+        yield from _certify_dense(rows, fit_bias, kernel)
+
+
+def _radius_only(rows: Rows, fit_bias: bool, kernel: Kernel) -> Certificate:
+    if not kernel.is_linear:
+        return feature_space.radius_only(rows.features, fit_bias, kernel)
+    return replace(_Proof(rows, fit_bias).best, support_rows=[])
+
+
+def _widening(columns: Integers, width: int) -> Callable[[Certificate], Certificate]:
+    """Make a function that gives a separator zeros for the columns that were left out."""
+    narrow, wide = None, None
+
+    def widen(certificate: Certificate) -> Certificate:
+        nonlocal narrow, wide
+        if certificate.separator is None or certificate.separator.weights is None:
+            return certificate
+        if certificate.separator is not narrow:
+            narrow, weights = certificate.separator, np.zeros(width)
+            weights[columns] = narrow.weights
+            wide = Separator(weights.tolist(), narrow.bias)
+        return replace(certificate, separator=wide)
+
+    return widen
+
+
+def _certify_dense(rows: Rows, fit_bias: bool, kernel: Kernel) -> Iterator[Certificate]:
+    def improve(fit_bias: bool) -> Iterator[Certificate]:
+        if kernel.is_linear:
+            return _improve(rows, fit_bias)
+        return feature_space.improve(rows, fit_bias, kernel)
+
+    for best in improve(fit_bias):
         yield best
     if best.separable is False and not fit_bias:
-        for with_bias in _improve(rows, fit_bias=True):
+        for with_bias in improve(fit_bias=True):
             if with_bias.separable is not None:
                 best = replace(best, separable_with_bias=with_bias.separable)
                 break
@@ -69,7 +96,7 @@ def measure(rows: Rows, fit_bias: bool, vector: Floats) -> Certificate:
     lowest, row = evidence.lowest_score(proof.z, direction)
     if lowest <= 0:
         raise DoesNotSeparateError(row)
-    margin_squared = lowest**2 / exact.norm_squared(exact.matrix(direction))
+    margin_squared = lowest**2 / evidence.radius_squared(direction[None, direction != 0])
     proof.accept(_unit(direction), margin_squared)
     return replace(proof.best, support_rows=[row], complete=True)
 
@@ -88,7 +115,7 @@ def _improve(rows: Rows, fit_bias: bool) -> Iterator[Certificate]:
             if found is not None:
                 proof.consider(found)
             yield proof.best
-            if proof.settled:
+            if proof.best.settled:
                 return
 
 
@@ -100,8 +127,9 @@ class _Proof:
         self._rows, self._fit_bias = rows, fit_bias
         self._radius_squared = evidence.radius_squared(self.z)
         # Every row is a point of the hull, so a short one gives a first upper limit.
-        short = int(np.abs(self.z).max(axis=1).argmin())
-        self._distance_squared = exact.norm_squared(exact.matrix(self.z[short]))
+        sizes = abs(self.z).max(axis=1)
+        short = int((sizes if isinstance(sizes, np.ndarray) else sizes.toarray()).argmin())
+        self._distance_squared = exact.norm_squared(exact.matrix(evidence.stored(self.z, short)))
         # The rows under the best separator: the exact search has least to do from there.
         self._start: list[int] = []
         self.best = Certificate(
@@ -109,13 +137,6 @@ class _Proof:
             margin_upper=exact.root_up(self._distance_squared),
             support_rows=[short],
         )
-
-    @property
-    def settled(self) -> bool:
-        best = self.best
-        if best.margin is None:
-            return best.witness is not None
-        return best.margin_upper <= best.margin * (1 + PRECISION)
 
     def searches(self) -> Iterator[guess.Search]:
         """Go from the cheapest search to the surest."""

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.margin import exact
 
 # Where more than this many numbers tie, the error bound is the answer: valid, if a little loose.
@@ -24,42 +25,71 @@ class Witness:
     coefficients: list[float]
 
 
-def score_intervals(z: Floats, direction: Floats) -> tuple[Floats, Floats]:
+def score_intervals(z: Features, direction: Floats) -> tuple[Floats, Floats]:
     """Enclose each z·direction, whatever order the products are summed in.
 
     The bound is twice the textbook one, which also covers a direction that is itself rounded.
     """
-    terms = z.shape[1] + 2
+    terms = _terms(z) + 2
     with np.errstate(all="ignore"):
         scores = z @ direction
-        error = (np.abs(z) @ (np.abs(direction) + _TINY / _EPSILON) * _EPSILON + _TINY) * terms
+        error = (abs(z) @ (np.abs(direction) + _TINY / _EPSILON) * _EPSILON + _TINY) * terms
         known = np.isfinite(scores) & np.isfinite(error)
         return np.where(known, scores - error, -np.inf), np.where(known, scores + error, np.inf)
 
 
-def lowest_score(z: Floats, direction: Floats) -> tuple[Fraction, int]:
+def lowest_score(z: Features, direction: Floats) -> tuple[Fraction, int]:
     """Bound min z·direction from below, and name its row. The sign is always right."""
     lower, upper = score_intervals(z, direction)
     if upper.min() < 0:
         row = int(upper.argmin())
-        return exact.fractions(exact.matrix(z[[row]]) * exact.matrix(direction))[0], row
+        return _exact_scores(z[[row]], direction)[0], row
     close = np.flatnonzero(lower <= upper.min())
-    if close.size * z.shape[1] > EXACT_CELLS and lower.min() > 0:
+    if close.size * _terms(z) > EXACT_CELLS and lower.min() > 0:
         return Fraction(lower.min()), int(lower.argmin())
-    scores = exact.fractions(exact.matrix(z[close]) * exact.matrix(direction))
+    scores = _exact_scores(z[close], direction)
     return min(zip(scores, close.tolist(), strict=True))
 
 
-def radius_squared(z: Floats) -> Fraction:
+def radius_squared(z: Features) -> Fraction:
     """Bound R² = max ‖z‖² from above."""
     exponent = math.frexp(max(z.max(), -z.min()))[1]
-    scaled = np.ldexp(z, -exponent)
-    squares = np.einsum("ij,ij->i", scaled, scaled)
-    error = squares.max() * (z.shape[1] + 2) * _EPSILON
+    if isinstance(z, np.ndarray):
+        scaled = np.ldexp(z, -exponent)
+        squares = np.einsum("ij,ij->i", scaled, scaled)
+    else:
+        cells = np.square(np.ldexp(z.data, -exponent))
+        squares = csr_array((cells, z.indices, z.indptr), z.shape).sum(axis=1)
+    error = squares.max() * (_terms(z) + 2) * _EPSILON
     close = np.flatnonzero(squares >= squares.max() - 2 * error)
-    if close.size * z.shape[1] > EXACT_CELLS:
+    if close.size * _terms(z) > EXACT_CELLS:
         return (Fraction(squares.max()) + Fraction(error)) * Fraction(4) ** exponent
-    return max(exact.norm_squared(exact.matrix(z[row])) for row in close)
+    return max(exact.norm_squared(exact.matrix(stored(z, row))) for row in close.tolist())
+
+
+def stored(z: Features, row: int) -> Floats:
+    """Give a row's values, without the zeros that a sparse row leaves out."""
+    values: Floats = z[row] if isinstance(z, np.ndarray) else z.data[_span(z, row)]
+    return values
+
+
+def _span(z: csr_array, row: int) -> slice:
+    return slice(z.indptr[row], z.indptr[row + 1])
+
+
+def _terms(z: Features) -> int:
+    """Count the most values that any row stores."""
+    return z.shape[1] if isinstance(z, np.ndarray) else max(1, int(np.diff(z.indptr).max()))
+
+
+def _exact_scores(z: Features, direction: Floats) -> list[Fraction]:
+    if isinstance(z, np.ndarray):
+        return exact.fractions(exact.matrix(z) * exact.matrix(direction))
+    scores = []
+    for row in range(z.shape[0]):
+        weights = exact.matrix(direction[z.indices[_span(z, row)]])
+        scores += exact.fractions(exact.matrix(stored(z, row)).transpose() * weights)
+    return scores
 
 
 def hull_distance_squared(z: Floats, rows: Integers, coefficients: list[Fraction]) -> Fraction:

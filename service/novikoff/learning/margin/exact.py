@@ -26,14 +26,18 @@ def fractions(values: fmpq_mat) -> list[Fraction]:
 
 def eliminate(system: Floats) -> list[tuple[int, Fraction]]:
     """Row-reduce. Give each pivot's column, and the last entry in its row."""
-    reduced, rank = matrix(system).rref()
-    last = system.shape[1] - 1
-    pivots, pivot = [], 0
+    return pivots(matrix(system))
+
+
+def pivots(system: fmpq_mat) -> list[tuple[int, Fraction]]:
+    reduced, rank = system.rref()
+    last = system.ncols() - 1
+    found, pivot = [], 0
     for row in range(rank):
         while reduced[row, pivot] == 0:
             pivot += 1
-        pivots.append((pivot, fraction(reduced[row, last])))
-    return pivots
+        found.append((pivot, fraction(reduced[row, last])))
+    return found
 
 
 def column(values: list[Fraction]) -> fmpq_mat:

@@ -11,8 +11,9 @@ from fractions import Fraction
 import numpy as np
 import scipy.linalg
 import scipy.optimize
+import scipy.sparse
 
-from novikoff.learning.arrays import Floats, Integers, Rows
+from novikoff.learning.arrays import Features, Floats, Integers, Rows
 
 MAX_ROUNDS = 200
 # Columns are capped at 2**this times the margin: half of a float's digits go to either side.
@@ -33,8 +34,13 @@ Search = Iterator[Guess | None]
 """A search yields None between guesses, so that its caller can stop it in time."""
 
 
-def signed_rows(rows: Rows, fit_bias: bool) -> Floats:
-    features, signs = rows
+def signed_rows(rows: Rows, fit_bias: bool) -> Features:
+    features, signs = rows.features, rows.signs
+    if not isinstance(features, np.ndarray):
+        if fit_bias:
+            features = scipy.sparse.hstack([features, np.ones((len(signs), 1))], format="csr")
+        values = features.data * np.repeat(signs, np.diff(features.indptr))
+        return scipy.sparse.csr_array((values, features.indices, features.indptr), features.shape)
     z = np.empty((len(signs), features.shape[1] + fit_bias))
     np.multiply(features, signs[:, None], out=z[:, : features.shape[1]])
     if fit_bias:

@@ -22,9 +22,9 @@ def nearest_point(z: Floats, start: Integers) -> Search:
     while True:
         rows = np.array(list(mix))
         support = exact.matrix(z[rows])
-        target = _affine_minimum(support)
+        target = affine_minimum(support * support.transpose())
         if min(target) <= 0:
-            mix = _move_towards(mix, target)
+            mix = move_towards(mix, target)
             yield None
             continue
         mix = dict(zip(mix, target, strict=True))
@@ -42,15 +42,15 @@ def nearest_point(z: Floats, start: Integers) -> Search:
         mix[entering] = Fraction(0)
 
 
-def _affine_minimum(support: fmpq_mat) -> list[Fraction]:
+def affine_minimum(products: fmpq_mat) -> list[Fraction]:
     """Give the λ, summing to 1 but of any sign, that brings Σλz nearest to the origin."""
-    ones = exact.matrix(np.ones(support.nrows()))
-    gram = support * support.transpose() + ones * ones.transpose()
+    ones = exact.matrix(np.ones(products.nrows()))
+    gram = products + ones * ones.transpose()
     solution = gram.solve(ones)
     return exact.fractions(solution / (ones.transpose() * solution)[0, 0])
 
 
-def _move_towards(mix: dict[int, Fraction], target: list[Fraction]) -> dict[int, Fraction]:
+def move_towards(mix: dict[int, Fraction], target: list[Fraction]) -> dict[int, Fraction]:
     """Go as far as λ ≥ 0 allows, and drop the rows whose λ reaches zero."""
     pairs = list(zip(mix.values(), target, strict=True))
     share = min(now / (now - then) for now, then in pairs if then <= 0)

@@ -1,0 +1,53 @@
+"""What a search for the best margin reports."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from novikoff.learning.arrays import Floats
+from novikoff.learning.margin.evidence import Witness
+
+# The search for the best margin ends once it is known to this relative precision.
+PRECISION = 1e-9
+
+
+@dataclass(frozen=True)
+class Separator:
+    """A unit vector. In a kernel's feature space it scores x as Σ cⱼ·K(xⱼ, x) + bias."""
+
+    weights: list[float] | None
+    """None in a kernel's feature space, where `rows` and their `coefficients` c stand for it."""
+    bias: float
+    rows: list[int] | None = None
+    coefficients: list[float] | None = None
+
+    @property
+    def vector(self) -> Floats:
+        return np.append(self.weights or self.coefficients or [], self.bias)
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """What is proven about a set of rows. A figure that overflows is infinite."""
+
+    radius: float
+    margin_upper: float
+    separable: bool | None = None
+    margin: float | None = None
+    bound: float | None = None
+    separator: Separator | None = None
+    """None on separable rows in one case: RBF, with a margin too narrow to measure."""
+    witness: Witness | None = None
+    support_rows: list[int] = field(default_factory=list)
+    separable_with_bias: bool | None = None
+    """Looked into only when the rows are not separable without one."""
+    out_of_reach: bool = False
+    """True if the rows are too many or too wide for a search to be tried."""
+    complete: bool = False
+    """False if more time could still improve it."""
+
+    @property
+    def settled(self) -> bool:
+        if self.margin is None:
+            return self.witness is not None
+        return self.margin_upper <= self.margin * (1 + PRECISION)

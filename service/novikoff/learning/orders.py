@@ -1,0 +1,93 @@
+"""Find the row of the next step: the next mistake in a sequence, or a mistake at random."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.compiled import compiled, inlined, inner
+from novikoff.learning.gram import Gram
+from novikoff.learning.problem import ADALINE, Problem
+from novikoff.learning.recipe import Order, Recipe
+from novikoff.learning.rules.choice import score_of
+from novikoff.learning.rules.perceptron import is_mistake
+from novikoff.learning.splitmix import below
+
+NO_ROW = -1
+
+
+class Found(NamedTuple):
+    row: int
+    score: float
+    visit: int
+    """How many of the epoch's visits come before it."""
+    work: int
+    """How many rows were scored to find it."""
+
+
+@inner
+def shuffle(sequence: Integers, seed: int, epoch: int) -> None:
+    """Fisher and Yates, from 0, 1, 2, … each time, so that no epoch depends on an earlier one."""
+    for place in range(len(sequence)):
+        sequence[place] = place
+    for place in range(len(sequence) - 1, 0, -1):
+        other = below(place + 1, seed, epoch, place)
+        sequence[place], sequence[other] = sequence[other], sequence[place]
+
+
+def visited_rows(recipe: Recipe, n_rows: int, first: int, count: int) -> Integers:
+    """Give the rows of `count` visits of a cyclic or shuffled run, after its `first` ones."""
+    if recipe.order == Order.CYCLIC:
+        return np.arange(first, first + count) % n_rows
+    epochs_before, skipped = divmod(first, n_rows)
+    sequences = np.empty((-(-(skipped + count) // n_rows), n_rows), np.int64)
+    _shuffle_each(sequences, int(recipe.seed), epochs_before + 1)
+    return sequences.reshape(-1)[skipped : skipped + count]
+
+
+@compiled
+def _shuffle_each(sequences: Integers, seed: int, first_epoch: int) -> None:
+    for k in range(len(sequences)):
+        shuffle(sequences[k], seed, first_epoch + k)
+
+
+@inlined
+def _halts(y: float, score: float) -> bool:
+    return is_mistake(y, score) or math.isinf(score)
+
+
+@inlined
+def next_in_sequence(
+    problem: Problem, gram: Gram | None, vector: Floats, sequence: Integers, start: int, end: int
+) -> Found:
+    every_row = problem.rule.algorithm == ADALINE
+    for visit in range(start, end):
+        row = sequence[visit]
+        scored = score_of(problem, gram, vector, row)
+        if every_row or _halts(problem.signs[row], scored):
+            return Found(row, scored, visit, visit - start + 1)
+    return Found(NO_ROW, 0.0, end, end - start)
+
+
+@inner
+def random_mistake(
+    problem: Problem, gram: Gram | None, vector: Floats, mistakes: Integers, epoch: int, visit: int
+) -> Found:
+    """Try as many random rows as a scan would cost, and only then scan. Both are uniform."""
+    count, seed = len(problem.signs), problem.rule.seed
+    first_draw = visit * (count + 1)
+    for attempt in range(count):
+        row = below(count, seed, epoch, first_draw + attempt)
+        scored = score_of(problem, gram, vector, row)
+        if _halts(problem.signs[row], scored):
+            return Found(row, scored, visit, attempt + 1)
+    found = 0
+    for row in range(count):
+        if _halts(problem.signs[row], score_of(problem, gram, vector, row)):
+            mistakes[found] = row
+            found += 1
+    if not found:
+        return Found(NO_ROW, 0.0, count, 2 * count)
+    row = mistakes[below(found, seed, epoch, first_draw + count)]
+    return Found(row, score_of(problem, gram, vector, row), visit, 2 * count)

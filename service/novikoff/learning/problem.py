@@ -1,0 +1,73 @@
+"""A recipe and its rows, as the plain numbers and arrays that compiled loops take."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.learning.arrays import Floats, Rows, used_columns
+from novikoff.learning.matrix import NO_COLUMNS, Columns, Matrix, matrix_of
+from novikoff.learning.recipe import DEFAULT_TOLERANCE, Algorithm, Order, PredictorKind, Recipe
+
+PERCEPTRON, DUAL, BATCH, ADALINE = range(len(Algorithm))
+CYCLIC, SHUFFLE, RANDOM_MISTAKE = range(len(Order))
+LAST, POCKET, BEST_EPOCH, AVERAGED = range(len(PredictorKind))
+
+
+class Rule(NamedTuple):
+    algorithm: int
+    learning_rate: float
+    fit_bias: bool
+    order: int
+    seed: int
+    predictor: int
+    tolerance: float
+
+
+class Problem(NamedTuple):
+    rule: Rule
+    features: Matrix
+    signs: Floats
+    multipliers: Floats
+    live: Columns
+    """The places in the vector that a step can change, the bias last.
+
+    Work done once an epoch keeps to these, so that empty columns cost nothing.
+    """
+    total: Floats
+    """Room for a batch step to add up its rows in."""
+    live_total: Floats
+
+
+def problem_of(rows: Rows, recipe: Recipe, replay_only: bool = False) -> Problem:
+    rule = Rule(
+        list(Algorithm).index(recipe.algorithm),
+        float(recipe.learning_rate),
+        bool(recipe.fit_bias),
+        list(Order).index(recipe.order),
+        int(recipe.seed),
+        list(PredictorKind).index(recipe.predictor),
+        DEFAULT_TOLERANCE if recipe.tolerance is None else float(recipe.tolerance),
+    )
+    batch = rule.algorithm == BATCH
+    live = NO_COLUMNS if replay_only and not batch else _live(rows, recipe)
+    multipliers = np.ones(len(rows.signs)) if rows.multipliers is None else rows.multipliers
+    return Problem(
+        rule,
+        matrix_of(rows.features),
+        np.ascontiguousarray(rows.signs, np.float64),
+        np.ascontiguousarray(multipliers, np.float64),
+        live,
+        np.zeros(batch * (rows.features.shape[1] + 1)),
+        np.zeros(batch * len(live)),
+    )
+
+
+def vector_length(rows: Rows, recipe: Recipe) -> int:
+    return int(rows.features.shape[0 if recipe.is_dual else 1]) + 1
+
+
+def _live(rows: Rows, recipe: Recipe) -> Columns:
+    length = vector_length(rows, recipe)
+    if recipe.is_dual or isinstance(rows.features, np.ndarray):
+        return np.arange(length, dtype=np.uint32)
+    return np.append(used_columns(rows.features), length - 1).astype(np.uint32)

@@ -1,0 +1,110 @@
+"""Every rule, order and predictor as its definition reads, sharing no code with the service."""
+
+import math
+from typing import NamedTuple
+
+from tests.learning.plain_loop import Step
+
+
+def splitmix(state, index):
+    """Give output number `index`, from 0, of SplitMix64.
+
+    >>> hex(splitmix(0, 0)), hex(splitmix(0, 1))
+    ('0xe220a8397b1dcdaf', '0x6e789e6aa1b965f4')
+    """
+    bits = (state + (index + 1) * 0x9E3779B97F4A7C15) % 2**64
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % 2**64
+    return bits ^ bits >> 31
+
+
+def random(seed, epoch, draw):
+    return splitmix(splitmix(splitmix(seed, 0), epoch), draw)
+
+
+def shuffled(count, seed, epoch):
+    rows = list(range(count))
+    for place in range(count - 1, 0, -1):
+        other = random(seed, epoch, place) % (place + 1)
+        rows[place], rows[other] = rows[other], rows[place]
+    return rows
+
+
+def dot(one, other):
+    total = 0.0
+    for a, b in zip(one, other, strict=True):
+        total += a * b
+    return total
+
+
+def kernel_value(kernel, x, other):
+    if kernel.type == "rbf":
+        gaps = [a - b for a, b in zip(x, other, strict=True)]
+        return math.exp(-kernel.gamma * dot(gaps, gaps))
+    if kernel.type == "polynomial":
+        assert kernel.degree <= 3, "higher powers are multiplied in another order"
+        return math.prod([kernel.gamma * dot(x, other) + kernel.coef0] * kernel.degree)
+    return dot(x, other)
+
+
+class Result(NamedTuple):
+    steps: list[Step]
+    predictor: list[float]
+
+
+def train(rows, recipe, epochs, start=None):
+    """Run exactly this many epochs."""
+    xs, ys = rows.features.tolist(), rows.signs.tolist()
+    count, rate, dual = len(ys), recipe.learning_rate, recipe.algorithm == "dual"
+    weights = [1.0] * count if rows.multipliers is None else rows.multipliers.tolist()
+    seen = [[kernel_value(recipe.kernel, a, b) for a in xs] for b in xs] if dual else xs
+    moves = [[float(i == j) for j in range(count)] for i in range(count)] if dual else xs
+    moves = [[*move, float(recipe.fit_bias)] for move in moves]
+    vector = start or [0.0] * len(moves[0])
+
+    def score(vector, row):
+        return dot(vector[:-1], seen[row]) + vector[-1]
+
+    def mistakes(vector):
+        return [row for row in range(count) if ys[row] * score(vector, row) <= 0]
+
+    def pick(epoch, visit):
+        if recipe.order != "random_mistake":
+            return (
+                shuffled(count, recipe.seed, epoch)[visit] if recipe.order == "shuffle" else visit
+            )
+        wrong = mistakes(vector)
+        *tries, last = (
+            random(recipe.seed, epoch, visit * (count + 1) + a) for a in range(count + 1)
+        )
+        hits = [bits % count for bits in tries if bits % count in wrong]
+        return hits[0] if hits else wrong[last % len(wrong)] if wrong else 0
+
+    def plus(vector, size, move):
+        return [value + size * change for value, change in zip(vector, move, strict=True)]
+
+    steps, stepped, visited, closed = [], [vector], [], []
+    for epoch in range(1, epochs + 1):
+        for visit in range(count):
+            row = pick(epoch, visit)
+            scored, after = score(vector, row), None
+            if recipe.algorithm == "batch":
+                row, scored, total = -1, math.nan, [0.0] * len(vector)
+                for wrong in mistakes(vector) if visit == 0 else []:
+                    total = plus(total, weights[wrong] * ys[wrong], moves[wrong])
+                    after = plus(vector, rate, total)
+            elif recipe.algorithm == "adaline":
+                after = plus(vector, rate * weights[row] * (ys[row] - scored), moves[row])
+            elif ys[row] * scored <= 0:
+                after = plus(vector, rate * weights[row] * ys[row], moves[row])
+            if after:
+                vector = after
+                steps.append(Step(epoch, row, scored, vector[:-1], vector[-1]))
+                stepped.append(vector)
+            visited.append(vector)
+        closed.append(vector)
+
+    if recipe.predictor == "averaged":
+        return Result(steps, [math.fsum(w) / len(visited) for w in zip(*visited, strict=True)])
+    candidates = {"last": [vector], "pocket": stepped, "best_epoch": closed}[recipe.predictor]
+    return Result(steps, min(candidates, key=lambda candidate: len(mistakes(candidate))))
