@@ -68,6 +68,8 @@ class _Proof:
             yield None
 
     def _consider(self, gram: FloatGram, rows: Integers, mix: Floats) -> None:
+        if not mix.any():
+            return
         mix = mix / mix.max()
         shares = mix * self._rows.signs[rows]
         measured = gram.measure(rows, shares, self._bias(shares))

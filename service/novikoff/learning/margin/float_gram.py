@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -13,6 +13,7 @@ from novikoff.learning.arrays import Floats, Integers, Rows
 from novikoff.learning.margin import guess
 from novikoff.learning.recipe import Kernel, KernelType
 
+MAX_EXCHANGES = 30
 _EPSILON = 2.0**-52
 _TINY = 2.0**-1074
 
@@ -65,7 +66,10 @@ class FloatGram:
             yield np.flatnonzero(lengths == 0)[:1], np.ones(1)
             return
         # With a unit diagonal, short rows are factored as accurately as long ones.
-        factor, order, rank, _ = scipy.linalg.lapack.dpstrf(products / lengths / lengths[:, None])
+        cosines = products / lengths / lengths[:, None]
+        factor, order, rank, _ = scipy.linalg.lapack.dpstrf(cosines)
+        if rank == len(lengths) and (yield from _exchange_blocks(cosines, lengths)):
+            return
         z = np.empty((len(lengths), rank))
         z[order - 1] = np.triu(factor[:rank]).T
         yield None
@@ -76,8 +80,32 @@ class FloatGram:
             yield found.rows, np.array([float(value) for value in found.coefficients])
             # Solving z·w = 1 on the support recovers the digits that the search loses.
             scale = lengths[found.rows]
-            system = products[np.ix_(found.rows, found.rows)] / scale / scale[:, None]
+            system = cosines[np.ix_(found.rows, found.rows)]
             with np.errstate(all="ignore"):
                 solved = scipy.linalg.lstsq(system, 1 / scale, lapack_driver="gelsy")[0] / scale
             if np.isfinite(solved).all() and (solved > 0).any():
                 yield found.rows[solved > 0], solved[solved > 0]
+
+
+def _exchange_blocks(
+    cosines: Floats, lengths: Floats
+) -> Generator[tuple[Integers, Floats] | None, None, bool]:
+    """Solve z·w = 1 on a set of rows, and swap all that are on the wrong side of it at once.
+
+    Where most rows support the margin, as is usual with RBF, this takes a few rounds in place of
+    one for each row. It need not end, so it returns whether it did.
+    """
+    inside, target = np.ones(len(lengths), bool), lengths.min() / lengths
+    for _ in range(MAX_EXCHANGES):
+        rows = np.flatnonzero(inside)
+        _, solved, failed = scipy.linalg.lapack.dposv(cosines[np.ix_(rows, rows)], target[rows])
+        if failed or not (np.isfinite(solved).all() and (solved > 0).any()):
+            return False
+        wrong = solved @ cosines[rows] < target * (1 - 1e-11)
+        wrong[rows] = solved <= 0
+        if not wrong.any():
+            yield rows, solved * target[rows]
+            return True
+        inside ^= wrong
+        yield None
+    return False
