@@ -3,7 +3,9 @@
 Compiled code allocates nothing: its callers pass every array in.
 """
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
@@ -17,8 +19,20 @@ R = TypeVar("R")
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
+def _sources_checksum() -> int:
+    package = Path(__file__).parent
+    paths = sorted([*package.glob("*.py"), *package.glob("rules/*.py")])
+    return zlib.crc32(b"".join(path.read_bytes() for path in paths))
+
+
+_SOURCES = _sources_checksum()
+
+
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a loop that Python calls."""
+    # Numba watches only the loop's own file, and would serve old code after an edit to a rule.
+    # Its cache files are named after this.
+    function.__qualname__ += f"_{_SOURCES:08x}"
     return cast(Callable[P, R], numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
 
 

@@ -72,22 +72,28 @@ def next_in_sequence(
 
 @inner
 def random_mistake(
-    problem: Problem, gram: Gram | None, vector: Floats, mistakes: Integers, epoch: int, visit: int
+    problem: Problem,
+    gram: Gram | None,
+    vector: Floats,
+    room: tuple[Integers, Floats],
+    epoch: int,
+    visit: int,
 ) -> Found:
     """Try as many random rows as a scan would cost, and only then scan. Both are uniform."""
-    count, seed = len(problem.signs), problem.rule.seed
+    count, seed, (mistakes, scores) = len(problem.signs), problem.rule.seed, room
     first_draw = visit * (count + 1)
-    for attempt in range(count):
-        row = below(count, seed, epoch, first_draw + attempt)
+    found = 0
+    # One loop for the tries and the scan, since each place that scores is compiled in full.
+    for look in range(2 * count):
+        trying = look < count
+        row = below(count, seed, epoch, first_draw + look) if trying else look - count
         scored = score_of(problem, gram, vector, row)
         if _halts(problem.signs[row], scored):
-            return Found(row, scored, visit, attempt + 1)
-    found = 0
-    for row in range(count):
-        if _halts(problem.signs[row], score_of(problem, gram, vector, row)):
-            mistakes[found] = row
+            if trying:
+                return Found(row, scored, visit, look + 1)
+            mistakes[found], scores[found] = row, scored
             found += 1
     if not found:
         return Found(NO_ROW, 0.0, count, 2 * count)
-    row = mistakes[below(found, seed, epoch, first_draw + count)]
-    return Found(row, score_of(problem, gram, vector, row), visit, 2 * count)
+    chosen = below(found, seed, epoch, first_draw + count)
+    return Found(mistakes[chosen], scores[chosen], visit, 2 * count)

@@ -64,10 +64,11 @@ def walk(
             best_step, fewest = updates, _pocket(problem, gram, memory, count + 1)
 
     while ending == OPEN and epochs < max_epochs and work > 0 and updates < log_full:
-        if rule.algorithm == BATCH:
+        if gram is None and rule.algorithm == BATCH:
             found = _whole_epoch(problem, vector)
         elif rule.order == RANDOM_MISTAKE:
-            found = orders.random_mistake(problem, gram, vector, memory.sequence, epochs + 1, visit)
+            room = memory.sequence, memory.scores
+            found = orders.random_mistake(problem, gram, vector, room, epochs + 1, visit)
         else:
             if rule.order == SHUFFLE and visit == 0:
                 orders.shuffle(memory.sequence, rule.seed, epochs + 1)
