@@ -446,6 +446,27 @@ paths:
                     - true
                     - false
                   max_epochs: 100
+              kernel:
+                summary: Separates XOR in the dual form
+                value:
+                  dataset:
+                    features:
+                    - - 0
+                      - 0
+                    - - 0
+                      - 1
+                    - - 1
+                      - 0
+                    - - 1
+                      - 1
+                    labels:
+                    - false
+                    - true
+                    - true
+                    - false
+                  algorithm: dual
+                  kernel:
+                    type: polynomial
       summary: Start a run
       tags:
       - runs
@@ -595,10 +616,90 @@ paths:
     post:
       parameters:
       - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - libsvm
+          - arff
+          - xlsx
+          - json
+          - jsonl
+          - npz
+          - parquet
+        required: false
+      - in: query
+        name: header
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: delimiter
+        description: One character, `tab`, or `whitespace` for runs of it.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: decimal
+        description: The decimal mark.
+        schema:
+          type: string
+          enum:
+          - .
+          - ','
+        required: false
+      - in: query
+        name: encoding
+        description: The character set, if it is not UTF-8.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The sheet of a workbook.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: skip_lines
+        description: Lines above the table.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: index_base
+        description: The index of the first feature in a LIBSVM file.
+        schema:
+          type: integer
+          enum:
+          - 0
+          - 1
+        required: false
+      - in: query
         name: classifier
         description: Its positive label. Needed only where a run has several.
         schema:
           type: string
+        required: false
+      - in: query
+        name: step
+        description: Use this step's weights.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: missing
+        schema:
+          type: string
+          enum:
+          - mean
+          - reject
         required: false
       responses:
         '422':
@@ -625,10 +726,18 @@ paths:
           $ref: '#/components/responses/NOT_FOUND'
         '409':
           $ref: '#/components/responses/CONFLICT'
+        '411':
+          $ref: '#/components/responses/LENGTH_REQUIRED'
         '413':
           $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Predict with a run
+      description: 'Send rows as JSON, or a file like the one that it was trained on.
+
+        A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.'
+      tags:
+      - predictions
       requestBody:
         required: true
         content:
@@ -649,10 +758,31 @@ paths:
                   - x0: 4
                     x1: 4
                   step: 3
-      summary: Predict with a run
-      description: A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.
-      tags:
-      - predictions
+          text/csv:
+            schema:
+              type: string
+            example: 'x1,x2,label
+
+              3,3,1
+
+              4,3,1
+
+              1,1,-1
+
+              '
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
       operationId: predict
     parameters:
     - in: path
@@ -738,6 +868,35 @@ paths:
           minimum: 0
           maximum: 9007199254740992
         required: false
+      - in: query
+        name: include
+        description: Figures that are computed when read.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - theorem
+            - loss
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: features
+        description: Give only these features' weights, at any width.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        schema:
+          type: string
+        example: wait=30
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -767,6 +926,21 @@ paths:
                   bias: -1
                 next: '4'
                 complete: true
+        '202':
+          description: The theorem waits for this bound
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
@@ -843,6 +1017,18 @@ paths:
           minimum: 1
           maximum: 9007199254740992
         required: false
+      - in: query
+        name: include
+        description: Figures that are computed when read.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - loss
+        required: false
+        explode: true
+        style: form
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -1446,6 +1632,31 @@ components:
       - next
       - rows
       additionalProperties: true
+    Kernel:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - linear
+          - polynomial
+          - rbf
+        gamma:
+          type: number
+          description: For polynomial and rbf; 1 by default.
+          exclusiveMinimum: 0.0
+        coef0:
+          type: number
+          minimum: 0.0
+          description: For polynomial; 1 by default.
+        degree:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          description: For polynomial; 2 by default.
+      required:
+      - type
+      additionalProperties: false
     TrainRequest:
       type: object
       properties:
@@ -1467,9 +1678,20 @@ components:
           default: null
           maxLength: 1000
           description: Any text to know the run by.
+        algorithm:
+          type: string
+          default: perceptron
+          enum:
+          - perceptron
+          - dual
+          - batch
+          - adaline
+          description: The rule.
         learning_rate:
-          type: number
-          default: 1.0
+          type:
+          - number
+          - 'null'
+          description: By default 1, and for ADALINE 1/(2R²).
           exclusiveMinimum: 0.0
         fit_bias:
           type: boolean
@@ -1480,13 +1702,13 @@ components:
           default: 1000
           minimum: 1
           maximum: 9007199254740992
+          description: Counted from the very start.
         max_seconds:
           type: number
           default: 3600.0
-          description: Training time, over all attempts. The one stop that is not reproducible.
+          description: Training time. The one stop that is not reproducible.
           exclusiveMinimum: 0.0
         positive_label:
-          default: null
           description: Take just this label against the rest.
           anyOf:
           - type:
@@ -1494,12 +1716,93 @@ components:
             - number
             - boolean
           - type: 'null'
+        order:
+          type: string
+          default: cyclic
+          enum:
+          - cyclic
+          - shuffle
+          - random_mistake
+          description: How rows are visited.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 9223372036854775807
+          description: For the random orders.
+        kernel:
+          description: For the dual form. By default linear.
+          $ref: '#/components/schemas/Kernel'
+        predictor:
+          type: string
+          default: last
+          enum:
+          - last
+          - pocket
+          - best_epoch
+          - averaged
+          description: Which weights the run predicts with.
+        standardize:
+          type: boolean
+          default: false
+          description: Trace and bound are then in standardized units.
+        tolerance:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          description: For ADALINE; 1e-6 by default.
+        class_weight:
+          description: Multiplies η by a row's label, named by its text.
+          anyOf:
+          - anyOf:
+            - type: string
+              enum:
+              - balanced
+            - type: object
+              additionalProperties:
+                type: number
+                exclusiveMinimum: 0
+          - type: 'null'
+        initial_weights:
+          description: One list for all classifiers, or one for each.
+          anyOf:
+          - anyOf:
+            - type: array
+              items:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type: number
+          - type: 'null'
+        initial_bias:
+          description: One number for all classifiers, or one for each.
+          anyOf:
+          - anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
+          - type: 'null'
+        continue_from:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          description: A finished run to go on from. Only caps, name and dataset may differ.
       additionalProperties: false
     Params:
       type: object
       properties:
+        algorithm:
+          type: string
         learning_rate:
-          type: number
+          type:
+          - number
+          - 'null'
+          description: Null until a worker sets ADALINE's.
         fit_bias:
           type: boolean
         max_epochs:
@@ -1513,12 +1816,72 @@ components:
             - number
             - boolean
           - type: 'null'
+        order:
+          type: string
+        seed:
+          type: integer
+        kernel:
+          $ref: '#/components/schemas/Kernel'
+        predictor:
+          type: string
+        standardize:
+          type: boolean
+        tolerance:
+          type:
+          - number
+          - 'null'
+        class_weight:
+          anyOf:
+          - anyOf:
+            - type: string
+              enum:
+              - balanced
+            - type: object
+              additionalProperties:
+                type: number
+                exclusiveMinimum: 0
+          - type: 'null'
+        continue_from:
+          type:
+          - string
+          - 'null'
+        initial_weights:
+          anyOf:
+          - anyOf:
+            - type: array
+              items:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type: number
+          - type: 'null'
+        initial_bias:
+          anyOf:
+          - anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
+          - type: 'null'
       required:
+      - algorithm
+      - class_weight
+      - continue_from
       - fit_bias
+      - initial_bias
+      - initial_weights
+      - kernel
       - learning_rate
       - max_epochs
       - max_seconds
+      - order
       - positive_label
+      - predictor
+      - seed
+      - standardize
+      - tolerance
       additionalProperties: true
     Progress:
       type: object
@@ -1631,6 +1994,22 @@ components:
       - weight_norm
       - window_epochs
       additionalProperties: true
+    Alphas:
+      type: object
+      properties:
+        rows:
+          description: The rows with α > 0.
+          type: array
+          items:
+            type: integer
+        values:
+          type: array
+          items:
+            type: number
+      required:
+      - rows
+      - values
+      additionalProperties: true
     Classifier:
       type: object
       properties:
@@ -1656,6 +2035,7 @@ components:
           - 'null'
           enum:
           - converged
+          - tolerance
           - cycle
           - max_epochs
           - max_seconds
@@ -1671,14 +2051,20 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Oscillation'
           - type: 'null'
+        alphas:
+          description: For the dual form.
+          anyOf:
+          - $ref: '#/components/schemas/Alphas'
+          - type: 'null'
         weights:
-          description: Null before training starts, and past 10,000 features.
+          description: Null before training, with a non-linear kernel, and past 10,000 features.
           anyOf:
           - type: array
             items:
               type: number
           - type: 'null'
       required:
+      - alphas
       - bias
       - epochs
       - oscillation
@@ -1778,6 +2164,74 @@ components:
       - timings
       - training_accuracy
       additionalProperties: true
+    SummaryParams:
+      type: object
+      properties:
+        algorithm:
+          type: string
+        learning_rate:
+          type:
+          - number
+          - 'null'
+          description: Null until a worker sets ADALINE's.
+        fit_bias:
+          type: boolean
+        max_epochs:
+          type: integer
+        max_seconds:
+          type: number
+        positive_label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        order:
+          type: string
+        seed:
+          type: integer
+        kernel:
+          $ref: '#/components/schemas/Kernel'
+        predictor:
+          type: string
+        standardize:
+          type: boolean
+        tolerance:
+          type:
+          - number
+          - 'null'
+        class_weight:
+          anyOf:
+          - anyOf:
+            - type: string
+              enum:
+              - balanced
+            - type: object
+              additionalProperties:
+                type: number
+                exclusiveMinimum: 0
+          - type: 'null'
+        continue_from:
+          type:
+          - string
+          - 'null'
+      required:
+      - algorithm
+      - class_weight
+      - continue_from
+      - fit_bias
+      - kernel
+      - learning_rate
+      - max_epochs
+      - max_seconds
+      - order
+      - positive_label
+      - predictor
+      - seed
+      - standardize
+      - tolerance
+      additionalProperties: true
     ClassifierSummary:
       type: object
       properties:
@@ -1803,6 +2257,7 @@ components:
           - 'null'
           enum:
           - converged
+          - tolerance
           - cycle
           - max_epochs
           - max_seconds
@@ -1840,7 +2295,7 @@ components:
         dataset_id:
           type: string
         params:
-          $ref: '#/components/schemas/Params'
+          $ref: '#/components/schemas/SummaryParams'
         labels:
           type: array
           items:
@@ -2009,9 +2464,65 @@ components:
       - labels
       - scores
       additionalProperties: true
+    Theorem:
+      type: object
+      properties:
+        alignment:
+          type:
+          - number
+          - 'null'
+          description: w·u, for the best separator u.
+        alignment_floor:
+          type:
+          - number
+          - 'null'
+          description: kηγ, rounded down.
+        norm_squared:
+          type:
+          - number
+          - 'null'
+          description: ‖w‖², with the bias.
+        norm_squared_ceiling:
+          type:
+          - number
+          - 'null'
+          description: kη²R², rounded up.
+        cosine:
+          type:
+          - number
+          - 'null'
+          description: Of the angle between w and u.
+        cosine_floor:
+          type:
+          - number
+          - 'null'
+          description: √k·γ/R, rounded down.
+      required:
+      - alignment
+      - alignment_floor
+      - cosine
+      - cosine_floor
+      - norm_squared
+      - norm_squared_ceiling
+      additionalProperties: true
     Step:
       type: object
       properties:
+        loss:
+          type:
+          - number
+          - 'null'
+          description: 'With include=loss: L.'
+        distance_loss:
+          type:
+          - number
+          - 'null'
+          description: 'With include=loss: L/‖w‖.'
+        training_errors:
+          type:
+          - integer
+          - 'null'
+          description: 'With include=loss: rows with y·score ≤ 0.'
         step:
           type: integer
         epoch:
@@ -2041,6 +2552,16 @@ components:
           - type: 'null'
         bias:
           type: number
+        alphas:
+          description: In the dual form.
+          anyOf:
+          - $ref: '#/components/schemas/Alphas'
+          - type: 'null'
+        theorem:
+          description: With include=theorem; null where it does not apply.
+          anyOf:
+          - $ref: '#/components/schemas/Theorem'
+          - type: 'null'
       required:
       - bias
       - epoch
@@ -2073,134 +2594,36 @@ components:
       - steps
       - total_steps
       additionalProperties: true
-    Epoch:
-      type: object
-      properties:
-        epoch:
-          type: integer
-        updates:
-          type: integer
-        weight_norm:
-          type:
-          - number
-          - 'null'
-          description: ‖w‖ at its end, without the bias.
-      required:
-      - epoch
-      - updates
-      - weight_norm
-      additionalProperties: true
-    EpochPage:
-      type: object
-      properties:
-        total_epochs:
-          type: integer
-        epochs:
-          type: array
-          items:
-            $ref: '#/components/schemas/Epoch'
-        next:
-          type:
-          - string
-          - 'null'
-          description: The `cursor` of the next page, if any.
-        complete:
-          type: boolean
-          description: Whether the run has ended.
-      required:
-      - complete
-      - epochs
-      - next
-      - total_epochs
-      additionalProperties: true
-    Weight:
-      type: object
-      properties:
-        index:
-          type: integer
-        feature:
-          type: string
-        weight:
-          type: number
-      required:
-      - feature
-      - index
-      - weight
-      additionalProperties: true
-    WeightPage:
-      type: object
-      properties:
-        step:
-          type:
-          - integer
-          - 'null'
-        width:
-          type: integer
-          description: How many weights there are, zeros included.
-        bias:
-          type: number
-        weights:
-          type: array
-          items:
-            $ref: '#/components/schemas/Weight'
-        next:
-          type:
-          - string
-          - 'null'
-          description: The `cursor` of the next page, if any.
-      required:
-      - bias
-      - next
-      - step
-      - weights
-      - width
-      additionalProperties: true
-    Reference:
-      type: object
-      properties:
-        weights:
-          type: array
-          items:
-            type: number
-        bias:
-          type: number
-          default: 0.0
-      required:
-      - weights
-      additionalProperties: false
-    DatasetBoundRequest:
-      type: object
-      properties:
-        reference:
-          default: null
-          description: A known separator. Its margin and bound are given within the request.
-          anyOf:
-          - $ref: '#/components/schemas/Reference'
-          - type: 'null'
-        fit_bias:
-          type: boolean
-          default: true
-        positive_label:
-          default: null
-          description: Take just this label against the rest.
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-      additionalProperties: false
     Separator:
       type: object
       properties:
         weights:
-          type: array
-          items:
-            type: number
+          description: Null with a kernel, and past 10,000 features.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
         bias:
           type: number
+        rows:
+          description: With a kernel, the rows xⱼ.
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+        coefficients:
+          description: With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x) + bias.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
       required:
       - bias
+      - coefficients
+      - rows
       - weights
       additionalProperties: true
     Witness:
@@ -2316,6 +2739,146 @@ components:
       - updates
       - witness
       additionalProperties: true
+    Epoch:
+      type: object
+      properties:
+        loss:
+          type:
+          - number
+          - 'null'
+          description: 'With include=loss: L.'
+        distance_loss:
+          type:
+          - number
+          - 'null'
+          description: 'With include=loss: L/‖w‖.'
+        training_errors:
+          type:
+          - integer
+          - 'null'
+          description: 'With include=loss: rows with y·score ≤ 0.'
+        epoch:
+          type: integer
+        updates:
+          type: integer
+        weight_norm:
+          type:
+          - number
+          - 'null'
+          description: ‖w‖ at its end, without the bias.
+        mean_squared_error:
+          type:
+          - number
+          - 'null'
+          description: With include=loss, for ADALINE.
+      required:
+      - epoch
+      - updates
+      - weight_norm
+      additionalProperties: true
+    EpochPage:
+      type: object
+      properties:
+        total_epochs:
+          type: integer
+        epochs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Epoch'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+        complete:
+          type: boolean
+          description: Whether the run has ended.
+      required:
+      - complete
+      - epochs
+      - next
+      - total_epochs
+      additionalProperties: true
+    Weight:
+      type: object
+      properties:
+        index:
+          type: integer
+        feature:
+          type: string
+        weight:
+          type: number
+      required:
+      - feature
+      - index
+      - weight
+      additionalProperties: true
+    WeightPage:
+      type: object
+      properties:
+        step:
+          type:
+          - integer
+          - 'null'
+        width:
+          type: integer
+          description: How many weights there are, zeros included.
+        bias:
+          type: number
+        weights:
+          type: array
+          items:
+            $ref: '#/components/schemas/Weight'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - bias
+      - next
+      - step
+      - weights
+      - width
+      additionalProperties: true
+    Reference:
+      type: object
+      properties:
+        weights:
+          type: array
+          items:
+            type: number
+        bias:
+          type: number
+          default: 0.0
+      required:
+      - weights
+      additionalProperties: false
+    DatasetBoundRequest:
+      type: object
+      properties:
+        reference:
+          default: null
+          description: A known separator. Its margin and bound are given within the request.
+          anyOf:
+          - $ref: '#/components/schemas/Reference'
+          - type: 'null'
+        fit_bias:
+          type: boolean
+          default: true
+        positive_label:
+          default: null
+          description: Take just this label against the rest.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        standardize:
+          type: boolean
+          default: false
+      additionalProperties: false
     RunBoundRequest:
       type: object
       properties:

@@ -44,6 +44,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text()),
         sa.Column("job_id", sa.Text()),
         sa.Column("certificate", sa.LargeBinary()),
+        sa.Column("search_seconds", sa.BigInteger()),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["datasets.id"], name="bounds_dataset_id_fkey", ondelete="CASCADE"
@@ -78,6 +79,8 @@ def upgrade() -> None:
         sa.Column("job_id", sa.Text()),
         sa.Column("attempt", sa.BigInteger(), nullable=False),
         sa.Column("encoding", sa.LargeBinary()),
+        sa.Column("own_encoding", sa.Boolean(), nullable=False),
+        sa.Column("zero_start", sa.Boolean(), nullable=False),
         sa.Column("train_seconds", sa.Double(), nullable=False),
         sa.Column("converged", sa.Boolean()),
         sa.Column("separable", sa.Boolean()),

@@ -45,7 +45,7 @@ class Settings:
         )
 
 
-_MAY_BE_ZERO = {"cache_bytes", "sql_trace_steps", "sql_trace_features"}
+_MAY_BE_ZERO = {"verdict_seconds", "cache_bytes", "sql_trace_steps", "sql_trace_features"}
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 

@@ -6,15 +6,10 @@ import pytest
 from pytest import approx  # noqa: PT013
 from sklearn.datasets import load_breast_cancer, load_iris
 
-from tests.support.client import LI_HANG, WAIT, XOR, ok
+from tests.support.client import LI_HANG, WAIT, XOR, bundled, ok
 
 TWO_POINTS = {"features": [[1, 1], [-1, -1]], "labels": [1, -1]}
 AND = {"features": [[0, 0], [0, 1], [1, 0], [1, 1]], "labels": [-1, -1, -1, 1]}
-
-
-def bundled(loader):
-    features, labels = loader(return_X_y=True)
-    return {"features": features.tolist(), "labels": labels.tolist()}
 
 
 def check_bound(bound, radius_squared, margin, value):

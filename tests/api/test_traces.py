@@ -1,12 +1,13 @@
 import csv
 import json
+import socket
 
 import numpy as np
 import pytest
 
 from tests.learning import plain_loop
-from tests.support.client import LI_HANG, ok, problem
-from tests.support.service import eventually
+from tests.support.client import ENDLESS, LI_HANG, ok, problem
+from tests.support.service import Server, eventually
 
 EPOCHS = 700
 
@@ -188,3 +189,31 @@ def test_past_ten_thousand_features_weights_come_by_page(api):
 )
 def test_a_bad_selection_is_refused_by_name(api, noisy, query, word):
     problem(api.get(f"/v1/runs/{noisy[0]['id']}/trace", params=query), 422, word)
+
+
+def test_a_stream_that_breaks_off_cannot_pass_for_a_whole_one(tmp_path):
+    with Server(tmp_path, f"sqlite:///{tmp_path}/novikoff.db") as server:
+        run = server.api.train(ENDLESS, max_epochs=2_000_000)
+        with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
+            request = (
+                f"GET /v1/runs/{run['id']}/trace?format=ndjson HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n"
+            )
+            connection.sendall(request.encode())
+            assert b" 200 " in connection.recv(20)
+            server.api.delete(f"/v1/runs/{run['id']}")
+            last_line = connection.makefile("rb").read().splitlines()[-1]
+    with pytest.raises(json.JSONDecodeError):
+        json.loads(last_line)
+
+
+def test_many_small_classifiers_together_are_too_many_for_sql(api, sql):
+    random = np.random.default_rng(0)
+    dataset = {"features": random.normal(size=(200, 2)).tolist(), "labels": list(range(20)) * 10}
+    run = api.train(dataset, max_epochs=50)
+    assert (
+        max(one["updates"] for one in run["classifiers"])
+        < 2000
+        < 10_000
+        < run["progress"]["updates"]
+    )
+    assert sql("SELECT 1 FROM trace_steps WHERE run_id = :id", id=run["id"]) == []

@@ -48,6 +48,12 @@ def _check_against_document(response):
                 validator.validate(response.json())
 
 
+def bundled(loader):
+    """Turn one of scikit-learn's datasets into a request's."""
+    features, labels = loader(return_X_y=True)
+    return {"features": features.tolist(), "labels": labels.tolist()}
+
+
 def ok(response, status=200):
     assert response.status_code == status, response.text
     return response.json()

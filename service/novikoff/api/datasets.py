@@ -1,5 +1,6 @@
 """Routes for datasets."""
 
+import re
 from typing import Any
 
 from flask import Response, jsonify, request
@@ -29,6 +30,7 @@ FILE_CONTENT = {
         "schema": {"type": "object", "properties": {"file": FILE}, "required": ["file"]}
     },
 }
+_OWN_FIELD = re.compile(rb'{\s*"(features|labels|feature_names|step|classifier)"\s*:')
 _JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": schemas.EXAMPLE}}
 
 
@@ -103,7 +105,7 @@ def file_options(query: dict[str, Any]) -> ReadOptions:
 
 def _add(upload: bodies.Upload, sha256: str, query: dict[str, Any], ticket: Ticket | None) -> str:
     name = query.pop("name")
-    if _is_json_dataset(upload, query):
+    if is_json_object(upload, query):
         given = schemas.NewDataset().load(decode_object(upload.file.read()))
         table, name = table_of(given), given["name"] or name
     else:
@@ -112,16 +114,18 @@ def _add(upload: bodies.Upload, sha256: str, query: dict[str, Any], ticket: Tick
     return datasets.add_dataset(context(), table, name, sha256, ticket)
 
 
-def _is_json_dataset(upload: bodies.Upload, options: dict[str, Any]) -> bool:
+def is_json_object(upload: bodies.Upload, options: dict[str, Any]) -> bool:
     """Tell the API's own object from a file of JSON records, which is an array."""
-    if not request.is_json or "format" in options or request.content_encoding:
+    if "format" in options or request.content_encoding:
         return False
     start = upload.file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n")
     upload.file.seek(0)
-    if start.startswith(b"["):
+    # Without a header, curl sends JSON as a form.
+    untyped = request.mimetype in ("", "application/x-www-form-urlencoded")
+    if start.startswith(b"[") or not (request.is_json or (untyped and _OWN_FIELD.match(start))):
         return False
     if options:
         raise InvalidError(
-            f"{next(iter(options))}: this option is for files, but the body is a JSON dataset."
+            f"{next(iter(options))}: this option is for files, but the body is a JSON object."
         )
     return True

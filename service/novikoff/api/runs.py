@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from flask import Response
+from flask import Response, request
 
+from novikoff.api.bodies import json_body
 from novikoff.api.current import context, service
 from novikoff.api.datasets import table_of
 from novikoff.api.routing import (
@@ -16,7 +17,11 @@ from novikoff.api.routing import (
 )
 from novikoff.api.schemas import runs as schemas
 from novikoff.api.schemas.datasets import EXAMPLE
+from novikoff.api.schemas.training import TrainRequest
+from novikoff.errors import InvalidError
+from novikoff.formats.json_values import decode_object
 from novikoff.operations import runs
+from novikoff.operations.starting import InlineDataset, start_run
 
 routes = Routes("runs", "A run trains a perceptron on a dataset, as a persistent job.")
 
@@ -24,11 +29,15 @@ _XOR = {"features": [[0, 0], [0, 1], [1, 0], [1, 1]], "labels": [False, True, Tr
 _EXAMPLES = {
     "separable": {"summary": "Converges after 7 updates", "value": {"dataset": EXAMPLE}},
     "xor": {"summary": "Is not separable", "value": {"dataset": _XOR, "max_epochs": 100}},
+    "kernel": {
+        "summary": "Separates XOR in the dual form",
+        "value": {"dataset": _XOR, "algorithm": "dual", "kernel": {"type": "polynomial"}},
+    },
 }
 
 
 @routes.operation("POST", "/v1/train", problems=(400, 404, 413), waits=True)
-@routes.arguments(schemas.TrainRequest, examples=_EXAMPLES)
+@routes.arguments(TrainRequest, examples=_EXAMPLES)
 @routes.response(200, schemas.Run, description="The run has ended", headers=LOCATION)
 @routes.alt_response(
     202, schema=schemas.Run, description="The run is pending", headers=PENDING_HEADERS
@@ -36,12 +45,8 @@ _EXAMPLES = {
 def train(params: dict[str, Any]) -> tuple[Any, int, dict[str, str]]:
     """Start a run"""
     dataset_id, given, name = (params.pop(key) for key in ("dataset_id", "dataset", "name"))
-    if given is None:
-        run_id = runs.start_run(context(), dataset_id, name, params)
-    else:
-        run_id = runs.start_run_on_table(
-            context(), table_of(given), given["name"], given["sha256"], name, params
-        )
+    inline = given and InlineDataset(table_of(given), given["name"], given["sha256"])
+    run_id = start_run(context(), inline or dataset_id, name, params)
     return answer_for_work(runs.get_run(context(), run_id, wait_seconds()), f"/v1/runs/{run_id}")
 
 
@@ -70,6 +75,8 @@ def cancel_run(run_id: str) -> runs.View:
     It keeps its weights and trace as of the last checkpoint, and still gets its verdict.
     A run that has ended stays as it is.
     """
+    if request.content_length and decode_object(json_body()):
+        raise InvalidError("This route takes no fields. Send no body.")
     runs.cancel_run(context(), run_id)
     return runs.get_run(context(), run_id, wait_seconds())
 

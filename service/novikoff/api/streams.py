@@ -2,6 +2,7 @@
 
 import csv
 import io
+import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -9,18 +10,22 @@ from typing import Any
 import msgspec
 from flask import Response
 
+from novikoff.errors import ConflictError
+from novikoff.learning.theorem import Theorem
 from novikoff.operations.trace_reads import Selection
 
 MEDIA_TYPES = {"ndjson": "application/x-ndjson", "csv": "text/csv"}
 
 _PIECE_BYTES = 1 << 18
-_COLUMNS = {
-    "step": ["step", "epoch", "row", "label", "score", "weights", "bias"],
-    "epoch": ["epoch", "updates", "weight_norm"],
-}
+# The open quote makes it neither JSON nor CSV.
+_BROKEN_OFF = b'"This stream is incomplete: the run was deleted, or the database failed.'
 
 
 def respond(selection: Selection, form: str, file_name: str) -> Response:
+    if form == "csv" and not selection.has_begun:
+        raise ConflictError(
+            "The columns are not known until a worker takes the run up. Ask again soon."
+        )
     lines = _csv(selection) if form == "csv" else map(msgspec.json.encode, selection.stream())
     response = Response(_pieces(lines), mimetype=MEDIA_TYPES[form])
     response.headers.set("Content-Disposition", "attachment", filename=f"{file_name}.{form}")
@@ -29,27 +34,41 @@ def respond(selection: Selection, form: str, file_name: str) -> Response:
 
 def _pieces(lines: Iterable[bytes]) -> Iterator[bytes]:
     piece = bytearray()
-    for line in lines:
-        piece += line + b"\n"
-        if len(piece) >= _PIECE_BYTES:
-            yield bytes(piece)
-            piece.clear()
+    sent = time.monotonic()
+    try:
+        for line in lines:
+            piece += line + b"\n"
+            if len(piece) >= _PIECE_BYTES or time.monotonic() - sent > 1:
+                yield bytes(piece)
+                piece, sent = bytearray(), time.monotonic()
+    except Exception:
+        # Raising breaks the connection, but behind an HTTP/1.0 proxy that looks like the end.
+        yield bytes(piece) + _BROKEN_OFF
+        raise
     yield bytes(piece)
 
 
 def _csv(selection: Selection) -> Iterator[bytes]:
-    names = [f"w_{name}" for name in selection.weight_names]
-    columns = [column for column in _COLUMNS[selection.key] if names or column != "weights"]
-    header = (name for column in columns for name in (names if column == "weights" else [column]))
-    yield b",".join(map(_text, header))
+    spread = {
+        "weights": [f"w_{name}" for name in selection.weight_names],
+        "theorem": list(Theorem._fields),
+    }
+    columns = {field: spread.get(field, [field]) for field in selection.fields}
+    yield b",".join(_text(name) for names in columns.values() for name in names)
+    filled = [(field, len(names)) for field, names in columns.items() if names]
     for item in selection.stream():
-        yield b",".join([_cell(item[column]) for column in columns])
+        yield b",".join([_cells(field, item[field], count) for field, count in filled])
 
 
-def _cell(value: Any) -> bytes:
+def _cells(field: str, value: Any, count: int) -> bytes:
+    if value is None:
+        return b"," * (count - 1)
     if isinstance(value, str):
         return _text(value)
-    return msgspec.json.encode(value).strip(b"[]").replace(b"null", b"")
+    if field == "alphas":
+        return b'"%s"' % msgspec.json.encode(value).replace(b'"', b'""')
+    numbers = list(value.values()) if isinstance(value, dict) else value
+    return msgspec.json.encode(numbers).strip(b"[]").replace(b"null", b"")
 
 
 @lru_cache(maxsize=1024)

@@ -2,13 +2,22 @@
 
 from typing import Any
 
-from flask import Response, jsonify
+from flask import Response, jsonify, make_response
 
 from novikoff.api import streams
 from novikoff.api.current import context
-from novikoff.api.routing import Routes, View, page_limit
+from novikoff.api.routing import (
+    PENDING_HEADERS,
+    Routes,
+    View,
+    answer_for_work,
+    page_limit,
+    wait_seconds,
+)
 from novikoff.api.schemas import traces as schemas
+from novikoff.api.schemas.bounds import Bound
 from novikoff.operations import trace_reads
+from novikoff.operations.bounds import BoundPendingError
 
 routes = Routes("traces", "The state after every update, replayed from the stored log.")
 
@@ -21,7 +30,10 @@ def _or_a_stream(view: View) -> View:
     return view
 
 
-@routes.operation("GET", "/v1/runs/<run_id>/trace", problems=(404,))
+@routes.operation("GET", "/v1/runs/<run_id>/trace", problems=(404,), waits=True)
+@routes.alt_response(
+    202, schema=Bound, description="The theorem waits for this bound", headers=PENDING_HEADERS
+)
 @_or_a_stream
 @routes.arguments(schemas.TraceQuery, location="query")
 @routes.response(
@@ -35,7 +47,12 @@ def get_trace(query: dict[str, Any], run_id: str) -> Response:
     A trace can be tailed: until `complete`, `next` stays non-null for an open range.
     """
     form, limit = query.pop("format"), page_limit(query)
-    return _answer(trace_reads.select_steps(context(), run_id, **query), form, limit, run_id)
+    try:
+        selection = trace_reads.select_steps(context(), run_id, wait=wait_seconds(), **query)
+    except BoundPendingError as pending:
+        bound = Bound().dump(pending.view)
+        return make_response(*answer_for_work(bound, f"/v1/bounds/{bound['id']}"))
+    return _answer(selection, form, limit, run_id)
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/epochs", problems=(404,))

@@ -4,6 +4,8 @@ A run fits its encoding once and keeps it, so that new rows are encoded as its o
 """
 
 import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -31,11 +33,7 @@ class Encoding:
 
     @classmethod
     def fit(
-        cls,
-        cells: Features,
-        names: list[str] | None,
-        categories: dict[int, list[str]],
-        standardize: bool = False,
+        cls, cells: Features, names: list[str] | None, categories: dict[int, list[str]]
     ) -> Self:
         """Learn the encoding from training rows.
 
@@ -51,10 +49,16 @@ class Encoding:
         if isinstance(cells, np.ndarray):
             means, gaps = _means(cells)
             encoding = replace(encoding, means=means, gaps=gaps)
-        if standardize:
-            centre, scale = _moments(_dense(encoding.apply(cells)))
-            encoding = replace(encoding, centre=centre, scale=scale)
         return encoding
+
+    def standardizing(self, cells: Features) -> Self:
+        """Also bring each feature of these training rows to mean 0 and deviation 1."""
+        centre, scale = _moments(_dense(self.apply(cells)))
+        return replace(self, centre=centre, scale=scale)
+
+    @property
+    def sparse(self) -> bool:
+        return self.means is None
 
     @cached_property
     def spans(self) -> dict[int, int]:
@@ -81,6 +85,20 @@ class Encoding:
             else:
                 names.append(name)
         return names
+
+    def names_of(self, features: Iterable[int]) -> list[str]:
+        name_of = self.feature_names().__getitem__ if self.categories else self.column_name
+        return [name_of(feature) for feature in features]
+
+    def feature_named(self, name: str) -> int | None:
+        if self.names or self.categories:
+            return self._features_by_name.get(name)
+        found = re.fullmatch("x(0|[1-9][0-9]{0,11})", name)
+        return int(found[1]) if found and int(found[1]) < self.n_columns else None
+
+    @cached_property
+    def _features_by_name(self) -> dict[str, int]:
+        return {name: feature for feature, name in enumerate(self.feature_names())}
 
     def changes(self) -> bool:
         """Say whether the training rows' features differ from their cells at all."""

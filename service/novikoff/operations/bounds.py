@@ -1,42 +1,46 @@
 """Bounds: asked for by callers, computed once by a worker, and stored."""
 
-import hashlib
-from dataclasses import asdict
+import contextlib
+from dataclasses import replace
 from typing import Any
 
-import msgspec
 import numpy as np
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
-from novikoff.errors import InvalidError
+from novikoff.errors import ConflictError, InvalidError
 from novikoff.formats.table import Label
 from novikoff.jobs.queue import Job
+from novikoff.learning.arrays import Rows
 from novikoff.learning.margin.certificate import Certificate, DoesNotSeparateError, measure
+from novikoff.learning.theorem import covers
 from novikoff.operations import explanations, verdicts
+from novikoff.operations.claims import ClaimLostError
 from novikoff.operations.context import Context
 from novikoff.operations.datasets import load_dataset
-from novikoff.operations.examples import Examples
 from novikoff.operations.finding import find
 from novikoff.operations.labels import label_problem, pick_classifier, positive_codes
+from novikoff.operations.params import check_standardizing, class_weights, recipe_of
+from novikoff.operations.questions import Question
+from novikoff.operations.traces import LISTED_WEIGHTS
 from novikoff.operations.waiting import wait_until
 from novikoff.storage import states
 from novikoff.storage.ids import is_id, new_id
 from novikoff.storage.models import PENDING, Bound, Classifier, Dataset, Run, Status
 
 View = dict[str, Any]
-Question = dict[str, Any]
-"""All that fixes the z rows of a dataset. Runs that agree on it share one bound."""
 
 
-def question_of(run: Run, classifier: Classifier) -> Question:
-    return _question(classifier.label_code, run.params["fit_bias"])
+class BoundPendingError(Exception):
+    def __init__(self, view: View) -> None:
+        self.view = view
 
 
 def dataset_bound(
     context: Context,
     dataset_id: str,
     fit_bias: bool,
+    standardize: bool,
     positive_label: Label | None,
     reference: dict[str, Any] | None,
     wait: float,
@@ -46,7 +50,8 @@ def dataset_bound(
     if len(codes) > 1:
         cause = "positive_label: a bound is for one label against the rest, so name one."
         raise label_problem(dataset, cause)
-    return _answer(context, dataset, _question(codes[0], fit_bias), reference, wait)
+    check_standardizing(dataset, standardize, context.limits)
+    return _answer(context, dataset, Question(codes[0], fit_bias, standardize), reference, wait)
 
 
 def run_bound(
@@ -57,20 +62,43 @@ def run_bound(
     wait: float,
 ) -> View:
     with context.database.read() as session:
-        run = find(session, Run, run_id)
+        run = find(session, Run, run_id, options=[undefer(Run.encoding)])
         dataset = session.get_one(Dataset, run.dataset_id)
-    view = _answer(
-        context, dataset, question_of(run, pick_classifier(run, wanted)), reference, wait
-    )
+    classifier = pick_classifier(run, wanted)
+    if reference is None:
+        view = _answer_for_run(context, run, classifier, dataset, wait)
+    else:
+        view = _answer(context, dataset, Question.of_run(run, classifier, dataset), reference, 0)
     if wait:
         with context.database.read() as session:
             run = find(session, Run, run_id)
-    updates = pick_classifier(run, wanted).updates
-    view["updates"] = updates
+    view["updates"] = updates = pick_classifier(run, wanted).updates
     if view["status"] == Status.SUCCEEDED:
-        view["applies"] = bool(view["separable"])
-        view["holds"] = updates <= view["bound"] if view["applies"] else None
+        covered = _is_covered(run, dataset)
+        view["applies"] = covered and bool(view["separable"])
+        if view["applies"] and view["bound"] is not None:
+            view["holds"] = updates <= view["bound"]
+        if view["separable"] and not covered:
+            view["explanation"] += f" {explanations.NOT_COVERED}"
     return view
+
+
+def theorem_certificate(
+    context: Context, run: Run, classifier: Classifier, dataset: Dataset, wait: float
+) -> Certificate | None:
+    """Give what the theorem's figures rest on, if it covers the run. Raises BoundPendingError."""
+    if not _is_covered(run, dataset):
+        return None
+    question = Question.of_run(run, classifier, dataset)
+    certificate = stored(context, dataset.id, question)
+    if certificate and certificate.separable is not None:
+        return certificate
+    view = _answer_for_run(context, run, classifier, dataset, wait)
+    if view["status"] in PENDING:
+        raise BoundPendingError(view)
+    if view["error"]:
+        raise ConflictError(f"include: the theorem needs the bound, which failed. {view['error']}")
+    return stored(context, dataset.id, question)
 
 
 def get_bound(context: Context, bound_id: str, wait: float) -> View:
@@ -91,37 +119,66 @@ def compute(context: Context, bound_id: str, job_id: str) -> None:
         if (bound := session.scalar(mine)) is None:
             return
         bound.status = Status.RUNNING
-    examples = _examples(context, load_dataset(context, bound.dataset_id), bound.question)
-    rows = examples.rows(bound.question["label_code"])
-    certificate = verdicts.search(context.settings, rows, bound.question["fit_bias"])
-    store(context, bound.dataset_id, bound.question, certificate)
+        question = Question(**bound.question, encoding=bound.encoding)
+    rows = question.rows(context, load_dataset(context, bound.dataset_id))
+
+    def check() -> None:
+        with context.database.read() as session:
+            if session.scalar(sa.select(Bound.job_id).filter_by(id=bound_id)) != job_id:
+                raise ClaimLostError
+
+    certificate = verdicts.search(context.settings, rows, question, check)
+    store(context, bound.dataset_id, question, certificate)
 
 
 def stored(context: Context, dataset_id: str, question: Question) -> Certificate | None:
     with context.database.read() as session:
-        bound = _look_up(session, dataset_id, question)
-    return states.unpack_certificate(bound.certificate) if bound and bound.certificate else None
+        return _standing(context, _look_up(session, dataset_id, question))
 
 
 def store(
     context: Context, dataset_id: str, question: Question, certificate: Certificate
 ) -> Certificate:
-    """Keep the first answer to a question, and return that."""
+    """Keep the first answer that decides a question, and return what is kept."""
     with context.database.write() as session:
         bound = _row(session, dataset_id, question)
-        if bound.certificate is not None:
-            return states.unpack_certificate(bound.certificate)
+        kept = _standing(context, bound)
+        if kept is not None and (kept.separable is not None or certificate.separable is None):
+            return kept
         bound.certificate = states.pack_certificate(certificate)
+        bound.search_seconds = context.settings.verdict_seconds
         bound.status, bound.error, bound.job_id = Status.SUCCEEDED, None, None
     return certificate
 
 
-def _question(label_code: int, fit_bias: bool) -> Question:
-    return {"label_code": label_code, "fit_bias": fit_bias}
+def _standing(context: Context, bound: Bound | None) -> Certificate | None:
+    """Give the stored answer, unless it ran out of time and more time is allowed by now."""
+    if bound is None or bound.certificate is None:
+        return None
+    certificate = states.unpack_certificate(bound.certificate)
+    timed_out = certificate.separable is None and not certificate.complete
+    more_time = context.settings.verdict_seconds > (bound.search_seconds or 0)
+    return None if timed_out and more_time else certificate
 
 
-def _examples(context: Context, dataset: Dataset, question: Question) -> Examples:
-    return Examples.fitted(context, dataset, standardize=False)
+def _answer_for_run(
+    context: Context, run: Run, classifier: Classifier, dataset: Dataset, wait: float
+) -> View:
+    """Where the search decides nothing, the run's own weights may still be a separator."""
+    question = Question.of_run(run, classifier, dataset)
+    view = _answer(context, dataset, question, None, wait)
+    if view["status"] != Status.SUCCEEDED or view["separable"] or not classifier.separable:
+        return view
+    key = {"run_id": run.id, "classifier_index": classifier.classifier_index}
+    with context.database.read() as session:
+        find(session, Run, run.id)
+        blob = session.scalar(sa.select(Classifier.predictor).filter_by(**key))
+    vector = states.unpack_predictor(blob).vector
+    if vector is not None:
+        with contextlib.suppress(DoesNotSeparateError):
+            own = measure(question.rows(context, dataset), question.fit_bias, vector)
+            store(context, dataset.id, question, own)
+    return _answer(context, dataset, question, None, 0)
 
 
 def _answer(
@@ -132,31 +189,37 @@ def _answer(
     wait: float,
 ) -> View:
     if reference is not None:
-        certificate = _measure(_examples(context, dataset, question), question, reference)
+        certificate = _measure(question.rows(context, dataset), question, reference)
         view = _view(Bound(dataset_id=dataset.id, status=Status.SUCCEEDED), certificate)
         return view | {"explanation": explanations.of_reference(certificate)}
     with context.database.read() as session:
         bound = _look_up(session, dataset.id, question)
-    if bound is None or bound.status == Status.FAILED:
+    if bound is None or not (bound.job_id or _standing(context, bound)):
         with context.database.write() as session:
             bound = _row(session, dataset.id, question)
-            if bound.certificate is None and bound.job_id is None:
+            if not (bound.job_id or _standing(context, bound)):
                 bound.job_id = context.queue.enqueue(session, Job.BOUND, bound.id)
-                bound.status, bound.error = Status.QUEUED, None
+                bound.status, bound.error, bound.certificate = Status.QUEUED, None, None
     return get_bound(context, bound.id, wait) if bound.status in PENDING else _view(bound)
 
 
-def _measure(examples: Examples, question: Question, reference: dict[str, Any]) -> Certificate:
-    weights, bias, width = reference["weights"], reference["bias"], examples.encoding.width
+def _is_covered(run: Run, dataset: Dataset) -> bool:
+    weighted = class_weights(run.params, run.labels, dataset) is not None
+    return covers(recipe_of(run.params), weighted=weighted, zero_start=run.zero_start)
+
+
+def _measure(rows: Rows, question: Question, reference: dict[str, Any]) -> Certificate:
+    weights, bias, width = reference["weights"], reference["bias"], rows.features.shape[1]
+    if not question.feature_space.is_linear:
+        raise InvalidError("reference: weights cannot describe a separator in a kernel's space.")
     if len(weights) != width:
         raise InvalidError(
             f"reference.weights: there must be one per feature, so {width}, not {len(weights)}."
         )
-    if bias and not question["fit_bias"]:
+    if bias and not question.fit_bias:
         raise InvalidError("reference.bias: it must be 0, since fit_bias is false.")
-    rows = examples.rows(question["label_code"])
     try:
-        return measure(rows, question["fit_bias"], np.array([*weights, bias], np.float64))
+        return measure(rows, question.fit_bias, np.array([*weights, bias], np.float64))
     except DoesNotSeparateError as error:
         raise InvalidError(
             f"reference: it does not separate the data, as y·score ≤ 0 on row {error.row}. "
@@ -165,12 +228,8 @@ def _measure(examples: Examples, question: Question, reference: dict[str, Any]) 
         ) from None
 
 
-def _fingerprint(question: Question) -> str:
-    return hashlib.sha256(msgspec.json.encode(question, order="sorted")).hexdigest()
-
-
 def _look_up(session: Session, dataset_id: str, question: Question) -> Bound | None:
-    query = sa.select(Bound).filter_by(dataset_id=dataset_id, fingerprint=_fingerprint(question))
+    query = sa.select(Bound).filter_by(dataset_id=dataset_id, fingerprint=question.fingerprint)
     return session.scalar(query)
 
 
@@ -179,28 +238,36 @@ def _row(session: Session, dataset_id: str, question: Question) -> Bound:
     find(session, Dataset, dataset_id, with_for_update={"key_share": True})
     bound = _look_up(session, dataset_id, question)
     if bound is None:
-        fingerprint = _fingerprint(question)
         bound = Bound(
-            id=new_id(), dataset_id=dataset_id, question=question, fingerprint=fingerprint
+            id=new_id(),
+            dataset_id=dataset_id,
+            question=question.terms,
+            fingerprint=question.fingerprint,
+            encoding=question.encoding,
         )
         session.add(bound)
     return bound
 
 
 _FIGURES = ("separable", "radius", "margin", "margin_upper", "bound")
-_EVIDENCE = ("separator", "support_rows", "witness")
 
 
 def _view(bound: Bound, certificate: Certificate | None = None) -> View:
     if bound.certificate is not None:
         certificate = states.unpack_certificate(bound.certificate)
-    found = asdict(certificate) if certificate else {"support_rows": []}
+    kernel = bool(bound.question) and bound.question["kernel"]["type"] != "linear"
+    separator = certificate and certificate.separator
+    if separator and len(separator.weights or ()) > LISTED_WEIGHTS:
+        separator = replace(separator, weights=None)
     return {
         "id": bound.id,
         "dataset_id": bound.dataset_id,
         "status": bound.status,
         "error": bound.error,
-        **{name: found.get(name) for name in (*_FIGURES, *_EVIDENCE)},
-        "explanation": certificate and explanations.of_bound(certificate),
+        **{name: getattr(certificate, name, None) for name in _FIGURES},
+        "separator": separator,
+        "support_rows": certificate.support_rows if certificate else [],
+        "witness": certificate and certificate.witness,
+        "explanation": certificate and explanations.of_bound(certificate, kernel),
         **dict.fromkeys(("updates", "applies", "holds")),
     }

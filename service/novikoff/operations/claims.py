@@ -7,10 +7,14 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload, undefer
 
-from novikoff.learning.training import State
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.recipe import Algorithm
+from novikoff.learning.state import State
+from novikoff.learning.training import default_learning_rate, predictor_of
 from novikoff.operations.context import Context
 from novikoff.operations.datasets import load_dataset
-from novikoff.operations.examples import Examples
+from novikoff.operations.examples import Examples, fit_encoding
+from novikoff.operations.params import recipe_of, starts
 from novikoff.storage import states
 from novikoff.storage.models import Classifier, Run, Status, now
 
@@ -47,15 +51,33 @@ class Claim:
     def examples(self) -> Examples:
         """Give the run's rows. The first time, fit its encoding and store its start."""
         dataset = load_dataset(self.context, self.run.dataset_id)
-        if self.run.encoding is not None:
-            return Examples(self.context, dataset, states.unpack_encoding(self.run.encoding))
-        examples = Examples.fitted(self.context, dataset, standardize=False)
-        start = State.at_zero(examples.encoding.width)
-        with self.write() as (_, run):
-            run.encoding = states.pack_encoding(examples.encoding)
-            for classifier in run.classifiers:
-                record(classifier, start)
-        return examples
+        run = self.run
+        if run.classifiers[0].checkpoint is not None:
+            return Examples.of_run(self.context, dataset, run)
+        if run.encoding is None:
+            encoding = fit_encoding(self.context, dataset, run.params["standardize"])
+            run.encoding = states.pack_encoding(encoding)
+        examples = Examples.of_run(self.context, dataset, run)
+        _begin(run, examples)
+        with self.write():
+            return examples
+
+
+def _begin(run: Run, examples: Examples) -> None:
+    params = run.params
+    if params["learning_rate"] is None:
+        algorithm, features = Algorithm(params["algorithm"]), examples.whole.cells
+        rate = default_learning_rate(algorithm, features, params["fit_bias"])
+        run.params = params | {"learning_rate": rate}
+    recipe = recipe_of(run.params)
+    given = starts(params, len(run.classifiers), examples.encoding.width)
+    for classifier, (weights, bias) in zip(run.classifiers, given, strict=True):
+        if classifier.predictor is not None:  # From the run that this one continues.
+            inherited = states.unpack_predictor(classifier.predictor)
+            weights, bias = inherited.weights, inherited.bias
+        rows = examples.rows(classifier.label_code)
+        state = State.start(rows, recipe, weights, bias)
+        record(classifier, state, predictor_of(state, rows, recipe))
 
 
 def claim(context: Context, run_id: str, job_id: str) -> Claim:
@@ -73,15 +95,14 @@ def claim(context: Context, run_id: str, job_id: str) -> Claim:
     return Claim(context, run)
 
 
-def record(classifier: Classifier, state: State) -> None:
+def record(classifier: Classifier, state: State, predictor: Predictor) -> None:
     position = state.position
     classifier.updates, classifier.epochs = position.updates, position.epochs
     classifier.closed_epochs = position.closed_epochs
-    classifier.bias = float(state.vector[-1])
-    classifier.predictor = states.pack_predictor(state.vector)
+    classifier.bias = predictor.bias
+    classifier.predictor = states.pack_predictor(predictor)
     classifier.checkpoint = states.pack_checkpoint(state)
 
 
 def state_of(classifier: Classifier) -> State:
-    assert classifier.checkpoint is not None
     return states.unpack_checkpoint(classifier.checkpoint)

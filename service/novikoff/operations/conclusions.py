@@ -2,21 +2,29 @@
 
 import contextlib
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
-import numpy as np
 import sqlalchemy as sa
 
 from novikoff.learning import oscillation
-from novikoff.learning.margin.certificate import Certificate, separates
-from novikoff.learning.scores import choose, count_errors, scores
-from novikoff.learning.training import Stop
+from novikoff.learning.loss import loss_of
+from novikoff.learning.margin.certificate import separates
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.scores import choose
+from novikoff.learning.state import Position, Stop
 from novikoff.operations import bounds, explanations, verdicts
 from novikoff.operations.claims import Claim, ClaimLostError, claim, state_of
 from novikoff.operations.context import Context
-from novikoff.operations.examples import Examples, dense
+from novikoff.operations.examples import Examples
+from novikoff.operations.questions import Question
 from novikoff.operations.traces import Trace
+from novikoff.storage import states
 from novikoff.storage.models import Classifier, Dataset, Run, Status, TraceStep, now
+
+# The rows of `trace_steps` commit with the run, so all its classifiers together get only as many
+# as this many full ones would.
+SQL_TRACE_CLASSIFIERS = 5
 
 
 def conclude(context: Context, run_id: str, job_id: str) -> None:
@@ -51,7 +59,7 @@ def conclude_if_small(context: Context, run_id: str, job_id: str) -> None:
 
 def has_converged(run: Run) -> bool | None:
     stops = [classifier.stop_reason for classifier in run.classifiers]
-    return _all(None if stop is None else stop == Stop.CONVERGED for stop in stops)
+    return _all(None if stop is None else Stop(stop).converged for stop in stops)
 
 
 def _all(answers: Iterable[bool | None]) -> bool | None:
@@ -62,22 +70,30 @@ def _all(answers: Iterable[bool | None]) -> bool | None:
 def _verdict(
     held: Claim, examples: Examples, classifier: Classifier, quick_deadline: float | None = None
 ) -> explanations.Verdict:
-    question = bounds.question_of(held.run, classifier)
-    rows, vector = examples.rows(classifier.label_code), state_of(classifier).vector
+    context, dataset = held.context, examples.dataset
+    question = Question.of_run(held.run, classifier, dataset)
+    rows, vector = examples.rows(classifier.label_code), _predictor(classifier).vector
 
+    @cache
     def own_weights_separate() -> bool:
-        return bool(vector.any()) and separates(rows, question["fit_bias"], vector)
+        return (
+            vector is not None and bool(vector.any()) and separates(rows, question.fit_bias, vector)
+        )
 
-    certificate: Certificate | None = bounds.stored(held.context, examples.dataset.id, question)
+    certificate = bounds.stored(context, dataset.id, question)
     is_final = certificate is not None
-    if certificate is None and quick_deadline is not None:
-        certificate = verdicts.search_quickly(rows, question["fit_bias"], quick_deadline)
-        is_final = certificate is not None and certificate.complete
-    elif certificate is None:
-        certificate = verdicts.search(held.context.settings, rows, question["fit_bias"])
-        is_final = True
-    if certificate is not None and is_final:
-        certificate = bounds.store(held.context, examples.dataset.id, question, certificate)
+    if certificate is None:
+        if quick_deadline is not None:
+            certificate = verdicts.search_quickly(rows, question, quick_deadline)
+            is_final = certificate is not None and certificate.complete
+        elif not own_weights_separate():
+            held.check()
+            certificate, is_final = (
+                verdicts.search(context.settings, rows, question, held.check),
+                True,
+            )
+        if certificate is not None and is_final:
+            certificate = bounds.store(context, dataset.id, question, certificate)
     separable = certificate.separable if certificate else None
     if separable is None and own_weights_separate():
         separable = True
@@ -86,24 +102,27 @@ def _verdict(
 
 def _finish(held: Claim, examples: Examples, found: list[explanations.Verdict]) -> None:
     run, settings = held.run, held.context.settings
-    steps: list[dict[str, Any]] = []
+    small = [
+        one
+        for one in run.classifiers
+        if one.updates <= settings.sql_trace_steps
+        and examples.encoding.width <= settings.sql_trace_features
+    ]
+    if sum(one.updates for one in small) > SQL_TRACE_CLASSIFIERS * settings.sql_trace_steps:
+        small = []
+    steps = [row for one in small for row in Trace(examples, run, one).table_rows(1, one.updates)]
+    losses = []
     for classifier, verdict in zip(run.classifiers, found, strict=True):
-        state = state_of(classifier)
         trace = Trace(examples, run, classifier)
+        losses.append(loss_of(_predictor(classifier), examples.rows(classifier.label_code)))
         classifier.separable = verdict.separable
-        classifier.training_errors, _ = count_errors(
-            state.vector, examples.rows(classifier.label_code)
-        )
-        if classifier.stop_reason != Stop.CONVERGED:
-            classifier.oscillation = _oscillation(trace, state.position.period)
-        if (
-            classifier.updates <= settings.sql_trace_steps
-            and examples.encoding.width <= settings.sql_trace_features
-        ):
-            steps.extend(trace.table_rows())
+        classifier.training_errors = losses[-1].training_errors
+        if not Stop(classifier.stop_reason or Stop.CANCELLED).converged:
+            classifier.oscillation = _oscillation(trace, state_of(classifier).position)
     run.separable, run.converged = _all(one.separable for one in found), has_converged(run)
-    run.training_accuracy = _accuracy(run, examples)
-    run.explanation = explanations.of_run(run, found)
+    wrong = losses[0].mispredicted if len(losses) == 1 else _mispredicted(run, examples)
+    run.training_accuracy = (examples.dataset.n_rows - wrong) / examples.dataset.n_rows
+    run.explanation = explanations.of_run(run, found, losses)
     with held.write() as (session, _):
         if steps:
             session.execute(sa.insert(TraceStep), steps)
@@ -115,29 +134,17 @@ def _finish(held: Claim, examples: Examples, found: list[explanations.Verdict]) 
         run.job_id = None
 
 
-def _accuracy(run: Run, examples: Examples) -> float:
-    whole = examples.whole()
-    features = dense(whole.cells)
-    chosen = choose(scores(state_of(one).vector, features) for one in run.classifiers)
-    if len(run.classifiers) == 1:
-        right = (chosen == 0) == (whole.label_codes == run.classifiers[0].label_code)
-    else:
-        right = chosen == whole.label_codes
-    return float(right.mean())
+def _predictor(classifier: Classifier) -> Predictor:
+    return states.unpack_predictor(classifier.predictor)
 
 
-def _oscillation(trace: Trace, period: int) -> dict[str, Any]:
-    epochs = trace.classifier.epochs
-    first = epochs - oscillation.window_epochs(epochs, period) + 1
-    window = list(trace.epochs(first, epochs, 1))
-    first_step, last_step = trace.chunks.closing_step(first - 1) + 1, trace.classifier.updates
-    return oscillation.report(
-        np.array([epoch["updates"] for epoch in window], np.int64),
-        np.array([epoch["weight_norm"] for epoch in window]),
-        (
-            chunk.rows[max(0, first_step - chunk.steps_before - 1) :]
-            for chunk in trace.chunks.between(first_step, last_step)
-        ),
-        trace.examples.dataset.n_rows,
-        is_cycle=bool(period),
-    )
+def _mispredicted(run: Run, examples: Examples) -> int:
+    whole = examples.whole
+    chosen = choose(_predictor(one).scores(whole.cells) for one in run.classifiers)
+    return int((chosen != whole.label_codes).sum())
+
+
+def _oscillation(trace: Trace, position: Position) -> dict[str, Any]:
+    before = oscillation.first_epoch(position) - 1
+    chunks = trace.chunks.since(before, position.updates, position.closed_epochs)
+    return oscillation.describe(position, chunks, trace.recipe, trace.source)

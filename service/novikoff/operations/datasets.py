@@ -150,7 +150,7 @@ def columns_of(dataset: Dataset, encoding: Encoding) -> Columns:
         count=encoding.n_columns,
         names=encoding.names,
         categories=encoding.categories,
-        sparse=encoding.means is None,
+        sparse=encoding.sparse,
         takes_missing=bool(encoding.gaps),
         detected=dataset.detected,
     )

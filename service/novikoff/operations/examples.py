@@ -1,64 +1,91 @@
-"""A dataset's rows as classifiers see them: encoded, with y = ±1."""
+"""A dataset's rows as classifiers see them: encoded, weighted, with y = ±1."""
 
 import hashlib
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from novikoff.learning.arrays import Features, Floats, Integers, Rows
+from novikoff.errors import InvalidError
+from novikoff.formats.table import Label
+from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.replay import RowSource
+from novikoff.operations.alignment import Alignment
 from novikoff.operations.context import Context
 from novikoff.operations.datasets import categories_of
+from novikoff.operations.labels import labels_of
+from novikoff.operations.params import class_weights
 from novikoff.storage import states
 from novikoff.storage.blocks import Block
-from novikoff.storage.models import Dataset
+from novikoff.storage.models import Dataset, Run
 
 
-@dataclass(frozen=True)
+def fit_encoding(context: Context, dataset: Dataset, standardize: bool) -> Encoding:
+    cells = context.blocks.whole(dataset).cells
+    names, categories = dataset.feature_names, categories_of(dataset)
+    encoding = Encoding.fit(cells, names, categories)
+    if categories and dataset.n_rows * encoding.width > context.limits.cells:
+        raise InvalidError(
+            f"One-hot encoding makes {dataset.n_rows:,} rows of {encoding.width:,} features, which "
+            f"is over the limit of {context.limits.cells:,} cells (NOVIKOFF_MAX_CELLS). Upload "
+            "the dataset again, with the columns that have the most categories in `drop`."
+        )
+    return encoding.standardizing(cells) if standardize else encoding
+
+
 class Examples:
-    context: Context
-    dataset: Dataset
-    encoding: Encoding
+    """In the blocks that this gives, a label's code is its place in `labels`."""
+
+    def __init__(
+        self,
+        context: Context,
+        dataset: Dataset,
+        encoding: Encoding,
+        labels: list[Label] | None = None,
+        class_weights: Floats | None = None,
+    ) -> None:
+        self.context, self.dataset, self.encoding = context, dataset, encoding
+        self.labels = labels or labels_of(dataset)
+        self.class_weights = class_weights
+        self._alignment = Alignment.of(dataset, encoding, self.labels)
 
     @classmethod
-    def fitted(cls, context: Context, dataset: Dataset, standardize: bool) -> Self:
-        cells = context.blocks.whole(dataset).cells
-        encoding = Encoding.fit(cells, dataset.feature_names, categories_of(dataset), standardize)
-        return cls(context, dataset, encoding)
+    def of_run(cls, context: Context, dataset: Dataset, run: Run) -> Self:
+        assert run.encoding is not None
+        weights = class_weights(run.params, run.labels, dataset)
+        return cls(context, dataset, states.unpack_encoding(run.encoding), run.labels, weights)
 
+    @cached_property
     def whole(self) -> Block:
         blocks = self.context.blocks
-        if not self.encoding.changes():
-            return blocks.whole(self.dataset)
-        key = (self.dataset.id, hashlib.sha256(states.pack_encoding(self.encoding)).digest())
+        if not (self.encoding.changes() or self._alignment.changes_cells):
+            return self._encoded(blocks.whole(self.dataset))
+        recipe = states.pack_encoding(self.encoding) + self._alignment.label_codes.tobytes()
+        key = (self.dataset.id, hashlib.sha256(recipe).digest())
         return blocks.cached(key, lambda: self._encoded(blocks.whole(self.dataset)))
 
     def rows(self, label_code: int) -> Rows:
-        return _signed(self.whole(), label_code)
+        return self._signed(self.whole, label_code)
 
     def gather(self, rows: Integers) -> tuple[Block, Integers]:
         """Fetch rows that include `rows`, and say where each of those is among them."""
-        if self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.changes():
-            return self.whole(), rows
+        if self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.categories:
+            return self.whole, rows
         distinct, places = np.unique(rows, return_inverse=True)
         return self._encoded(self.context.blocks.gather(self.dataset, distinct)), places
 
     def source(self, label_code: int) -> RowSource:
         def fetch(rows: Integers) -> tuple[Rows, Integers]:
             block, places = self.gather(rows)
-            return _signed(block, label_code), places
+            return self._signed(block, label_code), places
 
         return fetch
 
     def _encoded(self, block: Block) -> Block:
-        return Block(self.encoding.apply(block.cells), block.label_codes)
+        aligned = self._alignment.apply(block)
+        return Block(self.encoding.apply(aligned.cells), aligned.label_codes)
 
-
-def _signed(block: Block, label_code: int) -> Rows:
-    return Rows(dense(block.cells), np.where(block.label_codes == label_code, 1.0, -1.0))
-
-
-def dense(features: Features) -> Floats:
-    return features if isinstance(features, np.ndarray) else features.toarray()
+    def _signed(self, block: Block, label_code: int) -> Rows:
+        codes, weights = block.label_codes, self.class_weights
+        signs = np.where(codes == label_code, 1.0, -1.0)
+        return Rows(block.cells, signs, None if weights is None else weights[codes])

@@ -1,5 +1,6 @@
 """Predict with a run that has ended."""
 
+import math
 import threading
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,10 +13,10 @@ from novikoff.errors import ConflictError, InvalidError
 from novikoff.formats.table import Columns, Label
 from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.scores import choose, scores, weight_norms
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.scores import choose
 from novikoff.operations.context import Context
 from novikoff.operations.datasets import columns_of
-from novikoff.operations.examples import dense
 from novikoff.operations.finding import find
 from novikoff.operations.trace_reads import open_trace
 from novikoff.storage import states
@@ -29,15 +30,20 @@ CACHE_SECONDS = 1
 class Model:
     columns: Columns
     encoding: Encoding
-    vectors: Floats
-    norms: Floats
+    predictors: list[Predictor]
     labels: list[Label]
     answers: list[Label | None]
     """Each classifier's positive label and, last, the answer where a lone one says no."""
 
-    def predict(self, cells: Features) -> dict[str, Any]:
-        features = dense(self.encoding.apply(cells))
-        scored = np.array([scores(vector, features) for vector in self.vectors])
+    @property
+    def nbytes(self) -> int:
+        supports = [one.support.features.size for one in self.predictors if one.support]
+        return 8 * int(sum(supports) + sum(one.coefficients.size for one in self.predictors))
+
+    def scores(self, cells: Features) -> Floats:
+        """Give a row of scores for each classifier."""
+        features = self.encoding.apply(cells)
+        scored = np.array([predictor.scores(features) for predictor in self.predictors])
         if not np.isfinite(scored).all():
             row = int(np.isfinite(scored).all(axis=0).argmin())
             raise InvalidError(
@@ -45,8 +51,13 @@ class Model:
                 "these weights allow.",
                 row=row,
             )
+        return scored
+
+    def predict(self, cells: Features) -> dict[str, Any]:
+        scored = self.scores(cells)
+        norms = [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
         with np.errstate(all="ignore"):
-            distances = scored.T / self.norms  # What is not finite becomes null.
+            distances = scored.T / norms  # What is not finite becomes null.
         return {
             "labels": [self.answers[index] for index in choose(scored).tolist()],
             "scores": scored.T.tolist(),
@@ -62,7 +73,7 @@ class Models:
         self._cache: TTLCache[str, Model] = TTLCache(
             context.settings.cache_bytes,
             CACHE_SECONDS,
-            getsizeof=lambda model: model.vectors.nbytes,
+            getsizeof=lambda model: model.nbytes,
         )
         self._lock = threading.Lock()
 
@@ -71,7 +82,7 @@ class Models:
             model = self._cache.get(run_id)
         if model is None:
             model = self._load(run_id)
-            if model.vectors.nbytes <= self._cache.maxsize:
+            if model.nbytes <= self._cache.maxsize:
                 with self._lock:
                     self._cache[run_id] = model
         if step is None and classifier is None:
@@ -79,11 +90,10 @@ class Models:
         run, trace = open_trace(self._context, run_id, classifier)
         assert trace is not None
         if step is None:
-            vectors = model.vectors[[trace.classifier.classifier_index]]
+            predictor = model.predictors[trace.classifier.classifier_index]
         else:
-            vectors = trace.vector_at(step)[None]
-        answers = _answers(run, [trace.classifier])
-        return replace(model, vectors=vectors, norms=_norms(vectors), answers=answers)
+            predictor = trace.predictor_at(step)
+        return replace(model, predictors=[predictor], answers=_answers(run, [trace.classifier]))
 
     def forget(self, run_id: str) -> None:
         with self._lock:
@@ -99,23 +109,15 @@ class Models:
             dataset = session.get_one(Dataset, run.dataset_id)
         if run.status == Status.FAILED:
             raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
-        if run.status in PENDING or run.encoding is None:
+        if run.status in PENDING or run.encoding is None or not run.classifiers[0].has_begun:
             raise ConflictError(
                 f"The run is {run.status} and has no final weights yet. Wait for it: "
                 f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
             )
         encoding = states.unpack_encoding(run.encoding)
-        vectors = np.array(
-            [states.unpack_predictor(one.predictor or b"") for one in run.classifiers]
-        )
+        predictors = [states.unpack_predictor(one.predictor) for one in run.classifiers]
         answers = _answers(run, run.classifiers)
-        columns = columns_of(dataset, encoding)
-        return Model(columns, encoding, vectors, _norms(vectors), run.labels, answers)
-
-
-def _norms(vectors: Floats) -> Floats:
-    norms = weight_norms(vectors)
-    return np.where(np.isinf(norms), np.nan, norms)
+        return Model(columns_of(dataset, encoding), encoding, predictors, run.labels, answers)
 
 
 def _answers(run: Run, classifiers: list[Classifier]) -> list[Label | None]:

@@ -1,46 +1,22 @@
-"""Start, read, cancel and delete runs."""
+"""Read, cancel and delete runs."""
 
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.orm import selectinload
 
-from novikoff.formats.table import Table
 from novikoff.jobs.queue import Job
-from novikoff.learning.training import Stop
-from novikoff.operations import conclusions, datasets, purging
+from novikoff.learning.state import Stop
+from novikoff.operations import conclusions, explanations, purging
 from novikoff.operations.context import Context
 from novikoff.operations.finding import Page, find, newest_first, paged
-from novikoff.operations.labels import label_text, labels_of, positive_codes
-from novikoff.operations.traces import LISTED_WEIGHTS
+from novikoff.operations.traces import LISTED_WEIGHTS, alphas_view
 from novikoff.operations.waiting import wait_until
 from novikoff.storage import states
-from novikoff.storage.ids import is_id, new_id
-from novikoff.storage.models import PENDING, Classifier, Dataset, Run, Status, now
+from novikoff.storage.ids import is_id
+from novikoff.storage.models import PENDING, Classifier, Run, Status, now
 
 View = dict[str, Any]
-
-
-def start_run(context: Context, dataset_id: str, name: str | None, params: dict[str, Any]) -> str:
-    with context.database.write() as session:
-        # The shared lock keeps the dataset from being deleted meanwhile.
-        dataset = find(session, Dataset, dataset_id, with_for_update={"read": True})
-        return _enqueue(context, session, _new_run(dataset, name, params))
-
-
-def start_run_on_table(
-    context: Context,
-    table: Table,
-    dataset_name: str | None,
-    sha256: str,
-    name: str | None,
-    params: dict[str, Any],
-) -> str:
-    """Store the dataset and its run together, or neither."""
-    dataset = datasets.describe_table(table, dataset_name, sha256)
-    run = _new_run(dataset, name, params)
-    with datasets.publishing(context, dataset, table) as session:
-        return _enqueue(context, session, run)
 
 
 def get_run(context: Context, run_id: str, wait: float = 0) -> View:
@@ -55,10 +31,11 @@ def get_run(context: Context, run_id: str, wait: float = 0) -> View:
         run = find(session, Run, run_id, options=[with_weights])
     view = _view(run)
     for classifier, shown in zip(run.classifiers, view["classifiers"], strict=True):
-        shown["weights"] = None
-        if classifier.predictor:
-            weights = states.unpack_predictor(classifier.predictor)[:-1]
-            shown["weights"] = weights.tolist() if len(weights) <= LISTED_WEIGHTS else None
+        predictor = classifier.predictor and states.unpack_predictor(classifier.predictor)
+        weights = predictor.weights if predictor else None
+        listed = weights is not None and len(weights) <= LISTED_WEIGHTS
+        shown["weights"] = weights.tolist() if weights is not None and listed else None
+        shown["alphas"] = alphas_view(predictor.alphas) if predictor else None
     return view
 
 
@@ -77,6 +54,8 @@ def cancel_run(context: Context, run_id: str) -> None:
         if run.status not in PENDING:
             return
         run.status, run.finished_at = Status.CANCELLED, now()
+        if any(classifier.stop_reason == Stop.DIVERGED for classifier in run.classifiers):
+            run.status, run.error = Status.FAILED, explanations.OVERFLOW
         for classifier in run.classifiers:
             classifier.stop_reason = classifier.stop_reason or Stop.CANCELLED
         run.converged = conclusions.has_converged(run)
@@ -89,28 +68,6 @@ def delete_run(context: Context, run_id: str) -> None:
         run = find(session, Run, run_id, with_for_update=True)
         run.hidden_since, run.job_id = now(), None
     purging.purge_run(context, run_id)
-
-
-def _new_run(dataset: Dataset, name: str | None, params: dict[str, Any]) -> Run:
-    labels = labels_of(dataset)
-    classifiers = [
-        Classifier(classifier_index=index, classifier=label_text(labels[code]), label_code=code)
-        for index, code in enumerate(positive_codes(dataset, params["positive_label"]))
-    ]
-    return Run(
-        id=new_id(),
-        name=name,
-        dataset_id=dataset.id,
-        params=params,
-        labels=labels,
-        classifiers=classifiers,
-    )
-
-
-def _enqueue(context: Context, session: Session, run: Run) -> str:
-    run.job_id = context.queue.enqueue(session, Job.TRAIN, run.id)
-    session.add(run)
-    return run.id
 
 
 def _view(run: Run) -> View:

@@ -1,26 +1,37 @@
 """Selections from a trace, as pages and as streams."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 import numpy as np
+import sqlalchemy as sa
 from sqlalchemy.orm import undefer
 
-from novikoff.errors import ConflictError, InvalidError
+from novikoff.errors import ConflictError, InvalidError, quoted
+from novikoff.learning.predictor import Predictor
+from novikoff.operations import bounds
 from novikoff.operations.context import Context
+from novikoff.operations.datasets import load_dataset
 from novikoff.operations.examples import Examples
 from novikoff.operations.finding import Page, find, number_cursor, paged
 from novikoff.operations.labels import pick_classifier
-from novikoff.operations.traces import LISTED_WEIGHTS, Scanned, Trace
+from novikoff.operations.traces import LOSSES, Details, Scanned, Trace
 from novikoff.storage import states
-from novikoff.storage.models import PENDING, Dataset, Run
+from novikoff.storage.models import PENDING, Classifier, Dataset, Run
 
 View = dict[str, Any]
 
 # About a second of replay, after which a page ends however short it is.
 PAGE_WORK = 1_000_000_000
+# A bound is nearly always quick, and a reader would sooner wait that long than ask twice.
+THEOREM_WAIT_SECONDS = 5
+
+_FIELDS = {
+    "step": ["step", "epoch", "row", "label", "score", "weights", "bias"],
+    "epoch": ["epoch", "updates", "weight_norm"],
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,13 @@ class Selection:
     """The highest number in the trace. It is -1 while even step 0 is yet to come."""
     complete: bool
     scan: Callable[[int, int], Iterator[View | Scanned]]
+    fields: list[str]
     weight_names: list[str]
+    """The feature of each of an item's `weights`."""
+
+    @property
+    def has_begun(self) -> bool:
+        return self.newest >= 0
 
     @property
     def total(self) -> int:
@@ -75,9 +92,9 @@ def open_trace(context: Context, run_id: str, classifier: str | None) -> tuple[R
         run = find(session, Run, run_id, options=[undefer(Run.encoding)])
         dataset = session.get_one(Dataset, run.dataset_id)
     picked = pick_classifier(run, classifier)
-    if run.encoding is None:
+    if not picked.has_begun:
         return run, None
-    return run, Trace(Examples(context, dataset, states.unpack_encoding(run.encoding)), run, picked)
+    return run, Trace(Examples.of_run(context, dataset, run), run, picked)
 
 
 def select_steps(
@@ -90,21 +107,27 @@ def select_steps(
     epoch: int | None = None,
     row: int | None = None,
     cursor: str | None = None,
+    include: Collection[str] = (),
+    features: list[str] | None = None,
+    wait: float = 0,
 ) -> Selection:
     _check_order("from_step", from_step, "to_step", to_step)
     run, trace = open_trace(context, run_id, classifier)
     least = number_cursor(cursor, from_step)
+    dataset = trace.examples.dataset if trace else load_dataset(context, run.dataset_id)
+    if row is not None and row >= dataset.n_rows:
+        raise InvalidError(
+            f"row: the dataset has rows 0 to {dataset.n_rows - 1}, but no row {row}."
+        )
     if trace is None:
         return _nothing_yet("step", run, _aligned(from_step, every, least), to_step, every)
-    n_rows = trace.examples.dataset.n_rows
-    if row is not None and row >= n_rows:
-        raise InvalidError(f"row: the dataset has rows 0 to {n_rows - 1}, but no row {row}.")
     if epoch is not None:
         first, last = trace.steps_of_epoch(epoch)
         least = max(least, first)
         if last is not None:
             to_step = last if to_step is None else min(to_step, last)
-    encoding = trace.examples.encoding
+    details = _details(trace, include, features, wait)
+    shown = trace.shown_features(details)
     return Selection(
         "step",
         _aligned(from_step, every, least),
@@ -112,8 +135,14 @@ def select_steps(
         every,
         trace.classifier.updates,
         run.status not in PENDING,
-        lambda first, last: trace.steps(first, last, every, row),
-        encoding.feature_names() if encoding.width <= LISTED_WEIGHTS else [],
+        lambda first, last: trace.steps(first, last, every, row, details),
+        [
+            *_FIELDS["step"],
+            *["alphas"] * trace.recipe.is_dual,
+            *["theorem"] * details.theorem,
+            *LOSSES * details.loss,
+        ],
+        [] if shown is None else trace.examples.encoding.names_of(shown.tolist()),
     )
 
 
@@ -125,6 +154,7 @@ def select_epochs(
     to_epoch: int | None = None,
     every: int = 1,
     cursor: str | None = None,
+    include: Collection[str] = (),
 ) -> Selection:
     _check_order("from_epoch", from_epoch, "to_epoch", to_epoch)
     run, trace = open_trace(context, run_id, classifier)
@@ -138,7 +168,8 @@ def select_epochs(
         every,
         trace.total_epochs,
         run.status not in PENDING,
-        lambda first, last: trace.scan_epochs(first, last, every),
+        lambda first, last: trace.epochs(first, last, every, "loss" in include),
+        [*_FIELDS["epoch"], *trace.epoch_losses * ("loss" in include)],
         [],
     )
 
@@ -155,14 +186,15 @@ def read_weights(
     _, trace = open_trace(context, run_id, classifier)
     if trace is None:
         raise ConflictError("The run has no weights until a worker takes it up. Ask again soon.")
-    vector = trace.vector_at(trace.classifier.updates if step is None else step)
+    vector = (_stored_predictor(trace) if step is None else trace.predictor_at(step)).vector
+    if vector is None:
+        raise ConflictError("A run with a non-linear kernel has no weights. Read its `alphas`.")
     encoding = trace.examples.encoding
     indices = np.flatnonzero(vector[:-1])
     indices = indices[indices >= number_cursor(cursor, 0)][: limit + 1].tolist()
-    name_of = encoding.feature_names().__getitem__ if encoding.categories else encoding.column_name
     entries = (
-        (index, {"index": index, "feature": name_of(index), "weight": float(vector[index])})
-        for index in indices
+        (index, {"index": index, "feature": name, "weight": float(vector[index])})
+        for index, name in zip(indices, encoding.names_of(indices), strict=True)
     )
     page = paged(entries, limit, context.limits.page_bytes)
     return {
@@ -174,9 +206,40 @@ def read_weights(
     }
 
 
+def _stored_predictor(trace: Trace) -> Predictor:
+    key = {"run_id": trace.run.id, "classifier_index": trace.classifier.classifier_index}
+    with trace.examples.context.database.read() as session:
+        find(session, Run, trace.run.id)
+        blob = session.scalar(sa.select(Classifier.predictor).filter_by(**key))
+    return states.unpack_predictor(blob)
+
+
+def _details(
+    trace: Trace, include: Collection[str], features: list[str] | None, wait: float
+) -> Details:
+    examples, certificate, places = trace.examples, None, None
+    if features is not None:
+        found = [examples.encoding.feature_named(name) for name in features]
+        if None in found:
+            raise InvalidError(
+                f"features: the run has no feature {quoted(features[found.index(None)])}. "
+                f"GET /v1/runs/{trace.run.id}/weights names those with a weight."
+            )
+        places = np.array(found)
+    if "theorem" in include:
+        certificate = bounds.theorem_certificate(
+            examples.context,
+            trace.run,
+            trace.classifier,
+            examples.dataset,
+            max(wait, THEOREM_WAIT_SECONDS),
+        )
+    return Details("loss" in include, "theorem" in include, certificate, places)
+
+
 def _nothing_yet(key: str, run: Run, first: int, last: int | None, every: int) -> Selection:
     complete = run.status not in PENDING and run.job_id is None
-    return Selection(key, first, last, every, -1, complete, lambda *_: iter(()), [])
+    return Selection(key, first, last, every, -1, complete, lambda *_: iter(()), _FIELDS[key], [])
 
 
 def _aligned(origin: int, every: int, least: int) -> int:

@@ -9,20 +9,29 @@ import numpy as np
 import sqlalchemy as sa
 
 from novikoff.errors import InvalidError, NotFoundError
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Integers, Rows, RowSource
 from novikoff.learning.chunk import Chunk
-from novikoff.learning.perceptron import Rule
-from novikoff.learning.replay import Replayed, replay
-from novikoff.learning.scores import weight_norms
+from novikoff.learning.loss import loss_of
+from novikoff.learning.margin.certificate import Certificate
+from novikoff.learning.orders import NO_ROW
+from novikoff.learning.predictor import Alphas, Predictor
+from novikoff.learning.recipe import Algorithm, Recipe
+from novikoff.learning.replay import Replayed, replay, step_rows
+from novikoff.learning.theorem import theorem_at
 from novikoff.operations.examples import Examples
+from novikoff.operations.params import recipe_of
 from novikoff.storage import states
 from novikoff.storage.chunks import Chunks
 from novikoff.storage.models import Classifier, Run
 
 View = dict[str, Any]
 
-# Past this many features, weights are only given page by page.
+# Past this many features, weights are only given by name or page by page.
 LISTED_WEIGHTS = 10_000
+LOSSES = ("loss", "distance_loss", "training_errors")
+# In multiplications, the unit of a read's work.
+_FETCH_WORK = 500_000
+_CALL_WORK = 30_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,25 @@ class Scanned:
 
     next: int
     work: int
+
+
+@dataclass(frozen=True)
+class Details:
+    """What to give of each step, beyond the usual."""
+
+    loss: bool = False
+    theorem: bool = False
+    certificate: Certificate | None = None
+    """None where the theorem does not cover the run."""
+    features: Integers | None = None
+    """Give only these weights."""
+
+
+USUAL = Details()
+
+
+def alphas_view(alphas: Alphas | None) -> View | None:
+    return alphas and {"rows": alphas.rows.tolist(), "values": alphas.values.tolist()}
 
 
 @dataclass(frozen=True)
@@ -46,15 +74,27 @@ class Trace:
         database = self.examples.context.database
         return Chunks(database, self.run.id, self.classifier.classifier_index)
 
-    def vector_at(self, step: int) -> Floats:
+    @cached_property
+    def recipe(self) -> Recipe:
+        return recipe_of(self.run.params)
+
+    @cached_property
+    def source(self) -> RowSource:
+        return self.examples.source(self.classifier.label_code)
+
+    @property
+    def total_epochs(self) -> int:
+        """An open epoch counts only once it can no longer change."""
+        classifier = self.classifier
+        return classifier.epochs if classifier.stop_reason else classifier.closed_epochs
+
+    def predictor_at(self, step: int) -> Predictor:
         if step > self.classifier.updates:
             raise InvalidError(
                 f"step: the trace has steps 0 to {self.classifier.updates}, but no step {step}."
             )
-        if not self.classifier.updates:
-            return self._unmoved_vector()
-        chunk = self.chunks.with_step(step)
-        return np.asarray(next(self._replay(chunk, np.array([step]))).vectors[0])
+        piece = next(replay(self._chunk_with(step), np.array([step]), self.recipe, self.source))
+        return piece.states.predictor(0)
 
     def steps_of_epoch(self, epoch: int) -> tuple[int, int | None]:
         """Give the first step that can be in an epoch, and its last if it has closed."""
@@ -65,28 +105,27 @@ class Trace:
         return first, self.chunks.closing_step(epoch) if epoch <= closed else None
 
     def steps(
-        self, first: int, last: int, every: int, row: int | None = None
+        self, first: int, last: int, every: int, row: int | None = None, details: Details = USUAL
     ) -> Iterator[View | Scanned]:
-        """Yield steps first, first + every, … up to `last`, and a mark after each chunk."""
+        """Yield steps first, first + every, … up to `last`, with marks of progress between."""
         last = min(last, self.classifier.updates)
-        if first == 0 <= last:
-            if row is None:
-                yield self._step(0, 0, None, None, None, self.vector_at(0).tolist())
-            first = every
         while first <= last:
-            chunk = self.chunks.with_step(first)
+            chunk = self._chunk_with(first)
             steps = np.arange(first, min(last, chunk.last_step) + 1, every)
             first = int(steps[-1]) + every
             if row is not None:
-                steps = steps[chunk.rows_of(steps) == row]
-            for piece in self._replay(chunk, steps):
-                yield from self._steps(chunk, piece)
-            yield Scanned(first, self._work(chunk, replayed=bool(len(steps))))
+                named = np.append(NO_ROW, step_rows(chunk, self.recipe))
+                steps = steps[named[steps - chunk.steps_before] == row]
+            for piece in replay(chunk, steps, self.recipe, self.source, self._replayed(details)):
+                for index, view in enumerate(self._views(piece, details)):
+                    if details.loss:
+                        view |= self._losses(piece.states.predictor(index), LOSSES)
+                    yield view
+                    if details.loss:
+                        yield Scanned(view["step"] + every, self._loss_work(piece))
+            yield Scanned(first, self._replay_work(chunk) if len(steps) else _FETCH_WORK)
 
-    def epochs(self, first: int, last: int, every: int) -> Iterator[View]:
-        return (item for item in self.scan_epochs(first, last, every) if isinstance(item, dict))
-
-    def scan_epochs(self, first: int, last: int, every: int) -> Iterator[View | Scanned]:
+    def epochs(self, first: int, last: int, every: int, loss: bool) -> Iterator[View | Scanned]:
         classifier = self.classifier
         last_closed = min(last, classifier.closed_epochs)
         while first <= last_closed:
@@ -94,26 +133,24 @@ class Trace:
             epochs = np.arange(first, min(last_closed, chunk.closed_epochs) + 1, every)
             first = int(epochs[-1]) + every
             places = epochs - chunk.epochs_before - 1
-            pieces = self._replay(chunk, chunk.closing_steps[places])
-            norms = (norm for piece in pieces for norm in weight_norms(piece.vectors).tolist())
-            counts = chunk.epoch_updates[places].tolist()
-            for epoch, updates, norm in zip(epochs.tolist(), counts, norms, strict=True):
-                yield {"epoch": epoch, "updates": updates, "weight_norm": norm}
-            yield Scanned(first, self._work(chunk, replayed=True))
+            counted = zip(epochs.tolist(), chunk.epoch_updates[places].tolist(), strict=True)
+            for piece in replay(chunk, chunk.closing_steps[places], self.recipe, self.source):
+                for index, norm in enumerate(piece.states.weight_norms().tolist()):
+                    epoch, updates = next(counted)
+                    yield self._epoch(
+                        epoch, updates, norm, piece.states.predictor(index) if loss else None
+                    )
+                    if loss:
+                        yield Scanned(epoch + every, self._loss_work(piece))
+            yield Scanned(first, self._replay_work(chunk))
         if first == self.total_epochs <= last:  # The epoch in which training was cut short.
             updates = classifier.updates - self.chunks.closing_step(classifier.closed_epochs)
-            norm = weight_norms(self.vector_at(classifier.updates)[None])[0]
-            yield {"epoch": first, "updates": updates, "weight_norm": float(norm)}
+            predictor = self.predictor_at(classifier.updates)
+            yield self._epoch(first, updates, predictor.weight_norm, predictor if loss else None)
 
-    @property
-    def total_epochs(self) -> int:
-        """An open epoch counts only once it can no longer change."""
-        classifier = self.classifier
-        return classifier.epochs if classifier.stop_reason else classifier.closed_epochs
-
-    def table_rows(self) -> Iterator[View]:
-        """Give every step as a row of `trace_steps`."""
-        for step in self.steps(1, self.classifier.updates, 1):
+    def table_rows(self, first: int, last: int, every: int = 1) -> Iterator[View]:
+        """Give steps as rows of `trace_steps`."""
+        for step in self.steps(first, last, every):
             if isinstance(step, dict):
                 yield {
                     "run_id": self.run.id,
@@ -123,63 +160,88 @@ class Trace:
                     **{name: step[name] for name in ("step", "epoch", "score", "weights", "bias")},
                 }
 
-    def _replay(self, chunk: Chunk, steps: Integers) -> Iterator[Replayed]:
-        rule = Rule(self.run.params["learning_rate"], self.run.params["fit_bias"])
-        source = self.examples.source(self.classifier.label_code)
-        return replay(chunk, steps, rule, source)
+    @property
+    def epoch_losses(self) -> tuple[str, ...]:
+        adaline = self.recipe.algorithm == Algorithm.ADALINE
+        return (*LOSSES, "mean_squared_error") if adaline else LOSSES
 
-    def _steps(self, chunk: Chunk, piece: Replayed) -> Iterator[View]:
-        rows, epochs = chunk.rows_of(piece.steps), chunk.epochs_of(piece.steps)
-        block, places = self.examples.gather(rows)
-        codes = block.label_codes[places].tolist()
-        columns = (
-            piece.steps.tolist(),
-            epochs.tolist(),
-            rows.tolist(),
-            codes,
-            piece.scores.tolist(),
-        )
-        for (step, epoch, row, code, score), vector in zip(
-            zip(*columns, strict=True), piece.vectors, strict=True
-        ):
-            label = self.examples.dataset.labels[code]["label"]
-            yield self._step(step, epoch, row, label, score, vector.tolist())
+    def shown_features(self, details: Details) -> Integers | None:
+        """Say whose weights a step shows, or None if it shows none."""
+        width = self.examples.encoding.width
+        if not self.recipe.kernel.is_linear:
+            return None
+        if details.features is not None:
+            return details.features
+        return np.arange(width) if width <= LISTED_WEIGHTS else None
 
-    def _step(
-        self,
-        step: int,
-        epoch: int,
-        row: int | None,
-        label: Any,
-        score: float | None,
-        vector: list[float],
-    ) -> View:
-        bias = vector.pop()
-        return {
-            "step": step,
-            "epoch": epoch,
-            "row": row,
-            "label": label,
-            "score": score,
-            "weights": vector if len(vector) <= LISTED_WEIGHTS else None,
-            "bias": bias,
-        }
+    def _replayed(self, details: Details) -> Integers | None:
+        """Say which weights a replay must copy. None is all."""
+        if details.loss or details.certificate:
+            return None
+        shown = self.shown_features(details)
+        return np.zeros(0, np.int64) if shown is None else shown
 
-    def _work(self, chunk: Chunk, replayed: bool) -> int:
-        """Estimate the cost of a chunk, in multiplications."""
-        return 500_000 + replayed * len(chunk.rows) * len(chunk.start)
+    def _views(self, piece: Replayed, details: Details) -> Iterator[View]:
+        found, shown = piece.states, self.shown_features(details)
+        weights = None if shown is None else found.weights()
+        if weights is not None and found.columns is None:
+            weights = weights[:, shown]
+        alphas, theorems = found.alphas(), None
+        if details.certificate:
+            theorems = theorem_at(piece.steps, found, self.recipe, details.certificate, self.source)
+        block, places = self.examples.gather(np.maximum(piece.rows, 0))
+        columns = (piece.steps, piece.epochs, piece.rows, block.label_codes[places], piece.scores)
+        lists = (column.tolist() for column in (*columns, found.biases))
+        for index, (step, epoch, row, code, score, bias) in enumerate(zip(*lists, strict=True)):
+            named = row != NO_ROW
+            view = {
+                "step": step,
+                "epoch": epoch,
+                "row": row if named else None,
+                "label": self.run.labels[code] if named else None,
+                "score": score if named else None,
+                "weights": None if weights is None else weights[index].tolist(),
+                "bias": bias,
+            }
+            if alphas is not None:
+                view["alphas"] = alphas_view(alphas[index])
+            if details.theorem:
+                view["theorem"] = theorems and theorems[index]._asdict()
+            yield view
 
-    def _unmoved_vector(self) -> Floats:
-        """Find the start of a classifier that had made no step when it was read."""
-        classifier = self.classifier
+    def _epoch(self, epoch: int, updates: int, norm: float, scored: Predictor | None) -> View:
+        view = {"epoch": epoch, "updates": updates, "weight_norm": norm}
+        return view if scored is None else view | self._losses(scored, self.epoch_losses)
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return self.examples.rows(self.classifier.label_code)
+
+    def _losses(self, predictor: Predictor, names: tuple[str, ...]) -> View:
+        loss = loss_of(predictor, self._rows)
+        return {name: getattr(loss, name) for name in names}
+
+    def _loss_work(self, piece: Replayed) -> int:
+        support = piece.states.support
+        return _CALL_WORK + self._rows.features.size * (1 if support is None else len(support.rows))
+
+    def _replay_work(self, chunk: Chunk) -> int:
+        per_step = chunk.row_cells
+        if self.recipe.algorithm in (Algorithm.BATCH, Algorithm.DUAL):
+            per_step *= chunk.n_rows
+        return _FETCH_WORK + len(chunk.start) + per_step * (chunk.last_step - chunk.steps_before)
+
+    def _chunk_with(self, step: int) -> Chunk:
+        if self.classifier.updates:
+            return self.chunks.with_step(step)
+        # It had no step when it was read, and so perhaps no chunk. It may have both by now.
+        key = {"run_id": self.run.id, "classifier_index": self.classifier.classifier_index}
         with self.examples.context.database.read() as session:
-            found = session.execute(
-                sa.select(Classifier.updates, Classifier.checkpoint).filter_by(
-                    run_id=classifier.run_id, classifier_index=classifier.classifier_index
-                )
-            ).first()
+            query = sa.select(Classifier.updates, Classifier.checkpoint).filter_by(**key)
+            found = session.execute(query).first()
         if found is None:
             raise NotFoundError(f"Run {self.run.id} has been deleted.")
         if found.updates:
-            return self.chunks.with_step(0).start
-        return states.unpack_checkpoint(found.checkpoint).vector
+            return self.chunks.with_step(0)
+        start, nothing = states.unpack_checkpoint(found.checkpoint).vector, np.zeros(0, np.int64)
+        return Chunk(start, 0, 0, 0, 0, nothing, nothing, self.examples.dataset.n_rows, 1)

@@ -3,19 +3,22 @@
 import math
 import multiprocessing
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 import numpy as np
 
-from novikoff.learning.arrays import Rows
+from novikoff.learning.arrays import Features, Rows
 from novikoff.learning.margin import remote
-from novikoff.learning.margin.certificate import Certificate, certify
+from novikoff.learning.margin.certificate import Certificate, certify, is_out_of_reach
+from novikoff.learning.recipe import Kernel
+from novikoff.operations.questions import Question
 from novikoff.settings import Settings
 
 QUICK_SECONDS = 0.5
 # Once the verdict is in, this is how much longer the best margin is looked for.
 POLISH_SECONDS = 10
+CHECK_SECONDS = 0.25
 _NARROW = 64
 _SMALL_CELLS = 200_000
 
@@ -28,23 +31,30 @@ def quick_deadline() -> float:
     return time.monotonic() + QUICK_SECONDS
 
 
-def search_quickly(rows: Rows, fit_bias: bool, deadline: float) -> Certificate | None:
+def search_quickly(rows: Rows, question: Question, deadline: float) -> Certificate | None:
     """Give the best certificate found by `deadline`, or None where it is no use to try."""
-    if not (is_small(*rows.features.shape) and _has_short_moves(rows)):
+    kernel = question.feature_space
+    small = is_small(*rows.features.shape) and _has_short_moves(rows, kernel)
+    if not (small or is_out_of_reach(rows, kernel)):
         return None
-    for certificate in certify(rows, fit_bias):  # noqa: B007
+    for certificate in certify(rows, question.fit_bias, kernel):  # noqa: B007
         if time.monotonic() > deadline:
             break
     return certificate
 
 
-def search(settings: Settings, rows: Rows, fit_bias: bool) -> Certificate:
-    """Give the best certificate found in the time allowed."""
-    clock = _Clock(settings.verdict_seconds)
-    found = certify(rows, fit_bias) if _has_short_moves(rows) else _apart(rows, fit_bias, clock)
+def search(
+    settings: Settings, rows: Rows, question: Question, check: Callable[[], None]
+) -> Certificate:
+    """Give the best certificate found in the time allowed. `check` raises if none is wanted."""
+    clock, kernel = _Clock(settings.verdict_seconds, check), question.feature_space
+    if _has_short_moves(rows, kernel) or is_out_of_reach(rows, kernel):
+        found = certify(rows, question.fit_bias, kernel)
+    else:
+        found = _apart(rows, question.fit_bias, kernel, clock)
     with closing(found):  # type: ignore[type-var]
         for certificate in found:
-            if certificate.separable:
+            if certificate.separator:
                 clock.shorten(POLISH_SECONDS)
             if clock.left() <= 0:
                 break
@@ -52,29 +62,35 @@ def search(settings: Settings, rows: Rows, fit_bias: bool) -> Certificate:
 
 
 class _Clock:
-    def __init__(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
+    def __init__(self, seconds: float, check: Callable[[], None]) -> None:
+        self._checked = time.monotonic()
+        self._deadline, self._check = self._checked + seconds, check
 
     def shorten(self, seconds: float) -> None:
         self._deadline = min(self._deadline, time.monotonic() + seconds)
 
     def left(self) -> float:
+        if time.monotonic() - self._checked > CHECK_SECONDS:
+            self._check()
+            self._checked = time.monotonic()
         return self._deadline - time.monotonic()
 
 
-def _has_short_moves(rows: Rows) -> bool:
+def _has_short_moves(rows: Rows, kernel: Kernel) -> bool:
     """Say whether each move of the search is brief.
 
     SciPy's solver and exact arithmetic hold the interpreter's lock and cannot be interrupted.
     They take long on wide rows, and on numbers so far apart in size that fractions grow huge.
     """
-    if rows.features.shape[1] > _NARROW:
+    count, width = rows.features.shape
+    if width > _NARROW or not (kernel.is_linear or (count <= _NARROW and kernel.degree <= 4)):
         return False
-    sizes = np.abs(rows.features)
-    return bool(sizes.max() < 1e40 and sizes.min(initial=1.0, where=sizes > 0) > 1e-40)
+    features: Features = rows.features
+    sizes = np.abs(features if isinstance(features, np.ndarray) else features.data)
+    return bool(sizes.max(initial=1.0) < 1e40 and sizes.min(initial=1.0, where=sizes > 0) > 1e-40)
 
 
-def _apart(rows: Rows, fit_bias: bool, clock: _Clock) -> Iterator[Certificate]:
+def _apart(rows: Rows, fit_bias: bool, kernel: Kernel, clock: _Clock) -> Iterator[Certificate]:
     """Search in a process of its own, which can be killed."""
     spawn = multiprocessing.get_context("spawn")
     ours, theirs = spawn.Pipe()
@@ -82,11 +98,14 @@ def _apart(rows: Rows, fit_bias: bool, clock: _Clock) -> Iterator[Certificate]:
     process.start()
     theirs.close()
     try:
-        ours.send((rows, fit_bias, math.ceil(clock.left())))
-        # The first certificate holds the radius alone, and is worth any wait.
-        yield (certificate := ours.recv())
-        while not certificate.complete and ours.poll(max(0.0, clock.left())):
-            yield (certificate := ours.recv())
+        ours.send((rows, fit_bias, kernel, math.ceil(clock.left())))
+        # The first certificate holds the radius alone, and is worth waiting for past the end.
+        certificate = None
+        while clock.left() > 0 or certificate is None:
+            if ours.poll(CHECK_SECONDS):
+                yield (certificate := ours.recv())
+                if certificate.complete:
+                    return
     except (EOFError, ConnectionError):
         raise RuntimeError("the search ended abruptly, most likely for lack of memory") from None
     finally:

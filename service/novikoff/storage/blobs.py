@@ -48,11 +48,6 @@ def unpack(blob: bytes) -> dict[str, Any]:
     return content
 
 
-def narrowed(counts: NDArray[np.integer]) -> NDArray[np.integer]:
-    """Put non-negative integers in the smallest type that holds them."""
-    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
-
-
 def _from_array(array: NDArray[Any]) -> msgspec.msgpack.Ext:
     little = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
     parts = (little.dtype.str, little.shape, little.reshape(-1).view(np.uint8).data)

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from novikoff.errors import NotFoundError
 from novikoff.learning.arrays import Features, Integers
+from novikoff.learning.flat import narrowed
 from novikoff.storage import blobs
 from novikoff.storage.database import Database
 from novikoff.storage.models import Dataset, DatasetBlock
@@ -35,15 +36,15 @@ class Block:
         return Block(self.cells[rows], self.label_codes[rows], lines)
 
     def pack(self) -> bytes:
-        content: dict[str, Any] = {"label_codes": blobs.narrowed(self.label_codes)}
+        content: dict[str, Any] = {"label_codes": narrowed(self.label_codes)}
         if self.lines is not None:
-            content["lines"] = blobs.narrowed(self.lines)
+            content["lines"] = narrowed(self.lines)
         if isinstance(self.cells, np.ndarray):
             content["cells"] = self.cells
         else:
             content["values"], content["shape"] = self.cells.data, list(map(int, self.cells.shape))
-            content["columns"] = blobs.narrowed(self.cells.indices)
-            content["starts"] = blobs.narrowed(self.cells.indptr)
+            content["columns"] = narrowed(self.cells.indices)
+            content["starts"] = narrowed(self.cells.indptr)
         return blobs.pack(content)
 
     @classmethod

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy.orm import DeclarativeBase, Mapped, column_property, mapped_column, relationship
 
 from novikoff.storage.ids import new_id
 
@@ -107,6 +107,9 @@ class Run(Base):
     attempt: Mapped[int] = mapped_column(default=0)
     """Rises with each claim, which fences out whoever held the one before."""
     encoding: Mapped[bytes | None] = mapped_column(deferred=True)
+    own_encoding: Mapped[bool]
+    """False if it was fitted on another dataset, by a run that this one continues."""
+    zero_start: Mapped[bool]
     train_seconds: Mapped[float] = mapped_column(default=0.0)
     trace_bytes: Mapped[int] = mapped_column(default=0, server_default="0")
     converged: Mapped[bool | None]
@@ -141,6 +144,7 @@ class Classifier(Base):
     oscillation: Mapped[dict[str, Any] | None]
     predictor: Mapped[bytes | None] = mapped_column(deferred=True)
     checkpoint: Mapped[bytes | None] = mapped_column(deferred=True)
+    has_begun: Mapped[bool] = column_property(checkpoint.is_not(None))
 
 
 class TraceChunk(Base):
@@ -188,6 +192,8 @@ class Bound(Base):
     error: Mapped[str | None]
     job_id: Mapped[str | None] = mapped_column(index=True)
     certificate: Mapped[bytes | None]
+    search_seconds: Mapped[int | None]
+    """The time that the search for it was allowed."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -1,38 +1,34 @@
 """Codecs for a run's checkpoints, predictors and encoding, and for a bound's certificate."""
 
-from dataclasses import asdict
+from dataclasses import fields
+from typing import Any
 
-import numpy as np
-
-from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.margin.certificate import Certificate, Separator
 from novikoff.learning.margin.evidence import Witness
-from novikoff.learning.training import Position, State
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.state import State
 from novikoff.storage import blobs
 
 
 def pack_checkpoint(state: State) -> bytes:
-    # The window is a ring; until it has gone round, its tail is zeros.
-    content = {"vector": state.vector, "window": state.window, "position": state.position._asdict()}
-    return blobs.pack(content, compress=True)
+    return blobs.pack(state.to_dict())
 
 
-def unpack_checkpoint(blob: bytes) -> State:
-    content = blobs.unpack(blob)
-    return State(content["vector"], content["window"], Position(**content["position"]))
+def unpack_checkpoint(blob: bytes | None) -> State:
+    return State.from_dict(blobs.unpack(blob or b""))
 
 
-def pack_predictor(vector: Floats) -> bytes:
-    return blobs.pack({"vector": vector}, compress=True)
+def pack_predictor(predictor: Predictor) -> bytes:
+    return blobs.pack(predictor.to_dict())
 
 
-def unpack_predictor(blob: bytes) -> Floats:
-    return np.asarray(blobs.unpack(blob)["vector"])
+def unpack_predictor(blob: bytes | None) -> Predictor:
+    return Predictor.from_dict(blobs.unpack(blob or b""))
 
 
 def pack_encoding(encoding: Encoding) -> bytes:
-    return blobs.pack(asdict(encoding), compress=True)
+    return blobs.pack(_by_field(encoding), compress=True)
 
 
 def unpack_encoding(blob: bytes) -> Encoding:
@@ -40,7 +36,7 @@ def unpack_encoding(blob: bytes) -> Encoding:
 
 
 def pack_certificate(certificate: Certificate) -> bytes:
-    return blobs.pack(asdict(certificate), compress=True)
+    return blobs.pack(_by_field(certificate), compress=True)
 
 
 def unpack_certificate(blob: bytes) -> Certificate:
@@ -48,3 +44,7 @@ def unpack_certificate(blob: bytes) -> Certificate:
     for part, kind in (("separator", Separator), ("witness", Witness)):
         content[part] = content[part] and kind(**content[part])
     return Certificate(**content)
+
+
+def _by_field(value: Encoding | Certificate) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -3,10 +3,8 @@
 from marshmallow import fields
 
 from novikoff.api.schemas.common import STATUS, Body, Reply, doc
-from novikoff.api.schemas.fields import NUMBERS, Flag, Real, Shaped
-from novikoff.api.schemas.runs import positive_label_field
-
-_ROWS = {"type": "array", "items": {"type": "integer"}}
+from novikoff.api.schemas.fields import INTEGERS, NUMBERS, Flag, Real, Shaped
+from novikoff.api.schemas.training import positive_label_field
 
 
 class Reference(Body):
@@ -24,16 +22,23 @@ class RunBoundRequest(Body):
 
 class DatasetBoundRequest(RunBoundRequest):
     fit_bias = Flag(load_default=True)
-    positive_label = positive_label_field()
+    positive_label = positive_label_field(load_default=None)
+    standardize = Flag(load_default=False)
 
 
 class Separator(Reply):
-    weights = Shaped(NUMBERS)
+    weights = Shaped(
+        NUMBERS, allow_none=True, metadata=doc("Null with a kernel, and past 10,000 features.")
+    )
     bias = fields.Float()
+    rows = Shaped(INTEGERS, allow_none=True, metadata=doc("With a kernel, the rows xⱼ."))
+    coefficients = Shaped(
+        NUMBERS, allow_none=True, metadata=doc("With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x) + bias.")
+    )
 
 
 class Witness(Reply):
-    rows = Shaped(_ROWS)
+    rows = Shaped(INTEGERS)
     coefficients = Shaped(NUMBERS, metadata=doc("λ ≥ 0 with Σλ = 1 and Σλz = 0."))
 
 
@@ -48,7 +53,7 @@ class Bound(Reply):
     margin_upper = fields.Float(allow_none=True, metadata=doc("No separator achieves more."))
     bound = fields.Float(allow_none=True, metadata=doc("R²/γ², rounded up."))
     separator = fields.Nested(Separator, allow_none=True, metadata=doc("Of unit length."))
-    support_rows = Shaped(_ROWS, metadata=doc("The rows where the classes come nearest."))
+    support_rows = Shaped(INTEGERS, metadata=doc("The rows where the classes come nearest."))
     witness = fields.Nested(Witness, allow_none=True)
     explanation = fields.String(allow_none=True)
     updates = fields.Integer(allow_none=True, metadata=doc("For a run: its updates so far."))

@@ -51,7 +51,7 @@ class Body(Strict):
 
 
 class Reply(Schema):
-    """A response. All its fields are always present."""
+    """A response. Its fields are always present, unless marked optional."""
 
     def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
         field_obj.required = not field_obj.metadata.get("optional")

@@ -11,6 +11,7 @@ from novikoff.api.schemas.fields import (
     LABEL,
     NUMBERS,
     Label,
+    Listed,
     Shaped,
     Text,
     Undecoded,
@@ -39,15 +40,8 @@ class NewDataset(Body):
         return data
 
 
-class Names(fields.List[str]):
-    """Columns, separated by commas, or in a parameter that is repeated."""
-
-    def __init__(self, description: str) -> None:
-        super().__init__(Text(), metadata=doc(f"{description} Names, or positions from 0."))
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[str | None]:
-        given = super()._deserialize(value, *args, **kwargs)
-        return [name for names in given for name in (names or "").split(",")]
+def _columns(description: str) -> Listed:
+    return Listed(metadata=doc(f"{description} Names, or positions from 0."))
 
 
 class FileQuery(Strict):
@@ -72,9 +66,9 @@ class UploadQuery(FileQuery):
         metadata=doc("By default a column called label, class, target or y, else the last.")
     )
     label_index = fields.Integer(validate=between(0), metadata=doc("The same, by position from 0."))
-    drop = Names("Columns to leave out.")
-    keep = Names("Columns to use although they look like ids, dates or free text.")
-    categorical = Names("Columns whose values are categories, although they are numbers.")
+    drop = _columns("Columns to leave out.")
+    keep = _columns("Columns to use although they look like ids, dates or free text.")
+    categorical = _columns("Columns whose values are categories, although they are numbers.")
     missing = Text(
         validate=validate.OneOf(options.MISSING),
         metadata=doc("What to do with missing cells. By default, `mean`."),

@@ -11,6 +11,7 @@ LARGEST_COUNT = 2**53
 MAX_NAME_LENGTH = 1000
 
 LABEL = {"type": ["string", "number", "boolean"]}
+INTEGERS = {"type": "array", "items": {"type": "integer"}}
 NUMBERS = {"type": "array", "items": {"type": "number"}}
 
 
@@ -64,6 +65,17 @@ class Text(fields.String):
 def name_field(description: str) -> Text:
     length = validate.Length(max=MAX_NAME_LENGTH, error="Must be at most {max} characters long.")
     return Text(load_default=None, validate=length, metadata={"description": description})
+
+
+class Listed(fields.List[str]):
+    """Items in a query string: separated by commas, or in a parameter that is repeated."""
+
+    def __init__(self, choices: list[str] | None = None, **options: Any) -> None:
+        super().__init__(Text(validate=validate.OneOf(choices) if choices else None), **options)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[str | None]:
+        items = [item for items in value for item in items.split(",")]
+        return super()._deserialize(items, *args, **kwargs)
 
 
 class Label(fields.Field[Any]):

@@ -1,9 +1,11 @@
 """Rows to predict, and the answers."""
 
-from marshmallow import fields
+from marshmallow import fields, validate
 
 from novikoff.api.schemas.common import Body, Reply, doc
-from novikoff.api.schemas.fields import NUMBERS, Label, Shaped, Undecoded, Whole, between
+from novikoff.api.schemas.datasets import FileQuery
+from novikoff.api.schemas.fields import NUMBERS, Label, Shaped, Text, Undecoded, Whole, between
+from novikoff.api.schemas.traces import ClassifierQuery
 
 _VALUE = {"type": ["number", "string", "boolean", "null"]}
 _ROW = {
@@ -12,6 +14,11 @@ _ROW = {
         {"type": "object", "additionalProperties": _VALUE},
     ]
 }
+
+
+class PredictQuery(ClassifierQuery, FileQuery):
+    step = fields.Integer(validate=between(0), metadata=doc("Use this step's weights."))
+    missing = Text(validate=validate.OneOf(["mean", "reject"]))
 
 
 class PredictRequest(Body):

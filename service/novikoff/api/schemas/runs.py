@@ -1,50 +1,17 @@
-"""Training requests, and runs."""
+"""Runs, as they are listed and shown."""
 
-from typing import Any
+from marshmallow import fields, validate
 
-from marshmallow import ValidationError, fields, validate, validates_schema
-
-from novikoff.api.schemas.common import STATUS, Body, Reply, doc, next_field, page_query
-from novikoff.api.schemas.datasets import NewDataset
+from novikoff.api.schemas.common import STATUS, Reply, doc, next_field, page_query
 from novikoff.api.schemas.fields import (
+    INTEGERS,
     NUMBERS,
-    POSITIVE,
-    Flag,
     Label,
-    Real,
     Shaped,
     Text,
-    Whole,
-    between,
-    name_field,
 )
-from novikoff.learning.training import Stop
-
-
-def positive_label_field() -> Label:
-    return Label(load_default=None, metadata=doc("Take just this label against the rest."))
-
-
-class TrainRequest(Body):
-    dataset_id = Text(load_default=None)
-    dataset = fields.Nested(
-        NewDataset, load_default=None, metadata=doc("A new dataset, in place of `dataset_id`.")
-    )
-    name = name_field("Any text to know the run by.")
-    learning_rate = Real(load_default=1.0, validate=POSITIVE)
-    fit_bias = Flag(load_default=True, metadata=doc("If false, b stays 0."))
-    max_epochs = Whole(load_default=1000, validate=between(1))
-    max_seconds = Real(
-        load_default=3600.0,
-        validate=POSITIVE,
-        metadata=doc("Training time, over all attempts. The one stop that is not reproducible."),
-    )
-    positive_label = positive_label_field()
-
-    @validates_schema
-    def _one_dataset(self, data: dict[str, Any], **_: Any) -> None:
-        if (data["dataset_id"] is None) == (data["dataset"] is None):
-            raise ValidationError("Give either dataset_id or dataset, and not both.")
+from novikoff.api.schemas.training import ClassWeight, InitialBias, InitialWeights, Kernel
+from novikoff.learning.state import Stop
 
 
 class RunsQuery(page_query(100)):  # type: ignore[misc]
@@ -54,12 +21,28 @@ class RunsQuery(page_query(100)):  # type: ignore[misc]
     separable = fields.Boolean()
 
 
-class Params(Reply):
-    learning_rate = fields.Float()
+class SummaryParams(Reply):
+    algorithm = fields.String()
+    learning_rate = fields.Float(
+        allow_none=True, metadata=doc("Null until a worker sets ADALINE's.")
+    )
     fit_bias = fields.Boolean()
     max_epochs = fields.Integer()
     max_seconds = fields.Float()
     positive_label = Label(allow_none=True)
+    order = fields.String()
+    seed = fields.Integer()
+    kernel = fields.Nested(Kernel)
+    predictor = fields.String()
+    standardize = fields.Boolean()
+    tolerance = fields.Float(allow_none=True)
+    class_weight = ClassWeight(allow_none=True)
+    continue_from = fields.String(allow_none=True)
+
+
+class Params(SummaryParams):
+    initial_weights = InitialWeights(allow_none=True)
+    initial_bias = InitialBias(allow_none=True)
 
 
 class Progress(Reply):
@@ -116,11 +99,17 @@ class ClassifierSummary(Reply):
     oscillation = fields.Nested(Oscillation, allow_none=True)
 
 
+class Alphas(Reply):
+    rows = Shaped(INTEGERS, metadata=doc("The rows with α > 0."))
+    values = Shaped(NUMBERS)
+
+
 class Classifier(ClassifierSummary):
+    alphas = fields.Nested(Alphas, allow_none=True, metadata=doc("For the dual form."))
     weights = Shaped(
         NUMBERS,
         allow_none=True,
-        metadata=doc("Null before training starts, and past 10,000 features."),
+        metadata=doc("Null before training, with a non-linear kernel, and past 10,000 features."),
     )
 
 
@@ -128,7 +117,7 @@ class RunSummary(Reply):
     id = fields.String()
     name = fields.String(allow_none=True)
     dataset_id = fields.String()
-    params = fields.Nested(Params)
+    params = fields.Nested(SummaryParams)
     labels = fields.List(Label())
     status = fields.String(validate=STATUS)
     error = fields.String(allow_none=True)
@@ -145,6 +134,7 @@ class RunSummary(Reply):
 
 
 class Run(RunSummary):
+    params = fields.Nested(Params)
     classifiers = fields.List(fields.Nested(Classifier))
 
 

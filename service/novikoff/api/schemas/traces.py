@@ -1,9 +1,12 @@
 """Selections from a trace."""
 
+from typing import Any
+
 from marshmallow import fields, validate
 
 from novikoff.api.schemas.common import Reply, Strict, doc, next_field, page_query
-from novikoff.api.schemas.fields import NUMBERS, Label, Shaped, Text, between
+from novikoff.api.schemas.fields import NUMBERS, Label, Listed, Shaped, Text, between
+from novikoff.api.schemas.runs import Alphas
 
 
 class ClassifierQuery(Strict):
@@ -28,18 +31,40 @@ class TraceQuery(_SelectionQuery):
     to_step = fields.Integer(validate=between(0), metadata=doc("Inclusive."))
     epoch = fields.Integer(validate=between(1), metadata=doc("Only the steps of this epoch."))
     row = fields.Integer(validate=between(0), metadata=doc("Only the steps on this row."))
+    include = Listed(["theorem", "loss"], metadata=doc("Figures that are computed when read."))
+    features = Listed(metadata=doc("Give only these features' weights, at any width."))
 
 
 class EpochsQuery(_SelectionQuery):
     from_epoch = fields.Integer(load_default=1, validate=between(1))
     to_epoch = fields.Integer(validate=between(1), metadata=doc("Inclusive."))
+    include = Listed(["loss"], metadata=doc("Figures that are computed when read."))
 
 
 class WeightsQuery(ClassifierQuery, page_query(1000)):  # type: ignore[misc]
     step = fields.Integer(validate=between(0), metadata=doc("By default, the run's predictor."))
 
 
-class Step(Reply):
+def _optional(description: str) -> dict[str, Any]:
+    return {"allow_none": True, "metadata": doc(description) | {"optional": True}}
+
+
+class Theorem(Reply):
+    alignment = fields.Float(allow_none=True, metadata=doc("w·u, for the best separator u."))
+    alignment_floor = fields.Float(allow_none=True, metadata=doc("kηγ, rounded down."))
+    norm_squared = fields.Float(allow_none=True, metadata=doc("‖w‖², with the bias."))
+    norm_squared_ceiling = fields.Float(allow_none=True, metadata=doc("kη²R², rounded up."))
+    cosine = fields.Float(allow_none=True, metadata=doc("Of the angle between w and u."))
+    cosine_floor = fields.Float(allow_none=True, metadata=doc("√k·γ/R, rounded down."))
+
+
+class _WithLoss(Reply):
+    loss = fields.Float(**_optional("With include=loss: L."))
+    distance_loss = fields.Float(**_optional("With include=loss: L/‖w‖."))
+    training_errors = fields.Integer(**_optional("With include=loss: rows with y·score ≤ 0."))
+
+
+class Step(_WithLoss):
     step = fields.Integer()
     epoch = fields.Integer()
     row = fields.Integer(allow_none=True)
@@ -47,6 +72,10 @@ class Step(Reply):
     score = fields.Float(allow_none=True, metadata=doc("The row's score before the update."))
     weights = Shaped(NUMBERS, allow_none=True, metadata=doc("After the update."))
     bias = fields.Float()
+    alphas = fields.Nested(Alphas, **_optional("In the dual form."))
+    theorem = fields.Nested(
+        Theorem, **_optional("With include=theorem; null where it does not apply.")
+    )
 
 
 class StepPage(Reply):
@@ -56,10 +85,11 @@ class StepPage(Reply):
     complete = fields.Boolean(metadata=doc("Whether the run has ended."))
 
 
-class Epoch(Reply):
+class Epoch(_WithLoss):
     epoch = fields.Integer()
     updates = fields.Integer()
     weight_norm = fields.Float(allow_none=True, metadata=doc("‖w‖ at its end, without the bias."))
+    mean_squared_error = fields.Float(**_optional("With include=loss, for ADALINE."))
 
 
 class EpochPage(Reply):

@@ -13,7 +13,15 @@ from novikoff.learning.margin import evidence, exact, feature_space, guess, wolf
 from novikoff.learning.margin.findings import Certificate, Separator
 from novikoff.learning.recipe import LINEAR, Kernel
 
-__all__ = ["Certificate", "DoesNotSeparateError", "Separator", "certify", "measure", "separates"]
+__all__ = [
+    "Certificate",
+    "DoesNotSeparateError",
+    "Separator",
+    "certify",
+    "is_out_of_reach",
+    "measure",
+    "separates",
+]
 
 # Sparse rows get a verdict if, without their empty columns, they make no more cells than this.
 MAX_DENSE_CELLS = 20_000_000
@@ -32,13 +40,10 @@ def certify(rows: Rows, fit_bias: bool, kernel: Kernel = LINEAR) -> Iterator[Cer
     >>> last.separable, last.witness
     (False, Witness(rows=[0, 1, 2, 3], coefficients=[0.25, 0.25, 0.25, 0.25]))
     """
-    sparse, count = not isinstance(rows.features, np.ndarray), len(rows.signs)
-    columns = used_columns(rows.features) if sparse else np.zeros(0, np.int64)
-    if count * len(columns) > MAX_DENSE_CELLS or (
-        count > feature_space.MAX_ROWS and not kernel.is_linear
-    ):
+    if is_out_of_reach(rows, kernel):
         yield replace(_radius_only(rows, fit_bias, kernel), out_of_reach=True, complete=True)
-    elif sparse:
+    elif not isinstance(rows.features, np.ndarray):
+        columns = used_columns(rows.features)
         # Rows with no values at all still need a column to be zero in.
         columns = columns if len(columns) else np.zeros(1, np.int64)
         narrow = Rows(csr_array(rows.features[:, columns]).toarray(), rows.signs)
@@ -47,6 +52,13 @@ def certify(rows: Rows, fit_bias: bool, kernel: Kernel = LINEAR) -> Iterator[Cer
         )
     else:
         yield from _certify_dense(rows, fit_bias, kernel)
+
+
+def is_out_of_reach(rows: Rows, kernel: Kernel) -> bool:
+    count, dense = len(rows.signs), isinstance(rows.features, np.ndarray)
+    if count > feature_space.MAX_ROWS and not kernel.is_linear:
+        return True
+    return not dense and count * len(used_columns(rows.features)) > MAX_DENSE_CELLS
 
 
 def _radius_only(rows: Rows, fit_bias: bool, kernel: Kernel) -> Certificate:
