@@ -893,7 +893,7 @@ paths:
         style: form
       - name: Prefer
         in: header
-        description: '`wait=N` waits for the work to end, for 60 seconds at most.'
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
         schema:
           type: string
         example: wait=30
@@ -943,6 +943,8 @@ paths:
                 $ref: '#/components/schemas/Bound'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Read steps
