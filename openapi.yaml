@@ -1119,6 +1119,50 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs/{run_id}/features:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 10000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FeaturePage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through the names of the encoded features, in the order of the weights
+      tags:
+      - traces
+      operationId: get_features
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/datasets/{dataset_id}/bound:
     post:
       parameters:
@@ -2841,6 +2885,27 @@ components:
       - next
       - step
       - weights
+      - width
+      additionalProperties: true
+    FeaturePage:
+      type: object
+      properties:
+        width:
+          type: integer
+          description: How many encoded features there are.
+        features:
+          type: array
+          description: A category's is `column=value`.
+          items:
+            type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - features
+      - next
       - width
       additionalProperties: true
     Reference:

@@ -33,7 +33,7 @@ def test_the_readme_trains_xor(server, tmp_path):
     assert json.loads(blocks("README.md", "json")[0]).items() <= run.items()
 
 
-@pytest.mark.parametrize("page", ["docs/api.md"])
+@pytest.mark.parametrize("page", ["docs/api.md", "docs/rules.md"])
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
     """A comment line holds part of what the command before it prints."""
     script = "".join(blocks(page, "sh"))

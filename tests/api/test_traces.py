@@ -185,6 +185,7 @@ def test_past_ten_thousand_features_weights_come_by_page(api):
         ({"format": "xml"}, "csv"),
         ({"classifier": "7"}, "classifier"),
         ({"step": 1}, "Unknown"),
+        ({"row": [0, 2]}, "2 times"),
     ],
 )
 def test_a_bad_selection_is_refused_by_name(api, noisy, query, word):

@@ -47,7 +47,8 @@ def upload() -> Iterator[Upload]:
     """Give the multipart part `file`, or else the body itself."""
     multipart = request.mimetype == "multipart/form-data"
     # JSON and multipart show by their own syntax whether they are whole.
-    if "Transfer-Encoding" in request.headers and not (multipart or request.is_json):
+    json = request.is_json and request.args.get("format", "json") == "json"
+    if "Transfer-Encoding" in request.headers and not (multipart or json):
         raise LengthRequired(
             "Without Content-Length, a file that is cut off cannot be told from a whole one. "
             "Send that header, or send the file as the multipart part `file`."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 import flask_smorest
 from flask import request
-from marshmallow import RAISE, Schema, ValidationError
+from marshmallow import RAISE, Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
 from novikoff.api import bodies, holding
@@ -41,6 +41,14 @@ class _Parser(FlaskParser):
     def load_json(self, req: Any, schema: Schema) -> Any:
         body = bodies.json_body()
         return decode_object(body) if body else {}
+
+    def load_querystring(self, req: Any, schema: Schema) -> Any:
+        for name, values in req.args.lists():
+            if len(set(values)) > 1 and not isinstance(schema.fields.get(name), fields.List):
+                raise InvalidError(
+                    f"{quoted(name)}: it is given {len(values)} times. Give it once."
+                )
+        return super().load_querystring(req, schema)
 
     def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
         assert isinstance(error.messages, dict)

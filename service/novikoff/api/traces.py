@@ -74,6 +74,15 @@ def get_weights(query: dict[str, Any], run_id: str) -> Response:
     return jsonify(trace_reads.read_weights(context(), run_id, limit, **query))
 
 
+@routes.operation("GET", "/v1/runs/<run_id>/features", problems=(404, 409))
+@routes.arguments(schemas.FeaturesQuery, location="query")
+@routes.response(200, schemas.FeaturePage)
+def get_features(query: dict[str, Any], run_id: str) -> Response:
+    """Page through the names of the encoded features, in the order of the weights"""
+    limit = page_limit(query)
+    return jsonify(trace_reads.read_features(context(), run_id, limit, **query))
+
+
 def _answer(selection: trace_reads.Selection, form: str, limit: int, run_id: str) -> Response:
     things = f"{selection.key}s"
     if form != "json":

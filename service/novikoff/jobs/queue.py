@@ -1,5 +1,6 @@
 """Put jobs in the queue, in the caller's own transaction."""
 
+import time
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
@@ -17,6 +18,9 @@ APPLICATION = "novikoff"
 APPLICATION_VERSION = "1"
 WORKFLOW = "job"
 POLL_SECONDS = 0.05
+HEAD_START_SECONDS = 20
+# A job's priority is the second at which it is due, counted from here so as to fit in 32 bits.
+_PRIORITY_ORIGIN = 1_750_000_000
 
 QUEUES = TRAINING, VERDICTS = "training", "verdicts"
 _PRUNED_AT_ONCE = 500
@@ -66,14 +70,15 @@ class Queue:
         )
 
     def enqueue(self, session: Session, job: Job, subject_id: str, resumed: bool = False) -> str:
-        """Return the new job's id. Work that has not had a turn yet goes first."""
+        """Return the new job's id. New work goes first, unless resumed work has waited long."""
+        due = int(time.time()) - _PRIORITY_ORIGIN + resumed * HEAD_START_SECONDS
         job_id = new_id()
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "workflow_id": job_id,
             "queue_name": job.queue,
             "app_version": APPLICATION_VERSION,
-            "priority": 2 if resumed else 1,
+            "priority": max(1, due),
         }
         self._client.enqueue_in_transaction(session, options, job.value, subject_id)
         return job_id

@@ -206,6 +206,19 @@ def read_weights(
     }
 
 
+def read_features(context: Context, run_id: str, limit: int, cursor: str | None = None) -> View:
+    """Page through the names of the encoded features, in the order of the weights."""
+    with context.database.read() as session:
+        blob = find(session, Run, run_id, options=[undefer(Run.encoding)]).encoding
+    if blob is None:
+        raise ConflictError("The run has no features until a worker takes it up. Ask again soon.")
+    encoding, first = states.unpack_encoding(blob), number_cursor(cursor, 0)
+    places = range(first, min(encoding.width, first + limit + 1))
+    entries = zip(places, encoding.names_of(places), strict=True)
+    page = paged(entries, limit, context.limits.page_bytes)
+    return {"width": encoding.width, "features": page.items, "next": page.next}
+
+
 def _stored_predictor(trace: Trace) -> Predictor:
     key = {"run_id": trace.run.id, "classifier_index": trace.classifier.classifier_index}
     with trace.examples.context.database.read() as session:
@@ -223,7 +236,7 @@ def _details(
         if None in found:
             raise InvalidError(
                 f"features: the run has no feature {quoted(features[found.index(None)])}. "
-                f"GET /v1/runs/{trace.run.id}/weights names those with a weight."
+                f"GET /v1/runs/{trace.run.id}/features lists them."
             )
         places = np.array(found)
     if "theorem" in include:

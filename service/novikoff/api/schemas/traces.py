@@ -111,3 +111,12 @@ class WeightPage(Reply):
     bias = fields.Float()
     weights = fields.List(fields.Nested(Weight))
     next = next_field()
+
+
+FeaturesQuery = page_query(10_000)
+
+
+class FeaturePage(Reply):
+    width = fields.Integer(metadata=doc("How many encoded features there are."))
+    features = fields.List(fields.String(), metadata=doc("A category's is `column=value`."))
+    next = next_field()
