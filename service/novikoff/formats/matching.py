@@ -130,8 +130,8 @@ def _feature(
             raise grid.fault(missing, column, complaint)
         if codes is None and not columns.takes_missing:
             complaint = (
-                f"is missing, and the run has no mean for {quoted(columns.name(position))}, as "
-                "its training data had no missing cells. Fill it in."
+                f"is missing, and the run does not fill in {quoted(columns.name(position))}, as "
+                "its dataset was not a file read with missing=mean. Fill it in."
             )
             raise grid.fault(missing, column, complaint)
     return feature

@@ -49,7 +49,7 @@ class Columns:
     categories: dict[int, list[str]]
     sparse: bool = False
     takes_missing: bool = False
-    """Whether the training data had missing cells filled."""
+    """Whether a missing number is filled in, as it was or would have been in training."""
     detected: dict[str, Any] = field(default_factory=dict)
     """The training file's `detected`."""
 

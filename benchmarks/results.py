@@ -1,0 +1,48 @@
+"""What a benchmark reports: our figure beside a peer's, from the same run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Result:
+    work: str
+    ours: float
+    peer: float
+    peer_name: str
+    unit: str
+    target: float | None
+    """The least ratio aimed for."""
+    higher_is_better: bool = False
+
+    @property
+    def ratio(self) -> float:
+        """How many times better than the peer we are."""
+        return self.ours / self.peer if self.higher_is_better else self.peer / self.ours
+
+    def line(self) -> str:
+        target = "" if self.target is None else f"{self.target:.3g}×"
+        missed = ", missed" if self.target is not None and self.ratio < self.target else ""
+        ours, peer = (f"{_figure(value)} {self.unit}" for value in (self.ours, self.peer))
+        ratio = f"{_figure(self.ratio)}×"
+        return f"| {self.work} | {ours} | {self.peer_name}: {peer} | {ratio} | {target}{missed} |"
+
+
+HEADER = "| Work | Novikoff | Peer | Ratio | Target |\n|---|---|---|---|---|"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def in_turn(*contenders: Callable[[], float], rounds: int = 3) -> list[float]:
+    """Give each one's least figure. Taking turns exposes all to the same other load."""
+    figures = [[contender() for contender in contenders] for _ in range(rounds)]
+    return [min(column) for column in zip(*figures, strict=True)]
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
