@@ -366,6 +366,14 @@ paths:
         schema:
           type: string
         example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -399,6 +407,8 @@ paths:
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
         '413':
           $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
         '429':
@@ -2085,6 +2095,7 @@ components:
           - cycle
           - max_epochs
           - max_seconds
+          - max_trace_bytes
           - diverged
           - cancelled
           - null
@@ -2307,6 +2318,7 @@ components:
           - cycle
           - max_epochs
           - max_seconds
+          - max_trace_bytes
           - diverged
           - cancelled
           - null

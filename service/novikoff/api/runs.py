@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Response, request
 
+from novikoff.api import retries
 from novikoff.api.bodies import json_body
 from novikoff.api.current import context, service
 from novikoff.api.datasets import table_of
@@ -21,6 +22,7 @@ from novikoff.api.schemas.training import TrainRequest
 from novikoff.errors import InvalidError
 from novikoff.formats.json_values import decode_object
 from novikoff.operations import runs
+from novikoff.operations.idempotency import Ticket
 from novikoff.operations.starting import InlineDataset, start_run
 
 routes = Routes("runs", "A run trains a perceptron on a dataset, as a persistent job.")
@@ -36,7 +38,7 @@ _EXAMPLES = {
 }
 
 
-@routes.operation("POST", "/v1/train", problems=(400, 404, 413), waits=True)
+@routes.operation("POST", "/v1/train", problems=(400, 404, 409, 413), waits=True, creates=True)
 @routes.arguments(TrainRequest, examples=_EXAMPLES)
 @routes.response(200, schemas.Run, description="The run has ended", headers=LOCATION)
 @routes.alt_response(
@@ -45,8 +47,12 @@ _EXAMPLES = {
 def train(params: dict[str, Any]) -> tuple[Any, int, dict[str, str]]:
     """Start a run"""
     dataset_id, given, name = (params.pop(key) for key in ("dataset_id", "dataset", "name"))
-    inline = given and InlineDataset(table_of(given), given["name"], given["sha256"])
-    run_id = start_run(context(), inline or dataset_id, name, params)
+
+    def start(ticket: Ticket | None) -> str:
+        inline = given and InlineDataset(table_of(given), given["name"], given["sha256"])
+        return start_run(context(), inline or dataset_id, name, params, ticket)
+
+    run_id = retries.once(start, json_body())
     return answer_for_work(runs.get_run(context(), run_id, wait_seconds()), f"/v1/runs/{run_id}")
 
 

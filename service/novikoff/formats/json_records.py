@@ -10,7 +10,7 @@ import numpy as np
 from novikoff.errors import InvalidError, NovikoffError, quoted
 from novikoff.formats.collecting import read_records
 from novikoff.formats.grid import UNSTORABLE, Grid
-from novikoff.formats.json_values import MAX_DEPTH, decode_object, described
+from novikoff.formats.json_values import decode_object, described
 from novikoff.formats.options import ReadOptions
 from novikoff.formats.sizes import check_columns, check_size
 from novikoff.formats.table import Columns
@@ -110,7 +110,9 @@ def _grid(
     arrays: list[tuple[int, list[Any]]] = []
     for line, record in records:
         if isinstance(record, list) and not lines:
-            arrays.append((line, [value for _, value in _flat(record, "", line, unit)]))
+            arrays.append(
+                (line, [value for _, value in _flat(record, "", line, unit, limits.json_depth)])
+            )
             check_size((len(arrays) - 1) * (len(record) - 1), 0, limits)
             continue
         if not isinstance(record, dict) or arrays:
@@ -119,7 +121,7 @@ def _grid(
                 '{"x": 1, "label": "a"}, or every row as an array.',
                 line=line,
             )
-        for name, value in _flat(record, "", line, unit):
+        for name, value in _flat(record, "", line, unit, limits.json_depth):
             if name not in columns:
                 check_columns(len(columns) + 1, limits)
                 check_size((len(lines) + 1) * len(columns), 0, limits)
@@ -145,16 +147,20 @@ def _grid(
 
 
 def _flat(
-    record: dict[str, Any] | list[Any], prefix: str, line: int, unit: str, depth: int = 0
+    record: dict[str, Any] | list[Any], prefix: str, line: int, unit: str, levels_left: int
 ) -> Iterator[tuple[str, Any]]:
     """
-    >>> list(_flat({"a": [1, 2], "b": {"c": 3}}, "", 1, "Line"))
+    >>> list(_flat({"a": [1, 2], "b": {"c": 3}}, "", 1, "Line", 1))
     [('a.0', 1), ('a.1', 2), ('b.c', 3)]
     """
-    if depth > MAX_DEPTH:
-        raise InvalidError(f"{unit} {line} is nested too deeply. Send flat records.", line=line)
+    if levels_left < 0:
+        raise InvalidError(
+            f"{unit} {line} is nested too deeply. Send flat records, or raise "
+            "NOVIKOFF_MAX_JSON_DEPTH.",
+            line=line,
+        )
     for key, value in record.items() if isinstance(record, dict) else enumerate(record):
         if isinstance(value, dict | list):
-            yield from _flat(value, f"{prefix}{key}.", line, unit, depth + 1)
+            yield from _flat(value, f"{prefix}{key}.", line, unit, levels_left - 1)
         else:
             yield f"{prefix}{key}", value

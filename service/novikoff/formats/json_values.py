@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from novikoff.errors import InvalidError, MalformedError, NovikoffError, quoted
+from novikoff.limits import Limits
 
 T = TypeVar("T")
-
-MAX_DEPTH = 32
 
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ANY = msgspec.json.Decoder()
@@ -39,10 +38,10 @@ def decode_object(body: bytes) -> dict[str, msgspec.Raw]:
         raise _fault(error, body, "") from None
 
 
-def decode_value(raw: msgspec.Raw, field: str) -> Any:
+def decode_value(raw: msgspec.Raw, field: str, depth: int = Limits.json_depth) -> Any:
     value = decode(raw, _ANY, field)
     level = [value]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(depth + 1):
         level = [
             child
             for parent in level
@@ -99,7 +98,8 @@ def _fault(error: Exception, source: bytes, field: str) -> NovikoffError:
 
 def _too_deep(field: str) -> InvalidError:
     return InvalidError(
-        f"{field or 'The JSON'} is nested too deeply. Use at most {MAX_DEPTH} levels."
+        f"{field or 'The JSON'} is nested too deeply. Use fewer levels, or raise "
+        "NOVIKOFF_MAX_JSON_DEPTH."
     )
 
 

@@ -19,6 +19,7 @@ class Stop(StrEnum):
     CYCLE = "cycle"
     MAX_EPOCHS = "max_epochs"
     MAX_SECONDS = "max_seconds"
+    MAX_TRACE_BYTES = "max_trace_bytes"
     DIVERGED = "diverged"
     CANCELLED = "cancelled"
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from novikoff.errors import BusyError
+from novikoff.errors import BusyError, ConflictError
 from novikoff.operations import idempotency
 from novikoff.operations.context import Context
 from novikoff.storage.models import Run, Status
@@ -22,5 +22,15 @@ def admit(
         raise BusyError(
             f"{limit:,} runs are queued, which is the limit. Try again later, add workers, "
             "or raise NOVIKOFF_MAX_QUEUED_RUNS.",
+            limit=limit,
+        )
+
+
+def check_trace_has_room(context: Context, parent: Run) -> None:
+    limit = context.limits.trace_bytes
+    if parent.trace_bytes >= limit:
+        raise ConflictError(
+            f"continue_from: the run's trace has reached the limit of {limit:,} bytes. Go on with "
+            "another dataset, which begins a new trace, or raise NOVIKOFF_MAX_TRACE_BYTES.",
             limit=limit,
         )

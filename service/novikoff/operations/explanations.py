@@ -109,6 +109,8 @@ def _outlook(run: Run, classifier: Classifier, certificate: Certificate | None) 
         return f"but rounding hides the way there: {remedy}."
     within = f", within {_count(bound, 'update')}" if bound and math.isfinite(bound) else ""
     advice = "go on with continue_from" if stop == Stop.CANCELLED else f"raise {stop}"
+    if stop == Stop.MAX_TRACE_BYTES:
+        advice = "have that limit raised"
     if not params["standardize"]:
         advice += ", or set standardize, which often widens the margin"
     return f"so the rule would converge{within}: {advice}."
@@ -143,6 +145,11 @@ def _how_it_stopped(run: Run, classifier: Classifier) -> str:
         case Stop.MAX_SECONDS:
             cap = run.params["max_seconds"]
             return f"Stopped at the cap of {cap:g} s, after {updates} in {epochs}."
+        case Stop.MAX_TRACE_BYTES:
+            return (
+                f"Stopped after {updates} in {epochs}, since the trace reached the server's limit "
+                "(NOVIKOFF_MAX_TRACE_BYTES)."
+            )
         case Stop.DIVERGED:
             return f"A score or a weight overflowed after {updates}."
     return f"Cancelled after {updates} in {epochs}."

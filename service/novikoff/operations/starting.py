@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session, selectinload, undefer
 from novikoff.errors import ConflictError, InvalidError, quoted
 from novikoff.formats.table import Table
 from novikoff.jobs.queue import Job
-from novikoff.operations import datasets, purging
+from novikoff.operations import admission, datasets, purging
 from novikoff.operations.claims import state_of
 from novikoff.operations.context import Context
 from novikoff.operations.examples import Examples, fit_encoding
 from novikoff.operations.finding import find
+from novikoff.operations.idempotency import Ticket
 from novikoff.operations.labels import label_text, labels_of, positive_codes
 from novikoff.operations.params import (
     Params,
@@ -39,7 +40,11 @@ class InlineDataset:
 
 
 def start_run(
-    context: Context, source: str | InlineDataset | None, name: str | None, given: Params
+    context: Context,
+    source: str | InlineDataset | None,
+    name: str | None,
+    given: Params,
+    ticket: Ticket | None,
 ) -> str:
     """Queue a run on a stored dataset, or store a new dataset with it. Return the run's id."""
     parent = _finished_run(context, given["continue_from"]) if given.get("continue_from") else None
@@ -54,6 +59,7 @@ def start_run(
     if parent is None:
         run = _fresh(context, dataset, with_defaults(given))
     elif dataset.id == parent.dataset_id:
+        admission.check_trace_has_room(context, parent)
         run = _continued(parent, _inherited(parent, given))
     else:
         run = _moved(context, parent, dataset, _inherited(parent, given))
@@ -64,6 +70,7 @@ def start_run(
         if resumes and parent is not None:
             # Had it been deleted meanwhile, part of its trace could have gone uncopied.
             find(session, Run, parent.id, with_for_update={"read": True})
+        admission.admit(context, session, run.id, ticket)
         run.hidden_since, run.job_id = None, context.queue.enqueue(session, Job.TRAIN, run.id)
         session.add(run)
     return run.id
@@ -160,6 +167,7 @@ def _heir(parent: Run, params: Params) -> Run:
 def _continued(parent: Run, params: Params) -> Run:
     run = _heir(parent, params)
     run.zero_start, run.own_encoding = parent.zero_start, parent.own_encoding
+    run.trace_bytes = parent.trace_bytes
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         for name in _CARRIED:
             setattr(new, name, getattr(old, name))

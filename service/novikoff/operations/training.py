@@ -111,6 +111,11 @@ class _Slice:
             for index, training in self._trainings.items()
             for chunk in training.take_chunks()
         ]
+        run.trace_bytes += sum(len(chunk["content"]) for chunk in chunks)
+        if run.trace_bytes >= self._context.limits.trace_bytes:
+            unfinished = (one.classifier_index for one in run.classifiers if not one.stop_reason)
+            self._stops = dict.fromkeys(unfinished, Stop.MAX_TRACE_BYTES) | self._stops
+        updates_before = sum(one.updates for one in run.classifiers)
         for index, training in self._trainings.items():
             record(run.classifiers[index], training.state, training.predictor())
         for index, stop in self._stops.items():
@@ -123,3 +128,5 @@ class _Slice:
                 session.execute(sa.insert(TraceChunk), chunks)
             if step_aside:
                 run.job_id = self._context.queue.enqueue(session, Job.TRAIN, run.id, resumed=True)
+        updates = sum(one.updates for one in run.classifiers) - updates_before
+        self._context.tally.add("updates", amount=updates)

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from marshmallow import INCLUDE, Schema, ValidationError, fields, pre_load, validate
 
+from novikoff.api.current import context
 from novikoff.api.schemas.fields import Text, Undecoded, between
 from novikoff.formats.json_values import decode_value
 
@@ -38,8 +39,9 @@ class Body(Strict):
                 raise ValidationError("Must be an object.") from None
         if not isinstance(data, dict):
             return data
+        depth = context().limits.json_depth
         return {
-            name: value if self._stays_raw(name, value) else decode_value(value, name)
+            name: value if self._stays_raw(name, value) else decode_value(value, name, depth)
             for name, value in data.items()
         }
 
