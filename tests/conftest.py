@@ -3,16 +3,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-import sqlalchemy as sa
 
-from novikoff.storage.database import Database
 from tests.support import postgres
-from tests.support.service import Server
-
-
-def lacking(reason):
-    """Skip for want of something, except in CI, which must have it."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+from tests.support.service import Server, lacking
+from tests.support.sql import querying
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +18,14 @@ def postgres_server():
             yield cluster.url
     else:
         lacking("No Postgres: install its server, or set NOVIKOFF_TEST_POSTGRES_URL")
+
+
+@pytest.fixture
+def cluster():
+    """Give the class of a Postgres that a test may stop."""
+    if not postgres.binaries():
+        lacking("No Postgres server is installed")
+    return postgres.Cluster
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgres"])
@@ -63,14 +65,8 @@ def api(server):
 @pytest.fixture(scope="session")
 def sql(server):
     """Run a query on the shared server's database."""
-    database = Database(server.database_url)
-
-    def query(text, **values):
-        with database.read() as session:
-            return [tuple(row) for row in session.execute(sa.text(text), values)]
-
-    yield query
-    database.engine.dispose()
+    with querying(server.database_url) as query:
+        yield query
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,15 @@ ENDLESS = {"features": [[1e6], [1e6 + 1]], "labels": [-1, 1]}
 NO_CAP = 10**15
 
 
+def slow_and_sparing(n_rows=50_000):
+    """Like ENDLESS, with so many easy rows that a second of training makes only a short trace."""
+    easy = [[0, 1e9 * (row % 2 * 2 - 1), *[row % 7] * 6] for row in range(n_rows)]
+    return {
+        "features": [[x, *[0] * 7] for (x,) in ENDLESS["features"]] + easy,
+        "labels": ENDLESS["labels"] + [row % 2 * 2 - 1 for row in range(n_rows)],
+    }
+
+
 @cache
 def _document():
     document = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)

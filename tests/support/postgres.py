@@ -25,18 +25,23 @@ def binaries():
 class Cluster:
     """A throwaway server on loopback, which a test may stop and start."""
 
-    def __init__(self):
+    def __init__(self, user="postgres", password=None):
         self.folder = Path(tempfile.mkdtemp(prefix="novikoff-postgres-"))
         # Postgres refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self.folder, self._user)
-        self._port = free_port()
-        self.url = f"postgresql://postgres@127.0.0.1:{self._port}/postgres"
-        self._call("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        self.port = free_port()
+        address = sa.URL.create("postgresql", user, password, "127.0.0.1", self.port, "postgres")
+        self.url = address.render_as_string(hide_password=False)
+        access = ["--auth=trust"]
+        if password:
+            (self.folder / "password").write_text(password)
+            access = ["--auth=scram-sha-256", "--pwfile=password"]
+        self._call("initdb", f"--username={user}", *access, "--encoding=UTF8", "--no-sync")
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self.folder} -c fsync=off -N 300"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off -N 300"
         self._call("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self, mode="fast", check=True):
@@ -56,10 +61,10 @@ class Cluster:
 
 
 @contextmanager
-def scratch_database(server_url):
-    name = f"novikoff_test_{secrets.token_hex(6)}"
+def scratch_database(server_url, name=None, options=""):
+    name = name or f"novikoff_test_{secrets.token_hex(6)}"
     with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} {options}")
     try:
         yield sa.make_url(server_url).set(database=name).render_as_string(hide_password=False)
     finally:

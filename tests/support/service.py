@@ -1,6 +1,7 @@
 """Real Novikoff processes, started and stopped by the tests."""
 
 import contextlib
+import json
 import os
 import signal
 import socket
@@ -9,10 +10,17 @@ import sys
 import time
 
 import httpx
+import psutil
+import pytest
 
 from tests.support.client import Client
 
 START_SECONDS = 180
+
+
+def lacking(reason):
+    """Skip for want of something, except in CI, which must have it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def free_port():
@@ -35,11 +43,24 @@ def environment(database_url, **settings):
     return inherited | {f"NOVIKOFF_{name.upper()}": str(value) for name, value in own.items()}
 
 
+@contextlib.contextmanager
+def frozen(process, database):
+    """Stop a psutil process meanwhile."""
+    # Nothing can take SQLite's one write lock from a frozen process, so it must not have it.
+    with database.write() if database.is_sqlite else contextlib.nullcontext():
+        process.suspend()
+        eventually(lambda: process.status() == psutil.STATUS_STOPPED)
+    try:
+        yield
+    finally:
+        process.resume()
+
+
 class Process:
     """One `novikoff` command, in a process group of its own."""
 
     def __init__(self, folder, database_url, *arguments, command=None, **settings):
-        self.database_url = database_url
+        self.database_url, self._is_killed = database_url, False
         self._log = folder / f"{arguments[0]}-{time.time_ns()}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
@@ -55,13 +76,41 @@ class Process:
     def log(self):
         return self._log.read_text()
 
+    def events(self, message=""):
+        """Give the whole lines of the log whose message has these words."""
+        lines = (json.loads(line) for line in self.log.split("\n")[:-1] if line.startswith("{"))
+        return [line for line in lines if message in line["message"]]
+
+    def worker_id(self):
+        """Wait until a worker is ready, and give the id of the latest."""
+
+        def ready():
+            assert self.process.poll() is None, self.log
+            return self.events("Worker is ready")
+
+        return eventually(ready, START_SECONDS)[-1]["worker_id"]
+
+    def family(self):
+        """List this process and all that descend from it."""
+        root = psutil.Process(self.process.pid)
+        return [root, *root.children(recursive=True)]
+
+    def child(self, message):
+        """Find the process that last logged these words."""
+        pid = eventually(lambda: self.events(message), START_SECONDS)[-1]["process"]
+        (found,) = (one for one in self.family() if one.pid == pid)
+        return found
+
     def stop(self):
         self.process.terminate()
         return self.process.wait(30)
 
     def kill(self):
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+        # Once only: by a second time the id may be another process's.
+        if not self._is_killed:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self._is_killed = True
         self.process.wait()
 
     def __enter__(self):
