@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 
-.PHONY: run test test-packaging lint openapi lock
+.PHONY: run test test-packaging lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
@@ -18,6 +19,14 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(VENV)/.dev $(PEERS)/.ready
+	NOVIKOFF_BENCH_PEERS=$(PEERS) $(BIN)/python -m benchmarks $(ARGS)
+
+$(PEERS)/.ready: benchmarks/peers.txt | $(VENV)/.dev
+	$(PYTHON) -m venv $(PEERS)
+	$(BIN)/uv pip install --quiet --python $(PEERS)/bin/python --requirement $<
+	touch $@
 
 openapi: $(VENV)/.run
 	$(BIN)/python -m novikoff.api > openapi.yaml.new

@@ -22,7 +22,7 @@ class Result:
         return self.ours / self.peer if self.higher_is_better else self.peer / self.ours
 
     def line(self) -> str:
-        target = "" if self.target is None else f"{self.target:.3g}×"
+        target = "" if self.target is None else f"{_figure(self.target)}×"
         missed = ", missed" if self.target is not None and self.ratio < self.target else ""
         ours, peer = (f"{_figure(value)} {self.unit}" for value in (self.ours, self.peer))
         ratio = f"{_figure(self.ratio)}×"
@@ -30,6 +30,12 @@ class Result:
 
 
 HEADER = "| Work | Novikoff | Peer | Ratio | Target |\n|---|---|---|---|---|"
+
+
+def agree(first: object, *others: object) -> None:
+    """A figure counts only if everyone gave the same answer."""
+    if any(other != first for other in others):
+        raise RuntimeError(f"The answers differ: {str([first, *others])[:300]}")
 
 
 def seconds(work: Callable[[], object]) -> float:

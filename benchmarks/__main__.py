@@ -1,0 +1,16 @@
+"""Run the benchmarks named, or all of them, and print a Markdown table."""
+
+import importlib
+import sys
+
+from benchmarks.results import HEADER
+
+NAMES = ("training", "runs", "serving", "uploads", "scaling")
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(NAMES):
+        sys.exit(f"There is no benchmark {min(unknown)}. There are {', '.join(NAMES)}.")
+    print(HEADER)
+    for name in sys.argv[1:] or NAMES:
+        for result in importlib.import_module(f"benchmarks.{name}").measure():
+            print(result.line(), flush=True)

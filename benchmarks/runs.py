@@ -1,0 +1,93 @@
+"""Runs from POST to `succeeded`, and their stored traces, against scikit-learn and MLflow."""
+
+import json
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import Perceptron
+
+from benchmarks import peers, workloads
+from benchmarks.results import Result, agree, in_turn, seconds
+from benchmarks.service import Service, running, sqlite_bytes
+
+MLFLOW_STEPS = 300
+
+_LOG_STEPS = """
+import json, mlflow
+from mlflow.entities import Metric
+client = mlflow.MlflowClient("sqlite:///mlflow.db")
+run = client.create_run(client.create_experiment("{name}")).info.run_id
+for step in json.load(open("steps.json"))[:{count}]:
+    values = enumerate([*step["weights"], step["bias"]])
+    client.log_batch(run, [Metric(f"w{{j}}", value, 0, step["step"]) for j, value in values])
+"""
+
+
+def measure() -> Iterator[Result]:
+    with running() as service:
+        yield _tiny_run(service)
+        yield _whole_run(service, "100,000 × 100, separable", workloads.separable(), 3)
+        yield _whole_run(service, "100,000 × 100, 5% flipped", workloads.noisy(), 1.5)
+        yield _whole_run(service, "Sonar", workloads.sonar(), 1.5)
+        yield from _sonar_trace(service)
+
+
+def _tiny_run(service: Service) -> Result:
+    body = {"dataset": {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}}
+    times = [seconds(lambda: service.finish("POST", "/v1/train", json=body)) for _ in range(41)]
+    return Result(
+        "A tiny run, POST to answer", 1000 * statistics.median(times), 100, "the aim", "ms", 1
+    )
+
+
+def _whole_run(service: Service, name: str, workload: workloads.Workload, target: float) -> Result:
+    features, signs, epochs = workload
+    dataset_id = service.add(features, signs)
+    service.finish("POST", f"/v1/datasets/{dataset_id}/bound")
+    (ours,) = service.train(dataset_id, max_epochs=epochs)["classifiers"]
+    peer = Perceptron(shuffle=False, tol=None, max_iter=ours["epochs"])
+    times = in_turn(
+        lambda: seconds(lambda: service.train(dataset_id, max_epochs=epochs)),
+        lambda: seconds(lambda: peer.fit(features, signs)),
+    )
+    agree(ours["weights"], peer.coef_[0].tolist())
+    return Result(f"POST to `succeeded`: {name}", *times, "scikit-learn", "s", target)
+
+
+def _sonar_trace(service: Service) -> Iterator[Result]:
+    features, signs, epochs = workloads.sonar()
+    dataset_id, before = service.add(features, signs), service.stored_bytes()
+    run = service.train(dataset_id, max_epochs=epochs)
+    path, steps = f"/v1/runs/{run['id']}", run["progress"]["updates"]
+    ours = (service.stored_bytes() - before) / steps
+    first = service.call("GET", f"{path}/trace", params={"limit": MLFLOW_STEPS})["steps"]
+    peer = _mlflow_bytes_per_step(service, first)
+    work = "Database growth for Sonar's trace"
+    yield Result(work, ours, peer, f"MLflow, first {MLFLOW_STEPS} steps", "bytes/step", peer / 2)
+
+    pairs = [
+        (
+            seconds(
+                lambda step=step: service.call(
+                    "GET", f"{path}/trace?from_step={step}&to_step={step}"
+                )
+            ),
+            seconds(lambda: service.call("GET", path)),
+        )
+        for step in np.random.default_rng(0).integers(1, steps, 300)
+    ]
+    at_step, whole = 1000 * np.median(pairs, axis=0)
+    yield Result(
+        "Weights at a random step of it", at_step, whole, "our `GET /v1/runs/{id}`", "ms", 0.5
+    )
+
+
+def _mlflow_bytes_per_step(service: Service, steps: list[Any]) -> float:
+    (service.folder / "steps.json").write_text(json.dumps(steps))
+    sizes = []
+    for name, count in (("empty", 0), ("full", len(steps))):
+        peers.run_python(service.folder, _LOG_STEPS.format(name=name, count=count))
+        sizes.append(sqlite_bytes(service.folder / "mlflow.db"))
+    return (sizes[1] - sizes[0]) / len(steps)
