@@ -88,7 +88,7 @@ def test_labels_come_back_as_given_and_do_not_change_the_weights(api, labels):
 
 
 def test_a_dataset_of_many_blocks_reads_back_exactly(api):
-    features = np.random.default_rng(0).normal(size=(700, 400)).tolist()
+    features = np.random.default_rng(0).normal(size=(700, 3200)).tolist()
     dataset = api.add({"features": features, "labels": [row % 2 for row in range(700)]})
     assert [row["features"] for row in rows_of(api, dataset, limit=300)] == features
     assert [row["features"] for row in rows_of(api, dataset, row=[699, 5, 700])] == [

@@ -22,6 +22,7 @@ View = dict[str, Any]
 
 # Unnamed features are listed as x0, x1, and so on, up to this many.
 NAMED_FEATURES = 10_000
+BLOCKS_PER_COMMIT = 16
 
 
 def describe_table(table: Table, name: str | None, sha256: str) -> Dataset:
@@ -47,28 +48,30 @@ def describe_table(table: Table, name: str | None, sha256: str) -> Dataset:
 def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Session]:
     """Store the dataset, and yield the transaction that makes it visible.
 
-    SQLite has one writer, so a large dataset goes in block by block while it is hidden.
+    SQLite has one writer, so a large dataset goes in a few blocks at a time, while it is hidden.
     """
-    whole = Block(table.cells, table.label_codes, table.lines)
-    starts = range(0, dataset.n_rows, dataset.block_rows)
-
-    def put(session: Session, number: int, content: bytes) -> None:
-        session.add(dataset)
-        dataset.hidden_since = None if number == len(starts) - 1 else now()
-        session.flush()
-        row = {"dataset_id": dataset.id, "block": number, "content": content}
-        session.execute(sa.insert(DatasetBlock), row)
-
-    dataset_id = dataset.id
+    whole, size = Block(table.cells, table.label_codes, table.lines), dataset.block_rows
+    dataset_id, count = dataset.id, -(-dataset.n_rows // size)
     try:
-        for number, start in enumerate(starts):
-            content = whole.take(slice(start, start + dataset.block_rows)).pack()
+        for first in range(0, count, BLOCKS_PER_COMMIT):
+            blocks = [
+                {
+                    "dataset_id": dataset_id,
+                    "block": number,
+                    "content": whole.take(slice(number * size, (number + 1) * size)).pack(),
+                }
+                for number in range(first, min(count, first + BLOCKS_PER_COMMIT))
+            ]
+            is_last = first + len(blocks) == count
             with context.database.write() as session:
-                put(session, number, content)
-                if number == len(starts) - 1:
+                session.add(dataset)
+                dataset.hidden_since = None if is_last else now()
+                session.flush()
+                session.execute(sa.insert(DatasetBlock), blocks)
+                if is_last:
                     yield session
     except Exception:
-        if len(starts) > 1:
+        if count > BLOCKS_PER_COMMIT:
             purging.abandon_dataset(context, dataset_id)
         raise
 
