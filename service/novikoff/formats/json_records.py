@@ -63,7 +63,8 @@ def _parse(source: str, first_line: int) -> Any:
     except (RecursionError, ValueError):
         raise InvalidError(
             f"The JSON from line {first_line} is nested too deeply, or has a number of thousands "
-            "of digits. Send flat records of 64-bit numbers.",
+            "of digits. Send flat records of 64-bit numbers. The limit on nesting is "
+            "NOVIKOFF_MAX_JSON_DEPTH.",
             line=first_line,
         ) from None
 

@@ -13,7 +13,7 @@ from novikoff.jobs.queue import Assignment, Job, Subject
 from novikoff.operations import bounds, conclusions, deaths, idempotency, purging, training
 from novikoff.operations.claims import ClaimLostError
 from novikoff.operations.context import Context
-from novikoff.storage import failures
+from novikoff.storage import counters, failures
 from novikoff.storage.models import PENDING, Bound, Run, Status, now
 
 log = logging.getLogger(__name__)
@@ -75,10 +75,11 @@ def requeue(context: Context, lost: Assignment) -> None:
             _fail(subject, deaths.REASON)
             return
         subject.job_id = context.queue.enqueue(session, _next_job(subject), subject.id)
+        if lost.worker_died:
+            # Not left to the tally, since this worker may well be the next to die.
+            counters.add(context.database, session, {("takeovers", ""): 1})
     cause = "its worker died" if lost.worker_died else "its job ended early"
     log.warning("Queued again, as %s", cause, extra=ids_of(lost.model, lost.subject_id))
-    if lost.worker_died:
-        context.tally.add("takeovers")
 
 
 def tidy(context: Context) -> None:

@@ -31,24 +31,25 @@ class Tally:
                 amounts, self._amounts = self._amounts, defaultdict(float)
             try:
                 if amounts:
-                    self._store(amounts)
+                    with self._database.write() as session:
+                        add(self._database, session, amounts)
             except Exception:
                 for (name, labels), amount in amounts.items():
                     self.add(name, labels, amount=amount)
                 raise
 
-    def _store(self, amounts: Amounts) -> None:
-        # In one order, or two processes could each wait for a row that the other holds.
-        rows = [
-            {"name": name, "labels": labels, "value": amount}
-            for (name, labels), amount in sorted(amounts.items())
-        ]
-        insert = self._database.upsert(Counter)
-        add = insert.on_conflict_do_update(
-            index_elements=["name", "labels"], set_={"value": Counter.value + insert.excluded.value}
-        )
-        with self._database.write() as session:
-            session.connection().execute(add, rows)
+
+def add(database: Database, session: Session, amounts: Amounts) -> None:
+    # In one order, or two processes could each wait for a row that the other holds.
+    rows = [
+        {"name": name, "labels": labels, "value": amount}
+        for (name, labels), amount in sorted(amounts.items())
+    ]
+    insert = database.upsert(Counter)
+    statement = insert.on_conflict_do_update(
+        index_elements=["name", "labels"], set_={"value": Counter.value + insert.excluded.value}
+    )
+    session.connection().execute(statement, rows)
 
 
 def totals(session: Session) -> defaultdict[str, dict[tuple[str, ...], float]]:
