@@ -3,13 +3,16 @@ VENV ?= .venv
 PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 
-.PHONY: run test test-packaging lint bench openapi lock
+.PHONY: run test test-faults test-packaging lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -m "not packaging" $(ARGS)
+	$(BIN)/pytest -m "not packaging and not faults" $(ARGS)
+
+test-faults: $(VENV)/.dev
+	$(BIN)/pytest -m faults $(ARGS)
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging $(ARGS)

@@ -19,7 +19,7 @@ def binaries():
     found = shutil.which("initdb") or max(
         Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
     )
-    return found and Path(found).parent
+    return found and Path(found).resolve().parent
 
 
 class Cluster:

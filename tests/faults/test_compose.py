@@ -1,0 +1,125 @@
+"""docker-compose.yml, without a Docker engine: its services run as local processes."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.support.client import LI_HANG, ROOT, Client, problem
+from tests.support.embedded import embedded
+from tests.support.metrics import metric
+from tests.support.postgres import binaries, scratch_database
+from tests.support.service import START_SECONDS, eventually, free_port, lacking
+
+pytestmark = pytest.mark.faults
+
+SECRETS = {"POSTGRES_PASSWORD": "p@ss/w:rd#1", "NOVIKOFF_API_KEYS": "the-only-key"}
+
+
+def configure(folder, **variables):
+    """Have docker-compose read a copy, which no `.env` of the checkout's is beside."""
+    if not shutil.which("docker-compose"):
+        lacking("docker-compose is not installed")
+    shutil.copy(ROOT / "docker-compose.yml", folder)
+    return subprocess.run(
+        ["docker-compose", "config", "--format", "json"],
+        cwd=folder,
+        env={"PATH": os.environ["PATH"], "HOME": str(folder)} | variables,
+        capture_output=True,
+        text=True,
+    )
+
+
+def services_of(folder, **variables):
+    done = configure(folder, **SECRETS, **variables)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["services"]
+
+
+@pytest.mark.parametrize("missing", SECRETS)
+def test_no_secret_has_a_default(tmp_path, missing):
+    done = configure(tmp_path, **(SECRETS | {missing: ""}))
+    assert done.returncode != 0
+    assert f"Set {missing}" in done.stderr
+
+
+def test_only_the_api_is_published_and_workers_can_scale(tmp_path):
+    (tmp_path / "novikoff.env").write_text("NOVIKOFF_WORKER_SLOTS=3\n")
+    services = services_of(tmp_path)
+    assert [name for name, service in services.items() if "ports" in service] == ["api"]
+    assert services["api"]["ports"][0]["host_ip"] == "127.0.0.1"
+    assert services["postgres"]["volumes"][0]["type"] == "volume"
+    assert "container_name" not in services["worker"]
+    assert services["worker"]["environment"]["NOVIKOFF_WORKER_SLOTS"] == "3"
+    for name in ("api", "worker"):
+        condition = services[name]["depends_on"]["migrate"]["condition"]
+        assert condition == "service_completed_successfully"
+    assert "\nUSER novikoff\n" in (ROOT / "Dockerfile").read_text()
+
+
+def test_each_service_works_with_its_own_command_and_environment(tmp_path, cluster):
+    port = free_port()
+    services = services_of(tmp_path, PORT=str(port))
+    login = services["postgres"]["environment"]
+    user, password = login["POSTGRES_USER"], login["POSTGRES_PASSWORD"]
+    (entry_point,) = (
+        json.loads(line.removeprefix("ENTRYPOINT"))
+        for line in (ROOT / "Dockerfile").read_text().splitlines()
+        if line.startswith("ENTRYPOINT")
+    )
+    with ExitStack() as stack:
+        postgres = stack.enter_context(cluster(user, password))
+        url = stack.enter_context(scratch_database(postgres.url, user))
+        log = stack.enter_context((tmp_path / "log").open("w"))
+        # What Compose's network and the image would give: the host `postgres`, and the programs.
+        image = {name: value for name, value in os.environ.items() if "NOVIKOFF_" not in name} | {
+            "PGHOSTADDR": "127.0.0.1",
+            "PGPORT": str(postgres.port),
+            "PATH": f"{Path(sys.executable).parent}:{binaries()}:{os.environ['PATH']}",
+        }
+
+        def start(name, command=None):
+            process = subprocess.Popen(
+                command or entry_point + services[name]["command"],
+                env=image | services[name]["environment"],
+                cwd=tmp_path,
+                stdout=log,
+                stderr=log,
+            )
+            stack.callback(process.wait)
+            stack.callback(process.terminate)
+            return process
+
+        def is_healthy(name):
+            return start(name, services[name]["healthcheck"]["test"][1:]).wait(START_SECONDS) == 0
+
+        assert is_healthy("postgres")
+        assert start("migrate").wait(START_SECONDS) == 0
+        assert not is_healthy("api")
+        assert not is_healthy("worker")
+        running = [start("api"), start("worker"), start("worker")]
+        eventually(lambda: is_healthy("api") and is_healthy("worker"), START_SECONDS)
+
+        api = stack.enter_context(Client(f"http://127.0.0.1:{port}"))
+        problem(api.start(LI_HANG), 401)
+        problem(api.start(LI_HANG, {"Authorization": "Bearer clé".encode()}), 401)
+        api.headers["Authorization"] = f"Bearer {SECRETS['NOVIKOFF_API_KEYS']}"
+        run = api.train(LI_HANG)
+        assert run["classifiers"][0]["weights"] == [1, 1]
+        eventually(lambda: metric(api, "workers") == 2, START_SECONDS)
+
+        dump = subprocess.check_output([binaries() / "pg_dump", "--format=custom", url])
+        copy = stack.enter_context(scratch_database(postgres.url))
+        subprocess.run([binaries() / "pg_restore", "--dbname", copy], input=dump, check=True)
+        with embedded(copy) as restored:
+            assert (restored.run(run), restored.steps(run)) == (run, api.steps(run))
+
+        for process in running:
+            process.terminate()
+        assert [process.wait(60) for process in running] == [0, 0, 0]
+    assert not any(secret in (tmp_path / "log").read_text() for secret in SECRETS.values())

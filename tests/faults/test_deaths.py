@@ -1,0 +1,115 @@
+import signal
+import sys
+
+import psutil
+import pytest
+
+from novikoff.jobs.queue import Job
+from tests.support.client import LI_HANG, ROOT, ok
+from tests.support.embedded import embedded
+from tests.support.metrics import metric
+from tests.support.service import START_SECONDS, Process, Server, eventually
+from tests.support.sql import jobs_table, querying, runs_in_hand
+
+pytestmark = pytest.mark.faults
+
+THREE_LABELS = {"features": [[1, 0], [0, 1], [-1, -1]], "labels": ["a", "b", "c"]}
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_run_that_kills_three_processes_fails_and_its_bystander_does_not(tmp_path, database_url):
+    command = [sys.executable, ROOT / "tests/support/poisoned.py"]
+    with Server(tmp_path, database_url, command=command) as server:
+        api = server.api
+        runs = [ok(api.start(THREE_LABELS, name=name), 202) for name in ("poison", "bystander")]
+        eventually(lambda: all(api.run(run)["finished_at"] for run in runs), 2 * START_SECONDS)
+        poison, bystander = map(api.run, runs)
+        assert poison["status"] == "failed"
+        assert "died on 3 attempts in a row" in poison["error"]
+        assert bystander["classifiers"] == api.train(THREE_LABELS)["classifiers"]
+        assert bystander["status"] == "succeeded"
+        assert len(server.events("The worker ended")) == 2
+
+
+def test_serve_replaces_a_dead_or_frozen_child_and_leaves_none_behind(tmp_path):
+    with Server(tmp_path, f"sqlite:///{tmp_path}/n.db", takeover_seconds=3) as server:
+        api = server.api
+        run = api.start_endless()
+
+        def strike(message, number):
+            """Signal the child that last logged this, and wait for the next to log it."""
+            child, before = server.child(message), server.events(message)
+            child.send_signal(number)
+            eventually(lambda: len(server.events(message)) > len(before), START_SECONDS)
+            assert is_gone(child)
+
+        def await_checkpoint():
+            before = api.run(run)["progress"]["updates"]
+            eventually(lambda: api.run(run)["progress"]["updates"] > before)
+
+        # Three deaths, but with checkpoints between them.
+        for number in (signal.SIGKILL, signal.SIGSTOP, signal.SIGKILL):
+            await_checkpoint()
+            strike("Worker is ready", number)
+        await_checkpoint()
+        assert api.run(run)["status"] == "running"
+        assert metric(api, "takeovers_total") >= 3
+        strike("Serving at", signal.SIGKILL)
+        await_checkpoint()
+
+        family = server.family()
+        server.process.kill()
+        eventually(lambda: all(map(is_gone, family)))
+
+
+def test_each_worker_has_its_own_slots_and_hands_over_when_stopped(tmp_path, database_url):
+    # With so long a silence allowed, only a handover can move a run.
+    def worker(slots):
+        return Process(tmp_path, database_url, "worker", worker_slots=slots, takeover_seconds=9999)
+
+    with embedded(database_url) as api, querying(database_url) as sql, worker(3) as wide:
+        wide_id = wide.worker_id()
+        with worker(1) as narrow:
+            narrow_id = narrow.worker_id()
+            runs = [api.start_endless() for _ in range(4)]
+            eventually(
+                lambda: [len(runs_in_hand(sql, one)) for one in (wide_id, narrow_id)] == [3, 1]
+            )
+            assert wide.stop() == 0
+            before = [api.run(run)["progress"]["updates"] for run in runs]
+            for run, updates in zip(runs, before, strict=True):
+                eventually(lambda r=run, u=updates: api.run(r)["progress"]["updates"] > u)
+                assert len(runs_in_hand(sql, narrow_id)) <= 1
+        assert sql("SELECT * FROM deaths") == []
+
+
+def test_a_job_that_the_engine_loses_or_drops_is_queued_again(tmp_path, database_url):
+    with (
+        embedded(database_url) as api,
+        querying(database_url) as sql,
+        Process(tmp_path, database_url, "worker", takeover_seconds=3) as worker,
+    ):
+        jobs = jobs_table(sql)
+        for accident in (
+            f"DELETE FROM {jobs}",
+            f"UPDATE {jobs} SET status = 'ERROR'",
+            f"UPDATE {jobs} SET status = 'PENDING', executor_id = '{worker.worker_id()}'",
+        ):
+            run = api.train(LI_HANG)
+            with sql.database.write() as session:
+                stranded = "UPDATE runs SET status = 'running', job_id = '{}' WHERE id = '{}'"
+                job_id = api.context.queue.enqueue(session, Job.CONCLUDE, run["id"])
+                for statement in (
+                    stranded.format(job_id, run["id"]),
+                    "DELETE FROM trace_steps",
+                    f"{accident} WHERE workflow_uuid = '{job_id}'",
+                ):
+                    session.connection().exec_driver_sql(statement)
+            assert api.run(run, wait=True)["status"] == "succeeded"
+        eventually(lambda: sql(f"SELECT 1 FROM {jobs} WHERE status = 'SUCCESS'") == [])
