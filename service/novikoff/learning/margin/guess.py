@@ -113,11 +113,14 @@ def _search(z: Floats) -> Search:
         guess = Guess(support, [Fraction(weight) for weight in weights], direction)
         if direction is None:
             break
-        scores = z @ direction
+        # Not BLAS, whose threads wait for each other when the cores are busy training.
+        scores = np.einsum("ij,j->i", z, direction)
         nearest = np.argpartition(scores, batch - 1)[:batch]
         if np.isin(nearest[scores[nearest] < 1 - 1e-11], working).all():
             break
-        working = np.union1d(support, nearest)
+        # Rows that have just left the support tend to return. Without them the search zigzags.
+        recent = working[np.argsort(scores[working])[:batch]]
+        working = np.unique(np.concatenate([support, recent, nearest]))
         yield None
     yield guess
 
