@@ -23,6 +23,8 @@ class Run(NamedTuple):
     state: State
     chunks: list[Chunk]
     predictor: Predictor
+    screened: int
+    """How many visits the screen settled without the plain sum."""
 
     def source(self, numbers):
         """Hand over only the rows asked for, and in another order than the dataset's."""
@@ -56,7 +58,7 @@ def train(
 ):
     """After each number of visits in `pauses`, start anew from the state's stored form."""
     state = state or State.start(rows, recipe)
-    chunks, stop, pauses = [], None, iter(pauses)
+    chunks, stop, pauses, screened = [], None, iter(pauses), 0
     while stop is None:
         state = State.from_dict(state.to_dict())
         training = Training(rows, recipe, max_epochs, state, chunk_steps, gram_bytes)
@@ -65,8 +67,9 @@ def train(
         while stop is None and visits is None:
             stop = training.advance()
         chunks += [Chunk.from_dict(chunk.to_dict()) for chunk in training.take_chunks()]
+        screened += int(training.screen.settled[0])
     predictor = Predictor.from_dict(training.predictor().to_dict())
-    return Run(rows, recipe, stop, state, chunks, predictor)
+    return Run(rows, recipe, stop, state, chunks, predictor, screened)
 
 
 def run(rows, learning_rate=1.0, fit_bias=True, max_epochs=1000, chunk_steps=None, pauses=()):

@@ -21,7 +21,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 def _sources_checksum() -> int:
     package = Path(__file__).parent
-    paths = sorted([*package.glob("*.py"), *package.glob("rules/*.py")])
+    paths = sorted([*package.glob("*.py"), *package.glob("rules/*.py"), *package.glob("fast/*.py")])
     return zlib.crc32(b"".join(path.read_bytes() for path in paths))
 
 

@@ -82,6 +82,12 @@ class Step(NamedTuple):
 
 
 @inlined
+def delayed(step: Step, visits_before: int) -> Step:
+    """Weigh a step by how late it came, which is all that an average needs."""
+    return Step(step.x, visits_before * step.size, visits_before * step.bias)
+
+
+@inlined
 def take(vector: Floats, step: Step) -> None:
     (values, columns, dense), size, bias = step
     if dense:

@@ -7,6 +7,7 @@ import numpy as np
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.compiled import compiled, inlined, inner
+from novikoff.learning.fast.ahead import look_ahead
 from novikoff.learning.gram import Gram
 from novikoff.learning.problem import ADALINE, Problem
 from novikoff.learning.recipe import Order, Recipe
@@ -64,6 +65,8 @@ def next_in_sequence(
     every_row = problem.rule.algorithm == ADALINE
     for visit in range(start, end):
         row = sequence[visit]
+        if gram is None:
+            look_ahead(problem.features, vector, sequence, visit)
         scored = score_of(problem, gram, vector, row)
         if every_row or _halts(problem.signs[row], scored):
             return Found(row, scored, visit, visit - start + 1)

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from novikoff.learning.arrays import Floats, Rows, used_columns
+from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.compiled import compiled
 from novikoff.learning.matrix import NO_COLUMNS, Columns, Matrix, matrix_of
 from novikoff.learning.recipe import DEFAULT_TOLERANCE, Algorithm, Order, PredictorKind, Recipe
 
@@ -49,11 +51,12 @@ def problem_of(rows: Rows, recipe: Recipe, replay_only: bool = False) -> Problem
         DEFAULT_TOLERANCE if recipe.tolerance is None else float(recipe.tolerance),
     )
     batch = rule.algorithm == BATCH
-    live = NO_COLUMNS if replay_only and not batch else _live(rows, recipe)
+    matrix = matrix_of(rows.features)
+    live = NO_COLUMNS if replay_only and not batch else _live(matrix, rows, recipe)
     multipliers = np.ones(len(rows.signs)) if rows.multipliers is None else rows.multipliers
     return Problem(
         rule,
-        matrix_of(rows.features),
+        matrix,
         np.ascontiguousarray(rows.signs, np.float64),
         np.ascontiguousarray(multipliers, np.float64),
         live,
@@ -66,8 +69,17 @@ def vector_length(rows: Rows, recipe: Recipe) -> int:
     return int(rows.features.shape[0 if recipe.is_dual else 1]) + 1
 
 
-def _live(rows: Rows, recipe: Recipe) -> Columns:
+def _live(matrix: Matrix, rows: Rows, recipe: Recipe) -> Columns:
     length = vector_length(rows, recipe)
-    if recipe.is_dual or isinstance(rows.features, np.ndarray):
+    if recipe.is_dual or matrix.dense:
         return np.arange(length, dtype=np.uint32)
-    return np.append(used_columns(rows.features), length - 1).astype(np.uint32)
+    live = np.zeros(length, bool)
+    _mark(matrix.columns, live)
+    live[-1] = True
+    return np.flatnonzero(live).astype(np.uint32)
+
+
+@compiled
+def _mark(columns: Columns, marks: NDArray[np.bool_]) -> None:
+    for column in columns:
+        marks[column] = True

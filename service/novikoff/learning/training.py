@@ -7,6 +7,7 @@ import numpy as np
 
 from novikoff.learning.arrays import Features, Rows, cells_per_row
 from novikoff.learning.chunk import Chunk
+from novikoff.learning.fast.screen import screen_of
 from novikoff.learning.gram import GRAM_BYTES, gram_of
 from novikoff.learning.margin.evidence import radius_squared
 from novikoff.learning.orders import visited_rows
@@ -56,24 +57,32 @@ class Training:
         sequence = np.arange(count)
         if recipe.order == Order.SHUFFLE and state.position.visits:
             sequence = visited_rows(recipe, count, state.position.closed_epochs * count, count)
+        self.screen = screen_of(rows, recipe, max_epochs - state.position.closed_epochs)
         self._memory = Memory(
-            state.vector, state.window, state.pocket, state.lag, sequence, np.empty(count)
+            state.vector,
+            state.window,
+            state.pocket,
+            state.lag,
+            sequence,
+            np.empty(count),
+            self.screen,
         )
-        self._open_chunk()
+        # Opened only when needed, since that copies the vector.
+        self._log: Log | None = None
 
     def advance(self, visits: int | None = None) -> Stop | None:
         """Score about `visits` rows. Return why training is over, or None if it is not."""
-        state = self.state
+        state, log = self.state, self._log or self._open_chunk()
         state.position = walk(
             self._problem,
             self._gram,
             self._memory,
             state.position,
-            self._log,
+            log,
             self._max_epochs,
             visits or max(1, CELLS_PER_ADVANCE // self._cells_per_visit()),
         )
-        if state.position.updates - self._log.steps_before == self._chunk_steps:
+        if state.position.updates - log.steps_before == self._chunk_steps:
             self._close_chunk()
         return state.position.stop(self._max_epochs)
 
@@ -88,12 +97,14 @@ class Training:
 
     def _cells_per_visit(self) -> int:
         cells = self._row_cells + 8
+        if len(self.screen.sketch.units):
+            return cells // 4
         if self._gram is None:
             return cells
         # The support grows meanwhile.
         return cells * min(len(self._rows.signs), int(self._gram.size[0]) + 1000)
 
-    def _open_chunk(self) -> None:
+    def _open_chunk(self) -> Log:
         position = self.state.position
         self._start, self._carried = self.state.vector.copy(), position.epoch_updates
         self._log = Log(
@@ -103,9 +114,12 @@ class Training:
             position.updates,
             position.closed_epochs,
         )
+        return self._log
 
     def _close_chunk(self) -> None:
         log, position = self._log, self.state.position
+        if log is None:
+            return
         steps = position.updates - log.steps_before
         epochs = position.closed_epochs - log.epochs_before
         if steps or epochs:
@@ -122,7 +136,7 @@ class Training:
                     row_cells=self._row_cells,
                 )
             )
-            self._open_chunk()
+            self._log = None
 
 
 def predictor_of(state: State, rows: Rows, recipe: Recipe) -> Predictor:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from novikoff.learning import cycle, orders
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.compiled import compiled, inner
+from novikoff.learning.fast.screen import Screen, Stretch, sweep
 from novikoff.learning.gram import Gram
-from novikoff.learning.matrix import Step, overflows, take
+from novikoff.learning.matrix import Step, delayed, overflows, take
 from novikoff.learning.orders import NO_ROW, Found
 from novikoff.learning.problem import (
     ADALINE,
@@ -27,7 +28,7 @@ from novikoff.learning.state import CONVERGED, CYCLE, DIVERGED, OPEN, TOLERANCE,
 
 
 class Memory(NamedTuple):
-    """A state's arrays, then room for a number per row."""
+    """A state's arrays, then room for a number per row, and for the fast path."""
 
     vector: Floats
     window: cycle.Window
@@ -35,6 +36,7 @@ class Memory(NamedTuple):
     lag: Floats
     sequence: Integers
     scores: Floats
+    screen: Screen
 
 
 class Log(NamedTuple):
@@ -73,6 +75,14 @@ def walk(
             if rule.order == SHUFFLE and visit == 0:
                 orders.shuffle(memory.sequence, rule.seed, epochs + 1)
             end = min(count, visit + work)
+            if gram is None and len(memory.screen.sketch.units):
+                stretch = Stretch(memory.sequence, visit, end, epochs * count)
+                free = log.rows[updates - log.steps_before :]
+                visit, steps = sweep(problem, memory.screen, stretch, vector, memory.lag, free)
+                updates, epoch_updates = updates + steps, epoch_updates + steps
+                work -= visit - stretch.start
+                if updates == log_full:
+                    end = visit
             found = orders.next_in_sequence(problem, gram, vector, memory.sequence, visit, end)
         visit = found.visit
         work -= found.work
@@ -130,8 +140,8 @@ def _whole_epoch(problem: Problem, vector: Floats) -> Found:
 
 @inner
 def _lag(memory: Memory, step: Step, visits_before: int) -> bool:
-    """Note how late a step came, which is all that an average needs. False on overflow."""
-    late = Step(step.x, visits_before * step.size, visits_before * step.bias)
+    """Note how late a step came. False on overflow."""
+    late = delayed(step, visits_before)
     if overflows(memory.lag, late):
         return False
     take(memory.lag, late)

@@ -1,0 +1,165 @@
+"""The screen changes no bit. Sparse rows never meet it, so they show what the loop does alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Perceptron
+
+from novikoff.learning.arrays import Rows
+from novikoff.learning.fast.screen import CACHED_CELLS, MIN_EPOCHS, QUEUE
+from novikoff.learning.fast.sketch import LARGE, TOP
+from novikoff.learning.recipe import Order, PredictorKind, Recipe
+from novikoff.learning.state import State, Stop
+from tests.learning import cases, plain_family
+from tests.learning.cases import GENERATORS, LEARNING_RATES, planted, seeded
+from tests.learning.runs import assert_same_run, bits, sparse, train
+
+EPOCHS = 6
+WIDTHS = st.sampled_from([8, 15, 16, 17, 40])
+RECIPES = st.builds(
+    Recipe,
+    learning_rate=LEARNING_RATES,
+    fit_bias=st.booleans(),
+    order=st.sampled_from([Order.CYCLIC, Order.SHUFFLE]),
+    predictor=st.sampled_from(sorted(set(PredictorKind) - {PredictorKind.POCKET})),
+)
+
+
+def ties(generator, shape):
+    return generator.integers(-1, 2, shape).astype(float)
+
+
+def ties_up_to_rounding(generator, shape):
+    return generator.integers(-2, 3, shape) / 10
+
+
+def near_ties(generator, shape):
+    return ties(generator, shape) + generator.normal(size=shape) / 10 ** generator.uniform(3, 16)
+
+
+def badly_scaled_columns(generator, shape):
+    return generator.normal(size=shape) * 10.0 ** generator.integers(-12, 7, shape[1])
+
+
+def badly_scaled_rows(generator, shape):
+    return generator.normal(size=shape) * 10.0 ** generator.integers(-40, 7, (shape[0], 1))
+
+
+def a_timestamp(generator, shape):
+    return generator.normal(size=shape) / 1000 + np.eye(1, shape[1]) * 1.7e9
+
+
+HARD = [ties, ties_up_to_rounding, near_ties, badly_scaled_columns, badly_scaled_rows, a_timestamp]
+
+
+def labelled(generator, features):
+    signs = generator.choice([1.0, -1.0], len(features))
+    return Rows(
+        features, signs, np.where(signs > 0, 0.3, 2.0) if generator.random() < 0.3 else None
+    )
+
+
+def checked_run(rows, recipe, start=None, chunk_steps=None, pauses=()):
+    """Train with the screen and without it, and give the first run if they are the same."""
+    one, other = (State.start(rows, recipe, *start or ()) for _ in range(2))
+    ours = train(rows, recipe, EPOCHS, chunk_steps, pauses, one)
+    plain = train(sparse(rows), recipe, EPOCHS, chunk_steps, state=other)
+    assert plain.screened == 0
+    assert_same_run(ours, plain)
+    assert bits(ours.state.lag) == bits(plain.state.lag)
+    return ours
+
+
+@pytest.mark.parametrize("values", HARD)
+@seeded(25)
+@given(GENERATORS, WIDTHS, RECIPES, st.integers(1, 3 * QUEUE), st.lists(st.integers(1, 150)))
+def test_hard_rows_take_the_plain_steps_wherever_the_run_pauses(
+    values, generator, width, recipe, chunk_steps, pauses
+):
+    rows = labelled(generator, values(generator, (90, width)))
+    ours = checked_run(rows, recipe, None, chunk_steps, pauses)
+    assert ours.screened > 0
+    plain = plain_family.train(rows, recipe, ours.state.position.epochs)
+    assert bits(ours.trace()) == bits(plain.steps)
+
+
+@seeded(100)
+@given(GENERATORS, WIDTHS, st.sampled_from([1.0, -1.0]), st.floats(-1e-3, 1e-3))
+def test_a_row_whose_roundings_all_mislead_is_summed_plainly(generator, width, y, true_score):
+    weights = generator.normal(size=width) * (np.arange(width) > 0)
+    x = generator.integers(-TOP + 1, TOP, width) + generator.choice([-1, 1]) * 0.4999 * np.sign(
+        weights
+    )
+    x[0] = TOP
+    rows = Rows(np.array([x, 2 * x]), np.array([y, y]))
+    assert checked_run(rows, Recipe(), (weights, true_score - weights @ x)).screened > 0
+
+
+@pytest.mark.parametrize("y", [1.0, -1.0])
+def test_what_queued_steps_lose_to_rounding_is_allowed_for(y):
+    # The sketch rounds all of the first row but its peak to zero. The second row meets the rest.
+    first, second = np.full(40, 0.4999), np.full(40, float(TOP))
+    first[0], second[0] = TOP, -19
+    rows = Rows(np.array([first, second]), np.array([y, y]))
+    ours = checked_run(rows, Recipe(fit_bias=False))
+    assert (ours.state.position.updates, ours.screened > 0) == (1, True)
+
+
+@pytest.mark.parametrize("size", [5e-324, 1e-160, 1e-45, 1e-38, 1e-24, 1e-12, 1e11, LARGE / 8])
+@pytest.mark.parametrize("rate", [5e-324, 1e-40, 1e-20, 1.0, 1e22, 1e290, 1e308])
+def test_huge_and_tiny_values_end_on_the_plain_step(size, rate):
+    generator = np.random.default_rng(0)
+    rows = labelled(generator, generator.normal(size=(40, 9)) * size)
+    for predictor in (PredictorKind.LAST, PredictorKind.AVERAGED):
+        for fit_bias in (True, False):
+            checked_run(rows, Recipe(learning_rate=rate, fit_bias=fit_bias, predictor=predictor))
+
+
+@seeded(30)
+@given(GENERATORS, RECIPES, st.integers(20, 39))
+def test_a_run_that_was_screened_diverges_on_the_plain_step(generator, recipe, place):
+    features, signs, _ = planted(generator, 40, 12, flips=8)
+    features[place] *= 1e10
+    multipliers = np.ones(40)
+    # One of these is a mistake, unless an earlier step has made both right.
+    features[place - 1], signs[place - 1] = features[place], -signs[place]
+    multipliers[place - 1 : place + 1] = 1e295
+    ours = checked_run(Rows(features, signs, multipliers), replace(recipe, order=Order.CYCLIC))
+    assert (ours.stop, ours.screened > 0) == (Stop.DIVERGED, True)
+
+
+@pytest.mark.parametrize("bias", [np.finfo(float).max, -1e300])
+def test_a_huge_bias_is_no_obstacle(bias):
+    rows = planted(np.random.default_rng(0), 30, 10)
+    assert checked_run(rows, Recipe(learning_rate=1e15), (np.ones(10), bias)).screened > 0
+
+
+@pytest.mark.parametrize("value", [LARGE, -1e200])
+def test_rows_with_a_huge_value_are_left_to_the_plain_loop(value):
+    rows = planted(np.random.default_rng(0), 30, 10)
+    rows.features[20, 3] = value
+    assert checked_run(rows, Recipe()).screened == 0
+
+
+def test_nearly_all_visits_to_many_ordinary_rows_need_no_plain_sum():
+    count = CACHED_CELLS // 50
+    rows = planted(np.random.default_rng(0), count, 100, flips=count // 20)
+    ours = train(rows, Recipe(), EPOCHS)
+    peer = Perceptron(shuffle=False, tol=None, max_iter=EPOCHS).fit(*rows[:2])
+    assert bits(ours.state.vector) == bits(np.append(peer.coef_, peer.intercept_))
+    assert 0.99 * count * EPOCHS < ours.screened < count * EPOCHS
+
+
+def test_a_short_run_builds_no_sketch_but_uses_one_that_is_there():
+    rows = planted(np.random.default_rng(0), 30, 10)
+    caps = MIN_EPOCHS - 1, MIN_EPOCHS, 1
+    assert [train(rows, Recipe(), cap).screened > 0 for cap in caps] == [False, True, True]
+
+
+@pytest.mark.parametrize("recipe", [r for r in cases.RECIPES if r.kernel.is_linear], ids=cases.name)
+def test_every_rule_gives_the_same_on_rows_wide_enough_for_the_screen(recipe):
+    rows = planted(np.random.default_rng(0), 20, 10, flips=4)
+    checked_run(rows, replace(recipe, learning_rate=0.01))
