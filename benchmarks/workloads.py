@@ -4,10 +4,13 @@ import os
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_array
+from sklearn.datasets import load_digits
 
-from novikoff.learning.arrays import Floats
+from novikoff.learning.arrays import Floats, Integers
 
 Workload = tuple[Floats, Floats, int]
+SparseWorkload = tuple[csr_array, Floats, int]
 
 
 def separable(rows: int = 100_000, width: int = 100) -> Workload:
@@ -28,3 +31,20 @@ def sonar() -> Workload:
         raise SystemExit("Set NOVIKOFF_TEST_DATA to a folder that holds the UCI file sonar.csv.")
     cells = np.loadtxt(Path(folder, "sonar.csv"), str, delimiter=",")
     return cells[:, :-1].astype(float), np.where(cells[:, -1] == "R", 1.0, -1.0), 275_227
+
+
+def wide(rows: int = 100_000, width: int = 1_000_000, per_row: int = 50) -> SparseWorkload:
+    random = np.random.default_rng(0)
+    # One column from each band, so that none comes twice in a row.
+    band = width // per_row
+    columns = random.integers(0, band, (rows, per_row)) + band * np.arange(per_row)
+    starts = per_row * np.arange(rows + 1, dtype=np.int32)
+    parts = random.normal(size=columns.size), columns.ravel().astype(np.int32), starts
+    features = csr_array(parts, (rows, width))
+    return features, np.where(features @ random.normal(size=width) > 0, 1.0, -1.0), 100
+
+
+def digits(rows: int = 100_000) -> tuple[Floats, Integers, int]:
+    """Give ten labels in place of signs."""
+    features, labels = load_digits(return_X_y=True)
+    return np.resize(features, (rows, features.shape[1])), np.resize(labels, rows), 20
