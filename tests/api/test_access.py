@@ -105,3 +105,12 @@ def test_a_refusal_that_leaves_the_body_unread_ends_the_connection_openly(api):
         refused = api.post("/v1/nothing", json=LI_HANG)
         assert (refused.status_code, refused.headers["Connection"]) == (404, "close")
         assert "Connection" not in api.post("/v1/train", json={}).headers
+
+
+def test_a_file_name_stays_text_and_reaches_no_header(api):
+    name = "../../<b>=1+1; x.csv"
+    response = api.post("/v1/datasets", files={"file": (name, "x,label\n1,a\n2,b\n")})
+    run = api.train(ok(response, 201)["id"], name='a"\r\nSet-Cookie: b')
+    export = api.get(f"/v1/runs/{run['id']}/trace", params={"format": "csv"})
+    assert response.json()["name"] == name
+    assert re.fullmatch(r"attachment; filename=[\w-]+\.csv", export.headers["Content-Disposition"])

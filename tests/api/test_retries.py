@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from novikoff.operations import idempotency
-from tests.support.client import LI_HANG, WAIT, XOR, ok, problem, slow_and_sparing
+from novikoff.operations.datasets import BLOCKS_PER_COMMIT
+from novikoff.storage.blocks import BLOCK_CELLS
+from tests.support.client import LI_HANG, WAIT, XOR, ok, problem
 from tests.support.embedded import embedded
 
 CSV = "x,label\n1,a\n2,b\n"
@@ -53,17 +55,39 @@ def test_a_retry_does_not_bring_back_what_was_deleted(api, key):
     problem(api.start(LI_HANG, key), 404, "deleted")
 
 
-@pytest.mark.parametrize("dataset", [LI_HANG, slow_and_sparing(20_000)], ids=["small", "blocks"])
-def test_concurrent_retries_create_one_run_and_one_dataset(api, sql, key, dataset):
-    name = key["Idempotency-Key"]
-
-    def send(_):
-        return ok(api.start(dataset | {"name": name}, key | WAIT, name=name, max_epochs=9))["id"]
-
+def ids_of_eight_at_once(send):
     with ThreadPoolExecutor(8) as pool:
-        assert len(set(pool.map(send, range(8)))) == 1
-    for table in ("runs", "datasets"):
-        assert sql(f"SELECT count(*) FROM {table} WHERE name = :name", name=name) == [(1,)]
+        return set(pool.map(lambda _: send().raise_for_status().json()["id"], range(8)))
+
+
+def named(sql, table, key):
+    """Count hidden rows too."""
+    query = f"SELECT id FROM {table} WHERE name = :name"
+    return {id for (id,) in sql(query, name=key["Idempotency-Key"])}
+
+
+def test_concurrent_retries_create_one_run_and_one_dataset(api, sql, key):
+    name = key["Idempotency-Key"]
+    ids = ids_of_eight_at_once(lambda: api.start(LI_HANG | {"name": name}, key, name=name))
+    assert ids == named(sql, "runs", key)
+    assert len(ids) == len(named(sql, "datasets", key)) == 1
+
+
+def test_concurrent_retries_leave_no_copy_of_a_continued_trace(api, sql, key):
+    body = {"continue_from": api.train(LI_HANG, max_epochs=2)["id"], "max_epochs": 9}
+    body["name"] = key["Idempotency-Key"]
+    ids = ids_of_eight_at_once(lambda: api.post("/v1/train", json=body, headers=key))
+    assert (ids, len(ids)) == (named(sql, "runs", key), 1)
+
+
+def test_concurrent_retries_leave_no_part_of_a_dataset_of_several_commits(api, sql, key):
+    pair = "".join(f"{n}," * 1000 + f"{label}\n" for n, label in enumerate("ab"))
+    content, query = pair * (BLOCK_CELLS * BLOCKS_PER_COMMIT // 1900), {"header": "false"}
+    query["name"] = key["Idempotency-Key"]
+    ids = ids_of_eight_at_once(
+        lambda: api.post("/v1/datasets", content=content, params=query, headers=key)
+    )
+    assert (ids, len(ids)) == (named(sql, "datasets", key), 1)
 
 
 @pytest.mark.parametrize("bad", [b"", b"x" * 256, "é".encode()])

@@ -1,11 +1,12 @@
 import signal
 import sys
 
+import numpy as np
 import psutil
 import pytest
 
 from novikoff.jobs.queue import Job
-from tests.support.client import LI_HANG, ROOT, ok
+from tests.support.client import LI_HANG, NO_CAP, ROOT, ok
 from tests.support.embedded import embedded
 from tests.support.metrics import metric
 from tests.support.service import START_SECONDS, Process, Server, eventually
@@ -35,6 +36,41 @@ def test_a_run_that_kills_three_processes_fails_and_its_bystander_does_not(tmp_p
         assert bystander["classifiers"] == api.train(THREE_LABELS)["classifiers"]
         assert bystander["status"] == "succeeded"
         assert len(server.events("The worker ended")) == 2
+
+
+def test_several_very_wide_classifiers_are_taken_over_bit_for_bit(tmp_path, database_url):
+    random = np.random.default_rng(1)
+    columns = [np.sort(random.choice(200_000, 20, replace=False)) + 1 for _ in range(2000)]
+    cells = [" ".join(f"{column}:{random.normal():.3f}" for column in row) for row in columns]
+    # One row under every label, so that no classifier ever converges.
+    lines = [f"{n % 3} {row}" for n, row in enumerate(cells + cells[:1] * 3)]
+    params = {"order": "shuffle", "predictor": "averaged", "learning_rate": 0.1}
+
+    def outcome(run):
+        eventually(lambda: api.run(run, wait=True)["finished_at"], 600)
+        found = [api.run(run)["classifiers"]]
+        for label in range(3):
+            path, query = f"/v1/runs/{run['id']}", {"classifier": label}
+            found.append(api.pages(f"{path}/weights", "weights", limit=100_000, **query))
+            found.append(api.get(f"{path}/trace", params=query | {"format": "ndjson"}).text)
+        return found
+
+    def worker():
+        return Process(tmp_path, database_url, "worker", takeover_seconds=3, verdict_seconds=1)
+
+    with embedded(database_url) as api, worker() as first:
+        dataset_id = api.upload("\n".join(lines))["id"]
+        first.worker_id()
+        timed = ok(api.start(dataset_id, max_epochs=NO_CAP, max_seconds=1.5, **params), 202)
+        eventually(lambda: api.run(timed, wait=True)["finished_at"], 600)
+        params["max_epochs"] = 2 * api.run(timed)["progress"]["epoch"]
+        expected = outcome(ok(api.start(dataset_id, **params), 202))
+        run = ok(api.start(dataset_id, **params), 202)
+        eventually(lambda: api.run(run)["progress"]["updates"])
+        first.kill()
+        with worker():
+            assert outcome(run) == expected
+        assert metric(api, "takeovers_total") == 1
 
 
 def test_serve_replaces_a_dead_or_frozen_child_and_leaves_none_behind(tmp_path):
