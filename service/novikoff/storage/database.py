@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -56,7 +57,7 @@ class Database:
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite(self.url) if self.is_sqlite else _postgres(self.url, user)
-        self._writing = threading.Lock()
+        self._writing, self._last_commit = threading.Lock(), time.monotonic()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -104,10 +105,13 @@ class Database:
             yield
             return
         # SQLite's own waiting is by polling, which starves some of many writers.
-        if not self._writing.acquire(timeout=BUSY_SECONDS):
-            raise sa.exc.TimeoutError(f"No turn to write came in {BUSY_SECONDS} seconds")
+        while not self._writing.acquire(timeout=BUSY_SECONDS):
+            # A line that moves is worth waiting in, however long it is.
+            if time.monotonic() - self._last_commit > BUSY_SECONDS:
+                raise sa.exc.TimeoutError(f"Nothing could be written for {BUSY_SECONDS} seconds")
         try:
             yield
+            self._last_commit = time.monotonic()
         finally:
             self._writing.release()
 
