@@ -102,3 +102,30 @@ def test_a_dataset_of_another_shape_is_refused(api, dataset, words):
 
 def test_a_dual_run_cannot_move_to_other_rows(api):
     problem(go_on(api, api.train(LI_HANG, algorithm="dual"), dataset=LI_HANG), 422, "clash")
+
+
+def test_one_new_row_is_enough_to_learn_from_but_not_to_start_on(api):
+    new = ok(go_on(api, api.train(LI_HANG), dataset={"features": [[0, 5]], "labels": [-1]}))
+    assert (new["converged"], api.predict(new, [[0, 5]])["labels"]) == (True, [-1])
+    problem(api.start(new["dataset_id"]), 422, "two labels", "-1 (1)")
+
+
+def test_sparse_rows_may_bring_new_features(api):
+    old = api.train(api.upload(b"1 1:1\n-1 2:1\n")["id"], initial_weights=[0, 0])
+    new = ok(go_on(api, old, dataset_id=api.upload(b"1 1:1 3:1\n-1 1:1 4:1\n")["id"]))
+    assert api.steps(new, from_step=0)[0]["weights"] == [1, -1, 0, 0]
+    assert (new["converged"], new["separable"]) == (True, True)
+
+
+def test_sparse_files_must_count_their_features_alike(api):
+    old, more = api.train(api.upload(b"1 0:1 2:1\n-1 1:1\n")["id"]), b"1 2:1\n-1 1:1\n"
+    problem(go_on(api, old, dataset_id=api.upload(more)["id"]), 422, "index_base=0")
+    new = ok(go_on(api, old, dataset_id=api.upload(more, index_base=0)["id"]))
+    assert new["progress"]["updates"] == 0
+
+
+def test_rows_to_predict_keep_the_first_layout(api):
+    old = api.train(api.upload(b"a,b,label\n1,0,x\n0,1,z\n")["id"])
+    new = ok(go_on(api, old, dataset_id=api.upload(b"label,B,A\nx,0,1\nz,1,0\n")["id"]))
+    answer = api.post(f"/v1/runs/{new['id']}/predict", content=b"1,0,x\n0,1,z\n")
+    assert ok(answer)["labels"] == ["x", "z"]

@@ -92,9 +92,13 @@ def delete_dataset(dataset_id: str) -> Response:
     return Response(status=204)
 
 
-def table_of(given: dict[str, Any]) -> Table:
+def table_of(given: dict[str, Any], one_label_will_do: bool = False) -> Table:
     return read_dataset(
-        given["features"], given["labels"], given["feature_names"], context().limits
+        given["features"],
+        given["labels"],
+        given["feature_names"],
+        context().limits,
+        one_label_will_do,
     )
 
 

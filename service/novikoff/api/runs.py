@@ -49,7 +49,9 @@ def train(params: dict[str, Any]) -> tuple[Any, int, dict[str, str]]:
     dataset_id, given, name = (params.pop(key) for key in ("dataset_id", "dataset", "name"))
 
     def start(ticket: Ticket | None) -> str:
-        inline = given and InlineDataset(table_of(given), given["name"], given["sha256"])
+        # New rows for a trained run may well all have the same label.
+        table = given and table_of(given, one_label_will_do=bool(params.get("continue_from")))
+        inline = given and InlineDataset(table, given["name"], given["sha256"])
         return start_run(context(), inline or dataset_id, name, params, ticket)
 
     run_id = retries.once(start, json_body())

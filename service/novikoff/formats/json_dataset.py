@@ -22,7 +22,11 @@ _KINDS = {str: "text", int: "a number", float: "a number", bool: "a boolean"}
 
 
 def read_dataset(
-    features: msgspec.Raw, labels: msgspec.Raw, feature_names: list[str] | None, limits: Limits
+    features: msgspec.Raw,
+    labels: msgspec.Raw,
+    feature_names: list[str] | None,
+    limits: Limits,
+    one_label_will_do: bool = False,
 ) -> Table:
     cells = _read_features(features, limits)
     values = _read_labels(labels)
@@ -33,7 +37,7 @@ def read_dataset(
         )
     if feature_names is not None:
         _check_names(feature_names, cells.shape[1])
-    return Table(cells, feature_names, *code_labels(values, limits))
+    return Table(cells, feature_names, *code_labels(values, limits, one_will_do=one_label_will_do))
 
 
 def _read_features(features: msgspec.Raw, limits: Limits) -> Floats:

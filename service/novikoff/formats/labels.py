@@ -12,7 +12,7 @@ from novikoff.limits import Limits
 
 
 def code_labels(
-    values: Sequence[Label], limits: Limits, source: str = "labels"
+    values: Sequence[Label], limits: Limits, source: str = "labels", one_will_do: bool = False
 ) -> tuple[list[Label], Integers]:
     """`values` are all of one kind. Of 1 and 1.0, the one that comes first is kept.
 
@@ -28,7 +28,7 @@ def code_labels(
             limit=limits.labels,
         )
     labels = sorted(distinct)
-    if len(labels) == 1:
+    if len(labels) == 1 and not one_will_do:
         raise InvalidError(
             f"There is only one label in {source}: {quoted(labels[0])} "
             f"({counted(len(values), 'row')}). Training needs rows of at least two labels.",

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Encoding:
     """What stands in for a missing number. None for sparse cells, which have none."""
     centre: Floats | None = None
     scale: Floats | None = None
+    detected: dict[str, Any] = field(default_factory=dict)
+    """How the first file was read. Later files, which must line up with it, are read alike."""
 
     @classmethod
     def fit(

@@ -1,12 +1,13 @@
 """Line a dataset up with the columns and labels that a run was first trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.formats.spelling import category_code
 from novikoff.formats.table import Label
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.encoding import Encoding
@@ -29,6 +30,7 @@ class Alignment:
     @classmethod
     def of(cls, dataset: Dataset, encoding: Encoding, labels: list[Label]) -> Self:
         """Raises InvalidError if the dataset has other columns, or a label that is new."""
+        _check_index_base(dataset, encoding)
         columns = _columns(dataset, encoding)
         recodings = _recodings(dataset, encoding, columns)
         same_shape = (dataset.n_features, dataset.sparse) == (encoding.n_columns, encoding.sparse)
@@ -58,6 +60,27 @@ class Alignment:
         return cells
 
 
+def widened(encoding: Encoding, dataset: Dataset) -> Encoding:
+    """Make room for features that only the new sparse rows have. Their weights start at 0."""
+    if not dataset.sparse or dataset.feature_names or dataset.n_features <= encoding.n_columns:
+        return encoding
+    if encoding.names or encoding.changes() or not encoding.sparse:
+        raise InvalidError(
+            f"The dataset has {dataset.n_features:,} features, but the run was trained on "
+            f"{encoding.n_columns:,}. Only a run on plain sparse rows can take on more."
+        )
+    return replace(encoding, n_columns=dataset.n_features)
+
+
+def _check_index_base(dataset: Dataset, encoding: Encoding) -> None:
+    theirs, ours = dataset.detected.get("index_base"), encoding.detected.get("index_base")
+    if None not in (theirs, ours) and theirs != ours:
+        raise InvalidError(
+            f"The dataset's features were counted from {theirs}, but the run's from {ours}. "
+            f"Number them as in the run's file, and upload them with index_base={ours}."
+        )
+
+
 def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
     """Match by name if both have names, else by position. Sparse rows may differ in width."""
     theirs, ours = dataset.feature_names, encoding.names
@@ -70,6 +93,10 @@ def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
         return None
     if theirs == ours:
         return None
+    if set(theirs) != set(ours):  # Files for predict may differ in case, too.
+        respelled = {name.casefold(): name for name in ours}
+        folded = [respelled.get(name.casefold(), name) for name in theirs]
+        theirs = folded if len(set(folded)) == len(folded) else theirs
     places = {name: column for column, name in enumerate(theirs)}
     if lacking := [quoted(name) for name in ours if name not in places]:
         raise InvalidError(
@@ -103,7 +130,7 @@ def _recodings(
     for column, values in found.items():
         if values != encoding.categories[column]:
             codes = {value: code for code, value in enumerate(encoding.categories[column])}
-            recodings[column] = np.array([codes.get(value, -1) for value in values])
+            recodings[column] = np.array([category_code(value, codes) for value in values])
     return recodings
 
 

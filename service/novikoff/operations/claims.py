@@ -1,9 +1,11 @@
 """A job's hold on a run. Every write by a job goes through here, so a stale job writes nothing."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload, undefer
 
@@ -68,13 +70,17 @@ def _begin(run: Run, examples: Examples) -> None:
     if params["learning_rate"] is None:
         algorithm, features = Algorithm(params["algorithm"]), examples.whole.cells
         rate = default_learning_rate(algorithm, features, params["fit_bias"])
-        run.params = params | {"learning_rate": rate}
+        if examples.class_weights is not None:  # No row's own rate may be above the default.
+            rate = max(rate / float(examples.class_weights.max()), sys.float_info.min)
+        run.params = params | {"learning_rate": min(rate, sys.float_info.max)}
     recipe = recipe_of(run.params)
-    given = starts(params, len(run.classifiers), examples.encoding.width)
+    width = examples.encoding.width
+    if run.classifiers[0].predictor is None:
+        given = starts(params, len(run.classifiers), width)
+    else:  # From the run that this one continues, which may have had fewer features.
+        vectors = [states.unpack_predictor(one.predictor).coefficients for one in run.classifiers]
+        given = [(np.pad(v[:-1], (0, width + 1 - len(v))), float(v[-1])) for v in vectors]
     for classifier, (weights, bias) in zip(run.classifiers, given, strict=True):
-        if classifier.predictor is not None:  # From the run that this one continues.
-            inherited = states.unpack_predictor(classifier.predictor)
-            weights, bias = inherited.weights, inherited.bias
         rows = examples.rows(classifier.label_code)
         state = State.start(rows, recipe, weights, bias)
         record(classifier, state, predictor_of(state, rows, recipe))

@@ -1,6 +1,8 @@
 """What follows training: errors, oscillation, verdict and explanation. Then the run has ended."""
 
 import contextlib
+import math
+import sys
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -11,8 +13,10 @@ from novikoff.learning import oscillation
 from novikoff.learning.loss import loss_of
 from novikoff.learning.margin.certificate import separates
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.recipe import Algorithm
 from novikoff.learning.scores import choose
 from novikoff.learning.state import Position, Stop
+from novikoff.learning.theorem import covers
 from novikoff.operations import bounds, explanations, verdicts
 from novikoff.operations.claims import Claim, ClaimLostError, claim, state_of
 from novikoff.operations.context import Context
@@ -111,18 +115,18 @@ def _finish(held: Claim, examples: Examples, found: list[explanations.Verdict]) 
     if sum(one.updates for one in small) > SQL_TRACE_CLASSIFIERS * settings.sql_trace_steps:
         small = []
     steps = [row for one in small for row in Trace(examples, run, one).table_rows(1, one.updates)]
-    losses = []
+    outcomes = []
     for classifier, verdict in zip(run.classifiers, found, strict=True):
         trace = Trace(examples, run, classifier)
-        losses.append(loss_of(_predictor(classifier), examples.rows(classifier.label_code)))
+        outcomes.append(_outcome(trace, verdict))
         classifier.separable = verdict.separable
-        classifier.training_errors = losses[-1].training_errors
+        classifier.training_errors = outcomes[-1].loss.training_errors
         if not Stop(classifier.stop_reason or Stop.CANCELLED).converged:
             classifier.oscillation = _oscillation(trace, state_of(classifier).position)
     run.separable, run.converged = _all(one.separable for one in found), has_converged(run)
-    wrong = losses[0].mispredicted if len(losses) == 1 else _mispredicted(run, examples)
+    wrong = outcomes[0].loss.mispredicted if len(found) == 1 else _mispredicted(run, examples)
     run.training_accuracy = (examples.dataset.n_rows - wrong) / examples.dataset.n_rows
-    run.explanation = explanations.of_run(run, found, losses)
+    run.explanation = explanations.of_run(run, outcomes)
     with held.write() as (session, _):
         if steps:
             session.execute(sa.insert(TraceStep), steps)
@@ -132,6 +136,20 @@ def _finish(held: Claim, examples: Examples, found: list[explanations.Verdict]) 
             run.error = explanations.OVERFLOW if diverged else None
             run.finished_at = now()
         run.job_id = None
+
+
+def _outcome(trace: Trace, verdict: explanations.Verdict) -> explanations.Outcome:
+    run, classifier, recipe = trace.run, trace.classifier, trace.recipe
+    rows, predictor = trace.examples.rows(classifier.label_code), _predictor(classifier)
+    loss, has_grown = loss_of(predictor, rows), False
+    if recipe.algorithm == Algorithm.ADALINE:
+        began = loss_of(trace.predictor_at(0), rows).mean_squared_error or 0
+        # Zero weights have an error of 1, and no sound rate ends far above that.
+        has_grown = loss.mean_squared_error is None or loss.mean_squared_error > 2 * max(1, began)
+    radius = verdict.certificate.radius if verdict.certificate else math.inf
+    is_stuck = recipe.learning_rate * radius < predictor.weight_norm * sys.float_info.epsilon
+    covered = covers(recipe, weighted=rows.multipliers is not None, zero_start=run.zero_start)
+    return explanations.Outcome(classifier, verdict, loss, covered, has_grown, is_stuck)
 
 
 def _predictor(classifier: Classifier) -> Predictor:

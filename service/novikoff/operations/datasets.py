@@ -149,14 +149,14 @@ def categories_of(dataset: Dataset) -> dict[int, list[str]]:
 
 def columns_of(dataset: Dataset, encoding: Encoding) -> Columns:
     """Describe the rows that a run trained on `dataset` takes."""
-    fills_gaps = dataset.detected.get("missing") == "mean" and not encoding.sparse
+    fills_gaps = encoding.detected.get("missing") == "mean" and not encoding.sparse
     return Columns(
         count=encoding.n_columns,
         names=encoding.names,
         categories=encoding.categories,
         sparse=encoding.sparse,
         takes_missing=bool(encoding.gaps) or fills_gaps,
-        detected=dataset.detected,
+        detected=encoding.detected,
     )
 
 

@@ -1,6 +1,7 @@
 """A dataset's rows as classifiers see them: encoded, weighted, with y = ±1."""
 
 import hashlib
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -23,7 +24,7 @@ from novikoff.storage.models import Dataset, Run
 def fit_encoding(context: Context, dataset: Dataset, standardize: bool) -> Encoding:
     cells = context.blocks.whole(dataset).cells
     names, categories = dataset.feature_names, categories_of(dataset)
-    encoding = Encoding.fit(cells, names, categories)
+    encoding = replace(Encoding.fit(cells, names, categories), detected=dataset.detected)
     if categories and dataset.n_rows * encoding.width > context.limits.cells:
         raise InvalidError(
             f"One-hot encoding makes {dataset.n_rows:,} rows of {encoding.width:,} features, which "

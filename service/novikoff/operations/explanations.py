@@ -9,9 +9,8 @@ from novikoff.learning.margin.certificate import MAX_DENSE_CELLS, Certificate
 from novikoff.learning.margin.feature_space import MAX_ROWS
 from novikoff.learning.recipe import Algorithm
 from novikoff.learning.state import Stop
-from novikoff.learning.theorem import covers
+from novikoff.operations import remedies
 from novikoff.operations.labels import listed
-from novikoff.operations.params import recipe_of
 from novikoff.storage.models import Classifier, Run
 
 OVERFLOW = "Training diverged: a score or a weight overflowed."
@@ -32,16 +31,33 @@ class Verdict:
     is_final: bool
 
 
-def of_run(run: Run, verdicts: list[Verdict], losses: list[Loss]) -> str:
-    cases = list(zip(run.classifiers, verdicts, losses, strict=True))
-    if len(cases) == 1:
-        return _of_classifier(run, *cases[0])
-    troubled = [case for case in cases if not _stop(case[0]).converged]
-    troubled.sort(key=lambda case: _stop(case[0]) != Stop.DIVERGED)
-    sentences = [f"{len(cases) - len(troubled)} of {len(cases)} classifiers converged."]
-    for case in troubled[:_EXPLAINED_CLASSIFIERS]:
-        label = quoted(run.labels[case[0].label_code])
-        sentences.append(f"{label} against the rest: {_of_classifier(run, *case)}")
+@dataclass(frozen=True)
+class Outcome:
+    classifier: Classifier
+    verdict: Verdict
+    loss: Loss
+    covered: bool
+    """Whether the theorem speaks of such a run."""
+    has_grown: bool
+    """Whether ADALINE's error ended far above where it began."""
+    is_stuck: bool
+    """Whether the steps are too small beside the weights to change them."""
+
+    @property
+    def stop(self) -> Stop:
+        return Stop(self.classifier.stop_reason or Stop.CANCELLED)
+
+
+def of_run(run: Run, outcomes: list[Outcome]) -> str:
+    if len(outcomes) == 1:
+        return _of_classifier(run, outcomes[0])
+    converged = sum(one.stop.converged for one in outcomes)
+    troubled = [one for one in outcomes if not one.stop.converged or one.loss.training_errors]
+    troubled.sort(key=lambda one: (one.stop != Stop.DIVERGED, one.stop.converged))
+    sentences = [f"{converged} of {len(outcomes)} classifiers converged."]
+    for one in troubled[:_EXPLAINED_CLASSIFIERS]:
+        label = quoted(run.labels[one.classifier.label_code])
+        sentences.append(f"{label} against the rest: {_of_classifier(run, one)}")
     if len(troubled) > _EXPLAINED_CLASSIFIERS:
         sentences.append("For the others, see `classifiers` and their bounds.")
     return " ".join(sentences)
@@ -62,62 +78,47 @@ def of_reference(certificate: Certificate) -> str:
     return f"The reference separates the data. {_promise(certificate)}"
 
 
-def _of_classifier(run: Run, classifier: Classifier, verdict: Verdict, loss: Loss) -> str:
-    stop, certificate, params = _stop(classifier), verdict.certificate, run.params
-    how, kernel = _how_it_stopped(run, classifier), params["kernel"]["type"] != "linear"
-    adaline = params["algorithm"] == Algorithm.ADALINE
-    remedy = "Lower learning_rate" + (
-        "." if params["standardize"] else ", or set standardize to scale the features."
-    )
+def _of_classifier(run: Run, outcome: Outcome) -> str:
+    return f"{_how_it_stopped(run, outcome.classifier)} {_what_follows(run, outcome)}"
+
+
+def _what_follows(run: Run, outcome: Outcome) -> str:
+    stop, certificate, params = outcome.stop, outcome.verdict.certificate, run.params
+    kernel, wrong = params["kernel"]["type"] != "linear", outcome.loss.training_errors
     if stop == Stop.DIVERGED:
-        return f"{how} {remedy}"
-    # From zero weights the error is 1, and ADALINE at a sound rate brings it down.
-    error = loss.mean_squared_error
-    if adaline and run.zero_start and (error is None or error > 2):
-        return f"{how} The error has grown instead of falling. {remedy}"
-    if verdict.separable is not True:
+        return remedies.for_overflow(run, outcome.classifier)
+    if outcome.has_grown:
+        remedy = remedies.for_overflow(run, outcome.classifier)
+        return f"The error has grown instead of falling. {remedy}"
+    if outcome.verdict.separable is not True:
         assert certificate is not None
-        if verdict.separable is None:
-            return f"{how} {_undecided(certificate)}"
-        caveat = " Only rounding let it converge." if stop == Stop.CONVERGED else ""
-        return f"{how}{caveat} {_inseparable(certificate, kernel)}"
-    wrong = _count(loss.training_errors, "row")
-    if adaline:
-        fit = f"leaves {wrong} on the wrong side" if loss.training_errors else "separates it"
-        return f"{how} The data is linearly separable, and this least-squares fit {fit}."
-    if stop != Stop.CONVERGED:
-        return f"{how} The data is {_separable(kernel)}, {_outlook(run, classifier, certificate)}"
-    if loss.training_errors:
+        if outcome.verdict.separable is None:
+            return _undecided(certificate)
+        caveat = "Only rounding let it converge. " if stop == Stop.CONVERGED else ""
+        return caveat + _inseparable(certificate, kernel)
+    if not wrong and (stop.converged or params["algorithm"] == Algorithm.ADALINE):
+        return f"The {'classifier separates' if kernel else 'weights separate'} the data."
+    rows = _count(wrong, "row")
+    if stop == Stop.CONVERGED:
         kind = params["predictor"]
-        return f"{how} The last step separates the data, but the {kind} predictor misses {wrong}."
-    return f"{how} The {'classifier separates' if kernel else 'weights separate'} the data."
+        return f"The last step separates the data, but the {kind} predictor misses {rows}."
+    if params["algorithm"] != Algorithm.ADALINE:
+        return f"The data is {_separable(kernel)}, {_outlook(run, outcome)}"
+    missed = f"The data is linearly separable, but these weights miss {rows}"
+    if stop in (Stop.TOLERANCE, Stop.CYCLE):
+        return f"{missed}. {remedies.for_stalling(run)}"
+    return f"{missed}, and the fit is unfinished: {remedies.for_cap(run, stop)}"
 
 
-def _outlook(run: Run, classifier: Classifier, certificate: Certificate | None) -> str:
+def _outlook(run: Run, outcome: Outcome) -> str:
     """Say what to expect of a run on separable data that has not converged."""
-    stop, params = _stop(classifier), run.params
-    covered = covers(
-        recipe_of(params), weighted=bool(params["class_weight"]), zero_start=run.zero_start
-    )
-    bound = certificate.bound if certificate and covered else None
-    if stop == Stop.CYCLE or (bound is not None and classifier.updates > bound):
-        remedy = (
-            "bring learning_rate nearer to 1"
-            if params["standardize"]
-            else "set standardize to scale the features"
-        )
-        return f"but rounding hides the way there: {remedy}."
+    certificate = outcome.verdict.certificate
+    bound = certificate.bound if certificate and outcome.covered else None
+    overdue = bound is not None and outcome.classifier.updates > bound
+    if outcome.stop == Stop.CYCLE or overdue or outcome.is_stuck:
+        return f"but rounding hides the way there. {remedies.for_rounding(run)}"
     within = f", within {_count(bound, 'update')}" if bound and math.isfinite(bound) else ""
-    advice = "go on with continue_from" if stop == Stop.CANCELLED else f"raise {stop}"
-    if stop == Stop.MAX_TRACE_BYTES:
-        advice = "have that limit raised"
-    if not params["standardize"]:
-        advice += ", or set standardize, which often widens the margin"
-    return f"so the rule would converge{within}: {advice}."
-
-
-def _stop(classifier: Classifier) -> Stop:
-    return Stop(classifier.stop_reason or Stop.CANCELLED)
+    return f"so the rule would converge{within}: {remedies.for_cap(run, outcome.stop)}"
 
 
 def _separable(kernel: bool) -> str:

@@ -46,6 +46,8 @@ def code_by_text(labels: list[Label], text: str) -> int | None:
 def positive_codes(dataset: Dataset, positive_label: Label | None) -> list[int]:
     """Give the positive label of each classifier to train."""
     labels = labels_of(dataset)
+    if len(labels) == 1:
+        raise label_problem(dataset, "A new run or a bound needs at least two labels.")
     if positive_label is None:
         return [1] if len(labels) == 2 else list(range(len(labels)))
     code = code_of(labels, positive_label)

@@ -10,6 +10,7 @@ from novikoff.errors import ConflictError, InvalidError, quoted
 from novikoff.formats.table import Table
 from novikoff.jobs.queue import Job
 from novikoff.operations import admission, datasets, purging
+from novikoff.operations.alignment import widened
 from novikoff.operations.claims import state_of
 from novikoff.operations.context import Context
 from novikoff.operations.examples import Examples, fit_encoding
@@ -175,10 +176,12 @@ def _continued(parent: Run, params: Params) -> Run:
     stops = {one.stop_reason for one in run.classifiers}
     if None not in stops:
         epochs = max(one.closed_epochs for one in run.classifiers)
+        dual = params["algorithm"] == "dual"
         advice = (
             f"max_epochs counts from the very start, so raise it above {epochs:,}"
             if "max_epochs" in stops
-            else f"it stopped with {' and '.join(sorted(map(str, stops)))}; give it another dataset"
+            else f"it stopped with {' and '.join(sorted(map(str, stops)))}"
+            + ("" if dual else "; give it another dataset")
         )
         raise ConflictError(f"continue_from: the run has nothing left to do: {advice}.")
     return run
@@ -189,6 +192,8 @@ def _moved(context: Context, parent: Run, dataset: Dataset, params: Params) -> R
     check_clashes(params, continues_on_other_rows=True)
     check_standardizing(dataset, params["standardize"], context.limits)
     run = _heir(parent, params)
+    assert parent.encoding is not None
+    run.encoding = states.pack_encoding(widened(states.unpack_encoding(parent.encoding), dataset))
     Examples.of_run(context, dataset, run)
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         new.predictor, new.bias = old.predictor, old.bias
