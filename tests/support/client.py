@@ -96,7 +96,13 @@ class Client(httpx.Client):
         return self.post("/v1/train", json=source | params, headers=headers)
 
     def train(self, dataset, **params):
-        return ok(self.start(dataset, WAIT, **params))
+        response = self.start(dataset, WAIT, **params)
+        if response.status_code != 202:
+            return ok(response)
+        # On a slow machine, compiling a kernel can outlast one wait.
+        run = self.run(response.json(), wait=True)
+        assert run["finished_at"], run
+        return run
 
     def start_endless(self, **params):
         return ok(self.start(ENDLESS, max_epochs=NO_CAP, **params), 202)
