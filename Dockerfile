@@ -3,7 +3,7 @@ FROM python:3.12-slim
 COPY pyproject.toml requirements.lock README.md /source/
 COPY service /source/service
 COPY migrations /source/migrations
-RUN pip install --no-cache-dir --constraint /source/requirements.lock '/source[parquet]' \
+RUN pip install --no-cache-dir --constraint /source/requirements.lock '/source[onnx,parquet]' \
     && rm -r /source \
     && useradd --create-home --uid 1000 novikoff
 

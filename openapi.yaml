@@ -579,10 +579,12 @@ paths:
           description: No Content
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Delete a run and its trace
-      description: A pending run is stopped.
+      description: A pending run is stopped. Refused while a model name points at it.
       tags:
       - runs
       operationId: delete_run
@@ -711,6 +713,16 @@ paths:
           - mean
           - reject
         required: false
+      - in: query
+        name: output
+        description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
+        schema:
+          type: string
+          enum:
+          - labels
+          - scores
+          - distances
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -730,6 +742,10 @@ paths:
                 distances:
                 - - 3.5355
                 - - -1.4142
+            application/x-npy:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -743,7 +759,8 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Predict with a run
-      description: 'Send rows as JSON, or a file like the one that it was trained on.
+      description: 'Send rows as JSON, as a .npy array, or as a file like the one that it was trained
+        on.
 
         A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.'
       tags:
@@ -793,6 +810,10 @@ paths:
                   format: binary
               required:
               - file
+          application/x-npy:
+            schema:
+              type: string
+              format: binary
       operationId: predict
     parameters:
     - in: path
@@ -844,6 +865,7 @@ paths:
           - json
           - ndjson
           - csv
+          - parquet
         required: false
       - in: query
         name: from_step
@@ -913,12 +935,6 @@ paths:
         '200':
           description: OK
           content:
-            text/csv:
-              schema:
-                type: string
-            application/x-ndjson:
-              schema:
-                type: string
             application/json:
               schema:
                 $ref: '#/components/schemas/StepPage'
@@ -936,6 +952,16 @@ paths:
                   bias: -1
                 next: '4'
                 complete: true
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            text/csv:
+              schema:
+                type: string
+            application/x-ndjson:
+              schema:
+                type: string
         '202':
           description: The theorem waits for this bound
           headers:
@@ -1012,6 +1038,7 @@ paths:
           - json
           - ndjson
           - csv
+          - parquet
         required: false
       - in: query
         name: from_epoch
@@ -1047,15 +1074,19 @@ paths:
         '200':
           description: OK
           content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EpochPage'
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
             text/csv:
               schema:
                 type: string
             application/x-ndjson:
               schema:
                 type: string
-            application/json:
-              schema:
-                $ref: '#/components/schemas/EpochPage'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
@@ -1400,6 +1431,863 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/models:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List models by name, each at its current version
+      tags:
+      - models
+      operationId: list_models
+  /v1/models/{name}:
+    put:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelVersion'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PointRequest'
+      summary: Point a name at a run, as a new version
+      description: 'A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts
+        with a
+
+        letter or a digit. If it points at that run already, nothing changes.'
+      tags:
+      - models
+      operationId: put_model
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelVersion'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a model's current version
+      tags:
+      - models
+      operationId: get_model
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a name and its history
+      description: Its runs stay.
+      tags:
+      - models
+      operationId: delete_model
+  /v1/models/{name}/history:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VersionPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List a model's versions, newest first
+      tags:
+      - models
+      operationId: get_model_history
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/models/{name}/rollback:
+    post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelVersion'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RollbackRequest'
+      summary: Point a name at an earlier version's run, as a new version
+      tags:
+      - models
+      operationId: roll_back_model
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/models/{name}/predict:
+    post:
+      parameters:
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - libsvm
+          - arff
+          - xlsx
+          - json
+          - jsonl
+          - npz
+          - parquet
+        required: false
+      - in: query
+        name: header
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: delimiter
+        description: One character, `tab`, or `whitespace` for runs of it.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: decimal
+        description: The decimal mark.
+        schema:
+          type: string
+          enum:
+          - .
+          - ','
+        required: false
+      - in: query
+        name: encoding
+        description: The character set, if it is not UTF-8.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The sheet of a workbook.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: skip_lines
+        description: Lines above the table.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: index_base
+        description: The index of the first feature in a LIBSVM file.
+        schema:
+          type: integer
+          enum:
+          - 0
+          - 1
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: step
+        description: Use this step's weights.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: missing
+        schema:
+          type: string
+          enum:
+          - mean
+          - reject
+        required: false
+      - in: query
+        name: output
+        description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
+        schema:
+          type: string
+          enum:
+          - labels
+          - scores
+          - distances
+        required: false
+      - in: query
+        name: version
+        description: By default, the current one.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NamedPredictions'
+            application/x-npy:
+              schema:
+                type: string
+                format: binary
+          headers:
+            Novikoff-Model-Version:
+              description: As `version`.
+              schema:
+                type: integer
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '411':
+          $ref: '#/components/responses/LENGTH_REQUIRED'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Predict with the run that a name points at
+      tags:
+      - models
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+            examples:
+              by position:
+                value:
+                  features:
+                  - - 4
+                    - 4
+                  - - 0
+                    - 1
+              by name, at a step:
+                value:
+                  features:
+                  - x0: 4
+                    x1: 4
+                  step: 3
+          text/csv:
+            schema:
+              type: string
+            example: 'x1,x2,label
+
+              3,3,1
+
+              4,3,1
+
+              1,1,-1
+
+              '
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
+          application/x-npy:
+            schema:
+              type: string
+              format: binary
+      operationId: predict_by_name
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v2:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerMetadata'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Describe the server
+      tags:
+      - inference
+      operationId: get_server_metadata
+  /v2/health/live:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerLive'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Say that the process answers
+      tags:
+      - inference
+      operationId: get_server_live
+      security: []
+  /v2/health/ready:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerReady'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Say that the database answers, and has the current schema
+      tags:
+      - inference
+      operationId: get_server_ready
+      security: []
+  /v2/models/{name}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelMetadata'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Describe a model's tensors, at its current version
+      tags:
+      - inference
+      operationId: get_model_metadata
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v2/models/{name}/versions/{version}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelMetadata'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Describe a version's tensors
+      tags:
+      - inference
+      operationId: get_version_metadata
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: version
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v2/models/{name}/ready:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelReady'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Say that a model can infer
+      tags:
+      - inference
+      operationId: get_model_ready
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v2/models/{name}/versions/{version}/ready:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelReady'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Say that a version can infer
+      tags:
+      - inference
+      operationId: get_version_ready
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: version
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v2/models/{name}/infer:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferResponse'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Infer with a model's current version
+      description: Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
+        has it.
+      tags:
+      - inference
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InferRequest'
+            example:
+              inputs:
+              - name: features
+                shape:
+                - 1
+                - 2
+                datatype: FP64
+                data:
+                - 4
+                - 4
+      operationId: infer
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v2/models/{name}/versions/{version}/infer:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferResponse'
+        default:
+          description: Any error
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      summary: Infer with one version of a model
+      tags:
+      - inference
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InferRequest'
+            example:
+              inputs:
+              - name: features
+                shape:
+                - 1
+                - 2
+                datatype: FP64
+                data:
+                - 4
+                - 4
+      operationId: infer_with_version
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: version
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/evaluate:
+    post:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluateRequest'
+      summary: Evaluate a run on a dataset
+      description: 'Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
+
+        unless the run has a `positive_label`: then it belongs to the rest.'
+      tags:
+      - evaluations
+      operationId: evaluate
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/export:
+    get:
+      parameters:
+      - in: query
+        name: format
+        schema:
+          type: string
+          default: json
+          enum:
+          - json
+          - onnx
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ExportedModel'
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Export a run's model, with its preprocessing
+      description: Both formats are in double precision. ONNX is refused for a run with category columns.
+      tags:
+      - exports
+      operationId: export_run
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/trace/materialize:
+    post:
+      parameters:
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: It is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+        '200':
+          description: The work has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MaterializeRequest'
+            examples:
+              every other step:
+                value:
+                  from_step: 0
+                  to_step: 100
+                  every: 2
+      summary: Write a range of steps into `trace_steps`
+      description: Asking for the same steps again gives the same job, and takes it up again if it has
+        failed.
+      tags:
+      - materializations
+      operationId: materialize_trace
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/materializations/{materialization_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get the state of a materialization
+      tags:
+      - materializations
+      operationId: get_materialization
+    parameters:
+    - in: path
+      name: materialization_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /healthz:
     get:
       responses:
@@ -1460,6 +2348,16 @@ tags:
   description: The state after every update, replayed from the stored log.
 - name: bounds
   description: R²/γ² with a separator, or the rows that prove there is none.
+- name: models
+  description: Names that point at runs, so that callers need not know a run's id.
+- name: inference
+  description: The Open Inference Protocol (KServe V2), over the named models.
+- name: evaluations
+  description: How well a run does on rows that it has not seen.
+- name: exports
+  description: Models that predict without this service.
+- name: materializations
+  description: Steps of any run as plain rows of the table `trace_steps`.
 - name: health
   description: For load balancers and orchestrators.
 - name: metrics
@@ -2968,6 +3866,788 @@ components:
           - $ref: '#/components/schemas/Reference'
           - type: 'null'
       additionalProperties: false
+    ModelVersion:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: integer
+          description: Never used twice for one name.
+        run_id:
+          type: string
+        available:
+          type: boolean
+          description: False once its run is deleted.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - available
+      - created_at
+      - name
+      - run_id
+      - version
+      additionalProperties: true
+    ModelPage:
+      type: object
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelVersion'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - models
+      - next
+      additionalProperties: true
+    PointRequest:
+      type: object
+      properties:
+        if_version:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Refuse unless this is the current version. 0 means that the name is new.
+        run_id:
+          type: string
+          description: A run that can predict.
+      required:
+      - run_id
+      additionalProperties: false
+    VersionPage:
+      type: object
+      properties:
+        versions:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelVersion'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - versions
+      additionalProperties: true
+    RollbackRequest:
+      type: object
+      properties:
+        if_version:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Refuse unless this is the current version. 0 means that the name is new.
+        version:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 1
+          maximum: 9007199254740992
+          description: By default, the one before the current one.
+      additionalProperties: false
+    NamedPredictions:
+      type: object
+      properties:
+        labels:
+          type: array
+          description: Null for a rest of several labels.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        scores:
+          description: One per row and classifier.
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        distances:
+          description: score/‖w‖, or null where w = 0.
+          type: array
+          items:
+            type: array
+            items:
+              type:
+              - number
+              - 'null'
+        version:
+          type: integer
+          description: The version that gave this answer.
+        run_id:
+          type: string
+      required:
+      - distances
+      - labels
+      - run_id
+      - scores
+      - version
+      additionalProperties: true
+    ServerMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: string
+        extensions:
+          type: array
+          items:
+            type: string
+      required:
+      - extensions
+      - name
+      - version
+      additionalProperties: true
+    InferenceError:
+      type: object
+      properties:
+        error:
+          type: string
+      required:
+      - error
+      additionalProperties: true
+    ServerLive:
+      type: object
+      properties:
+        live:
+          type: boolean
+      required:
+      - live
+      additionalProperties: true
+    ServerReady:
+      type: object
+      properties:
+        ready:
+          type: boolean
+      required:
+      - ready
+      additionalProperties: true
+    TensorMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+      required:
+      - datatype
+      - name
+      - shape
+      additionalProperties: true
+    ModelMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        versions:
+          type: array
+          description: Those whose run still exists.
+          items:
+            type: string
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+      required:
+      - inputs
+      - name
+      - outputs
+      - platform
+      - versions
+      additionalProperties: true
+    ModelReady:
+      type: object
+      properties:
+        ready:
+          type: boolean
+        name:
+          type: string
+      required:
+      - name
+      - ready
+      additionalProperties: true
+    InferInput:
+      type: object
+      properties:
+        name:
+          type: string
+          enum:
+          - features
+        shape:
+          type: array
+          description: '[rows, columns]'
+          items:
+            type: integer
+            minimum: 0
+            maximum: 9007199254740992
+        datatype:
+          type: string
+          enum:
+          - BOOL
+          - UINT8
+          - UINT16
+          - UINT32
+          - UINT64
+          - INT8
+          - INT16
+          - INT32
+          - INT64
+          - FP16
+          - FP32
+          - FP64
+          - BYTES
+        parameters:
+          type:
+          - object
+          - 'null'
+          default: null
+          description: '`binary_data_size` takes the place of `data`. Others are ignored.'
+          additionalProperties: {}
+        data:
+          default: null
+          description: Flat, or row by row.
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - type:
+                - string
+                - number
+                - boolean
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+          - type: 'null'
+      required:
+      - datatype
+      - name
+      - shape
+      additionalProperties: false
+    InferRequestedOutput:
+      type: object
+      properties:
+        name:
+          type: string
+          enum:
+          - labels
+          - scores
+        parameters:
+          type:
+          - object
+          - 'null'
+          default: null
+          description: '`binary_data` asks for it in binary. Others are ignored.'
+          additionalProperties: {}
+      required:
+      - name
+      additionalProperties: false
+    InferRequest:
+      type: object
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: Is sent back.
+        model_name:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: KServe's client sends it. The path counts.
+        parameters:
+          type:
+          - object
+          - 'null'
+          default: null
+          description: '`binary_data_output` asks for all outputs in binary. Others are ignored.'
+          additionalProperties: {}
+        inputs:
+          minItems: 1
+          maxItems: 1
+          type: array
+          items:
+            $ref: '#/components/schemas/InferInput'
+        outputs:
+          default: null
+          description: By default, both.
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/InferRequestedOutput'
+      required:
+      - inputs
+      additionalProperties: false
+    InferOutput:
+      type: object
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+        data:
+          description: Flat.
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+      required:
+      - data
+      - datatype
+      - name
+      - shape
+      additionalProperties: true
+    InferResponse:
+      type: object
+      properties:
+        model_name:
+          type: string
+        model_version:
+          type: string
+        id:
+          type: string
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/InferOutput'
+      required:
+      - model_name
+      - model_version
+      - outputs
+      additionalProperties: true
+    EvaluateRequest:
+      type: object
+      properties:
+        dataset_id:
+          type: string
+          description: A dataset with the run's columns.
+      required:
+      - dataset_id
+      additionalProperties: false
+    LabelRates:
+      type: object
+      properties:
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        count:
+          type: integer
+          description: The rows that have it.
+        precision:
+          type:
+          - number
+          - 'null'
+          description: Null if it is never predicted.
+        recall:
+          type:
+          - number
+          - 'null'
+          description: Null if no row has it.
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Null if both are.
+      required:
+      - count
+      - f1
+      - label
+      - precision
+      - recall
+      additionalProperties: true
+    ClassifierLosses:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        loss:
+          type:
+          - number
+          - 'null'
+          description: L.
+        distance_loss:
+          type:
+          - number
+          - 'null'
+          description: L/‖w‖, or null where w = 0.
+      required:
+      - distance_loss
+      - loss
+      - positive_label
+      additionalProperties: true
+    Evaluation:
+      type: object
+      properties:
+        run_id:
+          type: string
+        dataset_id:
+          type: string
+        n_rows:
+          type: integer
+        accuracy:
+          type: number
+        labels:
+          type: array
+          description: In sort order. Null, first, is a rest of several.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        confusion:
+          description: '[i][j] counts the rows that have labels[i] and are predicted labels[j].'
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+        per_label:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelRates'
+        loss:
+          type:
+          - number
+          - 'null'
+          description: Summed over the classifiers.
+        distance_loss:
+          type:
+          - number
+          - 'null'
+          description: Summed over the classifiers.
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassifierLosses'
+        unseen_labels:
+          type: array
+          description: The dataset's labels that the run lacks.
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        wrong_rows:
+          description: The first 100 that are mispredicted.
+          type: array
+          items:
+            type: integer
+      required:
+      - accuracy
+      - classifiers
+      - confusion
+      - dataset_id
+      - distance_loss
+      - labels
+      - loss
+      - n_rows
+      - per_label
+      - run_id
+      - unseen_labels
+      - wrong_rows
+      additionalProperties: true
+    CategoryColumn:
+      type: object
+      properties:
+        column:
+          type: integer
+        values:
+          type: array
+          description: Each becomes a feature of 0 or 1. Null stands for a missing cell.
+          items:
+            type:
+            - string
+            - 'null'
+      required:
+      - column
+      - values
+      additionalProperties: true
+    ExportedEncoding:
+      type: object
+      properties:
+        n_columns:
+          type: integer
+        column_names:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        means:
+          description: By column, for a missing number.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        categories:
+          type: array
+          items:
+            $ref: '#/components/schemas/CategoryColumn'
+        width:
+          type: integer
+          description: How many features the columns become.
+        centre:
+          description: A feature is (x − centre)/scale.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        scale:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+      required:
+      - categories
+      - centre
+      - column_names
+      - means
+      - n_columns
+      - scale
+      - width
+      additionalProperties: true
+    SparseVector:
+      type: object
+      properties:
+        indices:
+          type: array
+          items:
+            type: integer
+        values:
+          type: array
+          items:
+            type: number
+      required:
+      - indices
+      - values
+      additionalProperties: true
+    ExportedClassifier:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        bias:
+          type: number
+        weights:
+          description: Null with a kernel, and past 10,000 features.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        sparse_weights:
+          description: Past 10,000 features, the non-zero weights.
+          anyOf:
+          - $ref: '#/components/schemas/SparseVector'
+          - type: 'null'
+        support:
+          type:
+          - array
+          - 'null'
+          description: The dual form's encoded rows.
+          items:
+            $ref: '#/components/schemas/SparseVector'
+        coefficients:
+          description: α·y for each of those.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+      required:
+      - bias
+      - coefficients
+      - positive_label
+      - sparse_weights
+      - support
+      - weights
+      additionalProperties: true
+    ExportedModel:
+      type: object
+      properties:
+        format_version:
+          type: integer
+        run_id:
+          type: string
+        labels:
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        negative_label:
+          description: A lone classifier's answer where its score is not above 0.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        encoding:
+          $ref: '#/components/schemas/ExportedEncoding'
+        kernel:
+          description: Null if it is linear.
+          anyOf:
+          - $ref: '#/components/schemas/Kernel'
+          - type: 'null'
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ExportedClassifier'
+      required:
+      - classifiers
+      - encoding
+      - format_version
+      - kernel
+      - labels
+      - negative_label
+      - run_id
+      additionalProperties: true
+    MaterializeRequest:
+      type: object
+      properties:
+        from_step:
+          type: integer
+          default: 1
+          minimum: 0
+          maximum: 9007199254740992
+          description: 0 is the start.
+        to_step:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Inclusive. By default, the newest.
+        every:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 9007199254740992
+          description: Keep each n-th step.
+        classifier:
+          default: null
+          description: Its positive label. By default, all.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      additionalProperties: false
+    Materialization:
+      type: object
+      properties:
+        id:
+          type: string
+        run_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        classifiers:
+          type: array
+          description: Those that have steps in the range.
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        from_step:
+          type: integer
+        to_step:
+          type:
+          - integer
+          - 'null'
+          description: The last to be written, if any is.
+        every:
+          type: integer
+        total_steps:
+          type: integer
+          description: Over all those classifiers.
+        written_steps:
+          type: integer
+          description: How many of them the job has been through.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - classifiers
+      - created_at
+      - error
+      - every
+      - from_step
+      - id
+      - run_id
+      - status
+      - to_step
+      - total_steps
+      - written_steps
+      additionalProperties: true
     Health:
       type: object
       properties:

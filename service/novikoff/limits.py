@@ -18,6 +18,11 @@ class Limits:
     page_bytes: int = 16 * MIB
     trace_bytes: int = 4096 * MIB
     """The stored log of one run, over all its classifiers."""
+    materialized_steps: int = 1_000_000
+    materialized_weights: int = 50_000_000
+    """What one request may write into `trace_steps`: rows, and weights in all of them."""
+    exported_numbers: int = 20_000_000
+    """Weights and support cells in one exported model."""
     queued_runs: int = 10_000
     """Runs that have not had their first turn."""
     held_requests: int = 256

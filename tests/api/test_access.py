@@ -35,7 +35,7 @@ def test_only_probes_and_static_pages_are_open_and_the_document_says_so(locked):
             else:
                 assert response.status_code == 401, path
                 assert response.headers["WWW-Authenticate"].startswith("Bearer")
-    assert sorted(opened) == ["/healthz", "/readyz"]
+    assert sorted(opened) == ["/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"]
     assert DOCUMENT["components"]["securitySchemes"]["key"]["scheme"] == "bearer"
     for page in ("/docs", "/docs/swagger-ui.css", "/openapi.json"):
         assert locked.get(page).status_code == 200

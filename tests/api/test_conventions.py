@@ -6,6 +6,7 @@ from openapi_spec_validator import validate
 
 from novikoff.api.app import openapi_yaml
 from tests.support.client import LI_HANG, ROOT, WAIT, ok, problem
+from tests.support.models import named
 
 DOCUMENT = yaml.safe_load((ROOT / "openapi.yaml").read_text())
 
@@ -22,13 +23,13 @@ def test_openapi_yaml_is_valid_and_keeps_exclusive_minimums():
 
 def test_the_documented_examples_work(api):
     run = api.train(LI_HANG)
-    tried = 0
+    name, tried = named(api, run), 0
     for path, operations in DOCUMENT["paths"].items():
         body = operations.get("post", {}).get("requestBody", {})
         for example in (
             body.get("content", {}).get("application/json", {}).get("examples", {}).values()
         ):
-            url = path.format(run_id=run["id"], dataset_id=run["dataset_id"])
+            url = path.format(run_id=run["id"], dataset_id=run["dataset_id"], name=name)
             ok(api.post(url, json=example["value"], headers=WAIT))
             tried += 1
     assert tried >= 8
@@ -46,10 +47,13 @@ def test_the_docs_page_needs_nothing_from_elsewhere(api):
 @pytest.mark.parametrize("unknown", ["0" * 28, "nothing", "%00"])
 def test_an_unknown_id_is_404_on_every_route(api, unknown):
     for path, operations in DOCUMENT["paths"].items():
-        if not path.startswith(("/v1/runs/{", "/v1/datasets/{", "/v1/bounds/{")):
+        if not path.startswith(
+            ("/v1/runs/{", "/v1/datasets/{", "/v1/bounds/{", "/v1/materializations/{")
+        ):
             continue
         for method in operations.keys() - {"parameters"}:
             body = {"features": [[1]]} if path.endswith("predict") else None
+            body = {"dataset_id": unknown} if path.endswith("evaluate") else body
             url = re.sub(r"{\w+}", unknown, path)
             problem(api.request(method, url, json=body, headers=WAIT), 404, "There is no")
     problem(api.start(unknown), 404, "no dataset")

@@ -12,7 +12,15 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from novikoff.api.current import context
 from novikoff.errors import quoted
 
-_OPEN_PATHS = {"/", "/docs", "/openapi.json", "/healthz", "/readyz"}
+_OPEN_PATHS = {
+    "/",
+    "/docs",
+    "/openapi.json",
+    "/healthz",
+    "/readyz",
+    "/v2/health/live",
+    "/v2/health/ready",
+}
 _OPEN_FOLDERS = ("/docs/", "/viewer/")
 _READING = {"GET", "HEAD", "OPTIONS"}
 

@@ -42,6 +42,16 @@ def json_body() -> bytes:
     return body
 
 
+def self_delimiting_body() -> bytes:
+    """Give a body of any media type, in a format that itself shows whether it is whole."""
+    if request.content_encoding not in (None, "", "identity"):
+        raise UnsupportedMediaType(
+            f"Content-Encoding: {quoted(request.content_encoding)} is not read here. Send the "
+            "body uncompressed."
+        )
+    return b"".join(_pieces())
+
+
 @contextmanager
 def upload() -> Iterator[Upload]:
     """Give the multipart part `file`, or else the body itself."""

@@ -6,12 +6,14 @@ from flask import current_app
 
 from novikoff.operations.context import Context
 from novikoff.operations.predictions import Models
+from novikoff.operations.serving import NamedModels
 
 
 class Service:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.models = Models(context)
+        self.named = NamedModels(context, self.models)
         self.holds = threading.BoundedSemaphore(context.limits.held_requests)
 
 

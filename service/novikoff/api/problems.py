@@ -44,6 +44,10 @@ def problem(status: int, detail: str, **facts: Any) -> Response:
         {"type": "about:blank", "title": title, "status": status, "detail": detail} | facts
     )
     response.status_code, response.mimetype = status, MEDIA_TYPE
+    if request.path.split("/")[1:2] == ["v2"]:
+        # The Open Inference Protocol has its own form, and 400 for any request at fault.
+        response = jsonify(error=detail)
+        response.status_code = 400 if status == 422 else status
     if status in (429, 503):
         response.headers["Retry-After"] = str(RETRY_SECONDS)
     return response

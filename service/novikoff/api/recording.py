@@ -11,7 +11,7 @@ from novikoff import logs
 from novikoff.api import metrics
 from novikoff.storage.ids import is_id, new_id
 
-_PROBES = {"/healthz", "/readyz", "/metrics"}
+_PROBES = {"/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready"}
 _LOGGED_PATH_LENGTH = 200
 
 log = logging.getLogger(__name__)

@@ -89,13 +89,14 @@ def cancel_run(run_id: str) -> runs.View:
     return runs.get_run(context(), run_id, wait_seconds())
 
 
-@routes.operation("DELETE", "/v1/runs/<run_id>", problems=(404,))
+@routes.operation("DELETE", "/v1/runs/<run_id>", problems=(404, 409))
 @routes.response(204)
 def delete_run(run_id: str) -> Response:
     """Delete a run and its trace
 
-    A pending run is stopped.
+    A pending run is stopped. Refused while a model name points at it.
     """
     runs.delete_run(context(), run_id)
     service().models.forget(run_id)
+    service().named.note_change()
     return Response(status=204)

@@ -56,6 +56,8 @@ def install(app: Flask, blueprints: list[Routes]) -> None:
     for path, operations in api.spec.to_dict()["paths"].items():
         if access.is_open(path):
             operations["get"]["security"] = []
+        for method in operations.keys() - {"parameters"}:
+            _put_json_first(operations[method]["responses"])
 
     @app.get("/openapi.json")
     def openapi() -> Response:
@@ -65,6 +67,13 @@ def install(app: Flask, blueprints: list[Routes]) -> None:
     options = {"app_name": "Novikoff", "validatorUrl": None, "layout": "BaseLayout"}
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", options))
     app.add_url_rule("/docs", "swagger_ui.show")
+
+
+def _put_json_first(responses: dict[str, Any]) -> None:
+    """A generated client parses every answer as the first media type that it knows."""
+    for response in responses.values():
+        if "application/json" in response.get("content", {}):
+            response["content"] = {"application/json": None} | response["content"]
 
 
 def _mend_property(

@@ -10,11 +10,16 @@ from typing import Any
 import msgspec
 from flask import Response
 
+from novikoff.api import parquet_stream
 from novikoff.errors import ConflictError
 from novikoff.learning.theorem import Theorem
 from novikoff.operations.trace_reads import Selection
 
-MEDIA_TYPES = {"ndjson": "application/x-ndjson", "csv": "text/csv"}
+MEDIA_TYPES = {
+    "ndjson": "application/x-ndjson",
+    "csv": "text/csv",
+    "parquet": "application/vnd.apache.parquet",
+}
 
 _PIECE_BYTES = 1 << 18
 # The open quote makes it neither JSON nor CSV.
@@ -22,12 +27,17 @@ _BROKEN_OFF = b'"This stream is incomplete: the run was deleted, or the database
 
 
 def respond(selection: Selection, form: str, file_name: str) -> Response:
-    if form == "csv" and not selection.has_begun:
+    if form != "ndjson" and not selection.has_begun:
         raise ConflictError(
             "The columns are not known until a worker takes the run up. Ask again soon."
         )
-    lines = _csv(selection) if form == "csv" else map(msgspec.json.encode, selection.stream())
-    response = Response(_pieces(lines), mimetype=MEDIA_TYPES[form])
+    if form == "parquet":
+        pieces = parquet_stream.pieces(selection)
+    elif form == "csv":
+        pieces = _pieces(_csv(selection))
+    else:
+        pieces = _pieces(map(msgspec.json.encode, selection.stream()))
+    response = Response(pieces, mimetype=MEDIA_TYPES[form])
     response.headers.set("Content-Disposition", "attachment", filename=f"{file_name}.{form}")
     return response
 

@@ -26,7 +26,8 @@ _STEP = {"step": 3, "epoch": 2, "row": 2, "label": -1, "score": 4, "weights": [1
 
 def _or_a_stream(view: View) -> View:
     for media_type in streams.MEDIA_TYPES.values():
-        view = routes.alt_response(200, schema={"type": "string"}, content_type=media_type)(view)
+        schema = {"type": "string"} | ({"format": "binary"} if "parquet" in media_type else {})
+        view = routes.alt_response(200, schema=schema, content_type=media_type)(view)
     return view
 
 

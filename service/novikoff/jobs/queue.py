@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.storage.database import Database
 from novikoff.storage.ids import new_id
-from novikoff.storage.models import Bound, Run, Worker
+from novikoff.storage.models import Bound, Materialization, Run, Worker
 
 APPLICATION = "novikoff"
 # Left to DBOS this would be a hash of the source, and an upgrade would strand pending jobs.
@@ -26,7 +26,7 @@ QUEUES = TRAINING, VERDICTS = "training", "verdicts"
 _PRUNED_AT_ONCE = 500
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
-Subject = Run | Bound
+Subject = Run | Bound | Materialization
 """What a job works on: a row with a `job_id`, a `status` and an `error`."""
 
 
@@ -41,6 +41,7 @@ class Job(StrEnum):
     TRAIN = "train"
     CONCLUDE = "conclude"
     BOUND = "bound"
+    MATERIALIZE = "materialize"
 
     @property
     def queue(self) -> str:

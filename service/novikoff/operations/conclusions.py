@@ -129,7 +129,8 @@ def _finish(held: Claim, examples: Examples, found: list[explanations.Verdict]) 
     run.explanation = explanations.of_run(run, outcomes)
     with held.write() as (session, _):
         if steps:
-            session.execute(sa.insert(TraceStep), steps)
+            # Some may have been materialized while the run went on.
+            session.execute(held.context.database.upsert(TraceStep).on_conflict_do_nothing(), steps)
         if run.status == Status.RUNNING:
             diverged = any(one.stop_reason == Stop.DIVERGED for one in run.classifiers)
             run.status = Status.FAILED if diverged else Status.SUCCEEDED

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.jobs.queue import Subject
 from novikoff.operations.context import Context
-from novikoff.storage.models import Deaths, Run
+from novikoff.storage.models import Deaths, Materialization, Run
 
 FINAL = 3
 REASON = (
@@ -62,4 +62,6 @@ def _standing(session: Session, subject: Subject) -> Deaths | None:
 
 def _progress(subject: Subject) -> float:
     """Give a figure that every checkpoint changes, whichever classifier it is for."""
+    if isinstance(subject, Materialization):
+        return subject.written_steps
     return subject.train_seconds if isinstance(subject, Run) else 0.0

@@ -3,13 +3,16 @@
 import math
 import threading
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from cachetools import TTLCache
+from numpy.typing import NDArray
 from sqlalchemy.orm import selectinload, undefer
 
 from novikoff.errors import ConflictError, InvalidError
+from novikoff.formats.arrays import label_array
 from novikoff.formats.table import Columns, Label
 from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.encoding import Encoding
@@ -40,12 +43,19 @@ class Model:
         supports = [one.support.features.size for one in self.predictors if one.support]
         return 8 * int(sum(supports) + sum(one.coefficients.size for one in self.predictors))
 
+    @cached_property
+    def typed_answers(self) -> NDArray[Any]:
+        """What `choose` can pick from, as an array of one type."""
+        return label_array(self.answers if len(self.predictors) == 1 else self.answers[:-1])
+
     def scores(self, cells: Features) -> Floats:
         """Give a row of scores for each classifier."""
-        features = self.encoding.apply(cells)
+        return self.encoded_scores(self.encoding.apply(cells))
+
+    def encoded_scores(self, features: Features, first_row: int = 0) -> Floats:
         scored = np.array([predictor.scores(features) for predictor in self.predictors])
         if not np.isfinite(scored).all():
-            row = int(np.isfinite(scored).all(axis=0).argmin())
+            row = first_row + int(np.isfinite(scored).all(axis=0).argmin())
             raise InvalidError(
                 f"features: the score of row {row} overflows. Its values are far larger than "
                 "these weights allow.",
@@ -53,15 +63,25 @@ class Model:
             )
         return scored
 
-    def predict(self, cells: Features) -> dict[str, Any]:
-        scored = self.scores(cells)
+    def distances(self, scored: Floats) -> Floats:
+        """Give a row's distances in each row. One that does not exist is NaN."""
         norms = [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
         with np.errstate(all="ignore"):
-            distances = scored.T / norms  # What is not finite becomes null.
+            distances = scored.T / norms
+        return np.where(np.isfinite(distances), distances, np.nan)
+
+    def tensor(self, name: str, scored: Floats) -> NDArray[Any]:
+        """Give `labels`, `scores` or `distances` as an array."""
+        if name == "labels":
+            return self.typed_answers[choose(scored)]
+        return np.ascontiguousarray(scored.T if name == "scores" else self.distances(scored))
+
+    def predict(self, cells: Features) -> dict[str, Any]:
+        scored = self.scores(cells)
         return {
             "labels": [self.answers[index] for index in choose(scored).tolist()],
             "scores": scored.T.tolist(),
-            "distances": distances.tolist(),
+            "distances": self.distances(scored).tolist(),
         }
 
 
@@ -85,6 +105,11 @@ class Models:
             if model.nbytes <= self._cache.maxsize:
                 with self._lock:
                     self._cache[run_id] = model
+        return self.narrowed(model, run_id, step, classifier)
+
+    def narrowed(
+        self, model: Model, run_id: str, step: int | None, classifier: str | None
+    ) -> Model:
         if step is None and classifier is None:
             return model
         run, trace = open_trace(self._context, run_id, classifier)
@@ -107,17 +132,22 @@ class Models:
         with self._context.database.read() as session:
             run = find(session, Run, run_id, options=in_full)
             dataset = session.get_one(Dataset, run.dataset_id)
-        if run.status == Status.FAILED:
-            raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
-        if run.status in PENDING or run.encoding is None or not run.classifiers[0].has_begun:
-            raise ConflictError(
-                f"The run is {run.status} and has no final weights yet. Wait for it: "
-                f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
-            )
+        check_can_predict(run)
+        assert run.encoding is not None
         encoding = states.unpack_encoding(run.encoding)
         predictors = [states.unpack_predictor(one.predictor) for one in run.classifiers]
         answers = _answers(run, run.classifiers)
         return Model(columns_of(dataset, encoding), encoding, predictors, run.labels, answers)
+
+
+def check_can_predict(run: Run) -> None:
+    if run.status == Status.FAILED:
+        raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
+    if run.status in PENDING or not run.classifiers[0].has_begun:
+        raise ConflictError(
+            f"The run is {run.status} and has no final weights yet. Wait for it: "
+            f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
+        )
 
 
 def _answers(run: Run, classifiers: list[Classifier]) -> list[Label | None]:

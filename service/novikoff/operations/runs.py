@@ -7,7 +7,7 @@ from sqlalchemy.orm import selectinload
 
 from novikoff.jobs.queue import Job
 from novikoff.learning.state import Stop
-from novikoff.operations import conclusions, explanations, purging
+from novikoff.operations import conclusions, explanations, naming, purging
 from novikoff.operations.context import Context
 from novikoff.operations.finding import Page, find, newest_first, paged
 from novikoff.operations.traces import LISTED_WEIGHTS, alphas_view
@@ -66,6 +66,7 @@ def cancel_run(context: Context, run_id: str) -> None:
 def delete_run(context: Context, run_id: str) -> None:
     with context.database.write() as session:
         run = find(session, Run, run_id, with_for_update=True)
+        naming.check_unnamed(session, run_id)
         run.hidden_since, run.job_id = now(), None
     purging.purge_run(context, run_id)
 

@@ -1,6 +1,6 @@
 """Selections from a trace, as pages and as streams."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import undefer
 
 from novikoff.errors import ConflictError, InvalidError, quoted
+from novikoff.formats.table import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.operations import bounds
 from novikoff.operations.context import Context
@@ -49,6 +50,7 @@ class Selection:
     fields: list[str]
     weight_names: list[str]
     """The feature of each of an item's `weights`."""
+    labels: Sequence[Label] = ()
 
     @property
     def has_begun(self) -> bool:
@@ -143,6 +145,7 @@ def select_steps(
             *LOSSES * details.loss,
         ],
         [] if shown is None else trace.examples.encoding.names_of(shown.tolist()),
+        run.labels,
     )
 
 

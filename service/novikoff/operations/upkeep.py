@@ -10,11 +10,19 @@ from sqlalchemy.orm import Session
 
 from novikoff.errors import NotFoundError, NovikoffError
 from novikoff.jobs.queue import Assignment, Job, Subject
-from novikoff.operations import bounds, conclusions, deaths, idempotency, purging, training
+from novikoff.operations import (
+    bounds,
+    conclusions,
+    deaths,
+    idempotency,
+    materializing,
+    purging,
+    training,
+)
 from novikoff.operations.claims import ClaimLostError
 from novikoff.operations.context import Context
 from novikoff.storage import counters, failures
-from novikoff.storage.models import PENDING, Bound, Run, Status, now
+from novikoff.storage.models import PENDING, Bound, Materialization, Run, Status, now
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +36,7 @@ KINDS = {
     Job.TRAIN: Kind(Run, training.train),
     Job.CONCLUDE: Kind(Run, conclusions.conclude),
     Job.BOUND: Kind(Bound, bounds.compute),
+    Job.MATERIALIZE: Kind(Materialization, materializing.write_steps),
 }
 _MODELS = {kind.model for kind in KINDS.values()}
 
@@ -92,6 +101,8 @@ def tidy(context: Context) -> None:
 def _next_job(subject: Subject) -> Job:
     if isinstance(subject, Bound):
         return Job.BOUND
+    if isinstance(subject, Materialization):
+        return Job.MATERIALIZE
     return Job.CONCLUDE if all(one.stop_reason for one in subject.classifiers) else Job.TRAIN
 
 

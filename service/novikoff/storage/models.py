@@ -197,6 +197,43 @@ class Bound(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class Materialization(Base):
+    """A request to write steps from_step, from_step + every, … into `trace_steps`."""
+
+    __tablename__ = "materializations"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    run_id: Mapped[str] = mapped_column(sa.ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    from_step: Mapped[int]
+    every: Mapped[int]
+    counts: Mapped[list[Any]]
+    """How many steps to write of each of the run's classifiers."""
+    written_steps: Mapped[int] = mapped_column(default=0)
+    status: Mapped[str] = mapped_column(default=Status.QUEUED)
+    error: Mapped[str | None]
+    job_id: Mapped[str | None] = mapped_column(index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ModelName(Base):
+    __tablename__ = "model_names"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[int]
+    run_id: Mapped[str | None] = mapped_column(sa.ForeignKey("runs.id"), index=True)
+    """NULL once the name is deleted. The row stays, so that no version number is used twice."""
+
+
+class ModelVersion(Base):
+    __tablename__ = "model_versions"
+
+    name: Mapped[str] = _owner("model_names.name")
+    version: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str]
+    """No foreign key, since the history outlives its runs."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
 class Worker(Base):
     __tablename__ = "workers"
 

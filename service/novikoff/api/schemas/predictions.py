@@ -19,6 +19,10 @@ _ROW = {
 class PredictQuery(ClassifierQuery, FileQuery):
     step = fields.Integer(validate=between(0), metadata=doc("Use this step's weights."))
     missing = Text(validate=validate.OneOf(["mean", "reject"]))
+    output = Text(
+        validate=validate.OneOf(["labels", "scores", "distances"]),
+        metadata=doc("With `Accept: application/x-npy`, the array to send; by default, labels."),
+    )
 
 
 class PredictRequest(Body):

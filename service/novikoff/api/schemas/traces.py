@@ -21,7 +21,7 @@ class _SelectionQuery(ClassifierQuery, page_query(1000)):  # type: ignore[misc]
     )
     format = Text(
         load_default="json",
-        validate=validate.OneOf(["json", "ndjson", "csv"]),
+        validate=validate.OneOf(["json", "ndjson", "csv", "parquet"]),
         metadata=doc("All but `json` stream the whole selection, whatever `limit` is."),
     )
 

@@ -1,0 +1,107 @@
+"""A selection as Parquet, sent a row group at a time, through the optional pyarrow."""
+
+import io
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from novikoff.errors import InvalidError
+from novikoff.formats.arrays import label_array
+from novikoff.learning.theorem import Theorem
+from novikoff.operations.trace_reads import Selection, View
+
+_GROUP_CELLS = 1 << 19
+# A slow selection must still send something, or no one would notice that its reader has gone.
+_GROUP_SECONDS = 5
+_COUNTS = {"step", "epoch", "row", "updates", "training_errors"}
+
+
+class _Outbox(io.RawIOBase):
+    """A file that forgets what has been taken from it."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, piece: Any) -> int:
+        self._pieces.append(bytes(piece))
+        return len(self._pieces[-1])
+
+    def take(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+
+def pieces(selection: Selection) -> Iterator[bytes]:
+    """Raises InvalidError at once, and not while streaming, if pyarrow is not installed."""
+    try:
+        import pyarrow.parquet as pq
+    except ImportError:
+        raise InvalidError(
+            "format: this server does not write Parquet. Ask for format=csv, or install "
+            "`novikoff[parquet]` on the server."
+        ) from None
+
+    def written() -> Iterator[bytes]:
+        # After a fault nothing more is sent, and without its footer no reader takes the file.
+        outbox, schema = _Outbox(), _table(selection, []).schema
+        with pq.ParquetWriter(outbox, schema, compression="zstd") as writer:
+            for items in _groups(selection):
+                writer.write_table(_table(selection, items))
+                yield outbox.take()
+        yield outbox.take()
+
+    return written()
+
+
+def _groups(selection: Selection) -> Iterator[list[View]]:
+    items: list[View] = []
+    cells, began = 0, time.monotonic()
+    for item in selection.stream():
+        items.append(item)
+        cells += len(item) + len(selection.weight_names)
+        if "alphas" in item:
+            cells += 2 * len(item["alphas"]["rows"])
+        if cells >= _GROUP_CELLS or time.monotonic() - began > _GROUP_SECONDS:
+            yield items
+            items, cells, began = [], 0, time.monotonic()
+    if items:
+        yield items
+
+
+def _table(selection: Selection, items: list[View]) -> Any:
+    import pyarrow as pa
+
+    columns: dict[str, Any] = {}
+    for field in selection.fields:
+        for name, column in _columns(selection, field, [item[field] for item in items]):
+            # Two features can share a name, and readers refuse two columns that do.
+            while name in columns:
+                name += "_"
+            columns[name] = column
+    return pa.table(columns)
+
+
+def _columns(selection: Selection, field: str, values: list[Any]) -> Iterator[tuple[str, Any]]:
+    import pyarrow as pa
+
+    if field == "weights":
+        if names := selection.weight_names:
+            by_feature = np.array(values, np.float64).reshape(len(values), len(names)).T.copy()
+            yield from zip([f"w_{name}" for name in names], map(pa.array, by_feature), strict=True)
+    elif field == "theorem":
+        for name in Theorem._fields:
+            yield name, pa.array([value and value[name] for value in values], pa.float64())
+    elif field == "alphas":
+        parts = {"rows": pa.list_(pa.int64()), "values": pa.list_(pa.float64())}
+        yield field, pa.array(values, pa.struct(parts))
+    elif field == "label":
+        codes = {label: code for code, label in enumerate(selection.labels)}
+        places = pa.array([codes.get(value) for value in values], pa.int64())
+        yield field, pa.array(label_array(selection.labels)).take(places)
+    else:
+        yield field, pa.array(values, pa.int64() if field in _COUNTS else pa.float64())

@@ -1,0 +1,61 @@
+"""A model that is taken elsewhere."""
+
+from marshmallow import fields, validate
+
+from novikoff.api.schemas.common import Reply, Strict, doc
+from novikoff.api.schemas.fields import INTEGERS, NUMBERS, Label, Shaped, Text
+from novikoff.api.schemas.training import Kernel
+
+
+class ExportQuery(Strict):
+    format = Text(load_default="json", validate=validate.OneOf(["json", "onnx"]))
+
+
+class CategoryColumn(Reply):
+    column = fields.Integer()
+    values = fields.List(
+        fields.String(allow_none=True),
+        metadata=doc("Each becomes a feature of 0 or 1. Null stands for a missing cell."),
+    )
+
+
+class ExportedEncoding(Reply):
+    n_columns = fields.Integer()
+    column_names = fields.List(fields.String(), allow_none=True)
+    means = Shaped(NUMBERS, allow_none=True, metadata=doc("By column, for a missing number."))
+    categories = fields.List(fields.Nested(CategoryColumn))
+    width = fields.Integer(metadata=doc("How many features the columns become."))
+    centre = Shaped(NUMBERS, allow_none=True, metadata=doc("A feature is (x − centre)/scale."))
+    scale = Shaped(NUMBERS, allow_none=True)
+
+
+class SparseVector(Reply):
+    indices = Shaped(INTEGERS)
+    values = Shaped(NUMBERS)
+
+
+class ExportedClassifier(Reply):
+    positive_label = Label()
+    bias = fields.Float()
+    weights = Shaped(
+        NUMBERS, allow_none=True, metadata=doc("Null with a kernel, and past 10,000 features.")
+    )
+    sparse_weights = fields.Nested(
+        SparseVector, allow_none=True, metadata=doc("Past 10,000 features, the non-zero weights.")
+    )
+    support = fields.List(
+        fields.Nested(SparseVector), allow_none=True, metadata=doc("The dual form's encoded rows.")
+    )
+    coefficients = Shaped(NUMBERS, allow_none=True, metadata=doc("α·y for each of those."))
+
+
+class ExportedModel(Reply):
+    format_version = fields.Integer()
+    run_id = fields.String()
+    labels = fields.List(Label())
+    negative_label = Label(
+        allow_none=True, metadata=doc("A lone classifier's answer where its score is not above 0.")
+    )
+    encoding = fields.Nested(ExportedEncoding)
+    kernel = fields.Nested(Kernel, allow_none=True, metadata=doc("Null if it is linear."))
+    classifiers = fields.List(fields.Nested(ExportedClassifier))

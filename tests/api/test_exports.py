@@ -1,0 +1,56 @@
+import sys
+
+import pytest
+
+from tests.support.client import LI_HANG, ok, problem
+from tests.support.embedded import embedded
+from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, numeric_run
+from tests.test_docs import blocks
+
+
+def export(api, run, **query):
+    return api.get(f"/v1/runs/{run['id']}/export", params=query)
+
+
+def check_documented_predict(api, run, rows):
+    """The manual's few lines of plain Python predict from the export alone."""
+    names = {}
+    exec(next(one for one in blocks("docs/serving.md", "python") if "def predict" in one), names)
+    model, expected = ok(export(api, run)), api.predict(run, rows)
+    for row, label, scores in zip(rows, expected["labels"], expected["scores"], strict=True):
+        assert names["predict"](model, row) == (label, pytest.approx(scores, rel=1e-9, abs=1e-9))
+    return model
+
+
+@pytest.mark.parametrize("kind", NUMERIC_RUNS)
+def test_the_json_is_enough_to_predict_from(api, kind):
+    run, rows = numeric_run(api, kind)
+    check_documented_predict(api, run, rows[::3])
+
+
+def test_the_json_carries_categories_and_gaps_and_onnx_refuses_them_by_name(api):
+    run = api.train(api.upload(SHIRTS)["id"], standardize=True)
+    check_documented_predict(api, run, SHIRT_ROWS)
+    assert problem(export(api, run, format="onnx"), 422, '"colour"')["columns"] == ["colour"]
+
+
+def test_a_wide_model_lists_only_its_non_zero_weights(api):
+    run = api.train(api.upload(b"1 1:3 20000:2\n-1 2:1\n")["id"])
+    model = check_documented_predict(api, run, [[0] * 19_999 + [5], [0, 9] + [0] * 19_998])
+    assert model["classifiers"][0]["sparse_weights"]["indices"] == [0, 1, 19_999]
+
+
+def test_a_model_past_the_limit_or_without_weights_is_refused(server, api):
+    with embedded(server.database_url, max_exported_numbers=1) as small:
+        for form in ("json", "onnx"):
+            problem(export(small, api.train(LI_HANG), format=form), 409, "MAX_EXPORTED_NUMBERS")
+    problem(export(api, api.train(LI_HANG, learning_rate=1e308)), 409, "failed")
+
+
+def test_without_an_extra_the_route_says_which_to_install(server, api, monkeypatch):
+    run = api.train(LI_HANG)
+    for module in ("onnx", "pyarrow", "pyarrow.parquet"):
+        monkeypatch.setitem(sys.modules, module, None)
+    with embedded(server.database_url) as bare:
+        problem(export(bare, run, format="onnx"), 422, "novikoff[onnx]")
+        problem(bare.get(f"/v1/runs/{run['id']}/trace?format=parquet"), 422, "novikoff[parquet]")
