@@ -4,6 +4,8 @@ import json
 import os
 import re
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,8 @@ def blocks(page, language):
 
 
 def shell(script, server, folder):
-    environment = os.environ | {"URL": server.url, "no_proxy": "127.0.0.1"}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"URL": server.url, "no_proxy": "127.0.0.1", "PATH": path}
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", script],
         env=environment,
@@ -33,7 +36,9 @@ def test_the_readme_trains_xor(server, tmp_path):
     assert json.loads(blocks("README.md", "json")[0]).items() <= run.items()
 
 
-@pytest.mark.parametrize("page", ["docs/api.md", "docs/rules.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/api.md", "docs/rules.md", "docs/serving.md", "docs/command-line.md"]
+)
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
     """A comment line holds part of what the command before it prints."""
     script = "".join(blocks(page, "sh"))

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from novikoff.client.command import train
 from novikoff.errors import NovikoffError
 from novikoff.settings import Settings
 
@@ -64,6 +65,9 @@ def migrate() -> None:
     """Bring the database to the current schema."""
     _migrate(Settings.from_environment())
     click.echo("The database is up to date.")
+
+
+main.add_command(train)
 
 
 def _migrate(settings: Settings) -> None:

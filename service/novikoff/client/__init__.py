@@ -1,0 +1,1 @@
+"""`novikoff train`: a client of the HTTP API."""

@@ -1,0 +1,102 @@
+"""Requests to the server. Whatever goes wrong with one becomes a CommandError."""
+
+import json
+import re
+import shlex
+import time
+from typing import Any, Self
+
+import click
+import httpx
+
+from novikoff.client.outcomes import CommandError, Exit
+
+# A run outlives a restart of the server, so watching it should too.
+PATIENCE_SECONDS = 30
+# Reading a large upload takes the server minutes, during which it says nothing.
+_TIMEOUT = httpx.Timeout(600, connect=10)
+_PASSING = {429, 502, 503, 504}
+
+
+class Connection:
+    def __init__(self, url: str, api_key: str | None) -> None:
+        try:
+            base = httpx.URL(url if "://" in url else f"http://{url}")
+        except httpx.InvalidURL as error:
+            raise click.BadParameter(f"{error}.", param_hint="--url") from None
+        if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
+            raise click.BadParameter("it must look like http://HOST:PORT.", param_hint="--url")
+        if api_key and not re.fullmatch("[!-~]+", api_key):
+            raise click.BadParameter("it must be ASCII without spaces.", param_hint="--api-key")
+        self.url = str(base.copy_with(userinfo=b"")).rstrip("/")
+        self._has_key = bool(api_key)
+        self._http = httpx.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+            timeout=_TIMEOUT,
+            # To a proxy, these would mean its own machine.
+            trust_env=base.host not in ("127.0.0.1", "localhost", "::1"),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def get(self, path: str, wait: float = 0, **query: Any) -> dict[str, Any]:
+        headers = {"Prefer": f"wait={wait}"} if wait else {}
+        deadline = None
+        while True:
+            try:
+                return self.send("GET", path, params=query, headers=headers)
+            except _PassingError:
+                deadline = deadline or time.monotonic() + PATIENCE_SECONDS
+                if time.monotonic() > deadline:
+                    raise
+                headers = {}  # A server with no room to hold a request may still answer one.
+                time.sleep(1)
+
+    def post_json(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        # Unlike httpx, this lets NaN through, and the server then names the field.
+        content = json.dumps(body)
+        return self.send(
+            "POST", path, content=content, headers={"Content-Type": "application/json"}
+        )
+
+    def send(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        try:
+            response = self._http.request(method, path, **options)
+        except UnicodeError:
+            raise click.UsageError("An option holds bytes that are not valid text.") from None
+        except httpx.RequestError as error:
+            raise _PassingError(
+                Exit.NO_ANSWER,
+                f"No answer from {self.url}: {str(error).rstrip('.') or type(error).__name__}. "
+                "Start a server with `novikoff serve`, or name one with --url.",
+            ) from None
+        return {} if response.status_code == 204 else self._content(response)
+
+    def curl(self, path: str, method: str = "GET") -> str:
+        """Spell a request for the user to make, without showing the key."""
+        words = ["curl", *["-X", method] * (method != "GET"), shlex.quote(self.url + path)]
+        return " ".join(words + ['-H "Authorization: Bearer $NOVIKOFF_API_KEY"'] * self._has_key)
+
+    def _content(self, response: httpx.Response) -> dict[str, Any]:
+        status = response.status_code
+        try:
+            body = response.json()
+        except ValueError:
+            body = None
+        if isinstance(body, dict) and response.is_success and body.keys() & {"id", "rows"}:
+            return body
+        kind = _PassingError if status in _PASSING else CommandError
+        if not (isinstance(body, dict) and response.is_error and "detail" in body):
+            detail = f"{self.url} answered {status}, but not as Novikoff does. Check --url."
+            raise kind(Exit.NO_ANSWER, detail)
+        advice = " Give it as --api-key, or in NOVIKOFF_API_KEY." * (status == 401)
+        raise kind(Exit.REFUSED if status < 500 else Exit.NO_ANSWER, f"{body['detail']}{advice}")
+
+
+class _PassingError(CommandError):
+    """The same request may do a moment later."""

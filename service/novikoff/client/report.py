@@ -1,0 +1,117 @@
+"""What `novikoff train` prints for a person."""
+
+import json
+import math
+import sys
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+View = dict[str, Any]
+
+_VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
+_SHOWN_LABELS = 10
+
+
+def say(line: str, aside: bool = False) -> None:
+    """Print a line, on standard error if it is an aside. All output but JSON goes through here."""
+    encoding = (sys.stderr if aside else sys.stdout).encoding or "utf-8"
+    click.echo(inert(line).encode(encoding, "backslashreplace").decode(encoding), err=aside)
+
+
+def inert(text: str) -> str:
+    r"""Spell out what a terminal would act on, since labels and names come from a file.
+
+    >>> print(inert("é\x1b[2J\r\u202e"))
+    é\x1b[2J\r\u202e
+    """
+    return "".join(
+        ascii(one)[1:-1] if unicodedata.category(one) in ("Cc", "Cf", "Cs", "Zl", "Zp") else one
+        for one in text
+    )
+
+
+def of_dataset(dataset: View) -> str:
+    labels = [f"{_label(one['label'])} ({one['count']:,})" for one in dataset["labels"]]
+    if len(labels) > _SHOWN_LABELS:
+        labels[_SHOWN_LABELS:] = [f"{len(labels) - _SHOWN_LABELS:,} more"]
+    size = f"{_counted(dataset['n_rows'], 'row')}, {_counted(dataset['n_features'], 'feature')}"
+    return _entry("Dataset", f"{size}; labels {', '.join(labels)}")
+
+
+def of_progress(run: View) -> str:
+    if run["status"] == "queued":
+        return "waiting for a worker"
+    if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
+        return "finding the verdict"
+    return f"epoch {run['progress']['epoch']:,}, {_counted(run['progress']['updates'], 'update')}"
+
+
+def lines(found: View, url: str) -> Iterator[str]:
+    run = found["run"]
+    yield _entry("Run", f"{url}/v1/runs/{run['id']}")
+    if run["status"] != "succeeded":
+        yield _entry("Status", run["status"])
+    else:
+        # Rounded down, so that 100% means every row.
+        percent = math.floor(run["training_accuracy"] * 10_000 + 1e-9) / 100
+        yield _entry("Accuracy", f"{percent:g}% of the training rows")
+        ending = "converged" if run["converged"] else "did not converge"
+        yield _entry("Verdict", f"{_VERDICTS[run['separable']]}; {ending}")
+    for classifier, evidence in zip(run["classifiers"], found["classifiers"], strict=False):
+        if len(run["classifiers"]) > 1:
+            yield ""
+            label, verdict = (
+                _label(classifier["positive_label"]),
+                _VERDICTS[classifier["separable"]],
+            )
+            yield f"{label} against the rest: {verdict}"
+        yield from _of_classifier(classifier, evidence)
+    if run["explanation"]:
+        yield ""
+        yield run["explanation"]
+
+
+def _of_classifier(classifier: View, evidence: View) -> Iterator[str]:
+    work = (
+        f"{_counted(classifier['updates'], 'update')} in {_counted(classifier['epochs'], 'epoch')}"
+    )
+    yield _entry("Training", f"{work} ({classifier['stop_reason']})")
+    if evidence["bound"] is not None:
+        yield _entry("Bound", _of_bound(evidence["bound"]))
+    for place, row in enumerate(evidence["rows"]):
+        facts = [f"label {_label(row['label'])}"]
+        if row["updates"]:
+            facts.append(f"corrected {_counted(row['updates'], 'time')} in the last epochs")
+        if row["in_witness"]:
+            facts.append("in the witness")
+        line = "" if row["line"] is None else f" (line {row['line']})"
+        yield _entry("" if place else "Look at", f"row {row['row']}{line}: {', '.join(facts)}")
+
+
+def _of_bound(bound: View) -> str:
+    if bound["error"]:
+        return f"not known. {bound['error']}"
+    if bound["witness"]:
+        return f"none; a witness of {_counted(len(bound['witness']['rows']), 'row')} proves it"
+    if None in (bound["bound"], bound["radius"], bound["margin"]):
+        return f"not known. {bound['explanation']}"
+    most = f"{math.floor(bound['bound']):,}" if bound["bound"] < 1e15 else f"{bound['bound']:.3g}"
+    figures = f"at most {most} updates (R = {bound['radius']:.4g}, γ = {bound['margin']:.4g})"
+    if not bound["applies"]:
+        return f"{figures}, but the theorem does not cover this run"
+    return f"{figures}; it {'holds' if bound['holds'] else 'does not hold'}"
+
+
+def _entry(heading: str, text: str) -> str:
+    return f"{heading:10}{text}"
+
+
+def _label(label: object) -> str:
+    return json.dumps(label, ensure_ascii=False)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

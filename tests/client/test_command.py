@@ -1,0 +1,135 @@
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from novikoff.api.schemas.datasets import UploadQuery
+from novikoff.api.schemas.training import Kernel, TrainRequest
+from novikoff.client import command
+from tests.support.client import ok
+from tests.support.service import Server, environment
+
+POINTS = b"x,y,label\n3,3,1\n4,3,1\n1,1,-1\n"
+XOR = b"a,b,label\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n"
+ENDLESS = b"x,label\n1000000,-1\n1000001,1\n"
+
+
+def start(url, *arguments, **options):
+    line = [sys.executable, "-m", "novikoff", "train", "--url", url, *map(str, arguments)]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen(line, **{"env": environment("")} | pipes | options)
+
+
+def train(url, content, *arguments, **options):
+    with start(url, "-", *arguments, **options) as process:
+        out, err = process.communicate(content, timeout=120)
+    return process.returncode, out.decode(), err.decode()
+
+
+def test_every_option_of_the_api_has_a_flag():
+    assert command.UPLOAD.keys() == UploadQuery().fields.keys() - {"name"}
+    assert command.TRAINING.keys() == TrainRequest().fields.keys() - {
+        "dataset",
+        "dataset_id",
+        "kernel",
+    }
+    assert command.KERNEL.keys() - {"kernel"} == Kernel().fields.keys() - {"type"}
+
+
+def test_json_is_one_object_and_options_reach_the_server(server):
+    flags = "--json --positive-label -1.0 --max-epochs 1e3 --drop y --algorithm dual --kernel rbf"
+    code, out, _ = train(server.url, POINTS, *flags.split(), "--gamma", 2, "--no-fit-bias")
+    found = json.loads(out)
+    assert (code, found["error"], found["dataset"]["feature_names"]) == (0, None, ["x"])
+    expected = {"positive_label": -1, "kernel": {"type": "rbf", "gamma": 2}, "fit_bias": False}
+    assert expected.items() <= found["run"]["params"].items()
+    assert found["classifiers"][0]["bound"]["holds"] is True
+
+
+def test_data_that_is_not_separable_succeeds_unless_convergence_is_required(server):
+    code, out, _ = train(server.url, XOR, "--require-convergence", "--json")
+    rows = json.loads(out)["classifiers"][0]["rows"]
+    assert code == 5
+    assert [(row["line"], row["in_witness"]) for row in rows] == [(n, True) for n in (2, 3, 4, 5)]
+
+
+def test_several_labels_get_a_verdict_each(server):
+    code, out, _ = train(server.url, b"x,label\n1,a\n2,b\n3,c\n")
+    assert code == 0
+    assert re.findall(r'^"[abc]" against the rest: (.*)', out, re.M) == [
+        "separable",
+        "not separable",
+        "separable",
+    ]
+
+
+def test_exit_codes_tell_failures_apart(server, api):
+    code, _, err = train(server.url, POINTS, "--learning-rate", "1e308")
+    assert (code, "overflow" in err) == (1, True)
+    code, _, err = train(server.url, POINTS, "--gamma", "1")
+    assert (code, "needs --kernel" in err) == (2, True)
+    before = ok(api.get("/v1/datasets?limit=1"))
+    code, out, err = train(server.url, POINTS, "--learning-rate", "nan", "--json")
+    assert (code, "learning_rate" in err, json.loads(out)["error"] in err) == (3, True, True)
+    assert ok(api.get("/v1/datasets?limit=1")) == before
+    code, _, err = train(server.url, b"")
+    assert (code, err) == (
+        3,
+        f"Error: {api.post('/v1/datasets', files={'file': b''}).json()['detail']}\n",
+    )
+
+
+def test_a_key_is_sent_and_a_server_that_is_gone_is_named(tmp_path):
+    database = f"sqlite:///{tmp_path}/novikoff.db"
+    with Server(tmp_path, database, api_keys="sesame") as locked:
+        code, _, err = train(locked.url, POINTS)
+        assert (code, "--api-key" in err) == (3, True)
+        assert train(locked.url, POINTS, env=environment("", api_key="sesame"))[0] == 0
+        locked.stop()
+    code, _, err = train(locked.url, POINTS)
+    assert (code, f"No answer from {locked.url}" in err) == (4, True)
+
+
+def test_a_files_text_cannot_act_on_the_terminal(server):
+    content = XOR.replace(b"yes", "y\x1b]0;\x9b2J\u202es".encode()).replace(b"\n", b",k\n")
+    code, out, err = train(server.url, content.replace(b"l,k", b"l,\x1b[2Jid"))
+    assert code == 0, err
+    assert r"\x9b2J\u202e" in out
+    assert (out + err).replace("\n", "").isprintable()
+
+
+def test_upload_warnings_go_to_standard_error(server):
+    code, out, err = train(server.url, b"x,label\n1,a\n?,b\n3,b\n", "--json")
+    warnings = json.loads(out)["dataset"]["warnings"]
+    assert (code, bool(warnings)) == (0, True)
+    assert err.splitlines() == [f"Warning: {warning}" for warning in warnings]
+
+
+@pytest.mark.parametrize("ending", ["interrupt", "cancel"])
+def test_a_terminal_shows_progress_and_ctrl_c_says_how_to_cancel(server, api, tmp_path, ending):
+    (tmp_path / "endless.csv").write_bytes(ENDLESS)
+    screen, terminal = pty.openpty()
+    flags = ("--max-epochs", "1e15", "--max-seconds", 60)
+    with start(server.url, tmp_path / "endless.csv", *flags, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while not re.search(rb"Training.*epoch [1-9]", shown):
+            shown += os.read(screen, 4096)
+        run = ok(api.get("/v1/runs?limit=1"))["runs"][0]
+        if ending == "interrupt":
+            process.send_signal(signal.SIGINT)
+            expected = (130, f"curl -X POST {server.url}/v1/runs/{run['id']}/cancel")
+        else:
+            api.cancel(run)
+            expected = (1, "The run was cancelled.")
+        while expected[1].encode() not in shown:
+            shown += os.read(screen, 4096)
+        assert process.wait(60) == expected[0]
+    os.close(screen)
+    assert api.run(run)["status"] == ("running" if ending == "interrupt" else "cancelled")
+    api.cancel(run)
