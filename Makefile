@@ -3,16 +3,19 @@ VENV ?= .venv
 PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 
-.PHONY: run test test-faults test-packaging lint bench openapi lock
+.PHONY: run test test-faults test-clients test-packaging lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -m "not packaging and not faults" $(ARGS)
+	$(BIN)/pytest -m "not packaging and not faults and not clients" $(ARGS)
 
 test-faults: $(VENV)/.dev
 	$(BIN)/pytest -m faults $(ARGS)
+
+test-clients: $(VENV)/.clients
+	$(BIN)/pytest -m clients $(ARGS)
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging $(ARGS)
@@ -49,3 +52,7 @@ $(VENV)/.run: pyproject.toml requirements.lock | $(BIN)/python
 $(VENV)/.dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
 	touch $@ $(VENV)/.run
+
+$(VENV)/.clients: $(VENV)/.dev
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[clients]'
+	touch $@

@@ -1,0 +1,74 @@
+"""What docs/sql.md tells analysts to do works, with their own tools."""
+
+import csv
+import io
+import re
+import shutil
+import subprocess
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support.client import LI_HANG, ROOT, WAIT, ok
+from tests.support.models import CANCER, point
+from tests.support.service import lacking
+from tests.test_docs import blocks
+
+pytestmark = pytest.mark.clients
+
+PAGE = "docs/sql.md"
+
+
+def test_pandas_reads_csv_and_parquet_back_to_the_exact_weights(server, api, monkeypatch):
+    run = api.train(CANCER, standardize=True, learning_rate=0.1, max_epochs=30)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    names = {"url": server.url, "run_id": run["id"]}
+    exec("".join(blocks(PAGE, "python")), names)
+    steps = api.steps(run)
+    for frame in (names["from_csv"], names["from_parquet"]):
+        assert frame.filter(regex="^w_").to_numpy().tolist() == [step["weights"] for step in steps]
+        for column in ("step", "epoch", "row", "label", "score", "bias"):
+            assert frame[column].tolist() == [step[column] for step in steps]
+
+
+def ask(server, query):
+    """Give the rows that the database's own command line prints, with their header."""
+    url = sa.make_url(server.database_url)
+    if url.get_backend_name() == "sqlite":
+        command = ["sqlite3", "-readonly", "-csv", "-header", url.database, query]
+    else:
+        command = ["psql", "--no-psqlrc", "--csv", server.database_url, "--command", query]
+    if not shutil.which(command[0]):
+        lacking(f"{command[0]} is not installed")
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return list(csv.reader(io.StringIO(done.stdout)))
+
+
+def values(cells):
+    return [float(cell) if re.fullmatch(r"-?[0-9.]+", cell) else cell for cell in cells]
+
+
+def test_the_documented_queries_give_the_documented_rows(server, api):
+    dataset = api.add(LI_HANG | {"name": "points"})["id"]
+    run = api.train(dataset, name="first")
+    api.train(dataset, name="capped", max_epochs=2, learning_rate=0.5)
+    point(api, "sizes", run)
+    ok(api.post(f"/v1/runs/{run['id']}/trace/materialize", json={"from_step": 0}, headers=WAIT))
+    queries = blocks(PAGE, "sql")
+    assert len(queries) >= 5
+    for query in queries:
+        shown = [line.split(" | ") for line in re.findall(r"^-- (.*)$", query, re.MULTILINE)]
+        printed = ask(server, query.replace("'RUN'", f"'{run['id']}'"))[1:]
+        assert list(map(values, printed)) == list(map(values, shown)), query
+
+
+@pytest.mark.parametrize(
+    "table", ["run_summaries", "classifier_summaries", "model_summaries", "trace_steps"]
+)
+def test_the_documented_columns_are_exactly_those_there(server, api, table):
+    point(api, "columns", api.train(LI_HANG))
+    section = (ROOT / PAGE).read_text().split(f"### `{table}`")[1].split("\n#")[0]
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+    documented = re.findall(r"`(\w+)`", first_cells)
+    assert sorted(documented) == sorted(ask(server, f"SELECT * FROM {table} LIMIT 1")[0])

@@ -1,0 +1,43 @@
+import numpy as np
+import onnx
+import pytest
+
+from tests.support.models import NUMERIC_RUNS, as_typed, numeric_run
+
+pytestmark = pytest.mark.clients
+
+
+def check(api, run, rows):
+    import onnxruntime
+
+    response = api.get(f"/v1/runs/{run['id']}/export", params={"format": "onnx"})
+    assert response.status_code == 200, response.text
+    onnx.checker.check_model(response.content, full_check=True)
+    session = onnxruntime.InferenceSession(response.content, providers=["CPUExecutionProvider"])
+    labels, scores = session.run(["labels", "scores"], {"features": np.array(rows, float)})
+    expected = api.predict(run, rows)
+    assert labels.tolist() == as_typed(expected["labels"], run)
+    # Single precision anywhere would be off by 1e-8.
+    slack = 1e-12 * np.abs(expected["scores"]).max()
+    np.testing.assert_allclose(scores, expected["scores"], rtol=0, atol=slack)
+
+
+@pytest.mark.parametrize("kind", NUMERIC_RUNS)
+def test_it_gives_our_labels_and_scores(api, kind):
+    check(api, *numeric_run(api, kind))
+
+
+def test_it_fills_gaps_with_the_training_means(api):
+    run = api.train(api.upload(b"a,b,label\n1,2,x\n?,3,y\n3,5,y\n0,1,x\n")["id"], standardize=True)
+    check(api, run, [[None, 2], [4, None], [0, 0]])
+
+
+def test_a_sparse_run_takes_dense_rows(api):
+    dataset = api.upload(b"1 1:3 3:2\n-1 2:1\n1 1:1\n")["id"]
+    for params in ({}, {"algorithm": "dual", "kernel": {"type": "rbf"}}):
+        check(api, api.train(dataset, **params), [[3, 0, 2], [0, 1, 0]])
+
+
+def test_the_first_classifier_wins_a_tie(api):
+    run = api.train({"features": np.eye(3).tolist(), "labels": ["a", "b", "c"]}, fit_bias=False)
+    check(api, run, [[0, 0, 0], [0, 1, 1]])
