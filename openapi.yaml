@@ -1204,6 +1204,96 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs/{run_id}/rows:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: every
+        description: Keep row 0 and each n-th after it.
+        schema:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: row
+        description: Only these rows. Repeat it for several.
+        schema:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            maximum: 9007199254740992
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: features
+        description: Give only these features, at any width.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: step
+        description: Add each row's score at this step. Only this needs `classifier`.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EncodedRowPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through the training rows, in the units of the weights
+      description: They are filled in, one-hot encoded and standardized as the run had them.
+      tags:
+      - traces
+      operationId: get_encoded_rows
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/datasets/{dataset_id}/bound:
     post:
       parameters:
@@ -3816,6 +3906,77 @@ components:
       required:
       - features
       - next
+      - width
+      additionalProperties: true
+    EncodedFeature:
+      type: object
+      properties:
+        index:
+          type: integer
+          description: Its place among the weights.
+        name:
+          type: string
+        centre:
+          type: number
+          description: A value is (cell − centre)/scale.
+        scale:
+          type: number
+      required:
+      - centre
+      - index
+      - name
+      - scale
+      additionalProperties: true
+    EncodedRow:
+      type: object
+      properties:
+        row:
+          type: integer
+        features:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+        label:
+          type:
+          - string
+          - number
+          - boolean
+        score:
+          type:
+          - number
+          - 'null'
+          description: With `step`.
+      required:
+      - features
+      - label
+      - row
+      additionalProperties: true
+    EncodedRowPage:
+      type: object
+      properties:
+        width:
+          type: integer
+          description: How many features the run has.
+        features:
+          type: array
+          description: Those that each row gives. Past 10,000, only those asked for.
+          items:
+            $ref: '#/components/schemas/EncodedFeature'
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/EncodedRow'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - features
+      - next
+      - rows
       - width
       additionalProperties: true
     Reference:

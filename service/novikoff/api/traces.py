@@ -16,8 +16,10 @@ from novikoff.api.routing import (
 )
 from novikoff.api.schemas import traces as schemas
 from novikoff.api.schemas.bounds import Bound
+from novikoff.api.schemas.encoded_rows import EncodedRowPage, EncodedRowsQuery
 from novikoff.operations import trace_reads
 from novikoff.operations.bounds import BoundPendingError
+from novikoff.operations.encoded_rows import read_encoded_rows
 
 routes = Routes("traces", "The state after every update, replayed from the stored log.")
 
@@ -82,6 +84,18 @@ def get_features(query: dict[str, Any], run_id: str) -> Response:
     """Page through the names of the encoded features, in the order of the weights"""
     limit = page_limit(query)
     return jsonify(trace_reads.read_features(context(), run_id, limit, **query))
+
+
+@routes.operation("GET", "/v1/runs/<run_id>/rows", problems=(404, 409))
+@routes.arguments(EncodedRowsQuery, location="query")
+@routes.response(200, EncodedRowPage)
+def get_encoded_rows(query: dict[str, Any], run_id: str) -> Response:
+    """Page through the training rows, in the units of the weights
+
+    They are filled in, one-hot encoded and standardized as the run had them.
+    """
+    limit = page_limit(query)
+    return jsonify(read_encoded_rows(context(), run_id, limit, **query))
 
 
 def _answer(selection: trace_reads.Selection, form: str, limit: int, run_id: str) -> Response:
