@@ -20,6 +20,7 @@ from novikoff.operations import setup
 from novikoff.processes import lifetime
 from novikoff.processes.supervision import supervised_worker
 from novikoff.settings import Settings
+from novikoff.viewer import pages
 
 # Held requests get threads on top of these.
 THREADS = 64
@@ -72,6 +73,7 @@ def _load_app(settings: Settings, url: str) -> Flask:
     lifetime.end_with_parent()
     setup.warm_up()
     app = create_app(settings)
+    app.register_blueprint(pages.routes)
     with app.app_context():
         lifetime.repeat(context().stopping, lifetime.FLUSH_SECONDS, context().tally.flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)

@@ -1,0 +1,1 @@
+"""The web page. It knows the service only through the public API."""

@@ -1,0 +1,75 @@
+// Calls to the public API.
+
+import { askForKey, storedKey } from "./key.js";
+
+export class Problem extends Error {
+  constructor(detail, facts = {}) {
+    super(detail);
+    this.facts = facts;
+  }
+}
+
+export function url(path, query = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    [value ?? []].flat().map((one) => [name, String(one)]),
+  );
+  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+// A label or a seed may be an integer that a Number would round.
+function parse(text) {
+  if (!/[:,[]-?\d{16,}[,\]}]/.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_, value, context) => {
+    const isRounded = /^-?\d+$/.test(context?.source ?? "") && !Number.isSafeInteger(value);
+    return isRounded ? BigInt(context.source) : value;
+  });
+}
+
+function stringify(json) {
+  const exact = (value) => JSON.rawJSON?.(String(value)) ?? Number(value);
+  return JSON.stringify(json, (_, value) => (typeof value === "bigint" ? exact(value) : value));
+}
+
+export async function send(method, path, { query, json, body, wait } = {}) {
+  for (;;) {
+    const key = storedKey();
+    const headers = {
+      ...(key && { Authorization: `Bearer ${key}` }),
+      ...(json && { "Content-Type": "application/json" }),
+      ...(wait && { Prefer: `wait=${wait}` }),
+    };
+    const request = { method, headers, body: json ? stringify(json) : body };
+    const response = await fetch(url(path, query), request).catch(() => {
+      throw new Problem("The server did not answer. Check that it is running.");
+    });
+    if (response.ok) return response;
+    if (response.status !== 401) throw await problemOf(response);
+    if (key === storedKey()) await askForKey();
+  }
+}
+
+async function problemOf(response) {
+  const facts = await response.json().catch(() => ({}));
+  return new Problem(facts.detail ?? `The server answered ${response.status}.`, facts);
+}
+
+export async function call(method, path, options) {
+  const text = await (await send(method, path, options)).text();
+  return text ? parse(text) : null;
+}
+
+export const get = (path, query) => call("GET", path, { query });
+
+/** Follow `next` to the end, since any page may be short or empty. Gives the pages as one. */
+export async function getAll(path, things, query) {
+  let page = await get(path, query);
+  let items = page[things];
+  while (page.next !== null) {
+    page = await get(path, { ...query, cursor: page.next });
+    items = items.concat(page[things]);
+  }
+  return { ...page, [things]: items };
+}
+
+export const isPending = (work) => work.status === "queued" || work.status === "running";
+export const runPath = (id) => `/v1/runs/${encodeURIComponent(id)}`;

@@ -1,0 +1,99 @@
+// The form that starts a run.
+
+import { runLink } from "../address.js";
+import { call } from "../api.js";
+import { el, failure, field, put, select } from "../dom.js";
+import { KERNELS, RULES } from "../format.js";
+
+const ABOUT = {
+  perceptron: "Moves the boundary towards each row that it gets wrong.",
+  dual: "The same steps, kept as a count for each row. With a kernel, the boundary can bend.",
+  batch: "One step an epoch, on all the mistakes together.",
+  adaline: "Lowers the squared error on every row. It settles even where no line separates.",
+};
+const ORDERS = [["cyclic", "As given"], ["shuffle", "Shuffled"], ["random_mistake", "Random mistake"]];
+const PREDICTORS = [["last", "Last step"], ["pocket", "Pocket"], ["best_epoch", "Best epoch"], ["averaged", "Averaged"]];
+
+export function trainingForm(dataset, suggested = {}, onTrained) {
+  const labels = dataset.labels.map((one) => one.label);
+  const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
+  const numeric = (attributes) => el("input", { type: "number", step: "any", min: 0, ...attributes });
+  const controls = {
+    algorithm: ["Rule", select(Object.entries(RULES), suggested.algorithm)],
+    kernel: ["Kernel", select(Object.entries(KERNELS), suggested.kernel)],
+    gamma: ["Gamma", numeric({ value: 1, required: true })],
+    degree: ["Degree", numeric({ value: 2, min: 1, step: 1, required: true })],
+    positive: ["Positive label", select([["", usual], ...labels.map((label, at) => [at, String(label)])])],
+    epochs: ["Most epochs", numeric({ value: 1000, min: 1, step: 1, required: true })],
+    rate: ["Learning rate", numeric({ placeholder: "Default" })],
+    order: ["Order of rows", select(ORDERS)],
+    seed: ["Seed", el("input", { value: 0, inputmode: "numeric", pattern: "[0-9]+", required: true })],
+    predictor: ["Predict with", select(PREDICTORS)],
+    name: ["Name", el("input", { value: dataset.name })],
+  };
+  const fields = Object.fromEntries(Object.entries(controls).map(([name, pair]) => [name, field(...pair)]));
+  const value = (name) => (fields[name].hidden ? "" : controls[name][1].value);
+  const numberOf = (name) => (value(name) ? Number(value(name)) : undefined);
+  const standardize = el("input", { type: "checkbox" });
+  const bias = el("input", { type: "checkbox", checked: true });
+  const [about, trouble, submit] = [el("p.note"), el("div"), el("button.primary", "Train")];
+
+  function showWhatApplies() {
+    const applies = (name, shown) => (fields[name].hidden = controls[name][1].disabled = !shown);
+    applies("kernel", value("algorithm") === "dual");
+    applies("gamma", ["polynomial", "rbf"].includes(value("kernel")));
+    applies("degree", value("kernel") === "polynomial");
+    applies("order", value("algorithm") !== "batch");
+    applies("seed", ["shuffle", "random_mistake"].includes(value("order")));
+    put(about, ABOUT[value("algorithm")]);
+  }
+
+  const request = () => ({
+    dataset_id: dataset.id,
+    name: value("name") || undefined,
+    algorithm: value("algorithm"),
+    kernel: value("kernel") ? { type: value("kernel"), gamma: numberOf("gamma"), degree: numberOf("degree") } : undefined,
+    positive_label: labels[numberOf("positive")],
+    max_epochs: numberOf("epochs"),
+    learning_rate: numberOf("rate"),
+    order: value("order") || undefined,
+    seed: value("seed") ? BigInt(value("seed")) : undefined,
+    predictor: value("predictor"),
+    standardize: standardize.checked,
+    fit_bias: bias.checked,
+  });
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    submit.disabled = true;
+    put(trouble);
+    try {
+      const run = await call("POST", "/v1/train", { json: request() });
+      onTrained();
+      location.assign(runLink(run.id));
+    } catch (error) {
+      put(trouble, failure(error));
+    }
+    submit.disabled = false;
+  }
+
+  const group = (...names) => el("div.fields", names.map((name) => fields[name]));
+  showWhatApplies();
+  return el(
+    "form.stack.training",
+    { onsubmit, onchange: showWhatApplies, "aria-label": "Training options" },
+    fields.algorithm,
+    about,
+    group("kernel", "gamma", "degree", "epochs"),
+    fields.positive,
+    el("label.check", standardize, "Standardize the features"),
+    el(
+      "details",
+      el("summary", "More options"),
+      group("rate", "predictor", "order", "seed", "name"),
+      el("label.check", bias, "Fit a bias"),
+    ),
+    trouble,
+    submit,
+  );
+}

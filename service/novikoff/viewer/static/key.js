@@ -1,0 +1,36 @@
+// The API key, asked for when the server refuses a call and kept until the tab closes.
+
+import { el, field } from "./dom.js";
+
+const NAME = "novikoff-key";
+let asking = null;
+
+export const storedKey = () => sessionStorage.getItem(NAME);
+
+export function askForKey() {
+  asking ??= new Promise((resolve) => {
+    const input = el("input", { type: "password", required: true, pattern: "[ -~]+" });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      sessionStorage.setItem(NAME, input.value.trim());
+      dialog.remove();
+      asking = null;
+      resolve();
+    };
+    const form = el(
+      "form.stack",
+      { onsubmit },
+      el("h2", { id: "key-title" }, "This server needs an API key"),
+      el("p.note", "Enter one of its NOVIKOFF_API_KEYS. It is kept until you close this tab."),
+      storedKey() !== null && el("p.error", { role: "alert" }, "The server does not know that key."),
+      field("API key", input),
+      el("button.primary", "Continue"),
+    );
+    // Nothing behind the dialog works without a key, so Escape does not dismiss it.
+    const onclose = () => dialog.isConnected && dialog.showModal();
+    const dialog = el("dialog", { "aria-labelledby": "key-title", onclose }, form);
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+  return asking;
+}

@@ -1,0 +1,107 @@
+// The charts of a run over time, which zoom together.
+
+import { button, el, failure, latestOnly, put } from "../dom.js";
+import { count, whole } from "../format.js";
+import { Chart } from "./chart.js";
+import { History } from "./history.js";
+import { CAN_DRAG, COLOURS, INK } from "./plotting.js";
+import { Proof } from "./proof.js";
+
+const ZOOM = 10;
+const DASHES = [undefined, undefined, "dash", "dash", "dot", "dot"];
+
+export class Charts {
+  #steps = [];
+
+  constructor(sample, timeline, bound) {
+    const { source } = sample;
+    Object.assign(this, { source, timeline, bound, history: new History(sample) });
+    const onzoom = (range) => timeline.zoomTo(...(range ?? [0, timeline.total]));
+    const byStep = (title) => new Chart(title, "Step", { onzoom, onpick: (step) => timeline.goTo(step) });
+    const byEpoch = (title) => new Chart(title, "Epoch", { onzoom: (range) => onzoom(range && this.#stepsOf(range)) });
+    this.updates = byEpoch("Updates per epoch");
+    this.error = source.run.params.algorithm === "adaline" && byEpoch("Mean squared error");
+    this.loss = byStep("Loss");
+    this.mistakes = byStep("Mistakes");
+    this.weights = byStep(source.hasKernel ? "α by row" : "Weights");
+    this.proof = new Proof(byStep);
+    this.zoomIn = button("Zoom in", () => timeline.zoomBy(ZOOM));
+    this.zoomOut = button("Zoom out", () => timeline.zoomBy(1 / ZOOM));
+    this.zoomAll = button("All steps", () => onzoom());
+    this.extent = el("p.note", { role: "status" });
+    this.trouble = el("div");
+    const charts = [this.updates, this.error, this.loss, this.mistakes, this.weights].filter(Boolean);
+    const controls = el("div.controls", { hidden: timeline.total <= ZOOM }, this.zoomIn, this.zoomOut, this.zoomAll);
+    this.node = el(
+      "section.stack",
+      el("header.heading", el("div", el("h2", "Over the run"), this.extent), controls),
+      this.trouble,
+      el("div.card.pair", charts.map((chart) => chart.node)),
+    );
+    timeline.addEventListener("range", this.draw);
+    timeline.addEventListener("step", () => this.#point());
+  }
+
+  /** The steps on hand that enclose a range of epochs. */
+  #stepsOf([first, last]) {
+    const before = this.#steps.findLast((step) => step.epoch < first) ?? this.#steps[0];
+    const after = this.#steps.find((step) => step.epoch > last) ?? this.#steps.at(-1);
+    return [before.step, after.step];
+  }
+
+  #point() {
+    for (const chart of [this.loss, this.mistakes, this.weights, ...this.proof.charts]) chart.point(this.timeline.step);
+  }
+
+  draw = latestOnly(async () => {
+    const { from, to, span, isZoomed } = this.timeline;
+    // Not `disabled`, which would drop the keyboard's focus at the end of a zoom.
+    this.zoomIn.ariaDisabled = span <= ZOOM;
+    this.zoomOut.ariaDisabled = this.zoomAll.ariaDisabled = !isZoomed;
+    this.node.ariaBusy = true;
+    this.proof.describe(this.bound, this.source);
+    try {
+      await this.#show(await this.history.read(from, to, this.proof.hasCurves));
+      put(this.trouble);
+    } catch (error) {
+      put(this.trouble, failure(error, this.draw));
+    }
+    this.node.ariaBusy = null;
+  });
+
+  async #show({ steps, stepStride, epochs, epochStride }) {
+    this.#steps = steps;
+    const x = steps.map((step) => step.step);
+    const range = `Steps ${whole(x[0])} to ${whole(x.at(-1))}`;
+    const extent = stepStride > 1 ? `${range}, thinned to one in ${whole(stepStride)}; peaks between them are not drawn.` : `${range}, every one drawn.`;
+    put(this.extent, extent, CAN_DRAG && " Drag across a chart to zoom, or click to go to a step.");
+
+    const one = (items, name, field, more) => [{ name, y: items.map((item) => item[field]), colour: COLOURS[0], ...more }];
+    const numbers = epochs.map((epoch) => epoch.epoch);
+    const thinning = epochStride > 1 ? ` One epoch in ${whole(epochStride)} is drawn.` : "";
+    const about = this.error ? "ADALINE takes a step on every row." : "A run has converged once an epoch has none.";
+    await this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), { caption: about + thinning, fromZero: true });
+    if (this.error) {
+      const caption = `What ADALINE lowers, at the end of each epoch.${thinning}`;
+      await this.error.show(numbers, one(epochs, "error", "mean_squared_error"), { caption, fromZero: true });
+    }
+    await this.loss.show(x, one(steps, "loss", "loss"), { caption: "−Σ y·score over the mistakes. It need not fall at each step.", fromZero: true });
+    await this.mistakes.show(x, one(steps, "mistakes", "training_errors", { counts: true }), { caption: "Rows with y·score ≤ 0, so a tie counts.", fromZero: true });
+    await this.#showWeights(x, steps);
+    await this.proof.show(x, steps);
+    this.#point();
+  }
+
+  #showWeights(x, steps) {
+    const { curves, candidates } = this.history;
+    const lines = curves.map(({ name, valueOf }, index) => ({ name, y: steps.map(valueOf), colour: COLOURS[index], dash: DASHES[index] }));
+    lines.push({ name: "bias", y: steps.map((step) => step.bias), colour: INK, dash: "dashdot" });
+    const things = count(candidates, this.source.hasKernel ? "corrected row" : "weight");
+    const caption = [
+      this.source.hasKernel && "A kernel has no weights; α grows each time a row is corrected.",
+      curves.length < candidates && `${curves.length} of ${things} are drawn, chosen for their size at the end.`,
+      !this.source.hasKernel && this.source.run.params.standardize && "In standardized units.",
+    ];
+    return this.weights.show(x, lines, { caption: caption.filter(Boolean).join(" ") });
+  }
+}

@@ -1,0 +1,54 @@
+// Reads a range of the trace for the charts, thinned to what they can show.
+
+import { canBeNamed } from "./source.js";
+
+const [FEWEST_POINTS, MOST_POINTS] = [20, 400];
+// The server passes over all the data for each point's loss, and a dual step lists its rows.
+const LOSS_WORK = 1e9;
+const LISTED_ALPHAS = 60_000;
+const CURVES = 6;
+
+const largest = (values) =>
+  values.map((value, index) => [Math.abs(value), index]).sort((a, b) => b[0] - a[0]).map(([, index]) => index);
+
+export class History {
+  constructor(sample) {
+    const { source, features, isWhole, width } = sample;
+    const { weights, alphas } = source.classifier;
+    this.source = source;
+    const support = alphas?.rows.length ?? 0;
+    const work = source.dataset.n_rows * Math.min(width, 1000) * (source.hasKernel ? support : 1);
+    this.points = Math.floor(Math.max(FEWEST_POINTS, Math.min(MOST_POINTS, LOSS_WORK / work, LISTED_ALPHAS / support)));
+    if (source.hasKernel) {
+      const rows = largest(alphas?.values ?? []).slice(0, CURVES).map((index) => alphas.rows[index]);
+      const alphaOf = (row) => (step) => step.alphas.values[step.alphas.rows.indexOf(row)] ?? 0;
+      this.curves = rows.map((row) => ({ name: `row ${row}`, valueOf: alphaOf(row) }));
+      this.candidates = support;
+    } else {
+      const ranked = isWhole && width > CURVES ? largest(weights).map((index) => features[index]) : features;
+      let names = ranked.map((one) => one.name);
+      if (width > CURVES) this.features = names = names.filter(canBeNamed).slice(0, CURVES);
+      this.curves = names.map((name, index) => ({ name, valueOf: (step) => step.weights[index] }));
+      this.candidates = width;
+    }
+  }
+
+  async read(from, to, withTheorem) {
+    const { source } = this;
+    const query = { features: this.features, include: withTheorem ? "loss,theorem" : "loss" };
+    const steps = await this.#thinned(from, to, (from_step, to_step, every) => source.steps({ from_step, to_step, every, ...query }));
+    const first = Math.max(1, steps.items[0].epoch);
+    const last = to === source.total ? source.classifier.epochs : steps.items.at(-1).epoch;
+    const include = source.run.params.algorithm === "adaline" ? "loss" : undefined;
+    const epochs = await this.#thinned(first, last, (from_epoch, to_epoch, every) => source.epochs({ from_epoch, to_epoch, every, include }));
+    return { steps: steps.items, stepStride: steps.every, epochs: epochs.items, epochStride: epochs.every };
+  }
+
+  /** Evenly spaced items, and the last one wherever it falls. */
+  async #thinned(first, last, read) {
+    if (last < first) return { items: [], every: 1 };
+    const every = Math.max(1, Math.ceil((last - first) / this.points));
+    const parts = await Promise.all([read(first, last, every), (last - first) % every ? read(last, last, 1) : []]);
+    return { items: parts.flat(), every };
+  }
+}

@@ -1,0 +1,69 @@
+// One classifier's share of the API.
+
+import { call, get, getAll, isPending, runPath } from "../api.js";
+import { hasKernel } from "../format.js";
+
+const WAIT_SECONDS = 30;
+
+/** The API splits `features` at commas, so a name that has one cannot be asked for. */
+export const canBeNamed = (name) => !name.includes(",");
+
+export class Source {
+  constructor(run, dataset, classifier) {
+    Object.assign(this, { run, dataset, classifier });
+    this.path = runPath(run.id);
+    this.own = run.classifiers.length > 1 ? { classifier: String(classifier.positive_label) } : {};
+    this.total = classifier.updates;
+    this.hasKernel = hasKernel(run);
+  }
+
+  isPositive(label) {
+    return label === this.classifier.positive_label;
+  }
+
+  get sideNames() {
+    const others = this.run.labels.filter((label) => !this.isPositive(label));
+    return [String(this.classifier.positive_label), others.length === 1 ? String(others[0]) : "the rest"];
+  }
+
+  async steps(query) {
+    return (await getAll(`${this.path}/trace`, "steps", { ...this.own, ...query })).steps;
+  }
+
+  async step(step, query) {
+    return (await this.steps({ from_step: step, to_step: step, ...query }))[0];
+  }
+
+  async epochs(query) {
+    return (await getAll(`${this.path}/epochs`, "epochs", { ...this.own, ...query })).epochs;
+  }
+
+  encodedRows(query) {
+    return getAll(`${this.path}/rows`, "rows", { ...this.own, limit: 5000, ...query });
+  }
+
+  async givenRows(row) {
+    return (await getAll(`/v1/datasets/${this.dataset.id}/rows`, "rows", { row })).rows;
+  }
+
+  async someWeights(limit) {
+    return (await get(`${this.path}/weights`, { ...this.own, limit })).weights;
+  }
+
+  async predictScores(features, step) {
+    const { scores } = await call("POST", `${this.path}/predict`, { query: this.own, json: { features, step } });
+    return scores.map(([score]) => score);
+  }
+
+  /** The bound as it stands, which may be pending. */
+  bound(wait) {
+    return call("GET", `${this.path}/bound`, { query: this.own, wait });
+  }
+
+  async finishedBound() {
+    for (;;) {
+      const bound = await this.bound(WAIT_SECONDS);
+      if (!isPending(bound)) return bound;
+    }
+  }
+}

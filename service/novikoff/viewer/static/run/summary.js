@@ -1,0 +1,37 @@
+// The top of a run's page: what was trained, and how it ended.
+
+import { el, facts } from "../dom.js";
+import { count, duration, number, percent, ruleName, runName, whole } from "../format.js";
+import { sign, verdictOf } from "../verdict.js";
+
+export function title(run, dataset) {
+  const { params } = run;
+  const parts = [
+    dataset.name !== run.name && dataset.name,
+    count(dataset.n_rows, "row"),
+    count(dataset.n_features, "feature"),
+    ruleName(run),
+    params.learning_rate !== null && `η = ${number(params.learning_rate)}`,
+    params.order !== "cyclic" && `${params.order.replace("_", " ")}, seed ${params.seed}`,
+    params.predictor !== "last" && `${params.predictor.replace("_", " ")} predictor`,
+    params.standardize && "standardized",
+    params.class_weight && "class weights",
+    !params.fit_bias && "no bias",
+  ];
+  return el("header.title", el("h1", runName(run)), el("p.note", parts.filter(Boolean).join(" · ")));
+}
+
+export function verdictCard(run) {
+  const { tone, text } = verdictOf(run);
+  return el(
+    "section.card.outcome",
+    { "aria-label": "Verdict" },
+    el("div.stack", el("h2.verdict", sign(tone), text), el("p.explanation", run.explanation ?? run.error)),
+    facts([
+      ["Training accuracy", percent(run.training_accuracy)],
+      ["Training time", duration(run.timings.train_seconds)],
+      ["Updates", whole(run.progress.updates)],
+      ["Epochs", whole(run.progress.epoch)],
+    ]),
+  );
+}
