@@ -3,19 +3,22 @@ VENV ?= .venv
 PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 
-.PHONY: run test test-faults test-clients test-packaging lint bench openapi lock
+.PHONY: run test test-faults test-clients test-browser test-packaging lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -m "not packaging and not faults and not clients" $(ARGS)
+	$(BIN)/pytest -m "not packaging and not faults and not clients and not browser" $(ARGS)
 
 test-faults: $(VENV)/.dev
 	$(BIN)/pytest -m faults $(ARGS)
 
 test-clients: $(VENV)/.clients
 	$(BIN)/pytest -m clients $(ARGS)
+
+test-browser: $(VENV)/.dev
+	$(BIN)/pytest -m browser $(ARGS)
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging $(ARGS)

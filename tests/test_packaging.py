@@ -39,4 +39,6 @@ def test_an_installed_novikoff_migrates_and_trains(tmp_path, source):
     )
     with Server(tmp_path, "", command=[tools / "novikoff"]) as server:
         assert server.api.train(LI_HANG)["classifiers"][0]["weights"] == [1, 1]
+        for path in ("/", "/viewer/run/run.js", "/viewer/plotly.js"):
+            assert server.api.get(path).status_code == 200
     assert (tmp_path / "novikoff.db").exists()

@@ -45,10 +45,14 @@ export function table(name, headings, rows) {
 export const facts = (pairs) =>
   el("dl.facts", pairs.filter(Boolean).map(([name, value]) => el("div", el("dt", name), el("dd", value))));
 
+/** A message from the API, which puts the names of options in backticks. */
+export const prose = (text) =>
+  text.split(/`([a-z_]+(?:=\w+)?)`/).map((part, index) => (index % 2 ? el("code", part) : part));
+
 export const loading = (text = "Loading…") => el("p.loading", { role: "status" }, text);
 
 export const failure = (error, retry) =>
-  el("div.error", { role: "alert" }, el("p", error.message), retry && button("Try again", retry));
+  el("div.error", { role: "alert" }, el("p", prose(error.message)), retry && button("Try again", retry));
 
 /** Let `build` fill a node. Until then it shows that it is loading, and after a failure, why. */
 export async function fill(node, build) {

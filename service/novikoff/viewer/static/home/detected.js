@@ -1,7 +1,7 @@
 // What the server made of a file, and the options that overrule it.
 
 import { get } from "../api.js";
-import { el, facts, field, select } from "../dom.js";
+import { el, facts, field, prose, select } from "../dom.js";
 import { count, whole } from "../format.js";
 import { rowTable } from "../rows.js";
 
@@ -22,7 +22,7 @@ const OPTIONS = [
   ["skip_lines", "Lines to skip"],
 ];
 
-export async function describe(dataset) {
+export async function describe(dataset, labelChoice) {
   const { detected, labels } = dataset;
   const { rows } = await get(`/v1/datasets/${dataset.id}/rows`, { limit: SHOWN_ROWS });
   const chip = (one) => el("li", String(one.label), " ", el("span.note", count(one.count, "row")));
@@ -39,19 +39,20 @@ export async function describe(dataset) {
       "header" in detected && ["Header", detected.header ? "Yes" : "No"],
       detected.missing_cells && ["Missing cells", whole(detected.missing_cells)],
     ]),
+    labelChoice,
     el(
       "ul.chips",
       { "aria-label": "Labels" },
       labels.slice(0, SHOWN_LABELS).map(chip),
       more > 0 && el("li", `${whole(more)} more`),
     ),
-    dataset.warnings.length > 0 && el("ul.warnings", dataset.warnings.map((text) => el("li", text))),
+    dataset.warnings.length > 0 && el("ul.warnings", dataset.warnings.map((text) => el("li", prose(text)))),
     rowTable("First rows", dataset, rows),
   ];
 }
 
-/** With no `dataset` the file was refused, and `likely` may name columns to try as the label. */
-export function readingOptions(options, reread, { dataset, likely }) {
+/** Put `content`, which may hold the label's field, in a form that reads the file again. */
+export function readingForm(content, options, reread, open = false) {
   const control = ([name, label, choices]) =>
     field(
       label,
@@ -66,10 +67,10 @@ export function readingOptions(options, reread, { dataset, likely }) {
   const form = el(
     "form.stack",
     { onsubmit },
-    labelField(options, dataset, likely),
+    content,
     el(
       "details",
-      { open: !dataset && !likely?.length },
+      { open },
       el("summary", "Reading options"),
       el("div.fields", OPTIONS.map(control)),
       el("button", "Read again"),
@@ -78,7 +79,8 @@ export function readingOptions(options, reread, { dataset, likely }) {
   return form;
 }
 
-function labelField(options, dataset, likely) {
+/** With no `dataset` the file was refused, and `likely` may name columns to try. */
+export function labelField(options, dataset, likely) {
   const onchange = (event) => event.target.form.requestSubmit();
   const labelled = (control) => el("div.fields", field("Label column", control));
   if (dataset) {

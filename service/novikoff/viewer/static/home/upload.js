@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { el, failure, latestOnly, loading, put } from "../dom.js";
-import { describe, readingOptions } from "./detected.js";
+import { describe, labelField, readingForm } from "./detected.js";
 import { EXAMPLES } from "./examples.js";
 import { trainingForm } from "./training.js";
 
@@ -20,12 +20,13 @@ export function uploader() {
     await discard();
     try {
       dataset = await (file ? addFile(file, options) : addExample(example));
-      const reading = file && readingOptions(options, reread, { dataset });
+      const about = await describe(dataset, file && labelField(options, dataset));
       const form = trainingForm(dataset, example?.suggested, () => (dataset = null));
-      put(draft, el("div.stack", await describe(dataset), reading), form);
+      put(draft, file ? readingForm(about, options, reread) : el("div.stack", about), form);
     } catch (error) {
       const likely = error.facts?.likely_columns;
-      put(draft, el("div.stack", failure(error), file && readingOptions(options, reread, { likely })));
+      const about = [failure(error), file && labelField(options, null, likely)];
+      put(draft, file ? readingForm(about, options, reread, !likely?.length) : about);
     }
     ((focused && draft.querySelector(`[name="${focused}"]`)) || draft).focus();
   });

@@ -4,12 +4,14 @@ import { address } from "../address.js";
 import { isPending } from "../api.js";
 import { el, failure, field, latestOnly, loading, select } from "../dom.js";
 import { count, number, whole } from "../format.js";
-import { dot } from "./geometry.js";
+import { dot, plus } from "./geometry.js";
 import { Planes } from "./planes.js";
 import { Figure } from "./plotting.js";
 import { SCORE_FIELD, cellsOf, gridField, kernelScorer, linearField } from "./regions.js";
 import { drawScene } from "./scene.js";
 
+// More outlines than this would hide the margin that they lie on.
+const MARKED_SUPPORT = 20;
 const VIEWS = [["score", "By score"], ["pair", "Two features"], ["components", "Principal components"]];
 
 export class Boundary {
@@ -97,7 +99,15 @@ export class Boundary {
       `No boundary gets these ${count(this.bound.witness.rows.length, "row")} right at once.` +
       (this.sample.width > 2 ? ` That holds in all ${whole(this.sample.width)} features; this is a flat view of them.` : "");
     this.best.heading.textContent = "No separator exists";
-    return drawScene(this.best, { plane, sample: this.sample, marks, caption });
+    return drawScene(this.best, { plane, sample: this.sample, marks, meeting: this.#meeting(plane), caption });
+  }
+
+  /** The point to which each side's witness rows average. Only a linear rule with a bias has one. */
+  #meeting(plane) {
+    const { rows, coefficients } = this.bound.witness;
+    const loaded = rows.map((wanted) => this.sample.rows.find(({ row }) => row === wanted));
+    if (this.source.hasKernel || !this.source.run.params.fit_bias || loaded.includes(undefined)) return null;
+    return loaded.reduce((sum, row, index) => plus(sum, coefficients[index], plane.place(row)), [0, 0]);
   }
 
   async #drawSeparator() {
@@ -116,7 +126,7 @@ export class Boundary {
     const caption =
       `The widest margin is γ = ${number(margin)}. The dashed lines lie at scores of ±γ, for weights of ${length}.` +
       (plane.directions && sample.width > 2 ? " This too is a slice." : "");
-    const marks = [{ kind: "support", text: "nearest rows", rows }];
+    const marks = [{ kind: "support", text: "nearest rows", rows: rows.length <= MARKED_SUPPORT ? rows : [] }];
     await drawScene(this.best, { plane, sample, scores, field, margin, marks, caption });
     return true;
   }

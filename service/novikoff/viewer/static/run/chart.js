@@ -20,22 +20,23 @@ export class Chart extends Figure {
   async show(x, lines, { caption, log = false, fromZero = false }) {
     if (!x.length) return this.say(el("p.empty", "Nothing to show: no epoch has ended."));
     const hasBars = lines[0].bars && x.length <= MARKED_POINTS;
-    const pad = hasBars ? 0.6 : (x.at(-1) - x[0]) / 60 || 1;
+    const pad = hasBars ? Math.max(0.6, (6 - x.length) / 2) : (x.at(-1) - x[0]) / 60 || 1;
     this.#range = [x[0] - pad, x.at(-1) + pad];
     const trace = ({ name, y, colour, dash }) => ({
       x,
       y,
       name: literal(name),
+      cliponaxis: false,
       type: hasBars ? "bar" : "scatter",
       mode: x.length <= MARKED_POINTS && !dash ? "lines+markers" : "lines",
-      line: { color: colour, width: x.length > 150 ? 1.4 : 2, dash },
+      line: { color: colour, width: x.length > 100 ? 1.4 : 2, dash },
       marker: { color: colour, ...(!hasBars && { size: 5 }) },
       ...(hasBars && { width: 0.6 }),
     });
     const isShort = x.at(-1) - x[0] < 7 && x[0] < 1000;
     const isFew = (lines[0].bars || lines[0].counts) && Math.max(...lines[0].y) < 6;
     const layout = {
-      xaxis: axis(this.unit, { range: [...this.#range], tickformat: ",d", nticks: 5, showgrid: false, ...(isShort && { dtick: 1 }) }),
+      xaxis: axis(this.unit, { range: [...this.#range], tickformat: ",d", nticks: 5, showgrid: false, ...(isShort && { tickvals: x }) }),
       yaxis: axis("", {
         type: log ? "log" : "linear",
         rangemode: fromZero ? "tozero" : "normal",

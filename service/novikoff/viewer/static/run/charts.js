@@ -8,7 +8,7 @@ import { CAN_DRAG, COLOURS, INK } from "./plotting.js";
 import { Proof } from "./proof.js";
 
 const ZOOM = 10;
-const DASHES = [undefined, undefined, "dash", "dash", "dot", "dot"];
+const DASHES = [undefined, "dash", "dot", undefined, "dash", "dot"];
 
 export class Charts {
   #steps = [];

@@ -1,16 +1,17 @@
 // Why a classifier did not converge: the witness, the cycle, and the most corrected rows.
 
-import { button, el, facts } from "../dom.js";
+import { button, el, facts, table } from "../dom.js";
 import { count, number, whole } from "../format.js";
 import { rowTable } from "../rows.js";
 
 const LISTED_ROWS = 300;
+const [LISTED_STEPS, LISTED_WEIGHTS] = [50, 6];
 
 export async function evidence(source, bound, timeline, showPlayer) {
   const { oscillation } = source.classifier;
   const parts = await Promise.all([
     bound.witness && witness(source, bound.witness),
-    oscillation && lastEpochs(oscillation, timeline, showPlayer),
+    oscillation && lastEpochs(source, oscillation, timeline, showPlayer),
     oscillation?.rows.length && mostCorrected(source, oscillation),
   ]);
   const shown = parts.filter(Boolean);
@@ -37,7 +38,21 @@ async function witness(source, { rows, coefficients }) {
   );
 }
 
-function lastEpochs({ cycle, window_epochs: epochs, updates_per_epoch: updates, weight_norm: norm }, timeline, showPlayer) {
+async function turnTable(source, length) {
+  const steps = await source.steps({ from_step: source.total - length, to_step: source.total });
+  const hasWeights = steps[0].weights?.length <= LISTED_WEIGHTS;
+  const cells = ({ step, row, weights, bias }) => [
+    whole(step),
+    row ?? "–",
+    ...(hasWeights ? [`(${weights.map((weight) => number(weight)).join(", ")})`] : []),
+    number(bias),
+  ];
+  return table("One turn of the cycle", ["Step", "Row", ...(hasWeights ? ["w"] : []), "b"], steps.map(cells));
+}
+
+async function lastEpochs(source, oscillation, timeline, showPlayer) {
+  const { cycle, window_epochs: epochs, updates_per_epoch: updates, weight_norm: norm } = oscillation;
+  const isListed = cycle?.period_updates <= LISTED_STEPS;
   const span = ({ min, max }) => (min === max ? number(min) : `${number(min)} to ${number(max)}`);
   const showTurn = () => {
     timeline.zoomTo(timeline.total - cycle.period_updates, timeline.total);
@@ -51,7 +66,9 @@ function lastEpochs({ cycle, window_epochs: epochs, updates_per_epoch: updates, 
     "div.stack",
     el("h3", cycle ? "The cycle" : "The last epochs"),
     el("p.note", about),
-    facts([["Updates per epoch", span(updates)], ["‖w‖ at epoch ends", span(norm)]]),
+    isListed
+      ? await turnTable(source, cycle.period_updates)
+      : facts([["Updates per epoch", span(updates)], ["‖w‖ at epoch ends", span(norm)]]),
     cycle && el("div", button("Go to the cycle's start", showTurn)),
   );
 }

@@ -3,6 +3,8 @@
 import { canBeNamed } from "./source.js";
 
 const [FEWEST_POINTS, MOST_POINTS] = [20, 400];
+// This far apart, each point costs the server a replay of its own.
+const [LONG_RANGE, POINTS_IN_A_LONG_RANGE] = [500_000, 120];
 // The server passes over all the data for each point's loss, and a dual step lists its rows.
 const LOSS_WORK = 1e9;
 const LISTED_ALPHAS = 60_000;
@@ -36,19 +38,30 @@ export class History {
   async read(from, to, withTheorem) {
     const { source } = this;
     const query = { features: this.features, include: withTheorem ? "loss,theorem" : "loss" };
-    const steps = await this.#thinned(from, to, (from_step, to_step, every) => source.steps({ from_step, to_step, every, ...query }));
-    const first = Math.max(1, steps.items[0].epoch);
-    const last = to === source.total ? source.classifier.epochs : steps.items.at(-1).epoch;
-    const include = source.run.params.algorithm === "adaline" ? "loss" : undefined;
-    const epochs = await this.#thinned(first, last, (from_epoch, to_epoch, every) => source.epochs({ from_epoch, to_epoch, every, include }));
+    const points = Math.min(this.points, to - from > LONG_RANGE ? POINTS_IN_A_LONG_RANGE : Infinity);
+    const [steps, epochs] = await Promise.all([
+      thinned(from, to, points, (from_step, to_step, every) => source.steps({ from_step, to_step, every, ...query })),
+      this.#epochs(from, to, points),
+    ]);
     return { steps: steps.items, stepStride: steps.every, epochs: epochs.items, epochStride: epochs.every };
   }
 
-  /** Evenly spaced items, and the last one wherever it falls. */
-  async #thinned(first, last, read) {
-    if (last < first) return { items: [], every: 1 };
-    const every = Math.max(1, Math.ceil((last - first) / this.points));
-    const parts = await Promise.all([read(first, last, every), (last - first) % every ? read(last, last, 1) : []]);
-    return { items: parts.flat(), every };
+  async #epochs(from, to, points) {
+    const { source } = this;
+    const epochOf = async (step) => (await source.step(step, { features: this.features })).epoch;
+    const [first, last] = await Promise.all([
+      from ? epochOf(from) : 1,
+      to < source.total ? epochOf(to) : source.classifier.epochs,
+    ]);
+    const include = source.run.params.algorithm === "adaline" ? "loss" : undefined;
+    return thinned(first, last, points, (from_epoch, to_epoch, every) => source.epochs({ from_epoch, to_epoch, every, include }));
   }
+}
+
+/** Evenly spaced items, and the last one wherever it falls. */
+async function thinned(first, last, points, read) {
+  if (last < first) return { items: [], every: 1 };
+  const every = Math.max(1, Math.ceil((last - first) / points));
+  const parts = await Promise.all([read(first, last, every), (last - first) % every ? read(last, last, 1) : []]);
+  return { items: parts.flat(), every };
 }

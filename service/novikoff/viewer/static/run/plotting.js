@@ -32,6 +32,8 @@ export const axis = (title, more) => ({
   title: { text: literal(title), standoff: 8 },
   gridcolor: GRID,
   zeroline: false,
+  ticks: "",
+  ticklabelstandoff: 4,
   exponentformat: "e",
   minexponent: 6,
   separatethousands: true,

@@ -12,7 +12,7 @@ const boundText = (bound) => (bound !== null && bound < 1e12 ? whole(Math.floor(
 
 export class Proof {
   constructor(chartOf) {
-    this.charts = [chartOf("w·u stays above kηγ"), chartOf("‖w‖² stays below kη²R²")];
+    this.charts = [chartOf("w·u never falls below kηγ"), chartOf("‖w‖² never rises above kη²R²")];
     this.summary = el("div.stack");
     this.curves = el("div.pair", this.charts.map((chart) => chart.node));
     this.node = el("section.stack", el("h2", "The proof"), el("div.card.sections", this.summary, this.curves));

@@ -12,13 +12,18 @@ const MARKS = {
   witness: { symbol: "square-open", glyph: "□", colour: INK, grow: 8, width: 1.25 },
   support: { symbol: "diamond-open", glyph: "◇", colour: GREY, grow: 8, width: 1.25 },
 };
-const NUMBERED_MARKS = 12;
+const CROSS = { symbol: "x-thin", size: 10, line: { color: INK, width: 2.5 } };
+// Among more rows, the numbers would overlap.
+const NUMBERED_ROWS = 30;
 
 const columns = (places) => ({ x: places.map(([x]) => x), y: places.map(([, y]) => y) });
 const stroke = (level) => (level ? { color: GREY, width: 1.25, dash: "dash" } : { color: INK, width: 2 });
 
-/** `marks` are { kind, text, rows, numbered }. Without `scores` no row is shown as a mistake. */
-export function drawScene(figure, { plane, sample, scores, field, margin, marks, caption }) {
+/**
+ * `marks` are { kind, text, rows, numbered }. Without `scores` no row is shown as a mistake.
+ * `meeting` is a place to join the rows of the first mark to.
+ */
+export function drawScene(figure, { plane, sample, scores, field, margin, marks, meeting, caption }) {
   const { source } = sample;
   const rows = sample.rows.map((row, index) => ({ ...row, score: scores?.[index] }));
   const ranges = plane.ranges(scores);
@@ -51,7 +56,7 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
   const rings = ({ kind, rows: own, numbered }) => ({
     ...columns(own.map(plane.place)),
     name: kind,
-    mode: numbered && own.length <= NUMBERED_MARKS ? "markers+text" : "markers",
+    mode: numbered && rows.length <= NUMBERED_ROWS ? "markers+text" : "markers",
     text: own.map((row) => `row ${row.row}`),
     textposition: "top center",
     hoverinfo: "skip",
@@ -59,22 +64,37 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
   });
 
   const ground = field ? (field.grid ? contours(field.grid, levels) : halfPlanes(field.valueAt, ranges, levels)) : [];
+  const hasBoundary = ground.some((trace) => trace.name === "boundary" && trace.x.length);
+  const unseen = field && !hasBoundary ? " No boundary crosses this view." : "";
+  const span = ([low, high]) => ({ range: [low, high], minallowed: low, maxallowed: high });
   const frame = { showline: true, mirror: true, linecolor: "#d9dde3", showgrid: false };
   const layout = {
-    xaxis: axis(plane.titles[0], { ...frame, range: [...ranges[0]] }),
-    yaxis: axis(plane.titles[1], { ...frame, range: [...ranges[1]], showticklabels: sample.width > 1 }),
+    xaxis: axis(plane.titles[0], { ...frame, ...span(ranges[0]) }),
+    yaxis: axis(plane.titles[1], { ...frame, ...span(ranges[1]), showticklabels: sample.width > 1 }),
     hovermode: "closest",
     uirevision: plane.key,
   };
   const keys = [
     SIDES.map((side, index) => key(source.sideNames[index], side.colour, side)),
     rows.some(isWrong) && key("mistake", GREY, { glyph: "○△" }),
-    field && key("boundary", INK),
+    hasBoundary && key("boundary", INK),
     field && margin && key("margin", GREY, { dash: "dash" }),
     marked.map(({ kind, text }) => key(text, MARKS[kind].colour, MARKS[kind])),
+    meeting && key("where both sides meet", INK, { glyph: "✕" }),
   ];
-  const traces = [...ground, ...SIDES.map(points), ...marked.map(rings)];
-  return figure.draw(traces, layout, { keys, caption, config: { doubleClick: "reset" } });
+  const joins = meeting ? spokes(meeting, marked[0].rows, plane, signOf) : [];
+  const traces = [...ground, ...joins, ...SIDES.map(points), ...marked.map(rings)];
+  if (meeting) traces.push({ ...columns([meeting]), mode: "markers", hoverinfo: "skip", marker: CROSS });
+  return figure.draw(traces, layout, { keys, caption: caption + unseen, config: { doubleClick: "reset" } });
+}
+
+function spokes(hub, rows, plane, signOf) {
+  return SIDES.map(({ sign, colour }) => ({
+    ...columns(rows.filter((row) => signOf(row) === sign).flatMap((row) => [plane.place(row), hub, [null, null]])),
+    mode: "lines",
+    hoverinfo: "skip",
+    line: { color: colour, width: 1.25, dash: "dot" },
+  }));
 }
 
 function halfPlanes(valueAt, ranges, levels) {
@@ -96,11 +116,13 @@ function halfPlanes(valueAt, ranges, levels) {
 }
 
 function contours(grid, levels) {
-  if (!grid.z.flat().some(Boolean)) return [];
+  const scores = grid.z.flat();
+  if (!scores.some(Boolean)) return [];
+  const isCrossed = scores.some((score) => score > 0) && scores.some((score) => score < 0);
   const contour = (level) => ({
     ...grid,
     type: "contour",
-    name: level ? "margin" : "boundary",
+    name: level ? "margin" : isCrossed ? "boundary" : "region",
     hoverinfo: "skip",
     showscale: false,
     autocontour: false,

@@ -23,7 +23,8 @@ export class Source {
 
   get sideNames() {
     const others = this.run.labels.filter((label) => !this.isPositive(label));
-    return [String(this.classifier.positive_label), others.length === 1 ? String(others[0]) : "the rest"];
+    const name = (label) => (typeof label === "string" ? label : `label ${label}`);
+    return [name(this.classifier.positive_label), others.length === 1 ? name(others[0]) : "the rest"];
   }
 
   async steps(query) {

@@ -1,6 +1,6 @@
 // The top of a run's page: what was trained, and how it ended.
 
-import { el, facts } from "../dom.js";
+import { el, facts, prose } from "../dom.js";
 import { count, duration, number, percent, ruleName, runName, whole } from "../format.js";
 import { sign, verdictOf } from "../verdict.js";
 
@@ -26,7 +26,7 @@ export function verdictCard(run) {
   return el(
     "section.card.outcome",
     { "aria-label": "Verdict" },
-    el("div.stack", el("h2.verdict", sign(tone), text), el("p.explanation", run.explanation ?? run.error)),
+    el("div.stack", el("h2.verdict", sign(tone), text), el("p.explanation", prose(run.explanation ?? run.error ?? ""))),
     facts([
       ["Training accuracy", percent(run.training_accuracy)],
       ["Training time", duration(run.timings.train_seconds)],
