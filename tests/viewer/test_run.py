@@ -85,10 +85,10 @@ def test_several_labels_get_a_selector_and_many_features_a_view(visit, page, api
 
 def test_a_kernel_s_regions_are_its_predictions(visit, api):
     run = api.train(XOR, algorithm="dual", kernel={"type": "rbf"}, standardize=True)
-    visit.open(run, "&step=3")
-    grid = visit.drawn("After step 3", "boundary")
+    visit.open(run, "&step=2")
+    grid = visit.drawn("After step 2", "boundary")
     cells = [(grid["x"][40] + 1) / 2, (grid["y"][5] + 1) / 2]
-    assert [[grid["z"][5][40]]] == [pytest.approx(api.predict(run, [cells], step=3)["scores"][0])]
+    assert [[grid["z"][5][40]]] == [pytest.approx(api.predict(run, [cells], step=2)["scores"][0])]
     best = visit.drawn("The best separator", "boundary")["z"]
     assert best[5][40] > 0 > best[5][5]
 

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+# The first kernel run compiles its loops.
 PATIENCE_MS = 180_000
 
 expect.set_options(timeout=PATIENCE_MS)

@@ -9,7 +9,7 @@ export const storedKey = () => sessionStorage.getItem(NAME);
 
 export function askForKey() {
   asking ??= new Promise((resolve) => {
-    const input = el("input", { type: "password", required: true, pattern: "[ -~]+" });
+    const input = el("input", { type: "password", autocomplete: "off", required: true, pattern: "[ -~]+" });
     const onsubmit = (event) => {
       event.preventDefault();
       sessionStorage.setItem(NAME, input.value.trim());

@@ -25,7 +25,7 @@ const OPTIONS = [
 export async function describe(dataset, labelChoice) {
   const { detected, labels } = dataset;
   const { rows } = await get(`/v1/datasets/${dataset.id}/rows`, { limit: SHOWN_ROWS });
-  const chip = (one) => el("li", String(one.label), " ", el("span.note", count(one.count, "row")));
+  const chip = (one) => el("li", el("strong", String(one.label)), el("span.note", count(one.count, "row")));
   const more = labels.length - SHOWN_LABELS;
   const categories = Object.keys(dataset.categories).length;
   return [

@@ -72,7 +72,7 @@ export class Boundary {
     if (field?.grid) caption.push(`The regions are traced from ${whole(field.grid.x.length ** 2)} predictions.`);
     if (field?.grid && Object.keys(this.source.dataset.categories).length) caption.push("Each takes the nearest category.");
     this.now.heading.textContent = frame.step ? `After step ${whole(frame.step)}` : "At the start";
-    await drawScene(this.now, { plane, sample, scores: frame.scores, field, marks: [this.#witness, corrected], caption: caption.join(" ") });
+    await drawScene(this.now, { plane, sample, scores: frame.scores, field, marks: [corrected], caption: caption.join(" ") });
   });
 
   #fieldAt(plane, frame) {

@@ -35,6 +35,7 @@ export class Chart extends Figure {
     });
     const isShort = x.at(-1) - x[0] < 7 && x[0] < 1000;
     const isFew = (lines[0].bars || lines[0].counts) && Math.max(...lines[0].y) < 6;
+    const largest = Math.max(...lines.flatMap((line) => line.y.filter(Number.isFinite).map(Math.abs)));
     const layout = {
       xaxis: axis(this.unit, { range: [...this.#range], tickformat: ",d", nticks: 5, showgrid: false, ...(isShort && { tickvals: x }) }),
       yaxis: axis("", {
@@ -42,8 +43,9 @@ export class Chart extends Figure {
         rangemode: fromZero ? "tozero" : "normal",
         fixedrange: true,
         hoverformat: ".5~g",
+        tickformat: largest < 1e6 ? "" : largest < 1e15 ? ".3~s" : ".2~e",
         ...(isFew && { dtick: 1 }),
-        ...(log && { minorloglabels: "complete" }),
+        ...(log && { minorloglabels: "none" }),
       }),
       hovermode: "x unified",
     };

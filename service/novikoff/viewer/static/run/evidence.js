@@ -7,6 +7,8 @@ import { rowTable } from "../rows.js";
 const LISTED_ROWS = 300;
 const [LISTED_STEPS, LISTED_WEIGHTS] = [50, 6];
 
+const theLast = (epochs) => `the last ${epochs === 1 ? "epoch" : count(epochs, "epoch")}`;
+
 export async function evidence(source, bound, timeline, showPlayer) {
   const { oscillation } = source.classifier;
   const parts = await Promise.all([
@@ -61,7 +63,7 @@ async function lastEpochs(source, oscillation, timeline, showPlayer) {
   };
   const about = cycle
     ? `After ${count(cycle.period_updates, "update")} in ${count(cycle.period_epochs, "epoch")} the classifier is back where it was, so it would repeat them for ever.`
-    : `No cycle was found. These figures cover the last ${count(epochs, "epoch")}.`;
+    : `No cycle was found. These figures cover ${theLast(epochs)}.`;
   return el(
     "div.stack",
     el("h3", cycle ? "The cycle" : "The last epochs"),
@@ -80,7 +82,7 @@ async function mostCorrected(source, { rows, window_epochs: epochs }) {
   return el(
     "div.stack",
     el("h3", "The most corrected rows"),
-    el("p.note", `Over the last ${epochs === 1 ? "epoch" : count(epochs, "epoch")}.`),
+    el("p.note", `Over ${theLast(epochs)}.`),
     rowTable("Most corrected rows", source.dataset, given, ["Updates", (row) => whole(updates.get(row))]),
   );
 }

@@ -62,7 +62,9 @@ export async function explore(pane, run, dataset, classifier) {
   showBound();
   if (isPending(bound)) {
     bound = boundary.bound = charts.bound = await source.finishedBound();
-    showStep();
+    if (!pane.isConnected) return;
+    // A thinned sample lacks the rows that the bound has now named.
+    if (sample.every > 1) return explore(pane, run, dataset, classifier);
     showBound();
   }
 }

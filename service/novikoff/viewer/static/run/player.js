@@ -22,8 +22,9 @@ export function player(timeline, drawn) {
     const advance = () => timeline.goTo(Math.min(timeline.to, timeline.step + stride()));
     if (timeline.step === timeline.to) timeline.goTo(timeline.from);
     else advance();
-    while (playing === turn && timeline.step < timeline.to && node.isConnected) {
+    while (playing === turn && timeline.step < timeline.to) {
       await Promise.all([drawn(), sleep(Math.min(SLOWEST_FRAME_MS, (PLAY_MS * stride()) / timeline.span))]);
+      if (!node.isConnected) return;
       if (playing === turn) advance();
     }
     if (playing === turn) pause();

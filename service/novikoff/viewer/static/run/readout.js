@@ -3,13 +3,13 @@
 import { el, put, table } from "../dom.js";
 import { count, number, whole } from "../format.js";
 
-const INLINE = 5;
+const INLINE = 6;
 
 export class Readout {
   constructor(sample) {
     this.sample = sample;
     this.state = el("p.state");
-    this.story = el("p.note");
+    this.story = el("p.note", "Reading the step…");
     this.list = el("div");
     this.details = el("details", { ontoggle: () => this.#listWeights() }, el("summary", "Weights by feature"), this.list);
     const isListed = sample.width > 2 && !sample.source.hasKernel;
@@ -27,8 +27,9 @@ export class Readout {
     const { isWhole, width } = this.sample;
     if (!weights) return null;
     if (!isWhole) return `w has ${count(width, "weight")}`;
-    const more = width > INLINE ? `, … ${whole(width - INLINE)} more` : "";
-    return `w = (${weights.slice(0, INLINE).map((weight) => number(weight)).join(", ")}${more})`;
+    const shown = width > INLINE ? INLINE - 1 : width;
+    const more = shown < width ? `, … ${whole(width - shown)} more` : "";
+    return `w = (${weights.slice(0, shown).map((weight) => number(weight)).join(", ")}${more})`;
   }
 
   #story({ step, epoch, row, label, score, training_errors: errors }) {

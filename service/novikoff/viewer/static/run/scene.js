@@ -12,6 +12,7 @@ const MARKS = {
   witness: { symbol: "square-open", glyph: "□", colour: INK, grow: 8, width: 1.25 },
   support: { symbol: "diamond-open", glyph: "◇", colour: GREY, grow: 8, width: 1.25 },
 };
+const FADED = 0.2;
 const CROSS = { symbol: "x-thin", size: 10, line: { color: INK, width: 2.5 } };
 // Among more rows, the numbers would overlap.
 const NUMBERED_ROWS = 30;
@@ -20,7 +21,7 @@ const columns = (places) => ({ x: places.map(([x]) => x), y: places.map(([, y]) 
 const stroke = (level) => (level ? { color: GREY, width: 1.25, dash: "dash" } : { color: INK, width: 2 });
 
 /**
- * `marks` are { kind, text, rows, numbered }. Without `scores` no row is shown as a mistake.
+ * `marks` are { kind, text, rows, numbered }. Without `scores`, all but the first mark's rows fade.
  * `meeting` is a place to join the rows of the first mark to.
  */
 export function drawScene(figure, { plane, sample, scores, field, margin, marks, meeting, caption }) {
@@ -48,6 +49,7 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
       marker: {
         symbol: side.symbol,
         size,
+        opacity: all.map((row) => (scores || marked[0]?.rows.includes(row) ? 1 : FADED)),
         color: all.map((row) => (isWrong(row) ? "white" : side.colour)),
         line: { color: side.colour, width: size > 5 ? 1.5 : 1 },
       },
@@ -64,8 +66,9 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
   });
 
   const ground = field ? (field.grid ? contours(field.grid, levels) : halfPlanes(field.valueAt, ranges, levels)) : [];
-  const hasBoundary = ground.some((trace) => trace.name === "boundary" && trace.x.length);
-  const unseen = field && !hasBoundary ? " No boundary crosses this view." : "";
+  const hasBoundary = ground.some((trace) => trace.name === "boundary" && trace.x.some(Number.isFinite));
+  const why = scores?.every(Number.isFinite) ? " No boundary crosses this view." : " The scores overflow.";
+  const unseen = field && !hasBoundary ? why : "";
   const span = ([low, high]) => ({ range: [low, high], minallowed: low, maxallowed: high });
   const frame = { showline: true, mirror: true, linecolor: "#d9dde3", showgrid: false };
   const layout = {
