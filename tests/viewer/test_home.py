@@ -14,7 +14,9 @@ LINK = "<a href='/x'>a</a>&amp;"
 def test_upload_train_and_scrub_to_step_3(visit, page):
     page.goto("/")
     visit.upload("points.csv", "width,height,label\n3,3,1\n4,3,1\n1,1,-1\n")
-    expect(page.get_by_role("list", name="Labels")).to_have_text("-1 1 row 1 2 rows", use_inner_text=True)
+    expect(page.get_by_role("list", name="Labels")).to_have_text(
+        "-1 1 row 1 2 rows", use_inner_text=True
+    )
     visit.press("Train")
     visit.settle()
     expect(visit.verdict).to_contain_text("Converged")
@@ -80,7 +82,9 @@ def test_another_label_column_reads_the_file_again_and_leaves_no_copy(visit, pag
     options = page.get_by_label("Label column").locator("option")
     expect(options).to_have_text(["id", "kind", "size", "big"])
     visit.choose("Label column", "kind")
-    expect(page.get_by_role("list", name="Labels")).to_have_text("a 2 rows b 2 rows", use_inner_text=True)
+    expect(page.get_by_role("list", name="Labels")).to_have_text(
+        "a 2 rows b 2 rows", use_inner_text=True
+    )
     assert [one["name"] for one in api.pages("/v1/datasets", "datasets")].count("kinds.csv") == 1
 
 
@@ -105,7 +109,9 @@ def test_integers_past_two_to_the_53_are_kept_whole(visit, page, api):
     visit.settle()
     params = ok(api.get("/v1/runs"))["runs"][0]["params"]
     assert (params["positive_label"], params["seed"]) == (big, big)
-    expect(visit.figure("After step").locator("ul")).to_contain_text(f"●label {big}▲label {big + 2}")
+    expect(visit.figure("After step").locator("ul")).to_contain_text(
+        f"●label {big}▲label {big + 2}"
+    )
 
 
 def test_runs_are_filtered_and_paged(visit, page, api):

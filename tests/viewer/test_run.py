@@ -162,3 +162,12 @@ def test_nothing_is_wider_than_a_phone(browser, site, api):
         visit.page.get_by_role("button", name="Narrow margin").click()
         visit.page.get_by_role("button", name="Train").wait_for()
         assert visit.page.evaluate(width) == 360
+
+
+def test_the_model_downloads(visit, page, api):
+    run = api.train(LI_HANG)
+    visit.open(run)
+    with page.expect_download() as saved:
+        visit.press("Model as JSON")
+    exported = api.get(f"/v1/runs/{run['id']}/export", params={"format": "json"})
+    assert saved.value.path().read_bytes() == exported.content
