@@ -31,15 +31,20 @@ def refusal(content, error=InvalidError, **options):
     return caught.value
 
 
-def rows_for(table, content, **options):
-    columns = Columns(
+def columns_of(table, keeps_extra):
+    return Columns(
         table.cells.shape[1],
         table.feature_names,
         table.categories,
         sparse=issparse(table.cells),
         takes_missing=table.detected.get("missing_cells", 0) > 0,
         detected=table.detected,
+        keeps_extra=keeps_extra,
     )
+
+
+def rows_for(table, content, keeps_extra=False, **options):
+    columns = columns_of(table, keeps_extra)
     return read_file_rows(as_file(content), None, ReadOptions(**options), columns, LIMITS)
 
 

@@ -25,6 +25,11 @@ _ATTRIBUTE = re.compile(
     r"""@attribute\s++('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s{]++)\s*+(\{.*\}|[a-z]++)""",
     re.IGNORECASE,
 )
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+# An unquoted 50% is a value.
+_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|[^%]|(?<=[^\s,'"}}])%)*+""")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+[0-9.eE+-]++\s*+\}$")
+_VALUE = re.compile(rf"{_QUOTED}|[^\s,]++")
 _NUMERIC = ("integer", "real", "numeric")
 _CAUSES = {
     arff.BadDataFormat: "does not have one value for each attribute",
@@ -43,14 +48,20 @@ class _Lines:
         self.number = 0
         self.line = ""
         self.numeric: list[bool] = []
+        self.warnings: list[str] = []
 
     def __iter__(self) -> Iterator[str]:
         self.text.seek(0)
         self.numeric = []
+        in_data = False
         for number, line in enumerate(self.text, 1):
             self.number = number
             self.line = line = line.strip()
-            if attribute := _ATTRIBUTE.match(line):
+            if in_data:
+                line = self._row(line)
+            elif line[:5].lower() == "@data":
+                line, in_data = "@data", True
+            elif attribute := _ATTRIBUTE.match(line):
                 name, kind = attribute.groups()
                 self.numeric.append(kind.lower() in _NUMERIC)
                 # It truncates a fraction in an integer column, knows no dates, and does not say
@@ -60,6 +71,19 @@ class _Lines:
             elif line[:9].lower() == "@relation":
                 line = "@relation data"
             yield "" if line.startswith("%") else line
+
+    def _row(self, line: str) -> str:
+        """Weka takes comments, weights, tabs and spare commas in a row. liac-arff does not."""
+        if "%" in line and (before := _BEFORE_COMMENT.match(line)):
+            line = before[0].rstrip()
+        if line.endswith("}") and (weight := _WEIGHT.search(line)):
+            line = line[: weight.start()].rstrip(", \t")
+            self.warnings[:] = ["The instance weights are left out: every row counts the same."]
+        width = len(self.numeric)
+        odd = "\t" in line or line.endswith(",") or line.count(",") < width - 1
+        if odd and not line.startswith("{") and len(values := _VALUE.findall(line)) == width:
+            return ",".join(values)
+        return line
 
     def fault(self, error: Exception) -> InvalidError:
         cause = _CAUSES.get(type(error), "is not valid ARFF, or the file ends before its @data")
@@ -90,12 +114,16 @@ def _read_dense(lines: _Lines, limits: Limits) -> Grid:
     if not rows:
         raise InvalidError("The file has no rows after @data. Send a file with rows.")
     return Grid(
-        [column_of_values(column) for column in zip(*rows, strict=True)],
+        [
+            column_of_values(column, isinstance(kind, list))
+            for column, kind in zip(zip(*rows, strict=True), kinds, strict=True)
+        ],
         list(names),
         np.array(numbers),
         nominal=frozenset(at for at, kind in enumerate(kinds) if isinstance(kind, list)),
         numeric=frozenset(at for at, is_numeric in enumerate(lines.numeric) if is_numeric),
         detected={"decimal": "."},
+        warnings=lines.warnings,
     )
 
 
@@ -130,7 +158,14 @@ def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseG
         return None
     if not labels or np.isnan(np.frombuffer(values)).any():
         return None
-    grid = Grid([column_of_values(labels)], [names.pop(label)], np.array(numbers))
+    is_nominal = isinstance(kind, list)
+    grid = Grid(
+        [column_of_values(labels, is_nominal)],
+        [names.pop(label)],
+        np.array(numbers),
+        nominal=frozenset([0] if is_nominal else []),
+        warnings=lines.warnings,
+    )
     cells = csr_array((np.array(values), np.array(indices), starts), (len(labels), len(names)))
     detected = {"label_column": grid.key(0), "label_index": label}
     return checked_sparse(cells, names, replace(grid, detected=detected))

@@ -13,11 +13,11 @@ from novikoff.formats.delimiters import DelimitedLines, Record
 from novikoff.formats.grid import Grid
 from novikoff.formats.layout import Layout, find_layout
 from novikoff.formats.messages import counted
-from novikoff.formats.numerals import decimals_shown, is_ambiguous, is_number
+from novikoff.formats.numerals import decimals_shown, is_number
 from novikoff.formats.options import ReadOptions
 from novikoff.formats.plain_lines import add_plain_lines
 from novikoff.formats.sizes import check_columns, check_size
-from novikoff.formats.spelling import bare
+from novikoff.formats.spelling import bare, distinct_names, has_marks_as_categories
 from novikoff.formats.table import Columns
 from novikoff.limits import Limits
 
@@ -36,30 +36,33 @@ def read_records(
     options: ReadOptions,
     limits: Limits,
     known: Columns | None,
+    quoted_start: bool = False,
 ) -> Grid:
+    """`quoted_start` says that the rows' first cells were in quotes."""
     head = _head(source(), limits)
-    layout = find_layout(head, options, known)
+    layout = find_layout(head, options, known, quoted_start)
     body = head[len(layout.titles) + (layout.header is not None) :]
     if not body:
         raise InvalidError("The file has a header but no rows. Send a table with rows.")
     sample = [bare(cell) for cell in islice((c for _, cells in body for c in cells), 2000)]
-    shown = decimals_shown(sample)
-    decimal = options.decimal or (min(shown) if len(shown) == 1 else None)
-    if known and not shown and known.detected.get("delimiter") == detected.get("delimiter"):
-        decimal = decimal or known.detected.get("decimal")
+    # Only a guess at the quickest reading: the mark is settled once the columns have their roles.
+    decimal = options.decimal or ("," if decimals_shown(sample) == {","} else ".")
+    delimiter = detected.get("delimiter")
+    first_line = body[0][0]
+    if known and layout.header:
+        first_line = layout.header[0] + 1
+    elif known and not layout.titles and "sheet" not in detected:
+        first_line = 0
 
-    # While the decimal mark is in doubt, so is every number that has one.
-    everything = set(range(layout.width))
-    in_doubt = decimal is None and detected.get("delimiter") == ";"
-    as_text = everything if in_doubt and any(map(is_ambiguous, sample)) else set()
+    as_text = _category_columns(layout, options, known)
     while True:
-        builders = [ColumnBuilder(decimal or ".", c in as_text) for c in range(layout.width)]
-        rows = _Rows(layout, body[0][0], builders, limits)
+        builders = [ColumnBuilder(decimal, c in as_text) for c in range(layout.width)]
+        rows = _Rows(layout, first_line, builders, limits, known)
         rows.read(source())
         # A column that turns out not to be plain numbers has lost its earlier cells' text.
         again = {column for column, builder in enumerate(builders) if builder.needs_text()}
-        if decimal is None and any(builder.has_comma_number() for builder in builders):
-            again = everything - as_text
+        if options.decimal is None:
+            again |= _columns_in_doubt(builders, delimiter, known)
         if not again:
             break
         as_text = as_text | again
@@ -67,10 +70,11 @@ def read_records(
     decisions = {
         "header": layout.header is not None,
         "skip_lines": layout.titles[-1][0] if layout.titles else options.skip_lines or 0,
-        "decimal": decimal,
+        "decimal": options.decimal,
     }
+    literal = has_marks_as_categories(known)
     return Grid(
-        [builder.column() for builder in builders],
+        [builder.column(literal) for builder in builders],
         layout.names,
         np.frombuffer(rows.lines, np.int64),
         detected=detected | decisions,
@@ -78,9 +82,38 @@ def read_records(
     )
 
 
+def _category_columns(layout: Layout, options: ReadOptions, known: Columns | None) -> set[int]:
+    """The columns that may be taken as categories, where 01 is not 1."""
+    wanted = {name.strip().casefold() for name in options.categorical or ()}
+    columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
+    if known:
+        wanted |= {known.name(position).casefold() for position in known.categories}
+        if known.categories and not (layout.names and known.names):
+            # The label and the columns left out in training may stand before any feature.
+            spare = layout.width - known.count
+            columns.update(at + shift for at in known.categories for shift in range(spare + 1))
+    names = distinct_names(layout.names) if wanted and layout.names else []
+    return columns | {column for column, name in enumerate(names) if name.casefold() in wanted}
+
+
+def _columns_in_doubt(
+    builders: list[ColumnBuilder], delimiter: str | None, known: Columns | None
+) -> set[int]:
+    """The columns whose 1.234 may yet turn out to be 1234."""
+    unsure = {column for column, builder in enumerate(builders) if builder.is_unsure()}
+    if unsure and (
+        delimiter == ";"
+        or builders[0].decimal == ","
+        or (known and known.detected.get("decimal") == ",")
+        or any(builder.has_comma_number() for builder in builders)
+    ):
+        return unsure
+    return {column for column in unsure if delimiter != "," and builders[column].has_unmarked}
+
+
 def _is_blank(cells: list[str]) -> bool:
     """A rule drawn under the header counts as blank."""
-    text = "".join(cells).strip(" \t\u00a0\x1a")
+    text = "".join(cells).strip(' \t\u00a0\x1a"')
     return not text or (text[0] in "-:" and "---" in text and not text.strip("-:+| "))
 
 
@@ -103,7 +136,12 @@ class _Rows:
     """One pass over the table proper, which hands rows of one width to the builders."""
 
     def __init__(
-        self, layout: Layout, first_line: int, builders: list[ColumnBuilder], limits: Limits
+        self,
+        layout: Layout,
+        first_line: int,
+        builders: list[ColumnBuilder],
+        limits: Limits,
+        known: Columns | None,
     ) -> None:
         self.layout = layout
         self.first_line = first_line
@@ -112,6 +150,12 @@ class _Rows:
         self.header = layout.header[1] if layout.header else None
         if self.header and any(map(is_number, self.header)):
             self.header = None
+        if known and self.header:
+            named = [cell for cell in map(bare, self.header) if known.position(cell) is not None]
+            if named and known.all_categories.issuperset(named):
+                self.header = None
+        self.keeps_empty = known is not None
+        self.empty_lines: list[int] = []
         self.lines = array("q")
         self.notes: list[Record] = []
         self.repeated_headers: list[int] = []
@@ -132,7 +176,7 @@ class _Rows:
 
     def _add_plain(self, text: str, source: DelimitedLines) -> bool:
         # A small file is read before the compiled code could be loaded.
-        if len(self.lines) * self.layout.width < 3 * _BLOCK_CELLS or self.notes:
+        if len(self.lines) * self.layout.width < 3 * _BLOCK_CELLS or self.notes or self.empty_lines:
             return False
         rows = add_plain_lines(text, source.delimiter, self.builders)
         self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
@@ -144,8 +188,16 @@ class _Rows:
         width = self.layout.width
         block: list[list[str]] = []
         for line, cells in records:
-            if line < self.first_line or _is_blank(cells):
+            if line < self.first_line:
                 continue
+            if _is_blank(cells):
+                if not self._is_row_of_gaps(line, cells):
+                    continue
+                cells = [""] * width
+            if self.empty_lines:
+                block += [[""]] * len(self.empty_lines)
+                self.lines.extend(self.empty_lines)
+                self.empty_lines.clear()
             if cells == self.header and self.lines:
                 self.repeated_headers.append(line)
             elif len(cells) == 1 and width > 2 and " " in cells[0].strip():
@@ -159,6 +211,18 @@ class _Rows:
         if block:
             for builder, column in zip(self.builders, zip(*block, strict=True), strict=True):
                 builder.add(column)
+
+    def _is_row_of_gaps(self, line: int, cells: list[str]) -> bool:
+        """Predict owes an answer to a row whose cells are all missing."""
+        text = "".join(cells)
+        if not self.keeps_empty or self.notes or "-" in text:
+            return False
+        if len(cells) > 1 or '"' in text:
+            return len(cells) >= self.layout.least
+        # With one column, a gap is an empty line. It counts once a row follows it.
+        if self.layout.width == 1 and (self.lines or self.layout.header):
+            self.empty_lines.append(line)
+        return False
 
     def _check_size(self) -> None:
         features = max(self.layout.width - 1, 1)

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from novikoff.formats.grid import EXACT_INTEGERS, Column, Numbers, Texts
-from novikoff.formats.numerals import is_number
+from novikoff.formats.numerals import is_ambiguous, is_number
 from novikoff.formats.spelling import MISSING_MARKS, bare
 from novikoff.learning.arrays import Floats, Integers
 
@@ -20,6 +20,9 @@ class ColumnBuilder:
 
     def __init__(self, decimal: str, as_text: bool) -> None:
         self.decimal = decimal
+        self.shows_mark = False
+        self.has_ambiguous = False
+        self.has_unmarked = False
         self.numbers = array("d")
         self.missing: list[int] = []
         self.codes = array("q")
@@ -35,9 +38,33 @@ class ColumnBuilder:
         if self.spellings is None:
             if (numbers := self._plain_numbers(cells, range(len(cells)))) is not None:
                 self.numbers.fromlist(numbers)
+                self._note_marks(cells)
                 return
             self.spellings = defaultdict(count().__next__)
         self.codes.extend(map(self.spellings.__getitem__, cells))
+
+    def _note_marks(self, cells: Sequence[str]) -> None:
+        if self.shows_mark:
+            return
+        if self.decimal not in "".join(cells):
+            self.has_unmarked = self.has_unmarked or any(c.strip().isdigit() for c in cells)
+            return
+        for cell in map(str.strip, cells):
+            if self.decimal not in cell:
+                self.has_unmarked |= cell not in MISSING_MARKS
+            elif is_ambiguous(cell):
+                self.has_ambiguous = True
+            else:
+                self.shows_mark = True
+                return
+
+    def is_unsure(self) -> bool:
+        """Whether the column's decimal marks may all be marks of thousands."""
+        if self.shows_mark or not self.is_plain:
+            return False
+        # The fast way notes no marks, but its fractions betray them.
+        numbers = np.frombuffer(self.numbers)
+        return self.has_ambiguous or bool((numbers > np.floor(numbers)).any())
 
     def complete(self, numbers: Floats, unread: Integers, cells: list[str]) -> bool:
         """Add `numbers`, with `cells` in the places `unread`, if those are plain numbers too."""
@@ -75,9 +102,12 @@ class ColumnBuilder:
     def has_comma_number(self) -> bool:
         return any("," in cell and is_number(bare(cell)) for cell in self.spellings or ())
 
-    def column(self) -> Column:
+    def column(self, literal: bool) -> Column:
         if self.spellings is not None:
-            return Texts.of(list(self.spellings), np.frombuffer(self.codes, np.int64))
+            return Texts.of(
+                list(self.spellings), np.frombuffer(self.codes, np.int64), literal=literal
+            )
         missing = np.zeros(len(self.numbers), np.bool_)
         missing[self.missing] = True
-        return Numbers(np.frombuffer(self.numbers), missing)
+        shown = self.decimal if self.shows_mark else ""
+        return Numbers(np.frombuffer(self.numbers), missing, shown, self.is_unsure())

@@ -1,7 +1,7 @@
 """Text with a row on each line and a delimiter between cells."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import IO
@@ -9,15 +9,17 @@ from typing import IO
 from novikoff.formats.collecting import read_records
 from novikoff.formats.delimiters import (
     CANDIDATES,
+    WHITESPACE,
     DelimitedLines,
     detect_delimiter,
     is_comment,
     named_delimiter,
     split_lines,
 )
-from novikoff.formats.grid import Grid
+from novikoff.formats.grid import Grid, Texts
 from novikoff.formats.numerals import is_number
 from novikoff.formats.options import ReadOptions
+from novikoff.formats.spelling import bare
 from novikoff.formats.table import Columns
 from novikoff.limits import MIB, Limits
 
@@ -41,17 +43,61 @@ def read_delimited(
     else:
         delimiter = detect_delimiter(head, CANDIDATES)
 
+    is_row = _hash_rows(head, delimiter, skipped, known) if known and known.categories else None
+
     def records() -> DelimitedLines:
-        return DelimitedLines(lines(), delimiter, skipped)
+        return DelimitedLines(lines(), delimiter, skipped, is_row)
 
     first = next(iter(records()), (0, []))[1]
-    names = None if options.header is False else _commented_names(head, delimiter, len(first))
+    commented = options.header is not False and head and not (is_row and is_row(0, head[0]))
+    names = _commented_names(head, delimiter, len(first)) if commented else None
     if names and options.header and any(map(is_number, first)):
         options = replace(options, header=False)
-    grid = read_records(records, {"delimiter": delimiter}, options, limits, known)
+    below = [line for line in head[1:] if line.strip() and not is_comment(line, delimiter)]
+    quoted_start = all(line.startswith('"') for line in below)
+    grid = read_records(records, {"delimiter": delimiter}, options, limits, known, quoted_start)
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
-    return grid
+    return _without_final_periods(grid, known) if grid.names is None else grid
+
+
+def _hash_rows(
+    head: list[str], delimiter: str, skipped: int, known: Columns
+) -> Callable[[int, str], bool]:
+    """In a file for predict, a line that starts with # may start with a category."""
+
+    def cells(line: str) -> list[str]:
+        words = line.split(None if delimiter == WHITESPACE else delimiter)
+        return [bare(word) for word in words] or [""]
+
+    numbered = enumerate(head, skipped + 1)
+    table = [(n, line) for n, line in numbered if line.strip() and not is_comment(line, delimiter)]
+    top, last = (table[0][0], cells(table[-1][1])) if table else (0, [])
+    starts_with_word = bool(last) and not is_number(last[0])
+    has_such = any(category.startswith("#") for category in known.all_categories)
+
+    def is_row(number: int, line: str) -> bool:
+        row = cells(line)
+        if row[0] in known.all_categories:
+            return True
+        if len(last) <= 1:
+            return not line.startswith(("# ", "##")) and (has_such or number > top)
+        return starts_with_word and number > top and len(row) == len(last) and row[0] != "#"
+
+    return is_row
+
+
+def _without_final_periods(grid: Grid, known: Columns | None) -> Grid:
+    """C4.5's format ends each line with a period."""
+    last = grid.columns[-1]
+    if not isinstance(last, Texts) or grid.detected["delimiter"] != ",":
+        return grid
+    if not all(cell.endswith(".") for cell in last.distinct) or "." in last.distinct:
+        return grid
+    kept = known.all_categories if known else ()
+    last = last.respelled([cell if cell in kept else cell[:-1] for cell in last.distinct])
+    grid.warnings.append("Left out the period that ends every line.")
+    return replace(grid, columns=[*grid.columns[:-1], last])
 
 
 def _head(lines: Iterator[str]) -> list[str]:

@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import IO, NamedTuple
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.numerals import is_number
-from novikoff.formats.spelling import bare
+from novikoff.formats.spelling import SHEET_ERRORS, bare
 from novikoff.formats.text import not_text
 
 Record = tuple[int, list[str]]
@@ -40,6 +40,8 @@ def named_delimiter(name: str) -> str:
 
 def is_comment(line: str, delimiter: str) -> bool:
     """`#,Name` is a header and `#ff0000,1` a row."""
+    if line.startswith(tuple(SHEET_ERRORS)):
+        return False
     if delimiter == WHITESPACE:
         return line.startswith("#")
     return line.startswith(("# ", "##")) or (line.startswith("#") and delimiter not in line)
@@ -53,16 +55,18 @@ class DelimitedLines:
     delimiter: str
     line: int = 0
     """The last line taken."""
+    is_row: Callable[[int, str], bool] | None = None
+    """Picks out, by number and text, the lines that only look like comments."""
 
     def __iter__(self) -> Iterator[Record]:
-        return split_lines(self.numbered(self.text), self.delimiter)
+        return split_lines(self.numbered(self.text), self.delimiter, (), self.is_row)
 
     def block(self, characters: int) -> str:
         return self.text.read(characters) + self.text.readline()
 
     def split(self, block: str) -> Iterator[Record]:
         lines = self.numbered(io.StringIO(block))
-        return split_lines(lines, self.delimiter, self.numbered(self.text))
+        return split_lines(lines, self.delimiter, self.numbered(self.text), self.is_row)
 
     def numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         for line in lines:
@@ -71,7 +75,10 @@ class DelimitedLines:
 
 
 def split_lines(
-    lines: Iterable[tuple[int, str]], delimiter: str, later: Iterable[tuple[int, str]] = ()
+    lines: Iterable[tuple[int, str]],
+    delimiter: str,
+    later: Iterable[tuple[int, str]] = (),
+    is_row: Callable[[int, str], bool] | None = None,
 ) -> Iterator[Record]:
     """`later` is read only to finish a quoted cell."""
     numbered = iter(lines)
@@ -81,17 +88,37 @@ def split_lines(
     for number, line in numbered:
         if "\0" in line:
             raise not_text(number)
-        if line[0] == "#" and is_comment(line, delimiter):
+        if line[0] == "#" and is_comment(line, delimiter) and not (is_row and is_row(number, line)):
             continue
+        if '\\"' in line:
+            line = _with_doubled_quotes(line, delimiter)
         if delimiter == WHITESPACE:
             plain = line.isascii() and '"' not in line and "'" not in line
-            yield number, line.split() if plain else _WORD.findall(line)
+            yield number, line.split() if plain else list(map(_unescaped, _WORD.findall(line)))
+        elif line in ('""', '""\n'):
+            # The quotes tell a missing cell from an empty line.
+            yield number, ['""']
         elif '"' in line:
             yield number, _quoted_cells(number, line, chain(numbered, later), delimiter, '"')
         elif "'" in line and single_quoted.search(line):
             yield number, _quoted_cells(number, line, iter(()), delimiter, "'")
         else:
             yield number, line.rstrip("\n").split(delimiter)
+
+
+def _with_doubled_quotes(line: str, delimiter: str) -> str:
+    """R escapes a quote with a backslash, but a quoted path may also end in one."""
+    marks = " \t" if delimiter == WHITESPACE else re.escape(delimiter)
+    well_quoted = re.compile(rf'(?:(?:"(?:[^"]|"")*+"|[^"{marks}]*+)(?:[{marks}] *+|$))*+')
+    doubled = line.replace('\\"', '""')
+    if well_quoted.fullmatch(line.strip()) or not well_quoted.fullmatch(doubled.strip()):
+        return line
+    return doubled
+
+
+def _unescaped(word: str) -> str:
+    inner = word[1:-1]
+    return inner.replace('""', '"') if word[0] == word[-1] == '"' and '""' in inner else word
 
 
 def _quoted_cells(

@@ -27,9 +27,13 @@ class Numbers:
     values: Floats
     missing: Mask
     """Tells the missing cells, which are NaN in `values`, from cells that say NaN."""
+    shown: str = ""
+    """The decimal mark that some cell could only be read with."""
+    unsure: bool = False
+    """Whether every cell with a mark was one like 1.234."""
 
     def take(self, rows: Mask) -> "Numbers":
-        return Numbers(self.values[rows], self.missing[rows])
+        return replace(self, values=self.values[rows], missing=self.missing[rows])
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,32 @@ class Texts:
     """Whether the source typed the cells as true and false."""
     padded: bool = False
     """Whether one value was written both with and without spaces around it."""
+    literal: bool = False
+    """Whether NA and NaN are words like any other."""
 
     @classmethod
-    def of(cls, spellings: Sequence[str], codes: Integers, booleans: bool = False) -> Self:
+    def of(
+        cls,
+        spellings: Sequence[str],
+        codes: Integers,
+        booleans: bool = False,
+        literal: bool = False,
+    ) -> Self:
         """Merge spellings that differ by padding or quotes, and make every missing mark empty."""
         places: dict[str, int] = {}
-        cells = ("" if cell in MISSING_MARKS else cell for cell in map(bare, spellings))
+        marks = () if literal else MISSING_MARKS
+        cells = ("" if cell in marks else cell for cell in map(bare, spellings))
         merged = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int64)
         filled = [cell.strip() for cell in spellings if cell.strip()]
-        return cls(list(places), merged[codes], booleans, len(set(filled)) < len(filled))
+        return cls(list(places), merged[codes], booleans, len(set(filled)) < len(filled), literal)
+
+    def respelled(self, spellings: Sequence[str]) -> "Texts":
+        """`spellings` has one for each of `distinct`."""
+        merged = Texts.of(spellings, self.codes, self.booleans, self.literal)
+        return replace(merged, padded=self.padded)
+
+    def is_nan(self, cell: str) -> bool:
+        return cell in NAN_MARKS and not self.literal
 
     @property
     def missing(self) -> Mask:
@@ -56,7 +77,7 @@ class Texts:
 
     @property
     def says_nan(self) -> Mask:
-        return self.where([cell in NAN_MARKS for cell in self.distinct])
+        return self.where(list(map(self.is_nan, self.distinct)))
 
     def where(self, chosen: Sequence[bool] | Mask) -> Mask:
         """The rows whose cell is one of the chosen among `distinct`."""
@@ -65,7 +86,7 @@ class Texts:
     def counts(self) -> dict[str, int]:
         """How often each cell occurs, those without a value aside."""
         counts = zip(self.distinct, np.bincount(self.codes).tolist(), strict=True)
-        return {cell: count for cell, count in counts if cell and cell not in NAN_MARKS}
+        return {cell: count for cell, count in counts if cell and not self.is_nan(cell)}
 
     def take(self, rows: Mask) -> "Texts":
         used, codes = np.unique(self.codes[rows], return_inverse=True)
@@ -88,6 +109,8 @@ class Grid:
     """The columns that the file declares to be numbers."""
     label: int | None = None
     """The column that the file declares to be the label."""
+    marks: frozenset[str] = frozenset()
+    """The decimal marks that the columns used as numbers show."""
     detected: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

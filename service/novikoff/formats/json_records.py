@@ -13,6 +13,7 @@ from novikoff.formats.grid import UNSTORABLE, Grid
 from novikoff.formats.json_values import decode_object, described
 from novikoff.formats.options import ReadOptions
 from novikoff.formats.sizes import check_columns, check_size
+from novikoff.formats.spelling import has_marks_as_categories
 from novikoff.formats.table import Columns
 from novikoff.formats.typed import column_of_values, value_text
 from novikoff.limits import Limits
@@ -144,7 +145,9 @@ def _grid(
     if not columns:
         raise InvalidError('The JSON has no records. Send rows such as {"x": 1, "label": "a"}.')
     filled = (column + [None] * (len(lines) - len(column)) for column in columns.values())
-    return Grid(list(map(column_of_values, filled)), list(columns), np.array(lines), unit)
+    literal = has_marks_as_categories(known)
+    typed = [column_of_values(column, literal) for column in filled]
+    return Grid(typed, list(columns), np.array(lines), unit)
 
 
 def _flat(

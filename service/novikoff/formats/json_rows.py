@@ -1,6 +1,7 @@
 """The rows of a predict request, by position or by name."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -120,9 +121,14 @@ def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
     values: list[float] = []
     indices: list[int] = []
     starts = [0]
+    is_open = columns.keeps_extra and columns.names is None
+    reach = replace(columns, count=max(columns.count, limits.features))
     for row, given in enumerate(rows):
         if isinstance(given, dict):
-            named = {_position(name, row, columns): value for name, value in given.items()}
+            named = {
+                (reach.position(name) if is_open else None) or _position(name, row, columns): value
+                for name, value in given.items()
+            }
         else:
             named = dict(enumerate(_in_order(given, row, columns)))
         for position in sorted(named):
@@ -131,4 +137,5 @@ def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
                 values.append(number)
         starts.append(len(values))
         check_size(len(values), 0, limits)
-    return csr_array((values, indices, starts), (len(rows), columns.count), dtype=np.float64)
+    width = max(columns.count, max(indices, default=0) + 1)
+    return csr_array((values, indices, starts), (len(rows), width), dtype=np.float64)

@@ -10,7 +10,7 @@ from novikoff.formats import values
 from novikoff.formats.grid import Grid, Numbers, Texts
 from novikoff.formats.labels import code_labels
 from novikoff.formats.messages import listed
-from novikoff.formats.numerals import is_number
+from novikoff.formats.numerals import is_number, shortest_form
 from novikoff.formats.options import ReadOptions
 from novikoff.formats.roles import is_empty
 from novikoff.formats.spelling import LABEL_NAMES
@@ -119,6 +119,16 @@ def _could_be_label(grid: Grid, column: int) -> bool:
     return 2 <= _distinct(grid, column) <= 10 and not _looks_continuous(grid, column)
 
 
+def has_number_labels(grid: Grid, column: int, options: ReadOptions) -> bool:
+    cells = grid.columns[column]
+    if isinstance(cells, Numbers):
+        return True
+    if column in grid.nominal or column in grid.find_all(options.categorical, "categorical"):
+        return False
+    filled = cells.counts().keys() - {"."}
+    return len(filled) > 1 and all(map(is_number, filled))
+
+
 def read_labels(
     grid: Grid, column: int, options: ReadOptions, limits: Limits
 ) -> tuple[list[Label], Integers]:
@@ -147,8 +157,11 @@ def _text_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) ->
     rows = len(grid.lines)
     word_rows = sum(count for cell, count in counts.items() if not is_number(cell))
     is_stray = rows >= 5 and word_rows <= max(1, rows // 100)
-    as_text = column in grid.nominal or column in grid.find_all(options.categorical, "categorical")
-    if word_rows == 0 or (is_stray and not as_text):
+    as_text = column in grid.find_all(options.categorical, "categorical")
+    if column in grid.nominal:
+        merges = len({shortest_form(cell) or cell for cell in counts}) < len(counts)
+        as_text = as_text or merges or word_rows > 0
+    if (word_rows == 0 or is_stray) and not as_text:
         read = np.empty(len(cells.distinct))
         advice = ", or name the column in `categorical` to take its labels as text"
         read[cells.codes] = values.numbers(grid, column, options, advice)
@@ -157,9 +170,10 @@ def _text_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) ->
             for cell, number in zip(cells.distinct, read.tolist(), strict=True)
         ]
     _refuse_doubtful(grid, column, cells, options)
+    cells_read = _without_periods(grid, cells.distinct)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for cell, count in counts.items():
-        spellings[cell.casefold()][cell] = count
+    for cell, written in zip(cells_read, cells.distinct, strict=True):
+        spellings[cell.casefold()][cell] += counts.get(written, 0)
     commonest = {key: group.most_common(1)[0][0] for key, group in spellings.items()}
     grid.warnings.extend(
         [
@@ -171,7 +185,19 @@ def _text_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) ->
     )
     if cells.padded:
         grid.warnings.append("Labels that differ only by surrounding spaces are taken as one.")
-    return [commonest[cell.casefold()] for cell in cells.distinct]
+    return [commonest[cell.casefold()] for cell in cells_read]
+
+
+def _without_periods(grid: Grid, labels: list[str]) -> list[str]:
+    """Joined files may differ in whether they end a line with a period, as C4.5 does."""
+    folded = {label.casefold() for label in labels}
+    read = [
+        cell[:-1] if cell.endswith(".") and cell[:-1].casefold() in folded else cell
+        for cell in labels
+    ]
+    if read != labels:
+        grid.warnings.append("Labels that differ only by a final period are taken as one.")
+    return read
 
 
 def _refuse_doubtful(grid: Grid, column: int, cells: Texts, options: ReadOptions) -> None:
@@ -185,6 +211,7 @@ def _refuse_doubtful(grid: Grid, column: int, cells: Texts, options: ReadOptions
     guessed = grid.detected.get("header") is False and options.header is None
     if (
         guessed
+        and first.casefold().rstrip(".") not in counts.keys() - {first.casefold()}
         and counts.pop(first.casefold()) == 1
         and len(counts) > 1
         and min(counts.values()) >= 5

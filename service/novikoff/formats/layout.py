@@ -25,7 +25,9 @@ class Layout:
     """The fewest cells that a row may have: the rest are trailing delimiters."""
 
 
-def find_layout(head: list[Record], options: ReadOptions, known: Columns | None) -> Layout:
+def find_layout(
+    head: list[Record], options: ReadOptions, known: Columns | None, quoted_start: bool
+) -> Layout:
     """`head` holds no blank rows."""
     rows = [[bare(cell) for cell in cells] for _, cells in head]
     spans = Counter(map(_span, rows[len(rows) // 2 :]))
@@ -36,8 +38,8 @@ def find_layout(head: list[Record], options: ReadOptions, known: Columns | None)
     width = max(lengths, key=lambda length: (lengths[length], length == len(first)))
     least = max(_span(row) for row in body or [first] if len(row) == width)
 
-    # R's write.table gives the column of row names no header cell.
-    if len(first) == least - 1 and _has_row_names(first, body):
+    # R's write.table gives the row names no header cell, and some UCI files give the label none.
+    if len(first) == least - 1 and _omits_first_name(first, body, options, quoted_start):
         first = ["", *first]
     header = options.header
     if header is None:
@@ -63,11 +65,20 @@ def _is_word(cell: str) -> bool:
     return cell not in MISSING_MARKS and not is_number(cell)
 
 
-def _has_row_names(first: list[str], body: list[list[str]]) -> bool:
-    distinct = len({row[0] for row in body}) == len(body)
-    counted = all(row[0] == str(number) for number, row in enumerate(body, 1))
-    named = all(_is_word(row[0]) or (row[0].isdigit() and len(body) >= 20) for row in body)
-    return distinct and (counted or named) and all(map(_is_word, first))
+def _omits_first_name(
+    first: list[str], body: list[list[str]], options: ReadOptions, quoted_start: bool
+) -> bool:
+    if not body or not all(map(_is_word, first)):
+        return False
+    starts = [row[0] for row in body]
+    if any(map(is_number, body[0][1:])) and (
+        options.label_index == 0 or all(map(_is_word, starts))
+    ):
+        return True
+    counted = all(cell == str(number) for number, cell in enumerate(starts, 1))
+    # A few bare numbers may as well be the halves of numbers with a decimal comma.
+    named = all(_is_word(cell) or (cell.isdigit() and len(body) >= 20) for cell in starts)
+    return len(set(starts)) == len(body) and (counted or named or quoted_start)
 
 
 def _count_titles(
@@ -164,11 +175,10 @@ def _is_header(
 
 
 def _names_known_columns(first: list[str], known: Columns) -> bool | None:
-    categories = {category for listed in known.categories.values() for category in listed}
     names = {name.casefold() for name in known.names or ()}
     if len(first) >= known.count and names and names <= {cell.casefold() for cell in first}:
         return True
-    if any(cell in categories for cell in first):
+    if any(cell in known.all_categories for cell in first):
         return False
     return any(_is_word(cell) and known.position(cell) is not None for cell in first) or None
 

@@ -7,25 +7,32 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats import values
+from novikoff.formats.decimals import with_decimal
 from novikoff.formats.grid import Grid, SparseGrid
 from novikoff.formats.label_column import named_label
 from novikoff.formats.messages import counted, listed
 from novikoff.formats.options import ReadOptions
 from novikoff.formats.roles import is_empty
 from novikoff.formats.sizes import check_size
-from novikoff.formats.spelling import category_code
+from novikoff.formats.spelling import category_code, distinct_names
 from novikoff.formats.table import Cells, Columns
-from novikoff.formats.tabulating import distinct_names, stacked
+from novikoff.formats.tabulating import stacked
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
 
 def match(grid: Grid, options: ReadOptions, columns: Columns, limits: Limits) -> Cells:
     check_size(len(grid.lines) * columns.count, 0, limits)
-    grid = values.with_decimal(grid, options)
     if options.missing is None and columns.detected.get("nan_is_missing"):
         options = replace(options, missing="mean")
     sources = _by_name(grid, columns) or _by_position(grid, options, columns)
+    numeric = [column for at, column in enumerate(sources) if at not in columns.categories]
+    trained = columns.detected
+    alike = "skip_lines" in grid.detected and trained.get("delimiter") == grid.detected.get(
+        "delimiter"
+    )
+    grid = values.with_gaps(grid, numeric, options)
+    grid = with_decimal(grid, numeric, options, trained.get("decimal") if alike else None)
     cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
     return csr_array(cells) if columns.sparse else cells
 
@@ -37,14 +44,16 @@ def match_sparse(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
             "The run was trained on categories, which a sparse file cannot hold. "
             "Send the rows in the format of the training file."
         )
+    keeps_extra = columns.keeps_extra and columns.sparse
     if sparse.names and columns.names and sparse.names != columns.names:
         places = {name: place for place, name in enumerate(sparse.names)}
         if lacking := [name for name in columns.names if name not in places]:
             raise _lacks(lacking, sparse.names)
-        cells = cells[:, [places[name] for name in columns.names]]
+        order = [places.pop(name) for name in columns.names]
+        cells = cells[:, order + list(places.values()) if keeps_extra else order]
         cells.sort_indices()
     # A feature past the training file's last was zero in all its rows, so its weight is zero.
-    cells.resize((cells.shape[0], columns.count))
+    cells.resize((cells.shape[0], max(columns.count, cells.shape[1] if keeps_extra else 0)))
     if columns.sparse:
         return cells
     check_size(cells.shape[0] * columns.count, 0, limits)

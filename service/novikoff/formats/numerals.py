@@ -7,6 +7,8 @@ _MINUS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
 _GAPS = " \u00a0\u202f\u2009'’"
 _CURRENCY = r"(?:[$€£¥₹]\s?)?"
 _NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
+_ACCOUNTING_ZERO = re.compile(r"[$€£¥₹]\s*+-|-\s*+[$€£¥₹]")
+_PLAIN = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 _AMBIGUOUS = re.compile(r"[^0-9.,]*+[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*+")
 
 
@@ -35,6 +37,8 @@ def read_number(cell: str, decimal: str) -> float | None:
         cell = "-" + cell[1:-1]
     match = _PATTERNS[decimal].fullmatch(cell)
     if match is None:
+        if _ACCOUNTING_ZERO.fullmatch(cell):
+            return 0.0
         return float(cell) if _NOT_FINITE.fullmatch(cell) else None
     sign, late_sign, whole, gap, fraction, exponent, percent = match.groups("")
     if sign and late_sign:
@@ -49,6 +53,17 @@ def read_number(cell: str, decimal: str) -> float | None:
 
 def is_number(cell: str) -> bool:
     return read_number(cell, ".") is not None or read_number(cell, ",") is not None
+
+
+def shortest_form(cell: str) -> str | None:
+    """One spelling for all those of a plain number, if a float holds it.
+
+    >>> [shortest_form(cell) for cell in ("02", "3.10", "2A", "9007199254740993")]
+    ['2', '3.1', None, None]
+    """
+    if _PLAIN.fullmatch(cell) and abs(float(cell)) < 2**53:
+        return repr(float(cell) + 0.0).removesuffix(".0")
+    return None
 
 
 def is_ambiguous(cell: str) -> bool:

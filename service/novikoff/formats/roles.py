@@ -7,7 +7,9 @@ import numpy as np
 
 from novikoff.errors import quoted
 from novikoff.formats.grid import Column, Grid, Numbers, Texts
+from novikoff.formats.ids import is_id
 from novikoff.formats.numerals import is_number
+from novikoff.formats.strays import MEASURE, is_numeric
 
 
 class Role(Enum):
@@ -19,9 +21,6 @@ class Role(Enum):
     TEXT = "free text"
 
 
-_ID = re.compile(r"id|uuid|row ?names?|row ?(?:id|number)|unnamed: 0(?:\.\d)?|__index_level_\d__")
-_PERHAPS_ID = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*|sample code number)|.*[a-z](?:Id|ID)")
-_COUNTER = re.compile(r"|#|x|index|idx|row|obs|(?:s|sl|sr|serial)?[ ._]*n[or]\.?|number|case")
 # Catches dates that are written as numbers: 20240301, or a spreadsheet's count of days.
 _DATE_NAME = re.compile(r"(?:.*[ _.])?date", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*+\.?"
@@ -34,7 +33,6 @@ _DATE = re.compile(
     rf"(?:(?:t|,?\s){_TIME})?|{_TIME}|\d{{8}}t\d{{6}}",
     re.IGNORECASE,
 )
-_MEASURE = re.compile(r"[+-]?\d[\d.,]*+\s?[^\W\d_]{1,6}|[A-Z]{3}\s[+-]?\d[\d.,]*+")
 _MOST_CATEGORIES = 1000
 
 
@@ -45,9 +43,11 @@ def is_empty(cells: Column) -> bool:
 def judge(grid: Grid, column: int, kept: bool) -> Role:
     """A `kept` column is numbers or categories, whatever it looks like."""
     cells = grid.columns[column]
-    if is_empty(cells) or (isinstance(cells, Numbers) and np.isnan(cells.values).all()):
-        return Role.EMPTY
-    if not kept and _is_id(grid, column):
+    if np.isnan(cells.values).all() if isinstance(cells, Numbers) else not cells.counts():
+        if not kept:
+            return Role.EMPTY
+        return Role.CATEGORIES if column in grid.nominal else Role.NUMBERS
+    if not kept and is_id(grid, column):
         return Role.ID
     is_named_date = _DATE_NAME.fullmatch(str(grid.key(column)))
     if not kept and is_named_date and isinstance(cells, Numbers) and np.nanmin(cells.values) > 1e4:
@@ -57,10 +57,8 @@ def judge(grid: Grid, column: int, kept: bool) -> Role:
     if isinstance(cells, Numbers):
         return Role.NUMBERS
     counts = cells.counts()
-    if not counts:
-        return Role.EMPTY
     words = {cell: count for cell, count in counts.items() if not is_number(cell)}
-    if column in grid.numeric or _is_numeric(counts, words):
+    if column in grid.numeric or is_numeric(counts, words):
         return Role.NUMBERS
     if kept:
         return Role.CATEGORIES
@@ -79,60 +77,14 @@ def judge(grid: Grid, column: int, kept: bool) -> Role:
     return Role.CATEGORIES
 
 
-def _is_numeric(counts: dict[str, int], words: dict[str, int]) -> bool:
-    """Whether the words, if any, are strays among numbers."""
-    rows, word_rows = sum(counts.values()), sum(words.values())
-    distinct_numbers = len(counts) - len(words)
-    # Ticket numbers, some of them with letters.
-    if len(words) > 10 and 10 * word_rows > rows and not all(map(_MEASURE.fullmatch, words)):
-        return False
-    # Counts with an open end: 2, 3, 4, 5more.
-    open_ended = all(n > 1 and re.search(r"\d|more", word) for word, n in words.items())
-    if (
-        words
-        and open_ended
-        and len(counts) <= 10
-        and all(c.isdigit() or c in words for c in counts)
-    ):
-        return False
-    return 2 * word_rows <= rows or distinct_numbers > max(len(words), 5)
-
-
 def _refuse_units(grid: Grid, column: int, cells: Texts, sample: list[str]) -> None:
     """As categories or as free text, such a column would lose its meaning."""
     units = {re.sub(r"[\d.,+\s-]", "", cell) for cell in sample}
     measured = len(sample) > 12 or any("." in cell or "," in cell for cell in sample)
-    if measured and len(units) <= 2 and all(map(_MEASURE.fullmatch, sample)):
+    if measured and len(units) <= 2 and all(map(MEASURE.fullmatch, sample)):
         raise grid.fault(
             cells.where([cell == sample[0] for cell in cells.distinct]),
             column,
             f"is {quoted(sample[0])}, a number with a unit. Remove the units, or name the column "
             "in `drop` or `categorical`.",
         )
-
-
-def _is_id(grid: Grid, column: int) -> bool:
-    cells = grid.columns[column]
-    rows = len(grid.lines)
-    if grid.names is None:
-        return column == 0 and rows >= 50 and len(grid.columns) > 4 and counts_rows(cells)
-    name = grid.names[column]
-    if _ID.fullmatch(name.casefold()):
-        return True
-    first = all(is_empty(before) for before in grid.columns[: min(column, 50)])
-    if _PERHAPS_ID.fullmatch(name) or (first and not name):
-        if isinstance(cells, Texts):
-            return len(cells.distinct) >= 0.9 * rows
-        whole = bool((cells.values == np.floor(cells.values)).all())
-        return whole and len(np.unique(cells.values)) >= 0.9 * rows
-    if first and _COUNTER.fullmatch(name.casefold()) and counts_rows(cells):
-        # R's read.csv calls a column of row names X, but a small x is a coordinate.
-        return name != "x" and (name != "X" or (rows >= 20 and len(grid.columns) > 3))
-    return False
-
-
-def counts_rows(cells: Column) -> bool:
-    """Whether a column is 0, 1, 2, ... or 1, 2, 3, ..."""
-    if isinstance(cells, Texts) or cells.values[0] not in (0, 1):
-        return False
-    return np.array_equal(cells.values, cells.values[0] + np.arange(len(cells.values)))

@@ -1,16 +1,19 @@
 """How the text of one cell is written: padding, quotes, missing values and categories."""
 
 import math
-import re
 import unicodedata
 
-from novikoff.formats.table import UNSEEN
+from novikoff.formats.numerals import shortest_form
+from novikoff.formats.table import UNSEEN, Columns
 
-MISSING_MARKS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "\\N"})
+SHEET_ERRORS = frozenset(
+    {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+    | {"#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#N/D", "#VALEUR!"}
+)
+MISSING_MARKS = SHEET_ERRORS | {"", "?", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "\\N"}
+DASHES = frozenset({"-", "--", "\u2013", "\u2014"})
 NAN_MARKS = frozenset({"NaN", "nan", "NAN", "-nan", "-NaN"})
 LABEL_NAMES = ("label", "class", "target", "y")
-
-_PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 
 
 def bare(cell: str) -> str:
@@ -34,6 +37,28 @@ def number_text(number: float) -> str:
     return repr(number).removesuffix(".0")
 
 
+def distinct_names(names: list[str]) -> list[str]:
+    """
+    >>> distinct_names(["a", "", "a", "a_2"])
+    ['a', 'column_1', 'a_2_', 'a_2']
+    """
+    taken = set(names)
+    result: dict[str, None] = {}
+    for column, name in enumerate(names):
+        if not name or name in result:
+            name = f"{name or 'column'}_{column}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        result[name] = None
+    return list(result)
+
+
+def has_marks_as_categories(known: Columns | None) -> bool:
+    """An ARFF file can declare a category such as NA."""
+    return known is not None and not known.all_categories.isdisjoint(MISSING_MARKS | NAN_MARKS)
+
+
 def category_code(cell: str, codes: dict[str, int]) -> float:
     """
     >>> [category_code(cell, {"1": 0, "red": 1}) for cell in (" red", "1.0", "blue", "?")]
@@ -44,8 +69,8 @@ def category_code(cell: str, codes: dict[str, int]) -> float:
         return codes[cell]
     if cell in MISSING_MARKS or cell in NAN_MARKS:
         return math.nan
-    if _PLAIN_NUMBER.fullmatch(cell):
-        return codes.get(number_text(float(cell)), UNSEEN)
+    if form := shortest_form(cell):
+        return codes.get(form, UNSEEN)
     if cell.lower() in ("true", "false"):
         spellings = (cell.lower(), cell.title(), cell.upper())
         return next((codes[spelling] for spelling in spellings if spelling in codes), UNSEEN)

@@ -1,11 +1,13 @@
 """What every reader produces, and what it must know to read rows for a trained run."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from scipy.sparse import csr_array
 
+from novikoff.formats.numerals import shortest_form
 from novikoff.learning.arrays import Floats, Integers
 
 Label = str | int | float | bool
@@ -52,6 +54,9 @@ class Columns:
     """Whether a missing number is filled in, as it was or would have been in training."""
     detected: dict[str, Any] = field(default_factory=dict)
     """The training file's `detected`."""
+    keeps_extra: bool = False
+    """Whether sparse cells keep the features past `count`. They have no weight, but they do add
+    to a distance."""
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]
@@ -71,7 +76,20 @@ class Columns:
 
     @cached_property
     def category_codes(self) -> dict[int, dict[str, int]]:
-        return {
-            position: {category: code for code, category in enumerate(categories)}
-            for position, categories in self.categories.items()
-        }
+        return {position: _codes(listed) for position, listed in self.categories.items()}
+
+    @cached_property
+    def all_categories(self) -> frozenset[str]:
+        return frozenset(category for listed in self.categories.values() for category in listed)
+
+
+def _codes(categories: list[str]) -> dict[str, int]:
+    """A number also goes by its shortest form, unless two categories share that.
+
+    >>> _codes(["01", "3.10", "3.100"])
+    {'1': 0, '01': 0, '3.10': 1, '3.100': 2}
+    """
+    forms = list(map(shortest_form, categories))
+    shared = Counter(forms)
+    aliases = {form: code for code, form in enumerate(forms) if form and shared[form] == 1}
+    return aliases | {category: code for code, category in enumerate(categories)}

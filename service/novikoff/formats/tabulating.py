@@ -7,13 +7,17 @@ import numpy as np
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats import values
+from novikoff.formats.decimals import warn_of_points, with_decimal
 from novikoff.formats.grid import UNSTORABLE, Grid, Mask, SparseGrid
-from novikoff.formats.label_column import choose_label, read_labels
+from novikoff.formats.ids import resembles_ids
+from novikoff.formats.label_column import choose_label, has_number_labels, read_labels
 from novikoff.formats.messages import counted, listed
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.roles import Role, counts_rows, is_empty, judge
+from novikoff.formats.roles import Role, is_empty, judge
 from novikoff.formats.sizes import check_size
+from novikoff.formats.spelling import distinct_names
 from novikoff.formats.table import Table
+from novikoff.formats.totals import without_totals
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
@@ -23,14 +27,20 @@ _ADVICE = ", leave it empty if it is missing, or name the column in `categorical
 def tabulate(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     if grid.names and UNSTORABLE.search("".join(grid.names)):
         raise InvalidError("A column's name holds a NUL or a broken character. Remove it.")
-    grid = values.with_decimal(grid, options)
+    if "skip_lines" in grid.detected:
+        grid = without_totals(grid)
     dropped = grid.find_all(options.drop, "drop")
     label = choose_label(grid, options, dropped)
+    numeric = [label] if has_number_labels(grid, label, options) else []
+    grid = values.with_gaps(grid, numeric, options)
     labelled = _labelled_rows(grid, label, options)
     if not labelled.all():
         grid = grid.take(labelled)
     roles = _feature_roles(grid, label, dropped, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
+    numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
+    grid = with_decimal(values.with_gaps(grid, numeric, options), numeric, options)
+    warn_of_points(grid, numeric)
     grid, missing_cells = _settle_missing(grid, list(roles), options)
 
     features: list[Floats] = []
@@ -129,15 +139,15 @@ def _feature_roles(
     for column, cells in enumerate(grid.columns):
         if column == label or column in dropped:
             continue
-        declared = column in categorical and not is_empty(cells)
+        declared = column in categorical and (column in kept or not is_empty(cells))
         role = Role.CATEGORIES if declared else judge(grid, column, column in kept)
         if role in (Role.NUMBERS, Role.CATEGORIES):
             roles[column] = role
         elif role is not Role.EMPTY or grid.key(column) != column or 0 < column < label:
             left_out[role].append(grid.key(column))
     reasons = [
-        f"Left out {'column' if len(keys) == 1 else 'columns'} {listed(keys)}: {role.value}."
-        + ("" if role is Role.EMPTY else " `keep` overrides this.")
+        f"Left out {'column' if len(keys) == 1 else 'columns'} {listed(keys)}: {role.value}. "
+        "`keep` overrides this."
         for role, keys in left_out.items()
     ]
     if not roles:
@@ -145,9 +155,10 @@ def _feature_roles(
         raise InvalidError(" ".join(["The file has no feature column beside the label.", *advice]))
     grid.warnings.extend(reasons)
     first = min(roles)
-    if first not in kept and len(grid.lines) >= 20 and counts_rows(grid.columns[first]):
+    if first not in kept and roles[first] is Role.NUMBERS and resembles_ids(grid.columns[first]):
         grid.warnings.append(
-            f"The feature in {grid.title(first)} counts the rows. If it is an id, use `drop`."
+            f"The feature in {grid.title(first)} counts the rows, or has another large whole "
+            "number in nearly each. If it is an id, use `drop`."
         )
     return roles
 
@@ -189,23 +200,6 @@ def _warn_of_spellings(grid: Grid, column: int, categories: list[str]) -> None:
         grid.warnings.append(
             f"Some categories of {grid.title(column)} differ only by case. They are kept apart."
         )
-
-
-def distinct_names(names: list[str]) -> list[str]:
-    """
-    >>> distinct_names(["a", "", "a", "a_2"])
-    ['a', 'column_1', 'a_2_', 'a_2']
-    """
-    taken = set(names)
-    result: dict[str, None] = {}
-    for column, name in enumerate(names):
-        if not name or name in result:
-            name = f"{name or 'column'}_{column}"
-            while name in taken:
-                name += "_"
-            taken.add(name)
-        result[name] = None
-    return list(result)
 
 
 def _feature_names(grid: Grid, features: list[int]) -> list[str] | None:

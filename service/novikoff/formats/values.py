@@ -1,26 +1,30 @@
 """Reads a column as numbers or as categories, and names the cell that will not be read."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from novikoff.errors import quoted
+from novikoff.formats.decimals import column_decimal
 from novikoff.formats.grid import UNSTORABLE, Grid, Mask, Numbers, Texts
-from novikoff.formats.numerals import decimals_shown, is_ambiguous, is_number, read_number
+from novikoff.formats.numerals import is_number, read_number
 from novikoff.formats.options import ReadOptions
-from novikoff.formats.spelling import NAN_MARKS, number_text
+from novikoff.formats.spelling import DASHES, number_text
 from novikoff.learning.arrays import Floats
 
 
-def with_decimal(grid: Grid, options: ReadOptions) -> Grid:
-    """Settle the file's decimal mark, if the cells that show one agree."""
-    decimal = options.decimal or grid.detected.get("decimal")
-    if decimal is None:
-        texts = (column for column in grid.columns if isinstance(column, Texts))
-        shown = decimals_shown(cell for column in texts for cell in column.distinct)
-        decimal = shown.pop() if len(shown) == 1 else None
-    return replace(grid, detected=grid.detected | {"decimal": decimal})
+def with_gaps(grid: Grid, numeric: Iterable[int], options: ReadOptions) -> Grid:
+    """Make gaps of the marks that mean one only among numbers. A dash may also mean zero."""
+    marks = {"."} if options.missing is None else {".", *DASHES}
+    columns = list(grid.columns)
+    for column in numeric:
+        cells = columns[column]
+        if isinstance(cells, Texts) and (cells.literal or not marks.isdisjoint(cells.distinct)):
+            spellings = ["" if cell in marks else cell for cell in cells.distinct]
+            columns[column] = replace(cells, literal=False).respelled(spellings)
+    return replace(grid, columns=columns)
 
 
 def absent(grid: Grid, column: int, options: ReadOptions) -> Mask:
@@ -51,7 +55,7 @@ def numbers(grid: Grid, column: int, options: ReadOptions, advice: str = "") -> 
 
 
 def _read_texts(grid: Grid, column: int, cells: Texts, options: ReadOptions, advice: str) -> Floats:
-    decimal = options.decimal or _column_decimal(grid, column, cells)
+    decimal = options.decimal or column_decimal(grid, column, cells)
     read = [read_number(cell, decimal) if cell else math.nan for cell in cells.distinct]
     if None in read:
         rows = cells.where([number is None for number in read])
@@ -61,33 +65,15 @@ def _read_texts(grid: Grid, column: int, cells: Texts, options: ReadOptions, adv
                 f"is {quoted(cell)}, but the column's decimal mark is {quoted(decimal)}. "
                 "Write its numbers one way, or set `decimal`."
             )
+        elif cell in DASHES:
+            complaint = (
+                f"is {quoted(cell)}, which may be a zero or a gap. Write 0{advice}. With "
+                "`missing` set (mean or drop), a dash is a missing cell."
+            )
         else:
             complaint = f"is {quoted(cell)}, which is not a number. Correct the cell{advice}."
         raise grid.fault(rows, column, complaint)
     return np.array(read)[cells.codes]
-
-
-def _column_decimal(grid: Grid, column: int, cells: Texts) -> str:
-    shown = decimals_shown(cells.distinct)
-    if len(shown) == 1:
-        return shown.pop()
-    if decimal := grid.detected.get("decimal"):
-        return str(decimal)
-    if shown:
-        return "."
-    # 1.234 is in doubt only beside semicolons, the delimiter of those who write decimal commas.
-    doubted = ".," if grid.detected.get("delimiter") == ";" else ","
-    doubtful = [any(m in cell for m in doubted) and is_ambiguous(cell) for cell in cells.distinct]
-    if any(doubtful):
-        rows = cells.where(doubtful)
-        cell = cells.distinct[cells.codes[rows.argmax()]]
-        point, comma = (number_text(read_number(cell, mark) or 0.0) for mark in ".,")
-        complaint = (
-            f"is {quoted(cell)}, and nothing in the file says which number that is. "
-            f'Set `decimal` to "." for {point}, or to "," for {comma}.'
-        )
-        raise grid.fault(rows, column, complaint)
-    return "."
 
 
 def texts(grid: Grid, column: int, options: ReadOptions) -> Texts:
@@ -100,8 +86,7 @@ def texts(grid: Grid, column: int, options: ReadOptions) -> Texts:
     if UNSTORABLE.search("".join(cells.distinct)):
         rows = cells.where([bool(UNSTORABLE.search(cell)) for cell in cells.distinct])
         raise grid.fault(rows, column, "holds a NUL or a broken character. Remove it.")
-    spellings = ["" if cell in NAN_MARKS else cell for cell in cells.distinct]
-    return replace(Texts.of(spellings, cells.codes, cells.booleans), padded=cells.padded)
+    return cells.respelled(["" if cells.is_nan(cell) else cell for cell in cells.distinct])
 
 
 def categories(cells: Texts) -> tuple[list[str], Floats]:

@@ -30,13 +30,14 @@ def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Colu
         workbook = CalamineWorkbook.from_filelike(file)
         name, others = _choose_sheet(workbook, options.sheet)
         rows: list[list[Any]] = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    typed = (cell.strip() for row in rows[:1000] for cell in row if isinstance(cell, str))
-    decimal = options.decimal or ("," if decimals_shown(typed) == {","} else ".")
+    decimals = [
+        options.decimal or _typed_decimal(column) for column in zip(*rows[:1000], strict=True)
+    ]
     skipped = options.skip_lines or 0
 
     def records() -> Iterator[Record]:
         for line, row in enumerate(rows[skipped:], skipped + 1):
-            yield line, [value_text(cell, decimal) for cell in row]
+            yield line, list(map(value_text, row, decimals))
 
     grid = read_records(records, {"sheet": name}, options, limits, known)
     if others:
@@ -44,6 +45,12 @@ def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Colu
             f"Read the sheet {quoted(name)}. `sheet` chooses another: {listed(others)}."
         )
     return grid
+
+
+def _typed_decimal(column: tuple[Any, ...]) -> str:
+    """The mark of the numbers that a column holds as text."""
+    shown = decimals_shown(cell.strip() for cell in column if isinstance(cell, str))
+    return "," if shown == {","} else "."
 
 
 @contextmanager
