@@ -36,14 +36,25 @@ export function select(options, chosen, attributes = {}) {
 }
 
 export function table(name, headings, rows) {
-  const head = el("tr", headings.map((text) => el("th", { scope: "col" }, text)));
-  const body = rows.map((cells) => el("tr", cells.map((cell) => el("td", cell))));
+  const head = el(
+    "tr",
+    headings.map((text) => el("th", { scope: "col" }, text)),
+  );
+  const body = rows.map((cells) =>
+    el(
+      "tr",
+      cells.map((cell) => el("td", cell)),
+    ),
+  );
   const frame = { tabindex: 0, role: "region", "aria-label": name };
   return el("div.table", frame, el("table", el("thead", head), el("tbody", body)));
 }
 
 export const facts = (pairs) =>
-  el("dl.facts", pairs.filter(Boolean).map(([name, value]) => el("div", el("dt", name), el("dd", value))));
+  el(
+    "dl.facts",
+    pairs.filter(Boolean).map(([name, value]) => el("div", el("dt", name), el("dd", value))),
+  );
 
 /** A message from the API, which puts the names of options in backticks. */
 export const prose = (text) =>
@@ -52,7 +63,12 @@ export const prose = (text) =>
 export const loading = (text = "Loading…") => el("p.loading", { role: "status" }, text);
 
 export const failure = (error, retry) =>
-  el("div.error", { role: "alert" }, el("p", prose(error.message)), retry && button("Try again", retry));
+  el(
+    "div.error",
+    { role: "alert" },
+    el("p", prose(error.message)),
+    retry && button("Try again", retry),
+  );
 
 /** Let `build` fill a node. Until then it shows that it is loading, and after a failure, why. */
 export async function fill(node, build) {
@@ -60,7 +76,10 @@ export async function fill(node, build) {
   try {
     await build(node);
   } catch (error) {
-    put(node, failure(error, () => fill(node, build)));
+    put(
+      node,
+      failure(error, () => fill(node, build)),
+    );
   }
 }
 

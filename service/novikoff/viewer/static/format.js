@@ -15,7 +15,8 @@ export function number(value, digits = 4) {
 }
 
 /** Rounded down, so that 100% means every row. */
-export const percent = (share) => (share == null ? NONE : `${Math.floor(share * 1000 + 1e-9) / 10}%`);
+export const percent = (share) =>
+  share == null ? NONE : `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 
 export const count = (n, thing) => `${whole(n)} ${thing}${n === 1 ? "" : "s"}`;
 
@@ -27,7 +28,8 @@ export function duration(seconds) {
 export const moment = (text) =>
   new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export const shortened = (text, most) =>
+  text.length > most ? `${text.slice(0, most - 1)}…` : text;
 
 export const runName = (run) => run.name || `Run ${run.id.slice(-6)}`;
 

@@ -9,7 +9,12 @@ export const storedKey = () => sessionStorage.getItem(NAME);
 
 export function askForKey() {
   asking ??= new Promise((resolve) => {
-    const input = el("input", { type: "password", autocomplete: "off", required: true, pattern: "[ -~]+" });
+    const input = el("input", {
+      type: "password",
+      autocomplete: "off",
+      required: true,
+      pattern: "[ -~]+",
+    });
     const onsubmit = (event) => {
       event.preventDefault();
       sessionStorage.setItem(NAME, input.value.trim());
@@ -22,7 +27,8 @@ export function askForKey() {
       { onsubmit },
       el("h2", { id: "key-title" }, "This server needs an API key"),
       el("p.note", "Enter one of its NOVIKOFF_API_KEYS. It is kept until you close this tab."),
-      storedKey() !== null && el("p.error", { role: "alert" }, "The server does not know that key."),
+      storedKey() !== null &&
+        el("p.error", { role: "alert" }, "The server does not know that key."),
       field("API key", input),
       el("button.primary", "Continue"),
     );

@@ -19,8 +19,12 @@ function sparseCells(features) {
 /** `extra` is a further column: its heading, and a function of the row's number. */
 export function rowTable(name, dataset, rows, extra) {
   const n = Math.min(dataset.n_features, MOST_COLUMNS);
-  const more = !dataset.sparse && dataset.n_features > n ? [`${whole(dataset.n_features - n)} more`] : [];
-  const names = Array.from({ length: n }, (_, index) => dataset.feature_names?.[index] ?? `x${index}`);
+  const more =
+    !dataset.sparse && dataset.n_features > n ? [`${whole(dataset.n_features - n)} more`] : [];
+  const names = Array.from(
+    { length: n },
+    (_, index) => dataset.feature_names?.[index] ?? `x${index}`,
+  );
   const hasLines = rows.some((row) => row.line !== null);
   const line = (value) => (hasLines ? [value] : []);
   const headings = ["Row", ...line("Line"), "Label", ...(extra ? [extra[0]] : [])];

@@ -6,7 +6,8 @@ import { el } from "./dom.js";
 const SIGNS = { good: "✓", bad: "✕", open: "?", plain: "–", busy: "…" };
 
 export function verdictOf(run) {
-  if (isPending(run)) return { tone: "busy", text: run.status === "queued" ? "Queued" : "Training" };
+  if (isPending(run))
+    return { tone: "busy", text: run.status === "queued" ? "Queued" : "Training" };
   if (run.status === "failed") return { tone: "bad", text: "Failed" };
   if (run.status === "cancelled") return { tone: "plain", text: "Cancelled" };
   return findingOf(run);
@@ -16,7 +17,8 @@ export function findingOf({ converged, separable, params }) {
   if (separable === false) {
     return { tone: "bad", text: converged ? "Settled, not separable" : "Not separable" };
   }
-  if (converged) return { tone: "good", text: params.algorithm === "adaline" ? "Settled" : "Converged" };
+  if (converged)
+    return { tone: "good", text: params.algorithm === "adaline" ? "Settled" : "Converged" };
   return { tone: "open", text: separable ? "Separable, not converged" : "Undecided" };
 }
 

@@ -7,13 +7,51 @@ import { rowTable } from "../rows.js";
 
 const SHOWN_ROWS = 4;
 const SHOWN_LABELS = 8;
-const DELIMITERS = { ",": "Comma", ";": "Semicolon", "\t": "Tab", tab: "Tab", whitespace: "Spaces" };
+const DELIMITERS = {
+  ",": "Comma",
+  ";": "Semicolon",
+  "\t": "Tab",
+  tab: "Tab",
+  whitespace: "Spaces",
+};
 
 const OPTIONS = [
-  ["header", "First row", [["true", "Names"], ["false", "Data"]]],
-  ["delimiter", "Delimiter", [[",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Pipe"], ["whitespace", "Spaces"]]],
-  ["decimal", "Decimal mark", [[".", "Point"], [",", "Comma"]]],
-  ["missing", "Missing cells", [["mean", "Use the mean"], ["drop", "Drop the row"], ["reject", "Refuse"]]],
+  [
+    "header",
+    "First row",
+    [
+      ["true", "Names"],
+      ["false", "Data"],
+    ],
+  ],
+  [
+    "delimiter",
+    "Delimiter",
+    [
+      [",", "Comma"],
+      [";", "Semicolon"],
+      ["tab", "Tab"],
+      ["|", "Pipe"],
+      ["whitespace", "Spaces"],
+    ],
+  ],
+  [
+    "decimal",
+    "Decimal mark",
+    [
+      [".", "Point"],
+      [",", "Comma"],
+    ],
+  ],
+  [
+    "missing",
+    "Missing cells",
+    [
+      ["mean", "Use the mean"],
+      ["drop", "Drop the row"],
+      ["reject", "Refuse"],
+    ],
+  ],
   ["drop", "Columns to drop"],
   ["keep", "Columns to keep"],
   ["categorical", "Category columns"],
@@ -25,7 +63,8 @@ const OPTIONS = [
 export async function describe(dataset, labelChoice) {
   const { detected, labels } = dataset;
   const { rows } = await get(`/v1/datasets/${dataset.id}/rows`, { limit: SHOWN_ROWS });
-  const chip = (one) => el("li", el("strong", String(one.label)), el("span.note", count(one.count, "row")));
+  const chip = (one) =>
+    el("li", el("strong", String(one.label)), el("span.note", count(one.count, "row")));
   const more = labels.length - SHOWN_LABELS;
   const categories = Object.keys(dataset.categories).length;
   return [
@@ -46,7 +85,11 @@ export async function describe(dataset, labelChoice) {
       labels.slice(0, SHOWN_LABELS).map(chip),
       more > 0 && el("li", `${whole(more)} more`),
     ),
-    dataset.warnings.length > 0 && el("ul.warnings", dataset.warnings.map((text) => el("li", prose(text)))),
+    dataset.warnings.length > 0 &&
+      el(
+        "ul.warnings",
+        dataset.warnings.map((text) => el("li", prose(text))),
+      ),
     rowTable("First rows", dataset, rows),
   ];
 }
@@ -86,10 +129,14 @@ export function labelField(options, dataset, likely) {
   if (dataset) {
     const { label_index: chosen, n_columns: n } = dataset.detected;
     const attributes = { name: "label_index", onchange };
-    return n > 0 && dataset.feature_names && labelled(select(columnsOf(dataset), chosen, attributes));
+    return (
+      n > 0 && dataset.feature_names && labelled(select(columnsOf(dataset), chosen, attributes))
+    );
   }
   if (!likely?.length) {
-    return labelled(el("input", { name: "label_column", value: options.label_column, placeholder: "Detect" }));
+    return labelled(
+      el("input", { name: "label_column", value: options.label_column, placeholder: "Detect" }),
+    );
   }
   const areNumbered = typeof likely[0] === "number";
   const choices = likely.map((column) => [column, columnName(column)]);

@@ -1,6 +1,11 @@
 // Small datasets, each of which shows one thing.
 
-const CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]];
+const CORNERS = [
+  [0, 0],
+  [0, 1],
+  [1, 0],
+  [1, 1],
+];
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 function generated(n, place) {

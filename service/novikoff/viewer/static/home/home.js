@@ -10,7 +10,10 @@ export function showHome(main) {
     el(
       "header.title",
       el("h1", "Watch a perceptron learn"),
-      el("p.note", "See each update it makes or, if no line can split your data, the rows that prove it."),
+      el(
+        "p.note",
+        "See each update it makes or, if no line can split your data, the rows that prove it.",
+      ),
     ),
     uploader(),
     runList(),

@@ -8,7 +8,13 @@ import { badge, findingOf } from "../verdict.js";
 
 const PAGE = 10;
 const REFRESH_MS = 1000;
-const STATUSES = { queued: "Queued", running: "Running", succeeded: "Succeeded", failed: "Failed", cancelled: "Cancelled" };
+const STATUSES = {
+  queued: "Queued",
+  running: "Running",
+  succeeded: "Succeeded",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 const VERDICTS = new Map([
   ["converged", ["Converged", { converged: true }]],
   ["unconverged", ["Not converged", { converged: false }]],
@@ -25,7 +31,11 @@ export function runList() {
 
   const refresh = latestOnly(async () => {
     clearTimeout(timer);
-    const query = { status: status.value || null, ...VERDICTS.get(verdict.value)?.[1], limit: PAGE };
+    const query = {
+      status: status.value || null,
+      ...VERDICTS.get(verdict.value)?.[1],
+      limit: PAGE,
+    };
     try {
       let page = { runs: [], next: cursors.at(-1) };
       do page = await get("/v1/runs", { ...query, cursor: page.next });
@@ -40,8 +50,14 @@ export function runList() {
   function show(page) {
     const focused = body.contains(document.activeElement) && document.activeElement.id;
     const scrolled = body.querySelector(".table")?.scrollLeft ?? 0;
-    const nothing = status.value || verdict.value ? "No run matches these filters." : "No runs yet. Drop a file above, or try an example.";
-    put(body, page.runs.length ? table("Runs", HEADINGS, page.runs.map(cells)) : el("p.empty", nothing));
+    const nothing =
+      status.value || verdict.value
+        ? "No run matches these filters."
+        : "No runs yet. Drop a file above, or try an example.";
+    put(
+      body,
+      page.runs.length ? table("Runs", HEADINGS, page.runs.map(cells)) : el("p.empty", nothing),
+    );
     body.firstChild.scrollLeft = scrolled;
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
     next = page.next;
@@ -52,12 +68,17 @@ export function runList() {
 
   function cells(run) {
     const cancel = () =>
-      call("POST", `${runPath(run.id)}/cancel`).then(refresh, (error) => put(body, failure(error, refresh)));
+      call("POST", `${runPath(run.id)}/cancel`).then(refresh, (error) =>
+        put(body, failure(error, refresh)),
+      );
     const hasFinding = !isPending(run) && (run.status === "succeeded" || run.separable !== null);
     return [
       el("a", { href: runLink(run.id), id: `open-${run.id}` }, runName(run)),
       hasFinding && badge(findingOf(run)),
-      [STATUSES[run.status], isPending(run) && button("Cancel", cancel, { id: `cancel-${run.id}` })],
+      [
+        STATUSES[run.status],
+        isPending(run) && button("Cancel", cancel, { id: `cancel-${run.id}` }),
+      ],
       percent(run.training_accuracy),
       whole(run.progress.updates),
       ruleName(run),
@@ -77,9 +98,13 @@ export function runList() {
     refresh();
   }
 
-  const filter = (name, options) => select([["", "Any"], ...options], address.get(name), { onchange });
+  const filter = (name, options) =>
+    select([["", "Any"], ...options], address.get(name), { onchange });
   const status = filter("status", Object.entries(STATUSES));
-  const verdict = filter("verdict", [...VERDICTS].map(([value, [text]]) => [value, text]));
+  const verdict = filter(
+    "verdict",
+    [...VERDICTS].map(([value, [text]]) => [value, text]),
+  );
   const newer = button("Newer", () => turn());
   const older = button("Older", () => turn(next));
   const pager = el("nav.controls", { "aria-label": "Pages", hidden: true }, newer, older);
@@ -87,7 +112,11 @@ export function runList() {
   refresh();
   return el(
     "section.stack",
-    el("header.heading", el("h2", "Runs"), el("div.controls", field("Status", status), field("Verdict", verdict))),
+    el(
+      "header.heading",
+      el("h2", "Runs"),
+      el("div.controls", field("Status", status), field("Verdict", verdict)),
+    ),
     body,
     pager,
   );

@@ -11,27 +11,45 @@ const ABOUT = {
   batch: "One step an epoch, on all the mistakes together.",
   adaline: "Lowers the squared error on every row. It settles even where no line separates.",
 };
-const ORDERS = [["cyclic", "As given"], ["shuffle", "Shuffled"], ["random_mistake", "Random mistake"]];
-const PREDICTORS = [["last", "Last step"], ["pocket", "Pocket"], ["best_epoch", "Best epoch"], ["averaged", "Averaged"]];
+const ORDERS = [
+  ["cyclic", "As given"],
+  ["shuffle", "Shuffled"],
+  ["random_mistake", "Random mistake"],
+];
+const PREDICTORS = [
+  ["last", "Last step"],
+  ["pocket", "Pocket"],
+  ["best_epoch", "Best epoch"],
+  ["averaged", "Averaged"],
+];
 
 export function trainingForm(dataset, suggested = {}, onTrained) {
   const labels = dataset.labels.map((one) => one.label);
   const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
-  const numeric = (attributes) => el("input", { type: "number", step: "any", min: 0, ...attributes });
+  const numeric = (attributes) =>
+    el("input", { type: "number", step: "any", min: 0, ...attributes });
   const controls = {
     algorithm: ["Rule", select(Object.entries(RULES), suggested.algorithm)],
     kernel: ["Kernel", select(Object.entries(KERNELS), suggested.kernel)],
     gamma: ["Gamma", numeric({ value: 1, required: true })],
     degree: ["Degree", numeric({ value: 2, min: 1, step: 1, required: true })],
-    positive: ["Positive label", select([["", usual], ...labels.map((label, at) => [at, String(label)])])],
+    positive: [
+      "Positive label",
+      select([["", usual], ...labels.map((label, at) => [at, String(label)])]),
+    ],
     epochs: ["Most epochs", numeric({ value: 1000, min: 1, step: 1, required: true })],
     rate: ["Learning rate", numeric({ placeholder: "Default" })],
     order: ["Order of rows", select(ORDERS)],
-    seed: ["Seed", el("input", { value: 0, inputmode: "numeric", pattern: "[0-9]+", required: true })],
+    seed: [
+      "Seed",
+      el("input", { value: 0, inputmode: "numeric", pattern: "[0-9]+", required: true }),
+    ],
     predictor: ["Predict with", select(PREDICTORS)],
     name: ["Name", el("input", { value: dataset.name })],
   };
-  const fields = Object.fromEntries(Object.entries(controls).map(([name, pair]) => [name, field(...pair)]));
+  const fields = Object.fromEntries(
+    Object.entries(controls).map(([name, pair]) => [name, field(...pair)]),
+  );
   const value = (name) => (fields[name].hidden ? "" : controls[name][1].value);
   const numberOf = (name) => (value(name) ? Number(value(name)) : undefined);
   const standardize = el("input", { type: "checkbox" });
@@ -52,7 +70,9 @@ export function trainingForm(dataset, suggested = {}, onTrained) {
     dataset_id: dataset.id,
     name: value("name") || undefined,
     algorithm: value("algorithm"),
-    kernel: value("kernel") ? { type: value("kernel"), gamma: numberOf("gamma"), degree: numberOf("degree") } : undefined,
+    kernel: value("kernel")
+      ? { type: value("kernel"), gamma: numberOf("gamma"), degree: numberOf("degree") }
+      : undefined,
     positive_label: labels[numberOf("positive")],
     max_epochs: numberOf("epochs"),
     learning_rate: numberOf("rate"),
@@ -77,7 +97,11 @@ export function trainingForm(dataset, suggested = {}, onTrained) {
     submit.disabled = false;
   }
 
-  const group = (...names) => el("div.fields", names.map((name) => fields[name]));
+  const group = (...names) =>
+    el(
+      "div.fields",
+      names.map((name) => fields[name]),
+    );
   showWhatApplies();
   return el(
     "form.stack.training",

@@ -12,7 +12,11 @@ import { drawScene } from "./scene.js";
 
 // More outlines than this would hide the margin that they lie on.
 const MARKED_SUPPORT = 20;
-const VIEWS = [["score", "By score"], ["pair", "Two features"], ["components", "Principal components"]];
+const VIEWS = [
+  ["score", "By score"],
+  ["pair", "Two features"],
+  ["components", "Principal components"],
+];
 
 export class Boundary {
   #frame = null;
@@ -28,7 +32,8 @@ export class Boundary {
 
   #controls() {
     const options = this.sample.features.map((one, index) => [index, one.name]);
-    const chosen = (name, fallback) => options.find(([, text]) => text === address.get(name))?.[0] ?? fallback;
+    const chosen = (name, fallback) =>
+      options.find(([, text]) => text === address.get(name))?.[0] ?? fallback;
     this.view = select(VIEWS, address.get("view"));
     this.axes = [select(options, chosen("x", 0)), select(options, chosen("y", 1))];
     this.axisFields = [field("Across", this.axes[0]), field("Up", this.axes[1])];
@@ -41,7 +46,8 @@ export class Boundary {
       this.#drawNow();
       this.drawBest();
     };
-    if (this.axes[0].value === this.axes[1].value) this.axes[1].value = this.axes[0].value === "0" ? "1" : "0";
+    if (this.axes[0].value === this.axes[1].value)
+      this.axes[1].value = this.axes[0].value === "0" ? "1" : "0";
     return el("div.controls", { onchange }, field("View", this.view), this.axisFields);
   }
 
@@ -62,52 +68,98 @@ export class Boundary {
     return { kind: "witness", text: "witness", rows: this.bound.witness?.rows ?? [] };
   }
 
-  #drawNow = reporting(() => this.now, async () => {
-    const { plane, sample } = this;
-    const frame = this.#frame;
-    if (!frame) return;
-    const field = await this.#fieldAt(plane, frame);
-    const corrected = { kind: "corrected", text: "row corrected", rows: frame.corrected ? [frame.corrected] : [] };
-    const caption = [field ? plane.caption : "The regions of this run cannot be drawn here. Choose the view by score.", ...sample.caption];
-    if (field?.grid) caption.push(`The regions are traced from ${whole(field.grid.x.length ** 2)} predictions.`);
-    if (field?.grid && Object.keys(this.source.dataset.categories).length) caption.push("Each takes the nearest category.");
-    this.now.heading.textContent = frame.step ? `After step ${whole(frame.step)}` : "At the start";
-    await drawScene(this.now, { plane, sample, scores: frame.scores, field, marks: [corrected], caption: caption.join(" ") });
-  });
+  #drawNow = reporting(
+    () => this.now,
+    async () => {
+      const { plane, sample } = this;
+      const frame = this.#frame;
+      if (!frame) return;
+      const field = await this.#fieldAt(plane, frame);
+      const corrected = {
+        kind: "corrected",
+        text: "row corrected",
+        rows: frame.corrected ? [frame.corrected] : [],
+      };
+      const caption = [
+        field
+          ? plane.caption
+          : "The regions of this run cannot be drawn here. Choose the view by score.",
+        ...sample.caption,
+      ];
+      if (field?.grid)
+        caption.push(`The regions are traced from ${whole(field.grid.x.length ** 2)} predictions.`);
+      if (field?.grid && Object.keys(this.source.dataset.categories).length)
+        caption.push("Each takes the nearest category.");
+      this.now.heading.textContent = frame.step
+        ? `After step ${whole(frame.step)}`
+        : "At the start";
+      await drawScene(this.now, {
+        plane,
+        sample,
+        scores: frame.scores,
+        field,
+        marks: [corrected],
+        caption: caption.join(" "),
+      });
+    },
+  );
 
   #fieldAt(plane, frame) {
     const { sample, source } = this;
     if (!plane.directions) return SCORE_FIELD;
     if (!source.hasKernel) return linearField(plane, sample, frame);
     if (!sample.isWhole || source.run.status === "failed") return null;
-    return gridField(plane, sample, (points) => source.predictScores(points.map((point) => cellsOf(point, sample)), frame.step));
+    return gridField(plane, sample, (points) =>
+      source.predictScores(
+        points.map((point) => cellsOf(point, sample)),
+        frame.step,
+      ),
+    );
   }
 
-  drawBest = reporting(() => this.best, async () => {
-    const { bound } = this;
-    if (isPending(bound)) return this.best.say(loading("Searching for the best separator…"));
-    if (bound.witness) return this.#drawWitness();
-    const isDrawn = bound.separator && this.sample.isWhole && (await this.#drawSeparator());
-    const tooLarge = `It has a margin of ${number(bound.margin)}, but rests on more features or rows than are loaded here.`;
-    if (!isDrawn) this.best.say(el("p.empty", bound.separator ? tooLarge : (bound.explanation ?? bound.error)));
-  });
+  drawBest = reporting(
+    () => this.best,
+    async () => {
+      const { bound } = this;
+      if (isPending(bound)) return this.best.say(loading("Searching for the best separator…"));
+      if (bound.witness) return this.#drawWitness();
+      const isDrawn = bound.separator && this.sample.isWhole && (await this.#drawSeparator());
+      const tooLarge = `It has a margin of ${number(bound.margin)}, but rests on more features or rows than are loaded here.`;
+      if (!isDrawn)
+        this.best.say(
+          el("p.empty", bound.separator ? tooLarge : (bound.explanation ?? bound.error)),
+        );
+    },
+  );
 
   #drawWitness() {
     const plane = this.plane.directions ? this.plane : this.planes.components();
     const marks = [{ ...this.#witness, numbered: true }];
     const caption =
       `No boundary gets these ${count(this.bound.witness.rows.length, "row")} right at once.` +
-      (this.sample.width > 2 ? ` That holds in all ${whole(this.sample.width)} features; this is a flat view of them.` : "");
+      (this.sample.width > 2
+        ? ` That holds in all ${whole(this.sample.width)} features; this is a flat view of them.`
+        : "");
     this.best.heading.textContent = "No separator exists";
-    return drawScene(this.best, { plane, sample: this.sample, marks, meeting: this.#meeting(plane), caption });
+    return drawScene(this.best, {
+      plane,
+      sample: this.sample,
+      marks,
+      meeting: this.#meeting(plane),
+      caption,
+    });
   }
 
   /** The point to which each side's witness rows average. Only a linear rule with a bias has one. */
   #meeting(plane) {
     const { rows, coefficients } = this.bound.witness;
     const loaded = rows.map((wanted) => this.sample.rows.find(({ row }) => row === wanted));
-    if (this.source.hasKernel || !this.source.run.params.fit_bias || loaded.includes(undefined)) return null;
-    return loaded.reduce((sum, row, index) => plus(sum, coefficients[index], plane.place(row)), [0, 0]);
+    if (this.source.hasKernel || !this.source.run.params.fit_bias || loaded.includes(undefined))
+      return null;
+    return loaded.reduce(
+      (sum, row, index) => plus(sum, coefficients[index], plane.place(row)),
+      [0, 0],
+    );
   }
 
   async #drawSeparator() {
@@ -120,13 +172,17 @@ export class Boundary {
     const scores = scoresOf(this.planes.points);
     let field = SCORE_FIELD;
     if (plane.directions) {
-      field = this.source.hasKernel ? await gridField(plane, sample, scoresOf) : linearField(plane, sample, separator);
+      field = this.source.hasKernel
+        ? await gridField(plane, sample, scoresOf)
+        : linearField(plane, sample, separator);
     }
     const length = this.source.run.params.fit_bias ? "length 1, bias included" : "length 1";
     const caption =
       `The widest margin is γ = ${number(margin)}. The dashed lines lie at scores of ±γ, for weights of ${length}.` +
       (plane.directions && sample.width > 2 ? " This too is a slice." : "");
-    const marks = [{ kind: "support", text: "nearest rows", rows: rows.length <= MARKED_SUPPORT ? rows : [] }];
+    const marks = [
+      { kind: "support", text: "nearest rows", rows: rows.length <= MARKED_SUPPORT ? rows : [] },
+    ];
     await drawScene(this.best, { plane, sample, scores, field, margin, marks, caption });
     return true;
   }

@@ -35,9 +35,17 @@ export class Chart extends Figure {
     });
     const isShort = x.at(-1) - x[0] < 7 && x[0] < 1000;
     const isFew = (lines[0].bars || lines[0].counts) && Math.max(...lines[0].y) < 6;
-    const largest = Math.max(...lines.flatMap((line) => line.y.filter(Number.isFinite).map(Math.abs)));
+    const largest = Math.max(
+      ...lines.flatMap((line) => line.y.filter(Number.isFinite).map(Math.abs)),
+    );
     const layout = {
-      xaxis: axis(this.unit, { range: [...this.#range], tickformat: ",d", nticks: 5, showgrid: false, ...(isShort && { tickvals: x }) }),
+      xaxis: axis(this.unit, {
+        range: [...this.#range],
+        tickformat: ",d",
+        nticks: 5,
+        showgrid: false,
+        ...(isShort && { tickvals: x }),
+      }),
       yaxis: axis("", {
         type: log ? "log" : "linear",
         rangemode: fromZero ? "tozero" : "normal",

@@ -17,8 +17,10 @@ export class Charts {
     const { source } = sample;
     Object.assign(this, { source, timeline, bound, history: new History(sample) });
     const onzoom = (range) => timeline.zoomTo(...(range ?? [0, timeline.total]));
-    const byStep = (title) => new Chart(title, "Step", { onzoom, onpick: (step) => timeline.goTo(step) });
-    const byEpoch = (title) => new Chart(title, "Epoch", { onzoom: (range) => onzoom(range && this.#stepsOf(range)) });
+    const byStep = (title) =>
+      new Chart(title, "Step", { onzoom, onpick: (step) => timeline.goTo(step) });
+    const byEpoch = (title) =>
+      new Chart(title, "Epoch", { onzoom: (range) => onzoom(range && this.#stepsOf(range)) });
     this.updates = byEpoch("Updates per epoch");
     this.error = source.run.params.algorithm === "adaline" && byEpoch("Mean squared error");
     this.loss = byStep("Loss");
@@ -30,13 +32,24 @@ export class Charts {
     this.zoomAll = button("All steps", () => onzoom());
     this.extent = el("p.note", { role: "status" });
     this.trouble = el("div");
-    const charts = [this.updates, this.error, this.loss, this.mistakes, this.weights].filter(Boolean);
-    const controls = el("div.controls", { hidden: timeline.total <= ZOOM }, this.zoomIn, this.zoomOut, this.zoomAll);
+    const charts = [this.updates, this.error, this.loss, this.mistakes, this.weights].filter(
+      Boolean,
+    );
+    const controls = el(
+      "div.controls",
+      { hidden: timeline.total <= ZOOM },
+      this.zoomIn,
+      this.zoomOut,
+      this.zoomAll,
+    );
     this.node = el(
       "section.stack",
       el("header.heading", el("div", el("h2", "Over the run"), this.extent), controls),
       this.trouble,
-      el("div.card.pair", charts.map((chart) => chart.node)),
+      el(
+        "div.card.pair",
+        charts.map((chart) => chart.node),
+      ),
     );
     timeline.addEventListener("range", this.draw);
     timeline.addEventListener("step", () => this.#point());
@@ -50,7 +63,8 @@ export class Charts {
   }
 
   #point() {
-    for (const chart of [this.loss, this.mistakes, this.weights, ...this.proof.charts]) chart.point(this.timeline.step);
+    for (const chart of [this.loss, this.mistakes, this.weights, ...this.proof.charts])
+      chart.point(this.timeline.step);
   }
 
   draw = latestOnly(async () => {
@@ -73,20 +87,39 @@ export class Charts {
     this.#steps = steps;
     const x = steps.map((step) => step.step);
     const range = `Steps ${whole(x[0])} to ${whole(x.at(-1))}`;
-    const extent = stepStride > 1 ? `${range}, thinned to one in ${whole(stepStride)}; peaks between them are not drawn.` : `${range}, every one drawn.`;
+    const extent =
+      stepStride > 1
+        ? `${range}, thinned to one in ${whole(stepStride)}; peaks between them are not drawn.`
+        : `${range}, every one drawn.`;
     put(this.extent, extent, CAN_DRAG && " Drag across a chart to zoom, or click to go to a step.");
 
-    const one = (items, name, field, more) => [{ name, y: items.map((item) => item[field]), colour: COLOURS[0], ...more }];
+    const one = (items, name, field, more) => [
+      { name, y: items.map((item) => item[field]), colour: COLOURS[0], ...more },
+    ];
     const numbers = epochs.map((epoch) => epoch.epoch);
     const thinning = epochStride > 1 ? ` One epoch in ${whole(epochStride)} is drawn.` : "";
-    const about = this.error ? "ADALINE takes a step on every row." : "A run has converged once an epoch has none.";
-    await this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), { caption: about + thinning, fromZero: true });
+    const about = this.error
+      ? "ADALINE takes a step on every row."
+      : "A run has converged once an epoch has none.";
+    await this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
+      caption: about + thinning,
+      fromZero: true,
+    });
     if (this.error) {
       const caption = `What ADALINE lowers, at the end of each epoch.${thinning}`;
-      await this.error.show(numbers, one(epochs, "error", "mean_squared_error"), { caption, fromZero: true });
+      await this.error.show(numbers, one(epochs, "error", "mean_squared_error"), {
+        caption,
+        fromZero: true,
+      });
     }
-    await this.loss.show(x, one(steps, "loss", "loss"), { caption: "−Σ y·score over the mistakes. It need not fall at each step.", fromZero: true });
-    await this.mistakes.show(x, one(steps, "mistakes", "training_errors", { counts: true }), { caption: "Rows with y·score ≤ 0, so a tie counts.", fromZero: true });
+    await this.loss.show(x, one(steps, "loss", "loss"), {
+      caption: "−Σ y·score over the mistakes. It need not fall at each step.",
+      fromZero: true,
+    });
+    await this.mistakes.show(x, one(steps, "mistakes", "training_errors", { counts: true }), {
+      caption: "Rows with y·score ≤ 0, so a tie counts.",
+      fromZero: true,
+    });
     await this.#showWeights(x, steps);
     await this.proof.show(x, steps);
     this.#point();
@@ -94,12 +127,18 @@ export class Charts {
 
   #showWeights(x, steps) {
     const { curves, candidates } = this.history;
-    const lines = curves.map(({ name, valueOf }, index) => ({ name, y: steps.map(valueOf), colour: COLOURS[index], dash: DASHES[index] }));
+    const lines = curves.map(({ name, valueOf }, index) => ({
+      name,
+      y: steps.map(valueOf),
+      colour: COLOURS[index],
+      dash: DASHES[index],
+    }));
     lines.push({ name: "bias", y: steps.map((step) => step.bias), colour: INK, dash: "dashdot" });
     const things = count(candidates, this.source.hasKernel ? "corrected row" : "weight");
     const caption = [
       this.source.hasKernel && "A kernel has no weights; α grows each time a row is corrected.",
-      curves.length < candidates && `${curves.length} of ${things} are drawn, chosen for their size at the end.`,
+      curves.length < candidates &&
+        `${curves.length} of ${things} are drawn, chosen for their size at the end.`,
       !this.source.hasKernel && this.source.run.params.standardize && "In standardized units.",
     ];
     return this.weights.show(x, lines, { caption: caption.filter(Boolean).join(" ") });

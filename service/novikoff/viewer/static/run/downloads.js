@@ -30,13 +30,23 @@ export function downloads(source, timeline) {
   }
 
   const saveTrace = (format) =>
-    save(`${source.path}/trace`, { ...source.own, format, from_step: timeline.from, to_step: timeline.to }, "trace");
+    save(
+      `${source.path}/trace`,
+      { ...source.own, format, from_step: timeline.from, to_step: timeline.to },
+      "trace",
+    );
   const saveModel = (format) => save(`${source.path}/export`, { format }, "model");
   const group = (title, about, formats, saveAs) => {
-    const buttons = Object.entries(formats).map(([format, text]) => button(text, () => saveAs(format), { "aria-label": `${title} as ${text}` }));
+    const buttons = Object.entries(formats).map(([format, text]) =>
+      button(text, () => saveAs(format), { "aria-label": `${title} as ${text}` }),
+    );
     return el("div.stack", el("div", el("h3", title), about), el("div.controls", buttons));
   };
-  const describe = () => put(extent, `Steps ${whole(timeline.from)} to ${whole(timeline.to)}, as in the charts, with none left out.`);
+  const describe = () =>
+    put(
+      extent,
+      `Steps ${whole(timeline.from)} to ${whole(timeline.to)}, as in the charts, with none left out.`,
+    );
   timeline.addEventListener("range", describe);
   describe();
   return el(
@@ -45,7 +55,13 @@ export function downloads(source, timeline) {
     el(
       "div.card.pair",
       group("Trace", extent, TRACES, saveTrace),
-      source.run.status !== "failed" && group("Model", el("p.note", "The run's predictor, with its preprocessing."), MODELS, saveModel),
+      source.run.status !== "failed" &&
+        group(
+          "Model",
+          el("p.note", "The run's predictor, with its preprocessing."),
+          MODELS,
+          saveModel,
+        ),
     ),
     status,
   );

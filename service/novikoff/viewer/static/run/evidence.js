@@ -49,11 +49,20 @@ async function turnTable(source, length) {
     ...(hasWeights ? [`(${weights.map((weight) => number(weight)).join(", ")})`] : []),
     number(bias),
   ];
-  return table("One turn of the cycle", ["Step", "Row", ...(hasWeights ? ["w"] : []), "b"], steps.map(cells));
+  return table(
+    "One turn of the cycle",
+    ["Step", "Row", ...(hasWeights ? ["w"] : []), "b"],
+    steps.map(cells),
+  );
 }
 
 async function lastEpochs(source, oscillation, timeline, showPlayer) {
-  const { cycle, window_epochs: epochs, updates_per_epoch: updates, weight_norm: norm } = oscillation;
+  const {
+    cycle,
+    window_epochs: epochs,
+    updates_per_epoch: updates,
+    weight_norm: norm,
+  } = oscillation;
   const isListed = cycle?.period_updates <= LISTED_STEPS;
   const span = ({ min, max }) => (min === max ? number(min) : `${number(min)} to ${number(max)}`);
   const showTurn = () => {
@@ -70,7 +79,10 @@ async function lastEpochs(source, oscillation, timeline, showPlayer) {
     el("p.note", about),
     isListed
       ? await turnTable(source, cycle.period_updates)
-      : facts([["Updates per epoch", span(updates)], ["‖w‖ at epoch ends", span(norm)]]),
+      : facts([
+          ["Updates per epoch", span(updates)],
+          ["‖w‖ at epoch ends", span(norm)],
+        ]),
     cycle && el("div", button("Go to the cycle's start", showTurn)),
   );
 }
@@ -83,6 +95,9 @@ async function mostCorrected(source, { rows, window_epochs: epochs }) {
     "div.stack",
     el("h3", "The most corrected rows"),
     el("p.note", `Over ${theLast(epochs)}.`),
-    rowTable("Most corrected rows", source.dataset, given, ["Updates", (row) => whole(updates.get(row))]),
+    rowTable("Most corrected rows", source.dataset, given, [
+      "Updates",
+      (row) => whole(updates.get(row)),
+    ]),
   );
 }

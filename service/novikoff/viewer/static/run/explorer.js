@@ -16,12 +16,19 @@ const BRIEF_WAIT_SECONDS = 1;
 
 export async function explore(pane, run, dataset, classifier) {
   if (!classifier.updates && !classifier.epochs) {
-    return put(pane, el("p.empty", "The run ended before its first step, so there is nothing to draw."));
+    return put(
+      pane,
+      el("p.empty", "The run ended before its first step, so there is nothing to draw."),
+    );
   }
   const source = new Source(run, dataset, classifier);
   const timeline = new Timeline(source.total);
   let bound = await source.bound(BRIEF_WAIT_SECONDS);
-  const marked = [...(bound.witness?.rows ?? []), ...(bound.separator?.rows ?? []), ...(bound.support_rows ?? [])];
+  const marked = [
+    ...(bound.witness?.rows ?? []),
+    ...(bound.separator?.rows ?? []),
+    ...(bound.support_rows ?? []),
+  ];
   const sample = await loadSample(source, [...new Set(marked)]);
   const boundary = new Boundary(sample, bound);
   const readout = new Readout(sample);

@@ -9,7 +9,8 @@ export function dot(a, b) {
 }
 
 export const mean = (values) => values.reduce((sum, value) => sum + value / values.length, 0);
-export const centreOf = (points) => points[0].map((_, index) => mean(points.map((point) => point[index])));
+export const centreOf = (points) =>
+  points[0].map((_, index) => mean(points.map((point) => point[index])));
 export const plus = (a, times, b) => a.map((value, index) => value + times * b[index]);
 
 function unit(vector) {
@@ -23,9 +24,12 @@ export function principalDirections(points, centre) {
   const largest = Math.max(...offsets.map((offset) => Math.max(...offset.map(Math.abs)))) || 1;
   const scaled = offsets.map((offset) => offset.map((value) => value / largest));
   const directions = [];
-  const apart = (vector) => directions.reduce((rest, found) => plus(rest, -dot(rest, found), found), vector);
+  const apart = (vector) =>
+    directions.reduce((rest, found) => plus(rest, -dot(rest, found), found), vector);
   while (directions.length < 2) {
-    let direction = unit(apart(centre.map((_, index) => 1.5 + Math.sin(index * (directions.length + 1)))));
+    let direction = unit(
+      apart(centre.map((_, index) => 1.5 + Math.sin(index * (directions.length + 1)))),
+    );
     for (let turn = 0; turn < ITERATIONS; turn++) {
       const next = centre.map(() => 0);
       for (const point of scaled) {
@@ -39,7 +43,10 @@ export function principalDirections(points, centre) {
   }
   const spread = (direction) => mean(scaled.map((point) => dot(point, direction) ** 2));
   const variance = mean(scaled.map((point) => dot(point, point)));
-  return { directions, share: variance ? (spread(directions[0]) + spread(directions[1])) / variance : 1 };
+  return {
+    directions,
+    share: variance ? (spread(directions[0]) + spread(directions[1])) / variance : 1,
+  };
 }
 
 export function paddedRange(values) {
@@ -51,7 +58,12 @@ export function paddedRange(values) {
 
 /** Cut a box where a linear function is 0. Gives the part above 0, and the ends of the cut. */
 export function cut([[left, right], [bottom, top]], valueAt) {
-  const corners = [[left, bottom], [right, bottom], [right, top], [left, top]];
+  const corners = [
+    [left, bottom],
+    [right, bottom],
+    [right, top],
+    [left, top],
+  ];
   const [above, ends] = [[], []];
   corners.forEach((from, index) => {
     const to = corners[(index + 1) % corners.length];

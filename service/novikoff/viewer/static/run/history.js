@@ -11,7 +11,10 @@ const LISTED_ALPHAS = 60_000;
 const CURVES = 6;
 
 const largest = (values) =>
-  values.map((value, index) => [Math.abs(value), index]).sort((a, b) => b[0] - a[0]).map(([, index]) => index);
+  values
+    .map((value, index) => [Math.abs(value), index])
+    .sort((a, b) => b[0] - a[0])
+    .map(([, index]) => index);
 
 export class History {
   constructor(sample) {
@@ -20,14 +23,19 @@ export class History {
     this.source = source;
     const support = alphas?.rows.length ?? 0;
     const work = source.dataset.n_rows * Math.min(width, 1000) * (source.hasKernel ? support : 1);
-    this.points = Math.floor(Math.max(FEWEST_POINTS, Math.min(MOST_POINTS, LOSS_WORK / work, LISTED_ALPHAS / support)));
+    this.points = Math.floor(
+      Math.max(FEWEST_POINTS, Math.min(MOST_POINTS, LOSS_WORK / work, LISTED_ALPHAS / support)),
+    );
     if (source.hasKernel) {
-      const rows = largest(alphas?.values ?? []).slice(0, CURVES).map((index) => alphas.rows[index]);
+      const rows = largest(alphas?.values ?? [])
+        .slice(0, CURVES)
+        .map((index) => alphas.rows[index]);
       const alphaOf = (row) => (step) => step.alphas.values[step.alphas.rows.indexOf(row)] ?? 0;
       this.curves = rows.map((row) => ({ name: `row ${row}`, valueOf: alphaOf(row) }));
       this.candidates = support;
     } else {
-      const ranked = isWhole && width > CURVES ? largest(weights).map((index) => features[index]) : features;
+      const ranked =
+        isWhole && width > CURVES ? largest(weights).map((index) => features[index]) : features;
       let names = ranked.map((one) => one.name);
       if (width > CURVES) this.features = names = names.filter(canBeNamed).slice(0, CURVES);
       this.curves = names.map((name, index) => ({ name, valueOf: (step) => step.weights[index] }));
@@ -38,12 +46,22 @@ export class History {
   async read(from, to, withTheorem) {
     const { source } = this;
     const query = { features: this.features, include: withTheorem ? "loss,theorem" : "loss" };
-    const points = Math.min(this.points, to - from > LONG_RANGE ? POINTS_IN_A_LONG_RANGE : Infinity);
+    const points = Math.min(
+      this.points,
+      to - from > LONG_RANGE ? POINTS_IN_A_LONG_RANGE : Infinity,
+    );
     const [steps, epochs] = await Promise.all([
-      thinned(from, to, points, (from_step, to_step, every) => source.steps({ from_step, to_step, every, ...query })),
+      thinned(from, to, points, (from_step, to_step, every) =>
+        source.steps({ from_step, to_step, every, ...query }),
+      ),
       this.#epochs(from, to, points),
     ]);
-    return { steps: steps.items, stepStride: steps.every, epochs: epochs.items, epochStride: epochs.every };
+    return {
+      steps: steps.items,
+      stepStride: steps.every,
+      epochs: epochs.items,
+      epochStride: epochs.every,
+    };
   }
 
   async #epochs(from, to, points) {
@@ -54,7 +72,9 @@ export class History {
       to < source.total ? epochOf(to) : source.classifier.epochs,
     ]);
     const include = source.run.params.algorithm === "adaline" ? "loss" : undefined;
-    return thinned(first, last, points, (from_epoch, to_epoch, every) => source.epochs({ from_epoch, to_epoch, every, include }));
+    return thinned(first, last, points, (from_epoch, to_epoch, every) =>
+      source.epochs({ from_epoch, to_epoch, every, include }),
+    );
   }
 }
 
@@ -62,6 +82,9 @@ export class History {
 async function thinned(first, last, points, read) {
   if (last < first) return { items: [], every: 1 };
   const every = Math.max(1, Math.ceil((last - first) / points));
-  const parts = await Promise.all([read(first, last, every), (last - first) % every ? read(last, last, 1) : []]);
+  const parts = await Promise.all([
+    read(first, last, every),
+    (last - first) % every ? read(last, last, 1) : [],
+  ]);
   return { items: parts.flat(), every };
 }

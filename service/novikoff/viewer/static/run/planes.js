@@ -45,9 +45,18 @@ export class Planes {
     const { width } = this.sample;
     const origin = this.centre.map((value, index) => (index === x || index === y ? 0 : value));
     const others = `The boundary is a slice, with the other features at their mean over these rows. ${SLICE}`;
-    const caption = ["The one feature lies along the line.", "Both features are drawn, so nothing is hidden."][width - 1];
+    const caption = [
+      "The one feature lies along the line.",
+      "Both features are drawn, so nothing is hidden.",
+    ][width - 1];
     const titles = [this.#title(x), width === 1 ? "" : this.#title(y)];
-    return this.#cut(`${x} ${y}`, origin, [this.#axis(x), this.#axis(y)], titles, caption ?? others);
+    return this.#cut(
+      `${x} ${y}`,
+      origin,
+      [this.#axis(x), this.#axis(y)],
+      titles,
+      caption ?? others,
+    );
   }
 
   components() {

@@ -23,7 +23,10 @@ export function player(timeline, drawn) {
     if (timeline.step === timeline.to) timeline.goTo(timeline.from);
     else advance();
     while (playing === turn && timeline.step < timeline.to) {
-      await Promise.all([drawn(), sleep(Math.min(SLOWEST_FRAME_MS, (PLAY_MS * stride()) / timeline.span))]);
+      await Promise.all([
+        drawn(),
+        sleep(Math.min(SLOWEST_FRAME_MS, (PLAY_MS * stride()) / timeline.span)),
+      ]);
       if (!node.isConnected) return;
       if (playing === turn) advance();
     }
@@ -39,15 +42,25 @@ export function player(timeline, drawn) {
     Object.assign(slider, { min: timeline.from, max: timeline.to });
     slider.value = exact.value = timeline.step;
     const parts = [
-      timeline.isZoomed && `The slider spans steps ${whole(timeline.from)} to ${whole(timeline.to)}.`,
-      stride() > 1 && `Play shows one step in ${whole(stride())}. Zoom the charts in to see them all.`,
+      timeline.isZoomed &&
+        `The slider spans steps ${whole(timeline.from)} to ${whole(timeline.to)}.`,
+      stride() > 1 &&
+        `Play shows one step in ${whole(stride())}. Zoom the charts in to see them all.`,
     ];
     note.textContent = parts.filter(Boolean).join(" ");
   }
 
   const stride = () => Math.ceil(timeline.span / MOST_FRAMES);
-  const play = el("button.primary", { type: "button", disabled: !timeline.total, onclick: () => (playing ? pause() : start()) }, "Play");
-  const slider = el("input", { type: "range", "aria-label": "Step", oninput: () => goTo(Number(slider.value)) });
+  const play = el(
+    "button.primary",
+    { type: "button", disabled: !timeline.total, onclick: () => (playing ? pause() : start()) },
+    "Play",
+  );
+  const slider = el("input", {
+    type: "range",
+    "aria-label": "Step",
+    oninput: () => goTo(Number(slider.value)),
+  });
   const exact = el("input", {
     type: "number",
     min: 0,

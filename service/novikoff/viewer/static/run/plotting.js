@@ -11,7 +11,13 @@ export const MARGIN = { l: 60, r: 14, t: 8, b: 44 };
 // On a touch screen, a drag must scroll the page.
 export const CAN_DRAG = matchMedia("(pointer: fine)").matches;
 
-const CONFIG = { displayModeBar: false, responsive: true, showTips: false, typesetMath: false, showAxisRangeEntryBoxes: false };
+const CONFIG = {
+  displayModeBar: false,
+  responsive: true,
+  showTips: false,
+  typesetMath: false,
+  showAxisRangeEntryBoxes: false,
+};
 let loaded = null;
 
 export function loadPlotly() {
@@ -20,7 +26,9 @@ export function loadPlotly() {
       loaded = null;
       reject(new Error("The chart library did not load. Check that the server is running."));
     };
-    document.head.append(el("script", { src: "/viewer/plotly.js", onload: () => resolve(window.Plotly), onerror }));
+    document.head.append(
+      el("script", { src: "/viewer/plotly.js", onload: () => resolve(window.Plotly), onerror }),
+    );
   }));
 }
 
@@ -55,7 +63,14 @@ export class Figure {
     this.legend = el("ul.legend");
     this.caption = el("figcaption.note");
     this.frame = el("div.frame", this.plot);
-    this.node = el(`figure.${kind}`, { "aria-busy": "true" }, this.heading, this.frame, this.legend, this.caption);
+    this.node = el(
+      `figure.${kind}`,
+      { "aria-busy": "true" },
+      this.heading,
+      this.frame,
+      this.legend,
+      this.caption,
+    );
   }
 
   async draw(traces, layout, { keys = [], caption, config }) {

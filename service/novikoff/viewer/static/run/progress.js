@@ -19,7 +19,14 @@ export async function follow(card, run) {
       cancel.disabled = false;
     });
   });
-  put(card, el("header.heading", el("h2.verdict", sign("busy"), heading), cancel), note, bar, figures, trouble);
+  put(
+    card,
+    el("header.heading", el("h2.verdict", sign("busy"), heading), cancel),
+    note,
+    bar,
+    figures,
+    trouble,
+  );
   while (isPending(run)) {
     const { epoch, max_epochs: most, updates } = run.progress;
     const { text } = verdictOf(run);
@@ -48,6 +55,7 @@ export async function follow(card, run) {
 
 function noteOn(run) {
   if (run.status === "queued") return "Waiting for a worker.";
-  if (run.classifiers.every((one) => one.stop_reason)) return "Deciding whether the data is separable.";
+  if (run.classifiers.every((one) => one.stop_reason))
+    return "Deciding whether the data is separable.";
   return "You can leave this page. A cancelled run keeps its steps so far.";
 }

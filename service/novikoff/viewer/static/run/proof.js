@@ -8,14 +8,22 @@ import { COLOURS, INK } from "./plotting.js";
 // Past this ratio, a linear scale would flatten the lower curve onto the axis.
 const LOG_RATIO = 30;
 
-const boundText = (bound) => (bound !== null && bound < 1e12 ? whole(Math.floor(bound)) : number(bound));
+const boundText = (bound) =>
+  bound !== null && bound < 1e12 ? whole(Math.floor(bound)) : number(bound);
 
 export class Proof {
   constructor(chartOf) {
     this.charts = [chartOf("w·u never falls below kηγ"), chartOf("‖w‖² never rises above kη²R²")];
     this.summary = el("div.stack");
-    this.curves = el("div.pair", this.charts.map((chart) => chart.node));
-    this.node = el("section.stack", el("h2", "The proof"), el("div.card.sections", this.summary, this.curves));
+    this.curves = el(
+      "div.pair",
+      this.charts.map((chart) => chart.node),
+    );
+    this.node = el(
+      "section.stack",
+      el("h2", "The proof"),
+      el("div.card.sections", this.summary, this.curves),
+    );
   }
 
   describe(bound, source) {
@@ -24,23 +32,38 @@ export class Proof {
     if (this.hasCurves) this.summary.after(this.curves);
     else this.curves.remove();
     if (isPending(bound)) return put(this.summary, loading("Computing the bound…"));
-    const figures = bound.separator && facts([
-      ["Updates, k", whole(source.total)],
-      ["Bound, R²/γ²", boundText(bound.bound)],
-      ["Radius, R", number(bound.radius)],
-      ["Margin, γ", number(bound.margin)],
-    ]);
+    const figures =
+      bound.separator &&
+      facts([
+        ["Updates, k", whole(source.total)],
+        ["Bound, R²/γ²", boundText(bound.bound)],
+        ["Radius, R", number(bound.radius)],
+        ["Margin, γ", number(bound.margin)],
+      ]);
     if (!this.hasCurves || bound.bound === null) {
-      const beyond = "The theorem covers the perceptron and its dual form, from zero and without class weights. It promises nothing for this run.";
-      return put(this.summary, el("p", bound.separator && !bound.applies ? beyond : (bound.explanation ?? bound.error)), figures);
+      const beyond =
+        "The theorem covers the perceptron and its dual form, from zero and without class weights. It promises nothing for this run.";
+      return put(
+        this.summary,
+        el("p", bound.separator && !bound.applies ? beyond : (bound.explanation ?? bound.error)),
+        figures,
+      );
     }
     const share = source.total / bound.bound;
     const made = `This run made ${count(source.total, "update")}`;
-    const outcome = bound.holds ? `${made}, ${number(100 * share, 2)}% of that.` : `${made}: rounding has broken the theorem's exact arithmetic.`;
+    const outcome = bound.holds
+      ? `${made}, ${number(100 * share, 2)}% of that.`
+      : `${made}: rounding has broken the theorem's exact arithmetic.`;
     put(
       this.summary,
-      el("p", `On this data the rule can make at most ${boundText(bound.bound)} updates. ${outcome}`),
-      el("progress", { value: Math.min(share, 1), "aria-label": "Updates as a share of the bound" }),
+      el(
+        "p",
+        `On this data the rule can make at most ${boundText(bound.bound)} updates. ${outcome}`,
+      ),
+      el("progress", {
+        value: Math.min(share, 1),
+        "aria-label": "Updates as a share of the bound",
+      }),
       figures,
     );
   }
@@ -52,10 +75,26 @@ export class Proof {
       const [y, limit] = [values(field), values(limitField)];
       const ratio = y.at(-1) / limit.at(-1);
       const log = ratio > 0 && Math.max(ratio, 1 / ratio) > LOG_RATIO;
-      const lines = [{ name, y, colour: COLOURS[0] }, { name: limitName, y: limit, colour: INK, dash: "dash" }];
-      return chart.show(x, lines, { log, caption: about + (log ? " The scale is logarithmic." : "") });
+      const lines = [
+        { name, y, colour: COLOURS[0] },
+        { name: limitName, y: limit, colour: INK, dash: "dash" },
+      ];
+      return chart.show(x, lines, {
+        log,
+        caption: about + (log ? " The scale is logarithmic." : ""),
+      });
     };
-    await draw(this.charts[0], ["w·u", "alignment"], ["kηγ", "alignment_floor"], "Each update moves w at least ηγ along the best separator u.");
-    await draw(this.charts[1], ["‖w‖²", "norm_squared"], ["kη²R²", "norm_squared_ceiling"], "Yet w grows slowly. As w·u ≤ ‖w‖, both can hold only while k ≤ R²/γ².");
+    await draw(
+      this.charts[0],
+      ["w·u", "alignment"],
+      ["kηγ", "alignment_floor"],
+      "Each update moves w at least ηγ along the best separator u.",
+    );
+    await draw(
+      this.charts[1],
+      ["‖w‖²", "norm_squared"],
+      ["kη²R²", "norm_squared_ceiling"],
+      "Yet w grows slowly. As w·u ≤ ‖w‖, both can hold only while k ≤ R²/γ².",
+    );
   }
 }

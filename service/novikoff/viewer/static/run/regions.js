@@ -18,8 +18,12 @@ export function linearField(plane, sample, { weights, bias, scores }) {
 export const SCORE_FIELD = { valueAt: ([score]) => score };
 
 export async function gridField(plane, sample, scoresOf) {
-  const n = Math.min(MOST_TICKS, Math.max(FEWEST_TICKS, Math.floor(Math.sqrt(GRID_CELLS / sample.width))));
-  const ticks = ([low, high]) => Array.from({ length: n }, (_, at) => low + ((high - low) * at) / (n - 1));
+  const n = Math.min(
+    MOST_TICKS,
+    Math.max(FEWEST_TICKS, Math.floor(Math.sqrt(GRID_CELLS / sample.width))),
+  );
+  const ticks = ([low, high]) =>
+    Array.from({ length: n }, (_, at) => low + ((high - low) * at) / (n - 1));
   const [x, y] = plane.ranges().map(ticks);
   const scores = await scoresOf(y.flatMap((b) => x.map((a) => plane.pointAt([a, b]))));
   return { grid: { x, y, z: y.map((_, line) => scores.slice(line * n, (line + 1) * n)) } };
@@ -27,7 +31,9 @@ export async function gridField(plane, sample, scoresOf) {
 
 /** Turn a point back into cells, which is what predict takes. The strongest category wins. */
 export function cellsOf(point, { features, source: { dataset } }) {
-  const values = point.map((value, index) => value * features[index].scale + features[index].centre);
+  const values = point.map(
+    (value, index) => value * features[index].scale + features[index].centre,
+  );
   let at = 0;
   return dataset.feature_names.map((name) => {
     if (!Object.hasOwn(dataset.categories, name)) return values[at++];
@@ -50,6 +56,7 @@ export function kernelScorer({ rows, coefficients, bias }, sample) {
     for (let index = 0; index < a.length; index++) squared += (a[index] - b[index]) ** 2;
     return Math.exp(-gamma * squared);
   };
-  const score = (point) => support.reduce((sum, row, at) => sum + coefficients[at] * kernel(row, point), bias);
+  const score = (point) =>
+    support.reduce((sum, row, at) => sum + coefficients[at] * kernel(row, point), bias);
   return (points) => points.map(score);
 }

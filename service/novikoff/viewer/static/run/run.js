@@ -26,7 +26,9 @@ export async function showRun(main, id) {
     run = await follow(card, run);
   }
   const body = el("div");
-  const named = run.classifiers.findIndex((one) => String(one.positive_label) === address.get("classifier"));
+  const named = run.classifiers.findIndex(
+    (one) => String(one.positive_label) === address.get("classifier"),
+  );
   const first = Math.max(named, 0);
 
   function show(index) {
@@ -35,7 +37,13 @@ export async function showRun(main, id) {
     fill(pane, () => explore(pane, run, dataset, run.classifiers[index]));
   }
 
-  put(main, title(run, dataset), verdictCard(run), run.classifiers.length > 1 && selector(run, first, show), body);
+  put(
+    main,
+    title(run, dataset),
+    verdictCard(run),
+    run.classifiers.length > 1 && selector(run, first, show),
+    body,
+  );
   // Each plot reports a failure to load when it is drawn.
   loadPlotly().catch(() => null);
   show(first);
@@ -46,7 +54,10 @@ function selector(run, chosen, show) {
     if (one.separable === false) return "not separable";
     return one.stop_reason === "converged" ? "converged" : count(one.updates, "update");
   };
-  const options = run.classifiers.map((one, index) => [index, `${one.positive_label} against the rest: ${outcome(one)}`]);
+  const options = run.classifiers.map((one, index) => [
+    index,
+    `${one.positive_label} against the rest: ${outcome(one)}`,
+  ]);
   const onchange = ({ target }) => {
     const classifier = run.classifiers[target.value].positive_label;
     address.set({ classifier, step: null, from: null, to: null });

@@ -36,7 +36,9 @@ function oddPrimeFrom(least) {
 async function weightiest(source, listed) {
   const weights = source.hasKernel ? [] : await source.someWeights(SEARCHED_WEIGHTS);
   weights.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
-  const first = listed.length ? listed.map((one) => one.name) : (source.dataset.feature_names ?? ["x0", "x1"]);
+  const first = listed.length
+    ? listed.map((one) => one.name)
+    : (source.dataset.feature_names ?? ["x0", "x1"]);
   const names = new Set([...weights.map((one) => one.feature), ...first.slice(0, CHOSEN_FEATURES)]);
   return [...names].filter(canBeNamed).slice(0, CHOSEN_FEATURES);
 }
@@ -65,7 +67,9 @@ class Sample {
     const index = this.rows.findIndex((row) => row.row === step.row);
     let corrected = index >= 0 ? { ...this.rows[index], score: scores[index] } : null;
     if (index < 0 && step.row !== null) {
-      [corrected] = (await this.source.encodedRows({ row: step.row, step: number, features: this.names })).rows;
+      [corrected] = (
+        await this.source.encodedRows({ row: step.row, step: number, features: this.names })
+      ).rows;
     }
     return { ...step, scores, corrected };
   }
@@ -78,8 +82,10 @@ class Sample {
   get caption() {
     const n = this.source.dataset.n_rows;
     return [
-      this.every > 1 && `${whole(this.rows.length)} of ${count(n, "row")} are drawn: one in ${whole(this.every)}, and those marked.`,
-      !this.isWhole && `Only ${this.features.length} of ${count(this.width, "feature")} are loaded for the axes; scores use them all.`,
+      this.every > 1 &&
+        `${whole(this.rows.length)} of ${count(n, "row")} are drawn: one in ${whole(this.every)}, and those marked.`,
+      !this.isWhole &&
+        `Only ${this.features.length} of ${count(this.width, "feature")} are loaded for the axes; scores use them all.`,
     ].filter(Boolean);
   }
 }

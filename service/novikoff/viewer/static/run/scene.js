@@ -18,13 +18,17 @@ const CROSS = { symbol: "x-thin", size: 10, line: { color: INK, width: 2.5 } };
 const NUMBERED_ROWS = 30;
 
 const columns = (places) => ({ x: places.map(([x]) => x), y: places.map(([, y]) => y) });
-const stroke = (level) => (level ? { color: GREY, width: 1.25, dash: "dash" } : { color: INK, width: 2 });
+const stroke = (level) =>
+  level ? { color: GREY, width: 1.25, dash: "dash" } : { color: INK, width: 2 };
 
 /**
  * `marks` are { kind, text, rows, numbered }. Without `scores`, all but the first mark's rows fade.
  * `meeting` is a place to join the rows of the first mark to.
  */
-export function drawScene(figure, { plane, sample, scores, field, margin, marks, meeting, caption }) {
+export function drawScene(
+  figure,
+  { plane, sample, scores, field, margin, marks, meeting, caption },
+) {
   const { source } = sample;
   const rows = sample.rows.map((row, index) => ({ ...row, score: scores?.[index] }));
   const ranges = plane.ranges(scores);
@@ -34,12 +38,17 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
   const isWrong = (row) => scores !== undefined && signOf(row) * row.score <= 0;
   const byNumber = new Map(rows.map((row) => [row.row, row]));
   const marked = marks
-    .map((mark) => ({ ...mark, rows: mark.rows.map((row) => byNumber.get(row) ?? row).filter((row) => row.features) }))
+    .map((mark) => ({
+      ...mark,
+      rows: mark.rows.map((row) => byNumber.get(row) ?? row).filter((row) => row.features),
+    }))
     .filter((mark) => mark.rows.length);
 
   const points = (side) => {
     const own = rows.filter((row) => signOf(row) === side.sign);
-    const beyond = marked.flatMap((mark) => mark.rows).filter((row) => !byNumber.has(row.row) && signOf(row) === side.sign);
+    const beyond = marked
+      .flatMap((mark) => mark.rows)
+      .filter((row) => !byNumber.has(row.row) && signOf(row) === side.sign);
     const all = [...own, ...beyond];
     return {
       ...columns(all.map(plane.place)),
@@ -62,18 +71,35 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
     text: own.map((row) => `row ${row.row}`),
     textposition: "top center",
     hoverinfo: "skip",
-    marker: { symbol: MARKS[kind].symbol, size: size + MARKS[kind].grow, color: MARKS[kind].colour, line: { width: MARKS[kind].width } },
+    marker: {
+      symbol: MARKS[kind].symbol,
+      size: size + MARKS[kind].grow,
+      color: MARKS[kind].colour,
+      line: { width: MARKS[kind].width },
+    },
   });
 
-  const ground = field ? (field.grid ? contours(field.grid, levels) : halfPlanes(field.valueAt, ranges, levels)) : [];
-  const hasBoundary = ground.some((trace) => trace.name === "boundary" && trace.x.some(Number.isFinite));
-  const why = scores?.every(Number.isFinite) ? " No boundary crosses this view." : " The scores overflow.";
+  const ground = field
+    ? field.grid
+      ? contours(field.grid, levels)
+      : halfPlanes(field.valueAt, ranges, levels)
+    : [];
+  const hasBoundary = ground.some(
+    (trace) => trace.name === "boundary" && trace.x.some(Number.isFinite),
+  );
+  const why = scores?.every(Number.isFinite)
+    ? " No boundary crosses this view."
+    : " The scores overflow.";
   const unseen = field && !hasBoundary ? why : "";
   const span = ([low, high]) => ({ range: [low, high], minallowed: low, maxallowed: high });
   const frame = { showline: true, mirror: true, linecolor: "#d9dde3", showgrid: false };
   const layout = {
     xaxis: axis(plane.titles[0], { ...frame, ...span(ranges[0]) }),
-    yaxis: axis(plane.titles[1], { ...frame, ...span(ranges[1]), showticklabels: sample.width > 1 }),
+    yaxis: axis(plane.titles[1], {
+      ...frame,
+      ...span(ranges[1]),
+      showticklabels: sample.width > 1,
+    }),
     hovermode: "closest",
     uirevision: plane.key,
   };
@@ -87,13 +113,22 @@ export function drawScene(figure, { plane, sample, scores, field, margin, marks,
   ];
   const joins = meeting ? spokes(meeting, marked[0].rows, plane, signOf) : [];
   const traces = [...ground, ...joins, ...SIDES.map(points), ...marked.map(rings)];
-  if (meeting) traces.push({ ...columns([meeting]), mode: "markers", hoverinfo: "skip", marker: CROSS });
-  return figure.draw(traces, layout, { keys, caption: caption + unseen, config: { doubleClick: "reset" } });
+  if (meeting)
+    traces.push({ ...columns([meeting]), mode: "markers", hoverinfo: "skip", marker: CROSS });
+  return figure.draw(traces, layout, {
+    keys,
+    caption: caption + unseen,
+    config: { doubleClick: "reset" },
+  });
 }
 
 function spokes(hub, rows, plane, signOf) {
   return SIDES.map(({ sign, colour }) => ({
-    ...columns(rows.filter((row) => signOf(row) === sign).flatMap((row) => [plane.place(row), hub, [null, null]])),
+    ...columns(
+      rows
+        .filter((row) => signOf(row) === sign)
+        .flatMap((row) => [plane.place(row), hub, [null, null]]),
+    ),
     mode: "lines",
     hoverinfo: "skip",
     line: { color: colour, width: 1.25, dash: "dot" },
@@ -133,7 +168,10 @@ function contours(grid, levels) {
     zmin: -0.5,
     zmax: 0.5,
     // Opaque, since Plotly paints one region over the other.
-    colorscale: [[0, "#fbf1e8"], [1, "#e8f2f8"]],
+    colorscale: [
+      [0, "#fbf1e8"],
+      [1, "#e8f2f8"],
+    ],
     line: stroke(level),
   });
   return levels.map(contour);

@@ -24,7 +24,10 @@ export class Source {
   get sideNames() {
     const others = this.run.labels.filter((label) => !this.isPositive(label));
     const name = (label) => (typeof label === "string" ? label : `label ${label}`);
-    return [name(this.classifier.positive_label), others.length === 1 ? name(others[0]) : "the rest"];
+    return [
+      name(this.classifier.positive_label),
+      others.length === 1 ? name(others[0]) : "the rest",
+    ];
   }
 
   async steps(query) {
@@ -52,7 +55,10 @@ export class Source {
   }
 
   async predictScores(features, step) {
-    const { scores } = await call("POST", `${this.path}/predict`, { query: this.own, json: { features, step } });
+    const { scores } = await call("POST", `${this.path}/predict`, {
+      query: this.own,
+      json: { features, step },
+    });
     return scores.map(([score]) => score);
   }
 

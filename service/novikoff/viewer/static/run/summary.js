@@ -18,7 +18,11 @@ export function title(run, dataset) {
     params.class_weight && "class weights",
     !params.fit_bias && "no bias",
   ];
-  return el("header.title", el("h1", runName(run)), el("p.note", parts.filter(Boolean).join(" · ")));
+  return el(
+    "header.title",
+    el("h1", runName(run)),
+    el("p.note", parts.filter(Boolean).join(" · ")),
+  );
 }
 
 export function verdictCard(run) {
@@ -26,7 +30,11 @@ export function verdictCard(run) {
   return el(
     "section.card.outcome",
     { "aria-label": "Verdict" },
-    el("div.stack", el("h2.verdict", sign(tone), text), el("p.explanation", prose(run.explanation ?? run.error ?? ""))),
+    el(
+      "div.stack",
+      el("h2.verdict", sign(tone), text),
+      el("p.explanation", prose(run.explanation ?? run.error ?? "")),
+    ),
     facts([
       ["Training accuracy", percent(run.training_accuracy)],
       ["Training time", duration(run.timings.train_seconds)],

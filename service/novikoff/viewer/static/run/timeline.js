@@ -35,7 +35,8 @@ export class Timeline extends EventTarget {
     this.to = clamp(to, this.from + 1, this.total);
     address.set(this.isZoomed ? { from: this.from, to: this.to } : { from: null, to: null });
     this.dispatchEvent(new Event("range"));
-    if (this.step < this.from || this.step > this.to) this.goTo(clamp(this.step, this.from, this.to));
+    if (this.step < this.from || this.step > this.to)
+      this.goTo(clamp(this.step, this.from, this.to));
   }
 
   zoomBy(factor) {
