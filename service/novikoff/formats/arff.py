@@ -27,7 +27,7 @@ _ATTRIBUTE = re.compile(
 )
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 # An unquoted 50% is a value.
-_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|[^%]|(?<=[^\s,'"}}])%)*+""")
+_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|\\.|[^%]|(?<=[^\s,'"}}])%)*+""")
 _WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+[0-9.eE+-]++\s*+\}$")
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,]++")
 _NUMERIC = ("integer", "real", "numeric")
