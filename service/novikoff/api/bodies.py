@@ -1,10 +1,12 @@
 """Receive a request's body whole, or not at all."""
 
 import hashlib
+import io
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO
 
 from flask import Response, g, request
@@ -14,6 +16,8 @@ from werkzeug.formparser import FormDataParser
 
 from novikoff.errors import InvalidError, MalformedError, quoted
 from novikoff.limits import MIB
+
+_IN_MEMORY = 8 * MIB
 
 
 @dataclass(frozen=True)
@@ -57,23 +61,31 @@ def upload() -> Iterator[Upload]:
     """Give the multipart part `file`, or else the body itself."""
     multipart = request.mimetype == "multipart/form-data"
     # JSON and multipart show by their own syntax whether they are whole.
-    json = request.is_json and request.args.get("format", "json") == "json"
-    if "Transfer-Encoding" in request.headers and not (multipart or json):
+    if (
+        request.content_length is None
+        and "Transfer-Encoding" in request.headers
+        and not (multipart or (request.is_json and request.args.get("format", "json") == "json"))
+    ):
         raise LengthRequired(
             "Without Content-Length, a file that is cut off cannot be told from a whole one. "
             "Send that header, or send the file as the multipart part `file`."
         )
-    with SpooledTemporaryFile(max_size=8 * MIB) as body, ExitStack() as parts:
-        for piece in _pieces():
-            body.write(piece)
-        body.seek(0)
+    with ExitStack() as parts:
+        body: IO[bytes]
+        if (request.content_length or math.inf) <= _IN_MEMORY:
+            body = io.BytesIO(b"".join(_pieces()))
+        else:
+            body = parts.enter_context(TemporaryFile())
+            body.writelines(_pieces())
+            body.seek(0)
         yield _part(body, parts) if multipart else Upload(body, None, MultiDict())
 
 
 def close_if_unread(response: Response) -> Response:
     """Say so when the server is going to hang up, or the client's next request would fail."""
-    has_body = request.content_length or "Transfer-Encoding" in request.headers
-    if has_body and "body_is_read" not in g:
+    if "body_is_read" not in g and (
+        request.content_length or "Transfer-Encoding" in request.headers
+    ):
         response.headers["Connection"] = "close"
     return response
 
@@ -83,7 +95,8 @@ def _pieces() -> Iterator[bytes]:
     limit, stream = request.max_content_length or 0, request.input_stream
     if promised is not None and promised > limit:
         raise RequestEntityTooLarge
-    while piece := stream.read(MIB):
+    # Each read waits on the server's own threads, so a small body is taken in one.
+    while received != promised and (piece := stream.read(_IN_MEMORY)):
         received += len(piece)
         if received > limit:
             raise RequestEntityTooLarge

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 import flask_smorest
 from flask import request
@@ -37,6 +37,18 @@ PENDING_HEADERS = LOCATION | {
 
 class _Parser(FlaskParser):
     DEFAULT_UNKNOWN_BY_LOCATION: ClassVar = {"json": RAISE, "query": RAISE}  # type: ignore[misc]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._defaults: dict[Schema, dict[str, Any]] = {}
+
+    def parse(self, argmap: Any, req: Any = None, **options: Any) -> Any:
+        # Most requests have no query, and parsing none costs more than predicting a row.
+        if options["location"] != "query" or request.query_string:
+            return super().parse(argmap, req, **options)
+        if argmap not in self._defaults:
+            self._defaults[argmap] = super().parse(argmap, req, **options)
+        return dict(self._defaults[argmap])
 
     def load_json(self, req: Any, schema: Schema) -> Any:
         body = bodies.json_body()
@@ -104,14 +116,30 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         if request.endpoint in self._waiting and wait_seconds():
             holding.hold()
 
-    if TYPE_CHECKING:
+    def arguments(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
+        # Given a class, the parser would build a schema for every request.
+        decorator: Callable[[View], View] = super().arguments(schema(), **options)
+        return decorator
 
-        def arguments(self, schema: Any, **options: Any) -> Callable[[View], View]: ...
-        def response(
-            self, status: int, schema: Any = None, **options: Any
-        ) -> Callable[[View], View]: ...
-        def alt_response(self, status: int, **options: Any) -> Callable[[View], View]: ...
-        def doc(self, **entries: Any) -> Callable[[Any], Any]: ...
+    def response(self, status: int, schema: Any = None, **options: Any) -> Callable[[View], View]:
+        decorator: Callable[[View], View] = super().response(status, schema, **options)
+        return decorator
+
+    def alt_response(self, status: int, **options: Any) -> Callable[[View], View]:
+        return _in_place(super().alt_response(status, **options))
+
+    def doc(self, **entries: Any) -> Callable[[Any], Any]:
+        return _in_place(super().doc(**entries))
+
+
+def _in_place(decorator: Callable[[Any], Any]) -> Callable[[View], View]:
+    """Take only the documentation from a decorator that would add a call to every request."""
+
+    def document(view: View) -> View:
+        vars(view)["_apidoc"] = decorator(view)._apidoc
+        return view
+
+    return document
 
 
 def wait_seconds() -> float:

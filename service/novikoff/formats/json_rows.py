@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -25,7 +26,8 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     """Sparse columns give sparse cells, and dense columns dense ones."""
     if not columns.categories and (numbers := _number_rows(features, columns.count)):
         check_size(len(numbers) * columns.count, 0, limits)
-        cells = np.array(numbers)
+        flat = np.fromiter(chain.from_iterable(numbers), float, len(numbers) * columns.count)
+        cells = flat.reshape(len(numbers), columns.count)
         return csr_array(cells) if columns.sparse else cells
     rows = decode(features, _ANY, "features")
     if not isinstance(rows, list) or not rows:
