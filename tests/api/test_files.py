@@ -157,3 +157,27 @@ def test_a_million_features_stay_sparse_from_file_to_trace(api):
     wider = libsvm(features[[0]], labels[:1]).rstrip() + b" 2000000:1\n"
     assert predict_file(api, run, wider)["scores"] == [score]
     problem(api.start(dataset["id"], standardize=True), 422, "standardize", "sparse")
+
+
+def test_a_feature_that_training_never_saw_still_counts_in_a_distance(api):
+    rbf, far = {"algorithm": "dual", "kernel": {"type": "rbf"}}, b"1 1:1 3:5\n-1 2:1\n"
+    narrow, wide = (
+        api.train(api.upload(content)["id"], **rbf)
+        for content in (b"1 1:1\n-1 2:1\n", b"1 1:1 3:0\n-1 2:1\n")
+    )
+    assert predict_file(api, narrow, far) == predict_file(api, wide, far)
+    assert abs(predict_file(api, narrow, far)["scores"][0][0]) < 1e-9
+    body = {"dataset_id": api.upload(b"-1 1:1 3:5\n1 2:1\n")["id"]}
+    first, second = (
+        ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body)) for run in (narrow, wide)
+    )
+    assert first["loss"] == second["loss"]
+
+
+def test_a_feature_with_a_comma_in_its_name_can_be_chosen(api):
+    dataset = {
+        "features": [[1, 2, 3], [0, 0, 0]],
+        "labels": [1, 0],
+        "feature_names": ["a", "b,c", "d"],
+    }
+    assert api.steps(api.train(dataset), to_step=1, features="d,b,c,a")[0]["weights"] == [3, 2, 1]

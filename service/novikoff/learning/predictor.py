@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from novikoff.learning import flat
 from novikoff.learning.arrays import Features, Floats, Integers
@@ -87,6 +88,10 @@ class Predictor:
         if self.support is None:
             return scores(self.coefficients, features)
         kernel, _, members = self.support
+        if isinstance(members, csr_array) and features.shape[1] > members.shape[1]:
+            # Features that no training row had are zero in all of them.
+            parts = (members.data, members.indices, members.indptr)
+            members = csr_array(parts, (members.shape[0], features.shape[1]))
         if features.shape[1] != members.shape[1]:
             raise ValueError(f"Rows of {features.shape[1]} features met {members.shape[1]}.")
         sums: Floats = expansions(kernel, members, self.coefficients[None, :-1], features)[0]

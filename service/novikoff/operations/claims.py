@@ -13,6 +13,7 @@ from novikoff.learning.predictor import Predictor
 from novikoff.learning.recipe import Algorithm
 from novikoff.learning.state import State
 from novikoff.learning.training import default_learning_rate, predictor_of
+from novikoff.learning.warming import warm_up
 from novikoff.operations.context import Context
 from novikoff.operations.datasets import load_dataset
 from novikoff.operations.examples import Examples, fit_encoding
@@ -54,6 +55,8 @@ class Claim:
         """Give the run's rows. The first time, fit its encoding and store its start."""
         dataset = load_dataset(self.context, self.run.dataset_id)
         run = self.run
+        if run.params["algorithm"] == Algorithm.DUAL:
+            warm_up(Algorithm.DUAL)  # Or compiling would count as training time.
         if run.classifiers[0].checkpoint is not None:
             return Examples.of_run(self.context, dataset, run)
         if run.encoding is None:

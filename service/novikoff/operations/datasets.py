@@ -147,8 +147,10 @@ def categories_of(dataset: Dataset) -> dict[int, list[str]]:
     return {int(column): values for column, values in dataset.categories.items()}
 
 
-def columns_of(dataset: Dataset, encoding: Encoding) -> Columns:
-    """Describe the rows that a run trained on `dataset` takes."""
+def columns_of(encoding: Encoding, params: dict[str, Any]) -> Columns:
+    """Describe the rows that a run takes."""
+    # A feature that training never saw has no weight, but it does add to a distance.
+    by_distance = params["kernel"]["type"] == "rbf" and not params["standardize"]
     fills_gaps = encoding.detected.get("missing") == "mean" and not encoding.sparse
     return Columns(
         count=encoding.n_columns,
@@ -157,6 +159,7 @@ def columns_of(dataset: Dataset, encoding: Encoding) -> Columns:
         sparse=encoding.sparse,
         takes_missing=bool(encoding.gaps) or fills_gaps,
         detected=encoding.detected,
+        keeps_extra=by_distance and encoding.sparse,
     )
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.errors import ConflictError, InvalidError, quoted
+from novikoff.errors import ConflictError
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor
 from novikoff.operations.context import Context
-from novikoff.operations.examples import Examples
+from novikoff.operations.examples import Examples, features_named
 from novikoff.operations.finding import find, number_cursor, paged
 from novikoff.operations.labels import label_text
 from novikoff.operations.trace_reads import open_trace
@@ -69,13 +69,7 @@ def _any_classifier(context: Context, run_id: str) -> str:
 def _shown(encoding: Encoding, names: list[str] | None) -> Integers:
     if names is None:
         return np.arange(encoding.width if encoding.width <= LISTED_WEIGHTS else 0)
-    found = [encoding.feature_named(name) for name in names]
-    if None in found:
-        raise InvalidError(
-            f"features: the run has no feature {quoted(names[found.index(None)])}. "
-            "Leave `features` out to see their names."
-        )
-    return np.array(found, np.int64)
+    return features_named(encoding, names)
 
 
 def _described(encoding: Encoding, shown: Integers) -> list[View]:

@@ -13,7 +13,7 @@ from novikoff.learning.arrays import Features, Integers, Rows
 from novikoff.learning.loss import Loss, figure, loss_of
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose
-from novikoff.operations.alignment import Alignment
+from novikoff.operations.alignment import Alignment, widened
 from novikoff.operations.context import Context
 from novikoff.operations.finding import find
 from novikoff.operations.labels import code_of, labels_of
@@ -110,6 +110,8 @@ def _batches(
     context: Context, dataset: Dataset, model: Model, unseen: list[Label]
 ) -> Iterator[tuple[int, Features, Integers]]:
     encoding = model.encoding
+    if model.columns.keeps_extra and not encoding.names:
+        encoding = widened(encoding, dataset)
     alignment = Alignment.of(dataset, encoding, [*model.labels, *unseen])
     stays_sparse = dataset.sparse and encoding.sparse and encoding.scale is None
     row_cells = max(64 if stays_sparse else encoding.width, len(model.predictors))

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from novikoff.errors import InvalidError
+from novikoff.errors import InvalidError, quoted
 from novikoff.formats.table import Label
 from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
 from novikoff.learning.encoding import Encoding
@@ -19,6 +19,8 @@ from novikoff.operations.params import class_weights
 from novikoff.storage import states
 from novikoff.storage.blocks import Block
 from novikoff.storage.models import Dataset, Run
+
+_MOST_COMMAS = 20
 
 
 def fit_encoding(context: Context, dataset: Dataset, standardize: bool) -> Encoding:
@@ -32,6 +34,23 @@ def fit_encoding(context: Context, dataset: Dataset, standardize: bool) -> Encod
             "the dataset again, with the columns that have the most categories in `drop`."
         )
     return encoding.standardizing(cells) if standardize else encoding
+
+
+def features_named(encoding: Encoding, pieces: list[str]) -> Integers:
+    """Find features in a list that was split at commas, which their names may hold too."""
+    found, start = [], 0
+    while start < len(pieces):
+        for end in range(min(len(pieces), start + _MOST_COMMAS + 1), start, -1):
+            if (feature := encoding.feature_named(",".join(pieces[start:end]))) is not None:
+                break
+        else:
+            raise InvalidError(
+                f"features: the run has no feature {quoted(pieces[start])}. Its route /features "
+                "lists them."
+            )
+        found.append(feature)
+        start = end
+    return np.array(found, np.int64)
 
 
 class Examples:

@@ -23,7 +23,7 @@ from novikoff.operations.datasets import columns_of
 from novikoff.operations.finding import find
 from novikoff.operations.trace_reads import open_trace
 from novikoff.storage import states
-from novikoff.storage.models import PENDING, Classifier, Dataset, Run, Status
+from novikoff.storage.models import PENDING, Classifier, Run, Status
 
 # How long another process may go on predicting with a run that has been deleted.
 CACHE_SECONDS = 1
@@ -131,13 +131,12 @@ class Models:
         ]
         with self._context.database.read() as session:
             run = find(session, Run, run_id, options=in_full)
-            dataset = session.get_one(Dataset, run.dataset_id)
         check_can_predict(run)
         assert run.encoding is not None
         encoding = states.unpack_encoding(run.encoding)
         predictors = [states.unpack_predictor(one.predictor) for one in run.classifiers]
         answers = _answers(run, run.classifiers)
-        return Model(columns_of(dataset, encoding), encoding, predictors, run.labels, answers)
+        return Model(columns_of(encoding, run.params), encoding, predictors, run.labels, answers)
 
 
 def check_can_predict(run: Run) -> None:

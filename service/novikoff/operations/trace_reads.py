@@ -9,13 +9,13 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import undefer
 
-from novikoff.errors import ConflictError, InvalidError, quoted
+from novikoff.errors import ConflictError, InvalidError
 from novikoff.formats.table import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.operations import bounds
 from novikoff.operations.context import Context
 from novikoff.operations.datasets import load_dataset
-from novikoff.operations.examples import Examples
+from novikoff.operations.examples import Examples, features_named
 from novikoff.operations.finding import Page, find, number_cursor, paged
 from novikoff.operations.labels import pick_classifier
 from novikoff.operations.traces import LOSSES, Details, Scanned, Trace
@@ -235,13 +235,7 @@ def _details(
 ) -> Details:
     examples, certificate, places = trace.examples, None, None
     if features is not None:
-        found = [examples.encoding.feature_named(name) for name in features]
-        if None in found:
-            raise InvalidError(
-                f"features: the run has no feature {quoted(features[found.index(None)])}. "
-                f"GET /v1/runs/{trace.run.id}/features lists them."
-            )
-        places = np.array(found)
+        places = features_named(examples.encoding, features)
     if "theorem" in include:
         certificate = bounds.theorem_certificate(
             examples.context,

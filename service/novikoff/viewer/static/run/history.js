@@ -1,7 +1,5 @@
 // Reads a range of the trace for the charts, thinned to what they can show.
 
-import { canBeNamed } from "./source.js";
-
 const [FEWEST_POINTS, MOST_POINTS] = [20, 400];
 // This far apart, each point costs the server a replay of its own.
 const [LONG_RANGE, POINTS_IN_A_LONG_RANGE] = [500_000, 120];
@@ -37,7 +35,7 @@ export class History {
       const ranked =
         isWhole && width > CURVES ? largest(weights).map((index) => features[index]) : features;
       let names = ranked.map((one) => one.name);
-      if (width > CURVES) this.features = names = names.filter(canBeNamed).slice(0, CURVES);
+      if (width > CURVES) this.features = names = names.slice(0, CURVES);
       this.curves = names.map((name, index) => ({ name, valueOf: (step) => step.weights[index] }));
       this.candidates = width;
     }

@@ -2,7 +2,6 @@
 
 import { count, whole } from "../format.js";
 import { dot } from "./geometry.js";
-import { canBeNamed } from "./source.js";
 
 const CELLS = 60_000;
 const [FEWEST_ROWS, MOST_ROWS] = [250, 2000];
@@ -40,7 +39,7 @@ async function weightiest(source, listed) {
     ? listed.map((one) => one.name)
     : (source.dataset.feature_names ?? ["x0", "x1"]);
   const names = new Set([...weights.map((one) => one.feature), ...first.slice(0, CHOSEN_FEATURES)]);
-  return [...names].filter(canBeNamed).slice(0, CHOSEN_FEATURES);
+  return [...names].slice(0, CHOSEN_FEATURES);
 }
 
 class Sample {
@@ -75,7 +74,7 @@ class Sample {
   }
 
   async #scores(step) {
-    const features = this.features.map((one) => one.name).find(canBeNamed);
+    const features = this.features[0]?.name;
     return (await this.read({ step, features })).rows.map((row) => row.score);
   }
 

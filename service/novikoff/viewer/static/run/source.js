@@ -5,9 +5,6 @@ import { hasKernel } from "../format.js";
 
 const WAIT_SECONDS = 30;
 
-/** The API splits `features` at commas, so a name that has one cannot be asked for. */
-export const canBeNamed = (name) => !name.includes(",");
-
 export class Source {
   constructor(run, dataset, classifier) {
     Object.assign(this, { run, dataset, classifier });
