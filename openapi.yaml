@@ -111,6 +111,12 @@ paths:
           maximum: 9007199254740992
         required: false
       - in: query
+        name: one_label
+        description: Take rows that all have one label, to evaluate or continue a run on.
+        schema:
+          type: boolean
+        required: false
+      - in: query
         name: drop
         description: Columns to leave out. Names, or positions from 0.
         schema:
@@ -4588,6 +4594,9 @@ components:
             items:
               type: number
           - type: 'null'
+        fills_gaps:
+          type: boolean
+          description: If false, the service refuses a missing number.
         categories:
           type: array
           items:
@@ -4612,6 +4621,7 @@ components:
       - categories
       - centre
       - column_names
+      - fills_gaps
       - means
       - n_columns
       - scale

@@ -66,6 +66,12 @@ def test_the_answer_follows_accept_whatever_was_sent(api, run):
         (saved([["1", "2"]])[:-4] + b"\xff" * 4, 400, "not Unicode"),
         (saved(ROWS)[:20], 400, "header"),
         (b"", 400, "header"),
+        (b"\x93NUMPY\x01\x00\x29\x23" + b"-" * 9000 + b"1", 400, "header"),
+        (
+            saved(ROWS).replace(b"(2, 2), }" + b" " * 24, b"(0x" + b"f" * 23 + b", 2), }"),
+            400,
+            "header",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -84,3 +84,15 @@ def test_a_dataset_that_does_not_fit_is_refused(api):
     problem(post(api, run, LI_HANG | {"labels": [True, True, False]}), 422, "none of")
     problem(post(api, run, IRIS), 422, "4 features")
     problem(post(api, run, "0" * 28), 404, "no dataset")
+
+
+def test_a_small_split_is_evaluated_however_its_types_were_detected(api):
+    run = api.train(api.upload(b"a,b,label\n1,0,1\n1,9,2\n9,0,3+\n")["id"])
+    numbers = api.upload(b"a,b,label\n1,0,1\n1,9,2\n1,9,4\n")
+    found = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": numbers["id"]}))
+    assert (found["accuracy"], found["labels"]) == (2 / 3, ["1", "2", "3+", "4"])
+
+    lonely = b"a,b,label\n20,,3+\n"
+    problem(api.post("/v1/datasets", content=lonely), 422, "one_label=true")
+    body = {"dataset_id": api.upload(lonely, one_label=True, keep="b")["id"]}
+    assert ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body))["accuracy"] == 1

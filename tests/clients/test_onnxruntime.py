@@ -41,3 +41,9 @@ def test_a_sparse_run_takes_dense_rows(api):
 def test_the_first_classifier_wins_a_tie(api):
     run = api.train({"features": np.eye(3).tolist(), "labels": ["a", "b", "c"]}, fit_bias=False)
     check(api, run, [[0, 0, 0], [0, 1, 1]])
+
+
+def test_an_rbf_kernel_stays_right_on_rows_that_lie_far_apart(api):
+    rows = [[origin + x, y] for origin in (0, 1e8 + 0.3) for x in (0, 1) for y in (0, 1)]
+    dataset = {"features": rows, "labels": [0, 1, 1, 0] * 2}
+    check(api, api.train(dataset, algorithm="dual", kernel={"type": "rbf"}), rows)

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 from sklearn.linear_model import Perceptron
 
-from tests.support.client import LI_HANG, XOR, ok
+from tests.support.client import LI_HANG, XOR, ok, problem
 from tests.support.service import Process, Server, environment, eventually
 
 
@@ -55,6 +55,7 @@ def test_a_run_goes_on_across_workers_as_if_never_stopped(tmp_path, database_url
         assert one["weights"] == peer.coef_[0].tolist()
         assert api.steps(run, from_step=one["updates"])[0]["weights"] == one["weights"]
         assert (cancelled["progress"]["updates"], cancelled["separable"]) == (0, False)
+        problem(api.put("/v1/models/m", json={"run_id": cancelled["id"]}), 409, "before it began")
         assert api.predict(cancelled, features[:1].tolist())["scores"] == [[0]]
 
 

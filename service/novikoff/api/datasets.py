@@ -108,12 +108,13 @@ def file_options(query: dict[str, Any]) -> ReadOptions:
 
 
 def _add(upload: bodies.Upload, sha256: str, query: dict[str, Any], ticket: Ticket | None) -> str:
-    name = query.pop("name")
+    name, one_label = query.pop("name"), query.pop("one_label", False)
     if is_json_object(upload, query):
         given = schemas.NewDataset().load(decode_object(upload.file.read()))
-        table, name = table_of(given), given["name"] or name
+        table, name = table_of(given, one_label), given["name"] or name
     else:
-        table = read_file(upload.file, upload.name, file_options(query), context().limits)
+        options = file_options(query | {"one_label": one_label})
+        table = read_file(upload.file, upload.name, options, context().limits)
         name = name or (upload.name and upload.name.replace("\0", "")[:MAX_NAME_LENGTH])
     return datasets.add_dataset(context(), table, name, sha256, ticket)
 

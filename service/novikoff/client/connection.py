@@ -95,6 +95,7 @@ class Connection:
             detail = f"{self.url} answered {status}, but not as Novikoff does. Check --url."
             raise kind(Exit.NO_ANSWER, detail)
         advice = " Give it as --api-key, or in NOVIKOFF_API_KEY." * (status == 401)
+        advice += " Check --url." * ("no route" in str(body["detail"]))
         raise kind(Exit.REFUSED if status < 500 else Exit.NO_ANSWER, f"{body['detail']}{advice}")
 
 

@@ -142,7 +142,7 @@ def read_labels(
         cells = values.texts(grid, column, options)
         labels, codes = _text_labels(grid, column, cells, options), cells.codes
     by_row = list(map(labels.__getitem__, codes.tolist()))
-    return code_labels(by_row, limits, grid.title(column))
+    return code_labels(by_row, limits, grid.title(column), bool(options.one_label))
 
 
 def _whole_if_exact(number: float) -> Label:

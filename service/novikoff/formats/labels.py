@@ -31,7 +31,8 @@ def code_labels(
     if len(labels) == 1 and not one_will_do:
         raise InvalidError(
             f"There is only one label in {source}: {quoted(labels[0])} "
-            f"({counted(len(values), 'row')}). Training needs rows of at least two labels.",
+            f"({counted(len(values), 'row')}). Training needs rows of at least two labels. "
+            "To store them for evaluating or continuing a run, upload with one_label=true.",
             labels=[{"label": labels[0], "count": len(values)}],
         )
     codes = {label: code for code, label in enumerate(labels)}

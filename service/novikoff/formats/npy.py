@@ -17,7 +17,15 @@ from novikoff.limits import Limits
 
 MAGIC = b"\x93NUMPY"
 
-_HEADER_FAULTS = (ValueError, SyntaxError, TokenError, TypeError, IndexError, RecursionError)
+_HEADER_FAULTS = (
+    ValueError,
+    SyntaxError,
+    TokenError,
+    TypeError,
+    IndexError,
+    RecursionError,
+    MemoryError,
+)
 
 
 def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
@@ -26,6 +34,8 @@ def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
         is_old = npy.read_magic(file) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
         shape, is_by_column, dtype = read_header(file)
+        if not all(0 <= length <= sys.maxsize for length in shape):
+            raise ValueError
     except _HEADER_FAULTS:
         raise MalformedError(
             "The body does not start with a valid .npy header. Write it with numpy.save."

@@ -26,6 +26,8 @@ class ReadOptions:
     missing: str | None = None
     categorical: list[str] | None = None
     sheet: str | None = None
+    one_label: bool | None = None
+    """Whether rows that all have the same label are taken."""
     skip_lines: int | None = None
     """How many lines stand above the table."""
     index_base: int | None = None

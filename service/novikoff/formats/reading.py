@@ -116,7 +116,13 @@ def _check_options(options: ReadOptions) -> None:
 
 def _request_dataset(fields: RequestFields, options: ReadOptions, limits: Limits) -> Table:
     refuse_column_options(options, 'a file of "features" and "labels"')
-    table = read_dataset(fields["features"], fields["labels"], _feature_names(fields), limits)
+    table = read_dataset(
+        fields["features"],
+        fields["labels"],
+        _feature_names(fields),
+        limits,
+        bool(options.one_label),
+    )
     if unused := sorted(fields.keys() - {"features", "labels", "feature_names", "name"}):
         table.warnings.append(f"The fields {listed(unused)} are left out.")
     return table

@@ -16,7 +16,7 @@ from novikoff.learning.scores import choose
 from novikoff.operations.alignment import Alignment, widened
 from novikoff.operations.context import Context
 from novikoff.operations.finding import find
-from novikoff.operations.labels import code_of, labels_of
+from novikoff.operations.labels import counterpart, label_text, labels_of
 from novikoff.operations.predictions import Model, Models
 from novikoff.storage.models import Dataset, Run
 
@@ -92,7 +92,10 @@ def evaluate(context: Context, models: Models, run_id: str, dataset_id: str) -> 
 
 def _unseen_labels(run: Run, dataset: Dataset) -> list[Label]:
     theirs = labels_of(dataset)
-    unseen = [label for label in theirs if code_of(run.labels, label) is None]
+    unseen = [label for label in theirs if counterpart(run.labels, label) is None]
+    # Numbers beside text labels could not be put in one order.
+    if isinstance(run.labels[0], str) and len(unseen) < len(theirs):
+        unseen = list(map(label_text, unseen))
     same_kind = all(
         isinstance(theirs[0], kind) == isinstance(run.labels[0], kind) for kind in (str, bool)
     )

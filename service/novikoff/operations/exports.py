@@ -34,6 +34,7 @@ def as_json(model: Model, run_id: str, limits: Limits) -> View:
             "n_columns": encoding.n_columns,
             "column_names": encoding.names,
             "means": _listed(encoding.means),
+            "fills_gaps": model.columns.takes_missing,
             "categories": [
                 {"column": column, "values": [*values, None][: encoding.spans[column]]}
                 for column, values in sorted(encoding.categories.items())

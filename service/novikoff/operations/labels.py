@@ -27,6 +27,12 @@ def code_of(labels: list[Label], wanted: Label) -> int | None:
     return None
 
 
+def counterpart(labels: list[Label], other: Label) -> int | None:
+    """Find another dataset's label. A file with only 1 and 2 has numbers, one with 3+ too text."""
+    code = code_of(labels, other)
+    return code_of(labels, label_text(other)) if code is None else code
+
+
 def code_by_text(labels: list[Label], text: str) -> int | None:
     """Find a label named in a query string, where `1`, `1.0` and `+1` are one number.
 

@@ -12,7 +12,7 @@ from novikoff.operations.context import Context
 from novikoff.operations.finding import Page, bad_cursor, find, number_cursor, paged
 from novikoff.operations.labels import listed
 from novikoff.operations.predictions import check_can_predict
-from novikoff.storage.models import ModelName, ModelVersion, Run
+from novikoff.storage.models import ModelName, ModelVersion, Run, Status
 
 View = dict[str, Any]
 
@@ -116,7 +116,10 @@ def check_available(version: View) -> None:
 
 
 def _switch(session: Session, name: str, run_id: str, if_version: int | None) -> View:
-    check_can_predict(find(session, Run, run_id, with_for_update=True))
+    run = find(session, Run, run_id, with_for_update=True)
+    if run.status == Status.CANCELLED and run.started_at is None:
+        raise ConflictError("The run was cancelled before it began, so it has learned nothing.")
+    check_can_predict(run)
     entry = session.get(ModelName, name) or ModelName(name=name, version=0)
     current = entry.version if entry.run_id else 0
     if if_version not in (None, current):

@@ -11,6 +11,7 @@ import numpy as np
 
 from novikoff.errors import InvalidError
 from novikoff.formats.messages import listed
+from novikoff.learning.arrays import Floats
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.recipe import KernelType
 from novikoff.limits import Limits
@@ -122,13 +123,23 @@ def _expansion(graph: _Graph, predictor: Predictor, features: str) -> str:
             "Pow", graph.add("Add", products, float(kernel.coef0)), float(kernel.degree)
         )
     else:
-        # ‖x − s‖² as ‖x‖² − 2x·s + ‖s‖² cancels badly unless the origin is among the rows.
-        origin = support.mean(axis=0)
-        x, support = graph.add("Sub", features, origin), support - origin
-        lengths = graph.add("Add", graph.add("ReduceSumSquare", x, axes=[1]), (support**2).sum(1))
-        squares = graph.add("Add", lengths, graph.add("MatMul", x, -2 * support.T))
+        squares = _squared_distances(graph, features, support, kernel.gamma)
         values = graph.add("Exp", graph.add("Mul", squares, -float(kernel.gamma)))
     return graph.add("MatMul", values, shares)
+
+
+def _squared_distances(graph: _Graph, features: str, support: Floats, gamma: float) -> str:
+    origin = support.mean(axis=0)
+    centred = support - origin
+    with np.errstate(over="ignore"):
+        lengths = (centred**2).sum(axis=1)
+    # ‖x‖² − 2x·s + ‖s‖² needs no tensor of rows × support × width, but cancels on far-flung rows.
+    if gamma * float(lengths.max()) > 1e4:
+        differences = graph.add("Sub", graph.add("Unsqueeze", features, [1]), support)
+        return graph.add("ReduceSumSquare", differences, axes=[2], keepdims=0)
+    x = graph.add("Sub", features, origin)
+    both = graph.add("Add", graph.add("ReduceSumSquare", x, axes=[1]), lengths)
+    return graph.add("Add", both, graph.add("MatMul", x, -2 * centred.T))
 
 
 def _add_labels(graph: _Graph, model: Model) -> None:

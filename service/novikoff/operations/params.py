@@ -18,7 +18,7 @@ from novikoff.learning.recipe import (
     Recipe,
 )
 from novikoff.limits import Limits
-from novikoff.operations.labels import code_by_text, code_of, label_problem, labels_of
+from novikoff.operations.labels import code_by_text, code_of, counterpart, label_problem, labels_of
 from novikoff.storage.models import Dataset
 
 Params = dict[str, Any]
@@ -127,7 +127,7 @@ def class_weights(params: Params, labels: list[Label], dataset: Dataset) -> Floa
     if asked == "balanced":
         counts = np.zeros(len(labels))
         for label, entry in zip(labels_of(dataset), dataset.labels, strict=True):
-            counts[code_of(labels, label)] = entry["count"]
+            counts[counterpart(labels, label)] = entry["count"]
         groups = np.arange(len(labels))
         if params["positive_label"] is not None:
             groups = (groups == code_of(labels, params["positive_label"])).astype(np.int64)

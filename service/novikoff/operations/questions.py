@@ -10,7 +10,7 @@ from novikoff.learning.arrays import Rows
 from novikoff.learning.recipe import Kernel
 from novikoff.operations.context import Context
 from novikoff.operations.examples import Examples, fit_encoding
-from novikoff.operations.labels import code_of, labels_of
+from novikoff.operations.labels import counterpart, labels_of
 from novikoff.operations.params import kernel_of
 from novikoff.storage import states
 from novikoff.storage.models import Classifier, Dataset, Run
@@ -30,9 +30,10 @@ class Question:
 
     @classmethod
     def of_run(cls, run: Run, classifier: Classifier, dataset: Dataset) -> Self:
-        code, params = code_of(labels_of(dataset), run.labels[classifier.label_code]), run.params
+        codes = [counterpart(run.labels, label) for label in labels_of(dataset)]
+        params = run.params
         return cls(
-            -1 if code is None else code,
+            codes.index(classifier.label_code) if classifier.label_code in codes else -1,
             params["fit_bias"],
             params["standardize"],
             params["kernel"],

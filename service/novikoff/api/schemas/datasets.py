@@ -66,6 +66,9 @@ class UploadQuery(FileQuery):
         metadata=doc("By default a column called label, class, target or y, else the last.")
     )
     label_index = fields.Integer(validate=between(0), metadata=doc("The same, by position from 0."))
+    one_label = fields.Boolean(
+        metadata=doc("Take rows that all have one label, to evaluate or continue a run on.")
+    )
     drop = _columns("Columns to leave out.")
     keep = _columns("Columns to use although they look like ids, dates or free text.")
     categorical = _columns("Columns whose values are categories, although they are numbers.")

@@ -23,6 +23,7 @@ class ExportedEncoding(Reply):
     n_columns = fields.Integer()
     column_names = fields.List(fields.String(), allow_none=True)
     means = Shaped(NUMBERS, allow_none=True, metadata=doc("By column, for a missing number."))
+    fills_gaps = fields.Boolean(metadata=doc("If false, the service refuses a missing number."))
     categories = fields.List(fields.Nested(CategoryColumn))
     width = fields.Integer(metadata=doc("How many features the columns become."))
     centre = Shaped(NUMBERS, allow_none=True, metadata=doc("A feature is (x − centre)/scale."))
