@@ -92,10 +92,12 @@ def _verdict(
             is_final = certificate is not None and certificate.complete
         elif not own_weights_separate():
             held.check()
-            certificate, is_final = (
-                verdicts.search(context.settings, rows, question, held.check),
-                True,
-            )
+            try:
+                certificate = verdicts.search(context.settings, rows, question, held.check)
+            except verdicts.SearchDiedError as error:
+                # Nothing is stored, so that asking for the bound searches anew.
+                return explanations.Verdict(None, None, is_final=True, obstacle=error.detail)
+            is_final = True
         if certificate is not None and is_final:
             certificate = bounds.store(context, dataset.id, question, certificate)
     separable = certificate.separable if certificate else None

@@ -29,6 +29,8 @@ class Verdict:
     certificate: Certificate | None
     """None, or undecided, where the classifier's own weights are the evidence."""
     is_final: bool
+    obstacle: str | None = None
+    """Why the search gave no certificate at all."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,8 @@ def _what_follows(run: Run, outcome: Outcome) -> str:
     if outcome.has_grown:
         remedy = remedies.for_overflow(run, outcome.classifier)
         return f"The error has grown instead of falling. {remedy}"
+    if obstacle := outcome.verdict.obstacle:
+        return f"Whether the data is separable is undecided, since {obstacle}"
     if outcome.verdict.separable is not True:
         assert certificate is not None
         if outcome.verdict.separable is None:

@@ -1,13 +1,16 @@
 """Search for a separator or a witness, within a budget of time."""
 
+import logging
 import math
 import multiprocessing
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
 import numpy as np
 
+from novikoff.errors import NovikoffError
 from novikoff.learning.arrays import Features, Rows
 from novikoff.learning.margin import remote
 from novikoff.learning.margin.certificate import Certificate, certify, is_out_of_reach
@@ -21,6 +24,20 @@ POLISH_SECONDS = 10
 CHECK_SECONDS = 0.25
 _NARROW = 64
 _SMALL_CELLS = 200_000
+ATTEMPTS = 3
+# Longer than a worker takes to hand over, so that one that is stopping starts no new search.
+_PAUSE_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class SearchDiedError(NovikoffError):
+    """No attempt at a search lived to its end."""
+
+
+class _ProcessEndedError(Exception):
+    def __init__(self, exit_code: int | None) -> None:
+        self.exit_code = exit_code
 
 
 def is_small(n_rows: int, width: int) -> bool:
@@ -47,7 +64,26 @@ def search(
     settings: Settings, rows: Rows, question: Question, check: Callable[[], None]
 ) -> Certificate:
     """Give the best certificate found in the time allowed. `check` raises if none is wanted."""
-    clock, kernel = _Clock(settings.verdict_seconds, check), question.feature_space
+    deaths = 0
+    while True:
+        try:
+            return _attempt(rows, question, _Clock(settings.verdict_seconds, check))
+        except _ProcessEndedError as ended:
+            # A signal to the whole process group reaches the search too, and is not its fault.
+            if ended.exit_code not in (-signal.SIGTERM, -signal.SIGINT):
+                deaths += 1
+                log.warning("The search's process died", extra={"exit_code": ended.exit_code})
+        if deaths == ATTEMPTS:
+            raise SearchDiedError(
+                f"the search's process died {ATTEMPTS} times, most likely for lack of memory. "
+                "Give the worker more, or send less data."
+            )
+        time.sleep(_PAUSE_SECONDS)
+        check()
+
+
+def _attempt(rows: Rows, question: Question, clock: "_Clock") -> Certificate:
+    kernel = question.feature_space
     if _has_short_moves(rows, kernel) or is_out_of_reach(rows, kernel):
         found = certify(rows, question.fit_bias, kernel)
     else:
@@ -97,17 +133,20 @@ def _apart(rows: Rows, fit_bias: bool, kernel: Kernel, clock: _Clock) -> Iterato
     process = spawn.Process(target=remote.serve, args=(theirs,))
     process.start()
     theirs.close()
+    log.debug("Searching in a process of its own", extra={"search_process": process.pid})
+    certificate = None
     try:
         ours.send((rows, fit_bias, kernel, math.ceil(clock.left())))
         # The first certificate holds the radius alone, and is worth waiting for past the end.
-        certificate = None
         while clock.left() > 0 or certificate is None:
             if ours.poll(CHECK_SECONDS):
                 yield (certificate := ours.recv())
                 if certificate.complete:
                     return
-    except (EOFError, ConnectionError):
-        raise RuntimeError("the search ended abruptly, most likely for lack of memory") from None
+    except (EOFError, OSError):
+        if certificate is None or certificate.separable is None:
+            process.join(_PAUSE_SECONDS)
+            raise _ProcessEndedError(process.exitcode) from None
     finally:
         process.kill()
         process.join()

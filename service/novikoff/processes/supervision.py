@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -48,6 +49,9 @@ def _supervise(settings: Settings, stopping: threading.Event) -> None:
             process.join(lifetime.GRACE_SECONDS)
         process.kill()
         process.join()
+        if process.exitcode in (0, -signal.SIGTERM, -signal.SIGINT):
+            # A signal to the whole group can end the worker well before the server has stopped.
+            stopping.wait(lifetime.GRACE_SECONDS)
         if not stopping.is_set():
             log.warning(
                 "The worker ended; starting another",
