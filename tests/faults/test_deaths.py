@@ -149,3 +149,21 @@ def test_a_job_that_the_engine_loses_or_drops_is_queued_again(tmp_path, database
                     session.connection().exec_driver_sql(statement)
             assert api.run(run, wait=True)["status"] == "succeeded"
         eventually(lambda: sql(f"SELECT 1 FROM {jobs} WHERE status = 'SUCCESS'") == [])
+
+
+def test_serve_replaces_a_worker_that_freezes_as_it_starts(tmp_path):
+    with Server(tmp_path, f"sqlite:///{tmp_path}/n.db", takeover_seconds=2) as server:
+        first = server.child("Worker is ready")
+        known = server.family()
+        first.kill()
+        (second,) = eventually(
+            lambda: [
+                one
+                for one in server.family()
+                if one not in known and "--multiprocessing-fork" in one.cmdline()
+            ]
+        )
+        second.suspend()
+        eventually(lambda: is_gone(second), START_SECONDS)
+        assert second.pid not in [line["process"] for line in server.events("Worker is ready")]
+        assert server.api.train(LI_HANG)["converged"]

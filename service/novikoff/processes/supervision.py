@@ -19,6 +19,7 @@ from novikoff.storage.ids import new_id
 
 _LOOK_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 30
+_SILENCES_TO_START = 6
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +38,15 @@ def supervised_worker(settings: Settings) -> Iterator[None]:
 
 def _supervise(settings: Settings, stopping: threading.Event) -> None:
     database, pause = Database(settings.database_url), 0.0
+    to_start = usual_start = _SILENCES_TO_START * settings.takeover_seconds
     while not stopping.wait(pause):
         worker_id, pulse = new_id(), lifetime.SPAWN.RawValue(c_uint64)
         process = lifetime.SPAWN.Process(
             target=worker.work, args=(settings, worker_id, pulse), name="worker"
         )
         process.start()
-        _watch(process, pulse, settings, stopping)
+        _watch(process, pulse, stopping, to_start, settings.takeover_seconds)
+        was_late = process.is_alive() and not pulse.value
         if stopping.is_set():
             process.terminate()
             process.join(lifetime.GRACE_SECONDS)
@@ -62,16 +65,18 @@ def _supervise(settings: Settings, stopping: threading.Event) -> None:
                 heartbeat.strike_off(database, worker_id)
         was_ready = pulse.value > 0
         pause = 0.5 if was_ready else min(2 * pause + 1, _LONGEST_PAUSE_SECONDS)
+        # A slow start looks like a frozen one, and must get through in the end.
+        to_start = 2 * to_start if was_late else usual_start
 
 
 def _watch(
-    process: BaseProcess, pulse: c_uint64, settings: Settings, stopping: threading.Event
+    process: BaseProcess, pulse: c_uint64, stopping: threading.Event, to_start: int, silence: int
 ) -> None:
     """Return once the worker has ended or is frozen, in which state it may hold SQLite's lock."""
     # Looks are counted, not time: the worker is not to blame if the whole machine was asleep.
     last, still_looks = 0, 0
     while process.is_alive() and not stopping.is_set():
         time.sleep(_LOOK_SECONDS)
-        last, still_looks = pulse.value, still_looks + 1 if 0 < pulse.value == last else 0
-        if still_looks * _LOOK_SECONDS > settings.takeover_seconds:
+        last, still_looks = pulse.value, still_looks + 1 if pulse.value == last else 0
+        if still_looks * _LOOK_SECONDS > (silence if last else to_start):
             return
