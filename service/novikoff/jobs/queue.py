@@ -22,7 +22,8 @@ HEAD_START_SECONDS = 20
 # A job's priority is the second at which it is due, counted from here so as to fit in 32 bits.
 _PRIORITY_ORIGIN = 1_750_000_000
 
-QUEUES = TRAINING, VERDICTS = "training", "verdicts"
+# Cheap runs have slots of their own. Put first in `training`, a stream of them would starve it.
+QUEUES = TRAINING, CHEAP, VERDICTS = "training", "cheap", "verdicts"
 _PRUNED_AT_ONCE = 500
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -70,14 +71,21 @@ class Queue:
             retry_connection_errors=False,
         )
 
-    def enqueue(self, session: Session, job: Job, subject_id: str, resumed: bool = False) -> str:
+    def enqueue(
+        self,
+        session: Session,
+        job: Job,
+        subject_id: str,
+        resumed: bool = False,
+        cheap: bool = False,
+    ) -> str:
         """Return the new job's id. New work goes first, unless resumed work has waited long."""
         due = int(time.time()) - _PRIORITY_ORIGIN + resumed * HEAD_START_SECONDS
         job_id = new_id()
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "workflow_id": job_id,
-            "queue_name": job.queue,
+            "queue_name": CHEAP if cheap else job.queue,
             "app_version": APPLICATION_VERSION,
             "priority": max(1, due),
         }
@@ -92,11 +100,12 @@ class Queue:
             return bool(session.scalar(sa.select(waiting)))
 
     def depths(self, session: Session) -> dict[str, int]:
-        """Count the jobs that wait in each queue."""
+        """Count the jobs that wait to train, and those that wait for a verdict."""
         name = self._jobs.c.queue_name
         waiting = sa.select(name, sa.func.count()).where(self._jobs.c.status == "ENQUEUED")
         counts = dict(session.execute(waiting.group_by(name)).all())
-        return dict.fromkeys(QUEUES, 0) | counts
+        training = counts.get(TRAINING, 0) + counts.get(CHEAP, 0)
+        return {TRAINING: training, VERDICTS: counts.get(VERDICTS, 0)}
 
     def lost(self, model: type[Subject]) -> list[Assignment]:
         """Find the work whose job has ended early, or is held by a worker that is gone."""

@@ -31,6 +31,10 @@ from novikoff.storage.models import Classifier, Dataset, Run, Status, now
 
 _MAY_DIFFER = ("max_epochs", "max_seconds", "continue_from")
 _CARRIED = ("updates", "epochs", "closed_epochs", "bias", "predictor", "checkpoint")
+_CHEAP_CELLS = 50_000_000
+# Visiting a row costs about as much as this many cells, and loading the rows as this many epochs.
+_ROW_CELLS = 10
+_LOADING_EPOCHS = 50
 
 
 @dataclass(frozen=True)
@@ -72,9 +76,18 @@ def start_run(
             # Had it been deleted meanwhile, part of its trace could have gone uncopied.
             find(session, Run, parent.id, with_for_update={"read": True})
         admission.admit(context, session, run.id, ticket)
-        run.hidden_since, run.job_id = None, context.queue.enqueue(session, Job.TRAIN, run.id)
+        job_id = context.queue.enqueue(session, Job.TRAIN, run.id, cheap=_is_cheap(run, dataset))
+        run.hidden_since, run.job_id = None, job_id
         session.add(run)
     return run.id
+
+
+def _is_cheap(run: Run, dataset: Dataset) -> bool:
+    width = dataset.n_features + _ROW_CELLS
+    if run.params["algorithm"] == "dual":
+        width += dataset.n_rows
+    epochs: int = max(run.params["max_epochs"], _LOADING_EPOCHS)
+    return dataset.n_rows * width * epochs * len(run.classifiers) <= _CHEAP_CELLS
 
 
 @contextmanager
