@@ -69,6 +69,8 @@ services:
   worker:
     <<: *novikoff
     command: [worker]
+    deploy:
+      replicas: ${WORKERS:-1}
     healthcheck:
       test: [CMD, novikoff, worker, --check]
       interval: 30s

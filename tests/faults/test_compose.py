@@ -123,3 +123,9 @@ def test_each_service_works_with_its_own_command_and_environment(tmp_path, clust
             process.terminate()
         assert [process.wait(60) for process in running] == [0, 0, 0]
     assert not any(secret in (tmp_path / "log").read_text() for secret in SECRETS.values())
+
+
+def test_every_up_starts_as_many_workers_as_the_env_file_says(tmp_path):
+    assert services_of(tmp_path)["worker"]["deploy"]["replicas"] == 1
+    (tmp_path / ".env").write_text("WORKERS=3\n")
+    assert services_of(tmp_path)["worker"]["deploy"]["replicas"] == 3
