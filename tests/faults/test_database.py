@@ -142,3 +142,22 @@ def test_deleting_gives_sqlites_space_back(tmp_path):
         assert sql("PRAGMA page_count") > empty
         api.delete(f"/v1/datasets/{dataset['id']}")
         assert sql("PRAGMA page_count") == empty
+
+
+def test_a_password_in_the_urls_query_works_and_is_never_shown(tmp_path, cluster):
+    def migrate(url):
+        with Process(tmp_path, url, "migrate", log_level="debug") as process:
+            status = process.process.wait(START_SECONDS)
+            assert "SECRET" not in process.log
+            return status
+
+    with cluster(password="SECRET") as postgres:
+        query = f"host=127.0.0.1&port={postgres.port}&password=SECRET&sslpassword=SECRET"
+        url = f"postgresql:///postgres?user=postgres&{query}"
+        assert migrate(url) == 0
+        with Server(tmp_path, url, log_level="debug") as server:
+            assert server.api.train(LI_HANG)["converged"]
+            assert "SECRET" not in server.log
+        postgres.stop()
+        assert migrate(f"postgresql://postgres@/postgres?{query}") == 1
+        assert migrate(f"postgresql://postgres:a@SECRET@127.0.0.1:{postgres.port}/postgres") == 1

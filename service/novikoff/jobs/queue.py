@@ -1,5 +1,6 @@
 """Put jobs in the queue, in the caller's own transaction."""
 
+import logging
 import time
 from collections.abc import Iterable
 from enum import StrEnum
@@ -51,6 +52,8 @@ class Job(StrEnum):
 
 
 def migrate(database: Database) -> None:
+    # Below this level DBOS logs the URL, whose query may hold the password of a TLS key.
+    logging.getLogger("dbos").setLevel(logging.WARNING)
     DBOS.migrate(database.url.render_as_string(hide_password=False))
 
 

@@ -6,7 +6,7 @@ from novikoff.errors import SetupError
 from novikoff.jobs import queue
 from novikoff.learning import warming
 from novikoff.storage import schema
-from novikoff.storage.database import Database
+from novikoff.storage.database import Database, shown
 
 
 def migrate(database_url: str) -> None:
@@ -20,7 +20,7 @@ def migrate(database_url: str) -> None:
         schema.migrate(database)
     except sa.exc.DatabaseError as error:
         raise SetupError(
-            f"Cannot migrate {database.url} (NOVIKOFF_DATABASE_URL): {error.orig}"
+            f"Cannot migrate {shown(database.url)} (NOVIKOFF_DATABASE_URL): {error.orig}"
         ) from None
     finally:
         database.engine.dispose()

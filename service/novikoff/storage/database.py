@@ -43,12 +43,31 @@ def parse_url(text: str) -> sa.URL:
         raise SetupError(f"{advice}.") from None
     backend = url.get_backend_name()
     if backend in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        if "@" in (url.host or ""):
+            raise SetupError(f"{advice}; write an @ in the password as %40.")
+        return _with_password_in_place(url.set(drivername="postgresql+psycopg"))
     if backend != "sqlite":
         raise SetupError(f"{advice}; {backend} is not supported.")
     if url.database in (None, "", ":memory:"):
         raise SetupError(f"{advice}; the API and the worker cannot share a database in memory.")
     return url
+
+
+def _with_password_in_place(url: sa.URL) -> sa.URL:
+    """Move a password from the query to the one place where every library hides it."""
+    if not (given := url.normalized_query.get("password")):
+        return url
+    moved = url.set(username=url.username or "", password=given[-1])
+    return moved.difference_update_query(["password"])
+
+
+def shown(url: sa.URL) -> str:
+    """Say where a database is, and leave out whatever may be secret.
+
+    >>> shown(parse_url("postgres://me@/db?host=h&password=secret&sslpassword=secret"))
+    'postgresql+psycopg://me:***@/db?host=h'
+    """
+    return str(url.difference_update_query(set(url.query) - {"host", "port", "dbname", "user"}))
 
 
 class Database:
