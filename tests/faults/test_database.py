@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import psycopg
 import pytest
 
@@ -161,3 +162,19 @@ def test_a_password_in_the_urls_query_works_and_is_never_shown(tmp_path, cluster
         postgres.stop()
         assert migrate(f"postgresql://postgres@/postgres?{query}") == 1
         assert migrate(f"postgresql://postgres:a@SECRET@127.0.0.1:{postgres.port}/postgres") == 1
+
+
+def test_with_postgres_frozen_requests_get_503_and_then_all_goes_on(cluster):
+    with cluster() as postgres, embedded(postgres.url) as api:
+        ok(api.get("/v1/runs"))
+        root = psutil.Process(int((postgres.folder / "data/postmaster.pid").read_text().split()[0]))
+        with ExitStack() as thaw:
+            for process in [root, *root.children()]:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+                    thaw.callback(process.resume)
+            problem(api.get("/v1/runs"), 503, "database")
+        ok(api.get("/v1/runs"))
+        postgres.stop()
+        postgres.start()
+        ok(api.get("/v1/runs"))

@@ -1,5 +1,6 @@
 """The engine and its transactions, alike on SQLite and Postgres."""
 
+import select
 import sqlite3
 import threading
 import time
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import msgspec
+import psycopg
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
@@ -16,6 +18,7 @@ from novikoff.errors import SetupError
 from novikoff.limits import MIB
 
 BUSY_SECONDS = 30
+_PING_SECONDS = 5
 
 _DISCONNECT = sa.text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
@@ -167,7 +170,6 @@ def _postgres(url: sa.URL, user: str) -> sa.Engine:
         pool_size=10,
         max_overflow=10,
         pool_timeout=10,
-        pool_pre_ping=True,
         connect_args=defaults | {"application_name": _application_name(user)},
     )
 
@@ -177,4 +179,24 @@ def _postgres(url: sa.URL, user: str) -> sa.Engine:
         connection.execute("SET idle_in_transaction_session_timeout = '10s'")
         connection.commit()
 
+    sa.event.listen(engine, "checkout", _ping)
     return engine
+
+
+def _ping(connection: psycopg.Connection[Any], *_: object) -> None:
+    """Stand in for `pool_pre_ping`, which waits for ever on a server that is frozen."""
+    wire, answer = connection.pgconn, select.poll()
+    try:
+        answer.register(wire.socket, select.POLLIN)
+        wire.send_query(b"")
+        while True:
+            while wire.is_busy():
+                if not answer.poll(_PING_SECONDS * 1000):
+                    raise sa.exc.InvalidatePoolError("The database does not answer")
+                wire.consume_input()
+            if (result := wire.get_result()) is None:
+                return
+            if result.status != psycopg.pq.ExecStatus.EMPTY_QUERY:
+                raise sa.exc.InvalidatePoolError("The database has ended the connection")
+    except psycopg.OperationalError as error:
+        raise sa.exc.InvalidatePoolError(str(error)) from None
