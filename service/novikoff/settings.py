@@ -10,13 +10,19 @@ from novikoff.errors import SetupError, quoted
 from novikoff.limits import MIB, Limits
 
 
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 @dataclass(frozen=True)
 class Settings:
     database_url: str = field(default="sqlite:///novikoff.db", repr=False)
     api_keys: tuple[str, ...] = field(default=(), repr=False)
     open_access: bool = False
     """Serve any address and host name although there is no key."""
-    worker_slots: int = field(default_factory=lambda: os.cpu_count() or 1)
+    worker_slots: int = field(default_factory=usable_cores)
     takeover_seconds: int = 10
     """How long a worker may be silent before others take its jobs."""
     verdict_seconds: int = 60

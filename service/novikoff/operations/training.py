@@ -1,6 +1,5 @@
 """The training job: one time slice of a run, with checkpoints along the way."""
 
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +14,7 @@ from novikoff.operations.claims import Claim, claim, record, state_of
 from novikoff.operations.context import Context
 from novikoff.operations.examples import Examples
 from novikoff.operations.params import recipe_of
+from novikoff.settings import usable_cores
 from novikoff.storage.chunks import chunk_row
 from novikoff.storage.models import TraceChunk
 
@@ -29,7 +29,7 @@ AT_ONCE = 32
 def train(context: Context, run_id: str, job_id: str) -> None:
     held = claim(context, run_id, job_id)
     examples = held.examples()
-    with ThreadPoolExecutor(os.cpu_count(), "classifier") as cores:
+    with ThreadPoolExecutor(usable_cores(), "classifier") as cores:
         over = _Slice(held, examples, cores).train()
     if over and not conclusions.conclude_quickly(held, examples):
         with held.write() as (session, run):
