@@ -178,3 +178,19 @@ def test_with_postgres_frozen_requests_get_503_and_then_all_goes_on(cluster):
         postgres.stop()
         postgres.start()
         ok(api.get("/v1/runs"))
+
+
+def test_a_run_whose_checkpoint_always_times_out_fails(tmp_path, cluster):
+    with cluster() as postgres, embedded(postgres.url) as api:
+        with psycopg.connect(postgres.url) as connection:
+            connection.execute(
+                "CREATE FUNCTION time_out() RETURNS trigger LANGUAGE plpgsql AS "
+                "$$ BEGIN RAISE query_canceled; END $$;"
+                "CREATE TRIGGER slow BEFORE INSERT ON trace_chunks EXECUTE FUNCTION time_out()"
+            )
+        run = ok(api.start(LI_HANG), 202)
+        with Process(tmp_path, postgres.url, "worker", takeover_seconds=2) as worker:
+            worker.worker_id()
+            run = api.run(run, wait=True)
+            assert len(worker.events("Leaving the job for later")) >= 5
+        assert (run["status"], "statement_timeout" in run["error"]) == ("failed", True)

@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 
@@ -6,6 +7,7 @@ import psutil
 import pytest
 
 from novikoff.jobs.queue import Job
+from novikoff.storage.models import Deaths
 from tests.support.client import LI_HANG, NO_CAP, ROOT, ok
 from tests.support.embedded import embedded
 from tests.support.metrics import metric
@@ -167,3 +169,26 @@ def test_serve_replaces_a_worker_that_freezes_as_it_starts(tmp_path):
         eventually(lambda: is_gone(second), START_SECONDS)
         assert second.pid not in [line["process"] for line in server.events("Worker is ready")]
         assert server.api.train(LI_HANG)["converged"]
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_stopping_a_worker_ends_a_trial_without_blame(tmp_path, send):
+    url = f"sqlite:///{tmp_path}/n.db"
+    with embedded(url) as api, querying(url) as sql:
+        run = api.start_endless()
+        with sql.database.write() as session:
+            session.add(Deaths(subject_id=run["id"], count=2, progress=0, on_trial=False))
+        with Process(tmp_path, url, "worker") as worker:
+            worker.worker_id()
+            (trial,) = eventually(
+                lambda: [
+                    one for one in worker.family() if "--multiprocessing-fork" in one.cmdline()
+                ]
+            )
+            if send is os.kill:
+                trial.suspend()
+            assert sql("SELECT count, on_trial FROM deaths") == [(2, True)]
+            send(worker.process.pid, signal.SIGTERM)
+            assert worker.process.wait(60) == 0
+        assert sql("SELECT count, on_trial FROM deaths") == [(2, False)]
+        assert api.run(run)["error"] is None

@@ -22,7 +22,9 @@ def count(session: Session, subject: Subject) -> int:
     """Note that a process died with this in hand, and say how often in a row that has been."""
     deaths = _standing(session, subject)
     if deaths is None:
-        first = Deaths(subject_id=subject.id, count=1, progress=_progress(subject), on_trial=False)
+        first = Deaths(
+            subject_id=subject.id, count=1, progress=progress_of(subject), on_trial=False
+        )
         return session.merge(first).count
     if deaths.count < FINAL - 1 or deaths.on_trial:
         deaths.count, deaths.on_trial = deaths.count + 1, False
@@ -46,6 +48,11 @@ def set_on_trial(context: Context, subject_id: str, on_trial: bool) -> None:
         )
 
 
+def adjourn(session: Session, subject_id: str) -> None:
+    """End a trial that found nothing out, so that a later death is not taken for its outcome."""
+    session.execute(sa.update(Deaths).filter_by(subject_id=subject_id).values(on_trial=False))
+
+
 def forget_ended(context: Context, models: set[type[Subject]]) -> None:
     ended = sa.delete(Deaths)
     for model in models:
@@ -57,10 +64,10 @@ def forget_ended(context: Context, models: set[type[Subject]]) -> None:
 
 def _standing(session: Session, subject: Subject) -> Deaths | None:
     deaths = session.get(Deaths, subject.id)
-    return deaths if deaths and deaths.progress == _progress(subject) else None
+    return deaths if deaths and deaths.progress == progress_of(subject) else None
 
 
-def _progress(subject: Subject) -> float:
+def progress_of(subject: Subject) -> float:
     """Give a figure that every checkpoint changes, whichever classifier it is for."""
     if isinstance(subject, Materialization):
         return subject.written_steps

@@ -17,6 +17,7 @@ from novikoff.operations import (
     idempotency,
     materializing,
     purging,
+    setbacks,
     training,
 )
 from novikoff.operations.claims import ClaimLostError
@@ -83,6 +84,13 @@ def requeue(context: Context, lost: Assignment) -> None:
         if lost.worker_died and deaths.count(session, subject) == deaths.FINAL:
             _fail(subject, deaths.REASON)
             return
+        if not lost.worker_died:
+            deaths.adjourn(session, subject.id)
+            if not context.stopping.is_set() and setbacks.is_one_too_many(
+                context.settings, subject
+            ):
+                _fail(subject, setbacks.REASON)
+                return
         subject.job_id = context.queue.enqueue(session, _next_job(subject), subject.id)
         if lost.worker_died:
             # Not left to the tally, since this worker may well be the next to die.

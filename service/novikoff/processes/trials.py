@@ -23,13 +23,16 @@ def hold(context: Context, worker_id: str, job: Job, subject_id: str, job_id: st
         target=_perform, args=(context.settings, worker_id, job, subject_id, job_id), name="trial"
     )
     with _one_at_a_time:
+        if context.stopping.is_set():
+            return
         log.warning("Two workers in a row died over this job; it gets a process of its own")
         deaths.set_on_trial(context, subject_id, True)
         process.start()
         while process.is_alive() and deaths.is_suspect(context, model, subject_id):
             process.join(0.5)
     process.join()
-    if process.exitcode and not context.stopping.is_set():
+    # A signal to the whole group may end the trial a moment before this process hears of it.
+    if process.exitcode and not context.stopping.wait(1):
         upkeep.requeue(context, Assignment(model, subject_id, job_id, worker_died=True))
     else:
         deaths.set_on_trial(context, subject_id, False)
