@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.formats.json_matrix import read_matrix
 from novikoff.formats.json_values import decode, described
 from novikoff.formats.labels import code_labels
 from novikoff.formats.messages import counted
@@ -53,6 +54,8 @@ def _read_features(features: msgspec.Raw, limits: Limits) -> Floats:
     if width == 0:
         raise InvalidError("Row 0 of features is empty. Give at least one number a row.", row=0)
     check_size(len(rows) * width, width, limits)
+    if (cells := read_matrix(features, width, limits.cells)) is not None:
+        return cells
     # Row by row, as a Python float takes four times the room of one in the matrix.
     cells = np.empty((len(rows), width))
     for row, raw in enumerate(rows):

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.formats.json_dataset import finite_number
+from novikoff.formats.json_matrix import read_matrix
 from novikoff.formats.json_values import decode, described
 from novikoff.formats.messages import counted, listed
 from novikoff.formats.sizes import check_size
@@ -18,16 +18,15 @@ from novikoff.formats.spelling import category_code
 from novikoff.formats.table import Cells, Columns
 from novikoff.limits import Limits
 
-_NUMBER_ROWS = msgspec.json.Decoder(list[list[float]])
 _ANY = msgspec.json.Decoder()
 
 
 def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     """Sparse columns give sparse cells, and dense columns dense ones."""
-    if not columns.categories and (numbers := _number_rows(features, columns.count)):
-        check_size(len(numbers) * columns.count, 0, limits)
-        flat = np.fromiter(chain.from_iterable(numbers), float, len(numbers) * columns.count)
-        cells = flat.reshape(len(numbers), columns.count)
+    if (
+        not columns.categories
+        and (cells := read_matrix(features, columns.count, limits.cells)) is not None
+    ):
         return csr_array(cells) if columns.sparse else cells
     rows = decode(features, _ANY, "features")
     if not isinstance(rows, list) or not rows:
@@ -48,14 +47,6 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
             for position, value in enumerate(_in_order(given, row, columns))
         ]
     return cells
-
-
-def _number_rows(features: msgspec.Raw, width: int) -> list[list[float]] | None:
-    try:
-        rows = _NUMBER_ROWS.decode(features)
-    except (msgspec.DecodeError, UnicodeError):
-        return None
-    return rows if set(map(len, rows)) == {width} else None
 
 
 def _in_order(given: object, row: int, columns: Columns) -> list[Any]:

@@ -66,7 +66,7 @@ def _nearest_float(digits: np.uint64, power: int) -> float:
 
 
 @compiled
-def _number(data: Bytes, at: int, decimal: int) -> tuple[float, int]:
+def number_at(data: Bytes, at: int, decimal: int) -> tuple[float, int]:
     """The number that starts at `at`, or NaN, and where it ends."""
     sign = -1.0 if data[at] == MINUS else 1.0
     if data[at] == MINUS or data[at] == PLUS:
@@ -143,7 +143,7 @@ def scan(data: Bytes, delimiter: int, decimal: int, numbers: Floats, ends: Integ
                 at += 1
             if delimiter == SPACE and data[at] == NEWLINE:
                 return False
-            number, end = _number(data, at, decimal)
+            number, end = number_at(data, at, decimal)
             if not _ends_cell(data[end], delimiter):
                 number, end = math.nan, _text_end(data, at, delimiter)
                 if end < 0:
