@@ -9,8 +9,6 @@ from pathlib import Path
 
 import httpx
 
-SECONDS = 3
-
 _REPORT = """
 function done(summary, latency)
   local errors = summary.errors
@@ -30,7 +28,7 @@ class Request:
         response = httpx.post(self.url, content=self.body, headers=self.headers, trust_env=False)
         return response.raise_for_status()
 
-    def load(self, connections: int) -> tuple[float, float]:
+    def load(self, connections: int, seconds: int = 1) -> tuple[float, float]:
         """Give the requests a second, and the 99th percentile of their times in ms."""
         if not shutil.which("wrk"):
             raise SystemExit("The serving benchmarks need the load generator wrk on the PATH.")
@@ -38,7 +36,7 @@ class Request:
             Path(folder, "body").write_bytes(self.body)
             script = 'wrk.method = "POST"\nwrk.body = io.open("body", "rb"):read("*a")\n' + _REPORT
             Path(folder, "post.lua").write_text(script)
-            command = ["wrk", "-t1", f"-c{connections}", f"-d{SECONDS}s", "-s", "post.lua"]
+            command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", "post.lua"]
             for name, value in self.headers.items():
                 command += ["-H", f"{name}: {value}"]
             done = subprocess.run([*command, self.url], cwd=folder, capture_output=True, check=True)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import statistics
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -54,12 +55,12 @@ def _many_rows(rows: Floats, url: str, mlserver: str) -> Iterator[Result]:
 
 
 def _while_training(service: Service, request: Request) -> Result:
-    _, idle = request.load(connections=1)
+    _, idle = request.load(connections=1, seconds=5)
     features, signs, _ = workloads.noisy(20_000)
     body = {"dataset_id": service.add(features, signs), "max_epochs": 10**9, "max_seconds": 60}
     runs = [service.call("POST", "/v1/train", json=body) for _ in range(2)]
     time.sleep(1)
-    _, busy = request.load(connections=1)
+    _, busy = request.load(connections=1, seconds=5)
     for run in runs:
         agree(service.call("GET", f"/v1/runs/{run['id']}")["status"], "running")
         service.http.delete(f"/v1/runs/{run['id']}")
@@ -85,8 +86,8 @@ def _labels(request: Request) -> Any:
 
 
 def _rates(*requests: Request) -> list[float]:
-    rounds = [[request.load(CONNECTIONS)[0] for request in requests] for _ in range(3)]
-    return [max(column) for column in zip(*rounds, strict=True)]
+    rounds = [[request.load(CONNECTIONS)[0] for request in requests] for _ in range(9)]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
 def _result(work: str, ours: float, peer: float, name: str, target: float) -> Result:

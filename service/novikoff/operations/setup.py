@@ -1,8 +1,12 @@
 """Get a database, and a process, ready for work."""
 
+import msgspec
+import numpy as np
 import sqlalchemy as sa
 
 from novikoff.errors import SetupError
+from novikoff.formats.json_matrix import read_matrix
+from novikoff.formats.scanning import scan
 from novikoff.jobs import queue
 from novikoff.learning import warming
 from novikoff.storage import schema
@@ -29,6 +33,17 @@ def migrate(database_url: str) -> None:
 def warm_up() -> None:
     """Compile the loops now, or load them from Numba's cache, so that no request has to."""
     warming.warm_up()
+
+
+def warm_up_readers() -> None:
+    read_matrix(msgspec.Raw(b"[[1]]"), 1, 1)
+    scan(
+        np.frombuffer(b"1\n", np.uint8),
+        ord(","),
+        ord("."),
+        np.empty((1, 1)),
+        np.empty((1, 1), np.int64),
+    )
 
 
 def check_ready(database: Database) -> None:

@@ -51,6 +51,7 @@ def serve(settings: Settings, address: str, port: int, with_worker: bool) -> Non
     multiprocessing.set_start_method("spawn", force=True)
     log.info("Compiling the training loop; this takes some seconds the first time only")
     setup.warm_up()
+    setup.warm_up_readers()
     server = Granian(
         "novikoff",
         address=address,
@@ -72,6 +73,7 @@ def _load_app(settings: Settings, url: str) -> Flask:
     logs.start(settings)
     lifetime.end_with_parent()
     setup.warm_up()
+    setup.warm_up_readers()
     app = create_app(settings)
     app.register_blueprint(pages.routes)
     with app.app_context():
