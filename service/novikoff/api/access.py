@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import ipaddress
 import re
+from functools import lru_cache
 
 from flask import Flask, Response, request
 from werkzeug.datastructures import WWWAuthenticate
@@ -35,6 +36,7 @@ def is_open(path: str) -> bool:
     return path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
 
 
+@lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     """
     >>> [is_loopback(host) for host in ("localhost", "::1", "127.0.0.1.example.com", "0.0.0.0")]

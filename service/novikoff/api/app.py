@@ -1,6 +1,7 @@
 """Put the application together."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -47,9 +48,15 @@ class _Json(JSONProvider):
         return Response(body + b"\n", mimetype="application/json")
 
 
+class _Flask(Flask):
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """Nothing here is async, and Flask would check a dozen functions for it per request."""
+        return func
+
+
 def create_app(settings: Settings) -> Flask:
     """Build the application. Nothing connects to the database until a request needs it."""
-    app = Flask("novikoff", static_folder=None)
+    app = _Flask("novikoff", static_folder=None)
     app.json = _Json(app)
     app.config["MAX_CONTENT_LENGTH"] = settings.limits.body_bytes
     app.extensions["novikoff"] = Service(Context(settings))

@@ -12,6 +12,8 @@ from novikoff.api import metrics
 from novikoff.storage.ids import is_id, new_id
 
 _PROBES = {"/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready"}
+# A line in the log would be a good part of what one of these costs.
+_PREDICTIONS = ("/predict", "/infer")
 _LOGGED_PATH_LENGTH = 200
 
 log = logging.getLogger(__name__)
@@ -38,17 +40,21 @@ def _record(response: Response) -> Response:
     seconds = time.perf_counter() - g.began
     response.headers["X-Request-ID"] = g.request_id
     metrics.count_request(response.status_code, seconds)
+    path = request.path
+    is_routine = response.status_code == 200 and (path in _PROBES or path.endswith(_PREDICTIONS))
+    level = logging.DEBUG if is_routine else logging.INFO
+    if not log.isEnabledFor(level):
+        return response
     # Neither the query nor any header is logged: a misplaced key would be in one of them.
     facts = {
         "method": request.method,
-        "path": request.path[:_LOGGED_PATH_LENGTH],
+        "path": path[:_LOGGED_PATH_LENGTH],
         "status": response.status_code,
         "seconds": round(seconds, 4),
     }
     if created := re.fullmatch(r"/v1/(\w+)s/(\w+)", response.headers.get("Location", "")):
         facts[f"{created[1]}_id"] = created[2]
-    is_routine = request.path in _PROBES and response.status_code == 200
-    log.log(logging.DEBUG if is_routine else logging.INFO, "Request", extra=facts)
+    log.log(level, "Request", extra=facts)
     return response
 
 

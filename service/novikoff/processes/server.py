@@ -1,5 +1,6 @@
 """`novikoff serve`: the API's server, with a worker beside it."""
 
+import gc
 import logging
 import multiprocessing
 import socket
@@ -79,4 +80,6 @@ def _load_app(settings: Settings, url: str) -> Flask:
     with app.app_context():
         lifetime.repeat(context().stopping, lifetime.FLUSH_SECONDS, context().tally.flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)
+    # Or each full collection would go through all that was imported, and stall requests.
+    gc.freeze()
     return app
