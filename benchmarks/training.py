@@ -1,6 +1,5 @@
 """The training loop and the verdict, in this process, against scikit-learn and SciPy."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +16,7 @@ from novikoff.learning.margin.guess import signed_rows
 from novikoff.learning.recipe import Recipe
 from novikoff.learning.state import State
 from novikoff.learning.training import Training
+from novikoff.settings import usable_cores
 
 ROUNDS = 5
 
@@ -40,7 +40,7 @@ def _train(features: Features, signs: list[Floats], recipe: Recipe, epochs: int)
     going = trainings = [
         Training(rows, recipe, epochs, State.start(rows, recipe)) for rows in each_rows
     ]
-    with ThreadPoolExecutor(os.cpu_count()) as cores:
+    with ThreadPoolExecutor(usable_cores()) as cores:
         while going:
             stops = (map if len(going) == 1 else cores.map)(Training.advance, going)
             going = [one for one, stop in zip(going, stops, strict=True) if not stop]

@@ -1,0 +1,68 @@
+"""What an earlier release stored still opens, whole, and trains on."""
+
+import base64
+import json
+from datetime import UTC, datetime
+
+import pytest
+import sqlalchemy as sa
+from alembic import command
+
+from novikoff.storage import schema
+from novikoff.storage.database import Database
+from tests.storage.recording import FOLDER, continued
+from tests.support.client import ok
+from tests.support.service import Server
+
+
+def typed(column, value):
+    if value is None:
+        return sa.null()
+    if isinstance(column.type, sa.LargeBinary):
+        return base64.b64decode(value["base64"])
+    if isinstance(column.type, sa.JSON):
+        return json.loads(value)
+    if isinstance(column.type, sa.DateTime):
+        return datetime.fromisoformat(value).replace(tzinfo=UTC)
+    return bool(value) if isinstance(column.type, sa.Boolean) else value
+
+
+def restore(url, revision, tables):
+    database = Database(url)
+    with database.write() as session:
+        connection = session.connection()
+        command.upgrade(schema.alembic_config(connection), revision)
+        for name, rows in tables.items():
+            table = sa.Table(name, sa.MetaData(), autoload_with=connection)
+            for row in rows:
+                values = {key: typed(table.c[key], value) for key, value in row.items()}
+                connection.execute(table.insert().values(values))
+    database.engine.dispose()
+
+
+def as_then(now, then):
+    """Leave out the fields that have been added since."""
+    if isinstance(then, dict):
+        return {name: as_then(now[name], value) for name, value in then.items()}
+    if isinstance(then, list):
+        return [as_then(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+def test_the_newest_schema_has_a_record():
+    newest = max(path.name[:4] for path in FOLDER.parents[2].glob("migrations/versions/*.py"))
+    assert (FOLDER / f"{newest}.json").exists(), "Run `python -m tests.storage.recording`."
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.json")), ids=lambda path: path.stem)
+def test_a_recorded_database_gives_the_recorded_answers(tmp_path, database_url, path):
+    record = json.loads(path.read_text())
+    restore(database_url, path.stem, record["tables"])
+    with Server(tmp_path, database_url) as server:
+        api = server.api
+        for route, then in record["reads"].items():
+            assert as_then(ok(api.get(route)), then) == then
+        for run_id, (rows, then) in record["predictions"].items():
+            assert as_then(api.predict({"id": run_id}, rows), then) == then
+        for run_id, then in record["continued"].items():
+            assert as_then(continued(api, run_id), then) == then
