@@ -52,7 +52,9 @@ def _whole_run(service: Service, name: str, workload: workloads.Workload, target
         lambda: seconds(lambda: service.train(dataset_id, max_epochs=epochs)),
         lambda: seconds(lambda: peer.fit(features, signs)),
     )
-    agree(ours["weights"], peer.coef_[0].tolist())
+    (last,) = service.call("GET", "/v1/runs?limit=1")["runs"]
+    (timed,) = service.call("GET", f"/v1/runs/{last['id']}")["classifiers"]
+    agree([*timed["weights"], timed["bias"]], [*peer.coef_[0].tolist(), peer.intercept_[0]])
     return Result(f"POST to `succeeded`: {name}", *times, "scikit-learn", "s", target)
 
 
@@ -78,6 +80,8 @@ def _sonar_trace(service: Service) -> Iterator[Result]:
         )
         for step in np.random.default_rng(0).integers(1, steps, 300)
     ]
+    (final,) = service.call("GET", f"{path}/trace?from_step={steps}")["steps"]
+    agree(final["weights"], run["classifiers"][0]["weights"])
     at_step, whole = 1000 * np.median(pairs, axis=0)
     yield Result(
         "Weights at a random step of it", at_step, whole, "our `GET /v1/runs/{id}`", "ms", 0.5

@@ -28,15 +28,16 @@ def measure() -> Iterator[Result]:
         np.savez(service.folder / "data.npz", X=features, y=signs, epochs=EPOCHS)
         peers.save_model(service.folder)
         with peers.mlflow(service.folder) as mlflow, peers.mlserver(service.folder) as mlserver:
-            yield from _one_row(features[:1], url, mlflow, mlserver)
+            yield from _one_row(features, url, mlflow, mlserver)
             yield from _many_rows(features[:1000], url, mlserver)
         yield _while_training(service, _json(url, {"features": features[:1].tolist()}))
 
 
-def _one_row(row: Floats, url: str, mlflow: str, mlserver: str) -> Iterator[Result]:
-    ours = _json(url, {"features": row.tolist()})
-    first, second = _json(mlflow, {"inputs": row.tolist()}), _tensor(mlserver, row)
-    agree(ours.send().json()["labels"], first.send().json()["predictions"], _labels(second))
+def _one_row(rows: Floats, url: str, mlflow: str, mlserver: str) -> Iterator[Result]:
+    for row in rows[:100, None]:  # One label alone would agree by chance half the time.
+        ours = _json(url, {"features": row.tolist()})
+        first, second = _json(mlflow, {"inputs": row.tolist()}), _tensor(mlserver, row)
+        agree(ours.send().json()["labels"], first.send().json()["predictions"], _labels(second))
     rates = _rates(ours, first, second)
     yield _result("Predict one row", rates[0], rates[1], "MLflow", 3)
     yield _result("Predict one row", rates[0], rates[2], "MLServer", 2)

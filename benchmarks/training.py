@@ -1,5 +1,6 @@
 """The training loop and the verdict, in this process, against scikit-learn and SciPy."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -79,8 +80,9 @@ def _loop(
 
 
 def _ten_labels() -> Result:
-    """A classifier of ours stops once it has converged. The peer's all run as long as the last."""
+    """Ten rows are mislabelled, or some of ours would converge and do less than the peer."""
     features, labels, epochs = workloads.digits()
+    labels[:10] = np.roll(labels[:10], 1)
     signs = [np.where(labels == label, 1.0, -1.0) for label in np.unique(labels)]
     ours, peer = _race(features, labels.astype(float), signs, Recipe(), epochs)
     work = f"Ten labels on all cores: digits tiled to 100,000 rows, {epochs} epochs"
@@ -94,6 +96,7 @@ def _verdict() -> Result:
     def certified() -> None:
         *_, last = certify(rows, fit_bias=True)
         agree((last.separable, last.settled), (True, True))
+        agree(math.isclose((z @ last.separator.vector).min(), last.margin, rel_tol=1e-9), True)
 
     def feasible() -> None:
         solved = linprog(np.zeros(z.shape[1]), -z, -np.ones(len(z)), bounds=(None, None))

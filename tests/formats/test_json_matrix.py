@@ -10,7 +10,7 @@ from novikoff.formats.json_matrix import read_matrix
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 NUMBERS = st.from_regex(
-    r"-?(0|[1-9][0-9]{0,22})(\.[0-9]{1,25})?([eE][+-]?0?[0-2]?[0-9]{1,2})?", fullmatch=True
+    r"-?(0|[1-9][0-9]{0,22})(\.[0-9]{1,25})?([eE][+-]?0{0,4}[0-2]?[0-9]{1,2})?", fullmatch=True
 )
 VALUES = st.recursive(
     st.integers(-9, 9) | st.booleans() | st.none() | st.text("[]1,", max_size=3),
@@ -25,7 +25,7 @@ def read(text, width):
 @SEEDED
 @given(st.lists(NUMBERS, min_size=1, max_size=8))
 def test_each_number_is_the_float_that_python_reads(texts):
-    expected = np.array([float(text) for text in texts])
+    expected = np.array([float(json.loads(text)) for text in texts])
     found = read("[ [" + " ,\t".join(texts) + "\n]]", len(texts))
     assert found.tobytes() == expected.tobytes() if np.isfinite(expected).all() else found is None
 
@@ -50,7 +50,8 @@ def test_nothing_but_rows_of_numbers_is_taken(value, width):
 
 
 @pytest.mark.parametrize(
-    "text", ["[[1,[2]],[3,4]]", "[[1,2,3],[4]]", "[[1,2],3,4]", "[[1,1e999]]", "[[],[1,2]]"]
+    "text",
+    ["[[1,[2]],[3,4]]", "[[1,2,3],[4]]", "[[1,2],3,4]", "[[1,1e999]]", "[[3e00005]]", "[[],[1,2]]"],
 )
 def test_near_misses_are_declined(text):
     assert read(text, 2) is None

@@ -81,10 +81,13 @@ def test_another_label_column_reads_the_file_again_and_leaves_no_copy(visit, pag
     visit.upload("kinds.csv", "id,kind,size,big\n1,a,1,no\n2,b,2,no\n3,a,3,yes\n4,b,4,yes\n")
     options = page.get_by_label("Label column").locator("option")
     expect(options).to_have_text(["id", "kind", "size", "big"])
+    page.get_by_label("Most epochs").fill("77")
+    page.get_by_label("Most epochs").blur()
     visit.choose("Label column", "kind")
     expect(page.get_by_role("list", name="Labels")).to_have_text(
         "a 2 rows b 2 rows", use_inner_text=True
     )
+    expect(page.get_by_label("Most epochs")).to_have_value("77")
     assert [one["name"] for one in api.pages("/v1/datasets", "datasets")].count("kinds.csv") == 1
 
 

@@ -66,8 +66,9 @@ def test_several_labels_get_a_selector_and_many_features_a_view(visit, page, api
     run = api.train(bundled(load_iris), standardize=True)
     visit.open(run, "&step=2")
     expect(visit.figure("After step 2")).to_contain_text("seen edge-on")
-    (step,) = api.steps(run, classifier=0, from_step=2, to_step=2)
-    (scores,) = api.predict(run, [load_iris().data[step["row"]].tolist()], step=2, classifier=0)[
+    # It opens on the first classifier that is not separable.
+    (step,) = api.steps(run, classifier=1, from_step=2, to_step=2)
+    (scores,) = api.predict(run, [load_iris().data[step["row"]].tolist()], step=2, classifier=1)[
         "scores"
     ]
     assert visit.drawn("After step 2", "corrected")["x"] == pytest.approx(scores)

@@ -62,6 +62,8 @@ def _scan(data: Bytes, width: int, cells: Floats, doubts: Integers) -> int:
                     end += 1
                 doubts[doubted, 0], doubts[doubted, 1], doubts[doubted, 2] = filled, at, end
                 doubted += 1
+            elif end - at == 2:  # JSON's -0 is an integer, which has no sign at zero.
+                cells[filled] += 0.0
             filled, at = filled + 1, end
             continue
         if byte == OPEN:

@@ -94,7 +94,7 @@ def number_at(data: Bytes, at: int, decimal: int) -> tuple[float, int]:
         while ZERO <= data[at] <= NINE and at - start < 4:
             exponent = 10 * exponent + data[at] - ZERO
             at += 1
-        if at == start:
+        if at == start or ZERO <= data[at] <= NINE:
             return math.nan, at
         power += direction * exponent
     return sign * _nearest_float(digits, power), at

@@ -1,13 +1,13 @@
 // A table of a dataset's rows, with their cells as they were given.
 
 import { table } from "./dom.js";
-import { number, whole } from "./format.js";
+import { whole } from "./format.js";
 
 const MOST_COLUMNS = 100;
 
 function cell(value) {
   if (value === null) return "missing";
-  return typeof value === "number" ? number(value, 8) : value;
+  return String(value).replace(/^-(?=\d)/, typeof value === "number" ? "−" : "-");
 }
 
 function sparseCells(features) {

@@ -23,7 +23,8 @@ const PREDICTORS = [
   ["averaged", "Averaged"],
 ];
 
-export function trainingForm(dataset, suggested = {}, onTrained) {
+/** `entered` keeps what the user has set, for the form that follows when a file is read again. */
+export function trainingForm(dataset, suggested = {}, entered, onTrained) {
   const labels = dataset.labels.map((one) => one.label);
   const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
   const numeric = (attributes) =>
@@ -55,6 +56,14 @@ export function trainingForm(dataset, suggested = {}, onTrained) {
   const standardize = el("input", { type: "checkbox" });
   const bias = el("input", { type: "checkbox", checked: true });
   const [about, trouble, submit] = [el("p.note"), el("div"), el("button.primary", "Train")];
+  const inputs = { standardize, bias };
+  for (const [name, [, input]] of Object.entries(controls)) inputs[name] = input;
+  delete inputs.positive; // Its choices depend on the label column.
+  for (const [name, input] of Object.entries(inputs)) {
+    const property = input.type === "checkbox" ? "checked" : "value";
+    if (name in entered) input[property] = entered[name];
+    input.addEventListener("change", () => (entered[name] = input[property]));
+  }
 
   function showWhatApplies() {
     const applies = (name, shown) => (fields[name].hidden = controls[name][1].disabled = !shown);

@@ -12,16 +12,16 @@ export function uploader() {
   let dataset = null;
 
   const read = latestOnly(async () => {
-    const { file, example, options } = wanted;
+    const { file, example, options, entered = {} } = wanted;
     const focused = draft.contains(document.activeElement) && document.activeElement.name;
     draft.hidden = false;
     put(draft, loading(`Reading ${(file ?? example).name}…`));
-    const reread = (changed) => choose({ file, options: changed });
+    const reread = (changed) => choose({ file, options: changed, entered });
     await discard();
     try {
       dataset = await (file ? addFile(file, options) : addExample(example));
       const about = await describe(dataset, file && labelField(options, dataset));
-      const form = trainingForm(dataset, example?.suggested, () => (dataset = null));
+      const form = trainingForm(dataset, example?.suggested, entered, () => (dataset = null));
       put(draft, file ? readingForm(about, options, reread) : el("div.stack", about), form);
     } catch (error) {
       const likely = error.facts?.likely_columns;

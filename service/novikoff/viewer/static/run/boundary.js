@@ -146,7 +146,7 @@ export class Boundary {
       sample: this.sample,
       marks,
       meeting: this.#meeting(plane),
-      caption,
+      caption: [caption, ...this.sample.caption].join(" "),
     });
   }
 
@@ -177,9 +177,10 @@ export class Boundary {
         : linearField(plane, sample, separator);
     }
     const length = this.source.run.params.fit_bias ? "length 1, bias included" : "length 1";
-    const caption =
+    const about =
       `The widest margin is γ = ${number(margin)}. The dashed lines lie at scores of ±γ, for weights of ${length}.` +
       (plane.directions && sample.width > 2 ? " This too is a slice." : "");
+    const caption = [about, ...sample.caption].join(" ");
     const marks = [
       { kind: "support", text: "nearest rows", rows: rows.length <= MARKED_SUPPORT ? rows : [] },
     ];

@@ -96,7 +96,7 @@ async function mostCorrected(source, { rows, window_epochs: epochs }) {
     el("h3", "The most corrected rows"),
     el("p.note", `Over ${theLast(epochs)}.`),
     rowTable("Most corrected rows", source.dataset, given, [
-      "Updates",
+      source.run.params.algorithm === "adaline" ? "Mistakes" : "Updates",
       (row) => whole(updates.get(row)),
     ]),
   );

@@ -1,5 +1,7 @@
 // Reads a range of the trace for the charts, thinned to what they can show.
 
+import { oddPrimeFrom } from "./sample.js";
+
 const [FEWEST_POINTS, MOST_POINTS] = [20, 400];
 // This far apart, each point costs the server a replay of its own.
 const [LONG_RANGE, POINTS_IN_A_LONG_RANGE] = [500_000, 120];
@@ -48,9 +50,14 @@ export class History {
       this.points,
       to - from > LONG_RANGE ? POINTS_IN_A_LONG_RANGE : Infinity,
     );
+    const swing = source.classifier.oscillation;
     const [steps, epochs] = await Promise.all([
-      thinned(from, to, points, (from_step, to_step, every) =>
-        source.steps({ from_step, to_step, every, ...query }),
+      thinned(
+        from,
+        to,
+        points,
+        (from_step, to_step, every) => source.steps({ from_step, to_step, every, ...query }),
+        swing?.cycle?.period_updates ?? swing?.updates_per_epoch.max,
       ),
       this.#epochs(from, to, points),
     ]);
@@ -77,9 +84,11 @@ export class History {
 }
 
 /** Evenly spaced items, and the last one wherever it falls. */
-async function thinned(first, last, points, read) {
+async function thinned(first, last, points, read, period) {
   if (last < first) return { items: [], every: 1 };
-  const every = Math.max(1, Math.ceil((last - first) / points));
+  // A stride in step with an oscillation would draw one phase of it as a trend.
+  let every = last - first <= points ? 1 : oddPrimeFrom(Math.ceil((last - first) / points));
+  while (every > 1 && period && period % every === 0) every = oddPrimeFrom(every + 1);
   const parts = await Promise.all([
     read(first, last, every),
     (last - first) % every ? read(last, last, 1) : [],

@@ -6,7 +6,7 @@ import { shortened } from "../format.js";
 // Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 export const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 export const [INK, GREY, GRID] = ["#1c2430", "#5b6675", "#eceef1"];
-export const MARGIN = { l: 60, r: 14, t: 8, b: 44 };
+export const MARGIN = { l: 74, r: 14, t: 8, b: 44 };
 
 // On a touch screen, a drag must scroll the page.
 export const CAN_DRAG = matchMedia("(pointer: fine)").matches;

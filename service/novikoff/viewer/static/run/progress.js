@@ -57,5 +57,7 @@ function noteOn(run) {
   if (run.status === "queued") return "Waiting for a worker.";
   if (run.classifiers.every((one) => one.stop_reason))
     return "Deciding whether the data is separable.";
+  if (run.params.algorithm === "dual" && !run.progress.updates)
+    return "Getting ready. The first dual run on a machine compiles its loop, for up to a minute.";
   return "You can leave this page. A cancelled run keeps its steps so far.";
 }

@@ -88,7 +88,10 @@ export class Proof {
       this.charts[0],
       ["w·u", "alignment"],
       ["kηγ", "alignment_floor"],
-      "Each update moves w at least ηγ along the best separator u.",
+      "Each update moves w at least ηγ along the best separator u." +
+        (values("alignment_floor").at(-1) < 0
+          ? " Here γ is smaller than rounding can be, and the floor is lowered to allow for that."
+          : ""),
     );
     await draw(
       this.charts[1],

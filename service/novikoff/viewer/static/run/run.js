@@ -3,7 +3,7 @@
 import { address } from "../address.js";
 import { get, isPending, runPath } from "../api.js";
 import { el, failure, field, fill, put, select } from "../dom.js";
-import { count, runName } from "../format.js";
+import { runName } from "../format.js";
 import { explore } from "./explorer.js";
 import { loadPlotly } from "./plotting.js";
 import { follow } from "./progress.js";
@@ -29,7 +29,13 @@ export async function showRun(main, id) {
   const named = run.classifiers.findIndex(
     (one) => String(one.positive_label) === address.get("classifier"),
   );
-  const first = Math.max(named, 0);
+  // The verdict is about the classifier that fared worst, so that one is shown first.
+  const first = [
+    named,
+    run.classifiers.findIndex((one) => one.separable === false),
+    run.classifiers.findIndex((one) => one.oscillation),
+    0,
+  ].find((index) => index >= 0);
 
   function show(index) {
     const pane = el("div.sections");
@@ -52,7 +58,7 @@ export async function showRun(main, id) {
 function selector(run, chosen, show) {
   const outcome = (one) => {
     if (one.separable === false) return "not separable";
-    return one.stop_reason === "converged" ? "converged" : count(one.updates, "update");
+    return one.oscillation ? "not converged" : "converged";
   };
   const options = run.classifiers.map((one, index) => [
     index,

@@ -22,7 +22,7 @@ export async function loadSample(source, marked) {
 }
 
 // Labels often alternate or repeat in short patterns, which a stride with small factors would hide.
-function oddPrimeFrom(least) {
+export function oddPrimeFrom(least) {
   const isPrime = (n) => {
     for (let factor = 3; factor * factor <= n; factor += 2) if (n % factor === 0) return false;
     return true;

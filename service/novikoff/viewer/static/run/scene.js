@@ -49,7 +49,7 @@ export function drawScene(
     const beyond = marked
       .flatMap((mark) => mark.rows)
       .filter((row) => !byNumber.has(row.row) && signOf(row) === side.sign);
-    const all = [...own, ...beyond];
+    const all = [...own, ...beyond].sort((a, b) => isWrong(a) - isWrong(b));
     return {
       ...columns(all.map(plane.place)),
       mode: "markers",
