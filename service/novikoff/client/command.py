@@ -43,6 +43,7 @@ UPLOAD: dict[str, tuple[Any, str]] = {
     "drop": (list, "Columns to leave out."),
     "keep": (list, "Columns to use although they look like ids, dates or free text."),
     "categorical": (list, "Columns of numbers that are categories."),
+    "one_label": (bool, "Take rows that all have one label, to continue a run on."),
     "missing": (str, "What to do with missing cells: mean, drop or reject."),
     "format": (str, "The file's format. By default it is detected, as are the next seven."),
     "header": (bool, "Whether the first row names the columns."),
