@@ -99,6 +99,7 @@ def test_serve_replaces_a_dead_or_frozen_child_and_leaves_none_behind(tmp_path):
         assert api.run(run)["status"] == "running"
         assert metric(api, "takeovers_total") >= 3
         strike("Serving at", signal.SIGKILL)
+        eventually(server.is_ready)  # It logs that line just before it listens.
         await_checkpoint()
 
         family = server.family()

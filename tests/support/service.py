@@ -126,13 +126,13 @@ class Server(Process):
         self.url = f"http://127.0.0.1:{self.port}"
         super().__init__(folder, database_url, "serve", "--port", str(self.port), *flags, **options)
         try:
-            eventually(self._is_ready, START_SECONDS)
+            eventually(self.is_ready, START_SECONDS)
         except BaseException:
             self.kill()
             raise
         self.api = Client(self.url)
 
-    def _is_ready(self):
+    def is_ready(self):
         assert self.process.poll() is None, self.log
         with contextlib.suppress(httpx.TransportError):
             return httpx.get(f"{self.url}/readyz", trust_env=False).is_success
