@@ -1,3 +1,5 @@
+from itertools import product
+
 import numba
 import numpy as np
 import pytest
@@ -40,3 +42,11 @@ def test_a_repeat_beyond_the_window_is_not_seen():
 @pytest.mark.parametrize("other", [[2, 1, 3], [-1, -2, 3], [1, 2, np.nextafter(3, 4)]])
 def test_a_state_that_only_looks_alike_is_no_repeat(other):
     assert remember(new_window(np.array([1.0, 2, 3])), 1, np.array(other, float)) == 0
+
+
+@pytest.mark.parametrize("length", [1, 2, 5, 6])
+def test_each_half_of_a_fingerprint_tells_all_small_states_apart(length):
+    fingerprint, places = numba.njit(cycle.fingerprint), np.arange(length)
+    states = list(product([0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 5e-324], repeat=length))
+    halves = zip(*(fingerprint(np.array(state), places) for state in states), strict=True)
+    assert [len(set(half)) for half in halves] == [len(states)] * 2

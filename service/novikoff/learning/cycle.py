@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats
 from novikoff.learning.compiled import inner
+from novikoff.learning.fast.lanes import folded_product
 from novikoff.learning.matrix import Columns
-from novikoff.learning.splitmix import GOLDEN, scramble
+from novikoff.learning.splitmix import scramble
 
 WINDOW_EPOCHS = 1000
 
@@ -22,14 +23,22 @@ def new_window() -> Window:
 
 
 @inner
+def fingerprint(values: Floats, places: Columns) -> tuple[np.uint64, np.uint64]:
+    """Take in two values with each product, as wyhash does, in two chains of their own keys."""
+    patterns, last = values.view(np.uint64), len(places) - 1
+    first_key, second_key = scramble(np.uint64(1)), scramble(np.uint64(2))
+    first, second = scramble(np.uint64(3)), scramble(np.uint64(4))
+    for at in range(0, len(places), 2):
+        one, other = patterns[places[at]], patterns[places[min(at + 1, last)]]
+        first = folded_product(one ^ first_key, other ^ first)
+        second = folded_product(other ^ second_key, one ^ second)
+    return first, second
+
+
+@inner
 def remember(window: Window, epoch: int, values: Floats, places: Columns) -> int:
     """Record how `epoch` closed. Return how many epochs ago that state last stood, or 0."""
-    first, second = np.uint64(1), np.uint64(2)
-    patterns = values.view(np.uint64)
-    for place in places:
-        first = scramble(first ^ patterns[place])
-        second = scramble(second + patterns[place] + GOLDEN)
-
+    first, second = fingerprint(values, places)
     size = window.shape[1]
     filled = min(epoch, size)
     # Counting vectorises and nearly always gives 0; only then is the place looked for.

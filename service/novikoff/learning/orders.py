@@ -66,7 +66,7 @@ def next_in_sequence(
     for visit in range(start, end):
         row = sequence[visit]
         if gram is None:
-            look_ahead(problem.features, vector, sequence, visit)
+            look_ahead(problem.features, sequence, visit)
         scored = score_of(problem, gram, vector, row)
         if every_row or _halts(problem.signs[row], scored):
             return Found(row, scored, visit, visit - start + 1)

@@ -31,7 +31,7 @@ class Problem(NamedTuple):
     signs: Floats
     multipliers: Floats
     live: Columns
-    """The places in the vector that a step can change, the bias last.
+    """Places in the vector, among them all that a step can change, the bias last.
 
     Work done once an epoch keeps to these, so that empty columns cost nothing.
     """
@@ -71,7 +71,8 @@ def vector_length(rows: Rows, recipe: Recipe) -> int:
 
 def _live(matrix: Matrix, rows: Rows, recipe: Recipe) -> Columns:
     length = vector_length(rows, recipe)
-    if recipe.is_dual or matrix.dense:
+    # Looking for the empty columns pays only where they must be many.
+    if recipe.is_dual or matrix.dense or len(matrix.columns) >= length:
         return np.arange(length, dtype=np.uint32)
     live = np.zeros(length, bool)
     _mark(matrix.columns, live)

@@ -1,4 +1,4 @@
-"""Vector operations and prefetching, which Numba's language lacks.
+"""Vector operations, prefetching and a wide product, which Numba's language lacks.
 
 They are written in LLVM's portable form, which it lowers to whatever the CPU has.
 """
@@ -127,6 +127,15 @@ def _prefetch(_: Any, array: Any, first: Any, count: Any) -> Any:
     return types.void(array, types.intp, types.intp), emit
 
 
+def _folded_product(_: Any, left: Any, right: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide, word = ir.IntType(128), ir.IntType(64)
+        product = builder.mul(*(builder.zext(value, wide) for value in values))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), word)
+
+    return types.uint64(types.uint64, types.uint64), emit
+
+
 dot = cast(Callable[[Singles, Shorts, int], float], intrinsic(_dot))
 """Sum the products in float32, each lane on its own and then the lanes in any order.
 
@@ -138,3 +147,6 @@ add_multiple = cast(Callable[[Singles, Shorts, int, float], None], intrinsic(_ad
 
 prefetch = cast(Callable[[NDArray[Any], int, int], None], intrinsic(_prefetch))
 """Ask for so many elements from a place on to be cached. A place beyond the array is harmless."""
+
+folded_product = cast(Callable[[np.uint64, np.uint64], np.uint64], intrinsic(_folded_product))
+"""The upper half of a 128-bit product, xor its lower half."""
