@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -89,17 +89,26 @@ class Examples:
 
     def gather(self, rows: Integers) -> tuple[Block, Integers]:
         """Fetch rows that include `rows`, and say where each of those is among them."""
-        if self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.categories:
+        if self._is_at_hand():
             return self.whole, rows
         distinct, places = np.unique(rows, return_inverse=True)
         return self._encoded(self.context.blocks.gather(self.dataset, distinct)), places
 
     def source(self, label_code: int) -> RowSource:
+        all_rows = cache(partial(self.rows, label_code))
+
         def fetch(rows: Integers) -> tuple[Rows, Integers]:
+            if self._is_at_hand():
+                return all_rows(), rows
             block, places = self.gather(rows)
             return self._signed(block, label_code), places
 
         return fetch
+
+    def _is_at_hand(self) -> bool:
+        """Say whether all rows are loaded already, or would cost no more than a few."""
+        is_small = self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.categories
+        return is_small or "whole" in vars(self)
 
     def _encoded(self, block: Block) -> Block:
         aligned = self._alignment.apply(block)
