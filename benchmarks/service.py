@@ -28,7 +28,8 @@ class Service:
         return self.http.request(method, path, **options).raise_for_status().json()
 
     def upload(self, content: bytes) -> str:
-        return str(self.call("POST", "/v1/datasets", content=content)["id"])
+        # Given bytes, the client would copy all that is left after each piece that it sends.
+        return str(self.call("POST", "/v1/datasets", content=io.BytesIO(content))["id"])
 
     def add(self, features: Floats, labels: Floats) -> str:
         file = io.BytesIO()

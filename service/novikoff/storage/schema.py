@@ -64,8 +64,11 @@ def use_write_ahead_log(database: Database) -> None:
     while True:
         try:
             with database.engine.connect() as connection:
-                # Deleting then gives the space back. Only a file with no page yet can be told so.
+                # Only a file with no page yet can be told these.
                 if not connection.exec_driver_sql("PRAGMA page_count").scalar():
+                    # A dataset is stored in two thirds of the time that 4 KiB pages take.
+                    connection.exec_driver_sql("PRAGMA page_size = 16384")
+                    # Deleting then gives the space back.
                     connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             return
