@@ -7,11 +7,15 @@ import re
 from functools import lru_cache
 
 from flask import Flask, Response, request
-from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.datastructures import Headers, WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from novikoff.api.current import context
 from novikoff.errors import quoted
+from novikoff.settings import Settings
+
+# Keeps a browser from taking users' text for a page or a script.
+NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
 
 _OPEN_PATHS = {
     "/",
@@ -27,7 +31,9 @@ _READING = {"GET", "HEAD", "OPTIONS"}
 
 
 def install(app: Flask) -> None:
-    app.before_request(_check)
+    app.before_request(
+        lambda: check(context().settings, request.method, request.path, request.headers)
+    )
     app.after_request(_forbid_sniffing)
 
 
@@ -48,20 +54,19 @@ def is_loopback(host: str) -> bool:
         return host.lower().removesuffix(".").rpartition(".")[2] == "localhost"
 
 
-def _check() -> None:
-    settings = context().settings
+def check(settings: Settings, method: str, path: str, headers: Headers) -> None:
     if settings.api_keys:
-        if not (request.method in _READING and is_open(request.path)):
-            _check_key(settings.api_keys)
+        if not (method in _READING and is_open(path)):
+            _check_key(settings.api_keys, headers)
         return
     if not settings.open_access:
-        _check_host()
-    if request.method not in _READING:
-        _check_origin()
+        _check_host(headers)
+    if method not in _READING:
+        _check_origin(headers)
 
 
-def _check_key(keys: tuple[str, ...]) -> None:
-    scheme, _, sent = request.headers.get("Authorization", "").partition(" ")
+def _check_key(keys: tuple[str, ...], headers: Headers) -> None:
+    scheme, _, sent = headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         detail = "This route needs an API key. Send the header `Authorization: Bearer KEY`."
     # Digests have one length, and every key is tried, so the time taken tells nothing.
@@ -76,9 +81,9 @@ def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
-def _check_host() -> None:
+def _check_host(headers: Headers) -> None:
     """A web page can point its own name at 127.0.0.1, but cannot hide that name."""
-    host = request.headers.get("Host", "localhost")
+    host = headers.get("Host", "localhost")
     if not is_loopback(re.sub(r":[0-9]*$", "", host).strip("[]")):
         raise Forbidden(
             f"Host: without an API key the server answers only to localhost, not {quoted(host)}. "
@@ -86,13 +91,13 @@ def _check_host() -> None:
         )
 
 
-def _check_origin() -> None:
+def _check_origin(headers: Headers) -> None:
     """A browser says where a request comes from. Other clients send neither header."""
-    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
+    site, origin = headers.get("Sec-Fetch-Site"), headers.get("Origin")
     if site is not None:
         is_own = site in ("same-origin", "none")
     else:
-        is_own = origin is None or origin.partition("://")[2] == request.headers.get("Host")
+        is_own = origin is None or origin.partition("://")[2] == headers.get("Host")
     if not is_own:
         raise Forbidden(
             "Origin: without an API key the server takes no changes from another site's pages. "
@@ -101,6 +106,5 @@ def _check_origin() -> None:
 
 
 def _forbid_sniffing(response: Response) -> Response:
-    """Keep a browser from taking users' text for a page or a script."""
-    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.set(*NO_SNIFFING)
     return response

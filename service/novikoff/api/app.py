@@ -30,6 +30,7 @@ from novikoff.api import (
     traces,
 )
 from novikoff.api.current import Service
+from novikoff.api.shortcut import Shortcut
 from novikoff.operations.context import Context
 from novikoff.settings import Settings
 
@@ -59,7 +60,8 @@ def create_app(settings: Settings) -> Flask:
     app = _Flask("novikoff", static_folder=None)
     app.json = _Json(app)
     app.config["MAX_CONTENT_LENGTH"] = settings.limits.body_bytes
-    app.extensions["novikoff"] = Service(Context(settings))
+    app.extensions["novikoff"] = service = Service(Context(settings))
+    app.wsgi_app = Shortcut(service, app.wsgi_app)  # type: ignore[method-assign]
     app.after_request(bodies.close_if_unread)
     problems.install(app)
     recording.install(app)

@@ -17,7 +17,7 @@ from werkzeug.formparser import FormDataParser
 from novikoff.errors import InvalidError, MalformedError, quoted
 from novikoff.limits import MIB
 
-_IN_MEMORY = 8 * MIB
+IN_MEMORY = 8 * MIB
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def upload() -> Iterator[Upload]:
         )
     with ExitStack() as parts:
         body: IO[bytes]
-        if (request.content_length or math.inf) <= _IN_MEMORY:
+        if (request.content_length or math.inf) <= IN_MEMORY:
             body = io.BytesIO(b"".join(_pieces()))
         else:
             body = parts.enter_context(TemporaryFile())
@@ -96,7 +96,7 @@ def _pieces() -> Iterator[bytes]:
     if promised is not None and promised > limit:
         raise RequestEntityTooLarge
     # Each read waits on the server's own threads, so a small body is taken in one.
-    while received != promised and (piece := stream.read(_IN_MEMORY)):
+    while received != promised and (piece := stream.read(IN_MEMORY)):
         received += len(piece)
         if received > limit:
             raise RequestEntityTooLarge

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from flask import Response, request
+from flask import Response
 from prometheus_client import generate_latest
 from prometheus_client.core import (
     CounterMetricFamily,
@@ -16,6 +16,7 @@ from prometheus_client.core import (
 from novikoff.api.current import context
 from novikoff.api.routing import Routes
 from novikoff.operations import census
+from novikoff.storage.counters import Tally
 
 routes = Routes("metrics", "For Prometheus.")
 
@@ -31,11 +32,8 @@ def get_metrics() -> Response:
     return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
-def count_request(status: int, seconds: float) -> None:
-    # Only what matched a route is named, so that callers cannot make up new series.
-    rule = request.url_rule
-    route = (request.method, rule.rule) if rule else ("other", "other")
-    tally = context().tally
+def count_request(tally: Tally, route: tuple[str, str], status: int, seconds: float) -> None:
+    """`route` is a method and a rule."""
     tally.add("requests", *route, str(status))
     tally.add("request_seconds", *route, amount=seconds)
     tally.add("request_buckets", *route, next(top for top in _BUCKETS if seconds <= float(top)))

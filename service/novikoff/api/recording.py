@@ -6,10 +6,14 @@ import time
 from contextlib import ExitStack
 
 from flask import Flask, Response, g, request
+from werkzeug.datastructures import Headers
 
 from novikoff import logs
 from novikoff.api import metrics
+from novikoff.api.current import context
 from novikoff.storage.ids import is_id, new_id
+
+ID_HEADER = "X-Request-ID"
 
 _PROBES = {"/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready"}
 # A line in the log would be a good part of what one of these costs.
@@ -26,10 +30,13 @@ def install(app: Flask) -> None:
     app.teardown_request(_end)
 
 
+def request_id(headers: Headers) -> str:
+    given = headers.get(ID_HEADER, "")
+    return given if re.fullmatch(r"[\w.:=-]{1,128}", given, re.ASCII) else new_id()
+
+
 def _begin() -> None:
-    g.began = time.perf_counter()
-    given = request.headers.get("X-Request-ID", "")
-    g.request_id = given if re.fullmatch(r"[\w.:=-]{1,128}", given, re.ASCII) else new_id()
+    g.began, g.request_id = time.perf_counter(), request_id(request.headers)
     named = (request.view_args or {}).items()
     ids = {name: value for name, value in named if name.endswith("_id") and is_id(value)}
     g.log_scope = ExitStack()
@@ -38,8 +45,10 @@ def _begin() -> None:
 
 def _record(response: Response) -> Response:
     seconds = time.perf_counter() - g.began
-    response.headers["X-Request-ID"] = g.request_id
-    metrics.count_request(response.status_code, seconds)
+    response.headers[ID_HEADER] = g.request_id
+    # Only what matched a route is named, so that callers cannot make up new series.
+    route = (request.method, request.url_rule.rule) if request.url_rule else ("other", "other")
+    metrics.count_request(context().tally, route, response.status_code, seconds)
     path = request.path
     is_routine = response.status_code == 200 and (path in _PROBES or path.endswith(_PREDICTIONS))
     level = logging.DEBUG if is_routine else logging.INFO

@@ -98,14 +98,18 @@ class Models:
         self._lock = threading.Lock()
 
     def get(self, run_id: str, step: int | None = None, classifier: str | None = None) -> Model:
-        with self._lock:
-            model = self._cache.get(run_id)
+        model = self.at_hand(run_id)
         if model is None:
             model = self._load(run_id)
             if model.nbytes <= self._cache.maxsize:
                 with self._lock:
                     self._cache[run_id] = model
         return self.narrowed(model, run_id, step, classifier)
+
+    def at_hand(self, run_id: str) -> Model | None:
+        """Give the model only if that needs no database."""
+        with self._lock:
+            return self._cache.get(run_id)
 
     def narrowed(
         self, model: Model, run_id: str, step: int | None, classifier: str | None

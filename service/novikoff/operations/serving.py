@@ -38,10 +38,10 @@ class NamedModels:
         self._changed_at = -NAME_SECONDS
 
     def get(self, name: str, version: int | None = None) -> Served:
+        if served := self.at_hand(name, version):
+            return served
         with self._lock:
             known = self._cache.get((name, version))
-        if known and known.asked_at > max(self._changed_at, monotonic() - NAME_SECONDS):
-            return known
         served = self._look_up(name, version, known)
         if self._cache.getsizeof(served) <= self._cache.maxsize:
             with self._lock:
@@ -50,6 +50,13 @@ class NamedModels:
                 if rival is None or rival.version <= served.version:
                     self._cache[name, version] = served
         return served
+
+    def at_hand(self, name: str, version: int | None = None) -> Served | None:
+        """Give the version only if that needs no database."""
+        with self._lock:
+            known = self._cache.get((name, version))
+        oldest = max(self._changed_at, monotonic() - NAME_SECONDS)
+        return known if known and known.asked_at > oldest else None
 
     def note_change(self) -> None:
         """Have this process show at once what it has just committed."""

@@ -1,0 +1,136 @@
+"""The shortcut for predictions answers as the general way does, and skips none of its guards."""
+
+import io
+import json
+import socket
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from flask import request_started
+
+from novikoff.api.app import create_app
+from novikoff.limits import Limits
+from novikoff.operations import predictions, serving
+from novikoff.settings import Settings
+from tests.support.client import LI_HANG, ok
+
+JSON, NPY = "application/json", "application/x-npy"
+ROWS = [[4, 4], [0, 1.5], [2, 1]]
+BODY = json.dumps({"features": ROWS}).encode()
+THREE_LABELS = {"features": [[3, 3], [4, -3], [-1, 1]], "labels": ["a", "bé", "c"]}
+
+
+def saved(rows):
+    file = io.BytesIO()
+    np.save(file, np.array(rows))
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module", params=["runs", "models"])
+def path(request, server):
+    is_named = request.param == "models"
+    run = server.api.train(THREE_LABELS if is_named else LI_HANG)
+    if is_named:
+        ok(server.api.put("/v1/models/short.cut", json={"run_id": run["id"]}))
+    return f"/v1/{request.param}/{'short.cut' if is_named else run['id']}/predict"
+
+
+@pytest.fixture
+def caller(server, path, monkeypatch):
+    """Give a new application's `post`, which also says whether Flask saw the request."""
+    monkeypatch.setattr(predictions, "CACHE_SECONDS", 3600)
+    monkeypatch.setattr(serving, "NAME_SECONDS", 3600)
+
+    @contextmanager
+    def calling(**settings):
+        app, seen = create_app(Settings(database_url=server.database_url, **settings)), []
+
+        def post(body=BODY, query="", method="POST", **headers):
+            seen.clear()
+            headers = {name.replace("_", "-"): value for name, value in headers.items()}
+            headers = {"Content-Type": JSON, "X-Request-ID": "same"} | headers
+            got = app.test_client().open(path + query, method=method, data=body, headers=headers)
+            return (got.status_code, sorted(got.headers), got.data), bool(seen)
+
+        post.context = app.extensions["novikoff"].context
+        with request_started.connected_to(seen.append, app):
+            yield post
+        post.context.database.engine.dispose()
+
+    return calling
+
+
+@pytest.mark.parametrize("accept", ["*/*", JSON, NPY])
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [(BODY, JSON), (b'{"features": [{"x1": 1, "x0": 2}]}', JSON), (saved(ROWS), NPY)],
+    ids=["by position", "by name", "array"],
+)
+def test_a_plain_request_gets_the_general_answer(caller, body, kind, accept):
+    with caller() as post:
+        first, second = (post(body, Content_Type=kind, Accept=accept) for _ in range(2))
+    assert (first[0][0], first[1]) == (200, True)
+    assert second == (first[0], False)
+
+
+UNUSUAL = {
+    "step": {"body": b'{"features": [[1, 1]], "step": 1}'},
+    "unknown field": {"body": b'{"features": [[1, 1]], "stop": 1}'},
+    "null": {"body": b'{"features": null}'},
+    "narrow": {"body": b'{"features": [[1]]}'},
+    "overflow": {"body": b'{"features": [[1e308, 1e308], [1e308, -1e308]]}'},
+    "cut": {"body": BODY[:-1]},
+    "empty": {"body": b""},
+    "mark": {"body": b"\xef\xbb\xbf" + BODY},
+    "records": {"body": b'[{"x0": 1, "x1": 2}]'},
+    "array as JSON": {"body": saved(ROWS)},
+    "cut array": {"body": saved(ROWS)[:-1], "Content_Type": NPY},
+    "NaN": {"body": saved([[np.nan, 1]]), "Content_Type": NPY},
+    "compressed": {"body": saved(ROWS), "Content_Type": NPY, "Content_Encoding": "gzip"},
+    "query": {"query": "?step=0"},
+    "method": {"method": "PUT"},
+    "preference": {"Accept": f"{JSON};q=0.5, {NPY}"},
+    "foreign host": {"Host": "example.com"},
+    "foreign page": {"Origin": "http://example.com"},
+}
+
+
+@pytest.mark.parametrize("request_", UNUSUAL.values(), ids=UNUSUAL)
+def test_an_unusual_request_takes_the_general_way_whole(caller, request_):
+    with caller() as post:
+        cold = post(**request_)
+        assert [post()[1] for _ in range(2)][-1] is False
+        assert post(**request_) == cold
+    assert cold[1]
+
+
+def test_the_key_and_the_limits_hold(caller):
+    key = {"Authorization": "Bearer " + "k" * 32}
+    limits = replace(Limits(), body_bytes=len(BODY), cells=6)
+    with caller(api_keys=("k" * 32,), limits=limits) as post:
+        assert [post(**key)[1] for _ in range(2)] == [True, False]
+        assert post()[0][0] == post(Authorization="Bearer wrong")[0][0] == 401
+        assert post(BODY + b" ", **key)[0][0] == 413
+        assert b"NOVIKOFF_MAX_CELLS" in post(b'{"features":[[1,1],[1,1],[1,1],[1,1]]}', **key)[0][2]
+
+
+def test_both_ways_count_as_one_route(caller):
+    with caller() as post:
+        assert [post()[1] for _ in range(3)] == [True, False, False]
+        amounts = post.context.tally._amounts
+    assert [count for (name, _), count in amounts.items() if name == "requests"] == [3]
+
+
+def test_a_body_that_comes_in_pieces_is_read_whole(server, path):
+    expected = ok(server.api.post(path, json={"features": ROWS}))
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {JSON}\r\n"
+    head += f"Content-Length: {len(BODY)}\r\nConnection: close\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", server.api.base_url.port)) as connection:
+        for piece in (head.encode() + BODY[:5], BODY[5:20], BODY[20:]):
+            connection.sendall(piece)
+            time.sleep(0.05)
+        answer = connection.makefile("rb").read()
+    assert json.loads(answer.partition(b"\r\n\r\n")[2]) == expected
