@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 from flask import request_started
 
+from novikoff.api import metrics
 from novikoff.api.app import create_app
+from novikoff.api.shortcut import Shortcut
 from novikoff.limits import Limits
 from novikoff.operations import predictions, serving
 from novikoff.settings import Settings
@@ -91,6 +93,7 @@ UNUSUAL = {
     "NaN": {"body": saved([[np.nan, 1]]), "Content_Type": NPY},
     "compressed": {"body": saved(ROWS), "Content_Type": NPY, "Content_Encoding": "gzip"},
     "query": {"query": "?step=0"},
+    "upgrade": {"Connection": "Upgrade", "Upgrade": "websocket"},
     "method": {"method": "PUT"},
     "preference": {"Accept": f"{JSON};q=0.5, {NPY}"},
     "foreign host": {"Host": "example.com"},
@@ -124,13 +127,48 @@ def test_both_ways_count_as_one_route(caller):
     assert [count for (name, _), count in amounts.items() if name == "requests"] == [3]
 
 
-def test_a_body_that_comes_in_pieces_is_read_whole(server, path):
-    expected = ok(server.api.post(path, json={"features": ROWS}))
+@contextmanager
+def begun(server, path, body):
+    """Send all of a request but its last byte. Give a function that sends that, and reads."""
     head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {JSON}\r\n"
-    head += f"Content-Length: {len(BODY)}\r\nConnection: close\r\n\r\n"
+    head += f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
     with socket.create_connection(("127.0.0.1", server.api.base_url.port)) as connection:
-        for piece in (head.encode() + BODY[:5], BODY[5:20], BODY[20:]):
+        for piece in (head.encode() + body[:5], body[5:-1]):
             connection.sendall(piece)
             time.sleep(0.05)
-        answer = connection.makefile("rb").read()
-    assert json.loads(answer.partition(b"\r\n\r\n")[2]) == expected
+
+        def finish():
+            connection.sendall(body[-1:])
+            return json.loads(connection.makefile("rb").read().partition(b"\r\n\r\n")[2])
+
+        yield finish
+
+
+def test_a_body_that_comes_in_pieces_is_read_whole(server, path):
+    expected = ok(server.api.post(path, json={"features": ROWS}))
+    with begun(server, path, BODY) as finish:
+        assert finish() == expected
+
+
+def test_a_run_deleted_while_the_body_comes_is_gone(server):
+    run = f"/v1/runs/{server.api.train(LI_HANG)['id']}"
+    ok(server.api.post(f"{run}/predict", json={"features": ROWS}))
+    with begun(server, f"{run}/predict", BODY) as finish:
+        assert server.api.delete(run).status_code == 204
+        assert finish()["status"] == 404
+
+
+def test_a_declined_request_is_timed_from_its_start(caller, monkeypatch):
+    now, content = [1.0], Shortcut._content
+
+    def slowly(*arguments):
+        now[0] += 7
+        return content(*arguments)
+
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(Shortcut, "_content", slowly)
+    monkeypatch.setattr(metrics, "count_request", lambda *given: counted.append(given[-1]))
+    counted = []
+    with caller() as post:
+        assert [post(body)[1] for body in (BODY, BODY, BODY[:-1])] == [True, False, True]
+    assert counted == [7, 7, 7]

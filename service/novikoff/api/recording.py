@@ -14,6 +14,8 @@ from novikoff.api.current import context
 from novikoff.storage.ids import is_id, new_id
 
 ID_HEADER = "X-Request-ID"
+BEGAN = "novikoff.began"
+"""Where in the WSGI environment a request's time is noted, if it began ahead of Flask."""
 
 _PROBES = {"/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready"}
 # A line in the log would be a good part of what one of these costs.
@@ -36,7 +38,8 @@ def request_id(headers: Headers) -> str:
 
 
 def _begin() -> None:
-    g.began, g.request_id = time.perf_counter(), request_id(request.headers)
+    g.began = request.environ.get(BEGAN) or time.perf_counter()
+    g.request_id = request_id(request.headers)
     named = (request.view_args or {}).items()
     ids = {name: value for name, value in named if name.endswith("_id") and is_id(value)}
     g.log_scope = ExitStack()

@@ -28,7 +28,7 @@ from novikoff.operations.predictions import Model
 _JSON = "application/json"
 _PATH = re.compile(r"/v1/(runs|models)/([\w.-]+)/predict", re.ASCII)
 _ANSWERS = {None: _JSON, "*/*": _JSON, _JSON: _JSON, NPY: NPY}
-_UNUSUAL = ("QUERY_STRING", "HTTP_CONTENT_ENCODING", "HTTP_TRANSFER_ENCODING")
+_UNUSUAL = ("QUERY_STRING", "HTTP_CONTENT_ENCODING", "HTTP_TRANSFER_ENCODING", "HTTP_UPGRADE")
 
 
 class _Rows(msgspec.Struct, forbid_unknown_fields=True):
@@ -50,10 +50,13 @@ class Shortcut:
         self._service, self._context, self._general = service, service.context, general
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        began, target, body = time.perf_counter(), self._target(environ), None
-        if target:
+        began = environ[recording.BEGAN] = time.perf_counter()
+        target = body = None
+        if (path := _PATH.fullmatch(environ["PATH_INFO"])) and _is_plain(environ):
             with suppress(Exception):
-                body = self._answer(target, environ)
+                # The body may be slow to come, so the model is looked up after it.
+                if (content := self._content(environ)) and (target := self._target(*path.groups())):
+                    body = self._answer(target, content, environ)
         if target is None or body is None:
             return self._general(environ, start_response)
         headers = [
@@ -69,28 +72,27 @@ class Shortcut:
         start_response("200 OK", headers)
         return [body]
 
-    def _target(self, environ: WSGIEnvironment) -> _Target | None:
-        found = _PATH.fullmatch(environ["PATH_INFO"])
-        if not found or not _is_plain(environ):
+    def _content(self, environ: WSGIEnvironment) -> bytes | None:
+        access.check(self._context.settings, "POST", environ["PATH_INFO"], EnvironHeaders(environ))
+        length = int(environ["CONTENT_LENGTH"])
+        if not 0 < length <= min(bodies.IN_MEMORY, self._context.limits.body_bytes):
             return None
-        if found[1] == "runs":
-            model = self._service.models.at_hand(found[2])
+        content: bytes = environ["wsgi.input"].read(length)
+        # In case the general way has to read it again.
+        environ["wsgi.input"] = io.BytesIO(content)
+        return content if len(content) == length else None
+
+    def _target(self, kind: str, name: str) -> _Target | None:
+        if kind == "runs":
+            model = self._service.models.at_hand(name)
             return _Target("/v1/runs/<run_id>/predict", model, {}) if model else None
-        if not (served := self._service.named.at_hand(found[2])):
+        if not (served := self._service.named.at_hand(name)):
             return None
         more = {"version": served.version, "run_id": served.run_id}
         return _Target("/v1/models/<name>/predict", served.model, more)
 
-    def _answer(self, target: _Target, environ: WSGIEnvironment) -> bytes | None:
-        model, limits, length = target.model, self._context.limits, int(environ["CONTENT_LENGTH"])
-        access.check(self._context.settings, "POST", environ["PATH_INFO"], EnvironHeaders(environ))
-        if not 0 < length <= min(bodies.IN_MEMORY, limits.body_bytes):
-            return None
-        content = environ["wsgi.input"].read(length)
-        # In case the general way has to read it again.
-        environ["wsgi.input"] = io.BytesIO(content)
-        if len(content) != length:
-            return None
+    def _answer(self, target: _Target, content: bytes, environ: WSGIEnvironment) -> bytes:
+        model, limits = target.model, self._context.limits
         if environ["CONTENT_TYPE"] == NPY:
             cells = cells_of(npy.read_npy(content, model.columns, limits), model.columns)
         else:
