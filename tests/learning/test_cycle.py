@@ -50,3 +50,9 @@ def test_each_half_of_a_fingerprint_tells_all_small_states_apart(length):
     states = list(product([0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 5e-324], repeat=length))
     halves = zip(*(fingerprint(np.array(state), places) for state in states), strict=True)
     assert [len(set(half)) for half in halves] == [len(states)] * 2
+
+
+def test_no_later_weights_hide_a_change_in_earlier_ones():
+    # These two would be the fingerprint's keys, had those not been made NaNs.
+    later = [1.0619158963867192e109, -2.0693390969965983e134, 0]
+    assert remember(new_window(np.array([1.0, 2, *later])), 1, np.array([2.0, 2, *later])) == 0

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from novikoff.learning.arrays import Rows
+from novikoff.learning.problem import problem_of
 from novikoff.learning.replay import replay
 from tests.learning import cases, plain_loop
 from tests.learning.cases import LEARNING_RATES, seeded, small_rows
@@ -50,3 +52,17 @@ def test_a_step_asked_for_twice_has_its_score_both_times(cells):
         ours.chunks[0], np.array([2, 2, 2, 7, 7]), ours.recipe, ours.source, cells=cells
     )
     assert np.concatenate([piece.scores for piece in pieces]).tolist() == [7, 7, 7, 2, 2]
+
+
+def test_a_short_log_costs_no_pass_over_all_rows(monkeypatch):
+    made = []
+
+    def counting(rows, *more, **options):
+        made.append(len(rows.signs))
+        return problem_of(rows, *more, **options)
+
+    features = np.tile(cases.LI_HANG.features, (1000, 1))
+    ours = run(Rows(features, np.tile(cases.LI_HANG.signs, 1000)))
+    monkeypatch.setattr("novikoff.learning.replay.problem_of", counting)
+    (piece,) = replay(ours.chunks[0], np.array([7]), ours.recipe, lambda log: (ours.rows, log))
+    assert (piece.states.vectors.tolist(), made) == ([[1, 1, -3]], [7])

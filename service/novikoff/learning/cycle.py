@@ -14,6 +14,7 @@ from novikoff.learning.matrix import Columns
 from novikoff.learning.splitmix import scramble
 
 WINDOW_EPOCHS = 1000
+_NAN = np.uint64(0x7FF8 << 48)
 
 Window = NDArray[np.uint64]
 
@@ -26,7 +27,8 @@ def new_window() -> Window:
 def fingerprint(values: Floats, places: Columns) -> tuple[np.uint64, np.uint64]:
     """Take in two values with each product, as wyhash does, in two chains of their own keys."""
     patterns, last = values.view(np.uint64), len(places) - 1
-    first_key, second_key = scramble(np.uint64(1)), scramble(np.uint64(2))
+    # A value equal to a key would wipe out its chain, so the keys are NaNs.
+    first_key, second_key = scramble(np.uint64(1)) | _NAN, scramble(np.uint64(2)) | _NAN
     first, second = scramble(np.uint64(3)), scramble(np.uint64(4))
     for at in range(0, len(places), 2):
         one, other = patterns[places[at]], patterns[places[min(at + 1, last)]]

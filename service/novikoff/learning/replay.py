@@ -88,7 +88,7 @@ class _Cursor:
         self._log, self._recipe, self._source = log, recipe, source
         self._vector = chunk.start.copy()
         self._done, self._last_score = 0, math.nan
-        self._stride = max(1, cells // chunk.row_cells)
+        self._row_cells, self._stride = chunk.row_cells, max(1, cells // chunk.row_cells)
         self._held: Problem | None = None
         self._gram: Gram | None = None
         self.support: Support | None = None
@@ -116,6 +116,9 @@ class _Cursor:
             problem, log = self._held, self._log[self._done : end]
             if problem is None:
                 rows, log = self._source(log)
+                # Making a problem takes a pass over its rows, which a short log does not repay.
+                if len(rows.signs) > len(log) * self._row_cells:
+                    rows, log = rows.at(log), np.arange(len(log))
                 problem = problem_of(rows, self._recipe, replay_only=True)
             reached = int(np.searchsorted(offsets, end, "right"))
             wanted = offsets[kept:reached] - self._done
