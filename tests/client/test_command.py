@@ -107,7 +107,13 @@ def test_upload_warnings_go_to_standard_error(server):
     code, out, err = train(server.url, b"x,label\n1,a\n?,b\n3,b\n", "--json")
     warnings = json.loads(out)["dataset"]["warnings"]
     assert (code, bool(warnings)) == (0, True)
-    assert err.splitlines() == [f"Warning: {warning}" for warning in warnings]
+    assert err.splitlines() == [f"Warning: {w}".replace("`missing", "`--missing") for w in warnings]
+
+
+def test_the_label_column_is_named_and_advice_names_flags(server):
+    assert 'labels in column "label": -1 (1), 1 (2)' in train(server.url, POINTS)[1]
+    code, _, err = train(server.url, b"a,b\n1,0.5\n2,0.25\n3,0.75\n")
+    assert (code, "`--label-column` or `--label-index`" in err) == (3, True)
 
 
 @pytest.mark.parametrize("ending", ["interrupt", "cancel"])

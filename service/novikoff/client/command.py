@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Callable, Iterable
 from typing import IO, Any
 
@@ -45,11 +46,11 @@ UPLOAD: dict[str, tuple[Any, str]] = {
     "categorical": (list, "Columns of numbers that are categories."),
     "one_label": (bool, "Take rows that all have one label, to continue a run on."),
     "missing": (str, "What to do with missing cells: mean, drop or reject."),
-    "format": (str, "The file's format. By default it is detected, as are the next seven."),
+    "encoding": (str, "The character set; by default UTF-8."),
+    "format": (str, "The file's format. By default it is detected, as are the next six."),
     "header": (bool, "Whether the first row names the columns."),
     "delimiter": (str, "One character, tab or whitespace."),
     "decimal": (str, "The decimal mark."),
-    "encoding": (str, "The character set."),
     "sheet": (str, "The sheet of a workbook."),
     "skip_lines": (int, "Lines above the table."),
     "index_base": (int, "The index of the first feature in a LIBSVM file."),
@@ -78,6 +79,26 @@ KERNEL: dict[str, tuple[Any, str]] = {
     "coef0": (float, "For the polynomial kernel."),
     "degree": (int, "For the polynomial kernel."),
 }
+
+
+def as_flags(message: str) -> str:
+    """
+    >>> as_flags("Give `label_column` or header=true, not `x` or a=b.")
+    'Give `--label-column` or --header, not `x` or a=b.'
+    """
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found["name"] or found["set"], found["value"]
+        if name not in UPLOAD:
+            return found[0]
+        dashed = name.replace("_", "-")
+        if value is None:
+            return f"`--{dashed}`"
+        if UPLOAD[name][0] is bool:
+            return f"--{dashed}" if value == "true" else f"--no-{dashed}"
+        return f"--{dashed}={value}"
+
+    return re.sub(r"`(?P<name>\w+)`|(?<= )(?P<set>\w+)=(?P<value>\w+)", flag, message)
 
 
 def _api_options(command: Command) -> Command:

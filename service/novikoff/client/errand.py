@@ -12,6 +12,7 @@ from typing import IO, Any
 import click
 
 from novikoff.client import report
+from novikoff.client.command import as_flags
 from novikoff.client.connection import Connection
 from novikoff.client.outcomes import CommandError, Exit
 
@@ -59,12 +60,15 @@ class Errand:
         # A pipe does not know its length, which the request must state.
         content = file if file.seekable() else io.BytesIO(file.read())
         files = {"file": (name, content, "application/octet-stream")}
-        dataset = self._server.send("POST", "/v1/datasets", params=options, files=files)
+        try:
+            dataset = self._server.send("POST", "/v1/datasets", params=options, files=files)
+        except CommandError as error:
+            raise CommandError(error.code, as_flags(error.detail)) from None
         self._found["dataset"] = dataset
         if not self._as_json:
             report.say(report.of_dataset(dataset))
         for warning in dataset["warnings"]:
-            report.say(f"Warning: {warning}", True)
+            report.say(f"Warning: {as_flags(warning)}", True)
 
     def _start(self, params: View) -> None:
         dataset = self._found["dataset"]

@@ -38,7 +38,9 @@ def of_dataset(dataset: View) -> str:
     if len(labels) > _SHOWN_LABELS:
         labels[_SHOWN_LABELS:] = [f"{len(labels) - _SHOWN_LABELS:,} more"]
     size = f"{_counted(dataset['n_rows'], 'row')}, {_counted(dataset['n_features'], 'feature')}"
-    return _entry("Dataset", f"{size}; labels {', '.join(labels)}")
+    column = dataset["detected"].get("label_column")
+    source = f" in column {_label(column)}:" if column else ""
+    return _entry("Dataset", f"{size}; labels{source} {', '.join(labels)}")
 
 
 def of_progress(run: View) -> str:
