@@ -96,3 +96,17 @@ def test_a_small_split_is_evaluated_however_its_types_were_detected(api):
     problem(api.post("/v1/datasets", content=lonely), 422, "one_label=true")
     body = {"dataset_id": api.upload(lonely, one_label=True, keep="b")["id"]}
     assert ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body))["accuracy"] == 1
+
+
+@pytest.mark.parametrize("ours", [("True", "False"), (True, False)])
+@pytest.mark.parametrize("theirs", [("TRUE", "FALSE"), ("true", "false"), (True, False)])
+def test_labels_match_in_any_case(api, ours, theirs):
+    run = api.train(LI_HANG | {"labels": [ours[0], *ours]})
+    found = ok(post(api, run, LI_HANG | {"labels": [theirs[0], *theirs]}))
+    assert (found["accuracy"], found["labels"]) == (1, [ours[1], ours[0]])
+
+
+def test_labels_that_the_dataset_tells_apart_by_case_stay_apart(api):
+    run = api.train(LI_HANG | {"labels": [True, True, False]})
+    found = ok(post(api, run, LI_HANG | {"labels": ["True", "TRUE", "false"]}))
+    assert (found["accuracy"], found["unseen_labels"]) == (1 / 3, ["TRUE", "True"])

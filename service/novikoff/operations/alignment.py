@@ -12,7 +12,7 @@ from novikoff.formats.table import Label
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.operations.datasets import categories_of
-from novikoff.operations.labels import counterpart, labels_of, listed
+from novikoff.operations.labels import counterparts, labels_of, listed
 from novikoff.storage.blocks import Block
 from novikoff.storage.models import Dataset
 
@@ -138,7 +138,7 @@ def _label_codes(dataset: Dataset, labels: list[Label]) -> Integers:
     theirs = labels_of(dataset)
     if list(map(repr, theirs)) == list(map(repr, labels)):
         return np.arange(len(labels))
-    codes = [counterpart(labels, label) for label in theirs]
+    codes = counterparts(labels, theirs)
     if new := [quoted(label) for label, code in zip(theirs, codes, strict=True) if code is None]:
         raise InvalidError(
             f"The dataset has labels that the run does not know: {listed(new)}. The run's labels "

@@ -16,7 +16,7 @@ from novikoff.learning.scores import choose
 from novikoff.operations.alignment import Alignment, widened
 from novikoff.operations.context import Context
 from novikoff.operations.finding import find
-from novikoff.operations.labels import counterpart, label_text, labels_of
+from novikoff.operations.labels import counterparts, label_text, labels_of
 from novikoff.operations.predictions import Model, Models
 from novikoff.storage.models import Dataset, Run
 
@@ -44,7 +44,9 @@ class _Classes:
         if run.params["positive_label"] is not None and len(labels) > 2:
             is_positive = np.arange(len(labels)) == positives[0]
             return cls([None, labels[positives[0]]], is_positive.astype(int), np.array([1, 0]))
-        order = np.array(sorted(range(len(labels)), key=[*run.labels, *unseen].__getitem__))
+        # Beside booleans, an unseen label may be text.
+        keys = [(isinstance(label, str), label) for label in (*run.labels, *unseen)]
+        order = np.array(sorted(range(len(labels)), key=keys.__getitem__))
         places = order.argsort()
         return cls([labels[code] for code in order], places, places[[*positives, 1 - positives[0]]])
 
@@ -92,7 +94,8 @@ def evaluate(context: Context, models: Models, run_id: str, dataset_id: str) -> 
 
 def _unseen_labels(run: Run, dataset: Dataset) -> list[Label]:
     theirs = labels_of(dataset)
-    unseen = [label for label in theirs if counterpart(run.labels, label) is None]
+    codes = counterparts(run.labels, theirs)
+    unseen = [label for label, code in zip(theirs, codes, strict=True) if code is None]
     # Numbers beside text labels could not be put in one order.
     if isinstance(run.labels[0], str) and len(unseen) < len(theirs):
         unseen = list(map(label_text, unseen))

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections import defaultdict
 from decimal import Decimal
 
 from novikoff.errors import InvalidError, quoted
@@ -27,10 +28,33 @@ def code_of(labels: list[Label], wanted: Label) -> int | None:
     return None
 
 
-def counterpart(labels: list[Label], other: Label) -> int | None:
-    """Find another dataset's label. A file with only 1 and 2 has numbers, one with 3+ too text."""
-    code = code_of(labels, other)
-    return code_of(labels, label_text(other)) if code is None else code
+def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
+    """Find another dataset's labels, no two at one place.
+
+    A file with only 1 and 2 has numbers, one with 3+ too text. And programs differ in case.
+
+    >>> counterparts(["1", "True", "no"], [1, True, "No", "NO"])
+    [0, 1, None, None]
+    """
+    ours, theirs = _by_folded_text(labels), _by_folded_text(others)
+    loose = {
+        places[0]: ours[text][0]
+        for text, places in theirs.items()
+        if len(places) == len(ours.get(text, ())) == 1
+    }
+    codes = []
+    for place, other in enumerate(others):
+        tries = (code_of(labels, other), code_of(labels, label_text(other)), loose.get(place))
+        codes.append(next((code for code in tries if code is not None), None))
+    return codes
+
+
+def _by_folded_text(labels: list[Label]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for place, label in enumerate(labels):
+        if isinstance(label, str | bool):
+            places[label_text(label).casefold()].append(place)
+    return places
 
 
 def code_by_text(labels: list[Label], text: str) -> int | None:

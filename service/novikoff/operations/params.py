@@ -18,7 +18,7 @@ from novikoff.learning.recipe import (
     Recipe,
 )
 from novikoff.limits import Limits
-from novikoff.operations.labels import code_by_text, code_of, counterpart, label_problem, labels_of
+from novikoff.operations.labels import code_by_text, code_of, counterparts, label_problem, labels_of
 from novikoff.storage.models import Dataset
 
 Params = dict[str, Any]
@@ -126,8 +126,9 @@ def class_weights(params: Params, labels: list[Label], dataset: Dataset) -> Floa
     asked, weights = params["class_weight"], np.ones(len(labels))
     if asked == "balanced":
         counts = np.zeros(len(labels))
-        for label, entry in zip(labels_of(dataset), dataset.labels, strict=True):
-            counts[counterpart(labels, label)] = entry["count"]
+        codes = counterparts(labels, labels_of(dataset))
+        for code, entry in zip(codes, dataset.labels, strict=True):
+            counts[code] = entry["count"]
         groups = np.arange(len(labels))
         if params["positive_label"] is not None:
             groups = (groups == code_of(labels, params["positive_label"])).astype(np.int64)

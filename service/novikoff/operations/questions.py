@@ -10,7 +10,7 @@ from novikoff.learning.arrays import Rows
 from novikoff.learning.recipe import Kernel
 from novikoff.operations.context import Context
 from novikoff.operations.examples import Examples, fit_encoding
-from novikoff.operations.labels import counterpart, labels_of
+from novikoff.operations.labels import counterparts, labels_of
 from novikoff.operations.params import kernel_of
 from novikoff.storage import states
 from novikoff.storage.models import Classifier, Dataset, Run
@@ -30,7 +30,7 @@ class Question:
 
     @classmethod
     def of_run(cls, run: Run, classifier: Classifier, dataset: Dataset) -> Self:
-        codes = [counterpart(run.labels, label) for label in labels_of(dataset)]
+        codes = counterparts(run.labels, labels_of(dataset))
         params = run.params
         return cls(
             codes.index(classifier.label_code) if classifier.label_code in codes else -1,
