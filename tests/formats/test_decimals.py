@@ -1,5 +1,6 @@
 import pytest
 
+from novikoff.errors import InvalidError
 from tests.formats.files import read, refusal, rows_for
 
 TAGGED = 'a,tags,label\n1.234,"1,2",a\n2.500,"3,4",b\n3.125,"1,2",a\n'
@@ -38,3 +39,15 @@ def test_points_between_tabs_that_nothing_settles_get_a_warning():
     assert table.cells.tolist() == [[1.2], [12.5]]
     assert "`decimal`" in table.warnings[0]
     assert read("a\tb\tlabel\n1.200\t0.5\tp\n850\t1\tq\n").warnings == []
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_predict_inherits_only_a_mark_that_training_saw(delimiter):
+    def predicted(first, **options):
+        table = read(f"w;h;label\n{first};3;yes\n1;1;no\n".replace(";", delimiter), **options)
+        return rows_for(table, f"w{delimiter}h\n1,500{delimiter}2\n").tolist()
+
+    assert predicted("3,5") == predicted("3", decimal=",") == [[1.5, 2]]
+    assert predicted("3.5") == [[1500, 2]]
+    with pytest.raises(InvalidError, match="does not settle"):
+        predicted("3")

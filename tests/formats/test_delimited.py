@@ -272,3 +272,44 @@ def test_a_table_past_the_limits_is_too_large(limits):
 
 def test_a_table_at_the_limits_is_read():
     assert_clean(read(CLEAN, limits=Limits(cells=6, features=2, labels=2)))
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_cell_too_wide_for_excel_is_no_comment(delimiter):
+    dates = "day,b,label\n2020-01-02,2,0\n########,3,1\n2020-01-04,4,1\n".replace(",", delimiter)
+    assert read(dates, drop=["day"]).cells.tolist() == [[2], [3], [4]]
+    error = refusal(CLEAN.replace("1234.5", "########").replace(",", delimiter), keep=["a"])
+    assert error.facts == {"line": 3, "column": "a"}
+
+
+def test_a_comment_that_may_be_a_row_is_reported():
+    content = "team,b,label\nBlue,1,0\n# 1 Red,2,1\nBlue,4,1\n# a, note\nRed,3,0\nRed,1,0\n"
+    table = read(content, label_column="label")
+    assert table.lines.tolist() == [2, 4, 6, 7]
+    assert [text[:58] for text in table.warnings] == [
+        "Skipped 1 comment with as many cells as a row, from line 3"
+    ]
+    assert read(content.replace("# 1 Red", '"# 1 Red"')).lines.tolist() == [2, 3, 4, 6, 7]
+    assert read(SAVED["comments"]).warnings == read(SAVED["header in a comment"]).warnings == []
+
+
+@pytest.mark.parametrize("delimiter", ";\t|")
+@pytest.mark.parametrize("repeats", [1, 20])
+@pytest.mark.parametrize(
+    ("header", "rows", "first"),
+    [
+        ("w;h;label", "1,5;2;a\n2,5;3;b\n", 1.5),
+        ("w;c;d;e;label", "1,5;red;big;old;a\n2,5;red;small;new;b\n", 1.5),
+        ("w;c;d;label", "1,5;red, dark;big;a\n2,5;red, light;small;b\n", 1.5),
+        ("w;label", "1,234,567;a\n2,345,678;b\n", 1234567),
+    ],
+)
+def test_commas_within_numbers_do_not_split_them(header, rows, first, repeats, delimiter):
+    table = read(f"{header}\n{rows * repeats}".replace(";", delimiter))
+    assert (table.detected["delimiter"], table.labels) == (delimiter, ["a", "b"])
+    assert table.cells[0, 0] == first
+
+
+def test_a_file_that_lost_its_line_ends_says_so():
+    assert "--data-binary" in refusal(CLEAN.replace("\n", "")).detail
+    assert read("1,2,yes", one_label=True).cells.tolist() == [[1, 2]]

@@ -43,6 +43,7 @@ def test_codes_of_equal_value_stay_apart():
         (GAPS, "a,b\n,\n3,2\n,\n", [[None, None], [3, 2], [None, None]]),
         (GAPS, ",\n3,2\n", [[None, None], [3, 2]]),
         (GAPS, "[[1, 1], [null, null]]", [[1, 1], [None, None]]),
+        ("w;h;label\n3,5;3,1;p\n1,1;1,4;q\n", "w;h\n1,5;2,5\n", [[1.5, 2.5]]),
         (GAPS, "a,b\n.,1\n", [[None, 1]]),
     ],
 )
@@ -76,3 +77,8 @@ def test_extra_named_columns_follow_those_of_the_run():
     table, wider = read(arff("ab", "{0 1}\n{1 1,2 q}\n")), arff("zab", "{0 7,2 3}\n")
     assert listed(rows_for(table, wider)) == [[0, 3]]
     assert listed(rows_for(table, wider, keeps_extra=True)) == [[0, 3, 7]]
+
+
+def test_a_cell_too_wide_for_excel_is_refused():
+    with pytest.raises(InvalidError, match='Line 3, column "a" is "#####"'):
+        rows_for(read(GAPS), "a,b\n1,1\n#####,2\n3,2\n")

@@ -239,3 +239,17 @@ def test_parquet_nulls_are_missing_but_nan_is_not():
 def test_without_pyarrow_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert "novikoff[parquet]" in refusal(b"PAR1\x15\x04").detail
+
+
+def test_a_cell_merged_down_a_column_counts_in_each_row():
+    book = openpyxl.Workbook()
+    for row in [["Survey"], ["label", "a"], ["yes", 1], [None, 2], ["no", 3], [None, 4], [None, 5]]:
+        book.active.append(row)
+    for cells in ("A1:B1", "A3:A4", "A5:A6", "D20:D30"):
+        book.active.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    table = read(file.getvalue())
+    assert (table.cells.ravel().tolist(), table.label_codes.tolist()) == (
+        [1, 2, 3, 4],
+        [1, 1, 0, 0],
+    )

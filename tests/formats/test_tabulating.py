@@ -171,3 +171,22 @@ def test_empty_and_repeated_names_are_made_distinct():
 )
 def test_a_choice_that_cannot_be_met_is_explained(content, options, words):
     assert words in refusal(content, **options).detail
+
+
+@pytest.mark.parametrize(
+    ("header", "label", "rival"),
+    [
+        ("x,y,colour", "y", "colour"),
+        ("age,Class,survived", "Class", "survived"),
+        ("age,class,target", "class", "target"),
+        ("x,label,y", "label", None),
+        ("a,y,b", "y", None),
+        ("y,x,z", "y", None),
+    ],
+)
+def test_a_label_chosen_by_name_names_its_rival(header, label, rival):
+    table = read(header + "\n" + "0,0,0\n1,1,1\n1,2,0\n" * 3)
+    assert table.detected["label_column"] == label
+    assert [f'should be column "{rival}"' in text for text in table.warnings] == [True] * bool(
+        rival
+    )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from typing import IO
 
+from novikoff.errors import InvalidError
 from novikoff.formats.collecting import read_records
 from novikoff.formats.delimiters import (
     CANDIDATES,
@@ -17,6 +18,7 @@ from novikoff.formats.delimiters import (
     split_lines,
 )
 from novikoff.formats.grid import Grid, Texts
+from novikoff.formats.messages import counted
 from novikoff.formats.numerals import is_number
 from novikoff.formats.options import ReadOptions
 from novikoff.formats.spelling import bare
@@ -43,12 +45,13 @@ def read_delimited(
     else:
         delimiter = detect_delimiter(head, CANDIDATES)
 
+    comments = _Comments(delimiter)
     is_row = _hash_rows(head, delimiter, skipped, known) if known and known.categories else None
 
     def records() -> DelimitedLines:
-        return DelimitedLines(lines(), delimiter, skipped, is_row)
+        return DelimitedLines(lines(), delimiter, skipped, is_row or comments.note)
 
-    first = next(iter(records()), (0, []))[1]
+    top, first = next(iter(records()), (0, []))
     commented = options.header is not False and head and not (is_row and is_row(0, head[0]))
     names = _commented_names(head, delimiter, len(first)) if commented else None
     if names and options.header and any(map(is_number, first)):
@@ -56,9 +59,36 @@ def read_delimited(
     below = [line for line in head[1:] if line.strip() and not is_comment(line, delimiter)]
     quoted_start = all(line.startswith('"') for line in below)
     grid = read_records(records, {"delimiter": delimiter}, options, limits, known, quoted_start)
+    if len(head) == 1 and not (known or options.one_label):
+        raise InvalidError(
+            "The file has only one line. If it should have more, its line ends were lost: curl's "
+            "-d drops them, where --data-binary and -F do not. To store one row for evaluating or "
+            "continuing a run, upload with one_label=true."
+        )
+    grid.warnings.extend(comments.warnings(len(grid.columns), top if names else 0))
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
     return _without_final_periods(grid, known) if grid.names is None else grid
+
+
+class _Comments:
+    """The comments that were skipped, of which some may have been meant as rows."""
+
+    def __init__(self, delimiter: str) -> None:
+        self._mark = None if delimiter == WHITESPACE else delimiter
+        self._widths: dict[int, int] = {}
+
+    def note(self, number: int, line: str) -> bool:
+        if (width := len(line.removeprefix("#").split(self._mark))) > 1:
+            self._widths[number] = width
+        return False
+
+    def warnings(self, width: int, below: int) -> Iterator[str]:
+        if lines := [n for n, cells in self._widths.items() if cells == width and n > below]:
+            yield (
+                f"Skipped {counted(len(lines), 'comment')} with as many cells as a row, from line "
+                f"{min(lines)}. To keep a row that starts with #, put its first cell in quotes."
+            )
 
 
 def _hash_rows(

@@ -39,11 +39,13 @@ def named_delimiter(name: str) -> str:
 
 
 def is_comment(line: str, delimiter: str) -> bool:
-    """`#,Name` is a header and `#ff0000,1` a row."""
+    """`#,Name` is a header, `#ff0000,1` a row, and `####,1` one with a cell too wide for Excel."""
     if line.startswith(tuple(SHEET_ERRORS)):
         return False
     if delimiter == WHITESPACE:
         return line.startswith("#")
+    if line.lstrip("#").startswith(delimiter):
+        return False
     return line.startswith(("# ", "##")) or (line.startswith("#") and delimiter not in line)
 
 
@@ -150,6 +152,7 @@ class _Fit(NamedTuple):
     """How many rows have the commonest width above one."""
     numbers: float
     """The share of their cells that are numbers."""
+    number_cells: int
     words: list[str]
     """Some of their other cells."""
 
@@ -168,7 +171,9 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
         return list(fits)[-1]
     # A title or a header may fit the wrong delimiter by chance, so near misses stay in.
     close = [d for d, fit in fits.items() if fit.rows and fit.rows >= min(0.8 * most, most - 1)]
-    best = max(close, key=lambda delimiter: (fits[delimiter].numbers, fits[delimiter].rows))
+    if "," in close and any(_has_commas_within(d, fits[d], fits[","]) for d in close):
+        close.remove(",")
+    best = max(close, key=lambda delimiter: (fits[delimiter].number_cells, fits[delimiter].rows))
     fit = fits[best]
     aligned_with_tabs = best == "\t" and spaces.rows > fit.rows and spaces.numbers >= fit.numbers
     merged_numbers = (
@@ -180,6 +185,15 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
     return WHITESPACE if aligned_with_tabs or merged_numbers else best
 
 
+def _has_commas_within(delimiter: str, fit: _Fit, commas: _Fit) -> bool:
+    """Whether the commas lie only within numbers, as in `1,234,567;red`."""
+    return (
+        fit.rows >= commas.rows
+        and any(delimiter in word for word in commas.words)
+        and not any("," in word for word in fit.words)
+    )
+
+
 def _fit(lines: list[str], delimiter: str) -> _Fit:
     rows: list[list[str]] = []
     try:
@@ -189,10 +203,11 @@ def _fit(lines: list[str], delimiter: str) -> _Fit:
     except InvalidError:
         pass  # The sample may end inside quotes. A real fault is met again in the reading.
     if not rows:
-        return _Fit(0, 0.0, [])
+        return _Fit(0, 0.0, 0, [])
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width))
     last = [cells for cells in rows if len(cells) == width][-10:]
     sample = [bare(cell) for cells in last for cell in cells[:30] if cell.strip()]
     words = [cell for cell in sample if not is_number(cell) or cell.endswith(",")]
-    return _Fit(widths[width], 1 - len(words) / len(sample) if sample else 0.0, words)
+    numbers = len(sample) - len(words)
+    return _Fit(widths[width], numbers / max(len(sample), 1), numbers, words)

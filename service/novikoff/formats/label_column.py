@@ -76,14 +76,27 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int]) -> int:
             column=grid.key(column),
             likely_columns=likely[:100],
         )
-    first = grid.columns[usable[0]]
-    repeats_words = isinstance(first, Texts) and len(first.distinct) < len(grid.lines)
-    if not called and repeats_words and _could_be_label(grid, usable[0]):
+    rival = _rival(grid, called, usable)
+    if rival is not None and rival != column and _could_be_label(grid, rival):
         grid.warnings.append(
-            f"The label is {grid.title(column)}, the last. If it should be "
-            f"{grid.title(usable[0])} or another, give `label_column` or `label_index`."
+            f"The label is {grid.title(column)}, {'by its name' if called else 'the last'}. If it "
+            f"should be {grid.title(rival)} or another, give `label_column` or `label_index`."
         )
     return column
+
+
+def _rival(grid: Grid, called: list[int], usable: list[int]) -> int | None:
+    """A column that may have been meant instead: y is also a coordinate, and class a ticket's."""
+    if not called:
+        first = grid.columns[usable[0]]
+        repeats_words = isinstance(first, Texts) and len(first.distinct) < len(grid.lines)
+        return usable[0] if repeats_words else None
+    name, last = str(grid.key(called[0])).casefold(), usable[-1]
+    if name == "y":
+        return last if any(x < called[0] for x in grid.search("x")) else None
+    if name == "class" and len(called) == 1:
+        return last if _distinct(grid, last) == 2 < _distinct(grid, called[0]) else None
+    return next((column for column in called[1:] if column not in grid.search("y")), None)
 
 
 def _is_blank(grid: Grid, column: int) -> bool:

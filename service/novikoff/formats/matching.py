@@ -32,7 +32,8 @@ def match(grid: Grid, options: ReadOptions, columns: Columns, limits: Limits) ->
         "delimiter"
     )
     grid = values.with_gaps(grid, numeric, options)
-    grid = with_decimal(grid, numeric, options, trained.get("decimal") if alike else None)
+    inherited = trained["decimal"] if alike and trained.get("decimal_is_known") else None
+    grid = with_decimal(grid, numeric, options, inherited)
     cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
     return csr_array(cells) if columns.sparse else cells
 

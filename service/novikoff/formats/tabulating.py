@@ -58,6 +58,7 @@ def tabulate(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     left_out = [c for c in range(len(grid.columns)) if c != label and c not in roles]
     decisions: dict[str, Any] = {
         "decimal": grid.detected["decimal"] or ".",
+        "decimal_is_known": grid.detected["decimal"] is not None,
         "label_column": (grid.names[label] or None) if grid.names else None,
         "label_index": label,
         "drop": [str(grid.key(column)) for column in left_out],

@@ -29,7 +29,11 @@ def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Colu
     with _calamine_faults():
         workbook = CalamineWorkbook.from_filelike(file)
         name, others = _choose_sheet(workbook, options.sheet)
-        rows: list[list[Any]] = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = workbook.get_sheet_by_name(name)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            if left == right and top < len(rows) and left < len(rows[top]):
+                _fill_down(rows, left, top, bottom)
     decimals = [
         options.decimal or _typed_decimal(column) for column in zip(*rows[:1000], strict=True)
     ]
@@ -45,6 +49,15 @@ def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Colu
             f"Read the sheet {quoted(name)}. `sheet` chooses another: {listed(others)}."
         )
     return grid
+
+
+def _fill_down(rows: list[list[Any]], column: int, top: int, bottom: int) -> None:
+    """A cell merged down a column stands for each of its rows, but only the first holds it."""
+    value = rows[top][column]
+    for row in range(top + 1, min(bottom + 1, len(rows))):
+        if value == "" or rows[row][column] != "":
+            break
+        rows[row][column] = value
 
 
 def _typed_decimal(column: tuple[Any, ...]) -> str:
