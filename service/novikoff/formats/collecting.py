@@ -164,8 +164,13 @@ class _Rows:
         width = self.layout.width
         cells = max(_BLOCK_CELLS, min(32 * width, _MOST_BLOCK_CELLS))
         if isinstance(records, DelimitedLines):
-            while text := records.block(10 * cells):
-                if not self._add_plain(text, records):
+            # Plain lines go quicker in larger blocks, but an odd one sends its whole block back.
+            characters = 10 * cells
+            while text := records.block(characters):
+                if self._add_plain(text, records):
+                    characters = min(2 * characters, 40 * cells)
+                else:
+                    characters = 10 * cells
                     self._add(records.split(text))
         else:
             remaining = iter(records)

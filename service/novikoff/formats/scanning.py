@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats, Integers
-from novikoff.learning.compiled import compiled
+from novikoff.learning.compiled import compiled, inlined, inner
 
 Bytes = NDArray[np.uint8]
 
@@ -29,7 +29,7 @@ _TENS = np.array(
 _EXACT_TENS = np.array([float(10**power) for power in range(23)])
 
 
-@compiled
+@inner
 def _high_product(a: np.uint64, b: np.uint64) -> np.uint64:
     half, mask = np.uint64(32), np.uint64(0xFFFFFFFF)
     middle = (a >> half) * (b & mask) + (((a & mask) * (b & mask)) >> half)
@@ -37,7 +37,7 @@ def _high_product(a: np.uint64, b: np.uint64) -> np.uint64:
     return (a >> half) * (b >> half) + (middle >> half) + (other >> half)
 
 
-@compiled
+@inlined
 def _nearest_float(digits: np.uint64, power: int) -> float:
     """digits · 10^power, or NaN if 64 bits do not tell which way it rounds.
 
@@ -65,12 +65,13 @@ def _nearest_float(digits: np.uint64, power: int) -> float:
     )
 
 
-@compiled
+@inlined
 def number_at(data: Bytes, at: int, decimal: int) -> tuple[float, int]:
     """The number that starts at `at`, or NaN, and where it ends."""
-    sign = -1.0 if data[at] == MINUS else 1.0
-    if data[at] == MINUS or data[at] == PLUS:
-        at += 1
+    # No branch on the sign, which the processor could not foresee.
+    is_negative = data[np.uint64(at)] == MINUS
+    sign = 1.0 - 2.0 * is_negative
+    at += is_negative | (data[np.uint64(at)] == PLUS)
     digits, start, mark = np.uint64(0), at, -1
     while True:
         # An unsigned index spares Numba's test for a negative one.
@@ -87,7 +88,7 @@ def number_at(data: Bytes, at: int, decimal: int) -> tuple[float, int]:
     if at - start == (mark >= 0):
         return math.nan, at
     power = 0 if mark < 0 else mark + 1 - at
-    if data[at] == SMALL_E or data[at] == CAPITAL_E:
+    if byte in (SMALL_E, CAPITAL_E):
         direction = -1 if data[at + 1] == MINUS else 1
         at += 2 if data[at + 1] == MINUS or data[at + 1] == PLUS else 1
         exponent, start = 0, at
@@ -100,12 +101,12 @@ def number_at(data: Bytes, at: int, decimal: int) -> tuple[float, int]:
     return sign * _nearest_float(digits, power), at
 
 
-@compiled
+@inlined
 def _ends_cell(byte: int, delimiter: int) -> bool:
     return byte in (delimiter, NEWLINE) or (delimiter == SPACE and byte == TAB)
 
 
-@compiled
+@inner
 def _text_end(data: Bytes, start: int, delimiter: int) -> int:
     """Where a cell ends, or -1 if its quotes need the csv module."""
     at = start
