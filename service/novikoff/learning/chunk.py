@@ -10,7 +10,6 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.flat import Flat, from_vector, narrowed, to_vector
 
 _NUMBERS = ("steps_before", "last_step", "epochs_before", "carried", "n_rows", "row_cells")
-_COUNTS = ("rows", "epoch_updates")
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,31 @@ class Chunk:
         return {
             **from_vector("start", self.start),
             **{name: getattr(self, name) for name in _NUMBERS},
-            **{name: narrowed(getattr(self, name)) for name in _COUNTS},
+            **self._log(),
+            "epoch_updates": narrowed(self.epoch_updates),
         }
+
+    def _log(self) -> Flat:
+        """Mistakes met in order lie close together, so their gaps often take a narrower type."""
+        rows, gaps = narrowed(self.rows), np.diff(self.rows)
+        gaps[gaps < 0] += self.n_rows
+        narrow_gaps = narrowed(gaps)
+        if narrow_gaps.itemsize < rows.itemsize:
+            return {"first_row": int(rows[0]), "row_gaps": narrow_gaps}
+        return {"rows": rows}
 
     @classmethod
     def from_dict(cls, flat: Flat) -> Self:
         return cls(
             start=to_vector("start", flat),
             **{name: flat[name] for name in _NUMBERS},
-            **{name: flat[name].astype(np.int64) for name in _COUNTS},
+            rows=_rows(flat),
+            epoch_updates=flat["epoch_updates"].astype(np.int64),
         )
+
+
+def _rows(flat: Flat) -> Integers:
+    if "rows" in flat:
+        return np.array(flat["rows"], np.int64)
+    rows: Integers = np.append(np.int64(flat["first_row"]), flat["row_gaps"]).cumsum()
+    return rows % int(flat["n_rows"])

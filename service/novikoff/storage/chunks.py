@@ -1,6 +1,6 @@
 """A classifier's trace, stored as chunks of its log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,13 @@ import sqlalchemy as sa
 
 from novikoff.errors import NotFoundError
 from novikoff.learning.chunk import Chunk
+from novikoff.limits import MIB
 from novikoff.storage import blobs
 from novikoff.storage.database import Database
 from novikoff.storage.models import TraceChunk
 
 _BY_STEP = (TraceChunk.last_step, TraceChunk.closed_epochs)
+_BATCH = 32
 
 
 def chunk_row(run_id: str, classifier_index: int, chunk: Chunk) -> dict[str, Any]:
@@ -47,7 +49,7 @@ def copy(database: Database, from_run_id: str, to_run_id: str, batch: int = 200)
 
 @dataclass(frozen=True)
 class Chunks:
-    """Fetches one chunk at a time, and holds no transaction in between."""
+    """Fetches a few chunks at a time at most, and holds no transaction in between."""
 
     database: Database
     run_id: str
@@ -70,21 +72,30 @@ class Chunks:
         """Yield the chunks from that in which `epoch` closed to the end, which is as given."""
         if not (last_step or closed_epochs):
             return
-        chunk = self.closing(epoch)
+        chunk, count = self.closing(epoch), 1
         yield chunk
         while (chunk.last_step, chunk.closed_epochs) < (last_step, closed_epochs):
             after = sa.tuple_(*_BY_STEP) > (chunk.last_step, chunk.closed_epochs)
-            yield (chunk := self._first(after, _BY_STEP))
+            for blob in self._blobs(after, _BY_STEP, count):
+                yield (chunk := Chunk.from_dict(blobs.unpack(blob)))
+                if (chunk.last_step, chunk.closed_epochs) >= (last_step, closed_epochs):
+                    return
+            count = max(1, min(_BATCH, MIB // chunk.start.nbytes))
 
     def _first(self, condition: sa.ColumnElement[bool], order: tuple[Any, ...]) -> Chunk:
+        return Chunk.from_dict(blobs.unpack(self._blobs(condition, order, 1)[0]))
+
+    def _blobs(
+        self, condition: sa.ColumnElement[bool], order: tuple[Any, ...], most: int
+    ) -> Sequence[bytes]:
         with self.database.read() as session:
-            blob = session.scalar(
+            found = session.scalars(
                 sa.select(TraceChunk.content)
                 .filter_by(run_id=self.run_id, classifier_index=self.classifier_index)
                 .where(condition)
                 .order_by(*order)
-                .limit(1)
-            )
-        if blob is None:
+                .limit(most)
+            ).all()
+        if not found:
             raise NotFoundError(f"Run {self.run_id} has been deleted.")
-        return Chunk.from_dict(blobs.unpack(blob))
+        return found
