@@ -80,13 +80,14 @@ def test_overflow_fails_the_run_and_leaves_a_readable_trace(api):
     problem(api.post(f"/v1/runs/{run['id']}/predict", json={"features": [[1]]}), 409, "failed")
 
 
-def test_the_oscillation_report_describes_the_last_epochs(api):
+@pytest.mark.parametrize(("n", "epochs"), [(40, 700), (1000, 110)], ids=["one chunk", "many"])
+def test_the_oscillation_report_describes_the_last_epochs(api, n, epochs):
     random = np.random.default_rng(1)
-    features, signs = random.normal(size=(40, 3)).tolist(), random.choice([-1, 1], 40).tolist()
-    run = api.train({"features": features, "labels": signs}, max_epochs=700, learning_rate=0.3)
-    expected = plain_loop.train(features, signs, learning_rate=0.3, max_epochs=700)
-    late = [step for step in expected.steps if step.epoch > 600]
-    per_epoch = np.bincount([step.epoch - 601 for step in late])
+    features, signs = random.normal(size=(n, 3)).tolist(), random.choice([-1, 1], n).tolist()
+    run = api.train({"features": features, "labels": signs}, max_epochs=epochs, learning_rate=0.3)
+    expected = plain_loop.train(features, signs, learning_rate=0.3, max_epochs=epochs)
+    late = [step for step in expected.steps if step.epoch > epochs - 100]
+    per_epoch = np.bincount([step.epoch - (epochs - 99) for step in late])
     per_row = np.bincount([step.row for step in late])
     norms = [np.linalg.norm(step.weights) for step in {step.epoch: step for step in late}.values()]
     (one,) = run["classifiers"]
