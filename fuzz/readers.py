@@ -25,8 +25,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy.sparse import issparse
 
-# Numba cannot compile instrumented code. NUMBA_BOUNDSCHECK=1 watches over the scan instead.
+# Numba cannot compile instrumented code. NUMBA_BOUNDSCHECK=1 watches over the scans instead.
 importlib.import_module("novikoff.formats.scanning")
+importlib.import_module("novikoff.formats.json_matrix")
 with atheris.instrument_imports(include=["novikoff", "arff"]):
     from novikoff.errors import NovikoffError
     from novikoff.formats import collecting
