@@ -40,6 +40,14 @@ _TRANSFERRED = """() => {
   return { data, page: megabytes(entries) - data };
 }"""
 
+_PLOTLY_ALONE = """async () => {
+  const start = performance.now();
+  const script = Object.assign(document.createElement("script"), { src: "/viewer/plotly.js" });
+  await new Promise((onload) => document.head.append(Object.assign(script, { onload })));
+  await Plotly.react(document.body.appendChild(document.createElement("div")), [{ y: [0, 1] }]);
+  return (performance.now() - start) / 1000;
+}"""
+
 Figures = dict[str, float]
 
 
@@ -56,6 +64,14 @@ def two_visits(browser: Browser, url: str) -> tuple[Figures, Figures]:
         context.add_init_script(_WATCH)
         page = context.new_page()
         return open_run(page, url), open_run(page, url)
+
+
+def plotly_alone(browser: Browser, url: str) -> float:
+    """The least that any first visit can take: loading the library, and drawing one line."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{url}/healthz")
+        return float(page.evaluate(_PLOTLY_ALONE))
 
 
 def line(name: str, visits: tuple[Figures, ...]) -> str:
@@ -75,11 +91,13 @@ def main() -> None:
         agree(run["progress"]["updates"], STEPS)
         with chromium.launched(program) as browser:
             rounds = [two_visits(browser, f"{service.url}/?run={run['id']}") for _ in range(ROUNDS)]
+            alone = statistics.median(plotly_alone(browser, service.url) for _ in range(ROUNDS))
     first, later = zip(*rounds, strict=True)
     print("| Visit | Verdict | Boundary | All plots | Data | Page and Plotly |")
     print("|---|---|---|---|---|---|")
     print(line("First", first), line("Later", later), sep="\n")
-    print(f"\nMedians of {ROUNDS}. Load average: {os.getloadavg()[0]:.1f}.")
+    print(f"\nPlotly alone, to draw one line on a first visit: {alone:.2f} s.")
+    print(f"Medians of {ROUNDS}. Load average: {os.getloadavg()[0]:.1f}.")
 
 
 if __name__ == "__main__":
