@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
@@ -308,6 +310,19 @@ def test_commas_within_numbers_do_not_split_them(header, rows, first, repeats, d
     table = read(f"{header}\n{rows * repeats}".replace(";", delimiter))
     assert (table.detected["delimiter"], table.labels) == (delimiter, ["a", "b"])
     assert table.cells[0, 0] == first
+
+
+@pytest.mark.parametrize(("delimiter", "inner"), list(permutations(",;\t|", 2)))
+def test_a_list_within_a_column_does_not_set_the_delimiter(delimiter, inner):
+    rows = [["1.5", "2.5", inner.join("345678"), label] for label in "01" * 15]
+    table = read("\n".join(map(delimiter.join, [["a", "b", "c", "y"], *rows])), drop=["c"])
+    assert (table.detected["delimiter"], table.cells.tolist()) == (delimiter, [[1.5, 2.5]] * 30)
+
+
+def test_commas_in_names_a_title_and_a_note_do_not_set_the_delimiter():
+    rows = "Oak, red;3;p\nElm, white;4;q\n" * 10
+    table = read(f"Survey, spring\ntree;age;label\n{rows}Source: park, east\n")
+    assert (table.detected["delimiter"], table.feature_names) == (";", ["tree", "age"])
 
 
 def test_a_file_that_lost_its_line_ends_says_so():

@@ -152,7 +152,6 @@ class _Fit(NamedTuple):
     """How many rows have the commonest width above one."""
     numbers: float
     """The share of their cells that are numbers."""
-    number_cells: int
     words: list[str]
     """Some of their other cells."""
 
@@ -171,9 +170,8 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
         return list(fits)[-1]
     # A title or a header may fit the wrong delimiter by chance, so near misses stay in.
     close = [d for d, fit in fits.items() if fit.rows and fit.rows >= min(0.8 * most, most - 1)]
-    if "," in close and any(_has_commas_within(d, fits[d], fits[","]) for d in close):
-        close.remove(",")
-    best = max(close, key=lambda delimiter: (fits[delimiter].number_cells, fits[delimiter].rows))
+    outer = [d for d in close if not any(_lies_within(d, other, fits) for other in close)] or close
+    best = max(outer, key=lambda delimiter: (fits[delimiter].numbers, fits[delimiter].rows))
     fit = fits[best]
     aligned_with_tabs = best == "\t" and spaces.rows > fit.rows and spaces.numbers >= fit.numbers
     merged_numbers = (
@@ -185,13 +183,13 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
     return WHITESPACE if aligned_with_tabs or merged_numbers else best
 
 
-def _has_commas_within(delimiter: str, fit: _Fit, commas: _Fit) -> bool:
-    """Whether the commas lie only within numbers, as in `1,234,567;red`."""
-    return (
-        fit.rows >= commas.rows
-        and any(delimiter in word for word in commas.words)
-        and not any("," in word for word in fit.words)
-    )
+def _lies_within(mark: str, other: str, fits: dict[str, _Fit]) -> bool:
+    """Whether `mark` is only part of the cells that `other` divides, as in `1,5;red`."""
+    inner, outer = fits[mark], fits[other]
+    if outer.rows < inner.rows or not any(other in word for word in inner.words):
+        return False
+    fits_header_too = outer.rows > inner.rows and outer.numbers > 0
+    return fits_header_too or not any(mark in word for word in outer.words)
 
 
 def _fit(lines: list[str], delimiter: str) -> _Fit:
@@ -203,11 +201,10 @@ def _fit(lines: list[str], delimiter: str) -> _Fit:
     except InvalidError:
         pass  # The sample may end inside quotes. A real fault is met again in the reading.
     if not rows:
-        return _Fit(0, 0.0, 0, [])
+        return _Fit(0, 0.0, [])
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width))
     last = [cells for cells in rows if len(cells) == width][-10:]
     sample = [bare(cell) for cells in last for cell in cells[:30] if cell.strip()]
     words = [cell for cell in sample if not is_number(cell) or cell.endswith(",")]
-    numbers = len(sample) - len(words)
-    return _Fit(widths[width], numbers / max(len(sample), 1), numbers, words)
+    return _Fit(widths[width], 1 - len(words) / len(sample) if sample else 0.0, words)
