@@ -44,8 +44,10 @@ def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
     }
     codes = []
     for place, other in enumerate(others):
-        tries = (code_of(labels, other), code_of(labels, label_text(other)), loose.get(place))
-        codes.append(next((code for code in tries if code is not None), None))
+        code = code_of(labels, other)
+        if code is None:
+            code = code_of(labels, label_text(other))
+        codes.append(loose.get(place) if code is None else code)
     return codes
 
 
