@@ -10,7 +10,7 @@ from alembic import command
 
 from novikoff.storage import schema
 from novikoff.storage.database import Database
-from tests.storage.recording import FOLDER, continued
+from tests.db.recording import FOLDER, continued
 from tests.support.client import ok
 from tests.support.service import Server
 
@@ -51,7 +51,7 @@ def as_then(now, then):
 
 def test_the_newest_schema_has_a_record():
     newest = max(path.name[:4] for path in FOLDER.parents[2].glob("migrations/versions/*.py"))
-    assert (FOLDER / f"{newest}.json").exists(), "Run `python -m tests.storage.recording`."
+    assert (FOLDER / f"{newest}.json").exists(), "Run `python -m tests.db.recording`."
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.json")), ids=lambda path: path.stem)

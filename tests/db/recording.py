@@ -1,6 +1,6 @@
 """Record a small database, and what the API answers from it, for later releases to be held to.
 
-python -m tests.storage.recording
+python -m tests.db.recording
 """
 
 import base64
