@@ -26,17 +26,17 @@ import pyarrow.parquet as pq
 from scipy.sparse import issparse
 
 # Numba cannot compile instrumented code. NUMBA_BOUNDSCHECK=1 watches over the scans instead.
-importlib.import_module("novikoff.formats.scanning")
-importlib.import_module("novikoff.formats.json_matrix")
+importlib.import_module("novikoff.ingest.layout.scanning")
+importlib.import_module("novikoff.ingest.bodies.json_matrix")
 with atheris.instrument_imports(include=["novikoff", "arff"]):
     from novikoff.errors import NovikoffError
-    from novikoff.formats import collecting
-    from novikoff.formats.json_dataset import read_dataset
-    from novikoff.formats.json_rows import read_rows
-    from novikoff.formats.json_values import decode_object, decode_value
-    from novikoff.formats.options import FORMATS, ReadOptions
-    from novikoff.formats.reading import read_file, read_file_rows
-    from novikoff.formats.table import Cells, Columns, Table
+    from novikoff.ingest.bodies.json_dataset import read_dataset
+    from novikoff.ingest.bodies.json_rows import read_rows
+    from novikoff.ingest.bodies.json_values import decode_object, decode_value
+    from novikoff.ingest.layout import records as collecting
+    from novikoff.ingest.options import FORMATS, ReadOptions
+    from novikoff.ingest.reading import read_file, read_file_rows
+    from novikoff.ingest.table import Cells, Columns, Table
     from novikoff.limits import Limits
 
 LIMITS = Limits(body_bytes=1 << 20, cells=100_000, features=10_000, labels=100)

@@ -9,7 +9,7 @@ from pytest import approx  # noqa: PT013
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from tests.formats.test_real_files import FILES
+from tests.ingest.test_real_files import FILES
 from tests.support.client import WAIT, ok, problem
 
 SHOP = b"id,size,colour,label\n7,1,red,no\n8,,red,no\n\n9,5,blue,yes\n10,6,?,yes\n11,3,red,\n"

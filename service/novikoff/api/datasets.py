@@ -12,11 +12,11 @@ from novikoff.api.routing import LOCATION, Routes, page_limit
 from novikoff.api.schemas import datasets as schemas
 from novikoff.api.schemas.fields import MAX_NAME_LENGTH
 from novikoff.errors import InvalidError
-from novikoff.formats.json_dataset import read_dataset
-from novikoff.formats.json_values import decode_object
-from novikoff.formats.options import ReadOptions
-from novikoff.formats.reading import read_file
-from novikoff.formats.table import Table
+from novikoff.ingest.bodies.json_dataset import read_dataset
+from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.reading import read_file
+from novikoff.ingest.table import Table
 from novikoff.operations import datasets
 from novikoff.operations.idempotency import Ticket
 

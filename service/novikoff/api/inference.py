@@ -14,9 +14,9 @@ from novikoff.api.current import context, service
 from novikoff.api.routing import Routes, View
 from novikoff.api.schemas import inference as schemas
 from novikoff.errors import InvalidError, MalformedError, NotFoundError, quoted
-from novikoff.formats import tensors
-from novikoff.formats.arrays import cells_of, check_shape
-from novikoff.formats.json_values import decode_object
+from novikoff.ingest.bodies import tensors
+from novikoff.ingest.bodies.arrays import cells_of, check_shape
+from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.operations import naming, setup
 from novikoff.operations.serving import Served
 

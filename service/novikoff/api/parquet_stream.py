@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import InvalidError
-from novikoff.formats.arrays import label_array
+from novikoff.ingest.bodies.arrays import label_array
 from novikoff.learning.theorem import Theorem
 from novikoff.operations.trace_reads import Selection, View
 

@@ -12,11 +12,11 @@ from novikoff.api.datasets import FILE, FILE_CONTENT, file_options, is_json_obje
 from novikoff.api.routing import Routes, View
 from novikoff.api.schemas import predictions as schemas
 from novikoff.errors import InvalidError
-from novikoff.formats import npy
-from novikoff.formats.arrays import cells_of
-from novikoff.formats.json_rows import read_rows
-from novikoff.formats.json_values import decode_object
-from novikoff.formats.reading import read_file_rows
+from novikoff.ingest.bodies import npy
+from novikoff.ingest.bodies.arrays import cells_of
+from novikoff.ingest.bodies.json_rows import read_rows
+from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.reading import read_file_rows
 from novikoff.learning.arrays import Features
 from novikoff.operations.labels import label_text
 from novikoff.operations.predictions import Model

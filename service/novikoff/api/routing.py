@@ -14,7 +14,7 @@ from novikoff.api import bodies, holding
 from novikoff.api.current import context
 from novikoff.api.retries import IDEMPOTENCY_KEY
 from novikoff.errors import InvalidError, quoted
-from novikoff.formats.json_values import decode_object
+from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.limits import Limits
 
 View = TypeVar("View", bound=Callable[..., Any])

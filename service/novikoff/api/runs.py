@@ -20,7 +20,7 @@ from novikoff.api.schemas import runs as schemas
 from novikoff.api.schemas.datasets import EXAMPLE
 from novikoff.api.schemas.training import TrainRequest
 from novikoff.errors import InvalidError
-from novikoff.formats.json_values import decode_object
+from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.operations import runs
 from novikoff.operations.idempotency import Ticket
 from novikoff.operations.starting import InlineDataset, start_run

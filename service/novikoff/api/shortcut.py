@@ -20,9 +20,9 @@ from novikoff.api import access, bodies, metrics, recording
 from novikoff.api.current import Service
 from novikoff.api.models import VERSION_HEADER
 from novikoff.api.predictions import NPY
-from novikoff.formats import npy
-from novikoff.formats.arrays import cells_of
-from novikoff.formats.json_rows import read_rows
+from novikoff.ingest.bodies import npy
+from novikoff.ingest.bodies.arrays import cells_of
+from novikoff.ingest.bodies.json_rows import read_rows
 from novikoff.operations.predictions import Model
 
 _JSON = "application/json"

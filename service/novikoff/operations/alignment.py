@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.formats.spelling import category_code
-from novikoff.formats.table import Label
+from novikoff.ingest.columns.spelling import category_code
+from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.operations.datasets import categories_of

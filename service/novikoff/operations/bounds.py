@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, undefer
 
 from novikoff.errors import ConflictError, InvalidError
-from novikoff.formats.table import Label
+from novikoff.ingest.table import Label
 from novikoff.jobs.queue import Job
 from novikoff.learning.arrays import Rows
 from novikoff.learning.margin.certificate import Certificate, DoesNotSeparateError, measure

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.errors import ConflictError
-from novikoff.formats.table import Columns, Table
+from novikoff.ingest.table import Columns, Table
 from novikoff.learning.encoding import Encoding
 from novikoff.operations import idempotency, purging
 from novikoff.operations.context import Context

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.formats.messages import listed
-from novikoff.formats.table import Label
+from novikoff.ingest.messages import listed
+from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Features, Integers, Rows
 from novikoff.learning.loss import Loss, figure, loss_of
 from novikoff.learning.predictor import Predictor

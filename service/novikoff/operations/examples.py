@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.formats.table import Label
+from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
 from novikoff.learning.encoding import Encoding
 from novikoff.operations.alignment import Alignment

@@ -6,7 +6,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.formats.table import Label
+from novikoff.ingest.table import Label
 from novikoff.storage.models import Classifier, Dataset, Run
 
 _LISTED = 20

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import InvalidError
-from novikoff.formats.messages import listed
+from novikoff.ingest.messages import listed
 from novikoff.learning.arrays import Floats
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.recipe import KernelType

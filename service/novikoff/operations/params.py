@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.formats.table import Label
+from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Floats
 from novikoff.learning.clashes import clashes
 from novikoff.learning.recipe import (

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import selectinload, undefer
 
 from novikoff.errors import ConflictError, InvalidError
-from novikoff.formats.arrays import label_array
-from novikoff.formats.table import Columns, Label
+from novikoff.ingest.bodies.arrays import label_array
+from novikoff.ingest.table import Columns, Label
 from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor

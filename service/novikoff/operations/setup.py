@@ -5,8 +5,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from novikoff.errors import SetupError
-from novikoff.formats.json_matrix import read_matrix
-from novikoff.formats.scanning import scan
+from novikoff.ingest.bodies.json_matrix import read_matrix
+from novikoff.ingest.layout.scanning import scan
 from novikoff.jobs import queue
 from novikoff.learning import warming
 from novikoff.storage import schema

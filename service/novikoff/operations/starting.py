@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session, selectinload, undefer
 
 from novikoff.errors import ConflictError, InvalidError, quoted
-from novikoff.formats.table import Table
+from novikoff.ingest.table import Table
 from novikoff.jobs.queue import Job
 from novikoff.operations import admission, datasets, purging
 from novikoff.operations.alignment import widened

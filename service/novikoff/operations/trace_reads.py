@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import undefer
 
 from novikoff.errors import ConflictError, InvalidError
-from novikoff.formats.table import Label
+from novikoff.ingest.table import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.operations import bounds
 from novikoff.operations.context import Context

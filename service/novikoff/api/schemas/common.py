@@ -7,7 +7,7 @@ from marshmallow import INCLUDE, Schema, ValidationError, fields, pre_load, vali
 
 from novikoff.api.current import context
 from novikoff.api.schemas.fields import Text, Undecoded, between
-from novikoff.formats.json_values import decode_value
+from novikoff.ingest.bodies.json_values import decode_value
 
 _NULL = msgspec.Raw(b"null")
 

@@ -18,7 +18,7 @@ from novikoff.api.schemas.fields import (
     between,
     name_field,
 )
-from novikoff.formats import options
+from novikoff.ingest import options
 
 EXAMPLE = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import msgspec
 from marshmallow import ValidationError, fields, validate
 
-from novikoff.formats.json_values import described
+from novikoff.ingest.bodies.json_values import described
 
 LARGEST_COUNT = 2**53
 MAX_NAME_LENGTH = 1000

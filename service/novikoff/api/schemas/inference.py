@@ -7,7 +7,7 @@ from marshmallow import ValidationError, fields, validate
 
 from novikoff.api.schemas.common import Body, Reply, doc
 from novikoff.api.schemas.fields import INTEGERS, LABEL, Shaped, Text, Undecoded, Whole, between
-from novikoff.formats.tensors import DATATYPES
+from novikoff.ingest.bodies.tensors import DATATYPES
 
 OUTPUTS = ["labels", "scores"]
 

@@ -1,0 +1,1 @@
+"""Reads the bodies of requests that are not files: JSON, `.npy` arrays and tensors."""

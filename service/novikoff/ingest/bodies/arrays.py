@@ -1,0 +1,120 @@
+"""Rows that arrive as one typed array, and labels that leave as one."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns.spelling import MISSING_MARKS, bare, category_code
+from novikoff.ingest.messages import counted, listed
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import UNSEEN, Cells, Columns, Label
+from novikoff.learning.arrays import Floats
+from novikoff.limits import Limits
+
+
+def label_array(labels: Sequence[Label | None]) -> NDArray[Any]:
+    """Give labels the one type that holds them all exactly. Text is held as objects.
+
+    No such type has a null, so a rest of several labels is the empty text.
+
+    >>> label_array([1, -1]), label_array([1, 0.5]), label_array([3, None])
+    (array([ 1, -1]), array([1. , 0.5]), array(['3', ''], dtype=object))
+    """
+    kinds = set(map(type, labels))
+    numbers = [label for label in labels if isinstance(label, int | float)]
+    if kinds == {bool}:
+        return np.array(labels, np.bool_)
+    if kinds == {int} and all(-(2**63) <= number < 2**63 for number in numbers):
+        return np.array(labels, np.int64)
+    if kinds <= {int, float} and all(isinstance(n, float) or abs(n) <= 2**53 for n in numbers):
+        return np.array(labels, np.float64)
+    rest = "(rest)" if "" in labels else ""
+    texts = [rest if x is None else x if isinstance(x, str) else json.dumps(x) for x in labels]
+    return np.array(texts, object)
+
+
+def check_shape(shape: Sequence[int], columns: Columns, limits: Limits) -> None:
+    if len(shape) != 2 or shape[0] < 1 or shape[1] != columns.count:
+        raise InvalidError(
+            f"features has the shape {list(shape[:8])}, but the run was trained on "
+            f"{counted(columns.count, 'feature')}. Send the shape [rows, {columns.count}], with "
+            "at least one row."
+        )
+    check_size(shape[0] * shape[1], 0, limits)
+
+
+def cells_of(array: NDArray[Any], columns: Columns, fills_missing: bool = True) -> Cells:
+    """Convert numbers or text, in a shape that has passed `check_shape`. NaN is missing."""
+    if array.dtype.kind in "OU":
+        cells = np.empty(array.shape)
+        for column in range(columns.count):
+            cells[:, column] = _text_column(array[:, column].tolist(), column, columns)
+    else:
+        # Always a copy: a view of the body is read-only, and Numba would compile anew for that.
+        with np.errstate(over="ignore", invalid="ignore"):
+            cells = np.array(array, np.float64, order="C")
+        for column in columns.categories:
+            cells[:, column] = _numbered_categories(array[:, column], column, columns)
+    if not np.isfinite(cells).all():
+        _check_gaps(cells, columns, fills_missing)
+    return csr_array(cells) if columns.sparse else cells
+
+
+def _text_column(texts: list[str], column: int, columns: Columns) -> list[float]:
+    codes = columns.category_codes.get(column)
+    values: dict[str, float] = {}
+    for text in dict.fromkeys(texts):
+        if codes is not None:
+            values[text] = category_code(text, codes)
+            continue
+        try:
+            values[text] = math.nan if bare(text) in MISSING_MARKS else float(text)
+        except ValueError:
+            what = f"the text {quoted(text)}. Give a finite number."
+            raise _fault(texts.index(text), column, columns, what) from None
+    return [values[text] for text in texts]
+
+
+def _numbered_categories(numbers: NDArray[Any], column: int, columns: Columns) -> Floats:
+    codes = columns.category_codes[column]
+    distinct, places = np.unique(numbers, return_inverse=True)
+    found = np.array([category_code(str(number), codes) for number in distinct], np.float64)
+    # Someone's own codes for the categories would otherwise all pass as unseen ones.
+    if (found == UNSEEN).any() and not any(map(_is_number, codes)):
+        raise InvalidError(
+            f"Column {quoted(columns.name(column))} of features holds numbers, but the run was "
+            f"trained on categories such as {listed(columns.categories[column], 3)}. Send all "
+            "cells as text.",
+            column=columns.name(column),
+        )
+    return found[places]
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
+
+
+def _check_gaps(cells: Floats, columns: Columns, fills_missing: bool) -> None:
+    may_be_missing = np.full(columns.count, fills_missing and columns.takes_missing)
+    may_be_missing[list(columns.categories)] = fills_missing
+    faults = np.isinf(cells) | (np.isnan(cells) & ~may_be_missing)
+    if faults.any():
+        row, column = divmod(int(faults.argmax()), columns.count)
+        what = "infinite" if np.isinf(cells[row, column]) else "missing (NaN)"
+        raise _fault(row, column, columns, f"{what}. Give a finite number.")
+
+
+def _fault(row: int, column: int, columns: Columns, what: str) -> InvalidError:
+    name = column if columns.names is None else columns.names[column]
+    return InvalidError(
+        f"Row {row}, column {quoted(name)} of features is {what}", row=row, column=name
+    )

@@ -1,0 +1,134 @@
+"""The rows of a predict request, by position or by name."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.bodies.json_dataset import finite_number
+from novikoff.ingest.bodies.json_matrix import read_matrix
+from novikoff.ingest.bodies.json_values import decode, described
+from novikoff.ingest.columns.spelling import category_code
+from novikoff.ingest.messages import counted, listed
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Cells, Columns
+from novikoff.limits import Limits
+
+_ANY = msgspec.json.Decoder()
+
+
+def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
+    """Sparse columns give sparse cells, and dense columns dense ones."""
+    if (
+        not columns.categories
+        and (cells := read_matrix(features, columns.count, limits.cells)) is not None
+    ):
+        return csr_array(cells) if columns.sparse else cells
+    rows = decode(features, _ANY, "features")
+    if not isinstance(rows, list) or not rows:
+        raise InvalidError(
+            "features must be an array of at least one row, such as [[3, 3]] or "
+            '[{"x0": 3, "x1": 3}].',
+            field="features",
+        )
+    if columns.sparse:
+        return _sparse_cells(rows, columns, limits)
+    check_size(len(rows) * columns.count, 0, limits)
+    cells = np.empty((len(rows), columns.count))
+    for row, given in enumerate(rows):
+        cells[row] = [
+            value
+            if type(value) is float and position not in columns.categories
+            else _cell(value, row, position, columns)
+            for position, value in enumerate(_in_order(given, row, columns))
+        ]
+    return cells
+
+
+def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
+    if isinstance(given, list):
+        if len(given) == columns.count:
+            return given
+        raise InvalidError(
+            f"Row {row} of features has {counted(len(given), 'value')}, but the run was trained "
+            f"on {counted(columns.count, 'feature')}. Give a value for each of {_names(columns)}.",
+            row=row,
+        )
+    if not isinstance(given, dict):
+        raise InvalidError(
+            f"Row {row} of features is {described(given)}. Give each row as an array or an "
+            "object, even a single one: [[3, 3]].",
+            row=row,
+        )
+    values = {_position(name, row, columns): value for name, value in given.items()}
+    if len(values) < columns.count:
+        absent = [columns.name(at) for at in range(columns.count) if at not in values]
+        raise InvalidError(
+            f"Row {row} of features lacks {listed(absent)}. Give a value for every feature.",
+            row=row,
+            column=absent[0],
+        )
+    return [values[position] for position in range(columns.count)]
+
+
+def _position(name: str, row: int, columns: Columns) -> int:
+    position = columns.position(name)
+    if position is None:
+        raise InvalidError(
+            f"Row {row} of features names {quoted(name)}, which the run was not trained on. "
+            f"Its features are {_names(columns)}.",
+            row=row,
+            column=name,
+        )
+    return position
+
+
+def _names(columns: Columns) -> str:
+    if columns.names is None and columns.count > 2:
+        return f'"x0" to "x{columns.count - 1}"'
+    return listed(columns.names or [columns.name(at) for at in range(columns.count)])
+
+
+def _cell(value: object, row: int, position: int, columns: Columns) -> float:
+    column = position if columns.names is None else columns.names[position]
+    codes = columns.category_codes.get(position)
+    if value is None and (codes is not None or columns.takes_missing):
+        return math.nan
+    if codes is None:
+        return finite_number(value, row, column)
+    if isinstance(value, list | dict):
+        raise InvalidError(
+            f"Row {row}, column {quoted(column)} of features is {described(value)}. "
+            f"Give a category, such as {listed(columns.categories[position], 3)}.",
+            row=row,
+            column=column,
+        )
+    return category_code(str(value), codes)
+
+
+def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
+    values: list[float] = []
+    indices: list[int] = []
+    starts = [0]
+    is_open = columns.keeps_extra and columns.names is None
+    reach = replace(columns, count=max(columns.count, limits.features))
+    for row, given in enumerate(rows):
+        if isinstance(given, dict):
+            named = {
+                (reach.position(name) if is_open else None) or _position(name, row, columns): value
+                for name, value in given.items()
+            }
+        else:
+            named = dict(enumerate(_in_order(given, row, columns)))
+        for position in sorted(named):
+            if number := finite_number(named[position], row, columns.name(position)):
+                indices.append(position)
+                values.append(number)
+        starts.append(len(values))
+        check_size(len(values), 0, limits)
+    width = max(columns.count, max(indices, default=0) + 1)
+    return csr_array((values, indices, starts), (len(rows), width), dtype=np.float64)

@@ -1,0 +1,77 @@
+"""One NumPy array, as `numpy.save` writes it. Nothing is ever pickled or unpickled."""
+
+import io
+import math
+import sys
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from novikoff.errors import InvalidError, MalformedError, TooLargeError
+from novikoff.ingest.bodies.arrays import check_shape
+from novikoff.ingest.table import Columns
+from novikoff.limits import Limits
+
+MAGIC = b"\x93NUMPY"
+
+_HEADER_FAULTS = (
+    ValueError,
+    SyntaxError,
+    TokenError,
+    TypeError,
+    IndexError,
+    RecursionError,
+    MemoryError,
+)
+
+
+def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
+    file = io.BytesIO(body)
+    try:
+        is_old = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+        shape, is_by_column, dtype = read_header(file)
+        if not all(0 <= length <= sys.maxsize for length in shape):
+            raise ValueError
+    except _HEADER_FAULTS:
+        raise MalformedError(
+            "The body does not start with a valid .npy header. Write it with numpy.save."
+        ) from None
+    if dtype.kind not in "biufU" or not dtype.itemsize:
+        what = "pickled objects" if dtype.hasobject else f"the dtype {dtype.name}"
+        raise InvalidError(
+            f"The array holds {what}, which is not read. Send real numbers, as with "
+            "features.astype(float), or text, as with features.astype(str)."
+        )
+    check_shape(shape, columns, limits)
+    start, size = file.tell(), math.prod(shape) * dtype.itemsize
+    if len(body) - start != size:
+        raise MalformedError(
+            f"The .npy header calls for {size:,} bytes of data, but {len(body) - start:,} follow. "
+            "Send one whole array."
+        )
+    if dtype.kind == "U":
+        points = np.frombuffer(body, dtype.str[0] + "u4", offset=start)
+        if ((points > sys.maxunicode) | (points >> 11 == 0xD800 >> 11)).any():
+            raise MalformedError("The array's text is not Unicode. Write it with numpy.save.")
+    flat = np.frombuffer(body, dtype, offset=start)
+    return flat.reshape(tuple(map(int, shape)), order="F" if is_by_column else "C")
+
+
+def write_npy(array: NDArray[Any], limits: Limits) -> bytes:
+    if array.dtype.hasobject:
+        # Every element takes the room of the longest.
+        longest = max(1, *map(len, set(array.tolist())))
+        if 4 * longest * len(array) > limits.body_bytes:
+            raise TooLargeError(
+                f"As .npy these labels would take more than {limits.body_bytes:,} bytes. Send "
+                "fewer rows, or ask for output=scores.",
+                limit=limits.body_bytes,
+            )
+        array = array.astype(f"<U{longest}")
+    file = io.BytesIO()
+    npy.write_array(file, array, allow_pickle=False)
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""Decides what each column of a table means, and reads its cells."""

@@ -1,0 +1,96 @@
+"""Reads a column as numbers or as categories, and names the cell that will not be read."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from novikoff.errors import quoted
+from novikoff.ingest.columns.decimals import column_decimal
+from novikoff.ingest.columns.numerals import is_number, read_number
+from novikoff.ingest.columns.spelling import DASHES, number_text
+from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, Numbers, Texts
+from novikoff.ingest.options import ReadOptions
+from novikoff.learning.arrays import Floats
+
+
+def with_gaps(grid: Grid, numeric: Iterable[int], options: ReadOptions) -> Grid:
+    """Make gaps of the marks that mean one only among numbers. A dash may also mean zero."""
+    marks = {"."} if options.missing is None else {".", *DASHES}
+    columns = list(grid.columns)
+    for column in numeric:
+        cells = columns[column]
+        if isinstance(cells, Texts) and (cells.literal or not marks.isdisjoint(cells.distinct)):
+            spellings = ["" if cell in marks else cell for cell in cells.distinct]
+            columns[column] = replace(cells, literal=False).respelled(spellings)
+    return replace(grid, columns=columns)
+
+
+def absent(grid: Grid, column: int, options: ReadOptions) -> Mask:
+    """The rows that have no value in a column."""
+    cells = grid.columns[column]
+    nan = cells.says_nan if isinstance(cells, Texts) else np.isnan(cells.values) & ~cells.missing
+    if options.missing is None and nan.any():
+        raise grid.fault(
+            nan,
+            column,
+            "is NaN. Correct it, or say with `missing` (mean or drop) that NaN is a missing cell.",
+        )
+    return cells.missing | nan
+
+
+def numbers(grid: Grid, column: int, options: ReadOptions, advice: str = "") -> Floats:
+    """NaN marks a missing cell. `advice` is a further way out for a cell that is no number."""
+    cells = grid.columns[column]
+    absent(grid, column, options)
+    if isinstance(cells, Numbers):
+        values = cells.values
+    else:
+        values = _read_texts(grid, column, cells, options, advice)
+    if (infinite := np.isinf(values)).any():
+        complaint = "is infinite, or too large for a 64-bit float. Give a finite number."
+        raise grid.fault(infinite, column, complaint)
+    return values
+
+
+def _read_texts(grid: Grid, column: int, cells: Texts, options: ReadOptions, advice: str) -> Floats:
+    decimal = options.decimal or column_decimal(grid, column, cells)
+    read = [read_number(cell, decimal) if cell else math.nan for cell in cells.distinct]
+    if None in read:
+        rows = cells.where([number is None for number in read])
+        cell = cells.distinct[cells.codes[rows.argmax()]]
+        if is_number(cell):
+            complaint = (
+                f"is {quoted(cell)}, but the column's decimal mark is {quoted(decimal)}. "
+                "Write its numbers one way, or set `decimal`."
+            )
+        elif cell in DASHES:
+            complaint = (
+                f"is {quoted(cell)}, which may be a zero or a gap. Write 0{advice}. With "
+                "`missing` set (mean or drop), a dash is a missing cell."
+            )
+        else:
+            complaint = f"is {quoted(cell)}, which is not a number. Correct the cell{advice}."
+        raise grid.fault(rows, column, complaint)
+    return np.array(read)[cells.codes]
+
+
+def texts(grid: Grid, column: int, options: ReadOptions) -> Texts:
+    """A column's cells as the names of categories or labels. A missing cell is empty."""
+    cells = grid.columns[column]
+    absent(grid, column, options)
+    if isinstance(cells, Numbers):
+        distinct, codes = np.unique(numbers(grid, column, options) + 0.0, return_inverse=True)
+        cells = Texts([number_text(number) for number in distinct.tolist()], codes)
+    if UNSTORABLE.search("".join(cells.distinct)):
+        rows = cells.where([bool(UNSTORABLE.search(cell)) for cell in cells.distinct])
+        raise grid.fault(rows, column, "holds a NUL or a broken character. Remove it.")
+    return cells.respelled(["" if cells.is_nan(cell) else cell for cell in cells.distinct])
+
+
+def categories(cells: Texts) -> tuple[list[str], Floats]:
+    """The sorted categories, and each row's place among them."""
+    names = sorted(cell for cell in cells.distinct if cell)
+    places = {name: place for place, name in enumerate(names)}
+    return names, np.array([places.get(c, math.nan) for c in cells.distinct], float)[cells.codes]

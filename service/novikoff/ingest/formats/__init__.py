@@ -1,0 +1,1 @@
+"""The file formats, with a module for each."""

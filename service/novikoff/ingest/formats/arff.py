@@ -1,0 +1,171 @@
+"""Weka's ARFF, dense or sparse."""
+
+import csv
+import math
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO, Any
+
+import arff
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns.spelling import LABEL_NAMES
+from novikoff.ingest.columns.typed import column_of_values
+from novikoff.ingest.formats.sparse import checked_sparse, column_options
+from novikoff.ingest.grid import UNSTORABLE, Grid, SparseGrid
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_columns, check_size
+from novikoff.limits import Limits
+
+_ATTRIBUTE = re.compile(
+    r"""@attribute\s++('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s{]++)\s*+(\{.*\}|[a-z]++)""",
+    re.IGNORECASE,
+)
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+# An unquoted 50% is a value.
+_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|\\.|[^%]|(?<=[^\s,'"}}])%)*+""")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+[0-9.eE+-]++\s*+\}$")
+_VALUE = re.compile(rf"{_QUOTED}|[^\s,]++")
+_NUMERIC = ("integer", "real", "numeric")
+_CAUSES = {
+    arff.BadDataFormat: "does not have one value for each attribute",
+    arff.BadNominalValue: "has a value that its attribute does not list",
+    arff.BadAttributeName: "repeats the name of an attribute",
+    arff.BadAttributeType: "has a type other than numeric, nominal, string or date",
+}
+_FAULTS = (arff.ArffException, ValueError, IndexError, TypeError, KeyError, csv.Error)
+
+
+class _Lines:
+    """The file as liac-arff needs it, with the line last given."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self.text = text
+        self.number = 0
+        self.line = ""
+        self.numeric: list[bool] = []
+        self.warnings: list[str] = []
+
+    def __iter__(self) -> Iterator[str]:
+        self.text.seek(0)
+        self.numeric = []
+        in_data = False
+        for number, line in enumerate(self.text, 1):
+            self.number = number
+            self.line = line = line.strip()
+            if in_data:
+                line = self._row(line)
+            elif line[:5].lower() == "@data":
+                line, in_data = "@data", True
+            elif attribute := _ATTRIBUTE.match(line):
+                name, kind = attribute.groups()
+                self.numeric.append(kind.lower() in _NUMERIC)
+                # It truncates a fraction in an integer column, knows no dates, and does not say
+                # which value of a row is no number. As strings, they are read like any cell.
+                kind = "string" if kind.lower() in (*_NUMERIC, "date") else kind
+                line = f"@attribute {name} {kind}"
+            elif line[:9].lower() == "@relation":
+                line = "@relation data"
+            yield "" if line.startswith("%") else line
+
+    def _row(self, line: str) -> str:
+        """Weka takes comments, weights, tabs and spare commas in a row. liac-arff does not."""
+        if "%" in line and (before := _BEFORE_COMMENT.match(line)):
+            line = before[0].rstrip()
+        if line.endswith("}") and (weight := _WEIGHT.search(line)):
+            line = line[: weight.start()].rstrip(", \t")
+            self.warnings[:] = ["The instance weights are left out: every row counts the same."]
+        width = len(self.numeric)
+        odd = "\t" in line or line.endswith(",") or line.count(",") < width - 1
+        if odd and not line.startswith("{") and len(values := _VALUE.findall(line)) == width:
+            return ",".join(values)
+        return line
+
+    def fault(self, error: Exception) -> InvalidError:
+        cause = _CAUSES.get(type(error), "is not valid ARFF, or the file ends before its @data")
+        return InvalidError(
+            f"Line {self.number} {cause}: {quoted(self.line)}. Correct it.", line=self.number
+        )
+
+
+def read_arff(text: IO[str], options: ReadOptions, limits: Limits) -> Grid | SparseGrid:
+    lines = _Lines(text)
+    try:
+        return _read_sparse(lines, options, limits) or _read_dense(lines, limits)
+    except UnicodeError:
+        raise
+    except _FAULTS as error:
+        raise lines.fault(error) from None
+
+
+def _read_dense(lines: _Lines, limits: Limits) -> Grid:
+    document = arff.load(lines, return_type=arff.DENSE_GEN)
+    names, kinds = zip(*document["attributes"], strict=True)
+    check_columns(len(names), limits)
+    rows, numbers = [], []
+    for row in document["data"]:
+        rows.append(row)
+        numbers.append(lines.number)
+        check_size(len(rows) * (len(names) - 1), 0, limits)
+    if not rows:
+        raise InvalidError("The file has no rows after @data. Send a file with rows.")
+    return Grid(
+        [
+            column_of_values(column, isinstance(kind, list))
+            for column, kind in zip(zip(*rows, strict=True), kinds, strict=True)
+        ],
+        list(names),
+        np.array(numbers),
+        nominal=frozenset(at for at, kind in enumerate(kinds) if isinstance(kind, list)),
+        numeric=frozenset(at for at, is_numeric in enumerate(lines.numeric) if is_numeric),
+        detected={"decimal": "."},
+        warnings=lines.warnings,
+    )
+
+
+def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseGrid | None:
+    """None unless the rows are sparse and every feature of them is a number."""
+    document = arff.load(lines, return_type=arff.LOD_GEN)
+    names = [name for name, _ in document["attributes"]]
+    if set(column_options(options)) - {"label_column"} or UNSTORABLE.search("".join(names)):
+        return None
+    folded = [name.casefold() for name in names]
+    called = [folded.index(name) for name in LABEL_NAMES if name in folded]
+    label = called[0] if called else len(names) - 1
+    if options.label_column is not None:
+        label = names.index(options.label_column) if options.label_column in names else -1
+    numeric = lines.numeric
+    if label < 0 or not all(numeric[:label] + numeric[label + 1 :]):
+        return None
+    kind = document["attributes"][label][1]
+    implied = kind[0] if isinstance(kind, list) else "0"
+
+    labels: list[Any] = []
+    numbers, indices, starts, values = [], array("q"), [0], array("d")
+    try:
+        for row in document["data"]:
+            labels.append(row.pop(label, implied))
+            indices.extend(at - (at > label) for at in row)
+            values.extend(math.nan if cell is None else float(cell) for cell in row.values())
+            starts.append(len(values))
+            numbers.append(lines.number)
+            check_size(max(len(values), len(labels)), len(names) - 1, limits)
+    except arff.BadLayout:
+        return None
+    if not labels or np.isnan(np.frombuffer(values)).any():
+        return None
+    is_nominal = isinstance(kind, list)
+    grid = Grid(
+        [column_of_values(labels, is_nominal)],
+        [names.pop(label)],
+        np.array(numbers),
+        nominal=frozenset([0] if is_nominal else []),
+        warnings=lines.warnings,
+    )
+    cells = csr_array((np.array(values), np.array(indices), starts), (len(labels), len(names)))
+    detected = {"label_column": grid.key(0), "label_index": label}
+    return checked_sparse(cells, names, replace(grid, detected=detected))

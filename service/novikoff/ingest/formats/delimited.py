@@ -1,0 +1,150 @@
+"""Text with a row on each line and a delimiter between cells."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
+from typing import IO
+
+from novikoff.errors import InvalidError
+from novikoff.ingest.columns.numerals import is_number
+from novikoff.ingest.columns.spelling import bare
+from novikoff.ingest.grid import Grid, Texts
+from novikoff.ingest.layout.delimiters import (
+    CANDIDATES,
+    WHITESPACE,
+    DelimitedLines,
+    detect_delimiter,
+    is_comment,
+    named_delimiter,
+    split_lines,
+)
+from novikoff.ingest.layout.records import read_records
+from novikoff.ingest.messages import counted
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.table import Columns
+from novikoff.limits import MIB, Limits
+
+
+def read_delimited(
+    text: IO[str], options: ReadOptions, limits: Limits, known: Columns | None
+) -> Grid:
+    skipped = options.skip_lines or 0
+
+    def lines() -> IO[str]:
+        text.seek(0)
+        deque(islice(text, skipped), maxlen=0)
+        return text
+
+    head = _head(lines())
+    if options.delimiter is not None:
+        delimiter = named_delimiter(options.delimiter)
+    elif known and known.count == 1 and known.detected.get("decimal") == ",":
+        # Rows of one number have no delimiter to outvote their decimal commas.
+        delimiter = detect_delimiter(head, [known.detected.get("delimiter", ";")])
+    else:
+        delimiter = detect_delimiter(head, CANDIDATES)
+
+    comments = _Comments(delimiter)
+    is_row = _hash_rows(head, delimiter, skipped, known) if known and known.categories else None
+
+    def records() -> DelimitedLines:
+        return DelimitedLines(lines(), delimiter, skipped, is_row or comments.note)
+
+    top, first = next(iter(records()), (0, []))
+    commented = options.header is not False and head and not (is_row and is_row(0, head[0]))
+    names = _commented_names(head, delimiter, len(first)) if commented else None
+    if names and options.header and any(map(is_number, first)):
+        options = replace(options, header=False)
+    below = [line for line in head[1:] if line.strip() and not is_comment(line, delimiter)]
+    quoted_start = all(line.startswith('"') for line in below)
+    grid = read_records(records, {"delimiter": delimiter}, options, limits, known, quoted_start)
+    if len(head) == 1 and not (known or options.one_label):
+        raise InvalidError(
+            "The file has only one line. If it should have more, its line ends were lost: curl's "
+            "-d drops them, where --data-binary and -F do not. To store one row for evaluating or "
+            "continuing a run, upload with one_label=true."
+        )
+    grid.warnings.extend(comments.warnings(len(grid.columns), top if names else 0))
+    if names and grid.names is None and len(names) == len(grid.columns):
+        return replace(grid, names=names, detected=grid.detected | {"header": True})
+    return _without_final_periods(grid, known) if grid.names is None else grid
+
+
+class _Comments:
+    """The comments that were skipped, of which some may have been meant as rows."""
+
+    def __init__(self, delimiter: str) -> None:
+        self._mark = None if delimiter == WHITESPACE else delimiter
+        self._widths: dict[int, int] = {}
+
+    def note(self, number: int, line: str) -> bool:
+        if (width := len(line.removeprefix("#").split(self._mark))) > 1:
+            self._widths[number] = width
+        return False
+
+    def warnings(self, width: int, below: int) -> Iterator[str]:
+        if lines := [n for n, cells in self._widths.items() if cells == width and n > below]:
+            yield (
+                f"Skipped {counted(len(lines), 'comment')} with as many cells as a row, from line "
+                f"{min(lines)}. To keep a row that starts with #, put its first cell in quotes."
+            )
+
+
+def _hash_rows(
+    head: list[str], delimiter: str, skipped: int, known: Columns
+) -> Callable[[int, str], bool]:
+    """In a file for predict, a line that starts with # may start with a category."""
+
+    def cells(line: str) -> list[str]:
+        words = line.split(None if delimiter == WHITESPACE else delimiter)
+        return [bare(word) for word in words] or [""]
+
+    numbered = enumerate(head, skipped + 1)
+    table = [(n, line) for n, line in numbered if line.strip() and not is_comment(line, delimiter)]
+    top, last = (table[0][0], cells(table[-1][1])) if table else (0, [])
+    starts_with_word = bool(last) and not is_number(last[0])
+    has_such = any(category.startswith("#") for category in known.all_categories)
+
+    def is_row(number: int, line: str) -> bool:
+        row = cells(line)
+        if row[0] in known.all_categories:
+            return True
+        if len(last) <= 1:
+            return not line.startswith(("# ", "##")) and (has_such or number > top)
+        return starts_with_word and number > top and len(row) == len(last) and row[0] != "#"
+
+    return is_row
+
+
+def _without_final_periods(grid: Grid, known: Columns | None) -> Grid:
+    """C4.5's format ends each line with a period."""
+    last = grid.columns[-1]
+    if not isinstance(last, Texts) or grid.detected["delimiter"] != ",":
+        return grid
+    if not all(cell.endswith(".") for cell in last.distinct) or "." in last.distinct:
+        return grid
+    kept = known.all_categories if known else ()
+    last = last.respelled([cell if cell in kept else cell[:-1] for cell in last.distinct])
+    grid.warnings.append("Left out the period that ends every line.")
+    return replace(grid, columns=[*grid.columns[:-1], last])
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head: list[str] = []
+    size = 0
+    for line in islice(lines, 1000):
+        head.append(line)
+        size += len(line)
+        if size > MIB // 4 and len(head) >= 10:
+            break
+    return head
+
+
+def _commented_names(head: list[str], delimiter: str, width: int) -> list[str] | None:
+    """numpy.savetxt writes its header as a comment."""
+    comments = list(takewhile(lambda line: is_comment(line, delimiter), head))
+    line = comments[-1].lstrip("# ").replace('"', "") if comments else ""
+    cells = next(split_lines([(0, line)], delimiter), (0, []))[1] if line else []
+    names = [cell.strip() for cell in cells]
+    return names if len(names) == width and not any(map(is_number, names)) else None

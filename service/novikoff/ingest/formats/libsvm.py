@@ -1,0 +1,102 @@
+"""LIBSVM and SVMlight text: `label index:value index:value ...`."""
+
+import math
+import re
+from array import array
+from typing import IO
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns.typed import column_of_values
+from novikoff.ingest.formats.sparse import checked_sparse, refuse_column_options
+from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Columns
+from novikoff.limits import Limits
+
+_PAIR = re.compile(r"[0-9]{1,15}+:[0-9eE.+-]++")
+_PAIRS = re.compile(rf"(?:{_PAIR.pattern}(?:\s++|$))*+")
+_QUERY = re.compile(r"qid:\S*+\s*+")
+
+
+def read_libsvm(
+    text: IO[str], options: ReadOptions, limits: Limits, known: Columns | None
+) -> SparseGrid:
+    refuse_column_options(options, "a LIBSVM file")
+    labels: list[str] = []
+    lines, indices, starts, values = array("q"), array("q"), array("q", [0]), array("d")
+    has_queries = False
+    for number, line in enumerate(text, 1):
+        line = line.partition("#")[0].strip()
+        if not line or number <= (options.skip_lines or 0):
+            continue
+        label = line.split(maxsplit=1)[0]
+        label = "" if ":" in label else label
+        if "," in label:
+            raise InvalidError(
+                f"Line {number} has several labels, {quoted(label)}. Give each row one.",
+                line=number,
+            )
+        pairs = line[len(label) :].lstrip()
+        if query := _QUERY.match(pairs):
+            pairs, has_queries = pairs[query.end() :], True
+        if not _PAIRS.fullmatch(pairs):
+            raise _bad_pair(number, pairs)
+        words = pairs.replace(":", " ").split()
+        try:
+            values.extend(map(float, words[1::2]))
+        except ValueError:
+            raise _bad_pair(number, pairs) from None
+        indices.extend(map(int, words[::2]))
+        starts.append(len(values))
+        lines.append(number)
+        labels.append(label)
+        check_size(max(len(values), len(lines)), 0, limits)
+    if not lines:
+        raise InvalidError("The file has no rows. Send lines such as `+1 1:0.5 3:2`.")
+
+    columns = np.frombuffer(indices, np.int64)
+    has_zero = len(columns) > 0 and columns.min() == 0
+    base = options.index_base
+    if base is None and known:
+        base = known.detected.get("index_base")
+    if base is None:
+        base = 0 if has_zero else 1
+    if has_zero and base == 1:
+        line_of_zero = lines[int(np.searchsorted(starts, columns.argmin(), "right")) - 1]
+        raise InvalidError(
+            f"Line {line_of_zero} has the index 0, but features count from 1 here. Set "
+            "index_base=0, for the training file too.",
+            line=line_of_zero,
+        )
+    columns -= base
+    width = int(columns.max(initial=-1)) + 1
+    check_size(0, width, limits)
+    grid = Grid(
+        [column_of_values(labels)],
+        ["label"],
+        np.frombuffer(lines, np.int64),
+        detected={"index_base": base},
+        warnings=["The query ids (qid) are left out."] if has_queries else [],
+    )
+    cells = csr_array((np.frombuffer(values), columns, np.array(starts)), (len(lines), width))
+    return checked_sparse(cells, None, grid, base)
+
+
+def _bad_pair(line: int, pairs: str) -> InvalidError:
+    pair = next((word for word in pairs.split() if not _is_pair(word)), pairs)
+    return InvalidError(
+        f"Line {line} has {quoted(pair)}, which is not a whole index, a colon and a finite number, "
+        "such as 3:0.5. Correct it, or set `format` if the file is not LIBSVM.",
+        line=line,
+    )
+
+
+def _is_pair(word: str) -> bool:
+    try:
+        return bool(_PAIR.fullmatch(word)) and math.isfinite(float(word.partition(":")[2]))
+    except ValueError:
+        return False

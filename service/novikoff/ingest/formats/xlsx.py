@@ -1,0 +1,140 @@
+"""Excel workbooks."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from novikoff.errors import InvalidError, NovikoffError, quoted
+from novikoff.ingest.columns.numerals import decimals_shown
+from novikoff.ingest.columns.typed import value_text
+from novikoff.ingest.formats.compression import ZIP_FAULTS, damaged, open_zip
+from novikoff.ingest.grid import Grid
+from novikoff.ingest.layout.delimiters import Record
+from novikoff.ingest.layout.records import read_records
+from novikoff.ingest.messages import listed
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Columns
+from novikoff.limits import MIB, Limits
+
+_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]++)([0-9]++)["'][^<>/]*+>""")
+
+
+def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Columns | None) -> Grid:
+    _check_extent(file, limits)
+    file.seek(0)
+    with _calamine_faults():
+        workbook = CalamineWorkbook.from_filelike(file)
+        name, others = _choose_sheet(workbook, options.sheet)
+        sheet = workbook.get_sheet_by_name(name)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            if left == right and top < len(rows) and left < len(rows[top]):
+                _fill_down(rows, left, top, bottom)
+    decimals = [
+        options.decimal or _typed_decimal(column) for column in zip(*rows[:1000], strict=True)
+    ]
+    skipped = options.skip_lines or 0
+
+    def records() -> Iterator[Record]:
+        for line, row in enumerate(rows[skipped:], skipped + 1):
+            yield line, list(map(value_text, row, decimals))
+
+    grid = read_records(records, {"sheet": name}, options, limits, known)
+    if others:
+        grid.warnings.append(
+            f"Read the sheet {quoted(name)}. `sheet` chooses another: {listed(others)}."
+        )
+    return grid
+
+
+def _fill_down(rows: list[list[Any]], column: int, top: int, bottom: int) -> None:
+    """A cell merged down a column stands for each of its rows, but only the first holds it."""
+    value = rows[top][column]
+    for row in range(top + 1, min(bottom + 1, len(rows))):
+        if value == "" or rows[row][column] != "":
+            break
+        rows[row][column] = value
+
+
+def _typed_decimal(column: tuple[Any, ...]) -> str:
+    """The mark of the numbers that a column holds as text."""
+    shown = decimals_shown(cell.strip() for cell in column if isinstance(cell, str))
+    return "," if shown == {","} else "."
+
+
+@contextmanager
+def _calamine_faults() -> Iterator[None]:
+    try:
+        yield
+    except (NovikoffError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A Rust panic is no Exception, and cannot be imported.
+        raise damaged("xlsx", error) from None
+
+
+def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[str, list[str]]:
+    """The sheet to read, and the others that the caller may not know were passed over."""
+    sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    if wanted is not None:
+        for sheet in sheets:
+            if sheet.name.casefold() == wanted.casefold():
+                return sheet.name, []
+        raise InvalidError(
+            f"sheet names {quoted(wanted)}, but the workbook has no such sheet. Its sheets are "
+            f"{listed([sheet.name for sheet in sheets])}.",
+            field="sheet",
+        )
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if not visible:
+        raise InvalidError("The workbook has no visible sheet. Name one with `sheet`.")
+    name = visible[0]
+    if len(visible) > 1:
+        tables = (n for n in visible if _holds_table(workbook, n))
+        name = next(tables, name)
+    return name, [other for other in visible if other != name]
+
+
+def _holds_table(workbook: CalamineWorkbook, name: str) -> bool:
+    sheet = workbook.get_sheet_by_name(name)
+    return sheet.height > 1 and sheet.width > 1
+
+
+def _check_extent(file: IO[bytes], limits: Limits) -> None:
+    """Calamine allots a sheet's whole rectangle, and ends the process if that fails."""
+    archive = open_zip(file, limits, "xlsx")
+    if "xl/workbook.xml" not in archive.namelist():
+        raise InvalidError("The file is not an .xlsx workbook. Check `format`.", field="format")
+    for member in archive.infolist():
+        height = width = 0
+        try:
+            with archive.open(member) as part:
+                overlap = b""
+                while block := part.read(MIB):
+                    if found := _FILLED_CELL.findall(overlap + block):
+                        letters, digits = zip(*found, strict=True)
+                        width = max(width, *map(_column_number, set(letters)))
+                        height = max(height, *map(int, set(digits)))
+                    overlap = block[-1000:]
+        except ZIP_FAULTS as error:
+            raise damaged("xlsx", error) from None
+        if height * width > max(member.file_size, 5_000_000):
+            raise InvalidError(
+                f"A sheet ({quoted(member.filename)}) reaches row {height:,} and column "
+                f"{width:,}, but is almost empty. Delete the stray cells far from the table."
+            )
+        check_size((height - 1) * (width - 1), 0, limits)
+
+
+def _column_number(letters: bytes) -> int:
+    """
+    >>> _column_number(b"A"), _column_number(b"XFD")
+    (1, 16384)
+    """
+    number = 0
+    for letter in letters.upper()[:8]:
+        number = 26 * number + letter - ord("A") + 1
+    return number

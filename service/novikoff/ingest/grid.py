@@ -1,0 +1,177 @@
+"""A file's columns as they were read, before any is given a meaning."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns.spelling import MISSING_MARKS, NAN_MARKS, bare
+from novikoff.ingest.messages import listed
+from novikoff.learning.arrays import Floats, Integers
+
+Mask = NDArray[np.bool_]
+
+EXACT_INTEGERS = 2**53
+"""From here on, a float cannot tell whole numbers apart."""
+
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    missing: Mask
+    """Tells the missing cells, which are NaN in `values`, from cells that say NaN."""
+    shown: str = ""
+    """The decimal mark that some cell could only be read with."""
+    unsure: bool = False
+    """Whether every cell with a mark was one like 1.234."""
+
+    def take(self, rows: Mask) -> "Numbers":
+        return replace(self, values=self.values[rows], missing=self.missing[rows])
+
+
+@dataclass(frozen=True)
+class Texts:
+    distinct: list[str]
+    codes: Integers
+    booleans: bool = False
+    """Whether the source typed the cells as true and false."""
+    padded: bool = False
+    """Whether one value was written both with and without spaces around it."""
+    literal: bool = False
+    """Whether NA and NaN are words like any other."""
+
+    @classmethod
+    def of(
+        cls,
+        spellings: Sequence[str],
+        codes: Integers,
+        booleans: bool = False,
+        literal: bool = False,
+    ) -> Self:
+        """Merge spellings that differ by padding or quotes, and make every missing mark empty."""
+        places: dict[str, int] = {}
+        marks = () if literal else MISSING_MARKS
+        cells = ("" if cell in marks else cell for cell in map(bare, spellings))
+        merged = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int64)
+        filled = [cell.strip() for cell in spellings if cell.strip()]
+        return cls(list(places), merged[codes], booleans, len(set(filled)) < len(filled), literal)
+
+    def respelled(self, spellings: Sequence[str]) -> "Texts":
+        """`spellings` has one for each of `distinct`."""
+        merged = Texts.of(spellings, self.codes, self.booleans, self.literal)
+        return replace(merged, padded=self.padded)
+
+    def is_nan(self, cell: str) -> bool:
+        return cell in NAN_MARKS and not self.literal
+
+    @property
+    def missing(self) -> Mask:
+        return self.where([not cell for cell in self.distinct])
+
+    @property
+    def says_nan(self) -> Mask:
+        return self.where(list(map(self.is_nan, self.distinct)))
+
+    def where(self, chosen: Sequence[bool] | Mask) -> Mask:
+        """The rows whose cell is one of the chosen among `distinct`."""
+        return np.asarray(chosen, np.bool_)[self.codes]
+
+    def counts(self) -> dict[str, int]:
+        """How often each cell occurs, those without a value aside."""
+        counts = zip(self.distinct, np.bincount(self.codes).tolist(), strict=True)
+        return {cell: count for cell, count in counts if cell and not self.is_nan(cell)}
+
+    def take(self, rows: Mask) -> "Texts":
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        return replace(self, distinct=[self.distinct[c] for c in used.tolist()], codes=codes)
+
+
+Column = Numbers | Texts
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Column]
+    names: list[str] | None
+    lines: Integers
+    unit: str = "Line"
+    """What `lines` count, for messages."""
+    nominal: frozenset[int] = frozenset()
+    """The columns that the file declares to be categories."""
+    numeric: frozenset[int] = frozenset()
+    """The columns that the file declares to be numbers."""
+    label: int | None = None
+    """The column that the file declares to be the label."""
+    marks: frozenset[str] = frozenset()
+    """The decimal marks that the columns used as numbers show."""
+    detected: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def take(self, rows: Mask) -> "Grid":
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+    def key(self, column: int) -> str | int:
+        """How messages and options name a column."""
+        return self.names[column] if self.names and self.names[column] else column
+
+    def title(self, column: int) -> str:
+        return f"column {quoted(self.key(column))}"
+
+    def place(self, rows: Mask, column: int) -> str:
+        return f"{self.unit} {self.lines[rows.argmax()]}, {self.title(column)}"
+
+    def fault(self, rows: Mask, column: int, complaint: str) -> InvalidError:
+        """An error at the first of `rows`."""
+        return InvalidError(
+            f"{self.place(rows, column)} {complaint}",
+            line=int(self.lines[rows.argmax()]),
+            column=self.key(column),
+        )
+
+    def search(self, wanted: str) -> list[int]:
+        """The columns of this name, or else of this name in another case."""
+        names = list(enumerate(self.names or ()))
+        exact = [column for column, name in names if name == wanted.strip()]
+        return exact or [c for c, name in names if name.casefold() == wanted.strip().casefold()]
+
+    def find(self, wanted: str, option: str) -> int:
+        found = self.search(wanted)
+        if len(found) > 1:
+            raise InvalidError(
+                f"{option} names {quoted(wanted)}, but columns {listed(found)} all have that "
+                "name. Give a position from 0 instead.",
+                field=option,
+            )
+        if found:
+            return found[0]
+        if re.fullmatch("[0-9]{1,9}", wanted) and int(wanted) < len(self.columns):
+            return int(wanted)
+        choice = (
+            f"Its columns are {listed(self.names, 40)}."
+            if self.names
+            else f"It has no header: give a position from 0 to {len(self.columns) - 1}, or "
+            "header=true if its first row holds names."
+        )
+        raise InvalidError(
+            f"{option} names {quoted(wanted)}, but the file has no such column. {choice}",
+            field=option,
+        )
+
+    def find_all(self, wanted: list[str] | None, option: str) -> set[int]:
+        return {self.find(name, option) for name in wanted or ()}
+
+
+@dataclass(frozen=True)
+class SparseGrid:
+    cells: csr_array
+    names: list[str] | None
+    labels: Grid
+    """One column, and the lines, decisions and warnings of the whole file."""

@@ -1,0 +1,113 @@
+"""Builds a column from text cells, holding it as text only where it must."""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+
+import numpy as np
+
+from novikoff.ingest.columns.numerals import is_ambiguous, is_number
+from novikoff.ingest.columns.spelling import MISSING_MARKS, bare
+from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
+from novikoff.learning.arrays import Floats, Integers
+
+
+class ColumnBuilder:
+    """One column, as numbers until a cell is not a plain one."""
+
+    def __init__(self, decimal: str, as_text: bool) -> None:
+        self.decimal = decimal
+        self.shows_mark = False
+        self.has_ambiguous = False
+        self.has_unmarked = False
+        self.numbers = array("d")
+        self.missing: list[int] = []
+        self.codes = array("q")
+        self.spellings: dict[str, int] | None = None
+        if as_text:
+            self.spellings = defaultdict(count().__next__)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.spellings is None
+
+    def add(self, cells: Sequence[str]) -> None:
+        if self.spellings is None:
+            if (numbers := self._plain_numbers(cells, range(len(cells)))) is not None:
+                self.numbers.fromlist(numbers)
+                self._note_marks(cells)
+                return
+            self.spellings = defaultdict(count().__next__)
+        self.codes.extend(map(self.spellings.__getitem__, cells))
+
+    def _note_marks(self, cells: Sequence[str]) -> None:
+        if self.shows_mark:
+            return
+        if self.decimal not in "".join(cells):
+            self.has_unmarked = self.has_unmarked or any(c.strip().isdigit() for c in cells)
+            return
+        for cell in map(str.strip, cells):
+            if self.decimal not in cell:
+                self.has_unmarked |= cell not in MISSING_MARKS
+            elif is_ambiguous(cell):
+                self.has_ambiguous = True
+            else:
+                self.shows_mark = True
+                return
+
+    def is_unsure(self) -> bool:
+        """Whether the column's decimal marks may all be marks of thousands."""
+        if self.shows_mark or not self.is_plain:
+            return False
+        # The fast way notes no marks, but its fractions betray them.
+        numbers = np.frombuffer(self.numbers)
+        return self.has_ambiguous or bool((numbers > np.floor(numbers)).any())
+
+    def complete(self, numbers: Floats, unread: Integers, cells: list[str]) -> bool:
+        """Add `numbers`, with `cells` in the places `unread`, if those are plain numbers too."""
+        read = self._plain_numbers(cells, unread.tolist())
+        if read is not None:
+            numbers[unread] = read
+            self.numbers.frombytes(numbers.tobytes())
+        return read is not None
+
+    def _plain_numbers(self, cells: Sequence[str], rows: Sequence[int]) -> list[float] | None:
+        joined = "".join(cells)
+        # float() would read 1_000, and digits of any script.
+        if "_" in joined or not joined.isascii() or (self.decimal == "," and "." in joined):
+            return None
+        if self.decimal == ",":
+            cells = [cell.replace(",", ".") for cell in cells]
+        with suppress(ValueError):
+            return list(map(float, cells))
+        cells = list(map(str.strip, cells))
+        try:
+            numbers = [math.nan if cell in MISSING_MARKS else float(cell) for cell in cells]
+        except ValueError:
+            return None
+        pairs = zip(rows, cells, strict=True)
+        self.missing += [len(self.numbers) + row for row, cell in pairs if cell in MISSING_MARKS]
+        return numbers
+
+    def needs_text(self) -> bool:
+        if self.spellings is not None:
+            return len(self.numbers) > 0
+        sizes = np.abs(np.frombuffer(self.numbers))
+        # Such a column may be labels or categories, which must stay exact.
+        return bool(((sizes >= EXACT_INTEGERS) & (sizes < 1e40)).any())
+
+    def has_comma_number(self) -> bool:
+        return any("," in cell and is_number(bare(cell)) for cell in self.spellings or ())
+
+    def column(self, literal: bool) -> Column:
+        if self.spellings is not None:
+            return Texts.of(
+                list(self.spellings), np.frombuffer(self.codes, np.int64), literal=literal
+            )
+        missing = np.zeros(len(self.numbers), np.bool_)
+        missing[self.missing] = True
+        shown = self.decimal if self.shows_mark else ""
+        return Numbers(np.frombuffer(self.numbers), missing, shown, self.is_unsure())

@@ -1,0 +1,267 @@
+"""Gathers the rows of a text file or a sheet into columns."""
+
+from array import array
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns.numerals import decimals_shown, is_number
+from novikoff.ingest.columns.spelling import bare, distinct_names, has_marks_as_categories
+from novikoff.ingest.grid import Grid
+from novikoff.ingest.layout.column_builder import ColumnBuilder
+from novikoff.ingest.layout.delimiters import DelimitedLines, Record
+from novikoff.ingest.layout.header import Layout, find_layout
+from novikoff.ingest.layout.plain_lines import add_plain_lines
+from novikoff.ingest.messages import counted
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_columns, check_size
+from novikoff.ingest.table import Columns
+from novikoff.limits import Limits
+
+Source = Callable[[], Iterable[Record]]
+"""Gives the rows from the start each time it is called."""
+
+# Small enough for a block's Python objects to stay in the processor's cache.
+_BLOCK_CELLS = 20_000
+# Wide tables take larger blocks, since each block costs a call for each column.
+_MOST_BLOCK_CELLS = 2_000_000
+
+
+def read_records(
+    source: Source,
+    detected: dict[str, Any],
+    options: ReadOptions,
+    limits: Limits,
+    known: Columns | None,
+    quoted_start: bool = False,
+) -> Grid:
+    """`quoted_start` says that the rows' first cells were in quotes."""
+    head = _head(source(), limits)
+    layout = find_layout(head, options, known, quoted_start)
+    body = head[len(layout.titles) + (layout.header is not None) :]
+    if not body:
+        raise InvalidError("The file has a header but no rows. Send a table with rows.")
+    sample = [bare(cell) for cell in islice((c for _, cells in body for c in cells), 2000)]
+    # Only a guess at the quickest reading: the mark is settled once the columns have their roles.
+    decimal = options.decimal or ("," if decimals_shown(sample) == {","} else ".")
+    delimiter = detected.get("delimiter")
+    first_line = body[0][0]
+    if known and layout.header:
+        first_line = layout.header[0] + 1
+    elif known and not layout.titles and "sheet" not in detected:
+        first_line = 0
+
+    as_text = _category_columns(layout, options, known)
+    while True:
+        builders = [ColumnBuilder(decimal, c in as_text) for c in range(layout.width)]
+        rows = _Rows(layout, first_line, builders, limits, known)
+        rows.read(source())
+        # A column that turns out not to be plain numbers has lost its earlier cells' text.
+        again = {column for column, builder in enumerate(builders) if builder.needs_text()}
+        if options.decimal is None:
+            again |= _columns_in_doubt(builders, delimiter, known)
+        if not again:
+            break
+        as_text = as_text | again
+
+    decisions = {
+        "header": layout.header is not None,
+        "skip_lines": layout.titles[-1][0] if layout.titles else options.skip_lines or 0,
+        "decimal": options.decimal,
+    }
+    literal = has_marks_as_categories(known)
+    return Grid(
+        [builder.column(literal) for builder in builders],
+        layout.names,
+        np.frombuffer(rows.lines, np.int64),
+        detected=detected | decisions,
+        warnings=rows.warnings(),
+    )
+
+
+def _category_columns(layout: Layout, options: ReadOptions, known: Columns | None) -> set[int]:
+    """The columns that may be taken as categories, where 01 is not 1."""
+    wanted = {name.strip().casefold() for name in options.categorical or ()}
+    columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
+    if known:
+        wanted |= {known.name(position).casefold() for position in known.categories}
+        if known.categories and not (layout.names and known.names):
+            # The label and the columns left out in training may stand before any feature.
+            spare = layout.width - known.count
+            columns.update(at + shift for at in known.categories for shift in range(spare + 1))
+    names = distinct_names(layout.names) if wanted and layout.names else []
+    return columns | {column for column, name in enumerate(names) if name.casefold() in wanted}
+
+
+def _columns_in_doubt(
+    builders: list[ColumnBuilder], delimiter: str | None, known: Columns | None
+) -> set[int]:
+    """The columns whose 1.234 may yet turn out to be 1234."""
+    unsure = {column for column, builder in enumerate(builders) if builder.is_unsure()}
+    if unsure and (
+        delimiter == ";"
+        or builders[0].decimal == ","
+        or (known and known.detected.get("decimal") == ",")
+        or any(builder.has_comma_number() for builder in builders)
+    ):
+        return unsure
+    return {column for column in unsure if delimiter != "," and builders[column].has_unmarked}
+
+
+def _is_blank(cells: list[str]) -> bool:
+    """A rule drawn under the header counts as blank."""
+    text = "".join(cells).strip(' \t\u00a0\x1a"')
+    return not text or (text[0] in "-:" and "---" in text and not text.strip("-:+| "))
+
+
+def _head(records: Iterable[Record], limits: Limits) -> list[Record]:
+    head: list[Record] = []
+    size = 0
+    for line, cells in records:
+        if not _is_blank(cells):
+            check_columns(len(cells), limits)
+            head.append((line, cells))
+            size += len(cells)
+            if len(head) >= 500 or (size > _BLOCK_CELLS and len(head) >= 12):
+                break
+    if not head:
+        raise InvalidError("The file has no rows. Send a table with a row on each line.")
+    return head
+
+
+class _Rows:
+    """One pass over the table proper, which hands rows of one width to the builders."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        first_line: int,
+        builders: list[ColumnBuilder],
+        limits: Limits,
+        known: Columns | None,
+    ) -> None:
+        self.layout = layout
+        self.first_line = first_line
+        self.builders = builders
+        self.limits = limits
+        self.header = layout.header[1] if layout.header else None
+        if self.header and any(map(is_number, self.header)):
+            self.header = None
+        if known and self.header:
+            named = [cell for cell in map(bare, self.header) if known.position(cell) is not None]
+            if named and known.all_categories.issuperset(named):
+                self.header = None
+        self.keeps_empty = known is not None
+        self.empty_lines: list[int] = []
+        self.lines = array("q")
+        self.notes: list[Record] = []
+        self.repeated_headers: list[int] = []
+
+    def read(self, records: Iterable[Record]) -> None:
+        width = self.layout.width
+        cells = max(_BLOCK_CELLS, min(32 * width, _MOST_BLOCK_CELLS))
+        if isinstance(records, DelimitedLines):
+            # Plain lines go quicker in larger blocks, but an odd one sends its whole block back.
+            characters = 10 * cells
+            while text := records.block(characters):
+                if self._add_plain(text, records):
+                    characters = min(2 * characters, 40 * cells)
+                else:
+                    characters = 10 * cells
+                    self._add(records.split(text))
+        else:
+            remaining = iter(records)
+            while block := list(islice(remaining, max(cells // width, 1))):
+                self._add(block)
+        if not self.lines:
+            raise self._ragged(*self.notes[0])
+
+    def _add_plain(self, text: str, source: DelimitedLines) -> bool:
+        # A small file is read before the compiled code could be loaded.
+        if len(self.lines) * self.layout.width < 3 * _BLOCK_CELLS or self.notes or self.empty_lines:
+            return False
+        rows = add_plain_lines(text, source.delimiter, self.builders)
+        self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
+        source.line += rows
+        self._check_size()
+        return rows > 0
+
+    def _add(self, records: Iterable[Record]) -> None:
+        width = self.layout.width
+        block: list[list[str]] = []
+        for line, cells in records:
+            if line < self.first_line:
+                continue
+            if _is_blank(cells):
+                if not self._is_row_of_gaps(line, cells):
+                    continue
+                cells = [""] * width
+            if self.empty_lines:
+                block += [[""]] * len(self.empty_lines)
+                self.lines.extend(self.empty_lines)
+                self.empty_lines.clear()
+            if cells == self.header and self.lines:
+                self.repeated_headers.append(line)
+            elif len(cells) == 1 and width > 2 and " " in cells[0].strip():
+                self.notes.append((line, cells))
+            elif self.notes:
+                raise self._ragged(*self.notes[0])
+            else:
+                block.append(cells if len(cells) == width else self._fitted(line, cells))
+                self.lines.append(line)
+        self._check_size()
+        if block:
+            for builder, column in zip(self.builders, zip(*block, strict=True), strict=True):
+                builder.add(column)
+
+    def _is_row_of_gaps(self, line: int, cells: list[str]) -> bool:
+        """Predict owes an answer to a row whose cells are all missing."""
+        text = "".join(cells)
+        if not self.keeps_empty or self.notes or "-" in text:
+            return False
+        if len(cells) > 1 or '"' in text:
+            return len(cells) >= self.layout.least
+        # With one column, a gap is an empty line. It counts once a row follows it.
+        if self.layout.width == 1 and (self.lines or self.layout.header):
+            self.empty_lines.append(line)
+        return False
+
+    def _check_size(self) -> None:
+        features = max(self.layout.width - 1, 1)
+        check_size(len(self.lines) * features, features, self.limits)
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        width = self.layout.width
+        if len(cells) < self.layout.least or not _is_blank(cells[width:]):
+            raise self._ragged(line, cells)
+        return cells[:width] + [""] * (width - len(cells))
+
+    def _ragged(self, line: int, cells: list[str]) -> InvalidError:
+        expected = self.layout.least if len(cells) < self.layout.least else self.layout.width
+        return InvalidError(
+            f"Line {line} has {counted(len(cells), 'cell')} but the table has "
+            f"{counted(expected, 'column')}. Give every row the same number of cells, quote cells "
+            "that hold the delimiter, or set `delimiter` or `skip_lines`.",
+            line=line,
+        )
+
+    def warnings(self) -> list[str]:
+        warnings = []
+        if titles := self.layout.titles:
+            warnings.append(
+                f"Skipped {counted(len(titles), 'title line')} above the table, from line "
+                f"{titles[0][0]}: {quoted(' '.join(titles[0][1]).strip())}. "
+                "`skip_lines` overrides this."
+            )
+        if self.repeated_headers:
+            repeats = counted(len(self.repeated_headers), "repeat")
+            warnings.append(
+                f"Skipped {repeats} of the header, from line {self.repeated_headers[0]}."
+            )
+        if self.notes:
+            line, cells = self.notes[0]
+            warnings.append(f"Skipped the note below the table, line {line}: {quoted(cells[0])}.")
+        return warnings

@@ -1,0 +1,147 @@
+"""Makes the rows of a predict request from a file's columns, to match those of training."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns import values
+from novikoff.ingest.columns.decimals import with_decimal
+from novikoff.ingest.columns.label_column import named_label
+from novikoff.ingest.columns.roles import is_empty
+from novikoff.ingest.columns.spelling import category_code, distinct_names
+from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.messages import counted, listed
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Cells, Columns
+from novikoff.ingest.training_table import stacked
+from novikoff.learning.arrays import Floats
+from novikoff.limits import Limits
+
+
+def match(grid: Grid, options: ReadOptions, columns: Columns, limits: Limits) -> Cells:
+    check_size(len(grid.lines) * columns.count, 0, limits)
+    if options.missing is None and columns.detected.get("nan_is_missing"):
+        options = replace(options, missing="mean")
+    sources = _by_name(grid, columns) or _by_position(grid, options, columns)
+    numeric = [column for at, column in enumerate(sources) if at not in columns.categories]
+    trained = columns.detected
+    alike = "skip_lines" in grid.detected and trained.get("delimiter") == grid.detected.get(
+        "delimiter"
+    )
+    grid = values.with_gaps(grid, numeric, options)
+    inherited = trained["decimal"] if alike and trained.get("decimal_is_known") else None
+    grid = with_decimal(grid, numeric, options, inherited)
+    cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
+    return csr_array(cells) if columns.sparse else cells
+
+
+def match_sparse(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
+    cells = sparse.cells
+    if columns.categories:
+        raise InvalidError(
+            "The run was trained on categories, which a sparse file cannot hold. "
+            "Send the rows in the format of the training file."
+        )
+    keeps_extra = columns.keeps_extra and columns.sparse
+    if sparse.names and columns.names and sparse.names != columns.names:
+        places = {name: place for place, name in enumerate(sparse.names)}
+        if lacking := [name for name in columns.names if name not in places]:
+            raise _lacks(lacking, sparse.names)
+        order = [places.pop(name) for name in columns.names]
+        cells = cells[:, order + list(places.values()) if keeps_extra else order]
+        cells.sort_indices()
+    # A feature past the training file's last was zero in all its rows, so its weight is zero.
+    cells.resize((cells.shape[0], max(columns.count, cells.shape[1] if keeps_extra else 0)))
+    if columns.sparse:
+        return cells
+    check_size(cells.shape[0] * columns.count, 0, limits)
+    return cells.toarray()
+
+
+def _by_name(grid: Grid, columns: Columns) -> list[int] | None:
+    if grid.names is None:
+        return None
+    places = {name: place for place, name in enumerate(distinct_names(grid.names))}
+    if columns.names is None:
+        own = {columns.position(name): place for name, place in places.items()}
+        own.pop(None, None)
+        return [own[at] for at in range(columns.count)] if len(own) == columns.count else None
+    for name in columns.names:
+        if name not in places and len(found := grid.search(name)) == 1:
+            places[name] = found[0]
+    if lacking := [name for name in columns.names if name not in places]:
+        raise _lacks(lacking, grid.names)
+    return [places[name] for name in columns.names]
+
+
+def _lacks(lacking: list[str], names: list[str]) -> InvalidError:
+    return InvalidError(
+        f"The file lacks {listed(lacking)}, which the run was trained on. Its columns are "
+        f"{listed(names, 20)}. Add or rename columns, or remove the header to match by position.",
+        column=lacking[0],
+    )
+
+
+def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int]:
+    label = named_label(grid, options)
+    label = grid.label if label is None else label
+    unwanted = grid.find_all(options.drop, "drop") | {label}
+    present = [column for column in range(len(grid.columns)) if column not in unwanted]
+    trained_width = columns.detected.get("n_columns", columns.count + 1)
+    trained_label = columns.detected.get("label_index", columns.count)
+    left_out = set(columns.detected.get("drop_indices", ()))
+
+    # The file may lack the training file's label, the columns left out of it, or both.
+    readings: set[tuple[int, ...]] = set()
+    may_have_label = label is None
+    while not readings:
+        for absent in (set(), {trained_label}, left_out, left_out | {trained_label}):
+            layout = [column for column in range(trained_width) if column not in absent]
+            if len(layout) == len(present) and (may_have_label or trained_label in absent):
+                pairs = zip(present, layout, strict=True)
+                readings.add(
+                    tuple(c for c, at in pairs if at != trained_label and at not in left_out)
+                )
+        if not present or not is_empty(grid.columns[present[-1]]):
+            break
+        present.pop()
+    if len(readings) == 1:
+        return list(readings.pop())
+    if readings:
+        raise InvalidError(
+            f"The file has {counted(len(grid.columns), 'column')} for "
+            f"{counted(columns.count, 'feature')}, and the extra one may be the label or a column "
+            "left out in training. Name it with `label_index` or `drop`."
+        )
+    raise InvalidError(
+        f"The file has {counted(len(present), 'column')}, but the run was trained on "
+        f"{counted(columns.count, 'feature')}. Send those, with or without the label, and name "
+        "any other columns in `drop`."
+    )
+
+
+def _feature(
+    grid: Grid, column: int, position: int, options: ReadOptions, columns: Columns
+) -> Floats:
+    codes = columns.category_codes.get(position)
+    if codes is None:
+        feature = values.numbers(grid, column, options)
+    else:
+        cells = values.texts(grid, column, options)
+        feature = np.array([category_code(c, codes) for c in cells.distinct], float)[cells.codes]
+    if (missing := np.isnan(feature)).any():
+        if options.missing in ("reject", "drop"):
+            complaint = (
+                f"is missing. Fill it in: with missing={options.missing} it has no prediction."
+            )
+            raise grid.fault(missing, column, complaint)
+        if codes is None and not columns.takes_missing:
+            complaint = (
+                f"is missing, and the run does not fill in {quoted(columns.name(position))}, as "
+                "its dataset was not a file read with missing=mean. Fill it in."
+            )
+            raise grid.fault(missing, column, complaint)
+    return feature

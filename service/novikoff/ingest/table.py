@@ -1,0 +1,95 @@
+"""What every reader produces, and what it must know to read rows for a trained run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from scipy.sparse import csr_array
+
+from novikoff.ingest.columns.numerals import shortest_form
+from novikoff.learning.arrays import Floats, Integers
+
+Label = str | int | float | bool
+
+Cells: TypeAlias = Floats | csr_array
+"""One row per row and one column per feature.
+
+Dense cells are in C order. NaN is a missing cell, and a category column holds places in its list
+of categories, or UNSEEN. Sparse cells are float64 with sorted indices and no duplicates, and have
+neither categories nor missing cells.
+"""
+
+UNSEEN = -1.0
+"""A category that the training data did not have."""
+
+
+@dataclass(frozen=True)
+class Table:
+    cells: Cells
+    feature_names: list[str] | None
+    """None if the source names none. They are then x0, x1, and so on."""
+    labels: list[Label]
+    """The distinct labels, at least two, in sort order."""
+    label_codes: Integers
+    """Each row's place in `labels`."""
+    lines: Integers | None = None
+    """Each row's line in its file, from 1."""
+    detected: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    categories: dict[int, list[str]] = field(default_factory=dict)
+    """The sorted categories of each category column, by its position in `cells`."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The features of a training dataset. Keep one per run: it caches its look-up tables."""
+
+    count: int
+    names: list[str] | None
+    """None means x0, x1, and so on."""
+    categories: dict[int, list[str]]
+    sparse: bool = False
+    takes_missing: bool = False
+    """Whether a missing number is filled in, as it was or would have been in training."""
+    detected: dict[str, Any] = field(default_factory=dict)
+    """The training file's `detected`."""
+    keeps_extra: bool = False
+    """Whether sparse cells keep the features past `count`. They have no weight, but they do add
+    to a distance."""
+
+    def name(self, position: int) -> str:
+        return f"x{position}" if self.names is None else self.names[position]
+
+    def position(self, name: str) -> int | None:
+        if self.names is not None:
+            return self._positions.get(name)
+        # Ten million unnamed features are too many to list.
+        digits = name[1:]
+        if digits.isdecimal() and len(digits) < 19 and name == f"x{int(digits)}":
+            return int(digits) if int(digits) < self.count else None
+        return None
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names or ())}
+
+    @cached_property
+    def category_codes(self) -> dict[int, dict[str, int]]:
+        return {position: _codes(listed) for position, listed in self.categories.items()}
+
+    @cached_property
+    def all_categories(self) -> frozenset[str]:
+        return frozenset(category for listed in self.categories.values() for category in listed)
+
+
+def _codes(categories: list[str]) -> dict[str, int]:
+    """A number also goes by its shortest form, unless two categories share that.
+
+    >>> _codes(["01", "3.10", "3.100"])
+    {'1': 0, '01': 0, '3.10': 1, '3.100': 2}
+    """
+    forms = list(map(shortest_form, categories))
+    shared = Counter(forms)
+    aliases = {form: code for code, form in enumerate(forms) if form and shared[form] == 1}
+    return aliases | {category: code for code, category in enumerate(categories)}

@@ -1,0 +1,215 @@
+"""Makes a training table of a file's columns."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.columns import values
+from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
+from novikoff.ingest.columns.ids import resembles_ids
+from novikoff.ingest.columns.label_column import choose_label, has_number_labels, read_labels
+from novikoff.ingest.columns.roles import Role, is_empty, judge
+from novikoff.ingest.columns.spelling import distinct_names
+from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid
+from novikoff.ingest.layout.totals import without_totals
+from novikoff.ingest.messages import counted, listed
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Table
+from novikoff.learning.arrays import Floats
+from novikoff.limits import Limits
+
+_ADVICE = ", leave it empty if it is missing, or name the column in `categorical` or `drop`"
+
+
+def tabulate(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
+    if grid.names and UNSTORABLE.search("".join(grid.names)):
+        raise InvalidError("A column's name holds a NUL or a broken character. Remove it.")
+    if "skip_lines" in grid.detected:
+        grid = without_totals(grid)
+    dropped = grid.find_all(options.drop, "drop")
+    label = choose_label(grid, options, dropped)
+    numeric = [label] if has_number_labels(grid, label, options) else []
+    grid = values.with_gaps(grid, numeric, options)
+    labelled = _labelled_rows(grid, label, options)
+    if not labelled.all():
+        grid = grid.take(labelled)
+    roles = _feature_roles(grid, label, dropped, options)
+    check_size(len(grid.lines) * len(roles), len(roles), limits)
+    numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
+    grid = with_decimal(values.with_gaps(grid, numeric, options), numeric, options)
+    warn_of_points(grid, numeric)
+    grid, missing_cells = _settle_missing(grid, list(roles), options)
+
+    features: list[Floats] = []
+    categories: dict[int, list[str]] = {}
+    for position, (column, role) in enumerate(roles.items()):
+        if role is Role.NUMBERS:
+            features.append(values.numbers(grid, column, options, _ADVICE))
+        else:
+            categories[position], codes = values.categories(values.texts(grid, column, options))
+            features.append(codes)
+            _warn_of_spellings(grid, column, categories[position])
+    labels, label_codes = read_labels(grid, label, options, limits)
+    names = _feature_names(grid, list(roles))
+
+    left_out = [c for c in range(len(grid.columns)) if c != label and c not in roles]
+    decisions: dict[str, Any] = {
+        "decimal": grid.detected["decimal"] or ".",
+        "decimal_is_known": grid.detected["decimal"] is not None,
+        "label_column": (grid.names[label] or None) if grid.names else None,
+        "label_index": label,
+        "drop": [str(grid.key(column)) for column in left_out],
+        "categorical": [str(grid.key(c)) for c, role in roles.items() if role is Role.CATEGORIES],
+        "missing": options.missing or "mean",
+        "missing_cells": missing_cells,
+        "nan_is_missing": options.missing is not None,
+        "n_columns": len(grid.columns),
+        "drop_indices": left_out,
+    }
+    detected = grid.detected | decisions
+    return Table(
+        stacked(features),
+        names,
+        labels,
+        label_codes,
+        grid.lines,
+        detected,
+        grid.warnings,
+        categories,
+    )
+
+
+def tabulate_sparse(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Table:
+    grid, cells = sparse.labels, sparse.cells
+    if cells.shape[1] == 0:
+        raise InvalidError("No row of the file has a feature. Give at least one.")
+    labelled = _labelled_rows(grid, 0, options)
+    if not labelled.all():
+        grid, cells = grid.take(labelled), cells[labelled]
+    labels, codes = read_labels(grid, 0, options, limits)
+    return Table(cells, sparse.names, labels, codes, grid.lines, grid.detected, grid.warnings)
+
+
+def stacked(features: list[Floats]) -> Floats:
+    cells = np.empty((len(features[0]), len(features)))
+    # A stretch of rows at a time, so that writing down the columns stays within the cache.
+    step = max(100_000 // len(features), 256)
+    for start in range(0, len(cells), step):
+        block = cells[start : start + step]
+        for position, feature in enumerate(features):
+            block[:, position] = feature[start : start + step]
+    return cells
+
+
+def _labelled_rows(grid: Grid, label: int, options: ReadOptions) -> Mask:
+    unlabelled = values.absent(grid, label, options)
+    if unlabelled.all():
+        raise InvalidError(
+            f"No row has a label in {grid.title(label)}. Fill it in, or name another column with "
+            "`label_column` or `label_index`.",
+            column=grid.key(label),
+        )
+    if unlabelled.any():
+        if options.missing == "reject":
+            raise grid.fault(unlabelled, label, "has no label, and missing=reject. Fill it in.")
+        grid.warnings.append(f"Dropped {_rows(grid, unlabelled)} for having no label.")
+    return ~unlabelled
+
+
+def _rows(grid: Grid, rows: Mask) -> str:
+    lines = grid.lines[rows].tolist()
+    unit = grid.unit.lower() + ("s" if len(lines) > 1 else "")
+    return f"{counted(len(lines), 'row')} ({unit} {listed(lines, 5)})"
+
+
+def _feature_roles(
+    grid: Grid, label: int, dropped: set[int], options: ReadOptions
+) -> dict[int, Role]:
+    kept = grid.find_all(options.keep, "keep")
+    categorical = grid.find_all(options.categorical, "categorical")
+    if both := dropped & (kept | categorical):
+        raise InvalidError(
+            f"drop names {grid.title(min(both))}, and so does keep or categorical. Name it once.",
+            field="drop",
+        )
+    roles: dict[int, Role] = {}
+    left_out: dict[Role, list[str | int]] = defaultdict(list)
+    for column, cells in enumerate(grid.columns):
+        if column == label or column in dropped:
+            continue
+        declared = column in categorical and (column in kept or not is_empty(cells))
+        role = Role.CATEGORIES if declared else judge(grid, column, column in kept)
+        if role in (Role.NUMBERS, Role.CATEGORIES):
+            roles[column] = role
+        elif role is not Role.EMPTY or grid.key(column) != column or 0 < column < label:
+            left_out[role].append(grid.key(column))
+    reasons = [
+        f"Left out {'column' if len(keys) == 1 else 'columns'} {listed(keys)}: {role.value}. "
+        "`keep` overrides this."
+        for role, keys in left_out.items()
+    ]
+    if not roles:
+        advice = reasons or ["Check `delimiter` and `drop`."]
+        raise InvalidError(" ".join(["The file has no feature column beside the label.", *advice]))
+    grid.warnings.extend(reasons)
+    first = min(roles)
+    if first not in kept and roles[first] is Role.NUMBERS and resembles_ids(grid.columns[first]):
+        grid.warnings.append(
+            f"The feature in {grid.title(first)} counts the rows, or has another large whole "
+            "number in nearly each. If it is an id, use `drop`."
+        )
+    return roles
+
+
+def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tuple[Grid, int]:
+    """The rows that stay, and how many of their cells are missing."""
+    incomplete = np.zeros(len(grid.lines), np.bool_)
+    counts: dict[int, int] = {}
+    for column in features:
+        absent = values.absent(grid, column, options)
+        if absent.any():
+            if options.missing == "reject":
+                complaint = "is missing, and missing=reject. Fill it in, or use mean or drop."
+                raise grid.fault(absent, column, complaint)
+            counts[column] = int(absent.sum())
+            incomplete |= absent
+    if not counts:
+        return grid, 0
+    columns = listed([grid.key(column) for column in counts])
+    if options.missing != "drop":
+        grid.warnings.append(
+            f"Found {counted(sum(counts.values()), 'missing cell')} in "
+            f"{counted(len(counts), 'column')} ({columns}). A run takes the column's mean for a "
+            "missing number, and a missing category as one of its own. `missing` overrides this."
+        )
+        return grid, sum(counts.values())
+    if incomplete.all():
+        raise InvalidError(
+            f"Every row has a missing cell (in {columns}), so missing=drop leaves none. "
+            "Use missing=mean, or name the emptiest columns in `drop`.",
+            field="missing",
+        )
+    grid.warnings.append(f"Dropped {_rows(grid, incomplete)} for having missing cells.")
+    return grid.take(~incomplete), 0
+
+
+def _warn_of_spellings(grid: Grid, column: int, categories: list[str]) -> None:
+    if len({category.casefold() for category in categories}) < len(categories):
+        grid.warnings.append(
+            f"Some categories of {grid.title(column)} differ only by case. They are kept apart."
+        )
+
+
+def _feature_names(grid: Grid, features: list[int]) -> list[str] | None:
+    if grid.names is None:
+        return None
+    names = distinct_names(grid.names)
+    if renamed := [column for column in features if names[column] != grid.names[column]]:
+        grid.warnings.append(
+            f"Named {counted(len(renamed), 'column')} whose name was empty or repeated, such as "
+            f"column {renamed[0]}: {quoted(names[renamed[0]])}."
+        )
+    return [names[column] for column in features]
