@@ -38,7 +38,7 @@ $(PEERS)/.ready: benchmarks/peers.txt | $(VENV)/.dev
 	touch $@
 
 openapi: $(VENV)/.run
-	$(BIN)/python -m novikoff.api > openapi.yaml.new
+	$(BIN)/python -m novikoff.server > openapi.yaml.new
 	mv openapi.yaml.new openapi.yaml
 
 lock: $(VENV)/.dev

@@ -363,6 +363,128 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: dataset_id
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: status
+        schema:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        required: false
+      - in: query
+        name: converged
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: separable
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RunPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List runs, newest first, without their weights
+      tags:
+      - runs
+      operationId: list_runs
+  /v1/runs/{run_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a run
+      tags:
+      - runs
+      operationId: get_run
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a run and its trace
+      description: A pending run is stopped. Refused while a model name points at it.
+      tags:
+      - runs
+      operationId: delete_run
+  /v1/rules:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RuleList'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Describe the rules that a run can train by
+      tags:
+      - runs
+      operationId: list_rules
   /v1/train:
     post:
       parameters:
@@ -487,113 +609,6 @@ paths:
       tags:
       - runs
       operationId: train
-  /v1/runs:
-    get:
-      parameters:
-      - in: query
-        name: limit
-        description: A page is also capped in bytes and in work, so it may be shorter.
-        schema:
-          type: integer
-          default: 100
-          minimum: 1
-          maximum: 9007199254740992
-        required: false
-      - in: query
-        name: cursor
-        description: The `next` of the page before.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: dataset_id
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: status
-        schema:
-          type: string
-          enum:
-          - queued
-          - running
-          - succeeded
-          - failed
-          - cancelled
-        required: false
-      - in: query
-        name: converged
-        schema:
-          type: boolean
-        required: false
-      - in: query
-        name: separable
-        schema:
-          type: boolean
-        required: false
-      responses:
-        '422':
-          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/RunPage'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: List runs, newest first, without their weights
-      tags:
-      - runs
-      operationId: list_runs
-  /v1/runs/{run_id}:
-    get:
-      parameters:
-      - name: Prefer
-        in: header
-        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
-        schema:
-          type: string
-        example: wait=30
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Run'
-        '404':
-          $ref: '#/components/responses/NOT_FOUND'
-        '429':
-          $ref: '#/components/responses/TOO_MANY_REQUESTS'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Get a run
-      tags:
-      - runs
-      operationId: get_run
-    parameters:
-    - in: path
-      name: run_id
-      required: true
-      schema:
-        type: string
-        minLength: 1
-    delete:
-      responses:
-        '204':
-          description: No Content
-        '404':
-          $ref: '#/components/responses/NOT_FOUND'
-        '409':
-          $ref: '#/components/responses/CONFLICT'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Delete a run and its trace
-      description: A pending run is stopped. Refused while a model name points at it.
-      tags:
-      - runs
-      operationId: delete_run
   /v1/runs/{run_id}/cancel:
     post:
       parameters:
@@ -623,204 +638,6 @@ paths:
       tags:
       - runs
       operationId: cancel_run
-    parameters:
-    - in: path
-      name: run_id
-      required: true
-      schema:
-        type: string
-        minLength: 1
-  /v1/runs/{run_id}/predict:
-    post:
-      parameters:
-      - in: query
-        name: format
-        schema:
-          type: string
-          enum:
-          - csv
-          - libsvm
-          - arff
-          - xlsx
-          - json
-          - jsonl
-          - npz
-          - parquet
-        required: false
-      - in: query
-        name: header
-        description: Whether the first row names the columns.
-        schema:
-          type: boolean
-        required: false
-      - in: query
-        name: delimiter
-        description: One character, `tab`, or `whitespace` for runs of it.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: decimal
-        description: The decimal mark.
-        schema:
-          type: string
-          enum:
-          - .
-          - ','
-        required: false
-      - in: query
-        name: encoding
-        description: The character set, if it is not UTF-8.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: sheet
-        description: The sheet of a workbook.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: skip_lines
-        description: Lines above the table.
-        schema:
-          type: integer
-          minimum: 0
-          maximum: 9007199254740992
-        required: false
-      - in: query
-        name: index_base
-        description: The index of the first feature in a LIBSVM file.
-        schema:
-          type: integer
-          enum:
-          - 0
-          - 1
-        required: false
-      - in: query
-        name: classifier
-        description: Its positive label. Needed only where a run has several.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: step
-        description: Use this step's weights.
-        schema:
-          type: integer
-          minimum: 0
-          maximum: 9007199254740992
-        required: false
-      - in: query
-        name: missing
-        schema:
-          type: string
-          enum:
-          - mean
-          - reject
-        required: false
-      - in: query
-        name: output
-        description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
-        schema:
-          type: string
-          enum:
-          - labels
-          - scores
-          - distances
-        required: false
-      responses:
-        '422':
-          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Predictions'
-              example:
-                labels:
-                - 1
-                - -1
-                scores:
-                - - 5
-                - - -2
-                distances:
-                - - 3.5355
-                - - -1.4142
-            application/x-npy:
-              schema:
-                type: string
-                format: binary
-        '400':
-          $ref: '#/components/responses/BAD_REQUEST'
-        '404':
-          $ref: '#/components/responses/NOT_FOUND'
-        '409':
-          $ref: '#/components/responses/CONFLICT'
-        '411':
-          $ref: '#/components/responses/LENGTH_REQUIRED'
-        '413':
-          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Predict with a run
-      description: 'Send rows as JSON, as a .npy array, or as a file like the one that it was trained
-        on.
-
-        A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.'
-      tags:
-      - predictions
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/PredictRequest'
-            examples:
-              by position:
-                value:
-                  features:
-                  - - 4
-                    - 4
-                  - - 0
-                    - 1
-              by name, at a step:
-                value:
-                  features:
-                  - x0: 4
-                    x1: 4
-                  step: 3
-          text/csv:
-            schema:
-              type: string
-            example: 'x1,x2,label
-
-              3,3,1
-
-              4,3,1
-
-              1,1,-1
-
-              '
-          application/octet-stream:
-            schema:
-              type: string
-              format: binary
-          multipart/form-data:
-            schema:
-              type: object
-              properties:
-                file:
-                  type: string
-                  format: binary
-              required:
-              - file
-          application/x-npy:
-            schema:
-              type: string
-              format: binary
-      operationId: predict
     parameters:
     - in: path
       name: run_id
@@ -863,7 +680,7 @@ paths:
         required: false
       - in: query
         name: format
-        description: All but `json` stream the whole selection, whatever `limit` is.
+        description: All but `json` stream the whole range, whatever `limit` is.
         schema:
           type: string
           default: json
@@ -1036,7 +853,7 @@ paths:
         required: false
       - in: query
         name: format
-        description: All but `json` stream the whole selection, whatever `limit` is.
+        description: All but `json` stream the whole range, whatever `limit` is.
         schema:
           type: string
           default: json
@@ -1300,6 +1117,126 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs/{run_id}/trace/materialize:
+    post:
+      parameters:
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The work is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+        '200':
+          description: The work has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MaterializeRequest'
+            examples:
+              every other step:
+                value:
+                  from_step: 0
+                  to_step: 100
+                  every: 2
+      summary: Write a range of steps into `trace_steps`
+      description: Asking for the same steps again gives the same job, and takes it up again if it has
+        failed.
+      tags:
+      - materializations
+      operationId: materialize_trace
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/materializations/{materialization_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get the state of a materialization
+      tags:
+      - materializations
+      operationId: get_materialization
+    parameters:
+    - in: path
+      name: materialization_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/datasets/{dataset_id}/bound:
     post:
       parameters:
@@ -1313,7 +1250,7 @@ paths:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
-          description: The bound is pending
+          description: The search is pending
           headers:
             Location:
               description: Where to GET it.
@@ -1328,7 +1265,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Bound'
         '200':
-          description: The work has ended
+          description: The search has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -1389,7 +1331,7 @@ paths:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
-          description: The bound is pending
+          description: The search is pending
           headers:
             Location:
               description: Where to GET it.
@@ -1404,7 +1346,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Bound'
         '200':
-          description: The work has ended
+          description: The search has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -1444,7 +1391,7 @@ paths:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
-          description: The bound is pending
+          description: The search is pending
           headers:
             Location:
               description: Where to GET it.
@@ -1459,7 +1406,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Bound'
         '200':
-          description: The work has ended
+          description: The search has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -1523,6 +1475,204 @@ paths:
     parameters:
     - in: path
       name: bound_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/predict:
+    post:
+      parameters:
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - libsvm
+          - arff
+          - xlsx
+          - json
+          - jsonl
+          - npz
+          - parquet
+        required: false
+      - in: query
+        name: header
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: delimiter
+        description: One character, `tab`, or `whitespace` for runs of it.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: decimal
+        description: The decimal mark.
+        schema:
+          type: string
+          enum:
+          - .
+          - ','
+        required: false
+      - in: query
+        name: encoding
+        description: The character set, if it is not UTF-8.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The sheet of a workbook.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: skip_lines
+        description: Lines above the table.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: index_base
+        description: The index of the first feature in a LIBSVM file.
+        schema:
+          type: integer
+          enum:
+          - 0
+          - 1
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: step
+        description: Use this step's weights.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: missing
+        schema:
+          type: string
+          enum:
+          - mean
+          - reject
+        required: false
+      - in: query
+        name: output
+        description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
+        schema:
+          type: string
+          enum:
+          - labels
+          - scores
+          - distances
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Predictions'
+              example:
+                labels:
+                - 1
+                - -1
+                scores:
+                - - 5
+                - - -2
+                distances:
+                - - 3.5355
+                - - -1.4142
+            application/x-npy:
+              schema:
+                type: string
+                format: binary
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '411':
+          $ref: '#/components/responses/LENGTH_REQUIRED'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Predict with a run
+      description: 'Send rows as JSON, as a .npy array, or as a file like the one that it was trained
+        on.
+
+        A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.'
+      tags:
+      - predictions
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+            examples:
+              by position:
+                value:
+                  features:
+                  - - 4
+                    - 4
+                  - - 0
+                    - 1
+              by name, at a step:
+                value:
+                  features:
+                  - x0: 4
+                    x1: 4
+                  step: 3
+          text/csv:
+            schema:
+              type: string
+            example: 'x1,x2,label
+
+              3,3,1
+
+              4,3,1
+
+              1,1,-1
+
+              '
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
+          application/x-npy:
+            schema:
+              type: string
+              format: binary
+      operationId: predict
+    parameters:
+    - in: path
+      name: run_id
       required: true
       schema:
         type: string
@@ -2185,8 +2335,28 @@ paths:
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: It is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EvaluationJob'
         '200':
           description: OK
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -2210,13 +2380,135 @@ paths:
       summary: Evaluate a run on a dataset
       description: 'Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
 
-        unless the run has a `positive_label`: then it belongs to the rest.'
+        unless the run has a `positive_label`: then it belongs to the rest. The request waits for the
+
+        figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.'
       tags:
       - evaluations
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 while it is pending, after any `wait=N`.'
+        schema:
+          type: string
+        example: wait=30
       operationId: evaluate
     parameters:
     - in: path
       name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/runs/{run_id}/evaluations:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EvaluationPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List a run's evaluations, newest first
+      tags:
+      - evaluations
+      operationId: list_evaluations
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/evaluations/{evaluation_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EvaluationJob'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get an evaluation
+      tags:
+      - evaluations
+      operationId: get_evaluation
+    parameters:
+    - in: path
+      name: evaluation_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete an evaluation
+      description: A pending one is stopped.
+      tags:
+      - evaluations
+      operationId: delete_evaluation
+  /v1/evaluations/{evaluation_id}/cancel:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EvaluationJob'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Cancel an evaluation
+      description: One that has ended stays as it is.
+      tags:
+      - evaluations
+      operationId: cancel_evaluation
+    parameters:
+    - in: path
+      name: evaluation_id
       required: true
       schema:
         type: string
@@ -2260,126 +2552,6 @@ paths:
     parameters:
     - in: path
       name: run_id
-      required: true
-      schema:
-        type: string
-        minLength: 1
-  /v1/runs/{run_id}/trace/materialize:
-    post:
-      parameters:
-      - in: query
-        name: classifier
-        description: Its positive label. Needed only where a run has several.
-        schema:
-          type: string
-        required: false
-      - name: Prefer
-        in: header
-        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
-        schema:
-          type: string
-        example: wait=30
-      - name: Idempotency-Key
-        in: header
-        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
-          what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
-        schema:
-          type: string
-          pattern: ^[ -~]{1,255}$
-      responses:
-        '422':
-          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
-        '202':
-          description: It is pending
-          headers:
-            Location:
-              description: Where to GET it.
-              schema:
-                type: string
-            Retry-After:
-              description: Seconds until it is worth asking.
-              schema:
-                type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Materialization'
-        '200':
-          description: The work has ended
-          headers:
-            Location:
-              description: Where to GET it.
-              schema:
-                type: string
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Materialization'
-        '400':
-          $ref: '#/components/responses/BAD_REQUEST'
-        '404':
-          $ref: '#/components/responses/NOT_FOUND'
-        '409':
-          $ref: '#/components/responses/CONFLICT'
-        '429':
-          $ref: '#/components/responses/TOO_MANY_REQUESTS'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      requestBody:
-        required: false
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/MaterializeRequest'
-            examples:
-              every other step:
-                value:
-                  from_step: 0
-                  to_step: 100
-                  every: 2
-      summary: Write a range of steps into `trace_steps`
-      description: Asking for the same steps again gives the same job, and takes it up again if it has
-        failed.
-      tags:
-      - materializations
-      operationId: materialize_trace
-    parameters:
-    - in: path
-      name: run_id
-      required: true
-      schema:
-        type: string
-        minLength: 1
-  /v1/materializations/{materialization_id}:
-    get:
-      parameters:
-      - name: Prefer
-        in: header
-        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
-        schema:
-          type: string
-        example: wait=30
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Materialization'
-        '404':
-          $ref: '#/components/responses/NOT_FOUND'
-        '429':
-          $ref: '#/components/responses/TOO_MANY_REQUESTS'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Get the state of a materialization
-      tags:
-      - materializations
-      operationId: get_materialization
-    parameters:
-    - in: path
-      name: materialization_id
       required: true
       schema:
         type: string
@@ -2438,12 +2610,14 @@ tags:
   description: Labelled rows. A dataset never changes.
 - name: runs
   description: A run trains a perceptron on a dataset, as a persistent job.
-- name: predictions
-  description: Labels, scores and distances for new rows.
 - name: traces
   description: The state after every update, replayed from the stored log.
+- name: materializations
+  description: Steps of any run as plain rows of the table `trace_steps`.
 - name: bounds
   description: R²/γ² with a separator, or the rows that prove there is none.
+- name: predictions
+  description: Labels, scores and distances for new rows.
 - name: models
   description: Names that point at runs, so that callers need not know a run's id.
 - name: inference
@@ -2452,8 +2626,6 @@ tags:
   description: How well a run does on rows that it has not seen.
 - name: exports
   description: Models that predict without this service.
-- name: materializations
-  description: Steps of any run as plain rows of the table `trace_steps`.
 - name: health
   description: For load balancers and orchestrators.
 - name: metrics
@@ -2707,143 +2879,7 @@ components:
       required:
       - type
       additionalProperties: false
-    TrainRequest:
-      type: object
-      properties:
-        dataset_id:
-          type:
-          - string
-          - 'null'
-          default: null
-        dataset:
-          default: null
-          description: A new dataset, in place of `dataset_id`.
-          anyOf:
-          - $ref: '#/components/schemas/NewDataset'
-          - type: 'null'
-        name:
-          type:
-          - string
-          - 'null'
-          default: null
-          maxLength: 1000
-          description: Any text to know the run by.
-        algorithm:
-          type: string
-          default: perceptron
-          enum:
-          - perceptron
-          - dual
-          - batch
-          - adaline
-          description: The rule.
-        learning_rate:
-          type:
-          - number
-          - 'null'
-          description: By default 1, and for ADALINE 1/(2R²).
-          exclusiveMinimum: 0.0
-        fit_bias:
-          type: boolean
-          default: true
-          description: If false, b stays 0.
-        max_epochs:
-          type: integer
-          default: 1000
-          minimum: 1
-          maximum: 9007199254740992
-          description: Counted from the very start.
-        max_seconds:
-          type: number
-          default: 3600.0
-          description: Training time. The one stop that is not reproducible.
-          exclusiveMinimum: 0.0
-        positive_label:
-          description: Take just this label against the rest.
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-        order:
-          type: string
-          default: cyclic
-          enum:
-          - cyclic
-          - shuffle
-          - random_mistake
-          description: How rows are visited.
-        seed:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 9223372036854775807
-          description: For the random orders.
-        kernel:
-          description: For the dual form. By default linear.
-          $ref: '#/components/schemas/Kernel'
-        predictor:
-          type: string
-          default: last
-          enum:
-          - last
-          - pocket
-          - best_epoch
-          - averaged
-          description: Which weights the run predicts with.
-        standardize:
-          type: boolean
-          default: false
-          description: Trace and bound are then in standardized units.
-        tolerance:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          description: For ADALINE; 1e-6 by default.
-        class_weight:
-          description: Multiplies η by a row's label, named by its text.
-          anyOf:
-          - anyOf:
-            - type: string
-              enum:
-              - balanced
-            - type: object
-              additionalProperties:
-                type: number
-                exclusiveMinimum: 0
-          - type: 'null'
-        initial_weights:
-          description: One list for all classifiers, or one for each.
-          anyOf:
-          - anyOf:
-            - type: array
-              items:
-                type: number
-            - type: array
-              items:
-                type: array
-                items:
-                  type: number
-          - type: 'null'
-        initial_bias:
-          description: One number for all classifiers, or one for each.
-          anyOf:
-          - anyOf:
-            - type: number
-            - type: array
-              items:
-                type: number
-          - type: 'null'
-        continue_from:
-          type:
-          - string
-          - 'null'
-          minLength: 1
-          description: A finished run to go on from. Only caps, name and dataset may differ.
-      additionalProperties: false
-    Params:
+    SummaryParams:
       type: object
       properties:
         algorithm:
@@ -2852,7 +2888,6 @@ components:
           type:
           - number
           - 'null'
-          description: Null until a worker sets ADALINE's.
         fit_bias:
           type: boolean
         max_epochs:
@@ -2895,33 +2930,11 @@ components:
           type:
           - string
           - 'null'
-        initial_weights:
-          anyOf:
-          - anyOf:
-            - type: array
-              items:
-                type: number
-            - type: array
-              items:
-                type: array
-                items:
-                  type: number
-          - type: 'null'
-        initial_bias:
-          anyOf:
-          - anyOf:
-            - type: number
-            - type: array
-              items:
-                type: number
-          - type: 'null'
       required:
       - algorithm
       - class_weight
       - continue_from
       - fit_bias
-      - initial_bias
-      - initial_weights
       - kernel
       - learning_rate
       - max_epochs
@@ -3043,6 +3056,252 @@ components:
       - updates_per_epoch
       - weight_norm
       - window_epochs
+      additionalProperties: true
+    ClassifierSummary:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        bias:
+          type: number
+        updates:
+          type: integer
+        epochs:
+          type: integer
+        training_errors:
+          type:
+          - integer
+          - 'null'
+          description: Rows with y·score ≤ 0.
+        stop_reason:
+          type:
+          - string
+          - 'null'
+          enum:
+          - converged
+          - tolerance
+          - cycle
+          - max_epochs
+          - max_seconds
+          - max_trace_bytes
+          - diverged
+          - cancelled
+          - null
+        separable:
+          type:
+          - boolean
+          - 'null'
+          description: From checked evidence, else null.
+        oscillation:
+          anyOf:
+          - $ref: '#/components/schemas/Oscillation'
+          - type: 'null'
+      required:
+      - bias
+      - epochs
+      - oscillation
+      - positive_label
+      - separable
+      - stop_reason
+      - training_errors
+      - updates
+      additionalProperties: true
+    RunSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        dataset_id:
+          type: string
+        params:
+          $ref: '#/components/schemas/SummaryParams'
+        labels:
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        progress:
+          $ref: '#/components/schemas/Progress'
+        timings:
+          $ref: '#/components/schemas/Timings'
+        converged:
+          type:
+          - boolean
+          - 'null'
+        separable:
+          type:
+          - boolean
+          - 'null'
+        training_accuracy:
+          type:
+          - number
+          - 'null'
+        explanation:
+          type:
+          - string
+          - 'null'
+          description: Why it stopped, and what to try.
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassifierSummary'
+        created_at:
+          type: string
+          format: date-time
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+      required:
+      - classifiers
+      - converged
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - id
+      - labels
+      - name
+      - params
+      - progress
+      - separable
+      - started_at
+      - status
+      - timings
+      - training_accuracy
+      additionalProperties: true
+    RunPage:
+      type: object
+      properties:
+        runs:
+          type: array
+          items:
+            $ref: '#/components/schemas/RunSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - runs
+      additionalProperties: true
+    Params:
+      type: object
+      properties:
+        algorithm:
+          type: string
+        learning_rate:
+          type:
+          - number
+          - 'null'
+        fit_bias:
+          type: boolean
+        max_epochs:
+          type: integer
+        max_seconds:
+          type: number
+        positive_label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        order:
+          type: string
+        seed:
+          type: integer
+        kernel:
+          $ref: '#/components/schemas/Kernel'
+        predictor:
+          type: string
+        standardize:
+          type: boolean
+        tolerance:
+          type:
+          - number
+          - 'null'
+        class_weight:
+          anyOf:
+          - anyOf:
+            - type: string
+              enum:
+              - balanced
+            - type: object
+              additionalProperties:
+                type: number
+                exclusiveMinimum: 0
+          - type: 'null'
+        initial_weights:
+          anyOf:
+          - anyOf:
+            - type: array
+              items:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type: number
+          - type: 'null'
+        initial_bias:
+          anyOf:
+          - anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
+          - type: 'null'
+        continue_from:
+          type:
+          - string
+          - 'null'
+      required:
+      - algorithm
+      - class_weight
+      - continue_from
+      - fit_bias
+      - initial_bias
+      - initial_weights
+      - kernel
+      - learning_rate
+      - max_epochs
+      - max_seconds
+      - order
+      - positive_label
+      - predictor
+      - seed
+      - standardize
+      - tolerance
       additionalProperties: true
     Alphas:
       type: object
@@ -3215,23 +3474,122 @@ components:
       - timings
       - training_accuracy
       additionalProperties: true
-    SummaryParams:
+    RuleDescription:
       type: object
       properties:
+        name:
+          type: string
+          description: The value of `algorithm` that chooses it.
+        title:
+          type: string
+        description:
+          type: string
+        parameters:
+          type: array
+          description: Those that it takes of the parameters that not all rules do.
+          items:
+            type: string
+        orders:
+          type: array
+          description: The values of `order` that it takes.
+          items:
+            type: string
+        pace:
+          type: string
+          enum:
+          - some_rows
+          - every_row
+          - once_an_epoch
+          description: When it takes a step.
+        corrects_only_mistakes:
+          type: boolean
+          description: If false, it also steps on other rows.
+        objective:
+          type:
+          - string
+          - 'null'
+          description: The figure of an epoch, with include=loss, whose settling stops it.
+        is_dual:
+          type: boolean
+          description: Whether it keeps an α for each row.
+        has_theorem:
+          type: boolean
+          description: Whether the convergence theorem can cover it.
+      required:
+      - corrects_only_mistakes
+      - description
+      - has_theorem
+      - is_dual
+      - name
+      - objective
+      - orders
+      - pace
+      - parameters
+      - title
+      additionalProperties: true
+    RuleList:
+      type: object
+      properties:
+        rules:
+          type: array
+          items:
+            $ref: '#/components/schemas/RuleDescription'
+      required:
+      - rules
+      additionalProperties: true
+    TrainRequest:
+      type: object
+      properties:
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          default: null
+        dataset:
+          default: null
+          description: A new dataset, in place of `dataset_id`.
+          anyOf:
+          - $ref: '#/components/schemas/NewDataset'
+          - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+          description: Any text to know the run by.
         algorithm:
           type: string
+          default: perceptron
+          enum:
+          - perceptron
+          - dual
+          - batch
+          - adaline
+          description: The rule.
         learning_rate:
           type:
           - number
           - 'null'
-          description: Null until a worker sets ADALINE's.
+          description: By default 1, and for ADALINE 1/(2R²), which a worker fills in.
+          exclusiveMinimum: 0.0
         fit_bias:
           type: boolean
+          default: true
+          description: If false, b stays 0.
         max_epochs:
           type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+          description: Counted from the very start.
         max_seconds:
           type: number
+          default: 3600.0
+          description: Training time. The one stop that is not reproducible.
+          exclusiveMinimum: 0.0
         positive_label:
+          description: Take just this label against the rest.
           anyOf:
           - type:
             - string
@@ -3240,19 +3598,43 @@ components:
           - type: 'null'
         order:
           type: string
+          default: cyclic
+          enum:
+          - cyclic
+          - shuffle
+          - random_mistake
+          description: How rows are visited.
         seed:
           type: integer
+          default: 0
+          minimum: 0
+          maximum: 9223372036854775807
+          description: For the random orders.
         kernel:
+          description: For the dual form. By default linear.
           $ref: '#/components/schemas/Kernel'
         predictor:
           type: string
+          default: last
+          enum:
+          - last
+          - pocket
+          - best_epoch
+          - averaged
+          description: Which weights the run predicts with.
         standardize:
           type: boolean
+          default: false
+          description: Bring each feature to mean 0 and deviation 1. Trace and bound are in those units.
         tolerance:
           type:
           - number
           - 'null'
+          minimum: 0.0
+          description: For ADALINE; 1e-6 by default.
         class_weight:
+          description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
+            text.'
           anyOf:
           - anyOf:
             - type: string
@@ -3263,259 +3645,35 @@ components:
                 type: number
                 exclusiveMinimum: 0
           - type: 'null'
+        initial_weights:
+          description: One list for all classifiers, or one for each.
+          anyOf:
+          - anyOf:
+            - type: array
+              items:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type: number
+          - type: 'null'
+        initial_bias:
+          description: One number for all classifiers, or one for each.
+          anyOf:
+          - anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
+          - type: 'null'
         continue_from:
           type:
           - string
           - 'null'
-      required:
-      - algorithm
-      - class_weight
-      - continue_from
-      - fit_bias
-      - kernel
-      - learning_rate
-      - max_epochs
-      - max_seconds
-      - order
-      - positive_label
-      - predictor
-      - seed
-      - standardize
-      - tolerance
-      additionalProperties: true
-    ClassifierSummary:
-      type: object
-      properties:
-        positive_label:
-          type:
-          - string
-          - number
-          - boolean
-        bias:
-          type: number
-        updates:
-          type: integer
-        epochs:
-          type: integer
-        training_errors:
-          type:
-          - integer
-          - 'null'
-          description: Rows with y·score ≤ 0.
-        stop_reason:
-          type:
-          - string
-          - 'null'
-          enum:
-          - converged
-          - tolerance
-          - cycle
-          - max_epochs
-          - max_seconds
-          - max_trace_bytes
-          - diverged
-          - cancelled
-          - null
-        separable:
-          type:
-          - boolean
-          - 'null'
-          description: From checked evidence, else null.
-        oscillation:
-          anyOf:
-          - $ref: '#/components/schemas/Oscillation'
-          - type: 'null'
-      required:
-      - bias
-      - epochs
-      - oscillation
-      - positive_label
-      - separable
-      - stop_reason
-      - training_errors
-      - updates
-      additionalProperties: true
-    RunSummary:
-      type: object
-      properties:
-        id:
-          type: string
-        name:
-          type:
-          - string
-          - 'null'
-        dataset_id:
-          type: string
-        params:
-          $ref: '#/components/schemas/SummaryParams'
-        labels:
-          type: array
-          items:
-            type:
-            - string
-            - number
-            - boolean
-        status:
-          type: string
-          enum:
-          - queued
-          - running
-          - succeeded
-          - failed
-          - cancelled
-        error:
-          type:
-          - string
-          - 'null'
-        progress:
-          $ref: '#/components/schemas/Progress'
-        timings:
-          $ref: '#/components/schemas/Timings'
-        converged:
-          type:
-          - boolean
-          - 'null'
-        separable:
-          type:
-          - boolean
-          - 'null'
-        training_accuracy:
-          type:
-          - number
-          - 'null'
-        explanation:
-          type:
-          - string
-          - 'null'
-          description: Why it stopped, and what to try.
-        classifiers:
-          type: array
-          items:
-            $ref: '#/components/schemas/ClassifierSummary'
-        created_at:
-          type: string
-          format: date-time
-        started_at:
-          type:
-          - string
-          - 'null'
-          format: date-time
-        finished_at:
-          type:
-          - string
-          - 'null'
-          format: date-time
-      required:
-      - classifiers
-      - converged
-      - created_at
-      - dataset_id
-      - error
-      - explanation
-      - finished_at
-      - id
-      - labels
-      - name
-      - params
-      - progress
-      - separable
-      - started_at
-      - status
-      - timings
-      - training_accuracy
-      additionalProperties: true
-    RunPage:
-      type: object
-      properties:
-        runs:
-          type: array
-          items:
-            $ref: '#/components/schemas/RunSummary'
-        next:
-          type:
-          - string
-          - 'null'
-          description: The `cursor` of the next page, if any.
-      required:
-      - next
-      - runs
-      additionalProperties: true
-    PredictRequest:
-      type: object
-      properties:
-        features:
-          description: Rows, each an array in the dataset's order or an object by feature name.
-          type: array
-          items:
-            anyOf:
-            - type: array
-              items:
-                type:
-                - number
-                - string
-                - boolean
-                - 'null'
-            - type: object
-              additionalProperties:
-                type:
-                - number
-                - string
-                - boolean
-                - 'null'
-        step:
-          type:
-          - integer
-          - 'null'
-          default: null
-          minimum: 0
-          maximum: 9007199254740992
-          description: Use this step's weights.
-        classifier:
-          default: null
-          description: The same as the query parameter.
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-      required:
-      - features
+          minLength: 1
+          description: A finished run to go on from. Only caps, name and dataset may differ.
       additionalProperties: false
-    Predictions:
-      type: object
-      properties:
-        labels:
-          type: array
-          description: Null for a rest of several labels.
-          items:
-            anyOf:
-            - type:
-              - string
-              - number
-              - boolean
-            - type: 'null'
-        scores:
-          description: One per row and classifier.
-          type: array
-          items:
-            type: array
-            items:
-              type: number
-        distances:
-          description: score/‖w‖, or null where w = 0.
-          type: array
-          items:
-            type: array
-            items:
-              type:
-              - number
-              - 'null'
-      required:
-      - distances
-      - labels
-      - scores
-      additionalProperties: true
     Theorem:
       type: object
       properties:
@@ -3985,6 +4143,97 @@ components:
       - rows
       - width
       additionalProperties: true
+    MaterializeRequest:
+      type: object
+      properties:
+        from_step:
+          type: integer
+          default: 1
+          minimum: 0
+          maximum: 9007199254740992
+          description: 0 is the start.
+        to_step:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Inclusive. By default, the newest.
+        every:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 9007199254740992
+          description: Keep each n-th step.
+        classifier:
+          default: null
+          description: Its positive label. By default, all.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      additionalProperties: false
+    Materialization:
+      type: object
+      properties:
+        id:
+          type: string
+        run_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        classifiers:
+          type: array
+          description: Those that have steps in the range.
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        from_step:
+          type: integer
+        to_step:
+          type:
+          - integer
+          - 'null'
+          description: The last to be written, if any is.
+        every:
+          type: integer
+        total_steps:
+          type: integer
+          description: Over all those classifiers.
+        written_steps:
+          type: integer
+          description: How many of them the job has been through.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - classifiers
+      - created_at
+      - error
+      - every
+      - from_step
+      - id
+      - run_id
+      - status
+      - to_step
+      - total_steps
+      - written_steps
+      additionalProperties: true
     Reference:
       type: object
       properties:
@@ -4033,6 +4282,82 @@ components:
           - $ref: '#/components/schemas/Reference'
           - type: 'null'
       additionalProperties: false
+    PredictRequest:
+      type: object
+      properties:
+        features:
+          description: Rows, each an array in the dataset's order or an object by feature name.
+          type: array
+          items:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            - type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+        step:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Use this step's weights.
+        classifier:
+          default: null
+          description: The same as the query parameter.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+      required:
+      - features
+      additionalProperties: false
+    Predictions:
+      type: object
+      properties:
+        labels:
+          type: array
+          description: Null for a rest of several labels.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        scores:
+          description: One per row and classifier.
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        distances:
+          description: score/‖w‖, or null where w = 0.
+          type: array
+          items:
+            type: array
+            items:
+              type:
+              - number
+              - 'null'
+      required:
+      - distances
+      - labels
+      - scores
+      additionalProperties: true
     ModelVersion:
       type: object
       properties:
@@ -4426,6 +4751,12 @@ components:
         dataset_id:
           type: string
           description: A dataset with the run's columns.
+        max_seconds:
+          type: number
+          default: 300.0
+          maximum: 86400.0
+          description: How long it may take from this request on.
+          exclusiveMinimum: 0.0
       required:
       - dataset_id
       additionalProperties: false
@@ -4487,15 +4818,124 @@ components:
       - loss
       - positive_label
       additionalProperties: true
-    Evaluation:
+    EvaluationJob:
       type: object
       properties:
+        id:
+          type: string
         run_id:
           type: string
         dataset_id:
           type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
         n_rows:
           type: integer
+        evaluated_rows:
+          type: integer
+          description: How many of them are done.
+        created_at:
+          type: string
+          format: date-time
+        accuracy:
+          type: number
+        labels:
+          type: array
+          description: In sort order. Null, first, is a rest of several.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        confusion:
+          description: '[i][j] counts the rows that have labels[i] and are predicted labels[j].'
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+        per_label:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelRates'
+        loss:
+          type:
+          - number
+          - 'null'
+          description: Summed over the classifiers.
+        distance_loss:
+          type:
+          - number
+          - 'null'
+          description: Summed over the classifiers.
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassifierLosses'
+        unseen_labels:
+          type: array
+          description: The dataset's labels that the run lacks.
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        wrong_rows:
+          description: The first 100 that are mispredicted.
+          type: array
+          items:
+            type: integer
+      required:
+      - created_at
+      - dataset_id
+      - error
+      - evaluated_rows
+      - id
+      - n_rows
+      - run_id
+      - status
+      additionalProperties: true
+    Evaluation:
+      type: object
+      properties:
+        id:
+          type: string
+        run_id:
+          type: string
+        dataset_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        n_rows:
+          type: integer
+        evaluated_rows:
+          type: integer
+          description: How many of them are done.
+        created_at:
+          type: string
+          format: date-time
         accuracy:
           type: number
         labels:
@@ -4550,15 +4990,36 @@ components:
       - accuracy
       - classifiers
       - confusion
+      - created_at
       - dataset_id
       - distance_loss
+      - error
+      - evaluated_rows
+      - id
       - labels
       - loss
       - n_rows
       - per_label
       - run_id
+      - status
       - unseen_labels
       - wrong_rows
+      additionalProperties: true
+    EvaluationPage:
+      type: object
+      properties:
+        evaluations:
+          type: array
+          items:
+            $ref: '#/components/schemas/EvaluationJob'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - evaluations
+      - next
       additionalProperties: true
     CategoryColumn:
       type: object
@@ -4727,97 +5188,6 @@ components:
       - labels
       - negative_label
       - run_id
-      additionalProperties: true
-    MaterializeRequest:
-      type: object
-      properties:
-        from_step:
-          type: integer
-          default: 1
-          minimum: 0
-          maximum: 9007199254740992
-          description: 0 is the start.
-        to_step:
-          type:
-          - integer
-          - 'null'
-          default: null
-          minimum: 0
-          maximum: 9007199254740992
-          description: Inclusive. By default, the newest.
-        every:
-          type: integer
-          default: 1
-          minimum: 1
-          maximum: 9007199254740992
-          description: Keep each n-th step.
-        classifier:
-          default: null
-          description: Its positive label. By default, all.
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-      additionalProperties: false
-    Materialization:
-      type: object
-      properties:
-        id:
-          type: string
-        run_id:
-          type: string
-        status:
-          type: string
-          enum:
-          - queued
-          - running
-          - succeeded
-          - failed
-          - cancelled
-        error:
-          type:
-          - string
-          - 'null'
-        classifiers:
-          type: array
-          description: Those that have steps in the range.
-          items:
-            type:
-            - string
-            - number
-            - boolean
-        from_step:
-          type: integer
-        to_step:
-          type:
-          - integer
-          - 'null'
-          description: The last to be written, if any is.
-        every:
-          type: integer
-        total_steps:
-          type: integer
-          description: Over all those classifiers.
-        written_steps:
-          type: integer
-          description: How many of them the job has been through.
-        created_at:
-          type: string
-          format: date-time
-      required:
-      - classifiers
-      - created_at
-      - error
-      - every
-      - from_step
-      - id
-      - run_id
-      - status
-      - to_step
-      - total_steps
-      - written_steps
       additionalProperties: true
     Health:
       type: object

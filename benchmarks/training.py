@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linprog
@@ -12,11 +13,11 @@ from benchmarks import workloads
 from benchmarks.results import Result, agree, in_turn, seconds
 from novikoff.learning.arrays import Features, Floats, Rows
 from novikoff.learning.fast.sketch import padded
+from novikoff.learning.loop.checkpoint import Checkpoint
+from novikoff.learning.loop.training import Training
 from novikoff.learning.margin.certificate import certify
 from novikoff.learning.margin.guess import signed_rows
-from novikoff.learning.recipe import Recipe
-from novikoff.learning.state import State
-from novikoff.learning.training import Training
+from novikoff.learning.params import Params
 from novikoff.settings import usable_cores
 
 ROUNDS = 5
@@ -32,37 +33,40 @@ def measure() -> Iterator[Result]:
     yield _bandwidth()
 
 
-def _train(features: Features, signs: list[Floats], recipe: Recipe, epochs: int) -> list[State]:
+def _train(
+    features: Features, signs: list[Floats], params: Params, epochs: int
+) -> list[Checkpoint]:
     """Advance the classifiers in step, as a job does."""
     if isinstance(features, np.ndarray):
         # A sketch belongs to one array object, so each timing has to build its own.
         features = features.view()
     each_rows = [Rows(features, one) for one in signs]
     going = trainings = [
-        Training(rows, recipe, epochs, State.start(rows, recipe)) for rows in each_rows
+        Training(rows, replace(params, max_epochs=epochs), Checkpoint.start(rows, params))
+        for rows in each_rows
     ]
     with ThreadPoolExecutor(usable_cores()) as cores:
         while going:
             stops = (map if len(going) == 1 else cores.map)(Training.advance, going)
             going = [one for one, stop in zip(going, stops, strict=True) if not stop]
     for one in trainings:
-        agree(sum(len(chunk.rows) for chunk in one.take_chunks()), one.state.position.updates)
-    return [one.state for one in trainings]
+        agree(sum(len(chunk.rows) for chunk in one.take_chunks()), one.checkpoint.position.updates)
+    return [one.checkpoint for one in trainings]
 
 
 def _race(
-    features: Features, labels: Floats, signs: list[Floats], recipe: Recipe, epochs: int
+    features: Features, labels: Floats, signs: list[Floats], params: Params, epochs: int
 ) -> list[float]:
-    states = _train(features, signs, recipe, epochs)
+    states = _train(features, signs, params, epochs)
     peer = Perceptron(
-        fit_intercept=recipe.fit_bias,
+        fit_intercept=params.fit_bias,
         max_iter=max(state.position.epochs for state in states),
         shuffle=False,
         tol=None,
         n_jobs=-1,
     )
     times = in_turn(
-        lambda: seconds(lambda: _train(features, signs, recipe, epochs)),
+        lambda: seconds(lambda: _train(features, signs, params, epochs)),
         lambda: seconds(lambda: peer.fit(features, labels)),
         rounds=ROUNDS,
     )
@@ -75,7 +79,7 @@ def _loop(
     name: str, workload: tuple[Features, Floats, int], target: float, fit_bias: bool = True
 ) -> Result:
     features, signs, epochs = workload
-    ours, peer = _race(features, signs, [signs], Recipe(fit_bias=fit_bias), epochs)
+    ours, peer = _race(features, signs, [signs], Params(fit_bias=fit_bias), epochs)
     return Result(f"Training loop with its log: {name}", ours, peer, "scikit-learn", "s", target)
 
 
@@ -84,7 +88,7 @@ def _ten_labels() -> Result:
     features, labels, epochs = workloads.digits()
     labels[:10] = np.roll(labels[:10], 1)
     signs = [np.where(labels == label, 1.0, -1.0) for label in np.unique(labels)]
-    ours, peer = _race(features, labels.astype(float), signs, Recipe(), epochs)
+    ours, peer = _race(features, labels.astype(float), signs, Params(), epochs)
     work = f"Ten labels on all cores: digits tiled to 100,000 rows, {epochs} epochs"
     return Result(work, ours, peer, "scikit-learn", "s", 3)
 
@@ -111,12 +115,12 @@ def _bandwidth() -> Result:
     """Count the bytes that the loop cannot do without, against one core reading the matrix."""
     features, signs, epochs = workloads.separable()
     count, width = features.shape
-    (state,) = _train(features, [signs], Recipe(), epochs)
+    (state,) = _train(features, [signs], Params(), epochs)
     # A visit reads the sketch's row, its unit, its sign and its place in the order.
     visits = state.position.epochs * count * (2 * padded(width) + 3 * 8)
     needed = features.nbytes + visits + state.position.updates * 8 * width
     ours, peer = in_turn(
-        lambda: seconds(lambda: _train(features, [signs], Recipe(), epochs)),
+        lambda: seconds(lambda: _train(features, [signs], Params(), epochs)),
         lambda: seconds(lambda: [features.max() for _ in range(10)]) / 10,
         rounds=ROUNDS,
     )

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from novikoff.storage.models import Base
+from novikoff.db.tables import Base
 
 context.configure(
     connection=context.config.attributes["connection"],

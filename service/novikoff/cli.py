@@ -36,12 +36,12 @@ def main() -> None:
 @click.option("--no-worker", is_flag=True, help="Leave jobs to `novikoff worker` processes.")
 def serve(host: str, port: int, no_worker: bool) -> None:
     """Migrate, then run the API and one worker."""
-    from novikoff.processes import server
+    from novikoff.server import api
 
     settings = Settings.from_environment()
-    address = server.free_address(settings, host, port)
+    address = api.free_address(settings, host, port)
     _migrate(settings)
-    server.serve(settings, address, port, with_worker=not no_worker)
+    api.serve(settings, address, port, with_worker=not no_worker)
 
 
 @main.command()
@@ -55,7 +55,7 @@ def worker(check: bool) -> None:
         heartbeat.check_this_host(settings)
         click.echo("A worker on this host is alive.")
     else:
-        from novikoff.processes.worker import work
+        from novikoff.server.worker import work
 
         work(settings)
 
@@ -72,7 +72,7 @@ main.add_command(train)
 
 def _migrate(settings: Settings) -> None:
     from novikoff import logs
-    from novikoff.operations import setup
+    from novikoff.server import migrating
 
     logs.start(settings)
-    setup.migrate(settings.database_url)
+    migrating.migrate(settings.database_url)

@@ -50,3 +50,14 @@ def quoted(value: object, length: int = 60) -> str:
     if isinstance(value, str) and len(value) > length:
         value = value[:length] + "…"
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def joined(items: list[str], most: int = 20) -> str:
+    """Join items for a sentence.
+
+    >>> joined(["a"]), joined(["a", "b", "c"]), joined(["a", "b", "c"], most=1)
+    ('a', 'a, b and c', 'a and 2 more')
+    """
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -8,9 +8,10 @@ import sys
 
 import pytest
 
-from novikoff.api.schemas.datasets import UploadQuery
-from novikoff.api.schemas.training import Kernel, TrainRequest
 from novikoff.client import command
+from novikoff.datasets.schemas import UploadQuery
+from novikoff.runs import KernelSchema
+from novikoff.training.schemas import TrainRequest
 from tests.support.client import ok
 from tests.support.service import Server, environment
 
@@ -38,7 +39,7 @@ def test_every_option_of_the_api_has_a_flag():
         "dataset_id",
         "kernel",
     }
-    assert command.KERNEL.keys() - {"kernel"} == Kernel().fields.keys() - {"type"}
+    assert command.KERNEL.keys() - {"kernel"} == KernelSchema().fields.keys() - {"type"}
 
 
 def test_json_is_one_object_and_options_reach_the_server(server):

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from novikoff.storage.models import Base
+from novikoff.db.tables import Base
+from novikoff.server import folders  # noqa: F401 (it brings in every table)
 from tests.support.client import WAIT, XOR, ok
 from tests.support.service import Server
 

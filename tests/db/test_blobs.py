@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from novikoff.storage import blobs
+from novikoff.db import blobs
 
 CONTENT = {
     "vector": np.array([-0.0, 5e-324, 1.7e308]),

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from novikoff.storage import database as module
-from novikoff.storage.database import Database
+from novikoff.db import database as module
+from novikoff.db.database import Database
 
 
 @pytest.fixture

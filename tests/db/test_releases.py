@@ -8,8 +8,8 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from novikoff.storage import schema
-from novikoff.storage.database import Database
+from novikoff.db import schema
+from novikoff.db.database import Database
 from tests.db.recording import FOLDER, continued
 from tests.support.client import ok
 from tests.support.service import Server

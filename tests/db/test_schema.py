@@ -3,15 +3,16 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from novikoff.db.database import Database
+from novikoff.db.tables import Base
 from novikoff.errors import SetupError
-from novikoff.operations import setup
-from novikoff.storage.database import Database
-from novikoff.storage.models import Base
+from novikoff.server import folders  # noqa: F401 (it brings in every table)
+from novikoff.server.migrating import migrate
 
 
 @pytest.fixture
 def database(database_url):
-    setup.migrate(database_url)
+    migrate(database_url)
     database = Database(database_url)
     yield database
     database.engine.dispose()
@@ -30,4 +31,4 @@ def test_a_newer_database_is_refused_with_advice(database, database_url):
     with database.write() as session:
         session.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(SetupError, match="Upgrade Novikoff"):
-        setup.migrate(database_url)
+        migrate(database_url)

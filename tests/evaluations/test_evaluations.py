@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from novikoff.operations import evaluation
+from novikoff.evaluations import measuring
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.embedded import embedded
 from tests.support.models import IRIS, SHIRTS, SPECIES
@@ -30,8 +30,10 @@ def test_the_figures_are_scikit_learns_on_held_out_rows(server, api, monkeypatch
         assert [one[loss] for one in found["classifiers"]] == pytest.approx(each)
         assert found[loss] == pytest.approx(each.sum())
 
-    monkeypatch.setattr(evaluation, "_BATCH_CELLS", 28)
+    monkeypatch.setattr(measuring, "_BATCH_CELLS", 28)
     with embedded(server.database_url) as other:
+        stored = other.get(f"/v1/runs/{run['id']}/evaluations").json()["evaluations"]
+        assert other.delete(f"/v1/evaluations/{stored[0]['id']}").status_code == 204
         batched = ok(post(other, run, found["dataset_id"]))
     assert (batched["confusion"], batched["wrong_rows"]) == (
         found["confusion"],

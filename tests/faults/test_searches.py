@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from novikoff.operations.verdicts import ATTEMPTS
+from novikoff.bounds.searching import ATTEMPTS
 from tests.support.client import WAIT, ok
 from tests.support.service import START_SECONDS, Server, eventually
 

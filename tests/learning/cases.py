@@ -8,16 +8,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from novikoff.learning.arrays import Rows
-from novikoff.learning.clashes import clashes
-from novikoff.learning.recipe import (
-    LINEAR,
-    Algorithm,
-    Kernel,
-    KernelType,
-    Order,
-    PredictorKind,
-    Recipe,
-)
+from novikoff.learning.params import LINEAR, Kernel, KernelType, Order, Params, PredictorKind
+from novikoff.learning.rules import RULES, rule_of
+from novikoff.learning.rules.clashes import clashes
 
 
 def rows_of(features, signs):
@@ -76,27 +69,34 @@ SQUARED = Kernel(KernelType.POLYNOMIAL)
 CUBIC = Kernel(KernelType.POLYNOMIAL, 0.3, 0.0, 3)
 RBF = Kernel(KernelType.RBF, 0.7)
 SEEDS = st.sampled_from([0, 1, 2**63 - 1]) | st.integers(0, 2**63 - 1)
-RECIPES = [
-    recipe
+ALL_PARAMS = [
+    params
     for algorithm, order, kernel, predictor in product(
-        Algorithm, Order, [LINEAR, SQUARED, RBF], PredictorKind
+        RULES, Order, [LINEAR, SQUARED, RBF], PredictorKind
     )
-    if not any(clashes(recipe := Recipe(algorithm, 1.0, True, order, 0, kernel, predictor)))
+    if not any(
+        clashes(params := Params(algorithm, order=order, kernel=kernel, predictor=predictor))
+    )
 ]
 
 
-def name(recipe):
-    return f"{recipe.algorithm}-{recipe.kernel.type}-{recipe.order}-{recipe.predictor}"
+def with_rate(params, rate):
+    """Set whichever parameter scales the rule's steps."""
+    return replace(params, **{rule_of(params).rate_parameter: float(rate)})
 
 
-def varied(generator, recipe):
-    """Draw rows with ties, zeros and maybe class weights, and the rest of a recipe for them."""
+def name(params):
+    return f"{params.algorithm}-{params.kernel.type}-{params.order}-{params.predictor}"
+
+
+def varied(generator, params):
+    """Draw rows with ties, zeros and maybe class weights, and the other parameters for them."""
     count, width = generator.integers(2, 9), generator.integers(1, 5)
     features = generator.integers(-3, 4, (count, width)) / generator.choice([1, 10, 7])
     features *= generator.random(features.shape) < 0.7
     signs = generator.permutation(np.resize([1.0, -1.0], count))
     multipliers = np.where(signs > 0, 0.3, 2.0) if generator.random() < 0.4 else None
-    rate = generator.choice([1, 0.1, 1 / 3]) / (50 if recipe.algorithm == "adaline" else 1)
+    rate = generator.choice([1, 0.1, 1 / 3]) / (50 if params.algorithm == "adaline" else 1)
     fit_bias, seed = bool(generator.random() < 0.7), int(generator.integers(2**63))
-    recipe = replace(recipe, learning_rate=float(rate), fit_bias=fit_bias, seed=seed)
-    return Rows(features, signs, multipliers), recipe
+    params = replace(with_rate(params, rate), fit_bias=fit_bias, seed=seed)
+    return Rows(features, signs, multipliers), params

@@ -47,35 +47,49 @@ def kernel_value(kernel, x, other):
     return dot(x, other)
 
 
+# By what a row is multiplied and added, given its weight, y, score and ‖x‖², or None for no step.
+SIZES = {
+    "perceptron": lambda p, weight, y, score, _: (
+        None if y * score > 0 else p.learning_rate * weight * y
+    ),
+    "adaline": lambda p, weight, y, score, _: p.learning_rate * weight * (y - score),
+}
+SIZES["dual"] = SIZES["perceptron"]
+
+
 class Result(NamedTuple):
     steps: list[Step]
     predictor: list[float]
 
 
-def train(rows, recipe, epochs, start=None):
+def train(rows, params, epochs, start=None):
     """Run exactly this many epochs."""
     xs, ys = rows.features.tolist(), rows.signs.tolist()
-    count, rate, dual = len(ys), recipe.learning_rate, recipe.algorithm == "dual"
+    count, rate, dual = len(ys), params.learning_rate, params.algorithm == "dual"
     weights = [1.0] * count if rows.multipliers is None else rows.multipliers.tolist()
-    seen = [[kernel_value(recipe.kernel, a, b) for a in xs] for b in xs] if dual else xs
+    seen = [[kernel_value(params.kernel, a, b) for a in xs] for b in xs] if dual else xs
     moves = [[float(i == j) for j in range(count)] for i in range(count)] if dual else xs
-    moves = [[*move, float(recipe.fit_bias)] for move in moves]
+    moves = [[*move, float(params.fit_bias)] for move in moves]
     vector = start or [0.0] * len(moves[0])
 
     def score(vector, row):
         return dot(vector[:-1], seen[row]) + vector[-1]
 
+    def size(vector, row):
+        square = dot(xs[row], xs[row]) + params.fit_bias
+        return SIZES[params.algorithm](params, weights[row], ys[row], score(vector, row), square)
+
     def mistakes(vector):
         return [row for row in range(count) if ys[row] * score(vector, row) <= 0]
 
     def pick(epoch, visit):
-        if recipe.order != "random_mistake":
+        if params.order != "random_mistake":
             return (
-                shuffled(count, recipe.seed, epoch)[visit] if recipe.order == "shuffle" else visit
+                shuffled(count, params.seed, epoch)[visit] if params.order == "shuffle" else visit
             )
-        wrong = mistakes(vector)
+        wrong = [row for row in range(count) if size(vector, row) is not None]
         *tries, last = (
-            random(recipe.seed, epoch, visit * (count + 1) + a) for a in range(count + 1)
+            random(params.seed, epoch, visit * (count + 1) + a) for a in range(count + 1)
         )
         hits = [bits % count for bits in tries if bits % count in wrong]
         return hits[0] if hits else wrong[last % len(wrong)] if wrong else 0
@@ -88,15 +102,13 @@ def train(rows, recipe, epochs, start=None):
         for visit in range(count):
             row = pick(epoch, visit)
             scored, after = score(vector, row), None
-            if recipe.algorithm == "batch":
+            if params.algorithm == "batch":
                 row, scored, total = -1, math.nan, [0.0] * len(vector)
                 for wrong in mistakes(vector) if visit == 0 else []:
                     total = plus(total, weights[wrong] * ys[wrong], moves[wrong])
                     after = plus(vector, rate, total)
-            elif recipe.algorithm == "adaline":
-                after = plus(vector, rate * weights[row] * (ys[row] - scored), moves[row])
-            elif ys[row] * scored <= 0:
-                after = plus(vector, rate * weights[row] * ys[row], moves[row])
+            elif size(vector, row) is not None:
+                after = plus(vector, size(vector, row), moves[row])
             if after:
                 vector = after
                 steps.append(Step(epoch, row, scored, vector[:-1], vector[-1]))
@@ -104,7 +116,7 @@ def train(rows, recipe, epochs, start=None):
             visited.append(vector)
         closed.append(vector)
 
-    if recipe.predictor == "averaged":
+    if params.predictor == "averaged":
         return Result(steps, [math.fsum(w) / len(visited) for w in zip(*visited, strict=True)])
-    candidates = {"last": [vector], "pocket": stepped, "best_epoch": closed}[recipe.predictor]
+    candidates = {"last": [vector], "pocket": stepped, "best_epoch": closed}[params.predictor]
     return Result(steps, min(candidates, key=lambda candidate: len(mistakes(candidate))))

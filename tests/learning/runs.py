@@ -1,26 +1,28 @@
 """Train to the end and read the trace back, as the layers above the mathematics do."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Rows
-from novikoff.learning.chunk import Chunk
-from novikoff.learning.gram import GRAM_BYTES
+from novikoff.learning.loop.checkpoint import Checkpoint, Stop
+from novikoff.learning.loop.chunk import Chunk
+from novikoff.learning.loop.training import Training
+from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.recipe import Recipe
-from novikoff.learning.replay import CELLS_PER_PIECE, replay
-from novikoff.learning.state import State, Stop
-from novikoff.learning.training import Training
+from novikoff.learning.rules import rule_of, with_defaults
+from novikoff.learning.rules.gram import GRAM_BYTES
+from novikoff.learning.trace.replay import CELLS_PER_PIECE, replay
 from tests.learning.plain_loop import Step
 
 
 class Run(NamedTuple):
     rows: Rows
-    recipe: Recipe
+    params: Params
     stop: Stop
-    state: State
+    state: Checkpoint
     chunks: list[Chunk]
     predictor: Predictor
     screened: int
@@ -34,14 +36,14 @@ class Run(NamedTuple):
     def pieces(self, cells=CELLS_PER_PIECE, columns=None):
         for chunk in self.chunks:
             wanted = np.arange(chunk.steps_before + 1, chunk.last_step + 1)
-            yield from replay(chunk, wanted, self.recipe, self.source, columns, cells)
+            yield from replay(chunk, wanted, self.params, self.source, columns, cells)
 
     def trace(self, cells=CELLS_PER_PIECE):
         """List the steps. Those of the dual form have α·y for every row as their weights."""
         trace = []
         for _, epochs, rows, scores, states in self.pieces(cells):
             weights = states.weights()
-            if self.recipe.is_dual:
+            if rule_of(self.params).is_dual:
                 weights = np.zeros((len(states), len(self.rows.signs)))
                 for shares, (members, alphas) in zip(weights, states.alphas(), strict=True):
                     shares[members] = alphas * self.rows.signs[members]
@@ -54,14 +56,15 @@ class Run(NamedTuple):
 
 
 def train(
-    rows, recipe, max_epochs=1000, chunk_steps=None, pauses=(), state=None, gram_bytes=GRAM_BYTES
+    rows, params, max_epochs=1000, chunk_steps=None, pauses=(), state=None, gram_bytes=GRAM_BYTES
 ):
     """After each number of visits in `pauses`, start anew from the state's stored form."""
-    state = state or State.start(rows, recipe)
+    params = with_defaults(replace(params, max_epochs=max_epochs))
+    state = state or Checkpoint.start(rows, params)
     chunks, stop, pauses, screened = [], None, iter(pauses), 0
     while stop is None:
-        state = State.from_dict(state.to_dict())
-        training = Training(rows, recipe, max_epochs, state, chunk_steps, gram_bytes)
+        state = Checkpoint.from_dict(state.to_dict())
+        training = Training(rows, params, state, chunk_steps, gram_bytes)
         visits = next(pauses, None)
         stop = training.advance(visits)
         while stop is None and visits is None:
@@ -69,13 +72,13 @@ def train(
         chunks += [Chunk.from_dict(chunk.to_dict()) for chunk in training.take_chunks()]
         screened += int(training.screen.settled[0])
     predictor = Predictor.from_dict(training.predictor().to_dict())
-    return Run(rows, recipe, stop, state, chunks, predictor, screened)
+    return Run(rows, params, stop, state, chunks, predictor, screened)
 
 
 def run(rows, learning_rate=1.0, fit_bias=True, max_epochs=1000, chunk_steps=None, pauses=()):
     """Train the plain perceptron."""
-    recipe = Recipe(learning_rate=learning_rate, fit_bias=fit_bias)
-    return train(rows, recipe, max_epochs, chunk_steps, pauses)
+    params = Params(learning_rate=learning_rate, fit_bias=fit_bias)
+    return train(rows, params, max_epochs, chunk_steps, pauses)
 
 
 def sparse(rows):

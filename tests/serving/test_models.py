@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from novikoff.operations import serving
+from novikoff.serving import caches
 from tests.support.client import LI_HANG, Client, ok, problem
 from tests.support.embedded import embedded
 from tests.support.models import named, point, saved
@@ -173,7 +173,7 @@ def test_switching_under_load_drops_no_request_and_each_answer_matches_its_versi
 def test_another_process_asks_the_database_only_when_its_answer_is_old(server, api, monkeypatch):
     first, second = runs(api, 2)
     name, clock, statements = named(api, first), [100.0], []
-    monkeypatch.setattr(serving, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(caches, "monotonic", lambda: clock[0])
     with embedded(server.database_url) as other:
         answer(other, name)
         engine = other.context.database.engine

@@ -4,8 +4,9 @@ from contextlib import contextmanager
 
 import httpx
 
-from novikoff.api.app import create_app
-from novikoff.operations import setup
+from novikoff.context import Context
+from novikoff.server.app import create_app
+from novikoff.server.migrating import migrate
 from novikoff.settings import Settings
 from tests.support.client import Client
 from tests.support.service import environment
@@ -13,10 +14,10 @@ from tests.support.service import environment
 
 @contextmanager
 def embedded(database_url, **settings):
-    setup.migrate(database_url)
-    app = create_app(Settings.from_environment(environment(database_url, **settings)))
-    with Client("http://localhost", transport=httpx.WSGITransport(app)) as api:
-        api.context = app.extensions["novikoff"].context
+    migrate(database_url)
+    context = Context(Settings.from_environment(environment(database_url, **settings)))
+    with Client("http://localhost", transport=httpx.WSGITransport(create_app(context))) as api:
+        api.context = context
         try:
             yield api
         finally:

@@ -8,18 +8,18 @@ import multiprocessing
 import os
 import signal
 import threading
+from dataclasses import replace
 
 from novikoff.cli import main
-from novikoff.jobs.queue import Job
-from novikoff.operations import runs, upkeep
+from novikoff.server.folders import JOBS_BY_NAME
 
-_real = upkeep.KINDS[Job.TRAIN]
+_real = JOBS_BY_NAME["train"]
 _bystander_is_here = threading.Event()
 
 
-def _train(context, run_id, job_id):
-    name = runs.get_run(context, run_id)["name"]
-    is_alone = multiprocessing.current_process().name == "trial"
+def _train(claim):
+    name = claim.row.name
+    is_alone = multiprocessing.current_process().name == "isolated"
     if name == "poison":
         if not is_alone:
             _bystander_is_here.wait()
@@ -27,10 +27,10 @@ def _train(context, run_id, job_id):
     if name == "bystander" and not is_alone:
         _bystander_is_here.set()
         threading.Event().wait()
-    _real.work(context, run_id, job_id)
+    _real.work(claim)
 
 
-upkeep.KINDS[Job.TRAIN] = _real._replace(work=_train)
+JOBS_BY_NAME["train"] = replace(_real, work=_train)
 
 if __name__ == "__main__":
     main()

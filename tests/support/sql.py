@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from novikoff.storage.database import Database
+from novikoff.db.database import Database
 
 
 @contextmanager

@@ -2,9 +2,14 @@ import json
 
 import pytest
 
-from novikoff.jobs.queue import Assignment, Job
-from novikoff.operations import materializing, upkeep
-from novikoff.storage.models import Materialization, Run, now
+from novikoff.db.tables import now
+from novikoff.jobs.model import Claim
+from novikoff.jobs.performing import Assignment, perform
+from novikoff.jobs.recovery import Recovery
+from novikoff.runs import Run
+from novikoff.server.folders import ALL_JOBS, JOBS_BY_NAME
+from novikoff.traces import materializing
+from novikoff.traces.tables import Materialization
 from tests.support.client import ENDLESS, LI_HANG, WAIT, ok, problem
 from tests.support.embedded import embedded
 from tests.support.models import IRIS
@@ -87,18 +92,19 @@ class Workerless:
         problem(post(api, self.run, None), 409, "no worker")
         while job_id := sql("SELECT job_id FROM runs")[0][0]:
             trained = sql("SELECT stop_reason FROM classifiers")[0][0]
-            job = Job.CONCLUDE if trained else Job.TRAIN
-            upkeep.perform(self.context, job, self.run["id"], job_id)
+            job = JOBS_BY_NAME["conclude" if trained else "train"]
+            perform(self.context, job, self.run["id"], job_id)
         self.id = ok(post(api, self.run, None), 202)["id"]
 
     def job_id(self):
         return self.sql("SELECT job_id FROM materializations")[0][0]
 
     def perform(self, job_id=None):
-        upkeep.perform(self.context, Job.MATERIALIZE, self.id, job_id or self.job_id())
+        perform(self.context, materializing.MATERIALIZE, self.id, job_id or self.job_id())
 
     def die(self):
-        upkeep.requeue(self.context, Assignment(Materialization, self.id, self.job_id(), True))
+        lost = Assignment(Materialization, self.id, self.job_id())
+        Recovery(self.context, ALL_JOBS).requeue(lost, worker_died=True)
 
     def state(self):
         work = ok(self.api.get(f"/v1/materializations/{self.id}"))
@@ -107,7 +113,7 @@ class Workerless:
 
 @pytest.fixture
 def by_hand(database_url, monkeypatch):
-    monkeypatch.setattr(materializing, "TURN_SECONDS", 0)
+    monkeypatch.setattr(Claim, "should_give_way", lambda claim: True)
     with embedded(database_url) as api, querying(database_url) as sql:
         yield Workerless(api, sql)
 

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from novikoff.errors import SetupError
-from novikoff.processes.server import free_address
+from novikoff.server.api import free_address
 from novikoff.settings import Settings
 from tests.support.client import LI_HANG, ROOT, ok, problem
 from tests.support.embedded import embedded

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from openapi_spec_validator import validate
 
-from novikoff.api.app import openapi_yaml
+from novikoff.server.app import openapi_yaml
 from tests.support.client import LI_HANG, ROOT, WAIT, ok, problem
 from tests.support.models import named
 

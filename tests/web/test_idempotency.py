@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from novikoff.operations import idempotency
-from novikoff.operations.datasets import BLOCKS_PER_COMMIT
-from novikoff.storage.blocks import BLOCK_CELLS
+from novikoff.datasets.blocks import BLOCK_CELLS
+from novikoff.datasets.storing import BLOCKS_PER_COMMIT
+from novikoff.web import idempotency
 from tests.support.client import LI_HANG, WAIT, XOR, ok, problem
 from tests.support.embedded import embedded
 

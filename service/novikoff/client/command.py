@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import click
 
-from novikoff.learning import recipe
+from novikoff.learning import params as recipe
 
 Command = Callable[..., Any]
 
@@ -57,7 +57,7 @@ UPLOAD: dict[str, tuple[Any, str]] = {
 }
 TRAINING: dict[str, tuple[Any, str]] = {
     "name": (str, "Any text to know the run by."),
-    "algorithm": (_one_of(recipe.Algorithm), "The rule."),
+    "algorithm": (_one_of(["perceptron", "dual", "batch", "adaline"]), "The rule."),
     "learning_rate": (float, "By default 1, and for ADALINE 1/(2R²)."),
     "fit_bias": (bool, "Without it, b stays 0."),
     "max_epochs": (_Count(), "By default 1000."),

@@ -1,1 +1,1 @@
-"""The only place that knows the job engine, DBOS."""
+"""The job model, and the only place that knows the job engine, DBOS."""

@@ -1,4 +1,4 @@
-"""Tell other workers that this one lives, and strike off those that fall silent.
+"""Tell other workers that this one lives, and remove those that fall silent.
 
 A job whose worker has no row in `workers` is lost, and is queued again by whoever sees that.
 """
@@ -9,11 +9,12 @@ import time
 
 import sqlalchemy as sa
 
+from novikoff.context import Context
+from novikoff.db import failures
+from novikoff.db.database import Database
 from novikoff.errors import SetupError
+from novikoff.jobs.tables import Worker
 from novikoff.settings import Settings
-from novikoff.storage import failures
-from novikoff.storage.database import Database
-from novikoff.storage.models import Worker
 
 BEATS_PER_SILENCE = 10
 _STEADY_BEATS = 4
@@ -37,7 +38,7 @@ class Heartbeat:
             self._steady_since = now
         self._last_beat = now
 
-    def strike_off_silent(self) -> None:
+    def remove_silent_workers(self) -> None:
         # After an outage every worker looks dead, until each has had the time to beat again.
         if time.monotonic() - self._steady_since < _STEADY_BEATS * self.seconds:
             return
@@ -48,16 +49,22 @@ class Heartbeat:
             log.warning("Taking over from a silent worker", extra={"silent_worker_id": worker_id})
             # A frozen worker may hold locks on its runs, and on its own row.
             self._database.disconnect(worker_id)
-            strike_off(self._database, worker_id)
+            remove_worker(self._database, worker_id)
 
 
-def strike_off(database: Database, worker_id: str) -> None:
+def remove_worker(database: Database, worker_id: str) -> None:
     with database.write() as session:
         session.execute(sa.delete(Worker).filter_by(id=worker_id))
 
 
 def is_alive(database: Database, silence_seconds: int) -> sa.ColumnElement[bool]:
     return Worker.beat_at >= database.clock() - silence_seconds
+
+
+def count_live_workers(context: Context) -> int:
+    alive = is_alive(context.database, context.settings.takeover_seconds)
+    with context.database.read() as session:
+        return session.scalar(sa.select(sa.func.count(Worker.id)).where(alive)) or 0
 
 
 def check_this_host(settings: Settings) -> None:

@@ -1,18 +1,16 @@
-"""Put jobs in the queue, in the caller's own transaction."""
+"""The queues, through the public client of DBOS."""
 
 import logging
 import time
-from collections.abc import Iterable
-from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
-import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy.orm import Session
 
-from novikoff.storage.database import Database
-from novikoff.storage.ids import new_id
-from novikoff.storage.models import Bound, Materialization, Run, Worker
+from novikoff.context import Context
+from novikoff.db.database import Database
+from novikoff.db.ids import new_id
 
 APPLICATION = "novikoff"
 # Left to DBOS this would be a hash of the source, and an upgrade would strand pending jobs.
@@ -23,32 +21,18 @@ HEAD_START_SECONDS = 20
 # A job's priority is the second at which it is due, counted from here so as to fit in 32 bits.
 _PRIORITY_ORIGIN = 1_750_000_000
 
-# Cheap runs have slots of their own. Put first in `training`, a stream of them would starve it.
+# Each has slots of its own. Jobs in TRAINING take turns. A verdict cannot pause, so it must not
+# hold one of their slots. Cheap jobs, if put first in TRAINING, could starve it.
 QUEUES = TRAINING, CHEAP, VERDICTS = "training", "cheap", "verdicts"
-_PRUNED_AT_ONCE = 500
+_IDS_AT_ONCE = 500
+_WAITING, _RUNNING = "ENQUEUED", "PENDING"
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
-Subject = Run | Bound | Materialization
-"""What a job works on: a row with a `job_id`, a `status` and an `error`."""
 
-
-class Assignment(NamedTuple):
-    model: type[Subject]
-    subject_id: str
-    job_id: str
-    worker_died: bool = False
-
-
-class Job(StrEnum):
-    TRAIN = "train"
-    CONCLUDE = "conclude"
-    BOUND = "bound"
-    MATERIALIZE = "materialize"
-
-    @property
-    def queue(self) -> str:
-        # A verdict cannot pause, so it must never hold a slot that training waits for.
-        return TRAINING if self is Job.TRAIN else VERDICTS
+class StartedJob(NamedTuple):
+    id: str
+    worker_id: str | None
+    has_ended: bool
 
 
 def migrate(database: Database) -> None:
@@ -58,80 +42,15 @@ def migrate(database: Database) -> None:
 
 
 class Queue:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        # Read directly, so that one snapshot shows a job, its subject and its worker.
-        self._jobs = sa.table(
-            "workflow_status",
-            *map(sa.column, ("workflow_uuid", "status", "executor_id", "queue_name")),
-            schema=None if database.is_sqlite else "dbos",
-        )
+    def __init__(self, context: Context) -> None:
         self._client = DBOSClient(
-            system_database_engine=database.engine,
+            system_database_engine=context.database.engine,
             serializer=DBOSPortableJSONSerializer(),
             application_name=APPLICATION,
             lazy=True,
             retry_connection_errors=False,
         )
-
-    def enqueue(
-        self,
-        session: Session,
-        job: Job,
-        subject_id: str,
-        resumed: bool = False,
-        cheap: bool = False,
-    ) -> str:
-        """Return the new job's id. New work goes first, unless resumed work has waited long."""
-        due = int(time.time()) - _PRIORITY_ORIGIN + resumed * HEAD_START_SECONDS
-        job_id = new_id()
-        options: EnqueueOptions = {
-            "workflow_name": WORKFLOW,
-            "workflow_id": job_id,
-            "queue_name": CHEAP if cheap else job.queue,
-            "app_version": APPLICATION_VERSION,
-            "priority": max(1, due),
-        }
-        self._client.enqueue_in_transaction(session, options, job.value, subject_id)
-        return job_id
-
-    def is_training_waiting(self) -> bool:
-        waiting = sa.exists().where(
-            self._jobs.c.queue_name == TRAINING, self._jobs.c.status == "ENQUEUED"
-        )
-        with self._database.read() as session:
-            return bool(session.scalar(sa.select(waiting)))
-
-    def depths(self, session: Session) -> dict[str, int]:
-        """Count the jobs that wait to train, and those that wait for a verdict."""
-        name = self._jobs.c.queue_name
-        waiting = sa.select(name, sa.func.count()).where(self._jobs.c.status == "ENQUEUED")
-        counts = dict(session.execute(waiting.group_by(name)).all())
-        training = counts.get(TRAINING, 0) + counts.get(CHEAP, 0)
-        return {TRAINING: training, VERDICTS: counts.get(VERDICTS, 0)}
-
-    def lost(self, model: type[Subject]) -> list[Assignment]:
-        """Find the work whose job has ended early, or is held by a worker that is gone."""
-        status = self._jobs.c.status
-        return self._assignments(model, status.is_(None) | status.in_(_ENDED) | self._is_orphan())
-
-    def held_by(self, model: type[Subject], worker_id: str) -> list[Assignment]:
-        job = self._jobs.c
-        return self._assignments(model, (job.status == "PENDING") & (job.executor_id == worker_id))
-
-    def prune(self, models: Iterable[type[Subject]]) -> None:
-        """Forget the jobs that have ended or lost their worker. What they did is in our tables."""
-        job = self._jobs.c
-        query = sa.select(job.workflow_uuid).where(job.status.in_(_ENDED) | self._is_orphan())
-        for model in models:
-            query = query.where(~sa.exists().where(model.job_id == job.workflow_uuid))
-        while True:
-            with self._database.read() as session:
-                job_ids = list(session.scalars(query.limit(_PRUNED_AT_ONCE)))
-            if job_ids:
-                self._client.delete_workflows(job_ids)
-            if len(job_ids) < _PRUNED_AT_ONCE:
-                return
+        self._list = partial(self._client.list_workflows, load_input=False, load_output=False)
 
     def register(self) -> None:
         for name in QUEUES:
@@ -139,16 +58,46 @@ class Queue:
                 name, worker_concurrency=1, polling_interval_sec=POLL_SECONDS
             )
 
-    def _is_orphan(self) -> sa.ColumnElement[bool]:
-        job = self._jobs.c
-        return (job.status == "PENDING") & job.executor_id.not_in(sa.select(Worker.id))
+    def enqueue(self, session: Session, queue: str, kind: str, row_id: str, resumed: bool) -> str:
+        """Return the new job's id. New work goes first, unless resumed work has waited long."""
+        due = int(time.time()) - _PRIORITY_ORIGIN + resumed * HEAD_START_SECONDS
+        job_id = new_id()
+        options: EnqueueOptions = {
+            "workflow_name": WORKFLOW,
+            "workflow_id": job_id,
+            "queue_name": queue,
+            "app_version": APPLICATION_VERSION,
+            "priority": max(1, due),
+        }
+        self._client.enqueue_in_transaction(session, options, kind, row_id)
+        return job_id
 
-    def _assignments(self, model: type[Subject], which: sa.ColumnElement[bool]) -> list[Assignment]:
-        query = (
-            sa.select(model.id, model.job_id, self._is_orphan())
-            .outerjoin(self._jobs, self._jobs.c.workflow_uuid == model.job_id)
-            .where(model.job_id.is_not(None), which)
-        )
-        with self._database.read() as session:
-            rows = session.execute(query).all()
-        return [Assignment(model, id, str(job_id), bool(died)) for id, job_id, died in rows]
+    def is_cheap(self, job_id: str) -> bool:
+        return bool(self._list(workflow_ids=[job_id], queue_name=CHEAP))
+
+    def has_waiting(self, queues: list[str]) -> bool:
+        return bool(self._list(status=_WAITING, queue_name=queues, limit=1))
+
+    def depths(self) -> dict[str, int]:
+        """Count the jobs that wait to train, and those that wait for a verdict."""
+        waiting = [job.queue_name for job in self._list(status=_WAITING)]
+        verdicts = waiting.count(VERDICTS)
+        return {TRAINING: len(waiting) - verdicts, VERDICTS: verdicts}
+
+    def started(self) -> list[StartedJob]:
+        return [
+            StartedJob(job.workflow_id, job.executor_id, job.status != _RUNNING)
+            for job in self._list(status=[_RUNNING, *_ENDED])
+        ]
+
+    def unknown(self, job_ids: list[str]) -> set[str]:
+        known = (job for some in _batches(job_ids) for job in self._list(workflow_ids=some))
+        return set(job_ids) - {job.workflow_id for job in known}
+
+    def forget(self, job_ids: list[str]) -> None:
+        for some in _batches(job_ids):
+            self._client.delete_workflows(some)
+
+
+def _batches(job_ids: list[str]) -> list[list[str]]:
+    return [job_ids[at : at + _IDS_AT_ONCE] for at in range(0, len(job_ids), _IDS_AT_ONCE)]

@@ -8,12 +8,12 @@ from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
-from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, WORKFLOW, Job
+from novikoff.db.database import Database
+from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, WORKFLOW
 from novikoff.settings import Settings
-from novikoff.storage.database import Database
 
-Handler = Callable[[Job, str, str], None]
-"""Called with the kind of job, the id of its subject and its own id."""
+Handler = Callable[[str, str, str], None]
+"""Called with the name of the job's kind, the id of its row and its own id."""
 
 
 class Runner:
@@ -23,17 +23,17 @@ class Runner:
         self.in_hand: set[str] = set()
 
         @DBOS.step(name="work")
-        def work(job: str, subject_id: str) -> None:
+        def work(kind: str, row_id: str) -> None:
             job_id = DBOS.workflow_id or ""
             self.in_hand.add(job_id)
             try:
-                handle(Job(job), subject_id, job_id)
+                handle(kind, row_id, job_id)
             finally:
                 self.in_hand.discard(job_id)
 
         @DBOS.workflow(name=WORKFLOW)
-        def workflow(job: str, subject_id: str) -> None:
-            work(job, subject_id)
+        def workflow(kind: str, row_id: str) -> None:
+            work(kind, row_id)
 
         # Finding no handler, DBOS would add one of its own and keep its lines from ours.
         logging.getLogger("dbos").addHandler(logging.NullHandler())
@@ -69,7 +69,10 @@ class Runner:
 
 
 def _use_own_slots(engine: Any, slots: int) -> None:
-    """DBOS keeps one `worker_concurrency` for all workers, and has no public way round that."""
+    """DBOS keeps one `worker_concurrency` for all workers, and has no public way round that.
+
+    This is the only use of its private names, and the reason why its version is pinned.
+    """
     stored = engine._sys_db.get_queue
 
     def get_queue(*args: Any, **kwargs: Any) -> Any:

@@ -19,13 +19,14 @@ R = TypeVar("R")
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
-def _sources_checksum() -> int:
-    package = Path(__file__).parent
-    paths = sorted([*package.glob("*.py"), *package.glob("rules/*.py"), *package.glob("fast/*.py")])
-    return zlib.crc32(b"".join(path.read_bytes() for path in paths))
+def sources_checksum(folder: Path) -> int:
+    """Cover every module at any depth, so that none can change or move unnoticed."""
+    paths = sorted(folder.rglob("*.py"))
+    return zlib.crc32(b"".join(bytes(one.relative_to(folder)) + one.read_bytes() for one in paths))
 
 
-_SOURCES = _sources_checksum()
+# import-linter keeps all compiled code, and all that it calls, in this folder.
+_SOURCES = sources_checksum(Path(__file__).parent)
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:

@@ -3,6 +3,7 @@
 A run fits its encoding once and keeps it, so that new rows are encoded as its own were.
 """
 
+import dataclasses
 import math
 import re
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.flat import Flat
 
 MISSING_CATEGORY = "(missing)"
 
@@ -118,6 +120,13 @@ class Encoding:
             return features
         with np.errstate(over="ignore"):
             return (_dense(features) - self.centre) / self.scale
+
+    def to_dict(self) -> Flat:
+        return {one.name: getattr(self, one.name) for one in dataclasses.fields(self)}
+
+    @classmethod
+    def from_dict(cls, flat: Flat) -> Self:
+        return cls(**flat)
 
     def _one_hot(self, cells: Floats, filled: Floats) -> Floats:
         features = np.zeros((len(cells), self.width))

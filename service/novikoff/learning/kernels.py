@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.compiled import compiled, inner
 from novikoff.learning.matrix import Matrix, Row, matrix_of, row_of
-from novikoff.learning.recipe import Kernel, KernelType
+from novikoff.learning.params import Kernel, KernelType
 
 _LINEAR, _POLYNOMIAL, _RBF = range(len(KernelType))
 

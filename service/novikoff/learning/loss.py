@@ -29,18 +29,20 @@ def loss_of(predictor: Predictor, rows: Rows) -> Loss:
     >>> loss_of(Predictor(np.array([3.0, 4.0, 1.0])), rows)[:3]
     (8.0, 1.6, 1)
     """
-    scores = predictor.scores(rows.features)
+    return loss_of_scores(predictor.scores(rows.features), rows.signs, predictor.weight_norm)
+
+
+def loss_of_scores(scores: Floats, signs: Floats, norm: float) -> Loss:
     with np.errstate(over="ignore", invalid="ignore"):
-        agreements = rows.signs * scores
+        agreements = signs * scores
         mistakes = ~(agreements > 0)
         loss = _sum(np.abs(agreements[mistakes]))
-        squared = _sum(np.square(rows.signs - scores)) / len(scores)
-    norm = predictor.weight_norm
+        squared = _sum(np.square(signs - scores)) / len(scores)
     return Loss(
         figure(loss),
         figure(loss / norm) if 0 < norm < math.inf else None,
         int(mistakes.sum()),
-        int(((scores > 0) != (rows.signs > 0)).sum()),
+        int(((scores > 0) != (signs > 0)).sum()),
         figure(squared),
     )
 

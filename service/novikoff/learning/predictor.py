@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from novikoff.learning import flat
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.kernels import expansions
-from novikoff.learning.recipe import Kernel, KernelType
+from novikoff.learning.params import Kernel, KernelType
 from novikoff.learning.scores import norms, scores, weighted_sums
 
 

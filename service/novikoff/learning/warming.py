@@ -1,24 +1,45 @@
-"""Compile what most requests need before the first one comes."""
+"""Compile the loops, or load them from Numba's cache, before anything has to wait for that.
 
+The dual form has loops of its own. All other rules share theirs.
+"""
+
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Rows
+from novikoff.learning.loop.checkpoint import Checkpoint
+from novikoff.learning.loop.chunk import Chunk
+from novikoff.learning.loop.orders import visited_rows
+from novikoff.learning.loop.problem import problem_of
+from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
-from novikoff.learning.recipe import Algorithm, Kernel, KernelType, Recipe
-from novikoff.learning.replay import replay
-from novikoff.learning.state import State
-from novikoff.learning.training import Training
+from novikoff.learning.params import Order, Params, RuleName
+from novikoff.learning.rules import RULES
+from novikoff.learning.trace.replay import replay
+
+_ROWS = Rows(np.eye(2), np.array([1.0, -1.0]))
+
+
+def _params(is_dual: bool) -> Params:
+    rule = next(rule for rule in RULES.values() if rule.is_dual == is_dual)
+    return Params(RuleName(rule.name), max_epochs=1)
 
 
 @cache
-def warm_up(algorithm: Algorithm = Algorithm.PERCEPTRON) -> None:
-    """Train, replay and predict once. All rules but the dual form share their code."""
-    kernel = Kernel(KernelType.RBF) if algorithm == Algorithm.DUAL else Kernel()
-    rows, recipe = Rows(np.eye(2), np.array([1.0, -1.0])), Recipe(algorithm, kernel=kernel)
-    training = Training(rows, recipe, 1, State.start(rows, recipe))
-    training.advance()
-    for chunk in training.take_chunks():
-        for piece in replay(chunk, chunk.closing_steps, recipe, lambda numbers: (rows, numbers)):
-            loss_of(piece.states.predictor(0), rows)
+def warm_up_training(is_dual: bool = False) -> None:
+    params = _params(is_dual)
+    Training(_ROWS, params, Checkpoint.start(_ROWS, params)).advance()
+
+
+@cache
+def warm_up_reading(is_dual: bool = False) -> None:
+    """Replay a step and predict with it, which is all that a request can ask for."""
+    params, first = _params(is_dual), np.zeros(1, np.int64)
+    chunk = Chunk(np.zeros(3), 0, 1, 0, 0, first, first + 1, n_rows=2, row_cells=2)
+    for piece in replay(chunk, first + 1, params, lambda numbers: (_ROWS, numbers)):
+        loss_of(piece.snapshots.predictor(0), _ROWS)
+    visited_rows(replace(params, order=Order.SHUFFLE), n_rows=2, first=0, count=1)
+    problem_of(Rows(csr_array((2, 2)), _ROWS.signs), params)

@@ -10,8 +10,8 @@ from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer, load_iris
 
 from novikoff.learning.arrays import Rows
+from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.margin.certificate import DoesNotSeparateError, certify, measure, separates
-from novikoff.learning.state import Stop
 from tests.learning import cases
 from tests.learning.cases import GENERATORS, planted, rescaled, rows_of, seeded, small_rows
 from tests.learning.margin.proofs import check, proven, signed

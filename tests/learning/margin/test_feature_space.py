@@ -11,7 +11,7 @@ from sklearn.datasets import load_iris
 from novikoff.learning.arrays import Rows
 from novikoff.learning.margin.certificate import certify
 from novikoff.learning.margin.feature_space import MAX_ROWS
-from novikoff.learning.recipe import Kernel, KernelType
+from novikoff.learning.params import Kernel, KernelType
 from tests.learning import cases
 from tests.learning.cases import rows_of, seeded, small_rows
 from tests.learning.margin.proofs import dot, solve

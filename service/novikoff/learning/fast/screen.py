@@ -39,9 +39,9 @@ from novikoff.learning.fast.sketch import (
     sketch_of,
 )
 from novikoff.learning.matrix import delayed, row_of, score, take
-from novikoff.learning.problem import Problem
-from novikoff.learning.recipe import Algorithm, Order, PredictorKind, Recipe
-from novikoff.learning.rules import perceptron
+from novikoff.learning.params import Order, Params, PredictorKind
+from novikoff.learning.rules import perceptron, rule_of
+from novikoff.learning.rules.rule import Problem
 
 QUEUE = 32
 # Narrower rows are summed as fast as they are screened. On wider ones the slack settles too few.
@@ -61,13 +61,13 @@ class Screen(NamedTuple):
     """One number: how many visits needed no plain sum."""
 
 
-def screen_of(rows: Rows, recipe: Recipe, epochs_left: int) -> Screen:
+def screen_of(rows: Rows, params: Params, epochs_left: int) -> Screen:
     """Give a screen with a sketch only where one applies and pays."""
     features, sketch, width = rows.features, NO_SKETCH, 0
     if (
-        recipe.algorithm == Algorithm.PERCEPTRON
-        and recipe.order != Order.RANDOM_MISTAKE
-        and recipe.predictor != PredictorKind.POCKET
+        rule_of(params).is_screened
+        and params.order != Order.RANDOM_MISTAKE
+        and params.predictor != PredictorKind.POCKET
         and isinstance(features, np.ndarray)
         and features.shape[1] in WIDTHS
         and (epochs_left >= MIN_EPOCHS or is_sketched(features))
@@ -88,7 +88,7 @@ class Stretch(NamedTuple):
 
 
 @inner
-def sweep(
+def take_screened_steps(
     problem: Problem, screen: Screen, stretch: Stretch, vector: Floats, lag: Floats, log: Integers
 ) -> tuple[int, int]:
     """Take steps until the stretch ends, the log is full, or numbers grow too large.
@@ -104,7 +104,7 @@ def sweep(
         visit = reached
         for k in range(queued):
             row = stretch.sequence[screen.queue[k]]
-            step = perceptron.step(problem, row)
+            step = perceptron.step(problem, row, 0.0)
             take(vector, step)
             if len(lag):
                 take(lag, delayed(step, stretch.visits_before + screen.queue[k]))
@@ -144,7 +144,7 @@ def _fill_queue(
                 break
             scored = score(vector, row_of(problem.features, row))
         if perceptron.is_mistake(y, scored):
-            step = perceptron.step(problem, row)
+            step = perceptron.step(problem, row, 0.0)
             slack += 2 * rate * abs(step.size) * unit * TOP * width
             if not (slack < LARGE and abs(step.size) < LARGE):
                 break

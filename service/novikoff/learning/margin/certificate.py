@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from novikoff.learning.arrays import Floats, Integers, Rows, used_columns
 from novikoff.learning.margin import evidence, exact, feature_space, guess, wolfe
 from novikoff.learning.margin.findings import Certificate, Separator
-from novikoff.learning.recipe import LINEAR, Kernel
+from novikoff.learning.params import LINEAR, Kernel
 
 __all__ = [
     "Certificate",

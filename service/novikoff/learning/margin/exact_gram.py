@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat
 from novikoff.learning.arrays import Floats, Rows
 from novikoff.learning.margin import exact
 from novikoff.learning.margin.wolfe import affine_minimum, move_towards
-from novikoff.learning.recipe import Kernel
+from novikoff.learning.params import Kernel
 
 # Past these, one exchange takes too long for a caller to stop the search in time.
 MAX_DEGREE = 16

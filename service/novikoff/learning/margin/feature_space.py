@@ -13,7 +13,7 @@ from novikoff.learning.margin.evidence import Witness
 from novikoff.learning.margin.exact_gram import ExactGram
 from novikoff.learning.margin.findings import Certificate, Separator
 from novikoff.learning.margin.float_gram import FloatGram
-from novikoff.learning.recipe import Kernel, KernelType
+from novikoff.learning.params import Kernel, KernelType
 
 MAX_ROWS = 2000
 

@@ -1,10 +1,13 @@
 """What a search for the best margin reports."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from novikoff.learning.arrays import Floats
+from novikoff.learning.flat import Flat
 from novikoff.learning.margin.evidence import Witness
 
 # The search for the best margin ends once it is known to this relative precision.
@@ -51,3 +54,21 @@ class Certificate:
         if self.margin is None:
             return self.witness is not None
         return self.margin_upper <= self.margin * (1 + PRECISION)
+
+    def renumbered(self, numbers: Callable[[list[int]], list[int]]) -> Self:
+        """Give every row that it names another number."""
+        separator, witness = self.separator, self.witness
+        if separator and separator.rows:
+            separator = replace(separator, rows=numbers(separator.rows))
+        witness = witness and replace(witness, rows=numbers(witness.rows))
+        rows = numbers(self.support_rows)
+        return replace(self, separator=separator, witness=witness, support_rows=rows)
+
+    def to_dict(self) -> Flat:
+        return dict(vars(self))
+
+    @classmethod
+    def from_dict(cls, flat: Flat) -> Self:
+        for part, kind in (("separator", Separator), ("witness", Witness)):
+            flat[part] = flat[part] and kind(**flat[part])
+        return cls(**flat)

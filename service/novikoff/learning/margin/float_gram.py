@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 from novikoff.learning.arrays import Floats, Integers, Rows
 from novikoff.learning.margin import guess
-from novikoff.learning.recipe import Kernel, KernelType
+from novikoff.learning.params import Kernel, KernelType
 
 MAX_EXCHANGES = 30
 _EPSILON = 2.0**-52

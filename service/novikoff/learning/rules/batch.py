@@ -5,8 +5,9 @@ import math
 from novikoff.learning.arrays import Floats
 from novikoff.learning.compiled import inlined, inner
 from novikoff.learning.matrix import Row, Step, row_of, score, take
-from novikoff.learning.problem import Problem
+from novikoff.learning.params import Order
 from novikoff.learning.rules.perceptron import is_mistake
+from novikoff.learning.rules.rule import Pace, Problem, Rule
 
 
 @inner
@@ -31,7 +32,26 @@ def add_up_mistakes(problem: Problem, vector: Floats) -> int:
 
 
 @inlined
-def step(problem: Problem) -> Step:
-    rate, total = problem.rule.learning_rate, problem.live_total
-    bias = rate * total[-1] if problem.rule.fit_bias else 0.0
+def step(problem: Problem, row: int, score: float) -> Step:
+    rate, total = problem.settings.rate, problem.live_total
+    bias = rate * total[-1] if problem.settings.fit_bias else 0.0
     return Step(Row(total[:-1], problem.live[:-1], False), rate, bias)
+
+
+RULE = Rule(
+    name="batch",
+    title="Batch",
+    description="One step an epoch, on all the mistakes together.",
+    pace=Pace.ONCE_AN_EPOCH,
+    calls_for_step=is_mistake,
+    sum_epoch=add_up_mistakes,
+    step=step,
+    step_reads_score=False,
+    parameters={"learning_rate": 1.0},
+    refused_orders={
+        order: f"Algorithm batch takes all rows at once, so order {order} means nothing to it. "
+        "Omit order."
+        for order in (Order.SHUFFLE, Order.RANDOM_MISTAKE)
+    },
+    corrects_only_mistakes=True,
+)

@@ -1,10 +1,14 @@
 """The dual form: score = Σ αⱼyⱼK(xⱼ, x) + b, and on a mistake αᵢ += η and b += η·y."""
 
+from dataclasses import replace
+
 from novikoff.learning.arrays import Floats
 from novikoff.learning.compiled import inlined, inner
-from novikoff.learning.gram import Gram, entry, fill
 from novikoff.learning.matrix import Row, Step
-from novikoff.learning.problem import Problem
+from novikoff.learning.params import LINEAR
+from novikoff.learning.rules import perceptron
+from novikoff.learning.rules.gram import Gram, admit, entry, fill
+from novikoff.learning.rules.rule import Problem, linear_pass_cost
 
 
 @inner
@@ -19,7 +23,20 @@ def score(problem: Problem, gram: Gram, vector: Floats, row: int) -> float:
 
 
 @inlined
-def step(problem: Problem, gram: Gram, row: int) -> Step:
-    size = problem.rule.learning_rate * problem.multipliers[row] * problem.signs[row]
-    this_row_only = Row(gram.one, gram.numbers[row : row + 1], False)
-    return Step(this_row_only, size, size if problem.rule.fit_bias else 0.0)
+def on_alpha(gram: Gram, row: int, step: Step) -> Step:
+    """Turn a step that adds a multiple of a row into one that adds as much to that row's α·y."""
+    admit(gram, row)
+    return Step(Row(gram.one, gram.numbers[row : row + 1], False), step.size, step.bias)
+
+
+RULE = replace(
+    perceptron.RULE,
+    name="dual",
+    title="Dual",
+    description="The same steps, kept as a count for each row. With a kernel, the boundary can "
+    "bend.",
+    is_dual=True,
+    parameters={"learning_rate": 1.0, "kernel": LINEAR},
+    is_screened=False,
+    pass_cost=lambda n_rows, width: linear_pass_cost(n_rows, width + n_rows),
+)

@@ -2,7 +2,7 @@
 
 from novikoff.learning.compiled import inlined
 from novikoff.learning.matrix import Step, row_of
-from novikoff.learning.problem import Problem
+from novikoff.learning.rules.rule import Pace, Problem, Rule
 
 
 @inlined
@@ -12,6 +12,21 @@ def is_mistake(y: float, score: float) -> bool:
 
 
 @inlined
-def step(problem: Problem, row: int) -> Step:
-    size = problem.rule.learning_rate * problem.multipliers[row] * problem.signs[row]
-    return Step(row_of(problem.features, row), size, size if problem.rule.fit_bias else 0.0)
+def step(problem: Problem, row: int, score: float) -> Step:
+    size = problem.settings.rate * problem.multipliers[row] * problem.signs[row]
+    return Step(row_of(problem.features, row), size, size if problem.settings.fit_bias else 0.0)
+
+
+RULE = Rule(
+    name="perceptron",
+    title="Perceptron",
+    description="Moves the boundary towards each row that it gets wrong.",
+    pace=Pace.SOME_ROWS,
+    calls_for_step=is_mistake,
+    step=step,
+    step_reads_score=False,
+    parameters={"learning_rate": 1.0},
+    corrects_only_mistakes=True,
+    has_theorem=True,
+    is_screened=True,
+)

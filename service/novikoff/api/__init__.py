@@ -1,1 +1,0 @@
-"""The HTTP interface: thin blueprints and their schemas."""

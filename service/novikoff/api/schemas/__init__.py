@@ -1,1 +1,0 @@
-"""One declaration per request and response, which both validates and documents it."""

@@ -1,0 +1,43 @@
+"""Bounds: R²/γ² with a separator, or the rows that prove there is none."""
+
+from novikoff.bounds.explanations import (
+    count_phrase,
+    explain_undecided,
+    explain_witness,
+    separable_phrase,
+)
+from novikoff.bounds.questions import Question
+from novikoff.bounds.routes import ROUTES
+from novikoff.bounds.schemas import BoundSchema
+from novikoff.bounds.searching import (
+    QUICK_SECONDS,
+    SearchDiedError,
+    is_small,
+    search,
+    search_quickly,
+)
+from novikoff.bounds.separators import run_bound
+from novikoff.bounds.storing import JOBS, store_certificate, stored_certificate
+from novikoff.bounds.tables import Bound
+from novikoff.bounds.views import BoundView
+
+__all__ = [
+    "JOBS",
+    "QUICK_SECONDS",
+    "ROUTES",
+    "Bound",
+    "BoundSchema",
+    "BoundView",
+    "Question",
+    "SearchDiedError",
+    "count_phrase",
+    "explain_undecided",
+    "explain_witness",
+    "is_small",
+    "run_bound",
+    "search",
+    "search_quickly",
+    "separable_phrase",
+    "store_certificate",
+    "stored_certificate",
+]

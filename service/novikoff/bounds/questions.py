@@ -1,0 +1,78 @@
+"""The question that a bound answers: all that fixes the z rows of a dataset."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Self, TypedDict
+
+import msgspec
+
+from novikoff.context import Context
+from novikoff.datasets import ALL_ROWS, Dataset, Selection, counterparts
+from novikoff.learning.arrays import Rows
+from novikoff.learning.params import Kernel, Params
+from novikoff.runs import Classifier, EncodedRows, Run, fit_encoding, unpack_encoding
+
+
+class Terms(TypedDict):
+    label_code: int
+    """The positive label's place among the dataset's, or -1 if no row has it."""
+    fit_bias: bool
+    standardize: bool
+    kernel: dict[str, str | float]
+
+
+@dataclass(frozen=True)
+class Question:
+    """Runs that agree on it share one bound."""
+
+    terms: Terms
+    selection: Selection = ALL_ROWS
+    encoding_blob: bytes | None = None
+    """Only if the encoding was fitted on another dataset."""
+
+    @classmethod
+    def of_params(
+        cls,
+        params: Params,
+        label_code: int,
+        selection: Selection = ALL_ROWS,
+        encoding_blob: bytes | None = None,
+    ) -> Self:
+        terms = Terms(
+            label_code=label_code,
+            fit_bias=params.fit_bias,
+            standardize=params.standardize,
+            kernel=params.kernel.to_json(),
+        )
+        # The weights of rows change neither a margin nor a witness.
+        return cls(terms, Selection(selection.rows), encoding_blob)
+
+    @classmethod
+    def of_run(cls, run: Run, classifier: Classifier, dataset: Dataset) -> Self:
+        codes = counterparts(run.labels, dataset.label_values)
+        code = codes.index(classifier.label_code) if classifier.label_code in codes else -1
+        encoding_blob = None if run.own_encoding else run.encoding_blob
+        return cls.of_params(run.params, code, run.selection, encoding_blob)
+
+    @property
+    def fit_bias(self) -> bool:
+        return self.terms["fit_bias"]
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel.from_json(self.terms["kernel"])
+
+    @property
+    def fingerprint(self) -> str:
+        """Stored bounds are found by it, so it must never change for a question."""
+        terms = msgspec.json.encode(self.terms, order="sorted")
+        more = (self.encoding_blob or b"") + (self.selection.pack() or b"")
+        return hashlib.sha256(terms + more).hexdigest()
+
+    def rows(self, context: Context, dataset: Dataset) -> Rows:
+        if self.encoding_blob is None:
+            encoding = fit_encoding(context, dataset, self.selection, self.terms["standardize"])
+        else:
+            encoding = unpack_encoding(self.encoding_blob)
+        rows = EncodedRows(context, dataset, self.selection, encoding)
+        return rows.signed(self.terms["label_code"])

@@ -1,0 +1,98 @@
+"""Ask for a bound, search for it in a job, and keep the answer for all who ask again."""
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, undefer
+
+from novikoff.bounds.questions import Question
+from novikoff.bounds.searching import search
+from novikoff.bounds.tables import Bound
+from novikoff.context import Context
+from novikoff.datasets import Dataset, load_dataset
+from novikoff.db import blobs
+from novikoff.db.ids import new_id
+from novikoff.db.tables import find
+from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
+from novikoff.jobs.queue import VERDICTS
+from novikoff.jobs.tables import Status
+from novikoff.learning.margin.findings import Certificate
+
+
+def request_bound(context: Context, dataset_id: str, question: Question) -> Bound:
+    """Give the question's bound, and queue a search if it has neither an answer nor a job."""
+    with context.database.read() as session:
+        bound = _look_up(session, dataset_id, question)
+    if bound is None or not (bound.job_id or _usable(context, bound)):
+        with context.database.write() as session:
+            bound = _find_or_add(session, dataset_id, question)
+            if not _usable(context, bound):
+                bound.certificate_blob = None
+                submit_unless_in_hand(context, session, SEARCH, bound)
+    return bound
+
+
+def load_bound(context: Context, bound_id: str) -> Bound:
+    with context.database.read() as session:
+        return find(session, Bound, bound_id)
+
+
+def stored_certificate(context: Context, dataset_id: str, question: Question) -> Certificate | None:
+    with context.database.read() as session:
+        return _usable(context, _look_up(session, dataset_id, question))
+
+
+def store_certificate(
+    context: Context, dataset_id: str, question: Question, certificate: Certificate
+) -> Certificate:
+    """Keep the first answer that decides a question, and return what is kept."""
+    with context.database.write() as session:
+        bound = _find_or_add(session, dataset_id, question)
+        kept = _usable(context, bound)
+        if kept is not None and (kept.separable is not None or certificate.separable is None):
+            return kept
+        bound.certificate_blob = blobs.pack(certificate.to_dict(), compress=True)
+        bound.search_seconds = context.settings.verdict_seconds
+        bound.status, bound.error, bound.job_id = Status.SUCCEEDED, None, None
+    return certificate
+
+
+def _search(claim: Claim[Bound]) -> None:
+    context, bound, question = claim.context, claim.row, claim.row.question()
+    rows = question.rows(context, load_dataset(context, bound.dataset_id))
+    certificate = search(context.settings, rows, question, claim.check)
+    # A certificate is true whoever found it, so storing it needs no claim.
+    store_certificate(context, bound.dataset_id, question, certificate)
+
+
+SEARCH = JobKind("bound", Bound, VERDICTS, _search, loading=[undefer(Bound.encoding_blob)])
+JOBS = [SEARCH]
+
+
+def _usable(context: Context, bound: Bound | None) -> Certificate | None:
+    """Give the stored answer, unless it ran out of time and more time is allowed by now."""
+    if bound is None or (certificate := bound.certificate()) is None:
+        return None
+    timed_out = certificate.separable is None and not certificate.complete
+    more_time = context.settings.verdict_seconds > (bound.search_seconds or 0)
+    return None if timed_out and more_time else certificate
+
+
+def _look_up(session: Session, dataset_id: str, question: Question) -> Bound | None:
+    query = sa.select(Bound).filter_by(dataset_id=dataset_id, fingerprint=question.fingerprint)
+    return session.scalar(query)
+
+
+def _find_or_add(session: Session, dataset_id: str, question: Question) -> Bound:
+    """The dataset's lock makes writers take turns."""
+    find(session, Dataset, dataset_id, with_for_update={"key_share": True})
+    bound = _look_up(session, dataset_id, question)
+    if bound is None:
+        bound = Bound(
+            id=new_id(),
+            dataset_id=dataset_id,
+            terms=question.terms,
+            fingerprint=question.fingerprint,
+            encoding_blob=question.encoding_blob,
+            selection_blob=question.selection.pack(),
+        )
+        session.add(bound)
+    return bound

@@ -1,0 +1,30 @@
+"""What every use case works with. Each process builds one."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from novikoff.db.counters import Tally
+from novikoff.db.database import Database
+from novikoff.settings import Settings
+
+T = TypeVar("T")
+
+
+class Context:
+    def __init__(self, settings: Settings, user: str = "api") -> None:
+        self.settings = settings
+        self.limits = settings.limits
+        self.database = Database(settings.database_url, user)
+        self.tally = Tally(self.database)
+        self.stopping = threading.Event()
+        """Set when the process is asked to end. Jobs then give way."""
+        self._instances: dict[object, Any] = {}
+        self._making = threading.RLock()
+
+    def instance(self, kind: Callable[["Context"], T]) -> T:
+        """Give this process's one object of a class, such as a cache. The first call makes it."""
+        with self._making:
+            if kind not in self._instances:
+                self._instances[kind] = kind(self)
+            return cast(T, self._instances[kind])

@@ -1,0 +1,59 @@
+"""Datasets: labelled rows that never change, and selections of them."""
+
+from novikoff.datasets.blocks import LOADING_PASSES, Block, Blocks
+from novikoff.datasets.labels import (
+    code_by_text,
+    code_of,
+    counterparts,
+    label_problem,
+    label_text,
+    positive_codes,
+)
+from novikoff.datasets.routes import ROUTES
+from novikoff.datasets.schemas import EXAMPLE, FileQuery, JsonDataset, NewDataset
+from novikoff.datasets.selection import ALL_ROWS, Selection
+from novikoff.datasets.storing import (
+    before_delete,
+    describe_table,
+    load_dataset,
+    publishing,
+    purge_abandoned,
+)
+from novikoff.datasets.tables import Dataset
+from novikoff.datasets.uploads import (
+    FILE_CONTENT,
+    NewTable,
+    file_options,
+    is_json_object,
+    read_json,
+)
+
+__all__ = [
+    "ALL_ROWS",
+    "EXAMPLE",
+    "FILE_CONTENT",
+    "LOADING_PASSES",
+    "ROUTES",
+    "Block",
+    "Blocks",
+    "Dataset",
+    "FileQuery",
+    "JsonDataset",
+    "NewDataset",
+    "NewTable",
+    "Selection",
+    "before_delete",
+    "code_by_text",
+    "code_of",
+    "counterparts",
+    "describe_table",
+    "file_options",
+    "is_json_object",
+    "label_problem",
+    "label_text",
+    "load_dataset",
+    "positive_codes",
+    "publishing",
+    "purge_abandoned",
+    "read_json",
+]

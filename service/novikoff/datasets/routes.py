@@ -1,0 +1,85 @@
+"""Routes for datasets."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Response, jsonify
+from webargs.multidictproxy import MultiDictProxy
+
+from novikoff.datasets import schemas, storing
+from novikoff.datasets.rows import page_rows
+from novikoff.datasets.tables import Dataset
+from novikoff.datasets.uploads import FILE_CONTENT, read_upload
+from novikoff.web import bodies
+from novikoff.web.current import context
+from novikoff.web.idempotency import Ticket, create_once
+from novikoff.web.paging import newest_first
+from novikoff.web.routing import LOCATION, Routes
+from novikoff.web.schemas import PageQuery
+
+routes = Routes("datasets", "Labelled rows. A dataset never changes.")
+_JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": schemas.EXAMPLE}}
+
+
+@routes.operation("POST", "/v1/datasets", problems=(400, 404, 411, 413), creates=True)
+@routes.doc(requestBody={"required": True, "content": _JSON_CONTENT | FILE_CONTENT})
+@routes.query(schemas.UploadQuery)
+@routes.response(201, schemas.Dataset, headers=LOCATION)
+def create_dataset(**options: Any) -> tuple[Dataset, dict[str, str]]:
+    """Add a dataset
+
+    Send JSON, or a file: as the multipart part `file`, or as the body itself.
+    """
+    with bodies.upload() as upload:
+        sha256 = upload.sha256()
+        if upload.form:
+            form = schemas.UploadQuery(partial=True)
+            options |= form.load(MultiDictProxy(upload.form, form))
+
+        def add(ticket: Ticket | None) -> str:
+            return storing.add_dataset(context(), read_upload(upload, sha256, **options), ticket)
+
+        dataset_id = create_once(add, sha256, upload.name, options)
+    return storing.load_dataset(context(), dataset_id), {"Location": f"/v1/datasets/{dataset_id}"}
+
+
+@routes.operation("GET", "/v1/datasets")
+@routes.query(PageQuery)
+@routes.response(200, schemas.DatasetPage)
+def list_datasets(limit: int, cursor: str | None = None) -> Response:
+    """List datasets, newest first"""
+    query = sa.select(Dataset).filter_by(hidden_since=None)
+    page = newest_first(context(), query, schemas.Dataset(), cursor, limit)
+    return jsonify(datasets=page.items, next=page.next)
+
+
+@routes.operation("GET", "/v1/datasets/<dataset_id>", problems=(404,))
+@routes.response(200, schemas.Dataset)
+def get_dataset(dataset_id: str) -> Dataset:
+    """Get a dataset"""
+    return storing.load_dataset(context(), dataset_id)
+
+
+@routes.operation("GET", "/v1/datasets/<dataset_id>/rows", problems=(404,))
+@routes.query(schemas.RowsQuery)
+@routes.response(200, schemas.RowPage)
+def get_rows(
+    dataset_id: str, limit: int, cursor: str | None = None, row: list[int] | None = None
+) -> Response:
+    """Page through a dataset's rows"""
+    page = page_rows(context(), dataset_id, cursor, limit, row)
+    return jsonify(rows=page.items, next=page.next)
+
+
+@routes.operation("DELETE", "/v1/datasets/<dataset_id>", problems=(404, 409))
+@routes.response(204)
+def delete_dataset(dataset_id: str) -> Response:
+    """Delete a dataset and its bounds
+
+    Refused while any run uses it.
+    """
+    storing.delete_dataset(context(), dataset_id)
+    return Response(status=204)
+
+
+ROUTES = [routes]

@@ -1,0 +1,68 @@
+"""Some of a dataset's rows, each with a weight."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from novikoff.context import Context
+from novikoff.datasets.blocks import Block, Blocks
+from novikoff.datasets.tables import Dataset
+from novikoff.db import blobs
+from novikoff.learning.arrays import Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The mathematics counts the selected rows from 0, and such a count is a *place*.
+
+    Users only ever see a row's *number*, which is its own in the dataset.
+
+    >>> selection = Selection(np.array([2, 5, 7]))
+    >>> selection.numbers([0, 2]), selection.places([5, 6])
+    ([2, 7], [1])
+    """
+
+    rows: Integers | None = None
+    """Their numbers, ascending. None is all rows."""
+    weights: Floats | None = None
+    """What each one's steps are multiplied by. None is 1 throughout."""
+
+    def count(self, dataset: Dataset) -> int:
+        return dataset.n_rows if self.rows is None else len(self.rows)
+
+    def numbers(self, places: list[int]) -> list[int]:
+        return places if self.rows is None else list(self.rows[places].tolist())
+
+    def places(self, numbers: list[int]) -> list[int]:
+        """Give the places of those of these rows that are selected, if `numbers` ascend."""
+        if self.rows is None:
+            return numbers
+        return list(np.flatnonzero(np.isin(self.rows, numbers)).tolist())
+
+    def load(self, context: Context, dataset: Dataset) -> Block:
+        whole = context.instance(Blocks).whole(dataset)
+        return whole if self.rows is None else whole.take(self.rows)
+
+    def gather(self, context: Context, dataset: Dataset, places: Integers) -> Block:
+        """Fetch the rows at these ascending places, without loading the others."""
+        numbers = places if self.rows is None else self.rows[places]
+        return context.instance(Blocks).gather(dataset, numbers)
+
+    def label_counts(self, context: Context, dataset: Dataset) -> list[int]:
+        if self.rows is None:
+            return [entry["count"] for entry in dataset.labels]
+        codes = context.instance(Blocks).whole(dataset).label_codes[self.rows]
+        return list(np.bincount(codes, minlength=len(dataset.labels)).tolist())
+
+    def pack(self) -> bytes | None:
+        """All rows with no weights are stored as NULL."""
+        content = {name: value for name, value in vars(self).items() if value is not None}
+        return blobs.pack(content) if content else None
+
+    @classmethod
+    def unpack(cls, blob: bytes | None) -> Self:
+        return cls(**blobs.unpack(blob)) if blob else cls()
+
+
+ALL_ROWS = Selection()

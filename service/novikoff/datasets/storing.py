@@ -1,0 +1,112 @@
+"""Add, find and delete datasets."""
+
+import contextlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import sqlalchemy as sa
+from blinker import Signal
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.datasets.blocks import Block, block_rows
+from novikoff.datasets.tables import Dataset, DatasetBlock
+from novikoff.datasets.uploads import NewTable
+from novikoff.db import purging
+from novikoff.db.ids import new_id
+from novikoff.db.tables import find, now
+from novikoff.ingest.table import Table
+from novikoff.web import idempotency
+from novikoff.web.idempotency import Ticket
+
+BLOCKS_PER_COMMIT = 16
+
+before_delete = Signal()
+"""Sent by the deleting session, with `dataset_id`. A receiver refuses by raising."""
+
+
+def describe_table(new: NewTable) -> Dataset:
+    """Build the dataset's row, without storing it."""
+    table = new.table
+    counts = np.bincount(table.label_codes, minlength=len(table.labels)).tolist()
+    return Dataset(
+        id=new_id(),
+        name=new.name,
+        n_rows=int(table.cells.shape[0]),
+        n_features=int(table.cells.shape[1]),
+        block_rows=block_rows(table.cells),
+        sparse=not isinstance(table.cells, np.ndarray),
+        feature_names=table.feature_names,
+        categories={str(column): values for column, values in table.categories.items()},
+        labels=[{"label": x, "count": n} for x, n in zip(table.labels, counts, strict=True)],
+        sha256=new.sha256,
+        detected=table.detected,
+        warnings=table.warnings,
+    )
+
+
+@contextmanager
+def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Session]:
+    """Store the dataset, and yield the transaction that makes it visible.
+
+    SQLite has one writer, so a large dataset goes in a few blocks at a time, while it is hidden.
+    """
+    whole, size = Block(table.cells, table.label_codes, table.lines), dataset.block_rows
+    dataset_id, count = dataset.id, -(-dataset.n_rows // size)
+    try:
+        for first in range(0, count, BLOCKS_PER_COMMIT):
+            blocks = [
+                {
+                    "dataset_id": dataset_id,
+                    "block": number,
+                    "content": whole.take(slice(number * size, (number + 1) * size)).pack(),
+                }
+                for number in range(first, min(count, first + BLOCKS_PER_COMMIT))
+            ]
+            is_last = first + len(blocks) == count
+            with context.database.write() as session:
+                session.add(dataset)
+                dataset.hidden_since = None if is_last else now()
+                session.flush()
+                session.execute(sa.insert(DatasetBlock), blocks)
+                if is_last:
+                    yield session
+    except Exception:
+        if count > BLOCKS_PER_COMMIT:
+            _remove_failed_upload(context, dataset_id)
+        raise
+
+
+def add_dataset(context: Context, new: NewTable, ticket: Ticket | None) -> str:
+    dataset = describe_table(new)
+    with publishing(context, dataset, new.table) as session:
+        idempotency.remember(context, session, ticket, dataset.id)
+    return dataset.id
+
+
+def load_dataset(context: Context, dataset_id: str) -> Dataset:
+    with context.database.read() as session:
+        return find(session, Dataset, dataset_id)
+
+
+def delete_dataset(context: Context, dataset_id: str) -> None:
+    with context.database.write() as session:
+        dataset = find(session, Dataset, dataset_id, with_for_update=True)
+        before_delete.send(session, dataset_id=dataset_id)
+        dataset.hidden_since = now()
+    purging.purge(context.database, Dataset, dataset_id)
+
+
+def purge_abandoned(context: Context) -> None:
+    for dataset_id in purging.abandoned(context.database, Dataset):
+        purging.purge(context.database, Dataset, dataset_id)
+
+
+def _remove_failed_upload(context: Context, dataset_id: str) -> None:
+    """If the database is why it failed, `purge_abandoned` does this later."""
+    with contextlib.suppress(sa.exc.SQLAlchemyError):
+        with context.database.read() as session:
+            hidden = session.scalar(sa.select(Dataset.hidden_since).filter_by(id=dataset_id))
+        if hidden:
+            purging.purge(context.database, Dataset, dataset_id)

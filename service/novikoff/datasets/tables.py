@@ -1,0 +1,70 @@
+"""The tables of datasets."""
+
+from datetime import datetime
+from typing import Any, TypedDict
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from novikoff.db.ids import new_id
+from novikoff.db.tables import JSON, Base, now, owner_key
+from novikoff.ingest.table import Label
+
+# Unnamed features are listed as x0, x1, and so on, up to this many.
+NAMED_FEATURES = 10_000
+
+
+class LabelCount(TypedDict):
+    label: Label
+    count: int
+
+
+class Dataset(Base):
+    __tablename__ = "datasets"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    name: Mapped[str | None]
+    hidden_since: Mapped[datetime | None] = mapped_column(index=True)
+    """Set while its blocks are being written or deleted."""
+    n_rows: Mapped[int]
+    n_features: Mapped[int]
+    block_rows: Mapped[int]
+    sparse: Mapped[bool]
+    feature_names: Mapped[list[str] | None] = mapped_column(JSON)
+    categories: Mapped[dict[str, list[str]]] = mapped_column(JSON)
+    """The values of each category column, by its position."""
+    labels: Mapped[list[LabelCount]] = mapped_column(JSON)
+    """In sort order. Elsewhere a label is its place here: its code."""
+    sha256: Mapped[str]
+    detected: Mapped[dict[str, Any]] = mapped_column(JSON)
+    warnings: Mapped[list[str]] = mapped_column(JSON)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def label_values(self) -> list[Label]:
+        return [entry["label"] for entry in self.labels]
+
+    @property
+    def categories_by_column(self) -> dict[int, list[str]]:
+        return {int(column): values for column, values in self.categories.items()}
+
+    @property
+    def categories_by_name(self) -> dict[str, list[str]]:
+        return {self.column_name(at): values for at, values in self.categories_by_column.items()}
+
+    @property
+    def column_names(self) -> list[str] | None:
+        if self.feature_names is None and self.n_features <= NAMED_FEATURES:
+            return [self.column_name(column) for column in range(self.n_features)]
+        return self.feature_names
+
+    def column_name(self, column: int) -> str:
+        return self.feature_names[column] if self.feature_names else f"x{column}"
+
+
+class DatasetBlock(Base):
+    __tablename__ = "dataset_blocks"
+    __table_args__ = ({"info": {"purged_at_once": 16}},)
+
+    dataset_id: Mapped[str] = owner_key("datasets.id")
+    block: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]

@@ -1,0 +1,1 @@
+"""The engine, transactions, binary values, and what all tables have in common."""

@@ -1,0 +1,84 @@
+"""Bring a database to the current schema, and tell whether it is there."""
+
+import sqlite3
+import time
+from functools import cache
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from novikoff.db.database import BUSY_SECONDS, Database
+from novikoff.errors import SetupError
+
+
+def migrate(database: Database) -> None:
+    """Upgrade in one transaction. Several processes may call this at once."""
+    with database.write() as session:
+        connection = session.connection()
+        database.take_turns(session, b"novikoff")
+        if not _is_current(connection):
+            command.upgrade(alembic_config(connection), "head")
+
+
+def is_current(database: Database) -> bool:
+    """Raises SetupError if the database is newer than this code."""
+    with database.read() as session:
+        return _is_current(session.connection())
+
+
+def check_current(database: Database) -> None:
+    if not is_current(database):
+        raise SetupError("The database's schema is out of date. Run `novikoff migrate`.")
+
+
+def alembic_config(connection: sa.Connection | None = None) -> Config:
+    package = Path(__file__).parents[1]
+    # A wheel holds the migrations inside the package; a checkout has them at its top.
+    shipped = package / "migrations"
+    folder = shipped if shipped.is_dir() else package.parents[1] / "migrations"
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(folder).replace("%", "%%"))
+    return config
+
+
+@cache
+def _revisions() -> list[str]:
+    """List them newest first."""
+    scripts = ScriptDirectory.from_config(alembic_config())
+    return [script.revision for script in scripts.walk_revisions()]
+
+
+def _is_current(connection: sa.Connection) -> bool:
+    revision = MigrationContext.configure(connection).get_current_revision()
+    if revision is not None and revision not in _revisions():
+        raise SetupError(
+            f"The database has schema {revision}, but this Novikoff knows only up to "
+            f"{_revisions()[0]}. Upgrade Novikoff, or restore a backup made with this version."
+        )
+    return revision == _revisions()[0]
+
+
+def use_write_ahead_log(database: Database) -> None:
+    """Let SQLite's readers go on while one process writes. The file remembers this."""
+    # Of two processes that switch at once, one is refused without the usual wait.
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            with database.engine.connect() as connection:
+                # Only a file with no page yet can be told these.
+                if not connection.exec_driver_sql("PRAGMA page_count").scalar():
+                    # A dataset is stored in two thirds of the time that 4 KiB pages take.
+                    connection.exec_driver_sql("PRAGMA page_size = 16384")
+                    # Deleting then gives the space back.
+                    connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except sa.exc.OperationalError as error:
+            busy = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+            if not busy or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)

@@ -1,0 +1,61 @@
+"""What the tables of every folder build on. A change to a table needs a new migration."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+from novikoff.db.ids import is_id
+from novikoff.errors import NotFoundError, quoted
+
+JSON = sa.JSON(none_as_null=True)
+
+Row = TypeVar("Row", bound="Base")
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite forgets the zone."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Base(DeclarativeBase):
+    metadata = sa.MetaData(
+        naming_convention={
+            "pk": "%(table_name)s_key",
+            "fk": "%(table_name)s_%(column_0_name)s_fkey",
+            "ix": "%(table_name)s_by_%(column_0_N_name)s",
+            "uq": "%(table_name)s_one_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: sa.Text,
+        int: sa.BigInteger,
+        float: sa.Double,
+        datetime: Moment,
+    }
+
+
+def owner_key(column: str) -> Mapped[str]:
+    """Declare the part of a primary key that names the row with which this one is deleted."""
+    return mapped_column(sa.ForeignKey(column, ondelete="CASCADE"), primary_key=True)
+
+
+def find(session: Session, table: type[Row], row_id: str, **options: Any) -> Row:
+    """Get a row that is not hidden, or raise NotFoundError. `options` go to `Session.get`."""
+    found = session.get(table, row_id, **options) if is_id(row_id) else None
+    if found is None or getattr(found, "hidden_since", None):
+        thing = table.__name__.lower()
+        raise NotFoundError(f"There is no {thing} {quoted(row_id)}. It may have been deleted.")
+    return found

@@ -1,0 +1,103 @@
+"""Evaluate at once where that is quick, and otherwise as a job with a time cap."""
+
+import math
+import time
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+from sqlalchemy.orm import undefer
+
+from novikoff.context import Context
+from novikoff.datasets import Dataset
+from novikoff.db import blobs
+from novikoff.db.ids import new_id
+from novikoff.db.tables import find, now
+from novikoff.errors import InvalidError
+from novikoff.evaluations.measuring import Counts, Measurement
+from novikoff.evaluations.tables import Evaluation
+from novikoff.jobs.model import CHEAP_COST, TURN_SECONDS, Claim, JobKind, submit_unless_in_hand
+from novikoff.jobs.queue import TRAINING
+from novikoff.jobs.tables import PENDING, Status
+from novikoff.runs import Run
+
+
+def request_evaluation(
+    context: Context, run_id: str, dataset_id: str, max_seconds: float, may_queue: bool
+) -> str:
+    """Give the evaluation's id. One that was cut short goes on from where it stopped."""
+    measurement = Measurement(context, run_id, dataset_id)
+    pair = sa.select(Evaluation).filter_by(run_id=run_id, dataset_id=dataset_id)
+    with context.database.read() as session:
+        if done := session.scalar(pair.filter_by(status=Status.SUCCEEDED)):
+            return done.id
+    deadline, counts = now() + timedelta(seconds=max_seconds), None
+    if measurement.cost <= CHEAP_COST or not may_queue:
+        _count(measurement, counts := measurement.start(), deadline)
+    with context.database.write() as session:
+        # Neither can be deleted meanwhile, and requests on one run take turns.
+        find(session, Dataset, dataset_id, with_for_update={"read": True, "key_share": True})
+        find(session, Run, run_id, with_for_update={"key_share": True})
+        evaluation = session.scalar(pair.with_for_update()) or Evaluation(
+            id=new_id(), run_id=run_id, dataset_id=dataset_id, n_rows=measurement.n_rows
+        )
+        evaluation.deadline = max(deadline, evaluation.deadline) if evaluation.job_id else deadline
+        if counts:
+            evaluation.status = Status.RUNNING
+            _record(evaluation, measurement, counts)
+        elif evaluation.status != Status.SUCCEEDED:
+            submit_unless_in_hand(context, session, EVALUATE, evaluation)
+        session.add(evaluation)
+    return evaluation.id
+
+
+def out_of_time(evaluated_rows: int, n_rows: int) -> InvalidError:
+    return InvalidError(
+        f"max_seconds: the time ran out after {evaluated_rows:,} of {n_rows:,} rows. Ask again "
+        "with a higher max_seconds, and with `Prefer: respond-async` so as not to wait for it."
+    )
+
+
+def _evaluate(claim: Claim[Evaluation]) -> None:
+    evaluation, blob = claim.row, claim.row.counts_blob
+    measurement = Measurement(claim.context, evaluation.run_id, evaluation.dataset_id)
+    counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
+    while evaluation.status in PENDING:
+        try:
+            _count(measurement, counts, evaluation.deadline, time.monotonic() + TURN_SECONDS)
+            refusal = None
+        except InvalidError as error:
+            refusal = error
+        gives_way = claim.should_give_way()
+        with claim.write() as session:
+            _record(evaluation, measurement, counts)
+            if refusal:
+                evaluation.end(Status.FAILED, refusal.detail)
+                evaluation.error_facts = refusal.facts
+            elif gives_way and evaluation.status in PENDING:
+                claim.give_way(session)
+                return
+
+
+EVALUATE = JobKind(
+    "evaluate", Evaluation, TRAINING, _evaluate, loading=[undefer(Evaluation.counts_blob)]
+)
+JOBS = [EVALUATE]
+
+
+def _count(
+    measurement: Measurement, counts: Counts, deadline: datetime, until: float = math.inf
+) -> None:
+    """Add rows to the end, or until that reading of the monotonic clock."""
+    while counts.n_rows < measurement.n_rows and time.monotonic() < until:
+        if now() > deadline:
+            raise out_of_time(counts.n_rows, measurement.n_rows)
+        measurement.add_batch(counts)
+
+
+def _record(evaluation: Evaluation, measurement: Measurement, counts: Counts) -> None:
+    evaluation.evaluated_rows, evaluation.error_facts = counts.n_rows, None
+    if counts.n_rows < measurement.n_rows:
+        evaluation.counts_blob = blobs.pack(vars(counts), compress=True)
+    else:
+        evaluation.counts_blob, evaluation.figures = None, measurement.figures(counts)
+        evaluation.end()

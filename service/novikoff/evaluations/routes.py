@@ -1,0 +1,111 @@
+"""Routes that measure a run on a dataset."""
+
+import sqlalchemy as sa
+from flask import Response, jsonify
+
+from novikoff.db.tables import find
+from novikoff.errors import ConflictError, InvalidError
+from novikoff.evaluations import schemas
+from novikoff.evaluations.job import out_of_time, request_evaluation
+from novikoff.evaluations.tables import Evaluation
+from novikoff.jobs.heartbeat import count_live_workers
+from novikoff.jobs.model import cancel
+from novikoff.jobs.tables import PENDING, Status
+from novikoff.runs import Run, load_run
+from novikoff.web import waiting
+from novikoff.web.current import context
+from novikoff.web.paging import newest_first
+from novikoff.web.routing import LOCATION, PENDING_HEADERS, PREFER, Routes, WorkAnswer
+from novikoff.web.schemas import PageQuery
+
+routes = Routes("evaluations", "How well a run does on rows that it has not seen.")
+
+_PREFER = PREFER | {
+    "description": "`respond-async` answers 202 while it is pending, after any `wait=N`.",
+    "example": "wait=30",
+}
+
+
+@routes.operation("POST", "/v1/runs/<run_id>/evaluate", problems=(400, 404, 409, 429))
+@routes.doc(parameters=[_PREFER])
+@routes.body(schemas.EvaluateRequest)
+@routes.response(200, schemas.Evaluation, headers=LOCATION)
+@routes.alt_response(
+    202, schema=schemas.EvaluationJob, description="It is pending", headers=PENDING_HEADERS
+)
+def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> WorkAnswer:
+    """Evaluate a run on a dataset
+
+    Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
+    unless the run has a `positive_label`: then it belongs to the rest. The request waits for the
+    figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.
+    """
+    waiting.hold()
+    is_async = waiting.prefers_async()
+    # A caller who waits gets the figures even from a server that has no worker.
+    may_queue = is_async or count_live_workers(context()) > 0
+    evaluation_id = request_evaluation(context(), run_id, dataset_id, max_seconds, may_queue)
+    if is_async:
+        waiting.wait_for(Evaluation, evaluation_id)
+    else:
+        waiting.wait_up_to(Evaluation, evaluation_id, max_seconds)
+    evaluation = _load(evaluation_id)
+    if evaluation.status == Status.CANCELLED:
+        raise ConflictError("The evaluation was cancelled. Ask again to take it up.")
+    if evaluation.error:
+        raise InvalidError(evaluation.error, **evaluation.error_facts or {})
+    if evaluation.status in PENDING and not is_async:
+        raise out_of_time(evaluation.evaluated_rows, evaluation.n_rows)
+    location = f"/v1/evaluations/{evaluation_id}"
+    return evaluation, *waiting.status_and_headers(evaluation.status, location)
+
+
+@routes.operation("GET", "/v1/runs/<run_id>/evaluations", problems=(404,))
+@routes.query(PageQuery)
+@routes.response(200, schemas.EvaluationPage)
+def list_evaluations(run_id: str, limit: int, cursor: str | None = None) -> Response:
+    """List a run's evaluations, newest first"""
+    query = sa.select(Evaluation).filter_by(run_id=load_run(context(), run_id).id)
+    page = newest_first(context(), query, schemas.EvaluationJob(), cursor, limit)
+    return jsonify(evaluations=page.items, next=page.next)
+
+
+@routes.operation("GET", "/v1/evaluations/<evaluation_id>", problems=(404,), waits=True)
+@routes.response(200, schemas.EvaluationJob)
+def get_evaluation(evaluation_id: str) -> Evaluation:
+    """Get an evaluation"""
+    waiting.wait_for(Evaluation, evaluation_id)
+    return _load(evaluation_id)
+
+
+@routes.operation("POST", "/v1/evaluations/<evaluation_id>/cancel", problems=(404,))
+@routes.response(200, schemas.EvaluationJob)
+def cancel_evaluation(evaluation_id: str) -> Evaluation:
+    """Cancel an evaluation
+
+    One that has ended stays as it is.
+    """
+    cancel(context(), Evaluation, evaluation_id)
+    return _load(evaluation_id)
+
+
+@routes.operation("DELETE", "/v1/evaluations/<evaluation_id>", problems=(404,))
+@routes.response(204)
+def delete_evaluation(evaluation_id: str) -> Response:
+    """Delete an evaluation
+
+    A pending one is stopped.
+    """
+    with context().database.write() as session:
+        session.delete(find(session, Evaluation, evaluation_id, with_for_update=True))
+    return Response(status=204)
+
+
+def _load(evaluation_id: str) -> Evaluation:
+    with context().database.read() as session:
+        evaluation = find(session, Evaluation, evaluation_id)
+        find(session, Run, evaluation.run_id)
+    return evaluation
+
+
+ROUTES = [routes]

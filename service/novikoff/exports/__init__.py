@@ -1,0 +1,5 @@
+"""Exports: models that predict without this service."""
+
+from novikoff.exports.routes import ROUTES
+
+__all__ = ["ROUTES"]

@@ -1,0 +1,126 @@
+"""The job model: how work is queued, claimed, fenced, paused and cancelled.
+
+A kind of job gives its table, its queue, its cost and a function. The function gets a `Claim`, and
+writes only through it, so a job that was cancelled or taken over writes nothing.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.interfaces import ORMOption
+
+from novikoff.context import Context
+from novikoff.db.tables import find
+from novikoff.jobs.queue import CHEAP, Queue
+from novikoff.jobs.tables import PENDING, JobRow, Status
+
+Row = TypeVar("Row", bound=JobRow)
+
+# In multiplications. Work up to this takes some tens of milliseconds.
+CHEAP_COST = 50_000_000
+# A job keeps its slot at least this long, so that taking turns costs little.
+TURN_SECONDS = 0.5
+
+
+class ClaimLostError(Exception):
+    """The work was cancelled, deleted or taken over."""
+
+
+@dataclass(frozen=True)
+class JobKind(Generic[Row]):
+    name: str
+    """Queued jobs hold it, so a released name never changes."""
+    table: type[Row]
+    queue: str
+    work: Callable[["Claim[Row]"], None]
+    cost: Callable[[Session, Row], float] = lambda session, row: math.inf
+    """Estimates the multiplications. A cheap job does not wait behind the others."""
+    is_due: Callable[[Row], bool] = lambda row: True
+    """Where several kinds share a table, says whether this one is what the row needs next."""
+    loading: Sequence[ORMOption] = ()
+    """What to load with the row."""
+
+
+def submit(
+    context: Context, session: Session, kind: JobKind[Row], row: Row, resumed: bool = False
+) -> str:
+    """Give the row a new job, in the caller's transaction. That fences out any older one."""
+    queue = CHEAP if not resumed and kind.cost(session, row) <= CHEAP_COST else kind.queue
+    row.job_id = context.instance(Queue).enqueue(session, queue, kind.name, row.id, resumed)
+    return row.job_id
+
+
+def submit_unless_in_hand(context: Context, session: Session, kind: JobKind[Row], row: Row) -> None:
+    """Queue work that is asked for again, unless a job has it. A failure is forgotten."""
+    if row.job_id is None:
+        row.status, row.error = Status.QUEUED, None
+        submit(context, session, kind, row)
+
+
+def cancel(context: Context, table: type[JobRow], row_id: str) -> None:
+    """Stop pending work at its last checkpoint. Work that has ended stays as it is."""
+    with context.database.write() as session:
+        row = find(session, table, row_id, with_for_update=True)
+        if row.status in PENDING:
+            row.end(Status.CANCELLED)
+
+
+class Claim(Generic[Row]):
+    """A job's hold on its row. Making one raises ClaimLostError if the job is stale."""
+
+    def __init__(self, context: Context, kind: JobKind[Row], row_id: str, job_id: str) -> None:
+        table = kind.table
+        take = (
+            sa.update(table).filter_by(id=row_id, job_id=job_id).values(attempt=table.attempt + 1)
+        )
+        with context.database.write() as session:
+            if session.scalar(take.returning(table.id)) is None:
+                raise ClaimLostError
+            self.row = session.get_one(table, row_id, options=kind.loading)
+            """Changes to it are stored by the next `write`."""
+            if self.row.status == Status.QUEUED:
+                self.row.begin()
+        self.context, self._kind, self._job_id = context, kind, job_id
+        self._mine = sa.select(table.id).filter_by(
+            id=row_id, job_id=job_id, attempt=self.row.attempt
+        )
+        self._claimed_at = time.monotonic()
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with self.context.database.write() as session:
+            self.row.lock_owner(session)
+            if session.scalar(self._mine.with_for_update()) is None:
+                raise ClaimLostError
+            session.add(self.row)
+            yield session
+
+    def check(self) -> None:
+        with self.context.database.read() as session:
+            if session.scalar(self._mine) is None:
+                raise ClaimLostError
+
+    def should_give_way(self) -> bool:
+        """Say whether the process is stopping, or the turn is over and others wait for the slot."""
+        if self.context.stopping.is_set():
+            return True
+        if time.monotonic() - self._claimed_at < TURN_SECONDS:
+            return False
+        return self.context.instance(Queue).has_waiting(self._rival_queues)
+
+    def give_way(self, session: Session) -> None:
+        """Queue the rest of the work behind what is waiting. It no longer counts as cheap."""
+        submit(self.context, session, self._kind, self.row, resumed=True)
+
+    @cached_property
+    def _rival_queues(self) -> list[str]:
+        # A cheap job that needs more than a turn has outrun its estimate.
+        is_cheap = self.context.instance(Queue).is_cheap(self._job_id)
+        return [self._kind.queue, CHEAP] if is_cheap else [self._kind.queue]

@@ -1,0 +1,85 @@
+"""Do one job, and record its failure if it has one."""
+
+import logging
+import time
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.db import failures
+from novikoff.errors import NotFoundError, NovikoffError
+from novikoff.jobs.model import Claim, ClaimLostError, JobKind
+from novikoff.jobs.tables import JobRow, Status
+
+log = logging.getLogger(__name__)
+
+
+class Assignment(NamedTuple):
+    """A row, and the job that has it."""
+
+    table: type[JobRow]
+    row_id: str
+    job_id: str
+
+    @property
+    def log_ids(self) -> dict[str, str]:
+        return {f"{self.table.__name__.lower()}_id": self.row_id}
+
+    def lock(self, session: Session, skip_locked: bool = False) -> JobRow | None:
+        """Give the row, unless another job has it by now."""
+        query = sa.select(self.table).filter_by(id=self.row_id, job_id=self.job_id)
+        return session.scalar(query.with_for_update(skip_locked=skip_locked))
+
+    def fail(self, row: JobRow, reason: str) -> None:
+        row.end(Status.FAILED, f"The worker could not finish: {reason}")
+        log.error("%s", row.error, extra=self.log_ids)
+
+
+def perform(context: Context, kind: JobKind[Any], row_id: str, job_id: str) -> None:
+    """Whatever this leaves unfinished, and has not failed, `Recovery` queues again."""
+    started, assignment = time.monotonic(), Assignment(kind.table, row_id, job_id)
+    try:
+        kind.work(Claim(context, kind, row_id, job_id))
+    except ClaimLostError:
+        log.info("Dropping the job: its work was cancelled, deleted or taken over")
+    except NotFoundError:
+        log.info("Dropping the job: what it works on is being deleted")
+        with context.database.write() as session:
+            if row := assignment.lock(session):
+                row.end(Status.CANCELLED)
+    except Exception as error:
+        if failures.is_outage(error):
+            log.warning("Leaving the job for later: %s", failures.cause(error))
+        else:
+            _record_failure(context, assignment, _reason(error))
+    else:
+        seconds = round(time.monotonic() - started, 3)
+        log.info("Job done", extra={"job": kind.name, "seconds": seconds})
+
+
+def _reason(error: Exception) -> str:
+    if failures.is_disk_full(error):
+        return failures.DISK_FULL
+    if isinstance(error, MemoryError):
+        return "it ran out of memory. Give the worker more, or send less data."
+    if isinstance(error, NovikoffError):
+        return error.detail
+    log.error("The job met a fault", exc_info=error)
+    return f"{type(error).__name__}: {failures.cause(error)}"
+
+
+def _record_failure(context: Context, failed: Assignment, reason: str) -> None:
+    """Keep trying, since what failed the job may also keep its failure from being written."""
+    while True:
+        try:
+            with context.database.write() as session:
+                if row := failed.lock(session):
+                    failed.fail(row, reason)
+            return
+        except sa.exc.SQLAlchemyError as error:
+            if not (failures.is_disk_full(error) or failures.is_outage(error)):
+                raise
+            if context.stopping.wait(1):
+                return

@@ -1,0 +1,92 @@
+"""See to it that all work ends somehow: what is in nobody's hands is queued again, or failed."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.db import counters
+from novikoff.jobs import crashes
+from novikoff.jobs.interruptions import Interruptions
+from novikoff.jobs.model import JobKind, submit
+from novikoff.jobs.performing import Assignment
+from novikoff.jobs.queue import Queue, StartedJob
+from novikoff.jobs.tables import JobRow, Worker
+
+log = logging.getLogger(__name__)
+
+
+class Recovery:
+    """Rows, jobs and workers are read one after another, and may change meanwhile.
+
+    That is safe, since `requeue` does nothing unless the row still has the job that was lost.
+    """
+
+    def __init__(self, context: Context, kinds: Sequence[JobKind[Any]]) -> None:
+        self._context, self._kinds, self._queue = context, kinds, context.instance(Queue)
+        self._tables: set[type[JobRow]] = {kind.table for kind in kinds}
+        self._interruptions = Interruptions(context.settings)
+
+    def requeue_lost(self) -> None:
+        """Find the work whose job has ended early, or is held by a worker that is gone."""
+        if unfinished := self._unfinished():
+            for job in self._stopped_jobs():
+                if job.id in unfinished:
+                    self.requeue(unfinished[job.id], worker_died=not job.has_ended)
+
+    def held_by(self, worker_id: str) -> set[Assignment]:
+        held = {j.id for j in self._queue.started() if j.worker_id == worker_id and not j.has_ended}
+        return {one for job_id, one in self._unfinished().items() if job_id in held}
+
+    def requeue(self, lost: Assignment, worker_died: bool = False) -> None:
+        """Give the work a new job, which also fences out the old one should it wake."""
+        context = self._context
+        with context.database.write() as session:
+            if (row := lost.lock(session, skip_locked=True)) is None:
+                return
+            if reason := self._reason_to_give_up(session, row, worker_died):
+                lost.fail(row, reason)
+                return
+            kind = next(k for k in self._kinds if k.table is lost.table and k.is_due(row))
+            submit(context, session, kind, row)
+            if worker_died:
+                # Not left to the tally, since this worker may well be the next to die.
+                counters.add(context.database, session, {("takeovers", ""): 1})
+        cause = "its worker died" if worker_died else "its job ended early"
+        log.warning("Queued again, as %s", cause, extra=lost.log_ids)
+
+    def tidy(self) -> None:
+        """Forget jobs that are over, and queue any work of whose job the engine knows nothing."""
+        stopped, unfinished = self._stopped_jobs(), self._unfinished()
+        self._queue.forget([job.id for job in stopped if job.id not in unfinished])
+        for job_id in self._queue.unknown(list(unfinished)):
+            self.requeue(unfinished[job_id])
+        crashes.forget_ended(self._context, self._tables)
+
+    def _reason_to_give_up(self, session: Session, row: JobRow, worker_died: bool) -> str | None:
+        if worker_died:
+            return crashes.REASON if crashes.record_crash(session, row) == crashes.FINAL else None
+        crashes.set_isolated(session, row.id, False)
+        if self._context.stopping.is_set() or not self._interruptions.is_one_too_many(row):
+            return None
+        return Interruptions.REASON
+
+    def _unfinished(self) -> dict[str, Assignment]:
+        with self._context.database.read() as session:
+            return {
+                str(job_id): Assignment(table, row_id, str(job_id))
+                for table in self._tables
+                for row_id, job_id in session.execute(
+                    sa.select(table.id, table.job_id).where(table.job_id.is_not(None))
+                )
+            }
+
+    def _stopped_jobs(self) -> list[StartedJob]:
+        # The jobs first: a worker has its row before it takes any.
+        started = self._queue.started()
+        with self._context.database.read() as session:
+            workers = set(session.scalars(sa.select(Worker.id)))
+        return [job for job in started if job.has_ended or job.worker_id not in workers]

@@ -1,0 +1,74 @@
+"""What a job works on, and the tables that keep track of workers."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from novikoff.db.ids import new_id
+from novikoff.db.tables import Base, now
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+PENDING = (Status.QUEUED, Status.RUNNING)
+
+
+class JobRow(Base):
+    """A row that a job works on, such as a run or a bound."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    status: Mapped[str] = mapped_column(default=Status.QUEUED)
+    error: Mapped[str | None]
+    job_id: Mapped[str | None] = mapped_column(index=True)
+    """The one job that may work on the row. NULL once nothing is left to do."""
+    attempt: Mapped[int] = mapped_column(default=0)
+    """Rises with each claim, which fences out whoever held the one before."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def progress_mark(self) -> float:
+        """A figure that every checkpoint changes. Failed attempts count only while it stands."""
+        return 0
+
+    def begin(self) -> None:
+        self.status = Status.RUNNING
+
+    def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
+        """Leave nothing to do. A row that was cancelled stays so."""
+        self.job_id, self.error = None, error
+        if self.status in PENDING:
+            self.status = status
+
+    def lock_owner(self, session: Session) -> None:
+        """Lock what a deletion would lock before this row, if a job's writes need that too."""
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    beat_at: Mapped[float]
+    """By the database's clock."""
+    host: Mapped[str | None]
+
+
+class CrashCount(Base):
+    """How often in a row a worker has died over some work, with no checkpoint between."""
+
+    __tablename__ = "deaths"
+
+    row_id: Mapped[str] = mapped_column("subject_id", primary_key=True)
+    count: Mapped[int]
+    progress_mark: Mapped[float] = mapped_column("progress")
+    """How far the work had come. Once it has come further, the count is void."""
+    is_isolated: Mapped[bool] = mapped_column("on_trial")
+    """Whether the present attempt has a process to itself."""

@@ -1,0 +1,1 @@
+"""The training loop that every rule shares, with its checkpoint and its log."""

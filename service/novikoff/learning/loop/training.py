@@ -1,0 +1,156 @@
+"""The driver: trains by any rule, logs each step, and can pause at any visit."""
+
+import numpy as np
+
+from novikoff.learning.arrays import Rows, cells_per_row
+from novikoff.learning.fast.screen import screen_of
+from novikoff.learning.loop.checkpoint import Checkpoint, Stop
+from novikoff.learning.loop.chunk import Chunk
+from novikoff.learning.loop.orders import visited_rows
+from novikoff.learning.loop.problem import problem_of
+from novikoff.learning.loop.steps import Log, Memory, take_steps
+from novikoff.learning.params import Order, Params
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.rules import rule_of
+from novikoff.learning.rules.gram import GRAM_BYTES, gram_of
+from novikoff.learning.rules.rule import Pace, Rule
+
+CHUNK_STEPS = 8192
+CELLS_PER_REPLAY = 50_000_000
+SNAPSHOT_CELLS_PER_STEP = 16_384
+# Some tens of milliseconds: how long the loop runs before its caller can look at the clock.
+CELLS_PER_ADVANCE = 20_000_000
+
+
+class Training:
+    """One classifier in training. It changes `checkpoint` in place.
+
+    >>> rows = Rows(np.array([[3.0, 3.0], [4.0, 3.0], [1.0, 1.0]]), np.array([1.0, 1.0, -1.0]))
+    >>> training = Training(rows, Params(), Checkpoint.start(rows, Params()))
+    >>> training.advance(), training.predictor().vector
+    (<Stop.CONVERGED: 'converged'>, array([ 1.,  1., -3.]))
+    >>> training.take_chunks()[0].rows
+    array([0, 2, 2, 2, 0, 2, 2])
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        params: Params,
+        checkpoint: Checkpoint,
+        chunk_steps: int | None = None,
+        gram_bytes: int = GRAM_BYTES,
+    ) -> None:
+        rule = rule_of(params)
+        if len(checkpoint.vector) != rule.vector_length(rows):
+            raise ValueError("The checkpoint belongs to rows of another shape.")
+        self.checkpoint = checkpoint
+        self.chunks: list[Chunk] = []
+        self._rows, self._params, self._rule = rows, params, rule
+        self._row_cells = cells_per_row(rows.features)
+        self._chunk_steps = chunk_steps or steps_per_chunk(rows, rule)
+        self._problem = problem_of(rows, params)
+        self._gram = gram_of(params.kernel, checkpoint.vector, gram_bytes) if rule.is_dual else None
+        count = len(rows.signs)
+        sequence = np.arange(count)
+        if params.order == Order.SHUFFLE and checkpoint.position.visits:
+            sequence = visited_rows(params, count, checkpoint.position.closed_epochs * count, count)
+        self.screen = screen_of(rows, params, params.max_epochs - checkpoint.position.closed_epochs)
+        self._memory = Memory(
+            checkpoint.vector,
+            checkpoint.window,
+            checkpoint.pocket,
+            checkpoint.lag,
+            sequence,
+            np.empty(count),
+            self.screen,
+        )
+        # Opened only when needed, since that copies the vector.
+        self._log: Log | None = None
+
+    def advance(self, visits: int | None = None) -> Stop | None:
+        """Score about `visits` rows. Return why training is over, or None if it is not."""
+        checkpoint, log = self.checkpoint, self._log or self._open_chunk()
+        checkpoint.position = take_steps(
+            self._problem,
+            self._gram,
+            self._memory,
+            checkpoint.position,
+            log,
+            self._params.max_epochs,
+            visits or max(1, CELLS_PER_ADVANCE // self._cells_per_visit()),
+        )
+        if checkpoint.position.updates - log.steps_before == self._chunk_steps:
+            self._close_chunk()
+        return checkpoint.position.stop(self._params.max_epochs)
+
+    def take_chunks(self) -> list[Chunk]:
+        """Hand over the log of everything since the last call."""
+        self._close_chunk()
+        chunks, self.chunks = self.chunks, []
+        return chunks
+
+    def predictor(self) -> Predictor:
+        return predictor_of(self.checkpoint, self._rows, self._params)
+
+    def _cells_per_visit(self) -> int:
+        cells = self._row_cells + 8
+        if len(self.screen.sketch.units):
+            return cells // 4
+        if self._gram is None:
+            return cells
+        # The support grows meanwhile.
+        return cells * min(len(self._rows.signs), int(self._gram.size[0]) + 1000)
+
+    def _open_chunk(self) -> Log:
+        position = self.checkpoint.position
+        self._start, self._carried = self.checkpoint.vector.copy(), position.epoch_updates
+        self._log = Log(
+            np.empty(self._chunk_steps, np.int64),
+            # Only the carried epoch and the clean one can close without a step in the chunk.
+            np.empty(self._chunk_steps + 2, np.int64),
+            position.updates,
+            position.closed_epochs,
+        )
+        return self._log
+
+    def _close_chunk(self) -> None:
+        log, position = self._log, self.checkpoint.position
+        if log is None:
+            return
+        steps = position.updates - log.steps_before
+        epochs = position.closed_epochs - log.epochs_before
+        if steps or epochs:
+            self.chunks.append(
+                Chunk(
+                    start=self._start,
+                    steps_before=log.steps_before,
+                    last_step=position.updates,
+                    epochs_before=log.epochs_before,
+                    carried=self._carried,
+                    rows=log.rows[: steps if self._rule.pace == Pace.SOME_ROWS else 0].copy(),
+                    epoch_updates=log.epoch_updates[:epochs].copy(),
+                    n_rows=len(self._rows.signs),
+                    row_cells=self._row_cells,
+                )
+            )
+            self._log = None
+
+
+def predictor_of(checkpoint: Checkpoint, rows: Rows, params: Params) -> Predictor:
+    """Give what a run predicts with if it ends at `checkpoint`."""
+    count = len(rows.signs)
+    vector = checkpoint.predicting_vector(count)
+    if rule_of(params).is_dual:
+        return Predictor.dual(vector, params.kernel, np.arange(count), rows.features)
+    return Predictor(vector)
+
+
+def steps_per_chunk(rows: Rows, rule: Rule) -> int:
+    """Spread a chunk's one vector over many steps, but keep the replay of any step short."""
+    length = rule.vector_length(rows)
+    step_cells = 1 if rule.is_dual else cells_per_row(rows.features)
+    if rule.pace == Pace.ONCE_AN_EPOCH:
+        step_cells *= len(rows.signs)
+    steps = min(max(CHUNK_STEPS, 8 * length), CELLS_PER_REPLAY // step_cells)
+    return max(1, steps, length // SNAPSHOT_CELLS_PER_STEP)

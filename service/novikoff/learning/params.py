@@ -1,0 +1,177 @@
+"""A run's parameters, each declared once.
+
+The request's validation, its OpenAPI description, the flags of `novikoff train` and the stored
+form all follow from `Params`.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, NewType, Self, TypeVar
+
+T = TypeVar("T")
+
+RuleName = NewType("RuleName", str)
+"""A key of `rules.RULES`."""
+Label = str | int | float | bool
+ClassWeight = Literal["balanced"] | dict[str, float]
+InitialWeights = list[float] | list[list[float]]
+InitialBias = float | list[float]
+
+
+class Order(StrEnum):
+    CYCLIC = "cyclic"
+    SHUFFLE = "shuffle"
+    RANDOM_MISTAKE = "random_mistake"
+
+
+class PredictorKind(StrEnum):
+    LAST = "last"
+    POCKET = "pocket"
+    BEST_EPOCH = "best_epoch"
+    AVERAGED = "averaged"
+
+
+class KernelType(StrEnum):
+    LINEAR = "linear"
+    POLYNOMIAL = "polynomial"
+    RBF = "rbf"
+
+
+KERNEL_SETTINGS = {
+    KernelType.LINEAR: (),
+    KernelType.POLYNOMIAL: ("gamma", "coef0", "degree"),
+    KernelType.RBF: ("gamma",),
+}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """x·x′, (gamma·x·x′ + coef0)^degree, or exp(−gamma‖x − x′‖²)."""
+
+    type: KernelType = KernelType.LINEAR
+    gamma: float = 1.0
+    coef0: float = 1.0
+    degree: int = 2
+
+    @property
+    def is_linear(self) -> bool:
+        return self.type == KernelType.LINEAR
+
+    def roundings(self, width: int) -> int:
+        """Bound the error of a computed K(x, x′), in units of 2⁻⁵²·√(K(x, x)·K(x′, x′))."""
+        return (width + 8) * (self.degree if self.type == KernelType.POLYNOMIAL else 1)
+
+    def to_json(self) -> dict[str, str | float]:
+        """Give only the settings that its type has. Bounds are looked up by this form."""
+        settings = {name: getattr(self, name) for name in KERNEL_SETTINGS[self.type]}
+        return {"type": str(self.type), **settings}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "type": KernelType(stored["type"])})
+
+
+LINEAR = Kernel()
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What is known of a parameter beside its type and its default."""
+
+    description: str
+    above: float | None = None
+    least: int | None = None
+    most: int | None = None
+    refusal: str | None = None
+    """If set, a rule takes the parameter only if it lists it, and any other rule answers this.
+
+    It may name the run's `{algorithm}`, and the `{takers}` of the parameter.
+    """
+    inherited: bool = True
+    """Whether a continued run must keep the value of the run that it continues."""
+    in_lists: bool = True
+    """Whether it is small enough to be shown in a list of runs."""
+
+
+def _declare(default: T, description: str, **facts: Any) -> T:
+    return field(default=default, metadata={"declaration": Declaration(description, **facts)})
+
+
+@dataclass(frozen=True)
+class Params:
+    algorithm: RuleName = _declare(RuleName("perceptron"), "The rule.")
+    learning_rate: float | None = _declare(
+        None,
+        "By default 1, and for ADALINE 1/(2R²), which a worker fills in.",
+        above=0,
+        refusal="Algorithm {algorithm} has no learning rate. Omit learning_rate.",
+    )
+    fit_bias: bool = _declare(True, "If false, b stays 0.")
+    max_epochs: int = _declare(1000, "Counted from the very start.", least=1, inherited=False)
+    max_seconds: float = _declare(
+        3600.0, "Training time. The one stop that is not reproducible.", above=0, inherited=False
+    )
+    positive_label: Label | None = _declare(None, "Take just this label against the rest.")
+    order: Order = _declare(Order.CYCLIC, "How rows are visited.")
+    seed: int = _declare(0, "For the random orders.", least=0, most=2**63 - 1)
+    kernel: Kernel = _declare(
+        LINEAR,
+        "For the dual form. By default linear.",
+        refusal="A kernel needs algorithm {takers}, not {algorithm}. Change algorithm or omit "
+        "kernel.",
+    )
+    predictor: PredictorKind = _declare(PredictorKind.LAST, "Which weights the run predicts with.")
+    standardize: bool = _declare(
+        False, "Bring each feature to mean 0 and deviation 1. Trace and bound are in those units."
+    )
+    tolerance: float | None = _declare(
+        None,
+        "For ADALINE; 1e-6 by default.",
+        least=0,
+        refusal="Only algorithm {takers} stops on a tolerance; {algorithm} stops on an epoch with "
+        "no update. Omit tolerance.",
+    )
+    class_weight: ClassWeight | None = _declare(
+        None,
+        "Multiplies each step by its row's label: balanced, or a weight for each label's text.",
+    )
+    initial_weights: InitialWeights | None = _declare(
+        None, "One list for all classifiers, or one for each.", in_lists=False
+    )
+    initial_bias: InitialBias | None = _declare(
+        None, "One number for all classifiers, or one for each.", in_lists=False
+    )
+    continue_from: str | None = _declare(
+        None,
+        "A finished run to go on from. Only caps, name and dataset may differ.",
+        inherited=False,
+    )
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            name: value.to_json() if isinstance(value, Kernel) else value
+            for name, value in vars(self).items()
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Read the stored form. A parameter that it lacks has its default.
+
+        >>> params = Params.from_json({"order": "shuffle"})
+        >>> params.order, params.max_epochs
+        (<Order.SHUFFLE: 'shuffle'>, 1000)
+        """
+        return cls(**{name: _typed(getattr(cls, name), value) for name, value in stored.items()})
+
+
+def _typed(default: object, value: Any) -> Any:
+    if isinstance(default, Kernel):
+        return Kernel.from_json(value)
+    return type(default)(value) if isinstance(default, StrEnum) else value
+
+
+DECLARATIONS: dict[str, Declaration] = {
+    one.name: one.metadata["declaration"] for one in dataclasses.fields(Params)
+}

@@ -1,0 +1,5 @@
+"""Monitoring: health checks and metrics."""
+
+from novikoff.monitoring.routes import ROUTES
+
+__all__ = ["ROUTES"]

@@ -1,1 +1,0 @@
-"""The use cases, shared by the API and the worker."""

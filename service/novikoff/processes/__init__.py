@@ -1,1 +1,0 @@
-"""The long-running processes: the API's server and the worker."""

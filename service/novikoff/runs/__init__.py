@@ -1,0 +1,61 @@
+"""Runs and their classifiers, and a run's rows as they see them."""
+
+from novikoff.runs.alignment import widened
+from novikoff.runs.deleting import (
+    after_delete,
+    before_delete,
+    purge_abandoned,
+    purge_if_deleted,
+    refuse_if_dataset_is_used,
+)
+from novikoff.runs.encoded_rows import EncodedRows, check_standardizing, fit_encoding
+from novikoff.runs.finding import (
+    WITH_ENCODING,
+    WITH_EVERYTHING,
+    WITH_PREDICTORS,
+    load_run,
+    load_run_and_dataset,
+    pick_classifier,
+    reload_classifier,
+)
+from novikoff.runs.param_fields import KernelSchema, request_field
+from novikoff.runs.routes import ROUTES, awaited_run
+from novikoff.runs.schemas import AlphasSchema, ClassifierQuery, RunSchema
+from novikoff.runs.tables import Classifier, Run, pack_encoding, unpack_encoding
+from novikoff.runs.views import LISTED_WEIGHTS, ShownAlphas, shown_alphas
+from novikoff.runs.weighting import class_weights, is_covered_by_theorem
+
+__all__ = [
+    "LISTED_WEIGHTS",
+    "ROUTES",
+    "WITH_ENCODING",
+    "WITH_EVERYTHING",
+    "WITH_PREDICTORS",
+    "AlphasSchema",
+    "Classifier",
+    "ClassifierQuery",
+    "EncodedRows",
+    "KernelSchema",
+    "Run",
+    "RunSchema",
+    "ShownAlphas",
+    "after_delete",
+    "awaited_run",
+    "before_delete",
+    "check_standardizing",
+    "class_weights",
+    "fit_encoding",
+    "is_covered_by_theorem",
+    "load_run",
+    "load_run_and_dataset",
+    "pack_encoding",
+    "pick_classifier",
+    "purge_abandoned",
+    "purge_if_deleted",
+    "refuse_if_dataset_is_used",
+    "reload_classifier",
+    "request_field",
+    "shown_alphas",
+    "unpack_encoding",
+    "widened",
+]

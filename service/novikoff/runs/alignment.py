@@ -1,0 +1,144 @@
+"""Line a dataset up with the columns and labels that a run was first trained on."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.datasets import Block, Dataset, counterparts
+from novikoff.errors import InvalidError, joined, quoted
+from novikoff.ingest.columns.spelling import category_code
+from novikoff.ingest.table import Label
+from novikoff.learning.arrays import Features, Integers
+from novikoff.learning.encoding import Encoding
+
+
+@dataclass(frozen=True)
+class Alignment:
+    encoding: Encoding
+    columns: Integers | None
+    """The dataset's column for each of the run's, where their order differs."""
+    recodings: dict[int, Integers]
+    """For a column of the run, its code for each of the dataset's categories."""
+    label_codes: Integers
+    changes_cells: bool
+
+    @classmethod
+    def of(cls, dataset: Dataset, encoding: Encoding, labels: list[Label]) -> Self:
+        """Raises InvalidError if the dataset has other columns, or a label that is new."""
+        _check_index_base(dataset, encoding)
+        columns = _columns(dataset, encoding)
+        recodings = _recodings(dataset, encoding, columns)
+        same_shape = (dataset.n_features, dataset.sparse) == (encoding.n_columns, encoding.sparse)
+        changes = columns is not None or bool(recodings) or not same_shape
+        return cls(encoding, columns, recodings, _label_codes(dataset, labels), changes)
+
+    def apply(self, block: Block) -> Block:
+        cells = self._cells(block.cells) if self.changes_cells else block.cells
+        return Block(cells, self.label_codes[block.label_codes])
+
+    def _cells(self, cells: Features) -> Features:
+        if self.columns is not None:
+            cells = cells[:, self.columns]
+        if not isinstance(cells, np.ndarray):
+            cells = csr_array(cells, copy=True)
+            cells.resize((cells.shape[0], self.encoding.n_columns))
+            cells.sort_indices()
+            return cells if self.encoding.sparse else cells.toarray()
+        if self.encoding.sparse:  # There a missing cell can only mean zero.
+            cells = csr_array(np.nan_to_num(cells))
+            cells.resize((cells.shape[0], self.encoding.n_columns))
+            return cells
+        cells = np.array(cells, order="C")
+        for column, codes in self.recodings.items():
+            known = ~np.isnan(cells[:, column])
+            cells[known, column] = codes[cells[known, column].astype(np.int64)]
+        return cells
+
+
+def widened(encoding: Encoding, dataset: Dataset) -> Encoding:
+    """Make room for features that only the new sparse rows have. Their weights start at 0."""
+    if not dataset.sparse or dataset.feature_names or dataset.n_features <= encoding.n_columns:
+        return encoding
+    if encoding.names or encoding.changes() or not encoding.sparse:
+        raise InvalidError(
+            f"The dataset has {dataset.n_features:,} features, but the run was trained on "
+            f"{encoding.n_columns:,}. Only a run on plain sparse rows can take on more."
+        )
+    return replace(encoding, n_columns=dataset.n_features)
+
+
+def _check_index_base(dataset: Dataset, encoding: Encoding) -> None:
+    theirs, ours = dataset.detected.get("index_base"), encoding.detected.get("index_base")
+    if None not in (theirs, ours) and theirs != ours:
+        raise InvalidError(
+            f"The dataset's features were counted from {theirs}, but the run's from {ours}. "
+            f"Number them as in the run's file, and upload them with index_base={ours}."
+        )
+
+
+def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
+    """Match by name if both have names, else by position. Sparse rows may differ in width."""
+    theirs, ours = dataset.feature_names, encoding.names
+    if theirs is None or ours is None:
+        if dataset.n_features != encoding.n_columns and not dataset.sparse:
+            raise InvalidError(
+                f"The dataset has {dataset.n_features} features, but the run was trained on "
+                f"{encoding.n_columns}."
+            )
+        return None
+    if theirs == ours:
+        return None
+    if set(theirs) != set(ours):  # Files for predict may differ in case, too.
+        respelled = {name.casefold(): name for name in ours}
+        folded = [respelled.get(name.casefold(), name) for name in theirs]
+        theirs = folded if len(set(folded)) == len(folded) else theirs
+    places = {name: column for column, name in enumerate(theirs)}
+    if lacking := [quoted(name) for name in ours if name not in places]:
+        raise InvalidError(
+            f"The dataset lacks the run's columns {joined(lacking)}. If they were left out when "
+            "it was read, upload it again with `keep`."
+        )
+    if extra := [quoted(name) for name in sorted(set(theirs) - set(ours))]:
+        raise InvalidError(
+            f"The run was not trained on the dataset's columns {joined(extra)}. Upload it again "
+            "with those in `drop`."
+        )
+    return np.array([places[name] for name in ours])
+
+
+def _recodings(
+    dataset: Dataset, encoding: Encoding, columns: Integers | None
+) -> dict[int, Integers]:
+    found = dataset.categories_by_column
+    if columns is not None:
+        found = {
+            ours: found[theirs] for ours, theirs in enumerate(columns.tolist()) if theirs in found
+        }
+    if differing := found.keys() ^ encoding.categories.keys():
+        column = min(differing)
+        kinds = ("categories", "numbers") if column in found else ("numbers", "categories")
+        raise InvalidError(
+            f"Column {quoted(encoding.column_name(column))} holds {kinds[0]} in the dataset, but "
+            f"{kinds[1]} in the run. The upload option `categorical` makes a column categories."
+        )
+    recodings = {}
+    for column, values in found.items():
+        if values != encoding.categories[column]:
+            codes = {value: code for code, value in enumerate(encoding.categories[column])}
+            recodings[column] = np.array([category_code(value, codes) for value in values])
+    return recodings
+
+
+def _label_codes(dataset: Dataset, labels: list[Label]) -> Integers:
+    theirs = dataset.label_values
+    if list(map(repr, theirs)) == list(map(repr, labels)):
+        return np.arange(len(labels))
+    codes = counterparts(labels, theirs)
+    if new := [quoted(label) for label, code in zip(theirs, codes, strict=True) if code is None]:
+        raise InvalidError(
+            f"The dataset has labels that the run does not know: {joined(new)}. The run's labels "
+            f"are {joined([quoted(label) for label in labels])}."
+        )
+    return np.array(codes)

@@ -1,0 +1,119 @@
+"""Selected rows of a dataset as classifiers see them: encoded, weighted, with y = ±1."""
+
+import hashlib
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from novikoff.context import Context
+from novikoff.datasets import Block, Blocks, Dataset, Selection
+from novikoff.errors import InvalidError
+from novikoff.ingest.table import Label
+from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
+from novikoff.learning.encoding import Encoding
+from novikoff.limits import Limits
+from novikoff.runs.alignment import Alignment
+from novikoff.runs.tables import Run, pack_encoding
+from novikoff.runs.weighting import class_weights
+
+
+def fit_encoding(
+    context: Context, dataset: Dataset, selection: Selection, standardize: bool
+) -> Encoding:
+    cells = selection.load(context, dataset).cells
+    names, categories = dataset.feature_names, dataset.categories_by_column
+    encoding = replace(Encoding.fit(cells, names, categories), detected=dataset.detected)
+    if categories and cells.shape[0] * encoding.width > context.limits.cells:
+        raise InvalidError(
+            f"One-hot encoding makes {cells.shape[0]:,} rows of {encoding.width:,} features, which "
+            f"is over the limit of {context.limits.cells:,} cells (NOVIKOFF_MAX_CELLS). Upload "
+            "the dataset again, with the columns that have the most categories in `drop`."
+        )
+    return encoding.standardizing(cells) if standardize else encoding
+
+
+def check_standardizing(dataset: Dataset, standardize: bool, limits: Limits) -> None:
+    if standardize and dataset.sparse and dataset.n_rows * dataset.n_features > limits.cells:
+        raise InvalidError(
+            "standardize: centring would fill in every zero of this sparse dataset, which makes "
+            f"more than the limit of {limits.cells:,} cells. Omit standardize."
+        )
+
+
+class EncodedRows:
+    """Rows go by their places in the selection, and labels by their places in `labels`."""
+
+    def __init__(
+        self,
+        context: Context,
+        dataset: Dataset,
+        selection: Selection,
+        encoding: Encoding,
+        labels: list[Label] | None = None,
+    ) -> None:
+        self.context, self.dataset, self.selection = context, dataset, selection
+        self.encoding, self.labels = encoding, labels or dataset.label_values
+        self.count = selection.count(dataset)
+        self._alignment = Alignment.of(dataset, encoding, self.labels)
+        self._class_weights: Floats | None = None
+
+    @classmethod
+    def of_run(cls, context: Context, run: Run, dataset: Dataset) -> Self:
+        rows = cls(context, dataset, run.selection, run.encoding(), run.labels)
+        rows._class_weights = class_weights(context, run, dataset)
+        return rows
+
+    @cached_property
+    def whole(self) -> Block:
+        def encode() -> Block:
+            return self._encoded(self.selection.load(self.context, self.dataset))
+
+        if not (self.encoding.changes() or self._alignment.changes_cells):
+            return encode()
+        parts = pack_encoding(self.encoding), self._alignment.label_codes.tobytes()
+        digest = hashlib.sha256(b"".join([*parts, self.selection.pack() or b""])).digest()
+        return self.context.instance(Blocks).cached((self.dataset.id, digest), encode)
+
+    def signed(self, label_code: int) -> Rows:
+        """Give all rows, with y = 1 where they have this label."""
+        return self._signed(self.whole, self.selection.weights, label_code)
+
+    def fetch(self, places: Integers) -> Block:
+        """Give the rows at these ascending places, without loading the others."""
+        return self._encoded(self.selection.gather(self.context, self.dataset, places))
+
+    def gather(self, places: Integers) -> tuple[Block, Integers]:
+        """Give rows that include those at `places`, and say where each of those is among them."""
+        if self._is_at_hand():
+            return self.whole, places
+        distinct, positions = np.unique(places, return_inverse=True)
+        return self.fetch(distinct), positions
+
+    def source(self, label_code: int) -> RowSource:
+        all_rows, weights = cache(partial(self.signed, label_code)), self.selection.weights
+
+        def fetch(places: Integers) -> tuple[Rows, Integers]:
+            if self._is_at_hand():
+                return all_rows(), places
+            block, positions = self.gather(places)
+            their_weights = None if weights is None else weights[np.unique(places)]
+            return self._signed(block, their_weights, label_code), positions
+
+        return fetch
+
+    def _is_at_hand(self) -> bool:
+        """Say whether all rows are loaded already, or would cost no more than a few."""
+        is_small = self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.categories
+        return is_small or "whole" in vars(self)
+
+    def _encoded(self, block: Block) -> Block:
+        aligned = self._alignment.apply(block)
+        return Block(self.encoding.apply(aligned.cells), aligned.label_codes)
+
+    def _signed(self, block: Block, weights: Floats | None, label_code: int) -> Rows:
+        codes = block.label_codes
+        if self._class_weights is not None:
+            weights = self._class_weights[codes] * (1.0 if weights is None else weights)
+        return Rows(block.cells, np.where(codes == label_code, 1.0, -1.0), weights)

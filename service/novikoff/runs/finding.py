@@ -1,0 +1,54 @@
+"""Load a run with as much of it as is needed, and pick one of its classifiers."""
+
+from typing import Any
+
+from sqlalchemy.orm import QueryableAttribute, joinedload, lazyload, selectinload, undefer
+from sqlalchemy.orm.interfaces import ORMOption
+
+from novikoff.context import Context
+from novikoff.datasets import Dataset, code_by_text
+from novikoff.db.tables import find
+from novikoff.errors import InvalidError, joined, quoted
+from novikoff.runs.tables import Classifier, Run
+
+WITH_ENCODING = (undefer(Run.encoding_blob), undefer(Run.selection_blob))
+WITH_PREDICTORS = (
+    undefer(Run.selection_blob),
+    selectinload(Run.classifiers).undefer(Classifier.predictor_blob),
+)
+WITH_EVERYTHING = (*WITH_ENCODING, joinedload(Run.classifiers).undefer("*"))
+
+
+def load_run(context: Context, run_id: str, *loading: ORMOption) -> Run:
+    with context.database.read() as session:
+        return find(session, Run, run_id, options=loading)
+
+
+def load_run_and_dataset(context: Context, run_id: str) -> tuple[Run, Dataset]:
+    with context.database.read() as session:
+        run = find(session, Run, run_id, options=WITH_ENCODING)
+        return run, session.get_one(Dataset, run.dataset_id)
+
+
+def reload_classifier(
+    context: Context, classifier: Classifier, column: QueryableAttribute[Any]
+) -> Classifier:
+    """Read it as it stands now, with one of the columns that are not loaded unasked."""
+    key = classifier.run_id, classifier.classifier_index
+    with context.database.read() as session:
+        find(session, Run, classifier.run_id, options=[lazyload(Run.classifiers)])
+        return session.get_one(Classifier, key, options=[undefer(column)])
+
+
+def pick_classifier(run: Run, wanted: str | None) -> Classifier:
+    if wanted is None and len(run.classifiers) == 1:
+        return run.classifiers[0]
+    positives = [run.labels[classifier.label_code] for classifier in run.classifiers]
+    index = None if wanted is None else code_by_text(positives, wanted)
+    if index is None:
+        cause = (
+            "the run has several" if wanted is None else f"the run has none for {quoted(wanted)}"
+        )
+        choices = joined([quoted(label) for label in positives])
+        raise InvalidError(f"classifier: {cause}. Name one by its positive label: {choices}.")
+    return run.classifiers[index]

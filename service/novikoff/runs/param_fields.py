@@ -1,0 +1,132 @@
+"""The fields of requests and responses that follow from `Params`."""
+
+import typing
+from collections.abc import Callable
+from enum import StrEnum
+from functools import partial
+from typing import Any, ClassVar
+
+from marshmallow import ValidationError, fields, post_load, validate
+
+from novikoff.learning import params as declared
+from novikoff.learning.rules import RULES
+from novikoff.web.fields import (
+    LARGEST_COUNT,
+    NUMBERS,
+    POSITIVE,
+    Flag,
+    LabelField,
+    Real,
+    Text,
+    Whole,
+    between,
+    one_of,
+)
+from novikoff.web.schemas import Body, doc
+
+_NOT_NEGATIVE = validate.Range(0, error="Must be 0 or more, not {input}.")
+
+
+class KernelSchema(Body):
+    type = Text(required=True, validate=one_of(declared.KernelType))
+    gamma = Real(validate=POSITIVE, metadata=doc("For polynomial and rbf; 1 by default."))
+    coef0 = Real(validate=_NOT_NEGATIVE, metadata=doc("For polynomial; 1 by default."))
+    degree = Whole(validate=between(1, 1000), metadata=doc("For polynomial; 2 by default."))
+
+    @post_load
+    def _complete(self, data: Any, **_: Any) -> object:
+        kind = data["type"]
+        for name in sorted(data.keys() - {"type", *declared.KERNEL_SETTINGS[kind]}):
+            raise ValidationError(f"A kernel of type {kind} has no {name}.", name)
+        return declared.Kernel.from_json(data).to_json()
+
+
+class ClassWeight(fields.Field[Any]):
+    shape: ClassVar = {
+        "anyOf": [
+            {"type": "string", "enum": ["balanced"]},
+            {"type": "object", "additionalProperties": {"type": "number", "exclusiveMinimum": 0}},
+        ]
+    }
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if value == "balanced":
+            return value
+        if not isinstance(value, dict):
+            raise ValidationError('Must be "balanced", or an object with a weight for each label.')
+        weights = {}
+        for label, weight in value.items():
+            try:
+                weights[label] = Real(validate=POSITIVE).deserialize(weight)
+            except ValidationError as error:
+                raise ValidationError({label: error.messages}) from None
+        return weights
+
+
+class InitialWeights(fields.Field[Any]):
+    shape: ClassVar = {"anyOf": [NUMBERS, {"type": "array", "items": NUMBERS}]}
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        nested = isinstance(value, list) and bool(value) and isinstance(value[0], list)
+        numbers = fields.List(Real())
+        return (fields.List(numbers) if nested else numbers).deserialize(value)
+
+
+class InitialBias(fields.Field[Any]):
+    shape: ClassVar = {"anyOf": [{"type": "number"}, NUMBERS]}
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return (fields.List(Real()) if isinstance(value, list) else Real()).deserialize(value)
+
+
+_FIELDS: dict[object, Callable[..., fields.Field[Any]]] = {
+    bool: Flag,
+    int: Whole,
+    float: Real,
+    str: Text,
+    declared.Kernel: partial(fields.Nested, KernelSchema),
+    declared.Label | None: LabelField,
+    declared.ClassWeight | None: ClassWeight,
+    declared.InitialWeights | None: InitialWeights,
+    declared.InitialBias | None: InitialBias,
+}
+_TYPES = typing.get_type_hints(declared.Params)
+
+
+def request_field(name: str, **options: Any) -> fields.Field[Any]:
+    """Document the default without filling it in: a continued run inherits what is left out."""
+    about, default = declared.DECLARATIONS[name], getattr(declared.Params, name)
+    metadata = doc(about.description)
+    if isinstance(default, str | int | float):
+        metadata["default"] = default
+    return _field(name, validate=_constraint(name), metadata=metadata, **options)
+
+
+def response_fields(in_lists: bool = False) -> dict[str, fields.Field[Any]]:
+    shown = (n for n, about in declared.DECLARATIONS.items() if about.in_lists or not in_lists)
+    return {name: _field(name) for name in shown}
+
+
+def _field(name: str, **options: Any) -> fields.Field[Any]:
+    kind = _TYPES[name]
+    members = typing.get_args(kind) or (kind,)
+    make = _FIELDS.get(kind) or _FIELDS.get(members[0], Text)
+    return make(allow_none=type(None) in members, **options)
+
+
+def _constraint(name: str) -> validate.Validator | None:
+    about, kind = declared.DECLARATIONS[name], _TYPES[name]
+    if kind is declared.RuleName:
+        return one_of(RULES)
+    if isinstance(kind, type) and issubclass(kind, StrEnum):
+        return one_of(kind)
+    if kind == str | None:
+        return validate.Length(min=1)
+    if about.above is not None:
+        error = "Must be greater than {min}, not {input}."
+        return validate.Range(about.above, min_inclusive=False, error=error)
+    if about.least is None:
+        return None
+    if int in (kind, *typing.get_args(kind)):
+        return between(about.least, about.most or LARGEST_COUNT)
+    return validate.Range(about.least, error="Must be {min} or more, not {input}.")

@@ -1,0 +1,130 @@
+"""The tables of runs."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
+
+from novikoff.datasets import Selection
+from novikoff.db import blobs
+from novikoff.db.tables import JSON, Base, now, owner_key
+from novikoff.ingest.table import Label
+from novikoff.jobs.tables import JobRow, Status
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.loop.checkpoint import Checkpoint
+from novikoff.learning.params import Params
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.rules import rule_of
+from novikoff.learning.rules.rule import Rule
+from novikoff.learning.trace.oscillation import Oscillation
+
+
+class StoredParams(sa.TypeDecorator[Params]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: Params | None, dialect: sa.Dialect) -> object:
+        return value and value.to_json()
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Params:
+        return Params.from_json(value)
+
+
+class Run(JobRow):
+    __tablename__ = "runs"
+    __table_args__ = (sa.Index("runs_by_status", "status"),)
+
+    name: Mapped[str | None]
+    hidden_since: Mapped[datetime | None] = mapped_column(index=True)
+    """Set while its trace is being deleted."""
+    dataset_id: Mapped[str] = mapped_column(sa.ForeignKey("datasets.id"), index=True)
+    selection_blob: Mapped[bytes | None] = mapped_column("selection", deferred=True)
+    params: Mapped[Params] = mapped_column(StoredParams)
+    labels: Mapped[list[Label]] = mapped_column(JSON)
+    encoding_blob: Mapped[bytes | None] = mapped_column("encoding", deferred=True)
+    """NULL until a worker has fitted it."""
+    own_encoding: Mapped[bool]
+    """False if it was fitted on another dataset, by a run that this one continues."""
+    zero_start: Mapped[bool]
+    trace_source_id: Mapped[str | None] = mapped_column(index=True)
+    """The run that this one continues, until its trace is copied. Till then it is read there."""
+    train_seconds: Mapped[float] = mapped_column(default=0.0)
+    trace_bytes: Mapped[int] = mapped_column(default=0, server_default="0")
+    converged: Mapped[bool | None]
+    separable: Mapped[bool | None]
+    training_accuracy: Mapped[float | None]
+    explanation: Mapped[str | None]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+    classifiers: Mapped[list["Classifier"]] = relationship(
+        order_by="Classifier.classifier_index", lazy="selectin", passive_deletes=True
+    )
+
+    @property
+    def rule(self) -> Rule:
+        return rule_of(self.params)
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection.unpack(self.selection_blob)
+
+    @property
+    def progress_mark(self) -> float:
+        return self.train_seconds
+
+    def begin(self) -> None:
+        super().begin()
+        self.started_at = now()
+
+    def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
+        super().end(status, error)
+        self.finished_at = self.finished_at or now()
+
+    def encoding(self) -> Encoding:
+        return unpack_encoding(self.encoding_blob or b"")
+
+
+class Classifier(Base):
+    __tablename__ = "classifiers"
+
+    run_id: Mapped[str] = owner_key("runs.id")
+    classifier_index: Mapped[int] = mapped_column(primary_key=True)
+    classifier: Mapped[str]
+    """The text of the positive label."""
+    label_code: Mapped[int]
+    """The place of the positive label in the run's `labels`."""
+    updates: Mapped[int] = mapped_column(default=0)
+    epochs: Mapped[int] = mapped_column(default=0)
+    closed_epochs: Mapped[int] = mapped_column(default=0)
+    stop_reason: Mapped[str | None]
+    bias: Mapped[float] = mapped_column(default=0.0)
+    training_errors: Mapped[int | None]
+    separable: Mapped[bool | None]
+    oscillation: Mapped[Oscillation | None] = mapped_column(JSON)
+    predictor_blob: Mapped[bytes | None] = mapped_column("predictor", deferred=True)
+    checkpoint_blob: Mapped[bytes | None] = mapped_column("checkpoint", deferred=True)
+    has_begun: Mapped[bool] = column_property(checkpoint_blob.is_not(None))
+
+    def predictor(self) -> Predictor:
+        return Predictor.from_dict(blobs.unpack(self.predictor_blob or b""))
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.from_dict(blobs.unpack(self.checkpoint_blob or b""))
+
+    def record(self, checkpoint: Checkpoint, predictor: Predictor) -> None:
+        position = checkpoint.position
+        self.updates, self.epochs = position.updates, position.epochs
+        self.closed_epochs, self.bias = position.closed_epochs, predictor.bias
+        self.predictor_blob = blobs.pack(predictor.to_dict())
+        self.checkpoint_blob = blobs.pack(checkpoint.to_dict())
+
+
+def pack_encoding(encoding: Encoding) -> bytes:
+    return blobs.pack(encoding.to_dict(), compress=True)
+
+
+def unpack_encoding(blob: bytes) -> Encoding:
+    return Encoding.from_dict(blobs.unpack(blob))

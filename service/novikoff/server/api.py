@@ -1,0 +1,88 @@
+"""`novikoff serve`: the API's server, with a worker beside it."""
+
+import gc
+import logging
+import multiprocessing
+import socket
+from contextlib import nullcontext
+from functools import partial
+
+from flask import Flask
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from novikoff import logs
+from novikoff.context import Context
+from novikoff.errors import SetupError
+from novikoff.learning.warming import warm_up_reading, warm_up_training
+from novikoff.server import lifetime
+from novikoff.server.app import create_app
+from novikoff.server.supervision import supervised_worker
+from novikoff.settings import Settings
+from novikoff.web import access
+
+# Held requests get threads on top of these.
+THREADS = 64
+_CONNECTIONS = 1024
+
+log = logging.getLogger(__name__)
+
+
+def free_address(settings: Settings, host: str, port: int) -> str:
+    """Resolve the host, and try the port: the server would share one that is in use."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not (settings.api_keys or settings.open_access or access.is_loopback(str(address[0]))):
+            raise SetupError(
+                f"Other machines could reach {host}, and there is no API key. Set "
+                "NOVIKOFF_API_KEYS, or NOVIKOFF_OPEN_ACCESS=true if something else guards it."
+            )
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        raise SetupError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    return str(address[0])
+
+
+def serve(settings: Settings, address: str, port: int, with_worker: bool) -> None:
+    # Forking would hand the children this process's threads and connections.
+    multiprocessing.set_start_method("spawn", force=True)
+    log.info("Compiling the training loop; this takes some seconds the first time only")
+    warm_up_training()
+    _warm_up_requests()
+    server = Granian(
+        "novikoff",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        blocking_threads=THREADS + settings.limits.held_requests,
+        backpressure=_CONNECTIONS + settings.limits.held_requests,
+        workers_kill_timeout=2,
+        respawn_failed_workers=True,
+        log_level=LogLevels.error,
+        log_dictconfig={"handlers": {}, "loggers": {}},
+    )
+    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    with supervised_worker(settings) if with_worker else nullcontext():
+        server.serve(target_loader=partial(_load_app, settings, url), wrap_loader=False)
+
+
+def _load_app(settings: Settings, url: str) -> Flask:
+    logs.start(settings)
+    lifetime.end_with_parent()
+    _warm_up_requests()
+    context = Context(settings)
+    app = create_app(context)
+    lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.tally.flush)
+    log.info("Serving at %s; the API is described at %s/docs", url, url)
+    # Or each full collection would go through all that was imported, and stall requests.
+    gc.freeze()
+    return app
+
+
+def _warm_up_requests() -> None:
+    """See to it that no request has to compile anything."""
+    warm_up_reading()
+    warm_up_reading(is_dual=True)

@@ -1,0 +1,57 @@
+"""What a process does beside its work, and what ends it."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+
+from novikoff.db import failures
+
+# Forking would hand a child this process's threads and connections.
+SPAWN = multiprocessing.get_context("spawn")
+GRACE_SECONDS = 5
+FLUSH_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+def end_with_parent() -> None:
+    """Have a child process terminate once its parent is gone, however that went."""
+    parent = multiprocessing.parent_process()
+    if parent is None:
+        return
+
+    def watch() -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(GRACE_SECONDS)
+        end_now(1)
+
+    threading.Thread(target=watch, name="parent watch", daemon=True).start()
+
+
+def end_now(status: int) -> None:
+    """End without waiting for threads: one in a search for a verdict cannot be interrupted."""
+    for child in multiprocessing.active_children():
+        child.kill()
+    os._exit(status)
+
+
+def repeat(stopping: threading.Event, seconds: float, *duties: Callable[[], None]) -> None:
+    """Do the duties in a thread of their own, until `stopping` is set."""
+
+    def loop() -> None:
+        reported = None
+        while not stopping.wait(seconds):
+            try:
+                for duty in duties:
+                    duty()
+                reported = None
+            except Exception as error:
+                if reported != (reported := failures.cause(error)):
+                    log.warning("Upkeep failed, and will be tried again: %s", reported)
+
+    threading.Thread(target=loop, daemon=True).start()

@@ -1,0 +1,125 @@
+"""The process that runs jobs."""
+
+import logging
+import signal
+import threading
+import time
+from ctypes import c_uint64
+from functools import partial
+
+import sqlalchemy as sa
+
+from novikoff import logs
+from novikoff.context import Context
+from novikoff.db import failures, schema
+from novikoff.db.ids import new_id
+from novikoff.jobs import crashes, heartbeat
+from novikoff.jobs.performing import Assignment, perform
+from novikoff.jobs.queue import Queue
+from novikoff.jobs.recovery import Recovery
+from novikoff.jobs.runner import Runner
+from novikoff.learning.warming import warm_up_reading, warm_up_training
+from novikoff.server import lifetime
+from novikoff.server.folders import ALL_JOBS, JOBS_BY_NAME, TIDYING
+from novikoff.server.isolation import perform_isolated
+from novikoff.settings import Settings
+
+TIDY_SECONDS = 10
+CHECKPOINT_GRACE_SECONDS = 1.5
+
+log = logging.getLogger(__name__)
+
+
+def work(settings: Settings, worker_id: str | None = None, pulse: c_uint64 | None = None) -> None:
+    """Run jobs until SIGTERM or SIGINT. `pulse` rises for as long as the process is not frozen."""
+    logs.start(settings)
+    lifetime.end_with_parent()
+    worker_id = worker_id or new_id()
+    context = Context(settings, worker_id)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: context.stopping.set())
+    warm_up_training()
+    warm_up_reading()
+    beats = heartbeat.Heartbeat(context.database, worker_id, settings.takeover_seconds)
+    if not _wait_for_database(context, beats):
+        return
+    recovery = Recovery(context, ALL_JOBS)
+    runner = Runner(settings, worker_id, partial(_handle, context, recovery, worker_id))
+    log.info("Worker is ready", extra={"worker_id": worker_id, "slots": settings.worker_slots})
+
+    every = partial(lifetime.repeat, context.stopping)
+    every(beats.seconds, beats.beat, beats.remove_silent_workers)
+    every(beats.seconds / 2, recovery.requeue_lost)
+    every(
+        settings.takeover_seconds / 2, partial(_requeue_dropped, recovery, runner, worker_id, set())
+    )
+    every(lifetime.FLUSH_SECONDS, context.tally.flush)
+    every(TIDY_SECONDS, recovery.tidy, *(partial(duty, context) for duty in TIDYING))
+    # Waiting on the event could deadlock with the signal handler that sets it.
+    while not context.stopping.is_set():
+        time.sleep(0.05)
+        if pulse is not None:
+            pulse.value += 1
+    _hand_over(context, recovery, runner, worker_id)
+
+
+def _wait_for_database(context: Context, beats: heartbeat.Heartbeat) -> bool:
+    """Wait for the database and its schema. Return False if asked to stop first."""
+    while not context.stopping.is_set():
+        try:
+            if schema.is_current(context.database):
+                context.instance(Queue).register()
+                beats.beat()
+                return True
+            log.info("Waiting for `novikoff migrate` to bring the schema up to date")
+        except (sa.exc.OperationalError, sa.exc.TimeoutError) as error:
+            log.warning("Waiting for the database: %s", failures.cause(error))
+        time.sleep(1)
+    return False
+
+
+def _handle(
+    context: Context, recovery: Recovery, worker_id: str, kind: str, row_id: str, job_id: str
+) -> None:
+    if context.stopping.is_set():
+        return
+    job = Assignment(JOBS_BY_NAME[kind].table, row_id, job_id)
+    with logs.about(worker_id=worker_id, **job.log_ids):
+        try:
+            if not crashes.needs_isolation(context, job.table, row_id):
+                perform(context, JOBS_BY_NAME[kind], row_id, job_id)
+            elif not perform_isolated(context, worker_id, kind, job):
+                recovery.requeue(job, worker_died=True)
+        except sa.exc.SQLAlchemyError as error:
+            log.warning("Leaving the job for later: %s", failures.cause(error))
+
+
+def _requeue_dropped(
+    recovery: Recovery, runner: Runner, worker_id: str, idle_before: set[Assignment]
+) -> None:
+    """Give back the jobs that were ours at two looks running, and yet not in hand.
+
+    In an outage the job engine can fail to note that a job has ended, or to start one it took.
+    """
+    idle = {one for one in recovery.held_by(worker_id) if one.job_id not in runner.in_hand}
+    for dropped in idle & idle_before:
+        recovery.requeue(dropped)
+    idle_before.clear()
+    idle_before.update(idle)
+
+
+def _hand_over(context: Context, recovery: Recovery, runner: Runner, worker_id: str) -> None:
+    """Hand over at once: training at a new checkpoint, and what cannot pause from its start."""
+    threading.Timer(lifetime.GRACE_SECONDS, lifetime.end_now, [0]).start()
+    runner.stop(CHECKPOINT_GRACE_SECONDS)
+    try:
+        for held in recovery.held_by(worker_id):
+            recovery.requeue(held)
+        recovery.requeue_lost()
+        heartbeat.remove_worker(context.database, worker_id)
+        context.tally.flush()
+        log.info("Worker has handed over", extra={"worker_id": worker_id})
+    except sa.exc.SQLAlchemyError as error:
+        log.warning("Leaving without handing over: %s", failures.cause(error))
+    finally:
+        lifetime.end_now(0)

@@ -1,0 +1,103 @@
+"""Keep the models in use, since asking the database costs more than predicting a row."""
+
+import threading
+from dataclasses import dataclass
+from time import monotonic
+
+from cachetools import LRUCache, TTLCache
+
+from novikoff.context import Context
+from novikoff.errors import NotFoundError
+from novikoff.serving import naming
+from novikoff.serving.model import Model, load_model
+
+# How long another process may go on predicting with a run that has been deleted.
+CACHE_SECONDS = 1
+# How long another process may go on answering with the version before a switch.
+NAME_SECONDS = 0.5
+# What an entry costs beyond its weights, so that many small models cannot fill the memory.
+_ENTRY_BYTES = 4096
+
+
+class Models:
+    """Models by their runs."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._cache: TTLCache[str, Model] = TTLCache(
+            context.settings.cache_bytes, CACHE_SECONDS, getsizeof=lambda model: model.nbytes
+        )
+        self._lock = threading.Lock()
+
+    def get(self, run_id: str) -> Model:
+        with self._lock:
+            model = self._cache.get(run_id)
+        if model is None:
+            model = load_model(self._context, run_id)
+            if model.nbytes <= self._cache.maxsize:
+                with self._lock:
+                    self._cache[run_id] = model
+        return model
+
+    def forget(self, run_id: str) -> None:
+        with self._lock:
+            self._cache.pop(run_id, None)
+
+
+@dataclass(frozen=True)
+class Served:
+    """A version with its model. A request takes both from one of these, so they cannot differ."""
+
+    version: int
+    model: Model
+    asked_at: float
+    """Just before the database was asked."""
+
+
+class NamedModels:
+    """Models by their names and versions."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._models = context, context.instance(Models)
+        self._cache: LRUCache[tuple[str, int | None], Served] = LRUCache(
+            context.settings.cache_bytes, lambda served: served.model.nbytes + _ENTRY_BYTES
+        )
+        self._lock = threading.Lock()
+        self._changed_at = -NAME_SECONDS
+
+    def get(self, name: str, version: int | None = None) -> Served:
+        with self._lock:
+            known = self._cache.get((name, version))
+        if known and known.asked_at > max(self._changed_at, monotonic() - NAME_SECONDS):
+            return known
+        served = self._look_up(name, version, known)
+        if self._cache.getsizeof(served) <= self._cache.maxsize:
+            with self._lock:
+                rival = self._cache.get((name, version))
+                # A slow look-up must not bring back the version before.
+                if rival is None or rival.version <= served.version:
+                    self._cache[name, version] = served
+        return served
+
+    def note_change(self) -> None:
+        """Have this process show at once what it has just committed."""
+        with self._lock:
+            self._changed_at = monotonic()
+
+    def _look_up(self, name: str, version: int | None, known: Served | None) -> Served:
+        while True:
+            asked_at = monotonic()
+            found = naming.get_version(self._context, name, version)
+            naming.check_available(found)
+            try:
+                is_known = known and known.model.run_id == found.run_id
+                model = known.model if known and is_known else self._models.get(found.run_id)
+            except NotFoundError:
+                continue  # The name has moved on since it was read, and that run was deleted.
+            return Served(found.version, model, asked_at)
+
+
+def forget_run(context: Context, run_id: str) -> None:
+    """Have this process stop at once predicting with a run that it has deleted."""
+    context.instance(Models).forget(run_id)
+    context.instance(NamedModels).note_change()

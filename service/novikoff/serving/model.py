@@ -1,0 +1,141 @@
+"""All that is needed to predict with a run that has ended."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy.orm import undefer
+
+from novikoff.context import Context
+from novikoff.errors import ConflictError, InvalidError
+from novikoff.ingest.bodies.arrays import label_array
+from novikoff.ingest.table import Columns, Label
+from novikoff.jobs.tables import PENDING, Status
+from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.params import KernelType, Params
+from novikoff.learning.predictor import Predictor
+from novikoff.learning.scores import choose
+from novikoff.runs import WITH_PREDICTORS, Classifier, Run, load_run
+from novikoff.traces import open_trace
+
+
+class Predicted(TypedDict):
+    labels: list[Label | None]
+    scores: list[list[float]]
+    distances: list[list[float]]
+
+
+@dataclass(frozen=True)
+class Model:
+    run_id: str
+    columns: Columns
+    encoding: Encoding
+    predictors: list[Predictor]
+    labels: list[Label]
+    answers: list[Label | None]
+    """Each classifier's positive label and, last, the answer where a lone one says no."""
+
+    @property
+    def nbytes(self) -> int:
+        supports = [one.support.features.size for one in self.predictors if one.support]
+        return 8 * int(sum(supports) + sum(one.coefficients.size for one in self.predictors))
+
+    @cached_property
+    def typed_answers(self) -> NDArray[Any]:
+        """What `choose` can pick from, as an array of one type."""
+        return label_array(self.answers if len(self.predictors) == 1 else self.answers[:-1])
+
+    def scores(self, cells: Features) -> Floats:
+        """Give a row of scores for each classifier."""
+        return self.encoded_scores(self.encoding.apply(cells))
+
+    def encoded_scores(self, features: Features, numbers: Sequence[int] | None = None) -> Floats:
+        """`numbers` are what an error calls the rows, if not 0, 1, 2 and so on."""
+        scored = np.array([predictor.scores(features) for predictor in self.predictors])
+        if not np.isfinite(scored).all():
+            row = int(np.isfinite(scored).all(axis=0).argmin())
+            row = row if numbers is None else numbers[row]
+            raise InvalidError(
+                f"features: the score of row {row} overflows. Its values are far larger than "
+                "these weights allow.",
+                row=row,
+            )
+        return scored
+
+    def distances(self, scored: Floats) -> Floats:
+        """Give a row's distances in each row. One that does not exist is NaN."""
+        norms = [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
+        with np.errstate(all="ignore"):
+            distances = scored.T / norms
+        return np.where(np.isfinite(distances), distances, np.nan)
+
+    def tensor(self, name: str, scored: Floats) -> NDArray[Any]:
+        """Give `labels`, `scores` or `distances` as an array."""
+        if name == "labels":
+            return self.typed_answers[choose(scored)]
+        return np.ascontiguousarray(scored.T if name == "scores" else self.distances(scored))
+
+    def predict(self, cells: Features) -> Predicted:
+        scored = self.scores(cells)
+        return {
+            "labels": [self.answers[index] for index in choose(scored).tolist()],
+            "scores": scored.T.tolist(),
+            "distances": self.distances(scored).tolist(),
+        }
+
+
+def load_model(context: Context, run_id: str) -> Model:
+    run = load_run(context, run_id, undefer(Run.encoding_blob), *WITH_PREDICTORS)
+    check_can_predict(run)
+    encoding, predictors = run.encoding(), [one.predictor() for one in run.classifiers]
+    columns, answers = _columns(encoding, run.params), _answers(run, run.classifiers)
+    return Model(run.id, columns, encoding, predictors, run.labels, answers)
+
+
+def narrow_model(context: Context, model: Model, step: int | None, classifier: str | None) -> Model:
+    """Give the model of one classifier, or as it stood at a step."""
+    if step is None and classifier is None:
+        return model
+    run, trace = open_trace(context, model.run_id, classifier)
+    assert trace is not None
+    if step is None:
+        predictor = model.predictors[trace.classifier.classifier_index]
+    else:
+        predictor = trace.predictor_at(step)
+    return replace(model, predictors=[predictor], answers=_answers(run, [trace.classifier]))
+
+
+def check_can_predict(run: Run) -> None:
+    if run.status == Status.FAILED:
+        raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
+    if run.status in PENDING or not run.classifiers[0].has_begun:
+        raise ConflictError(
+            f"The run is {run.status} and has no final weights yet. Wait for it: "
+            f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
+        )
+
+
+def _answers(run: Run, classifiers: list[Classifier]) -> list[Label | None]:
+    rest = run.labels[1 - classifiers[0].label_code] if len(run.labels) == 2 else None
+    return [*(run.labels[classifier.label_code] for classifier in classifiers), rest]
+
+
+def _columns(encoding: Encoding, params: Params) -> Columns:
+    """Describe the rows that a run takes."""
+    # A feature that training never saw has no weight, but it does add to a distance.
+    by_distance = params.kernel.type == KernelType.RBF and not params.standardize
+    fills_gaps = encoding.detected.get("missing") == "mean" and not encoding.sparse
+    return Columns(
+        count=encoding.n_columns,
+        names=encoding.names,
+        categories=encoding.categories,
+        sparse=encoding.sparse,
+        takes_missing=bool(encoding.gaps) or fills_gaps,
+        detected=encoding.detected,
+        keeps_extra=by_distance and encoding.sparse,
+    )

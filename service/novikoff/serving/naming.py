@@ -1,0 +1,172 @@
+"""Point names at runs. Every switch is a new version, and a version never changes."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.db.tables import find
+from novikoff.errors import ConflictError, InvalidError, NotFoundError, joined, quoted
+from novikoff.jobs.tables import Status
+from novikoff.runs import Run
+from novikoff.serving.model import check_can_predict
+from novikoff.serving.tables import ModelName, ModelVersion
+from novikoff.web import idempotency
+from novikoff.web.idempotency import Ticket
+from novikoff.web.paging import Page, bad_cursor, number_cursor, paged
+
+NAME_PATTERN = "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"
+
+_RUN_EXISTS = sa.exists().where(Run.id == ModelVersion.run_id, Run.hidden_since.is_(None))
+_VERSIONS = sa.select(*ModelVersion.__table__.columns, _RUN_EXISTS.label("available"))
+_CURRENT = _VERSIONS.join(
+    ModelName, (ModelName.name == ModelVersion.name) & (ModelName.version == ModelVersion.version)
+)
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    version: int
+    run_id: str
+    created_at: datetime
+    available: bool
+    """False once its run is deleted."""
+
+
+def point(context: Context, name: str, run_id: str, if_version: int | None) -> Version:
+    if not _is_name(name):
+        raise InvalidError(
+            f"name: {quoted(name)} cannot be a model's name. Use 1 to 128 ASCII letters, digits, "
+            "dots, hyphens and underscores, starting with a letter or a digit."
+        )
+    with context.database.write() as session:
+        context.database.take_turns(session, b"names")
+        return _switch(session, name, run_id, if_version)
+
+
+def roll_back(
+    context: Context,
+    name: str,
+    version: int | None,
+    if_version: int | None,
+    ticket: Ticket | None,
+) -> int:
+    """Point the name at an earlier version's run again, and give the version that this makes."""
+    with context.database.write() as session:
+        context.database.take_turns(session, b"names")
+        current = _version(session, name, None)
+        wanted = current.version - 1 if version is None else version
+        if version is None and session.get(ModelVersion, (name, wanted)) is None:
+            raise ConflictError(f"The model {quoted(name)} has no earlier version to go back to.")
+        earlier = _version(session, name, wanted)
+        check_available(earlier)
+        made = current.version + (earlier.run_id != current.run_id)
+        # First, so that a concurrent retry is answered as one, and not refused by `if_version`.
+        idempotency.remember(context, session, ticket, str(made))
+        return _switch(session, name, earlier.run_id, if_version).version
+
+
+def get_version(context: Context, name: str, version: int | None = None) -> Version:
+    """Give that version, or else the current one."""
+    with context.database.read() as session:
+        return _version(session, name, version)
+
+
+def list_models(context: Context, cursor: str | None, limit: int) -> Page[Version]:
+    query = _CURRENT.order_by(ModelName.name)
+    if cursor is not None:
+        if not _is_name(cursor):
+            raise bad_cursor(cursor)
+        query = query.where(ModelName.name >= cursor)
+    with context.database.read() as session:
+        return _page(context, session, query, "name", limit)
+
+
+def list_versions(context: Context, name: str, cursor: str | None, limit: int) -> Page[Version]:
+    with context.database.read() as session:
+        newest = number_cursor(cursor, _version(session, name, None).version)
+        query = _VERSIONS.where(ModelVersion.name == name, ModelVersion.version <= newest)
+        query = query.order_by(ModelVersion.version.desc())
+        return _page(context, session, query, "version", limit)
+
+
+def available_versions(context: Context, name: str) -> list[int]:
+    query = sa.select(ModelVersion.version).where(ModelVersion.name == name, _RUN_EXISTS)
+    with context.database.read() as session:
+        return list(session.scalars(query.order_by(ModelVersion.version)))
+
+
+def delete_model(context: Context, name: str) -> None:
+    with context.database.write() as session:
+        context.database.take_turns(session, b"names")
+        _version(session, name, None)
+        session.execute(sa.delete(ModelVersion).filter_by(name=name))
+        session.execute(sa.update(ModelName).filter_by(name=name).values(run_id=None))
+
+
+def refuse_if_run_is_named(session: Session, run_id: str) -> None:
+    """Call this with the run locked, as a switch locks it too."""
+    query = sa.select(ModelName.name).filter_by(run_id=run_id).order_by(ModelName.name)
+    if names := list(session.scalars(query)):
+        raise ConflictError(
+            f"The run is served as {joined([quoted(name, 128) for name in names])}. First point "
+            "each name at another run, or delete it: PUT or DELETE /v1/models/{name}.",
+            models=names,
+        )
+
+
+def check_available(version: Version) -> None:
+    if not version.available:
+        raise ConflictError(
+            f"The run of version {version.version} has been deleted. Choose one that is "
+            f"`available` in GET /v1/models/{version.name}/history."
+        )
+
+
+def _switch(session: Session, name: str, run_id: str, if_version: int | None) -> Version:
+    run = find(session, Run, run_id, with_for_update=True)
+    if run.status == Status.CANCELLED and run.started_at is None:
+        raise ConflictError("The run was cancelled before it began, so it has learned nothing.")
+    check_can_predict(run)
+    entry = session.get(ModelName, name) or ModelName(name=name, version=0)
+    current = entry.version if entry.run_id else 0
+    if if_version not in (None, current):
+        state = f"is at version {current}" if current else "does not exist"
+        raise ConflictError(
+            f"if_version: the model {quoted(name)} {state}. Read it again before you switch it.",
+            version=current,
+        )
+    if entry.run_id != run_id:
+        entry.version, entry.run_id = entry.version + 1, run_id
+        session.add(entry)
+        session.flush()
+        session.add(ModelVersion(name=name, version=entry.version, run_id=run_id))
+        session.flush()
+    return _version(session, name, None)
+
+
+def _version(session: Session, name: str, version: int | None) -> Version:
+    query = _CURRENT if version is None else _VERSIONS.where(ModelVersion.version == version)
+    if _is_name(name) and (row := session.execute(query.where(ModelVersion.name == name)).first()):
+        return Version(**row._asdict())
+    if version is None:
+        raise NotFoundError(f"There is no model {quoted(name)}. GET /v1/models lists the names.")
+    _version(session, name, None)
+    raise NotFoundError(
+        f"The model {quoted(name)} has no version {version}. GET /v1/models/{name}/history lists "
+        "them."
+    )
+
+
+def _page(context: Context, session: Session, query: Any, key: str, limit: int) -> Page[Version]:
+    views = [Version(**row._asdict()) for row in session.execute(query.limit(limit + 1))]
+    return paged(((getattr(view, key), view) for view in views), limit, context.limits.page_bytes)
+
+
+def _is_name(text: str) -> bool:
+    return re.fullmatch(NAME_PATTERN, text) is not None

@@ -1,0 +1,93 @@
+"""Read a request's rows, in whichever form they come, and answer in the form that it accepts."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from flask import Response, jsonify, request
+from werkzeug.datastructures import MultiDict
+
+from novikoff.datasets import file_options, is_json_object, label_text
+from novikoff.errors import InvalidError
+from novikoff.ingest.bodies import npy
+from novikoff.ingest.bodies.arrays import cells_of
+from novikoff.ingest.bodies.json_rows import read_rows
+from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.reading import read_file_rows
+from novikoff.ingest.table import Columns
+from novikoff.learning.arrays import Features
+from novikoff.serving.model import Model, narrow_model
+from novikoff.serving.schemas import PredictRequest
+from novikoff.web import bodies
+from novikoff.web.bodies import Upload
+from novikoff.web.current import context
+
+NPY = "application/x-npy"
+
+_BODY = PredictRequest()
+
+
+@contextmanager
+def receiving_rows() -> Iterator[Upload]:
+    """Wait for the whole body. It may be slow to come, so look the model up only afterwards."""
+    if request.mimetype == NPY:
+        yield Upload(io.BytesIO(bodies.self_delimiting_body()), None, MultiDict())
+    else:
+        with bodies.upload() as upload:
+            yield upload
+
+
+def answer(
+    model: Model,
+    upload: Upload,
+    more: Mapping[str, object],
+    output: str | None = None,
+    **query: Any,
+) -> Response:
+    """`more` is added to an answer in JSON."""
+    model, cells = _read(model, upload, **query)
+    if _accepts_npy():
+        array = model.tensor(output or "labels", model.scores(cells))
+        return Response(npy.write_npy(array, context().limits), mimetype=NPY)
+    if output is not None:
+        raise InvalidError(f"output: it picks the array of a .npy answer. Send `Accept: {NPY}`.")
+    return jsonify({**model.predict(cells), **more})
+
+
+def _read(
+    model: Model,
+    upload: Upload,
+    step: int | None = None,
+    classifier: str | None = None,
+    **options: Any,
+) -> tuple[Model, Features]:
+    """Give the rows, and the model narrowed as the query or the body asks."""
+    limits = context().limits
+    is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or request.mimetype == NPY
+    upload.file.seek(0)
+    if not is_array and is_json_object(upload, options):
+        body = _BODY.load(decode_object(upload.file.read()))
+        if body["classifier"] is not None:
+            classifier = label_text(body["classifier"])
+        step = step if body["step"] is None else body["step"]
+        model = narrow_model(context(), model, step, classifier)
+        return model, read_rows(body["features"], model.columns, limits)
+    model = narrow_model(context(), model, step, classifier)
+    if is_array:
+        return model, _read_array(upload.file.read(), model.columns, **options)
+    how = file_options(**options)
+    return model, read_file_rows(upload.file, upload.name, how, model.columns, limits)
+
+
+def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options: Any) -> Features:
+    if options:
+        raise InvalidError(f"{next(iter(options))}: this option does not apply to a .npy array.")
+    return cells_of(npy.read_npy(body, columns, context().limits), columns, missing != "reject")
+
+
+def _accepts_npy() -> bool:
+    # Parsing the header takes a good part of a one-row request.
+    if NPY not in request.headers.get("Accept", "").lower():
+        return False
+    return request.accept_mimetypes.best_match(["application/json", NPY]) == NPY

@@ -1,0 +1,128 @@
+"""Routes that predict, and routes for the names of models."""
+
+from typing import Any
+
+from flask import Response
+
+from novikoff.datasets import FILE_CONTENT
+from novikoff.serving import naming, schemas, v2_routes
+from novikoff.serving.caches import Models, NamedModels
+from novikoff.serving.predicting import NPY, answer, receiving_rows
+from novikoff.web.current import context
+from novikoff.web.idempotency import create_once
+from novikoff.web.routing import FILE, Routes, View
+from novikoff.web.schemas import PageQuery
+
+predictions = Routes("predictions", "Labels, scores and distances for new rows.")
+routes = Routes("models", "Names that point at runs, so that callers need not know a run's id.")
+VERSION_HEADER = "Novikoff-Model-Version"
+_HEADERS = {VERSION_HEADER: {"description": "As `version`.", "schema": {"type": "integer"}}}
+_EXAMPLES = {
+    "by position": {"value": {"features": [[4, 4], [0, 1]]}},
+    "by name, at a step": {"value": {"features": [{"x0": 4, "x1": 4}], "step": 3}},
+}
+_JSON_CONTENT = {"application/json": {"schema": schemas.PredictRequest, "examples": _EXAMPLES}}
+
+
+def _takes_rows(view: View) -> View:
+    content = _JSON_CONTENT | FILE_CONTENT | {NPY: {"schema": FILE}}
+    view = routes.doc(requestBody={"required": True, "content": content})(view)
+    return routes.alt_response(200, schema=FILE, content_type=NPY)(view)
+
+
+@predictions.operation("POST", "/v1/runs/<run_id>/predict", problems=(400, 404, 409, 411, 413))
+@_takes_rows
+@predictions.query(schemas.PredictQuery)
+@predictions.response(
+    200,
+    schemas.Predictions,
+    example={"labels": [1, -1], "scores": [[5], [-2]], "distances": [[3.5355], [-1.4142]]},
+)
+def predict(run_id: str, **query: Any) -> Response:
+    """Predict with a run
+
+    Send rows as JSON, as a .npy array, or as a file like the one that it was trained on.
+    A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.
+    """
+    with receiving_rows() as upload:
+        return answer(context().instance(Models).get(run_id), upload, {}, **query)
+
+
+@routes.operation("GET", "/v1/models")
+@routes.query(PageQuery)
+@routes.response(200, schemas.ModelPage)
+def list_models(limit: int, cursor: str | None = None) -> dict[str, object]:
+    """List models by name, each at its current version"""
+    page = naming.list_models(context(), cursor, limit)
+    return {"models": page.items, "next": page.next}
+
+
+@routes.operation("PUT", "/v1/models/<name>", problems=(400, 404, 409))
+@routes.body(schemas.PointRequest)
+@routes.response(200, schemas.ModelVersion)
+def put_model(name: str, run_id: str, if_version: int | None) -> naming.Version:
+    """Point a name at a run, as a new version
+
+    A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts with a
+    letter or a digit. If it points at that run already, nothing changes.
+    """
+    version = naming.point(context(), name, run_id, if_version)
+    context().instance(NamedModels).note_change()
+    return version
+
+
+@routes.operation("GET", "/v1/models/<name>", problems=(404,))
+@routes.response(200, schemas.ModelVersion)
+def get_model(name: str) -> naming.Version:
+    """Get a model's current version"""
+    return naming.get_version(context(), name)
+
+
+@routes.operation("DELETE", "/v1/models/<name>", problems=(404,))
+@routes.response(204)
+def delete_model(name: str) -> Response:
+    """Delete a name and its history
+
+    Its runs stay.
+    """
+    naming.delete_model(context(), name)
+    context().instance(NamedModels).note_change()
+    return Response(status=204)
+
+
+@routes.operation("GET", "/v1/models/<name>/history", problems=(404,))
+@routes.query(PageQuery)
+@routes.response(200, schemas.VersionPage)
+def get_model_history(name: str, limit: int, cursor: str | None = None) -> dict[str, object]:
+    """List a model's versions, newest first"""
+    page = naming.list_versions(context(), name, cursor, limit)
+    return {"versions": page.items, "next": page.next}
+
+
+@routes.operation("POST", "/v1/models/<name>/rollback", problems=(400, 404, 409), creates=True)
+@routes.body(schemas.RollbackRequest, required=False)
+@routes.response(200, schemas.ModelVersion)
+def roll_back_model(name: str, **body: int | None) -> naming.Version:
+    """Point a name at an earlier version's run, as a new version"""
+    version = create_once(
+        lambda ticket: str(naming.roll_back(context(), name, ticket=ticket, **body)), body
+    )
+    context().instance(NamedModels).note_change()
+    return naming.get_version(context(), name, int(version))
+
+
+@routes.operation("POST", "/v1/models/<name>/predict", problems=(400, 404, 409, 411, 413))
+@_takes_rows
+@routes.query(schemas.NamedPredictQuery)
+@routes.response(200, schemas.NamedPredictions, headers=_HEADERS)
+def predict_by_name(name: str, version: int | None = None, **query: Any) -> Response:
+    """Predict with the run that a name points at"""
+    with receiving_rows() as upload:
+        served = context().instance(NamedModels).get(name, version)
+        more = {"version": served.version, "run_id": served.model.run_id}
+        response = answer(served.model, upload, more, **query)
+    response.headers[VERSION_HEADER] = str(served.version)
+    return response
+
+
+ROUTES = [predictions, routes, v2_routes.routes]

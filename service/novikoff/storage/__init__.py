@@ -1,1 +1,0 @@
-"""Tables, sessions, and the codecs for what the tables hold."""

@@ -1,0 +1,19 @@
+"""Traces: the state after every step, replayed from a stored log."""
+
+from novikoff.traces.chunks import copy_chunks, pack_chunk
+from novikoff.traces.materializing import JOBS, insert_steps
+from novikoff.traces.routes import ROUTES
+from novikoff.traces.tables import TraceChunk
+from novikoff.traces.trace import Record, Trace, open_trace
+
+__all__ = [
+    "JOBS",
+    "ROUTES",
+    "Record",
+    "Trace",
+    "TraceChunk",
+    "copy_chunks",
+    "insert_steps",
+    "open_trace",
+    "pack_chunk",
+]

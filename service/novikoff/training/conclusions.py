@@ -1,0 +1,184 @@
+"""What follows training: errors, oscillation, verdict and explanation. Then the run has ended."""
+
+import math
+import sys
+import time
+from collections.abc import Iterable
+from functools import cache
+
+from novikoff.bounds import (
+    QUICK_SECONDS,
+    Question,
+    SearchDiedError,
+    search,
+    search_quickly,
+    store_certificate,
+    stored_certificate,
+)
+from novikoff.jobs.model import Claim, JobKind
+from novikoff.jobs.queue import VERDICTS
+from novikoff.jobs.tables import Status
+from novikoff.learning.loop.checkpoint import Stop
+from novikoff.learning.loss import loss_of
+from novikoff.learning.margin.certificate import separates
+from novikoff.learning.rules import rate_of
+from novikoff.learning.scores import choose
+from novikoff.learning.trace import oscillation
+from novikoff.learning.trace.oscillation import Oscillation
+from novikoff.learning.trace.theorem import covers
+from novikoff.runs import WITH_EVERYTHING, Classifier, EncodedRows, Run
+from novikoff.settings import Settings
+from novikoff.traces import Record, Trace, insert_steps
+from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
+from novikoff.training.preparing import copy_inherited_trace, load_rows
+
+# The rows of `trace_steps` commit with the run, so all its classifiers together get only as many
+# as this many full ones would.
+SQL_TRACE_CLASSIFIERS = 5
+
+
+def _conclude(claim: Claim[Run]) -> None:
+    if copy_inherited_trace(claim):
+        rows = load_rows(claim)
+        _finish(claim, rows, [_verdict(claim, rows, one) for one in claim.row.classifiers])
+
+
+CONCLUDE = JobKind(
+    "conclude",
+    Run,
+    VERDICTS,
+    _conclude,
+    is_due=lambda run: all(one.stop_reason for one in run.classifiers),
+    loading=WITH_EVERYTHING,
+)
+
+
+def conclude_quickly(claim: Claim[Run], rows: EncodedRows) -> bool:
+    """Conclude now if no verdict takes long, and say whether that was so."""
+    found, deadline = [], time.monotonic() + QUICK_SECONDS
+    for classifier in claim.row.classifiers:
+        verdict = _verdict(claim, rows, classifier, deadline)
+        if verdict.separable is None and not verdict.is_final:
+            return False
+        found.append(verdict)
+    _finish(claim, rows, found)
+    return True
+
+
+def has_converged(run: Run) -> bool | None:
+    stops = [classifier.stop_reason for classifier in run.classifiers]
+    return _all(None if stop is None else Stop(stop).converged for stop in stops)
+
+
+def end_run(run: Run, status: Status) -> None:
+    """End with this status, unless a classifier has diverged."""
+    run.converged = has_converged(run)
+    if any(one.stop_reason == Stop.DIVERGED for one in run.classifiers):
+        run.end(Status.FAILED, OVERFLOW)
+    else:
+        run.end(status)
+
+
+def _all(answers: Iterable[bool | None]) -> bool | None:
+    distinct = set(answers)
+    return False if False in distinct else None if None in distinct else True
+
+
+def _verdict(
+    claim: Claim[Run],
+    rows: EncodedRows,
+    classifier: Classifier,
+    quick_deadline: float | None = None,
+) -> Verdict:
+    context, dataset = claim.context, rows.dataset
+    question = Question.of_run(claim.row, classifier, dataset)
+    signed, vector = rows.signed(classifier.label_code), classifier.predictor().vector
+
+    @cache
+    def own_weights_separate() -> bool:
+        return (
+            vector is not None
+            and bool(vector.any())
+            and separates(signed, question.fit_bias, vector)
+        )
+
+    certificate = stored_certificate(context, dataset.id, question)
+    is_final = certificate is not None
+    if certificate is None:
+        if quick_deadline is not None:
+            certificate = search_quickly(signed, question, quick_deadline)
+            is_final = certificate is not None and certificate.complete
+        elif not own_weights_separate():
+            claim.check()
+            try:
+                certificate = search(context.settings, signed, question, claim.check)
+            except SearchDiedError as error:
+                # Nothing is stored, so that asking for the bound searches anew.
+                return Verdict(None, None, is_final=True, obstacle=error.detail)
+            is_final = True
+        if certificate is not None and is_final:
+            certificate = store_certificate(context, dataset.id, question, certificate)
+    separable = certificate.separable if certificate else None
+    if separable is None and own_weights_separate():
+        separable = True
+    return Verdict(
+        separable, certificate and certificate.renumbered(rows.selection.numbers), is_final
+    )
+
+
+def _finish(claim: Claim[Run], rows: EncodedRows, verdicts: list[Verdict]) -> None:
+    context, run = claim.context, claim.row
+    traces = [Trace(rows, run, classifier) for classifier in run.classifiers]
+    steps = _steps_for_sql(context.settings, traces)
+    outcomes = [_outcome(trace, verdict) for trace, verdict in zip(traces, verdicts, strict=True)]
+    for trace, outcome in zip(traces, outcomes, strict=True):
+        trace.classifier.separable = outcome.verdict.separable
+        trace.classifier.training_errors = outcome.loss.training_errors
+        if not outcome.stop.converged:
+            trace.classifier.oscillation = _oscillation(trace)
+    run.separable = _all(verdict.separable for verdict in verdicts)
+    wrong = outcomes[0].loss.mispredicted if len(outcomes) == 1 else _mispredicted(run, rows)
+    run.training_accuracy = (rows.count - wrong) / rows.count
+    run.explanation = explain_run(run, outcomes)
+    with claim.write() as session:
+        insert_steps(context, session, steps)
+        end_run(run, Status.SUCCEEDED)
+
+
+def _steps_for_sql(settings: Settings, traces: list[Trace]) -> list[Record]:
+    most = settings.sql_trace_steps
+    short = [trace for trace in traces if trace.classifier.updates <= most]
+    is_wide = traces[0].rows.encoding.width > settings.sql_trace_features
+    if is_wide or sum(trace.classifier.updates for trace in short) > SQL_TRACE_CLASSIFIERS * most:
+        return []
+    return [row for trace in short for row in trace.table_rows(1, trace.classifier.updates)]
+
+
+def _outcome(trace: Trace, verdict: Verdict) -> Outcome:
+    run, classifier = trace.run, trace.classifier
+    rows, predictor = trace.rows.signed(classifier.label_code), classifier.predictor()
+    loss, has_grown = loss_of(predictor, rows), False
+    if objective := run.rule.objective:
+        first = getattr(loss_of(trace.predictor_at(0), rows), objective.name) or 0
+        last = getattr(loss, objective.name)
+        has_grown = last is None or objective.has_grown(first, last)
+    radius = verdict.certificate.radius if verdict.certificate else math.inf
+    is_stuck = rate_of(run.params) * radius < predictor.weight_norm * sys.float_info.epsilon
+    covered = covers(run.params, weighted=rows.multipliers is not None, zero_start=run.zero_start)
+    return Outcome(classifier, verdict, loss, covered, has_grown, is_stuck)
+
+
+def _mispredicted(run: Run, rows: EncodedRows) -> int:
+    whole = rows.whole
+    chosen = choose(one.predictor().scores(whole.cells) for one in run.classifiers)
+    return int((chosen != whole.label_codes).sum())
+
+
+def _oscillation(trace: Trace) -> Oscillation:
+    position = trace.classifier.checkpoint().position
+    before = oscillation.first_epoch(position) - 1
+    chunks = trace.chunks.since(before, position.updates, position.closed_epochs)
+    report = oscillation.describe(position, chunks, trace.run.params, trace.source)
+    for entry in report["rows"]:
+        (entry["row"],) = trace.rows.selection.numbers([entry["row"]])
+    return report

@@ -1,0 +1,152 @@
+"""The training job: one turn of a run, with checkpoints along the way."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.datasets import LOADING_PASSES, Dataset
+from novikoff.jobs.model import Claim, JobKind, submit
+from novikoff.jobs.queue import TRAINING
+from novikoff.learning.loop.checkpoint import Stop
+from novikoff.learning.loop.training import Training
+from novikoff.learning.rules.gram import GRAM_BYTES
+from novikoff.learning.warming import warm_up_training
+from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
+from novikoff.settings import usable_cores
+from novikoff.traces import TraceChunk, pack_chunk
+from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_converged
+from novikoff.training.preparing import copy_inherited_trace, load_rows
+
+CHECKPOINT_SECONDS = 0.5
+# Checkpoint early rather than hold more chunks, or more of their numbers, than this in memory.
+PENDING_CHUNKS = 256
+PENDING_CELLS = 16_000_000
+# Each classifier in training holds several numbers per row, so the others wait their turn.
+AT_ONCE = 32
+
+
+def _train(claim: Claim[Run]) -> None:
+    if not copy_inherited_trace(claim):
+        return
+    warm_up_training(claim.row.rule.is_dual)  # Or compiling would count as training time.
+    rows = load_rows(claim)
+    with ThreadPoolExecutor(usable_cores(), "classifier") as cores:
+        is_over = _Turn(claim, rows, cores).train()
+    if is_over and not conclude_quickly(claim, rows):
+        with claim.write() as session:
+            submit(claim.context, session, CONCLUDE, claim.row)
+
+
+def _cost(session: Session, run: Run) -> int:
+    dataset = session.get_one(Dataset, run.dataset_id)
+    n_rows = run.selection.count(dataset)
+    width = dataset.n_features + sum(map(len, dataset.categories.values()))
+    loading = LOADING_PASSES * run.rule.pass_cost(n_rows, width)
+    return len(run.classifiers) * max(loading, run.rule.cost(run.params, n_rows, width))
+
+
+TRAIN = JobKind(
+    "train",
+    Run,
+    TRAINING,
+    _train,
+    cost=_cost,
+    is_due=lambda run: not CONCLUDE.is_due(run),
+    loading=WITH_EVERYTHING,
+)
+JOBS = [TRAIN, CONCLUDE]
+
+
+class _Turn:
+    def __init__(self, claim: Claim[Run], rows: EncodedRows, cores: ThreadPoolExecutor) -> None:
+        self._claim, self._run, self._context = claim, claim.row, claim.context
+        self._rows, self._cores = rows, cores
+        self._trainings: dict[int, Training] = {}
+        self._stops: dict[int, Stop] = {}
+        self._seconds = claim.row.train_seconds
+
+    def train(self) -> bool:
+        """Return True if training is over, and False if it goes on in another job."""
+        saved, cost = time.monotonic(), 0.0
+        while unfinished := self._take_up():
+            self._advance_until(time.monotonic() + CHECKPOINT_SECONDS)
+            if self._seconds >= self._run.params.max_seconds:
+                self._stops = dict.fromkeys(unfinished, Stop.MAX_SECONDS) | self._stops
+            gives_way = len(self._stops) < len(unfinished) and self._claim.should_give_way()
+            # Wide checkpoints are dear: spend at most a tenth of the time on them.
+            due = time.monotonic() - saved > 10 * cost
+            if due or gives_way or self._is_full() or not self._going():
+                start = time.monotonic()
+                self._checkpoint(gives_way)
+                saved = time.monotonic()
+                cost = saved - start
+            else:
+                self._claim.check()
+            if gives_way:
+                return False
+        return True
+
+    def _take_up(self) -> list[int]:
+        """Take up classifiers while there is room, and list all that are unfinished."""
+        run = self._run
+        unfinished = [one for one in run.classifiers if one.stop_reason is None]
+        for one in unfinished[:AT_ONCE]:
+            if one.classifier_index not in self._trainings:
+                self._trainings[one.classifier_index] = Training(
+                    self._rows.signed(one.label_code),
+                    run.params,
+                    one.checkpoint(),
+                    gram_bytes=GRAM_BYTES // min(AT_ONCE, len(run.classifiers)),
+                )
+        return [one.classifier_index for one in unfinished]
+
+    def _going(self) -> list[int]:
+        return [index for index in self._trainings if index not in self._stops]
+
+    def _advance_until(self, deadline: float) -> None:
+        start = time.monotonic()
+        deadline = min(deadline, start + self._run.params.max_seconds - self._seconds)
+        while going := self._going():
+            each = map if len(going) == 1 else self._cores.map
+            stops = each(Training.advance, [self._trainings[index] for index in going])
+            self._stops |= {index: stop for index, stop in zip(going, stops, strict=True) if stop}
+            if time.monotonic() >= deadline or self._is_full():
+                break
+        self._seconds += time.monotonic() - start
+
+    def _is_full(self) -> bool:
+        sizes = [(len(one.chunks), len(one.checkpoint.vector)) for one in self._trainings.values()]
+        return (
+            sum(count for count, _ in sizes) >= PENDING_CHUNKS
+            or sum(count * length for count, length in sizes) >= PENDING_CELLS
+        )
+
+    def _checkpoint(self, gives_way: bool) -> None:
+        run = self._run
+        # Packing is slow, and so comes before the transaction.
+        chunks = [
+            pack_chunk(run.id, index, chunk)
+            for index, training in self._trainings.items()
+            for chunk in training.take_chunks()
+        ]
+        run.trace_bytes += sum(len(chunk["content"]) for chunk in chunks)
+        if run.trace_bytes >= self._context.limits.trace_bytes:
+            unfinished = (one.classifier_index for one in run.classifiers if not one.stop_reason)
+            self._stops = dict.fromkeys(unfinished, Stop.MAX_TRACE_BYTES) | self._stops
+        updates_before = sum(one.updates for one in run.classifiers)
+        for index, training in self._trainings.items():
+            run.classifiers[index].record(training.checkpoint, training.predictor())
+        for index, stop in self._stops.items():
+            run.classifiers[index].stop_reason = stop
+            self._trainings.pop(index, None)
+        self._stops = {}
+        run.train_seconds, run.converged = self._seconds, has_converged(run)
+        with self._claim.write() as session:
+            if chunks:
+                session.execute(sa.insert(TraceChunk), chunks)
+            if gives_way:
+                self._claim.give_way(session)
+        updates = sum(one.updates for one in run.classifiers) - updates_before
+        self._context.tally.add("updates", amount=updates)

@@ -1,0 +1,61 @@
+"""What a job does for a run before it can train or conclude it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from novikoff.datasets import load_dataset
+from novikoff.jobs.model import Claim
+from novikoff.learning.loop.checkpoint import Checkpoint
+from novikoff.learning.loop.training import predictor_of
+from novikoff.runs import EncodedRows, Run, fit_encoding, pack_encoding, purge_if_deleted
+from novikoff.traces import copy_chunks
+from novikoff.training.checks import initial_vectors
+
+
+def copy_inherited_trace(claim: Claim[Run]) -> bool:
+    """Copy the trace of the run that this one continues. Return False if the job gave way."""
+    run, source_id = claim.row, claim.row.trace_source_id
+    while source_id and run.trace_source_id:
+        gives_way = claim.should_give_way()
+        with claim.write() as session:
+            if not copy_chunks(session, source_id, run.id):
+                run.trace_source_id = None
+            elif gives_way:
+                claim.give_way(session)
+                return False
+    if source_id:
+        purge_if_deleted(claim.context, source_id)
+    return True
+
+
+def load_rows(claim: Claim[Run]) -> EncodedRows:
+    """Give the run's rows. The first time, fit its encoding and store its start."""
+    context, run = claim.context, claim.row
+    dataset = load_dataset(context, run.dataset_id)
+    if run.classifiers[0].checkpoint_blob is not None:
+        return EncodedRows.of_run(context, run, dataset)
+    if run.encoding_blob is None:
+        encoding = fit_encoding(context, dataset, run.selection, run.params.standardize)
+        run.encoding_blob = pack_encoding(encoding)
+    rows = EncodedRows.of_run(context, run, dataset)
+    _record_start(run, rows)
+    with claim.write():
+        return rows
+
+
+def _record_start(run: Run, rows: EncodedRows) -> None:
+    first, rule, width = run.classifiers[0], run.rule, rows.encoding.width
+    if rule.rate_for_rows and getattr(run.params, rule.rate_parameter) is None:
+        rate: Any = rule.rate_for_rows(rows.signed(first.label_code), run.params.fit_bias)
+        run.params = replace(run.params, **{rule.rate_parameter: rate})
+    if first.predictor_blob is None:
+        starts = initial_vectors(run.params, len(run.classifiers), width)
+    else:  # From the run that this one continues, which may have had fewer features.
+        vectors = [one.predictor().coefficients for one in run.classifiers]
+        starts = [(np.pad(v[:-1], (0, width + 1 - len(v))), float(v[-1])) for v in vectors]
+    for classifier, (weights, bias) in zip(run.classifiers, starts, strict=True):
+        signed = rows.signed(classifier.label_code)
+        checkpoint = Checkpoint.start(signed, run.params, weights, bias)
+        classifier.record(checkpoint, predictor_of(checkpoint, signed, run.params))

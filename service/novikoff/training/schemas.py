@@ -1,0 +1,30 @@
+"""The request that starts a run."""
+
+from collections.abc import Mapping
+
+from marshmallow import ValidationError, fields, validates_schema
+
+from novikoff.datasets import NewDataset
+from novikoff.learning.params import DECLARATIONS
+from novikoff.runs import request_field
+from novikoff.web.fields import Text, name_field
+from novikoff.web.schemas import Body, doc
+
+
+class _Source(Body):
+    dataset_id = Text(load_default=None)
+    dataset = fields.Nested(
+        NewDataset, load_default=None, metadata=doc("A new dataset, in place of `dataset_id`.")
+    )
+    name = name_field("Any text to know the run by.")
+
+    @validates_schema
+    def _one_dataset(self, data: Mapping[str, object], **_: object) -> None:
+        given = (data["dataset_id"] is not None) + (data["dataset"] is not None)
+        if given > 1 or not (given or data.get("continue_from")):
+            raise ValidationError("Give either dataset_id or dataset, and not both.")
+
+
+TrainRequest = _Source.from_dict(
+    {name: request_field(name) for name in DECLARATIONS}, name="TrainRequest"
+)

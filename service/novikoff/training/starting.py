@@ -1,0 +1,117 @@
+"""Start a run: from the beginning, or from where another run ended."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.datasets import (
+    ALL_ROWS,
+    Dataset,
+    NewTable,
+    Selection,
+    describe_table,
+    label_text,
+    load_dataset,
+    positive_codes,
+    publishing,
+)
+from novikoff.db.ids import new_id
+from novikoff.db.tables import find
+from novikoff.errors import BusyError
+from novikoff.jobs.model import submit
+from novikoff.jobs.tables import Status
+from novikoff.learning.params import Params
+from novikoff.learning.rules import with_defaults
+from novikoff.runs import Classifier, Run, class_weights, fit_encoding
+from novikoff.training import continuing
+from novikoff.training.checks import check_params, initial_vectors
+from novikoff.training.job import TRAIN
+from novikoff.web import idempotency
+from novikoff.web.idempotency import Ticket
+
+
+def start_run(
+    context: Context,
+    source: str | NewTable | None,
+    name: str | None,
+    given: Mapping[str, object],
+    ticket: Ticket | None = None,
+    selection: Selection = ALL_ROWS,
+) -> str:
+    """Queue a run on a stored dataset, or store a new dataset with it. Return the run's id.
+
+    `given` holds the parameters that the request names, in their stored form.
+    """
+    parent_id = given.get("continue_from")
+    parent = continuing.load_parent(context, str(parent_id)) if parent_id else None
+    if isinstance(source, NewTable):
+        dataset = describe_table(source)
+        transaction = publishing(context, dataset, source.table)
+    else:
+        dataset_id = parent.dataset_id if source is None and parent else source or ""
+        dataset = load_dataset(context, dataset_id)
+        transaction = _keeping(context, dataset)
+
+    if parent is None:
+        run = _new_run(context, dataset, selection, with_defaults(Params.from_json(given)))
+    elif dataset.id == parent.dataset_id:
+        run = continuing.on_same_rows(context, parent, given)
+    else:
+        run = continuing.on_other_rows(context, parent, given, dataset, selection)
+    run.id, run.name, run.dataset_id = new_id(), name, dataset.id
+
+    with transaction as session:
+        if parent and run.trace_source_id:
+            # From here on, deleting it leaves its trace for this run.
+            find(session, Run, parent.id, with_for_update={"read": True})
+        # First, so that a retry gets its run although that run has filled the queue.
+        idempotency.remember(context, session, ticket, run.id)
+        _check_queue_has_room(context, session)
+        submit(context, session, TRAIN, run)
+        session.add(run)
+    return run.id
+
+
+@contextmanager
+def _keeping(context: Context, dataset: Dataset) -> Iterator[Session]:
+    with context.database.write() as session:
+        # The shared lock keeps the dataset from being deleted meanwhile.
+        find(session, Dataset, dataset.id, with_for_update={"read": True})
+        yield session
+
+
+def _check_queue_has_room(context: Context, session: Session) -> None:
+    context.database.take_turns(session, b"admit")
+    queued = sa.select(sa.func.count(Run.id)).filter_by(status=Status.QUEUED, hidden_since=None)
+    limit = context.limits.queued_runs
+    if session.execute(queued).scalar_one() >= limit:
+        raise BusyError(
+            f"{limit:,} runs are queued, which is the limit. Try again later, add workers, "
+            "or raise NOVIKOFF_MAX_QUEUED_RUNS.",
+            limit=limit,
+        )
+
+
+def _new_run(context: Context, dataset: Dataset, selection: Selection, params: Params) -> Run:
+    labels, codes = dataset.label_values, positive_codes(dataset, params.positive_label)
+    check_params(context, params, dataset)
+    run = Run(
+        params=params,
+        labels=labels,
+        selection_blob=selection.pack(),
+        own_encoding=True,
+        classifiers=[
+            Classifier(classifier_index=index, classifier=label_text(labels[code]), label_code=code)
+            for index, code in enumerate(codes)
+        ],
+    )
+    class_weights(context, run, dataset)  # It refuses a label that the dataset lacks.
+    width = dataset.n_features
+    if dataset.categories:
+        width = fit_encoding(context, dataset, selection, standardize=False).width
+    starts = initial_vectors(params, len(codes), width)
+    run.zero_start = not any(bias or (w is not None and w.any()) for w, bias in starts)
+    return run

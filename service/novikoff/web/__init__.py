@@ -1,0 +1,1 @@
+"""What all routes share: access, problems, paging, waiting, idempotency and OpenAPI."""

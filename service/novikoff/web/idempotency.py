@@ -1,0 +1,114 @@
+"""The `Idempotency-Key` header: create a thing once, however often it is asked for."""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import msgspec
+import sqlalchemy as sa
+from flask import Response, after_this_request, request
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from novikoff.context import Context
+from novikoff.db.tables import Base, now
+from novikoff.errors import InvalidError, quoted
+from novikoff.web.current import context
+
+_PATTERN = "^[ -~]{1,255}$"
+IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": (
+        "Makes the request safe to repeat. A retry creates nothing, and is answered with what the "
+        "first request created and `Idempotent-Replayed: true`. Another request with the same "
+        "key is refused with 422."
+    ),
+    "schema": {"type": "string", "pattern": _PATTERN},
+}
+
+
+class IdempotencyKey(Base):
+    __tablename__ = "idempotency_keys"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    """The SHA-256 of what the request asked for."""
+    subject_id: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+
+
+@dataclass(frozen=True)
+class Ticket:
+    key: str
+    fingerprint: str
+
+
+class _TakenError(Exception):
+    """A concurrent request with the same key has committed first."""
+
+
+def create_once(create: Callable[[Ticket | None], str], *payload: object) -> str:
+    """Give the id of what `create` makes, or made for the first request with this key.
+
+    `create` must call `remember`. `payload` is all that the request asks for beyond its path, as
+    bytes or as JSON values.
+    """
+    ticket = _ticket(payload)
+    if ticket is None:
+        return create(None)
+    first = _stored(ticket)
+    if first is None:
+        with contextlib.suppress(_TakenError):
+            return create(ticket)
+        first = _stored(ticket)
+    if first is None or first.fingerprint != ticket.fingerprint:
+        raise InvalidError(
+            f"Idempotency-Key: {quoted(ticket.key)} was first sent with another request. "
+            "Repeat that one unchanged, or use a new key."
+        )
+    after_this_request(_mark_replayed)
+    return first.subject_id
+
+
+def remember(context: Context, session: Session, ticket: Ticket | None, subject_id: str) -> None:
+    """Store the key in the transaction that creates the thing: both or neither will exist."""
+    if ticket is None:
+        return
+    insert = context.database.upsert(IdempotencyKey).values(
+        key=ticket.key, fingerprint=ticket.fingerprint, subject_id=subject_id
+    )
+    if session.scalar(insert.on_conflict_do_nothing().returning(IdempotencyKey.key)) is None:
+        raise _TakenError
+
+
+def forget_old(context: Context) -> None:
+    oldest = now() - timedelta(seconds=context.settings.idempotency_seconds)
+    with context.database.write() as session:
+        session.execute(sa.delete(IdempotencyKey).where(IdempotencyKey.created_at < oldest))
+
+
+def _ticket(payload: Iterable[object]) -> Ticket | None:
+    key = request.headers.get("Idempotency-Key")
+    if key is None:
+        return None
+    if not re.fullmatch(_PATTERN, key):
+        raise InvalidError("Idempotency-Key: it must be 1 to 255 ASCII characters, such as a UUID.")
+    digest = hashlib.sha256(request.path.encode())
+    for part in payload:
+        digest.update(
+            part if isinstance(part, bytes) else msgspec.json.encode(part, order="sorted")
+        )
+    return Ticket(key, digest.hexdigest())
+
+
+def _stored(ticket: Ticket) -> IdempotencyKey | None:
+    with context().database.read() as session:
+        return session.get(IdempotencyKey, ticket.key)
+
+
+def _mark_replayed(response: Response) -> Response:
+    response.headers["Idempotent-Replayed"] = "true"
+    return response

@@ -1,0 +1,160 @@
+"""A blueprint that parses strictly, and the conventions that routes share."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+import flask_smorest
+from flask import request
+from marshmallow import RAISE, Schema, ValidationError, fields
+from webargs.flaskparser import FlaskParser
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.limits import Limits
+from novikoff.web import bodies, waiting
+from novikoff.web.idempotency import IDEMPOTENCY_KEY
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+WorkAnswer = tuple[object, int, dict[str, str]]
+
+FILE = {"type": "string", "format": "binary"}
+PREFER = {
+    "name": "Prefer",
+    "in": "header",
+    "description": f"`wait=N` waits for the work to end, for up to {Limits.wait_seconds} seconds.",
+    "schema": {"type": "string"},
+    "example": "wait=30",
+}
+LOCATION = {"Location": {"description": "Where to GET it.", "schema": {"type": "string"}}}
+PENDING_HEADERS = LOCATION | {
+    "Retry-After": {
+        "description": "Seconds until it is worth asking.",
+        "schema": {"type": "integer"},
+    }
+}
+
+
+class _Parser(FlaskParser):
+    DEFAULT_UNKNOWN_BY_LOCATION: ClassVar = {"json": RAISE, "query": RAISE}  # type: ignore[misc]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._defaults: dict[Schema, dict[str, Any]] = {}
+
+    def parse(self, argmap: Any, req: Any = None, **options: Any) -> Any:
+        # Most requests have no query, and parsing none costs more than predicting a row.
+        if options["location"] != "query" or request.query_string:
+            return super().parse(argmap, req, **options)
+        if argmap not in self._defaults:
+            self._defaults[argmap] = super().parse(argmap, req, **options)
+        return dict(self._defaults[argmap])
+
+    def load_json(self, req: Any, schema: Schema) -> Any:
+        body = bodies.json_body()
+        return decode_object(body) if body else {}
+
+    def load_querystring(self, req: Any, schema: Schema) -> Any:
+        for name, values in req.args.lists():
+            if len(set(values)) > 1 and not isinstance(schema.fields.get(name), fields.List):
+                raise InvalidError(
+                    f"{quoted(name)}: it is given {len(values)} times. Give it once."
+                )
+        return super().load_querystring(req, schema)
+
+    def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
+        assert isinstance(error.messages, dict)
+        (by_field,) = error.messages.values()
+        raise ValidationError(by_field)
+
+
+class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
+    ARGUMENTS_PARSER = _Parser()
+
+    def __init__(self, tag: str, description: str, name: str | None = None) -> None:
+        """Folders that share a tag in the OpenAPI document tell their routes apart by `name`."""
+        super().__init__(name or tag, __name__, description=description)
+        self.tag = tag
+        self._with_query: set[str] = set()
+        self._waiting: set[str] = set()
+        self.before_request(self._check_request)
+
+    def operation(
+        self,
+        method: str,
+        rule: str,
+        problems: tuple[int, ...] = (),
+        waits: bool = False,
+        creates: bool = False,
+    ) -> Callable[[View], View]:
+        """Register a route. Its function's name is its operationId."""
+
+        def register(view: View) -> View:
+            declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])
+            if any(parameter["in"] == "query" for parameter in declared):
+                self._with_query.add(f"{self.name}.{view.__name__}")
+            documented = self.doc(operationId=view.__name__, tags=[self.tag])(view)
+            if waits:
+                self._waiting.add(f"{self.name}.{view.__name__}")
+            for header in [PREFER] * waits + [IDEMPOTENCY_KEY] * creates:
+                arguments = documented._apidoc.setdefault("arguments", {})
+                arguments.setdefault("parameters", []).append(header)
+            for status in (*problems, *[429] * waits):
+                documented = self.alt_response(status, response=HTTPStatus(status).name)(documented)
+            self.add_url_rule(rule, view.__name__, documented, methods=[method])
+            return view
+
+        return register
+
+    def _check_request(self) -> None:
+        if request.query_string and request.args and request.endpoint not in self._with_query:
+            raise InvalidError(
+                f"{quoted(next(iter(request.args)))}: this route takes no query parameters."
+            )
+        # Before the route does anything, so that a refused request has created nothing.
+        if request.endpoint in self._waiting and waiting.asked_seconds():
+            waiting.hold()
+
+    def query(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
+        """Pass the query's parameters to the route, by their names."""
+        return self._arguments(schema, location="query", **options)
+
+    def body(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
+        """Pass the fields of the JSON body to the route, by their names."""
+        return self._arguments(schema, **options)
+
+    def _arguments(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
+        # Given a class, the parser would build a schema for every request.
+        decorator: Callable[[View], View] = self.arguments(
+            schema(), **{"as_kwargs": True, **options}
+        )
+        return decorator
+
+    def response(self, status: int, schema: Any = None, **options: Any) -> Callable[[View], View]:
+        decorator: Callable[[View], View] = super().response(status, schema, **options)
+        return decorator
+
+    def work_response(self, schema: type[Schema], thing: str) -> Callable[[View], View]:
+        """Document a route that answers 202 until its work has ended."""
+        ended = self.response(200, schema, description=f"The {thing} has ended", headers=LOCATION)
+        pending = self.alt_response(
+            202, schema=schema, description=f"The {thing} is pending", headers=PENDING_HEADERS
+        )
+        return lambda view: ended(pending(view))
+
+    def alt_response(self, status: int, **options: Any) -> Callable[[View], View]:
+        return _in_place(super().alt_response(status, **options))
+
+    def doc(self, **entries: Any) -> Callable[[Any], Any]:
+        return _in_place(super().doc(**entries))
+
+
+def _in_place(decorator: Callable[[Any], Any]) -> Callable[[View], View]:
+    """Take only the documentation from a decorator that would add a call to every request."""
+
+    def document(view: View) -> View:
+        vars(view)["_apidoc"] = decorator(view)._apidoc
+        return view
+
+    return document

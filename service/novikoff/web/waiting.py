@@ -1,0 +1,106 @@
+"""Hold a request open until a job has ended, or while its answer is streamed.
+
+Such requests are limited in number, so that threads are always left for the quick ones.
+"""
+
+import contextlib
+import re
+import threading
+import time
+
+import sqlalchemy as sa
+from flask import Response, g, request
+
+from novikoff.context import Context
+from novikoff.db.ids import is_id
+from novikoff.errors import BusyError
+from novikoff.jobs.tables import PENDING, JobRow
+from novikoff.web import problems
+from novikoff.web.current import context
+
+# Shared among all who wait, so that they leave the interpreter to other requests.
+LOOKS_PER_SECOND = 250
+_waiting: set[int] = set()
+
+
+def _places(context: Context) -> threading.BoundedSemaphore:
+    return threading.BoundedSemaphore(context.limits.held_requests)
+
+
+def hold() -> None:
+    """Take one of the places for the rest of this request."""
+    if "held" in g:
+        return
+    places = context().instance(_places)
+    if not places.acquire(blocking=False):
+        limit = context().limits.held_requests
+        raise BusyError(
+            f"{limit:,} requests are waiting or streaming, which is the limit. Try again later, "
+            "ask without `Prefer: wait` or page by page, or raise NOVIKOFF_MAX_HELD_REQUESTS.",
+            limit=limit,
+        )
+    g.held = places
+
+
+def hold_if_streamed(response: Response) -> Response:
+    is_static_file = response.direct_passthrough
+    if response.status_code != 200 or not response.is_streamed or is_static_file:
+        return response
+    try:
+        hold()
+    except BusyError as error:
+        response.close()
+        return problems.problem(429, error.detail, **error.facts)
+    # A stream outlives its request's context.
+    response.call_on_close(g.pop("held").release)
+    return response
+
+
+def let_go() -> None:
+    if places := g.pop("held", None):
+        places.release()
+
+
+def asked_seconds() -> float | None:
+    """Read `Prefer: wait=N`. RFC 7240 has a server ignore a preference it cannot follow."""
+    found = re.search(
+        r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', request.headers.get("Prefer", ""), re.I
+    )
+    return min(float(found[1]), context().limits.wait_seconds) if found else None
+
+
+def prefers_async() -> bool:
+    return bool(re.search(r"(?:^|,)\s*respond-async\b", request.headers.get("Prefer", ""), re.I))
+
+
+def wait_for(table: type[JobRow], row_id: str, unasked: float = 0) -> None:
+    """Wait as long as the caller prefers, or `unasked` seconds if it does not say."""
+    asked = asked_seconds()
+    # A caller who did not ask to wait is not refused for want of a place.
+    with contextlib.suppress(BusyError) if asked is None else contextlib.nullcontext():
+        wait_up_to(table, row_id, unasked if asked is None else asked)
+
+
+def wait_up_to(table: type[JobRow], row_id: str, seconds: float) -> None:
+    """Look often at first, since most work is short, and then less and less."""
+    start = time.monotonic()
+    _waiting.add(threading.get_ident())
+    try:
+        while (waited := time.monotonic() - start) < seconds and _has_job(table, row_id):
+            hold()
+            pause = max(min(waited / 20, 0.2), len(_waiting) / LOOKS_PER_SECOND)
+            time.sleep(min(pause, seconds - waited))
+    finally:
+        _waiting.discard(threading.get_ident())
+
+
+def _has_job(table: type[JobRow], row_id: str) -> bool:
+    with context().database.read() as session:
+        return is_id(row_id) and bool(session.scalar(sa.select(table.job_id).filter_by(id=row_id)))
+
+
+def status_and_headers(status: str, location: str) -> tuple[int, dict[str, str]]:
+    """Say how to answer with work that may be pending."""
+    if status in PENDING:
+        return 202, {"Location": location, "Retry-After": "1"}
+    return 200, {"Location": location}
