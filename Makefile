@@ -3,25 +3,40 @@ VENV ?= .venv
 PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 
-.PHONY: run test test-faults test-clients test-browser test-packaging lint bench openapi lock
+# How many processes run the tests. With 0 they run in pytest's own, as a debugger needs.
+JOBS ?= auto
+# The tests of `make test`, as an expression of markers. If it is empty, all tests run.
+MARKERS ?= not (faults or clients or browser or packaging or upgrade)
+PYTEST = $(WITH_INDEX) $(BIN)/pytest --numprocesses $(JOBS)
+
+# The tests start Python hundreds of times, and each start would compile every module anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+# uv does not read pip's settings, so it is told of the index that pip is set up for.
+PIP_INDEX = $(shell $(BIN)/python -m pip config list | sed -n "s/.*\.index-url=//p" | head -n 1)
+WITH_INDEX = $(addprefix UV_DEFAULT_INDEX=,$(PIP_INDEX))
+UV_INSTALL = $(WITH_INDEX) $(BIN)/uv pip install --quiet
+INSTALL_HERE = $(UV_INSTALL) --python $(BIN)/python --constraint requirements.lock --editable
+
+.PHONY: run install compile test test-faults test-clients test-browser test-packaging test-upgrade \
+	lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
 
-test: $(VENV)/.dev
-	$(BIN)/pytest -m "not packaging and not faults and not clients and not browser" $(ARGS)
+install: $(VENV)/.clients
 
-test-faults: $(VENV)/.dev
-	$(BIN)/pytest -m faults $(ARGS)
+# Numba compiles the loops here once, or every test process would do so for itself.
+compile: $(VENV)/.dev
+	$(BIN)/python -m tests.support.preloaded
+
+test: compile
+	$(PYTEST) -m "$(MARKERS)" $(ARGS)
+
+test-faults test-clients test-browser test-packaging test-upgrade: test-%: compile
+	$(PYTEST) -m $* $(ARGS)
 
 test-clients: $(VENV)/.clients
-	$(BIN)/pytest -m clients $(ARGS)
-
-test-browser: $(VENV)/.dev
-	$(BIN)/pytest -m browser $(ARGS)
-
-test-packaging: $(VENV)/.dev
-	$(BIN)/pytest -m packaging $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -34,7 +49,7 @@ bench: $(VENV)/.dev $(PEERS)/.ready
 
 $(PEERS)/.ready: benchmarks/peers.txt | $(VENV)/.dev
 	$(PYTHON) -m venv $(PEERS)
-	$(BIN)/uv pip install --quiet --python $(PEERS)/bin/python --requirement $<
+	$(UV_INSTALL) --python $(PEERS)/bin/python --requirement $<
 	touch $@
 
 openapi: $(VENV)/.run
@@ -52,10 +67,13 @@ $(VENV)/.run: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+
+$(VENV)/.dev: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL_HERE) '.[dev]'
 	touch $@ $(VENV)/.run
 
 $(VENV)/.clients: $(VENV)/.dev
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[clients]'
+	$(INSTALL_HERE) '.[clients]'
 	touch $@

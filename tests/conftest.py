@@ -5,8 +5,16 @@ from pathlib import Path
 import pytest
 
 from tests.support import postgres
-from tests.support.service import Server, lacking
+from tests.support.service import Process, Server, lacking
 from tests.support.sql import querying
+
+pytest_plugins = ["tests.support.scheduling"]
+
+
+def pytest_configure():
+    Process.forks = True
+    # The threads of a numeric library spin while they wait, on cores that other tests need.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
 @pytest.fixture(scope="session")
@@ -28,9 +36,12 @@ def cluster():
     return postgres.Cluster
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+@pytest.fixture(scope="session")
 def new_database(request, tmp_path_factory):
-    """Give a context manager that makes an empty database, and yields its URL."""
+    """Give a context manager that makes an empty database, and yields its URL.
+
+    A test runs on SQLite and on Postgres, unless it is marked `one_database`.
+    """
     if request.param == "postgres":
         server_url = request.getfixturevalue("postgres_server")
         return lambda: postgres.scratch_database(server_url)
@@ -51,7 +62,7 @@ def database_url(new_database):
 
 @pytest.fixture(scope="session")
 def server(new_database, tmp_path_factory):
-    """`novikoff serve`, shared by all tests on one kind of database."""
+    """`novikoff serve`, shared by the tests that follow each other on one kind of database."""
     with new_database() as url, Server(tmp_path_factory.mktemp("server"), url) as running:
         yield running
         assert "Traceback" not in running.log, running.log

@@ -30,12 +30,14 @@ def shell(script, server, folder):
     return done.stdout
 
 
+@pytest.mark.one_database
 def test_the_readme_trains_xor(server, tmp_path):
     command = next(block for block in blocks("README.md", "sh") if block.startswith("curl"))
     run = json.loads(shell(command.replace("http://127.0.0.1:8000", server.url), server, tmp_path))
     assert json.loads(blocks("README.md", "json")[0]).items() <= run.items()
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     "page", ["docs/api.md", "docs/rules.md", "docs/serving.md", "docs/command-line.md"]
 )

@@ -1,5 +1,6 @@
 """Install the project as a user would, outside the checkout."""
 
+import shutil
 import subprocess
 import sys
 
@@ -10,34 +11,40 @@ from tests.support.service import Server
 
 pytestmark = pytest.mark.packaging
 
+UV = [sys.executable, "-m", "uv"]
+
 
 def call(*command):
     subprocess.run(command, check=True)
 
 
-def wheel(folder):
-    call(sys.executable, "-m", "build", "--outdir", folder / "dist", ROOT)
-    return next((folder / "dist").glob("*.whl"))
+def install(source, venv):
+    call(*UV, "pip", "install", "-q", "--python", venv, "-c", ROOT / "requirements.lock", source)
 
 
-def git_url(_):
-    return f"git+{ROOT.as_uri()}"
+def wheel(folder, venv):
+    """Its server compiles the loops for itself, as a user's does on its first start."""
+    call(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder / "dist", ROOT)
+    install(next((folder / "dist").glob("*.whl")), venv)
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_novikoff_migrates_and_trains(tmp_path, source):
-    tools = tmp_path / "venv" / "bin"
-    call(sys.executable, "-m", "venv", tools.parent)
-    call(
-        tools / "pip",
-        "install",
-        "-q",
-        "--no-compile",
-        "-c",
-        ROOT / "requirements.lock",
-        source(tmp_path),
-    )
-    with Server(tmp_path, "", command=[tools / "novikoff"]) as server:
+def git_url(_, venv):
+    """It is lent the checkout's compiled loops, which Numba takes only for the same source."""
+    install(f"git+{ROOT.as_uri()}", venv)
+    (packages,) = venv.glob("lib/*/site-packages")
+    for path in (ROOT / "service").rglob("*.nb[ci]"):
+        copy = packages / path.relative_to(ROOT / "service")
+        if copy.parents[1].is_dir():
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(path, copy)
+
+
+@pytest.mark.parametrize("install_from", [wheel, git_url])
+def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
+    venv = tmp_path / "venv"
+    call(*UV, "venv", "-q", "--python", sys.executable, venv)
+    install_from(tmp_path, venv)
+    with Server(tmp_path, "", command=[venv / "bin/novikoff"]) as server:
         assert server.api.train(LI_HANG)["classifiers"][0]["weights"] == [1, 1]
         for path in ("/", "/viewer/run/run.js", "/viewer/plotly.js"):
             assert server.api.get(path).status_code == 200

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.support.client import LI_HANG, WAIT, ok, problem
-from tests.support.service import Server
+from tests.support.embedded import embedded_with_worker
 
 
 def test_a_bound_is_computed_once_and_shared_with_runs(api):
@@ -37,6 +37,7 @@ def test_a_bound_that_overflows_is_null(api):
     assert "overflows" in bound["explanation"]
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("body", "words"),
     [
@@ -53,6 +54,7 @@ def test_a_bad_request_for_a_bound_names_its_cause(api, body, words):
     problem(api.post(f"/v1/datasets/{api.add(LI_HANG)['id']}/bound", json=body), 422, *words)
 
 
+@pytest.mark.one_database
 def test_a_bound_among_several_labels_needs_one_named(api):
     dataset = api.add({"features": [[0], [1], [2]], "labels": ["a", "b", "c"]})
     problem(api.post(f"/v1/datasets/{dataset['id']}/bound"), 422, "positive_label", '"c" (1)')
@@ -60,14 +62,14 @@ def test_a_bound_among_several_labels_needs_one_named(api):
 
 def test_a_search_that_ran_out_of_time_is_tried_again_when_more_is_allowed(tmp_path, database_url):
     wide = {"features": np.eye(70).tolist(), "labels": [True, False] * 35}
-    with Server(tmp_path, database_url, verdict_seconds=0) as server:
-        dataset_id = server.api.add(wide)["id"]
+    with embedded_with_worker(tmp_path, database_url, verdict_seconds=0) as api:
+        dataset_id = api.add(wide)["id"]
         path = f"/v1/datasets/{dataset_id}/bound"
         for body in ({}, {"positive_label": False}):
-            undecided = ok(server.api.post(path, json=body, headers=WAIT))
+            undecided = ok(api.post(path, json=body, headers=WAIT))
             assert undecided["separable"] is None
             assert "ran out of time" in undecided["explanation"]
-        run = server.api.train(dataset_id, positive_label=False)
-        assert (run["separable"], server.api.bound(run)["holds"]) == (True, True)
-    with Server(tmp_path, database_url, verdict_seconds=600) as server:
-        assert ok(server.api.post(path, headers=WAIT))["separable"] is True
+        run = api.train(dataset_id, positive_label=False)
+        assert (run["separable"], api.bound(run)["holds"]) == (True, True)
+    with embedded_with_worker(tmp_path, database_url, verdict_seconds=600) as api:
+        assert ok(api.post(path, headers=WAIT))["separable"] is True

@@ -15,6 +15,8 @@ from novikoff.training.schemas import TrainRequest
 from tests.support.client import ok
 from tests.support.service import Server, environment
 
+pytestmark = pytest.mark.one_database
+
 POINTS = b"x,y,label\n3,3,1\n4,3,1\n1,1,-1\n"
 XOR = b"a,b,label\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n"
 ENDLESS = b"x,label\n1000000,-1\n1000001,1\n"
@@ -23,7 +25,13 @@ ENDLESS = b"x,label\n1000000,-1\n1000001,1\n"
 def start(url, *arguments, **options):
     line = [sys.executable, "-m", "novikoff", "train", "--url", url, *map(str, arguments)]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen(line, **{"env": environment("")} | pipes | options)
+    options = {"env": environment("")} | pipes | options
+    return subprocess.Popen(line, preexec_fn=heed_ctrl_c, **options)
+
+
+def heed_ctrl_c():
+    """A shell has its background jobs ignore SIGINT, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def train(url, content, *arguments, **options):

@@ -41,6 +41,7 @@ def test_a_json_dataset_is_described_and_can_be_fetched_again(api):
     assert ok(api.get(response.headers["Location"])) == dataset
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     "sent",
     [
@@ -57,6 +58,7 @@ def test_a_file_comes_raw_or_as_a_part(api, sent):
     assert rows_of(api, dataset)[2] == {"row": 2, "features": [1, 1], "label": "no", "line": 4}
 
 
+@pytest.mark.one_database
 def test_the_label_column_is_chosen_by_query_or_by_form(api):
     content = b"kind,a\nx,1\ny,2\n"
     by_form = api.post(
@@ -117,6 +119,7 @@ def test_a_dataset_is_deleted_only_after_its_runs_and_leaves_nothing(api, sql):
         assert sql(f"SELECT 1 FROM {table} WHERE dataset_id = :id", id=run["dataset_id"]) == []
 
 
+@pytest.mark.one_database
 @pytest.mark.usefixtures("stores_nothing")
 @pytest.mark.parametrize(
     ("body", "status", "words"),
@@ -143,6 +146,7 @@ def test_a_bad_json_dataset_is_refused_with_its_cause(api, body, status, words):
     problem(api.post("/v1/train", content=f'{{"dataset": {body}}}', headers=JSON), status, *words)
 
 
+@pytest.mark.one_database
 @pytest.mark.usefixtures("stores_nothing")
 @pytest.mark.parametrize(
     ("content", "word"),
@@ -167,6 +171,7 @@ def test_an_inline_dataset_is_not_kept_if_its_run_is_refused(api):
     assert found["labels"] == [{"label": "3", "count": 2}, {"label": "5", "count": 1}]
 
 
+@pytest.mark.one_database
 @pytest.mark.usefixtures("stores_nothing")
 def test_an_upload_that_is_cut_off_is_refused(server):
     head = (
@@ -180,6 +185,7 @@ def test_an_upload_that_is_cut_off_is_refused(server):
     assert b"cut off" in answer
 
 
+@pytest.mark.one_database
 @pytest.mark.usefixtures("stores_nothing")
 def test_a_file_whose_end_cannot_be_checked_is_refused(api):
     problem(api.post("/v1/datasets", content=iter([CSV])), 411, "Content-Length")

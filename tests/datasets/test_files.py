@@ -25,6 +25,7 @@ def libsvm(features, labels):
     return file.getvalue()
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("name", FILES)
 def test_a_real_file_loads_trains_and_predicts_itself(api, real_file, name):
     label_column, width, counts = FILES[name]
@@ -43,6 +44,7 @@ def test_a_real_file_loads_trains_and_predicts_itself(api, real_file, name):
     assert np.equal(predicted, labels).mean() == run["training_accuracy"]
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("name", "options", "result", "margin", "bound"),
     [
@@ -61,6 +63,7 @@ def test_real_files_give_the_known_run_and_bound(
     assert (found["margin"], found["bound"]) == approx((margin, bound), rel=1e-7)
 
 
+@pytest.mark.one_database
 def test_agaricus_gets_all_of_its_test_file_right(api, real_file):
     run, test = (
         api.train(api.upload(real_file("agaricus.txt.train"))["id"]),
@@ -71,6 +74,7 @@ def test_agaricus_gets_all_of_its_test_file_right(api, real_file):
     ]
 
 
+@pytest.mark.one_database
 def test_wdbc_loses_its_id_column_and_has_the_known_bounds(api, real_file):
     dataset = api.upload(real_file("wdbc_kaggle.csv"), label_column="diagnosis")
     assert any('"id"' in warning for warning in dataset["warnings"])
@@ -81,6 +85,7 @@ def test_wdbc_loses_its_id_column_and_has_the_known_bounds(api, real_file):
     assert (raw["bound"], scaled["bound"]) == approx((1.44592898e16, 218_204_382), rel=1e-8)
 
 
+@pytest.mark.one_database
 def test_heart_scale_is_not_separable(api, real_file):
     assert api.train(api.upload(real_file("heart_scale"))["id"])["separable"] is False
 
@@ -111,6 +116,7 @@ def test_a_messy_file_trains_like_its_clean_numbers(api):
     assert predict_file(api, run, gzip.compress(b"colour;size\nblue;\nunseen;2\n;2\n")) == expected
 
 
+@pytest.mark.one_database
 def test_a_gap_at_prediction_follows_the_rule_that_the_dataset_was_read_with(api):
     content = b"size,label\n1,no\n5,yes\n"
     filling, strict = (
@@ -159,6 +165,7 @@ def test_a_million_features_stay_sparse_from_file_to_trace(api):
     problem(api.start(dataset["id"], standardize=True), 422, "standardize", "sparse")
 
 
+@pytest.mark.one_database
 def test_a_feature_that_training_never_saw_still_counts_in_a_distance(api):
     rbf, far = {"algorithm": "dual", "kernel": {"type": "rbf"}}, b"1 1:1 3:5\n-1 2:1\n"
     narrow, wide = (
@@ -174,6 +181,7 @@ def test_a_feature_that_training_never_saw_still_counts_in_a_distance(api):
     assert first["loss"] == second["loss"]
 
 
+@pytest.mark.one_database
 def test_a_feature_with_a_comma_in_its_name_can_be_chosen(api):
     dataset = {
         "features": [[1, 2, 3], [0, 0, 0]],

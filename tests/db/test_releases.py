@@ -12,7 +12,7 @@ from novikoff.db import schema
 from novikoff.db.database import Database
 from tests.db.recording import FOLDER, continued
 from tests.support.client import ok
-from tests.support.service import Server
+from tests.support.embedded import embedded_with_worker
 
 
 def typed(column, value):
@@ -58,8 +58,7 @@ def test_the_newest_schema_has_a_record():
 def test_a_recorded_database_gives_the_recorded_answers(tmp_path, database_url, path):
     record = json.loads(path.read_text())
     restore(database_url, path.stem, record["tables"])
-    with Server(tmp_path, database_url) as server:
-        api = server.api
+    with embedded_with_worker(tmp_path, database_url) as api:
         for route, then in record["reads"].items():
             assert as_then(ok(api.get(route)), then) == then
         for run_id, (rows, then) in record["predictions"].items():

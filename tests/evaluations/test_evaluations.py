@@ -42,6 +42,7 @@ def test_the_figures_are_scikit_learns_on_held_out_rows(server, api, monkeypatch
     assert batched["distance_loss"] == pytest.approx(found["distance_loss"])
 
 
+@pytest.mark.one_database
 def test_with_a_positive_label_the_rest_is_one_and_takes_in_unseen_labels(api):
     run = api.train(IRIS, positive_label=0)
     found = ok(post(api, run, IRIS | {"labels": [*IRIS["labels"][:-1], 7]}))
@@ -49,6 +50,7 @@ def test_with_a_positive_label_the_rest_is_one_and_takes_in_unseen_labels(api):
     assert (found["accuracy"], found["loss"], found["unseen_labels"]) == (1, 0, [7])
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("positive_label", [None, -1, 1])
 def test_two_labels_keep_their_names(api, positive_label):
     run = api.train(LI_HANG, positive_label=positive_label)
@@ -56,6 +58,7 @@ def test_two_labels_keep_their_names(api, positive_label):
     assert (found["labels"], found["confusion"]) == ([-1, 1], [[1, 0], [0, 2]])
 
 
+@pytest.mark.one_database
 def test_a_label_that_the_run_never_saw_is_mispredicted(api):
     found = ok(post(api, api.train(LI_HANG), LI_HANG | {"labels": [1, 1, 0]}))
     assert (found["labels"], found["unseen_labels"]) == ([-1, 0, 1], [0])
@@ -75,11 +78,13 @@ def test_another_file_is_encoded_as_the_training_file_was(api):
     assert ok(post(api, run, other["id"]))["loss"] == expected > 0
 
 
+@pytest.mark.one_database
 def test_a_sparse_file_may_be_wider_than_the_training_file(api):
     run = api.train(api.upload(b"1 1:3 2:3\n1 1:4 2:3\n-1 1:1 2:1\n")["id"])
     assert ok(post(api, run, api.upload(b"1 1:9 7:1\n-1 2:1\n")["id"]))["accuracy"] == 1
 
 
+@pytest.mark.one_database
 def test_a_dataset_that_does_not_fit_is_refused(api):
     run = api.train(LI_HANG, positive_label=1)
     problem(post(api, run, LI_HANG | {"labels": ["1", "1", "-1"]}), 422, '"-1", "1"', "-1, 1")
@@ -88,6 +93,7 @@ def test_a_dataset_that_does_not_fit_is_refused(api):
     problem(post(api, run, "0" * 28), 404, "no dataset")
 
 
+@pytest.mark.one_database
 def test_a_small_split_is_evaluated_however_its_types_were_detected(api):
     run = api.train(api.upload(b"a,b,label\n1,0,1\n1,9,2\n9,0,3+\n")["id"])
     numbers = api.upload(b"a,b,label\n1,0,1\n1,9,2\n1,9,4\n")
@@ -100,6 +106,7 @@ def test_a_small_split_is_evaluated_however_its_types_were_detected(api):
     assert ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body))["accuracy"] == 1
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("ours", [("True", "False"), (True, False)])
 @pytest.mark.parametrize("theirs", [("TRUE", "FALSE"), ("true", "false"), (True, False)])
 def test_labels_match_in_any_case(api, ours, theirs):
@@ -108,6 +115,7 @@ def test_labels_match_in_any_case(api, ours, theirs):
     assert (found["accuracy"], found["labels"]) == (1, [ours[1], ours[0]])
 
 
+@pytest.mark.one_database
 def test_labels_that_the_dataset_tells_apart_by_case_stay_apart(api):
     run = api.train(LI_HANG | {"labels": [True, True, False]})
     found = ok(post(api, run, LI_HANG | {"labels": ["True", "TRUE", "false"]}))

@@ -22,6 +22,7 @@ def check_documented_predict(api, run, rows):
     return model
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("kind", NUMERIC_RUNS)
 def test_the_json_is_enough_to_predict_from(api, kind):
     run, rows = numeric_run(api, kind)
@@ -40,6 +41,7 @@ def test_a_wide_model_lists_only_its_non_zero_weights(api):
     assert model["classifiers"][0]["sparse_weights"]["indices"] == [0, 1, 19_999]
 
 
+@pytest.mark.one_database
 def test_a_model_past_the_limit_or_without_weights_is_refused(server, api):
     with embedded(server.database_url, max_exported_numbers=1) as small:
         for form in ("json", "onnx"):
@@ -47,6 +49,7 @@ def test_a_model_past_the_limit_or_without_weights_is_refused(server, api):
     problem(export(api, api.train(LI_HANG, learning_rate=1e308)), 409, "failed")
 
 
+@pytest.mark.one_database
 def test_without_an_extra_the_route_says_which_to_install(server, api, monkeypatch):
     run = api.train(LI_HANG)
     for module in ("onnx", "pyarrow", "pyarrow.parquet"):

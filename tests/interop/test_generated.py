@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.client import ROOT
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.one_database]
 
 # It needs an older httpx than the project's, so uv gives it an environment of its own.
 GENERATOR = "openapi-python-client==0.29.1"

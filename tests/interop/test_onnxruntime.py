@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.models import NUMERIC_RUNS, as_typed, numeric_run
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.one_database]
 
 
 def check(api, run, rows):

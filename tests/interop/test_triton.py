@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.models import SHIRT_ROWS, SHIRTS, as_typed, named, numeric_run, point
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.one_database]
 
 
 @pytest.fixture

@@ -116,6 +116,7 @@ def test_wide_data_gets_its_verdict_too(api):
     assert len(api.bound(run)["witness"]["rows"]) <= 72
 
 
+@pytest.mark.one_database
 def test_positive_label_turns_the_classifier_round(api):
     (one,) = api.train(LI_HANG, positive_label=-1)["classifiers"]
     assert (one["positive_label"], one["weights"], one["bias"]) == (-1, [-1, -1], 3)
@@ -142,6 +143,7 @@ def test_a_million_epochs_may_be_written_as_a_float(api):
     assert api.train(LI_HANG, max_epochs=1e7, learning_rate=50)["params"]["max_epochs"] == 10**7
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("params", "words"),
     [

@@ -5,6 +5,7 @@ import numpy as np
 from sklearn.linear_model import Perceptron
 
 from tests.support.client import LI_HANG, XOR, ok, problem
+from tests.support.embedded import embedded
 from tests.support.service import Process, Server, environment, eventually
 
 
@@ -34,8 +35,7 @@ def test_a_run_goes_on_across_workers_as_if_never_stopped(tmp_path, database_url
     random = np.random.default_rng(4)
     features, labels = random.normal(size=(300, 60)), random.choice([0, 1], 300)
     dataset, epochs = {"features": features.tolist(), "labels": labels.tolist()}, 60_000
-    with Server(tmp_path, database_url, "--no-worker") as server:
-        api = server.api
+    with embedded(database_url) as api:
         run, cancelled = (ok(api.start(dataset, max_epochs=epochs), 202) for _ in range(2))
         assert api.run(run)["status"] == "queued"
         assert ok(api.get(f"/v1/runs/{run['id']}/trace")) == {

@@ -6,6 +6,8 @@ import pytest
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.models import SHIRT_ROWS, SHIRTS, as_typed, numeric_run, saved
 
+pytestmark = pytest.mark.one_database
+
 NPY = "application/x-npy"
 ROWS = np.array([[4, 4], [0, 1]])
 

@@ -32,6 +32,7 @@ def test_health_says_live_and_ready(api, name):
     assert ok(api.get(f"/v2/models/{name}/ready")) == {"name": name, "ready": True}
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("labels", "datatype"),
     [
@@ -55,6 +56,7 @@ def test_labels_keep_their_kind(api, labels, datatype):
     assert ok(api.get(f"/v2/models/{name}"))["outputs"][0]["datatype"] == datatype
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("datatype", ["FP16", "FP32", "FP64", "INT8", "INT32", "INT64", "UINT16"])
 @pytest.mark.parametrize("data", [[4, 4, 0, 1], [[4, 4], [0, 1]]])
 def test_numbers_of_any_type_may_be_flat_or_nested(api, name, datatype, data):
@@ -62,6 +64,7 @@ def test_numbers_of_any_type_may_be_flat_or_nested(api, name, datatype, data):
     assert [output["data"] for output in ok(reply)["outputs"]] == [[5, -2]]
 
 
+@pytest.mark.one_database
 def test_a_model_with_categories_takes_text(api):
     run = api.train(api.upload(SHIRTS)["id"])
     name = named(api, run)
@@ -82,6 +85,7 @@ def test_each_version_answers_with_its_own_run(api):
         error(api.get(f"/v2/models/{name}/versions/{version}/ready"), 404, "no version")
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
@@ -110,6 +114,7 @@ def test_a_bad_tensor_is_refused_with_its_fault(api, name, changes, words):
     error(infer(api, name, **changes), 400, words)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("more", "words"),
     [
@@ -125,6 +130,7 @@ def test_a_bad_request_is_refused_with_its_fault(api, name, more, words):
     error(infer(api, name, more), 400, words)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("datatype", "size", "data", "words"),
     [
@@ -142,6 +148,7 @@ def test_bad_binary_data_is_refused_with_its_fault(api, name, datatype, size, da
     error(api.post(path, content=head + data, headers={LENGTH: str(len(head))}), 400, words)
 
 
+@pytest.mark.one_database
 def test_every_error_has_the_protocols_form(server, api, name):
     path = f"/v2/models/{name}/infer"
     error(infer(api, "nothing"), 404, "no model")

@@ -10,6 +10,7 @@ def run(server):
     return server.api.train(LI_HANG | {"feature_names": ["b", "a"]})
 
 
+@pytest.mark.one_database
 def test_a_score_of_zero_is_not_positive(api, run):
     assert api.predict(run, [[4, 4], [1, 2]]) == {
         "labels": [1, -1],
@@ -18,6 +19,7 @@ def test_a_score_of_zero_is_not_positive(api, run):
     }
 
 
+@pytest.mark.one_database
 def test_names_are_matched_whatever_their_order(api):
     run = api.train(
         {"features": [[1, 0], [0, 1]], "labels": ["b", "a"], "feature_names": ["b", "a"]}
@@ -31,10 +33,12 @@ def test_any_step_predicts_with_its_own_weights(api, run):
         assert api.predict(run, [[2, 5]], step=step["step"])["scores"] == [[expected]]
 
 
+@pytest.mark.one_database
 def test_there_is_no_distance_where_the_weights_are_zero(api):
     assert api.predict(api.train(XOR), [[1, 1]])["distances"] == [[None]]
 
 
+@pytest.mark.one_database
 def test_a_rest_of_several_labels_is_null(api):
     run = api.train({"features": [[0], [5], [6]], "labels": ["a", "b", "c"]}, positive_label="a")
     assert api.predict(run, [[0], [6]])["labels"] == ["a", None]
@@ -48,6 +52,7 @@ def test_a_deleted_run_stops_predicting(api):
     problem(api.post(f"/v1/runs/{run['id']}/predict", json={"features": [[1, 1]]}), 404)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("body", "words"),
     [

@@ -1,15 +1,18 @@
 """An HTTP client that holds every JSON answer to openapi.yaml."""
 
 import re
+import ssl
 from functools import cache
 from pathlib import Path
 
 import httpx
 import yaml
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 ROOT = Path(__file__).parents[2]
 WAIT = {"Prefer": "wait=60"}
+# No proxy, and no certificates, which httpx would otherwise load anew for each client.
+PLAIN_HTTP = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 
 LI_HANG = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
 XOR = {"features": [[0, 0], [0, 1], [1, 0], [1, 1]], "labels": [-1, 1, 1, -1]}
@@ -27,9 +30,13 @@ def slow_and_sparing(n_rows=50_000):
     }
 
 
+def openapi_document():
+    return yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
+
+
 @cache
 def _document():
-    document = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
+    document = openapi_document()
     # Callers must expect new fields, but every field that is sent must be documented.
     for schema in document["components"]["schemas"].values():
         if "properties" in schema and "detail" not in schema["properties"]:
@@ -37,23 +44,29 @@ def _document():
     return document
 
 
+@cache
+def _validator(path, method, status, media_type):
+    document = _document()
+    declared = document["paths"][path][method]["responses"]
+    answer = declared.get(status, declared["default"])
+    if "$ref" in answer:
+        answer = document["components"]["responses"][answer["$ref"].rpartition("/")[2]]
+    schema = answer["content"][media_type]["schema"]
+    return Draft202012Validator(schema | {"components": document["components"]})
+
+
 def _check_against_document(response):
     media_type = response.headers.get("Content-Type", "")
     if not re.fullmatch(r"application/(problem\+)?json", media_type):
         return
-    document, request = _document(), response.request
-    for path, operations in document["paths"].items():
-        operation = operations.get(request.method.lower())
-        if operation and re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), request.url.path):
-            declared = operation["responses"]
-            assert response.is_error or str(response.status_code) in declared
-            answer = declared.get(str(response.status_code), declared["default"])
-            if "$ref" in answer:
-                answer = document["components"]["responses"][answer["$ref"].rpartition("/")[2]]
-            schema = answer["content"][media_type]["schema"]
+    request, status = response.request, str(response.status_code)
+    method, asked = request.method.lower(), request.url.path
+    for path, operations in _document()["paths"].items():
+        if method in operations and re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), asked):
+            assert response.is_error or status in operations[method]["responses"]
+            validator = _validator(path, method, status, media_type)
             response.read()
             if len(response.content) < 100_000:
-                validator = Draft202012Validator(schema | {"components": document["components"]})
                 validator.validate(response.json())
 
 
@@ -82,7 +95,7 @@ def problem(response, status, *words):
 class Client(httpx.Client):
     def __init__(self, url, **options):
         hooks = {"response": [_check_against_document]}
-        super().__init__(base_url=url, timeout=120, trust_env=False, event_hooks=hooks, **options)
+        super().__init__(base_url=url, timeout=120, event_hooks=hooks, **PLAIN_HTTP, **options)
 
     def add(self, dataset):
         return ok(self.post("/v1/datasets", json=dataset), 201)

@@ -13,7 +13,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.client import Client
+from tests.support.client import PLAIN_HTTP, Client
+from tests.support.forking import ForkedCommand
 
 START_SECONDS = 180
 
@@ -59,14 +60,22 @@ def frozen(process, database):
 class Process:
     """One `novikoff` command, in a process group of its own."""
 
+    # The tests turn this on. A benchmark must measure the command as a user starts it.
+    forks = False
+
     def __init__(self, folder, database_url, *arguments, command=None, **settings):
         self.database_url, self._is_killed = database_url, False
         self._log = folder / f"{arguments[0]}-{time.time_ns()}.log"
+        self._log.touch()
+        variables = environment(database_url, **settings)
+        if self.forks and not command:
+            self.process = ForkedCommand(arguments, folder, variables, self._log)
+            return
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [*(command or [sys.executable, "-m", "novikoff"]), *arguments],
                 cwd=folder,
-                env=environment(database_url, **settings),
+                env=variables,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -110,6 +119,8 @@ class Process:
         if not self._is_killed:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
+            # A forked process may not have made its group yet.
+            self.process.kill()
         self._is_killed = True
         self.process.wait()
 
@@ -135,7 +146,7 @@ class Server(Process):
     def is_ready(self):
         assert self.process.poll() is None, self.log
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", trust_env=False).is_success
+            return httpx.get(f"{self.url}/readyz", **PLAIN_HTTP).is_success
         return False
 
     def kill(self):

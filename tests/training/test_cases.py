@@ -21,6 +21,7 @@ def check_bound(bound, radius_squared, margin, value):
     assert (bound["applies"], bound["holds"], bound["witness"]) == (True, True, None)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("dataset", "fit_bias", "result", "figures"),
     [
@@ -71,6 +72,7 @@ def test_li_hang_has_the_textbook_trace(api):
     ]
 
 
+@pytest.mark.one_database
 def test_a_reference_gets_its_own_margin_and_bound(api):
     run, body = api.train(LI_HANG), {"reference": {"weights": [1, 1], "bias": -3}}
     of_run = ok(api.post(f"/v1/runs/{run['id']}/bound", json=body))
@@ -99,17 +101,20 @@ def test_xor_cycles_and_all_four_rows_are_the_witness(api):
     )
 
 
+@pytest.mark.one_database
 def test_a_late_cycle_is_found_at_its_first_repeat(api):
     features = [[2, 1], [1, -1], [3, -3], [1, 2], [2, 0]]
     (one,) = api.train({"features": features, "labels": [-1, -1, -1, -1, 1]})["classifiers"]
     assert (one["stop_reason"], one["epochs"], one["weights"]) == ("cycle", 11, [1, 0])
 
 
+@pytest.mark.one_database
 def test_a_far_row_does_not_fake_a_witness(api):
     run = api.train({"features": [[0], [1], [2], [1e14]], "labels": [-1, -1, 1, 1]})
     assert run["separable"] is True
 
 
+@pytest.mark.one_database
 def test_a_timestamp_beside_a_tiny_column_is_separable(api):
     signs = [1 if row % 3 else -1 for row in range(200)]
     features = [
@@ -119,17 +124,20 @@ def test_a_timestamp_beside_a_tiny_column_is_separable(api):
     assert (run["converged"], run["separable"]) == (False, True)
 
 
+@pytest.mark.one_database
 def test_data_that_needs_a_bias_is_told_so(api):
     run = api.train({"features": [[1], [2]], "labels": [-1, 1]}, fit_bias=False)
     assert run["separable"] is False
     assert "separable with a bias" in run["explanation"]
 
 
+@pytest.mark.one_database
 def test_the_bias_is_one_number(api):
     run = api.train({"features": [[1, 1, 1], [-1, -1, -1]], "labels": [1, -1]})
     assert api.steps(run)[0]["bias"] == 1
 
 
+@pytest.mark.one_database
 def test_setosa_against_the_rest_converges(api):
     run = api.train(bundled(load_iris), positive_label=0)
     (one,) = run["classifiers"]
@@ -144,6 +152,7 @@ def test_raw_breast_cancer_is_separable_yet_hits_the_cap(api):
     check_bound(api.bound(run), 24_747_613.9, 4.13707301e-5, 1.44592898e16)
 
 
+@pytest.mark.one_database
 def test_iris_csv_setosa(api, real_file):
     run = api.train(api.upload(real_file("iris.csv"))["id"], positive_label="Iris-setosa")
     (one,) = run["classifiers"]
@@ -151,6 +160,7 @@ def test_iris_csv_setosa(api, real_file):
     check_bound(api.bound(run), 124.46, 0.749117332, 221.783946)
 
 
+@pytest.mark.one_database
 def test_banknote_hits_the_cap_with_a_short_witness(api, real_file):
     run = api.train(api.upload(real_file("banknote_authentication.csv"))["id"])
     (one,) = run["classifiers"]
@@ -164,6 +174,7 @@ def test_banknote_hits_the_cap_with_a_short_witness(api, real_file):
     assert len(api.bound(run)["witness"]["rows"]) <= 6
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("name", "label"),
     [("ionosphere.csv", None), ("iris.csv", "Iris-versicolor"), ("iris.csv", "Iris-virginica")],

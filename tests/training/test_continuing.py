@@ -53,6 +53,7 @@ def test_a_run_with_nothing_left_to_do_is_refused(api):
     problem(go_on(api, api.train(LI_HANG, max_epochs=2)), 409, "raise it above 2")
 
 
+@pytest.mark.one_database
 def test_only_caps_name_and_dataset_may_differ(api):
     run = api.train(LI_HANG, max_epochs=2)
     problem(go_on(api, run, max_epochs=9, learning_rate=2), 422, "learning_rate and continue_from")
@@ -87,6 +88,7 @@ def test_new_rows_start_a_new_trace_from_the_old_weights_and_encoding(api):
         )
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("dataset", "words"),
     [
@@ -100,6 +102,7 @@ def test_a_dataset_of_another_shape_is_refused(api, dataset, words):
     problem(go_on(api, run, dataset=dataset), 422, *words)
 
 
+@pytest.mark.one_database
 def test_a_dual_run_cannot_move_to_other_rows(api):
     problem(go_on(api, api.train(LI_HANG, algorithm="dual"), dataset=LI_HANG), 422, "clash")
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.client import LI_HANG, WAIT, XOR, ok
 
+pytestmark = pytest.mark.one_database
+
 YEARS = {"features": [[1990], [1995], [2005], [2010]], "labels": [0, 0, 1, 1]}
 FAR = {"features": [[100], [-100]], "labels": [1, -1]}
 ADALINE = {"algorithm": "adaline"}

@@ -61,6 +61,7 @@ def test_a_quadratic_kernel_separates_xor(api):
     problem(api.post(f"/v1/runs/{run['id']}/bound", json=reference), 422, "kernel")
 
 
+@pytest.mark.one_database
 def test_an_rbf_kernel_separates_what_a_line_cannot(api):
     run = api.train(
         bundled(datasets.load_iris), algorithm="dual", kernel={"type": "rbf", "gamma": 2}
@@ -87,6 +88,7 @@ def test_batch_takes_one_step_an_epoch(api):
     assert (bound["separable"], bound["applies"], bound["holds"]) == (True, False, None)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("labels", [[1, 1, -1], [1, 1, 0]])
 def test_adaline_trains_on_plus_and_minus_one(api, labels):
     run = api.train(
@@ -144,6 +146,7 @@ def test_the_pocket_holds_the_best_step_of_the_trace(api, real_file):
     assert one["training_errors"] <= best_epoch["classifiers"][0]["training_errors"] == fewest
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("loader", LOADERS)
 def test_each_rule_agrees_with_scikit_learn(api, loader):
     features, labels = loader(return_X_y=True)
@@ -229,6 +232,7 @@ def test_a_given_start_is_step_zero(api):
     assert (bound["applies"], "does not cover" in bound["explanation"]) == (False, True)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("order", ["shuffle", "random_mistake"])
 def test_the_seed_decides_the_trace(api, order):
     dataset = api.add(bundled(datasets.load_wine))["id"]
@@ -240,6 +244,7 @@ def test_the_seed_decides_the_trace(api, order):
     assert first == same != other
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     "params", [{}, {"order": "shuffle"}, {"order": "random_mistake"}, QUADRATIC]
 )
@@ -273,6 +278,7 @@ def test_losses_come_with_steps_in_every_format(api):
     assert (float(row["loss"]), float(row["cosine"])) == (7, first["theorem"]["cosine"])
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("params", "words"),
     [

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.conftest import lacking
-from tests.support.service import Server
+from tests.support.service import Server, lacking
 from tests.viewer import chromium
 from tests.viewer.visit import Visit
 

@@ -2,6 +2,14 @@ import pytest
 
 from tests.support.client import problem
 
+pytestmark = pytest.mark.one_database
+
+
+@pytest.fixture
+def api(server):
+    """With no browser to serve, the server of the other tests will do."""
+    return server.api
+
 
 @pytest.mark.parametrize("path", ["/", "/viewer/index.html"])
 def test_the_page_may_use_nothing_inline_and_no_other_server(api, path):

@@ -1,16 +1,15 @@
 import re
 
 import pytest
-import yaml
 
 from novikoff.errors import SetupError
 from novikoff.server.api import free_address
 from novikoff.settings import Settings
-from tests.support.client import LI_HANG, ROOT, ok, problem
+from tests.support.client import LI_HANG, ok, openapi_document, problem
 from tests.support.embedded import embedded
 from tests.support.service import free_port
 
-DOCUMENT = yaml.safe_load((ROOT / "openapi.yaml").read_text())
+DOCUMENT = openapi_document()
 
 
 @pytest.fixture(scope="module")
@@ -57,16 +56,19 @@ def test_anything_else_is_refused(locked, header):
     problem(locked.get("/v1/runs", headers={"Authorization": header}), 401, "API key")
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("host", ["localhost:9", "127.0.0.1", "[::1]:8000", "app.localhost"])
 def test_without_a_key_the_names_of_this_machine_are_served(api, host):
     ok(api.get("/v1/runs", params={"limit": 1}, headers={"Host": host}))
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("host", ["a.example", "localhost.a.example:80", "127.0.0.1.a.example"])
 def test_without_a_key_a_foreign_host_name_is_refused(api, host):
     problem(api.get("/v1/runs", headers={"Host": host}), 403, "NOVIKOFF_API_KEYS")
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     "headers",
     [
@@ -82,6 +84,7 @@ def test_without_a_key_another_site_cannot_write(api, headers):
     ok(api.get("/healthz", headers=headers))
 
 
+@pytest.mark.one_database
 def test_the_servers_own_pages_can_write(api, server):
     for headers in ({"Origin": server.url}, {"Sec-Fetch-Site": "same-origin"}):
         ok(api.post("/v1/datasets", json=LI_HANG, headers=headers), 201)
@@ -100,6 +103,7 @@ def test_an_address_beyond_loopback_needs_a_key_or_the_opt_out():
         assert free_address(settings, "0.0.0.0", free_port()) == "0.0.0.0"
 
 
+@pytest.mark.one_database
 def test_a_refusal_that_leaves_the_body_unread_ends_the_connection_openly(api):
     for _ in range(20):
         refused = api.post("/v1/nothing", json=LI_HANG)

@@ -1,14 +1,13 @@
 import re
 
 import pytest
-import yaml
 from openapi_spec_validator import validate
 
 from novikoff.server.app import openapi_yaml
-from tests.support.client import LI_HANG, ROOT, WAIT, ok, problem
+from tests.support.client import LI_HANG, ROOT, WAIT, ok, openapi_document, problem
 from tests.support.models import named
 
-DOCUMENT = yaml.safe_load((ROOT / "openapi.yaml").read_text())
+DOCUMENT = openapi_document()
 
 
 def test_openapi_yaml_is_what_the_code_generates():
@@ -35,6 +34,7 @@ def test_the_documented_examples_work(api):
     assert tried >= 8
 
 
+@pytest.mark.one_database
 def test_the_docs_page_needs_nothing_from_elsewhere(api):
     page = api.get("/docs")
     assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
@@ -59,6 +59,7 @@ def test_an_unknown_id_is_404_on_every_route(api, unknown):
     problem(api.start(unknown), 404, "no dataset")
 
 
+@pytest.mark.one_database
 def test_errors_of_http_itself_are_problems_too(api):
     problem(api.get("/v1/nothing"), 404, "/docs")
     wrong_method = api.get("/v1/train")

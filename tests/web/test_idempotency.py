@@ -90,6 +90,7 @@ def test_concurrent_retries_leave_no_part_of_a_dataset_of_several_commits(api, s
     assert (ids, len(ids)) == (named(sql, "datasets", key), 1)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("bad", [b"", b"x" * 256, "é".encode()])
 def test_a_key_must_be_short_ascii(api, bad):
     problem(api.start(LI_HANG, {"Idempotency-Key": bad}), 422, "255 ASCII")
