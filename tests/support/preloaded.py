@@ -3,13 +3,13 @@
 import gc
 
 import novikoff.cli
-import novikoff.processes.server  # noqa: F401
-from novikoff.learning.recipe import Algorithm
-from novikoff.learning.warming import warm_up
-from novikoff.operations import setup
+import novikoff.server.api
+import novikoff.server.supervision
+import novikoff.server.worker  # noqa: F401
+from novikoff.learning.warming import warm_up_reading, warm_up_training
 
-setup.warm_up_readers()
-warm_up()
-warm_up(Algorithm.DUAL)
+for is_dual in (False, True):
+    warm_up_training(is_dual)
+    warm_up_reading(is_dual)
 # Or each collection in a forked process would go through all that was imported.
 gc.freeze()
