@@ -6,9 +6,10 @@ import signal
 import subprocess
 import sys
 
+import click
 import pytest
 
-from novikoff.client import command
+from novikoff.client import flags
 from novikoff.datasets.schemas import UploadQuery
 from novikoff.runs import KernelSchema
 from novikoff.training.schemas import TrainRequest
@@ -41,18 +42,59 @@ def train(url, content, *arguments, **options):
 
 
 def test_every_option_of_the_api_has_a_flag():
-    assert command.UPLOAD.keys() == UploadQuery().fields.keys() - {"name"}
-    assert command.TRAINING.keys() == TrainRequest().fields.keys() - {
-        "dataset",
-        "dataset_id",
-        "kernel",
-    }
-    assert command.KERNEL.keys() - {"kernel"} == KernelSchema().fields.keys() - {"type"}
+    def names(group):
+        return {flag.name for flag in group}
+
+    assert names(flags.UPLOAD) == UploadQuery().fields.keys() - {"name"}
+    assert names(flags.TRAINING) == TrainRequest().fields.keys() - {"dataset", "dataset_id"}
+    assert names(flags.KERNEL) == KernelSchema().fields.keys() - {"type"}
+
+
+@pytest.mark.parametrize(
+    ("words", "value"),
+    [
+        ("--seed 9007199254740993", 2**53 + 1),
+        ("--max-epochs 1e6", 10**6),
+        ("--learning-rate 0.5", 0.5),
+        ("--no-standardize", False),
+        ("--order shuffle", "shuffle"),
+        ("--positive-label 01", "01"),
+        ("--class-weight balanced", "balanced"),
+        ('--class-weight {"a":2}', {"a": 2}),
+        ("--initial-weights [1,2]", [1, 2]),
+        ("--initial-bias [1,2]", [1, 2]),
+    ],
+)
+def test_a_flag_reads_its_parameter_s_type_and_the_others_stay_unset(words, value):
+    command = click.Command("train", params=flags.TRAINING)
+    read = command.make_context("train", words.split()).params.values()
+    assert [one for one in read if one is not None] == [value]
+
+
+@pytest.mark.parametrize("words", ["--seed 1.5", "--order up", "--initial-bias [", "--kernel x"])
+def test_a_value_of_the_wrong_type_is_a_fault_in_the_command_line(words):
+    flag, value = words.split()
+    with pytest.raises(click.BadParameter) as raised:
+        click.Command("train", params=flags.TRAINING).make_context("train", [flag, value])
+    assert flag in raised.value.format_message()
+
+
+def test_the_command_starts_without_the_server_s_libraries():
+    script = "import sys, novikoff.cli, novikoff.client.training; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"flask", "numba", "numpy", "sqlalchemy"} & set(loaded)
+
+
+def test_an_unknown_rule_is_refused_with_the_server_s_list_before_the_upload(server, api):
+    names = ", ".join(repr(rule["name"]) for rule in ok(api.get("/v1/rules"))["rules"])
+    code, out, err = train(server.url, b"", "--algorithm", "svm", "--json")
+    assert (code, out) == (2, "")
+    assert f"Invalid value for '--algorithm': 'svm' is not one of {names}." in err
 
 
 def test_json_is_one_object_and_options_reach_the_server(server):
-    flags = "--json --positive-label -1.0 --max-epochs 1e3 --drop y --algorithm dual --kernel rbf"
-    code, out, _ = train(server.url, POINTS, *flags.split(), "--gamma", 2, "--no-fit-bias")
+    line = "--json --positive-label -1.0 --max-epochs 1e3 --drop y --algorithm dual --kernel rbf"
+    code, out, _ = train(server.url, POINTS, *line.split(), "--gamma", 2, "--no-fit-bias")
     found = json.loads(out)
     assert (code, found["error"], found["dataset"]["feature_names"]) == (0, None, ["x"])
     expected = {"positive_label": -1, "kernel": {"type": "rbf", "gamma": 2}, "fit_bias": False}
@@ -129,8 +171,8 @@ def test_the_label_column_is_named_and_advice_names_flags(server):
 def test_a_terminal_shows_progress_and_ctrl_c_says_how_to_cancel(server, api, tmp_path, ending):
     (tmp_path / "endless.csv").write_bytes(ENDLESS)
     screen, terminal = pty.openpty()
-    flags = ("--max-epochs", "1e15", "--max-seconds", 60)
-    with start(server.url, tmp_path / "endless.csv", *flags, stderr=terminal) as process:
+    line = ("--max-epochs", "1e15", "--max-seconds", 60)
+    with start(server.url, tmp_path / "endless.csv", *line, stderr=terminal) as process:
         os.close(terminal)
         shown = b""
         while not re.search(rb"Training.*epoch [1-9]", shown):

@@ -4,18 +4,20 @@ import json
 import re
 import shlex
 import time
-from typing import Any, Self
+from typing import Any
 
 import click
 import httpx
 
-from novikoff.client.outcomes import CommandError, Exit
+from novikoff.client.exit_codes import CommandError, Exit
+
+Json = dict[str, Any]
 
 # A run outlives a restart of the server, so watching it should too.
-PATIENCE_SECONDS = 30
+RETRY_SECONDS = 30
 # Reading a large upload takes the server minutes, during which it says nothing.
 _TIMEOUT = httpx.Timeout(600, connect=10)
-_PASSING = {429, 502, 503, 504}
+_TRANSIENT = {429, 502, 503, 504}
 
 
 class Connection:
@@ -38,39 +40,34 @@ class Connection:
             trust_env=base.host not in ("127.0.0.1", "localhost", "::1"),
         )
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._http.close()
 
-    def get(self, path: str, wait: float = 0, **query: Any) -> dict[str, Any]:
+    def get(self, path: str, wait: float = 0, **query: Any) -> Json:
         headers = {"Prefer": f"wait={wait}"} if wait else {}
         deadline = None
         while True:
             try:
                 return self.send("GET", path, params=query, headers=headers)
-            except _PassingError:
-                deadline = deadline or time.monotonic() + PATIENCE_SECONDS
+            except _TransientError:
+                deadline = deadline or time.monotonic() + RETRY_SECONDS
                 if time.monotonic() > deadline:
                     raise
                 headers = {}  # A server with no room to hold a request may still answer one.
                 time.sleep(1)
 
-    def post_json(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+    def post_json(self, path: str, body: Json) -> Json:
         # Unlike httpx, this lets NaN through, and the server then names the field.
-        content = json.dumps(body)
-        return self.send(
-            "POST", path, content=content, headers={"Content-Type": "application/json"}
-        )
+        content, headers = json.dumps(body), {"Content-Type": "application/json"}
+        return self.send("POST", path, content=content, headers=headers)
 
-    def send(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+    def send(self, method: str, path: str, **options: Any) -> Json:
         try:
             response = self._http.request(method, path, **options)
         except UnicodeError:
             raise click.UsageError("An option holds bytes that are not valid text.") from None
         except httpx.RequestError as error:
-            raise _PassingError(
+            raise _TransientError(
                 Exit.NO_ANSWER,
                 f"No answer from {self.url}: {str(error).rstrip('.') or type(error).__name__}. "
                 "Start a server with `novikoff serve`, or name one with --url.",
@@ -82,15 +79,15 @@ class Connection:
         words = ["curl", *["-X", method] * (method != "GET"), shlex.quote(self.url + path)]
         return " ".join(words + ['-H "Authorization: Bearer $NOVIKOFF_API_KEY"'] * self._has_key)
 
-    def _content(self, response: httpx.Response) -> dict[str, Any]:
+    def _content(self, response: httpx.Response) -> Json:
         status = response.status_code
         try:
             body = response.json()
         except ValueError:
             body = None
-        if isinstance(body, dict) and response.is_success and body.keys() & {"id", "rows"}:
+        if isinstance(body, dict) and response.is_success and body.keys() & {"id", "rows", "rules"}:
             return body
-        kind = _PassingError if status in _PASSING else CommandError
+        kind = _TransientError if status in _TRANSIENT else CommandError
         if not (isinstance(body, dict) and response.is_error and "detail" in body):
             detail = f"{self.url} answered {status}, but not as Novikoff does. Check --url."
             raise kind(Exit.NO_ANSWER, detail)
@@ -99,5 +96,5 @@ class Connection:
         raise kind(Exit.REFUSED if status < 500 else Exit.NO_ANSWER, f"{body['detail']}{advice}")
 
 
-class _PassingError(CommandError):
+class _TransientError(CommandError):
     """The same request may do a moment later."""

@@ -5,26 +5,36 @@ import math
 import sys
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
 
 import click
 
-View = dict[str, Any]
+from novikoff.client.connection import Json
 
 _VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
 _SHOWN_LABELS = 10
 
 
-def say(line: str, aside: bool = False) -> None:
-    """Print a line, on standard error if it is an aside. All output but JSON goes through here."""
-    encoding = (sys.stderr if aside else sys.stdout).encoding or "utf-8"
-    click.echo(inert(line).encode(encoding, "backslashreplace").decode(encoding), err=aside)
+@dataclass
+class Result:
+    """What is known so far. `--json` prints it as it is."""
+
+    dataset: Json | None = None
+    run: Json | None = None
+    classifiers: list[Json] = field(default_factory=list)
+    error: str | None = None
 
 
-def inert(text: str) -> str:
+def echo(line: str, err: bool = False) -> None:
+    """All output but JSON goes through here."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    click.echo(escaped(line).encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def escaped(text: str) -> str:
     r"""Spell out what a terminal would act on, since labels and names come from a file.
 
-    >>> print(inert("é\x1b[2J\r\u202e"))
+    >>> print(escaped("é\x1b[2J\r\u202e"))
     é\x1b[2J\r\u202e
     """
     return "".join(
@@ -33,7 +43,7 @@ def inert(text: str) -> str:
     )
 
 
-def of_dataset(dataset: View) -> str:
+def of_dataset(dataset: Json) -> str:
     labels = [f"{_label(one['label'])} ({one['count']:,})" for one in dataset["labels"]]
     if len(labels) > _SHOWN_LABELS:
         labels[_SHOWN_LABELS:] = [f"{len(labels) - _SHOWN_LABELS:,} more"]
@@ -43,7 +53,7 @@ def of_dataset(dataset: View) -> str:
     return _entry("Dataset", f"{size}; labels{source} {', '.join(labels)}")
 
 
-def of_progress(run: View) -> str:
+def of_progress(run: Json) -> str:
     if run["status"] == "queued":
         return "waiting for a worker"
     if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
@@ -51,8 +61,7 @@ def of_progress(run: View) -> str:
     return f"epoch {run['progress']['epoch']:,}, {_counted(run['progress']['updates'], 'update')}"
 
 
-def lines(found: View, url: str) -> Iterator[str]:
-    run = found["run"]
+def lines(run: Json, findings: list[Json], url: str) -> Iterator[str]:
     yield _entry("Run", f"{url}/v1/runs/{run['id']}")
     if run["status"] != "succeeded":
         yield _entry("Status", run["status"])
@@ -62,25 +71,21 @@ def lines(found: View, url: str) -> Iterator[str]:
         yield _entry("Accuracy", f"{percent:g}% of the training rows")
         ending = "converged" if run["converged"] else "did not converge"
         yield _entry("Verdict", f"{_VERDICTS[run['separable']]}; {ending}")
-    for classifier, evidence in zip(run["classifiers"], found["classifiers"], strict=False):
+    for classifier, evidence in zip(run["classifiers"], findings, strict=False):
         if len(run["classifiers"]) > 1:
             yield ""
-            label, verdict = (
-                _label(classifier["positive_label"]),
-                _VERDICTS[classifier["separable"]],
-            )
-            yield f"{label} against the rest: {verdict}"
+            label = _label(classifier["positive_label"])
+            yield f"{label} against the rest: {_VERDICTS[classifier['separable']]}"
         yield from _of_classifier(classifier, evidence)
     if run["explanation"]:
         yield ""
         yield run["explanation"]
 
 
-def _of_classifier(classifier: View, evidence: View) -> Iterator[str]:
-    work = (
-        f"{_counted(classifier['updates'], 'update')} in {_counted(classifier['epochs'], 'epoch')}"
-    )
-    yield _entry("Training", f"{work} ({classifier['stop_reason']})")
+def _of_classifier(classifier: Json, evidence: Json) -> Iterator[str]:
+    updates = _counted(classifier["updates"], "update")
+    epochs = _counted(classifier["epochs"], "epoch")
+    yield _entry("Training", f"{updates} in {epochs} ({classifier['stop_reason']})")
     if evidence["bound"] is not None:
         yield _entry("Bound", _of_bound(evidence["bound"]))
     for place, row in enumerate(evidence["rows"]):
@@ -93,7 +98,7 @@ def _of_classifier(classifier: View, evidence: View) -> Iterator[str]:
         yield _entry("" if place else "Look at", f"row {row['row']}{line}: {', '.join(facts)}")
 
 
-def _of_bound(bound: View) -> str:
+def _of_bound(bound: Json) -> str:
     if bound["error"]:
         return f"not known. {bound['error']}"
     if bound["witness"]:
