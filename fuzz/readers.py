@@ -1,14 +1,12 @@
-r"""Fuzzes the readers: any input must give a sound table or one of the service's own errors.
+"""Fuzzes the readers: any input must give a sound table or one of the service's own errors.
 
     pip install atheris
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) \
-        python fuzz/readers.py CORPUS_FOLDER -max_total_time=300 -timeout=10 -max_len=8192
+    python fuzz/readers.py CORPUS_FOLDER -max_total_time=300 -timeout=10 -max_len=8192
 
 An empty folder is first filled with a small file of each format.
 """
 
 import gzip
-import importlib
 import io
 import json
 import sys
@@ -25,15 +23,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy.sparse import issparse
 
-# Numba cannot compile instrumented code. NUMBA_BOUNDSCHECK=1 watches over the scans instead.
-importlib.import_module("novikoff.ingest.layout.scanning")
-importlib.import_module("novikoff.ingest.bodies.json_matrix")
 with atheris.instrument_imports(include=["novikoff", "arff"]):
     from novikoff.errors import NovikoffError
     from novikoff.ingest.bodies.json_dataset import read_dataset
     from novikoff.ingest.bodies.json_rows import read_rows
     from novikoff.ingest.bodies.json_values import decode_object, decode_value
-    from novikoff.ingest.layout import records as collecting
+    from novikoff.ingest.layout import records
     from novikoff.ingest.options import FORMATS, ReadOptions
     from novikoff.ingest.reading import read_file, read_file_rows
     from novikoff.ingest.table import Cells, Columns, Table
@@ -167,7 +162,7 @@ def seeds() -> list[bytes]:
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
     # Small inputs must reach the code for a file's later blocks.
-    collecting._BLOCK_CELLS = 4
+    records._BLOCK_CELLS = 4
     corpus = Path(sys.argv[1])
     if corpus.is_dir() and not any(corpus.iterdir()):
         for number, seed in enumerate(seeds()):

@@ -4,7 +4,6 @@ import datetime
 import gzip
 import io
 import json
-import sys
 import zipfile
 
 import numpy as np
@@ -234,11 +233,6 @@ def test_parquet_nulls_are_missing_but_nan_is_not():
     assert listed(table.cells) == [[1.5, None], [None, 0]]
     assert table.labels == [False, True]
     assert 'Row 2, column "a" is NaN' in refusal(parquet({"a": [1, np.nan], "y": [0, 1]})).detail
-
-
-def test_without_pyarrow_the_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "novikoff[parquet]" in refusal(b"PAR1\x15\x04").detail
 
 
 def test_a_cell_merged_down_a_column_counts_in_each_row():

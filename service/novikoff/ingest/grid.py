@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.columns.spelling import MISSING_MARKS, NAN_MARKS, bare
+from novikoff.ingest.cells.spelling import MISSING_MARKS, NAN_MARKS, bare
 from novikoff.ingest.messages import listed
+from novikoff.ingest.table import Detected
 from novikoff.learning.arrays import Floats, Integers
 
 Mask = NDArray[np.bool_]
@@ -111,7 +112,7 @@ class Grid:
     """The column that the file declares to be the label."""
     marks: frozenset[str] = frozenset()
     """The decimal marks that the columns used as numbers show."""
-    detected: dict[str, Any] = field(default_factory=dict)
+    detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
 
     def take(self, rows: Mask) -> "Grid":

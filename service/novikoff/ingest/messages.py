@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from novikoff.errors import quoted
+from novikoff.errors import InvalidError, quoted
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,3 +20,11 @@ def listed(values: Sequence[object], most: int = 10) -> str:
     """
     shown = ", ".join(quoted(value) for value in values[:most])
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def cell_fault(
+    row: int, column: int | str, what: str, advice: str = "Give a finite number."
+) -> InvalidError:
+    """An error in one cell of a request's `features`."""
+    detail = f"Row {row}, column {quoted(column)} of features is {what}. {advice}"
+    return InvalidError(detail, row=row, column=column)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
+"""The modules of `formats`. Of two text formats that match a file, the later one reads it."""
+
 MISSING = ("mean", "drop", "reject")
 DECIMALS = (".", ",")
 INDEX_BASES = (0, 1)

@@ -6,39 +6,34 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.cells.spelling import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.label_column import named_label
 from novikoff.ingest.columns.roles import is_empty
-from novikoff.ingest.columns.spelling import category_code, distinct_names
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns
+from novikoff.ingest.table import Cells, Columns, category_code
 from novikoff.ingest.training_table import stacked
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
 
-def match(grid: Grid, options: ReadOptions, columns: Columns, limits: Limits) -> Cells:
+def dense_rows(grid: Grid, options: ReadOptions, columns: Columns, limits: Limits) -> Cells:
     check_size(len(grid.lines) * columns.count, 0, limits)
     if options.missing is None and columns.detected.get("nan_is_missing"):
         options = replace(options, missing="mean")
     sources = _by_name(grid, columns) or _by_position(grid, options, columns)
     numeric = [column for at, column in enumerate(sources) if at not in columns.categories]
-    trained = columns.detected
-    alike = "skip_lines" in grid.detected and trained.get("delimiter") == grid.detected.get(
-        "delimiter"
-    )
     grid = values.with_gaps(grid, numeric, options)
-    inherited = trained["decimal"] if alike and trained.get("decimal_is_known") else None
-    grid = with_decimal(grid, numeric, options, inherited)
+    grid = with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
     cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
     return csr_array(cells) if columns.sparse else cells
 
 
-def match_sparse(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
+def sparse_rows(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
     cells = sparse.cells
     if columns.categories:
         raise InvalidError(
@@ -59,6 +54,13 @@ def match_sparse(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
         return cells
     check_size(cells.shape[0] * columns.count, 0, limits)
     return cells.toarray()
+
+
+def _inherited_decimal(grid: Grid, columns: Columns) -> str | None:
+    """The mark that the training file showed holds for text with the same delimiter."""
+    ours, theirs = grid.detected, columns.detected
+    is_alike = "skip_lines" in ours and ours.get("delimiter") == theirs.get("delimiter")
+    return theirs["decimal"] if is_alike and theirs.get("decimal_is_known") else None
 
 
 def _by_name(grid: Grid, columns: Columns) -> list[int] | None:

@@ -1,13 +1,16 @@
 """What every reader produces, and what it must know to read rows for a trained run."""
 
+import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 from scipy.sparse import csr_array
 
-from novikoff.ingest.columns.numerals import shortest_form
+from novikoff.ingest.cells.numerals import shortest_form
+from novikoff.ingest.cells.spelling import MISSING_MARKS, NAN_MARKS, bare
 from novikoff.learning.arrays import Floats, Integers
 
 Label = str | int | float | bool
@@ -24,6 +27,31 @@ UNSEEN = -1.0
 """A category that the training data did not have."""
 
 
+class Detected(TypedDict, total=False):
+    """What was decided about a file. It is stored and shown, and docs/datasets.md explains it."""
+
+    format: str
+    gzip: bool
+    encoding: str
+    delimiter: str
+    sheet: str
+    arrays: list[str]
+    index_base: int
+    header: bool
+    skip_lines: int
+    decimal: str | None
+    decimal_is_known: bool
+    label_column: str | int | None
+    label_index: int
+    drop: list[str]
+    categorical: list[str]
+    missing: str
+    missing_cells: int
+    nan_is_missing: bool
+    n_columns: int
+    drop_indices: list[int]
+
+
 @dataclass(frozen=True)
 class Table:
     cells: Cells
@@ -35,7 +63,7 @@ class Table:
     """Each row's place in `labels`."""
     lines: Integers | None = None
     """Each row's line in its file, from 1."""
-    detected: dict[str, Any] = field(default_factory=dict)
+    detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
     categories: dict[int, list[str]] = field(default_factory=dict)
     """The sorted categories of each category column, by its position in `cells`."""
@@ -52,14 +80,18 @@ class Columns:
     sparse: bool = False
     takes_missing: bool = False
     """Whether a missing number is filled in, as it was or would have been in training."""
-    detected: dict[str, Any] = field(default_factory=dict)
-    """The training file's `detected`."""
+    detected: Mapping[str, Any] = field(default_factory=dict)
+    """The training file's `Detected`, as it was stored."""
     keeps_extra: bool = False
     """Whether sparse cells keep the features past `count`. They have no weight, but they do add
     to a distance."""
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]
+
+    def key(self, position: int) -> str | int:
+        """How messages name a feature."""
+        return position if self.names is None else self.names[position]
 
     def position(self, name: str) -> int | None:
         if self.names is not None:
@@ -81,6 +113,24 @@ class Columns:
     @cached_property
     def all_categories(self) -> frozenset[str]:
         return frozenset(category for listed in self.categories.values() for category in listed)
+
+
+def category_code(cell: str, codes: dict[str, int]) -> float:
+    """
+    >>> [category_code(cell, {"1": 0, "red": 1}) for cell in (" red", "1.0", "blue", "?")]
+    [1, 0, -1.0, nan]
+    """
+    cell = bare(cell)
+    if cell in codes:
+        return codes[cell]
+    if cell in MISSING_MARKS or cell in NAN_MARKS:
+        return math.nan
+    if form := shortest_form(cell):
+        return codes.get(form, UNSEEN)
+    if cell.lower() in ("true", "false"):
+        spellings = (cell.lower(), cell.title(), cell.upper())
+        return next((codes[spelling] for spelling in spellings if spelling in codes), UNSEEN)
+    return UNSEEN
 
 
 def _codes(categories: list[str]) -> dict[str, int]:

@@ -1,30 +1,29 @@
 """Makes a training table of a file's columns."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.cells.spelling import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
 from novikoff.ingest.columns.label_column import choose_label, has_number_labels, read_labels
-from novikoff.ingest.columns.roles import Role, is_empty, judge
-from novikoff.ingest.columns.spelling import distinct_names
+from novikoff.ingest.columns.roles import Role, is_empty, role_of
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Table
+from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
 _ADVICE = ", leave it empty if it is missing, or name the column in `categorical` or `drop`"
 
 
-def tabulate(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
+def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     if grid.names and UNSTORABLE.search("".join(grid.names)):
         raise InvalidError("A column's name holds a NUL or a broken character. Remove it.")
     if "skip_lines" in grid.detected:
@@ -56,7 +55,7 @@ def tabulate(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     names = _feature_names(grid, list(roles))
 
     left_out = [c for c in range(len(grid.columns)) if c != label and c not in roles]
-    decisions: dict[str, Any] = {
+    decisions: Detected = {
         "decimal": grid.detected["decimal"] or ".",
         "decimal_is_known": grid.detected["decimal"] is not None,
         "label_column": (grid.names[label] or None) if grid.names else None,
@@ -69,20 +68,11 @@ def tabulate(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
         "n_columns": len(grid.columns),
         "drop_indices": left_out,
     }
-    detected = grid.detected | decisions
-    return Table(
-        stacked(features),
-        names,
-        labels,
-        label_codes,
-        grid.lines,
-        detected,
-        grid.warnings,
-        categories,
-    )
+    cells, detected = stacked(features), grid.detected | decisions
+    return Table(cells, names, labels, label_codes, grid.lines, detected, grid.warnings, categories)
 
 
-def tabulate_sparse(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Table:
+def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Table:
     grid, cells = sparse.labels, sparse.cells
     if cells.shape[1] == 0:
         raise InvalidError("No row of the file has a feature. Give at least one.")
@@ -141,7 +131,7 @@ def _feature_roles(
         if column == label or column in dropped:
             continue
         declared = column in categorical and (column in kept or not is_empty(cells))
-        role = Role.CATEGORIES if declared else judge(grid, column, column in kept)
+        role = Role.CATEGORIES if declared else role_of(grid, column, column in kept)
         if role in (Role.NUMBERS, Role.CATEGORIES):
             roles[column] = role
         elif role is not Role.EMPTY or grid.key(column) != column or 0 < column < label:

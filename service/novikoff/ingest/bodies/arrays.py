@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.columns.spelling import MISSING_MARKS, bare, category_code
-from novikoff.ingest.messages import counted, listed
+from novikoff.ingest.cells.spelling import MISSING_MARKS, bare
+from novikoff.ingest.messages import cell_fault, counted, listed
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import UNSEEN, Cells, Columns, Label
+from novikoff.ingest.table import UNSEEN, Cells, Columns, Label, category_code
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
@@ -76,8 +76,8 @@ def _text_column(texts: list[str], column: int, columns: Columns) -> list[float]
         try:
             values[text] = math.nan if bare(text) in MISSING_MARKS else float(text)
         except ValueError:
-            what = f"the text {quoted(text)}. Give a finite number."
-            raise _fault(texts.index(text), column, columns, what) from None
+            what = f"the text {quoted(text)}"
+            raise cell_fault(texts.index(text), columns.key(column), what) from None
     return [values[text] for text in texts]
 
 
@@ -110,11 +110,4 @@ def _check_gaps(cells: Floats, columns: Columns, fills_missing: bool) -> None:
     if faults.any():
         row, column = divmod(int(faults.argmax()), columns.count)
         what = "infinite" if np.isinf(cells[row, column]) else "missing (NaN)"
-        raise _fault(row, column, columns, f"{what}. Give a finite number.")
-
-
-def _fault(row: int, column: int, columns: Columns, what: str) -> InvalidError:
-    name = column if columns.names is None else columns.names[column]
-    return InvalidError(
-        f"Row {row}, column {quoted(name)} of features is {what}", row=row, column=name
-    )
+        raise cell_fault(row, columns.key(column), what)

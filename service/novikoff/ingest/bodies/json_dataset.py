@@ -1,24 +1,20 @@
 """A dataset given as JSON: `features`, `labels` and perhaps `feature_names`."""
 
 from collections import Counter
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.bodies.json_matrix import read_matrix
+from novikoff.ingest.bodies.json_matrix import ROWS, read_matrix
 from novikoff.ingest.bodies.json_values import decode, described
 from novikoff.ingest.columns.labels import code_labels
-from novikoff.ingest.messages import counted
+from novikoff.ingest.messages import cell_fault, counted
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Label, Table
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
-_ROWS = msgspec.json.Decoder(list[msgspec.Raw])
-_NUMBERS = msgspec.json.Decoder(list[float])
-_ANY = msgspec.json.Decoder()
 _KINDS = {str: "text", int: "a number", float: "a number", bool: "a boolean"}
 
 
@@ -43,7 +39,7 @@ def read_dataset(
 
 def _read_features(features: msgspec.Raw, limits: Limits) -> Floats:
     try:
-        rows = _ROWS.decode(features)
+        rows = ROWS.decode(features)
     except msgspec.ValidationError:
         raise InvalidError(
             "features must be an array of rows, such as [[3, 3], [1, 1]].", field="features"
@@ -56,7 +52,6 @@ def _read_features(features: msgspec.Raw, limits: Limits) -> Floats:
     check_size(len(rows) * width, width, limits)
     if (cells := read_matrix(features, width, limits.cells)) is not None:
         return cells
-    # Row by row, as a Python float takes four times the room of one in the matrix.
     cells = np.empty((len(rows), width))
     for row, raw in enumerate(rows):
         numbers = _read_row(raw, row)
@@ -71,10 +66,7 @@ def _read_features(features: msgspec.Raw, limits: Limits) -> Floats:
 
 
 def _read_row(raw: msgspec.Raw, row: int) -> list[float]:
-    try:
-        return _NUMBERS.decode(raw)
-    except (msgspec.DecodeError, UnicodeError):
-        values = decode(raw, _ANY, f"features[{row}]")
+    values = decode(raw, f"features[{row}]")
     if not isinstance(values, list):
         raise InvalidError(
             f"Row {row} of features is {described(values)}. "
@@ -85,22 +77,16 @@ def _read_row(raw: msgspec.Raw, row: int) -> list[float]:
 
 
 def finite_number(value: object, row: int, column: int | str) -> float:
-    if isinstance(value, float | int) and not isinstance(value, bool):
-        try:
-            return float(value)
-        except OverflowError:
-            what = "a number too large for a 64-bit float"
-    else:
-        what = described(value)
-    raise InvalidError(
-        f"Row {row}, column {quoted(column)} of features is {what}. Give a finite number.",
-        row=row,
-        column=column,
-    )
+    if isinstance(value, bool) or not isinstance(value, float | int):
+        raise cell_fault(row, column, described(value))
+    try:
+        return float(value)
+    except OverflowError:
+        raise cell_fault(row, column, "a number too large for a 64-bit float") from None
 
 
 def _read_labels(labels: msgspec.Raw) -> list[Label]:
-    values: Any = decode(labels, _ANY, "labels")
+    values = decode(labels, "labels")
     if not isinstance(values, list):
         raise InvalidError("labels must be an array, such as [1, -1].", field="labels")
     kinds = {_KINDS.get(kind) for kind in set(map(type, values))}

@@ -12,23 +12,18 @@ from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.bodies.json_dataset import finite_number
 from novikoff.ingest.bodies.json_matrix import read_matrix
 from novikoff.ingest.bodies.json_values import decode, described
-from novikoff.ingest.columns.spelling import category_code
-from novikoff.ingest.messages import counted, listed
+from novikoff.ingest.messages import cell_fault, counted, listed
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns
+from novikoff.ingest.table import Cells, Columns, category_code
 from novikoff.limits import Limits
-
-_ANY = msgspec.json.Decoder()
 
 
 def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     """Sparse columns give sparse cells, and dense columns dense ones."""
-    if (
-        not columns.categories
-        and (cells := read_matrix(features, columns.count, limits.cells)) is not None
-    ):
+    cells = None if columns.categories else read_matrix(features, columns.count, limits.cells)
+    if cells is not None:
         return csr_array(cells) if columns.sparse else cells
-    rows = decode(features, _ANY, "features")
+    rows = decode(features, "features")
     if not isinstance(rows, list) or not rows:
         raise InvalidError(
             "features must be an array of at least one row, such as [[3, 3]] or "
@@ -94,19 +89,15 @@ def _names(columns: Columns) -> str:
 
 
 def _cell(value: object, row: int, position: int, columns: Columns) -> float:
-    column = position if columns.names is None else columns.names[position]
+    column = columns.key(position)
     codes = columns.category_codes.get(position)
     if value is None and (codes is not None or columns.takes_missing):
         return math.nan
     if codes is None:
         return finite_number(value, row, column)
     if isinstance(value, list | dict):
-        raise InvalidError(
-            f"Row {row}, column {quoted(column)} of features is {described(value)}. "
-            f"Give a category, such as {listed(columns.categories[position], 3)}.",
-            row=row,
-            column=column,
-        )
+        advice = f"Give a category, such as {listed(columns.categories[position], 3)}."
+        raise cell_fault(row, column, described(value), advice)
     return category_code(str(value), codes)
 
 

@@ -1,45 +1,50 @@
-"""Decodes JSON, and says where it is at fault."""
+"""Decodes JSON with msgspec, and puts its faults in words."""
 
 import codecs
-import math
 import re
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any
 
 import msgspec
 
 from novikoff.errors import InvalidError, MalformedError, NovikoffError, quoted
 from novikoff.limits import Limits
 
-T = TypeVar("T")
+DECODE_FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
-_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ANY = msgspec.json.Decoder()
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_STRUCTURE = re.compile(rb"(" + _STRING + rb")(\s*:)?|[\[\]{}]")
-_LONG_NUMBER = re.compile(_STRING + rb"|(?<![\d.])(\d[\d.]*+[eE][+-]?\d++|\d{309,}+)")
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_CHILDREN = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
 _NOT_FINITE = re.compile(rb"NaN|Infinity")
-_LONE_SURROGATE = re.compile(
-    rb"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})|\\.", re.IGNORECASE
-)
+# msgspec takes "\ud800" for JSON that was cut off: test_a_fault_in_a_body_is_named_with_its_place.
+_LONE_SURROGATE = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})|\\.")
 
 
 def decode_object(body: bytes) -> dict[str, msgspec.Raw]:
     """Split a request body into its fields, each still undecoded."""
     body = body.removeprefix(codecs.BOM_UTF8)
     try:
-        return _FIELDS.decode(body)
-    except msgspec.ValidationError:
-        decode(body, msgspec.json.Decoder(msgspec.Raw), "")
-        raise InvalidError(
-            f'The JSON must be an object, {{"field": value, ...}}, but it starts with '
-            f"{quoted(body[:200].decode(errors='replace').strip(), 20)}."
-        ) from None
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        with suppress(msgspec.ValidationError):
+            return _FIELDS.decode(body)
+        msgspec.json.decode(body, type=msgspec.Raw)
+    except DECODE_FAULTS as error:
         raise _fault(error, body, "") from None
+    raise InvalidError(
+        f'The JSON must be an object, {{"field": value, ...}}, but it starts with '
+        f"{quoted(body[:200].decode(errors='replace').strip(), 20)}."
+    )
+
+
+def decode(raw: msgspec.Raw, field: str) -> Any:
+    try:
+        return _ANY.decode(raw)
+    except DECODE_FAULTS as error:
+        raise _fault(error, bytes(raw), field) from None
 
 
 def decode_value(raw: msgspec.Raw, field: str, depth: int = Limits.json_depth) -> Any:
-    value = decode(raw, _ANY, field)
+    """Decode a field that may be nested no more than `depth` levels."""
+    value = decode(raw, field)
     level = [value]
     for _ in range(depth + 1):
         level = [
@@ -53,14 +58,6 @@ def decode_value(raw: msgspec.Raw, field: str, depth: int = Limits.json_depth) -
     raise _too_deep(field)
 
 
-def decode(source: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T], field: str) -> T:
-    """Decode with a decoder that takes any JSON value. `field` is empty for a whole document."""
-    try:
-        return decoder.decode(source)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise _fault(error, bytes(source), field) from None
-
-
 def described(value: object) -> str:
     """
     >>> [described(value) for value in ("1.5", True, None, [1], {}, 2)]
@@ -72,28 +69,30 @@ def described(value: object) -> str:
 
 
 def _fault(error: Exception, source: bytes, field: str) -> NovikoffError:
+    """`field` is empty if `source` is a whole document."""
     if isinstance(error, RecursionError):
         return _too_deep(field)
     if isinstance(error, msgspec.ValidationError):
-        overflows = (m for m in _LONG_NUMBER.finditer(source) if m[1] and math.isinf(float(m[1])))
-        offset = next((match.start() for match in overflows), 0)
-        return _not_finite("a number too large for a 64-bit float", source, offset, field)
+        return _not_finite("a number too large for a 64-bit float", _path(source, field))
     try:
         source.decode()
     except UnicodeDecodeError as bad:
-        return _malformed("a byte is not UTF-8", source, bad.start, field, "Send it as UTF-8.")
+        return _malformed("a byte is not UTF-8. Send it as UTF-8.", source, bad.start, field)
     if not source or source.isspace():
         return MalformedError("The body is empty. Send a JSON object.")
-    at = re.search(r"\(byte (\d+)\)", str(error))
-    if at and (literal := _NOT_FINITE.match(source, int(at[1]))):
-        return _not_finite(literal[0].decode(), source, int(at[1]), field)
+    at = re.fullmatch(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)", str(error))
+    if at and (literal := _NOT_FINITE.match(source, offset := int(at[2]))):
+        # As overflows, such values are valid JSON, in which msgspec can find its way.
+        if path := _path(source[:offset] + _NOT_FINITE.sub(b"1e999", source[offset:]), field):
+            return _not_finite(literal[0].decode(), path)
+        complaint = f"it has {literal[0].decode()}. Send a finite number."
+        return _malformed(complaint, source, offset, field)
     if half := next((match for match in _LONE_SURROGATE.finditer(source) if match[1]), None):
-        cause = f"{half[1].decode()} is half of a surrogate pair"
-        return _malformed(cause, source, half.start(), field, "Send the whole character.")
+        complaint = f"{half[1].decode()} is half of a surrogate pair. Send the whole character."
+        return _malformed(complaint, source, half.start(), field)
     if at:
-        cause = str(error)[: at.start()].removeprefix("JSON is malformed:").strip()
-        return _malformed(cause, source, int(at[1]), field, "Correct it there.")
-    return _malformed("it ends too early", source, len(source), field, "Send all of it.")
+        return _malformed(f"{at[1]}. Correct it there.", source, int(at[2]), field)
+    return _malformed("it ends too early. Send all of it.", source, len(source), field)
 
 
 def _too_deep(field: str) -> InvalidError:
@@ -103,46 +102,37 @@ def _too_deep(field: str) -> InvalidError:
     )
 
 
-def _not_finite(what: str, source: bytes, offset: int, field: str) -> InvalidError:
-    path = _path(source, offset, field) or "The JSON"
+def _not_finite(what: str, path: str) -> InvalidError:
     return InvalidError(f"{path} is {what}. Send a finite number.", field=path)
 
 
-def _malformed(cause: str, source: bytes, offset: int, field: str, way: str) -> MalformedError:
+def _malformed(complaint: str, source: bytes, offset: int, field: str) -> MalformedError:
     if field:
-        path = _path(source, offset, field)
-        return MalformedError(f"The JSON is not valid in {path}: {cause}. {way}", field=path)
+        path = _path(source, field)
+        return MalformedError(f"The JSON is not valid in {path}: {complaint}", field=path)
     line = source.count(b"\n", 0, offset) + 1
     column = offset - source.rfind(b"\n", 0, offset)
-    return MalformedError(
-        f"The JSON is not valid at line {line}, column {column}: {cause}. {way}",
-        line=line,
-        column=column,
-    )
+    detail = f"The JSON is not valid at line {line}, column {column}: {complaint}"
+    return MalformedError(detail, line=line, column=column)
 
 
-def _path(source: bytes, offset: int, field: str) -> str:
-    """Name the value at a byte offset of JSON that is valid up to there.
+def _path(source: bytes | msgspec.Raw, path: str) -> str:
+    """Name the first value that msgspec cannot decode. Its own paths leave out the keys.
 
-    >>> _path(b'{"a": {"b,": [[1, 2], [3, NaN]]}}', 26, "")
+    >>> _path(b'{"a": {"b,": [[1, 2], [3, 1e999]]}}', "")
     'a.b,[1][1]'
     """
-    steps: list[int | str] = []
-    end = 0
+    with suppress(*DECODE_FAULTS, StopIteration):
+        for _ in range(Limits.json_depth):
+            children = _CHILDREN.decode(source)
+            steps = children.items() if isinstance(children, dict) else enumerate(children)
+            step, source = next((step, child) for step, child in steps if not _decodes(child))
+            path += f"[{step}]" if isinstance(step, int) else f".{quoted(step)[1:-1]}"
+    return path.removeprefix(".")
 
-    def count_items(until: int) -> None:
-        if steps and isinstance(steps[-1], int):
-            steps[-1] += source.count(b",", end, until)
 
-    for token in _STRUCTURE.finditer(source, 0, offset):
-        count_items(token.start())
-        end = token.end()
-        if token[2] and steps:
-            steps[-1] = token[1][1:-1][:60].decode(errors="replace")
-        elif token[0] in (b"[", b"{"):
-            steps.append(0 if token[0] == b"[" else "")
-        elif token[0] in (b"]", b"}") and steps:
-            steps.pop()
-    count_items(offset)
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
-    return (field + path).removeprefix(".")
+def _decodes(raw: msgspec.Raw) -> bool:
+    with suppress(*DECODE_FAULTS):
+        _ANY.decode(raw)
+        return True
+    return False

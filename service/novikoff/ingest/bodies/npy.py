@@ -4,7 +4,7 @@ import io
 import math
 import sys
 from tokenize import TokenError
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -17,26 +17,22 @@ from novikoff.limits import Limits
 
 MAGIC = b"\x93NUMPY"
 
-_HEADER_FAULTS = (
-    ValueError,
-    SyntaxError,
-    TokenError,
-    TypeError,
-    IndexError,
-    RecursionError,
-    MemoryError,
-)
+HEADER_FAULTS = (ValueError, SyntaxError, TokenError, TypeError, IndexError, RecursionError)
+
+
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """The shape, whether the array is stored by column, and the dtype."""
+    is_old = npy.read_magic(file) == (1, 0)
+    return (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
 
 
 def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
     file = io.BytesIO(body)
     try:
-        is_old = npy.read_magic(file) == (1, 0)
-        read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
         shape, is_by_column, dtype = read_header(file)
         if not all(0 <= length <= sys.maxsize for length in shape):
             raise ValueError
-    except _HEADER_FAULTS:
+    except (*HEADER_FAULTS, MemoryError):
         raise MalformedError(
             "The body does not start with a valid .npy header. Write it with numpy.save."
         ) from None

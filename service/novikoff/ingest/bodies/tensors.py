@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.bodies.json_values import decode, described
+from novikoff.ingest.bodies.json_values import DECODE_FAULTS, decode, described
 
 DATATYPES: dict[str, np.dtype[Any]] = {
     "BOOL": np.dtype(np.bool_),
@@ -25,7 +25,6 @@ _NAMES = {dtype: name for name, dtype in DATATYPES.items()}
 _ELEMENTS: dict[str, Any] = {"b": bool, "u": int, "i": int, "f": float, "O": str}
 _FLAT = {kind: msgspec.json.Decoder(list[one]) for kind, one in _ELEMENTS.items()}  # type: ignore[valid-type]
 _NESTED = {kind: msgspec.json.Decoder(list[list[one]]) for kind, one in _ELEMENTS.items()}  # type: ignore[valid-type]
-_ANY = msgspec.json.Decoder()
 _FIELD = "inputs[0].data"
 _LENGTH_BYTES = 4
 
@@ -72,13 +71,12 @@ def binary_tensor(array: NDArray[Any]) -> bytes:
 
 def _elements(data: msgspec.Raw, datatype: str, shape: Sequence[int]) -> list[Any]:
     kind = DATATYPES[datatype].kind
-    faults = (msgspec.DecodeError, UnicodeError)
-    with contextlib.suppress(*faults):
+    with contextlib.suppress(*DECODE_FAULTS):
         return _FLAT[kind].decode(data)
     try:
         rows = _NESTED[kind].decode(data)
-    except faults:
-        given = decode(data, _ANY, _FIELD)
+    except DECODE_FAULTS:
+        given = decode(data, _FIELD)
         if not isinstance(given, list):
             raise InvalidError(f"{_FIELD}: it must be an array, not {described(given)}.") from None
         if all(isinstance(row, list) for row in given):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from novikoff.errors import quoted
-from novikoff.ingest.columns.numerals import decimals_shown, is_ambiguous, read_number
-from novikoff.ingest.columns.spelling import number_text
+from novikoff.ingest.cells.numerals import decimals_shown, is_ambiguous, read_number
+from novikoff.ingest.cells.spelling import number_text
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 
@@ -53,7 +53,7 @@ def column_decimal(grid: Grid, column: int, cells: Texts) -> str:
         grouped = delimiter not in (",", None) and _looks_grouped(cells)
         doubts_points = delimiter == ";" or "," in grid.marks or grouped
         _refuse_ambiguous(grid, column, cells, ".," if doubts_points else ",")
-    return str(decimal or ".")
+    return decimal or "."
 
 
 def _looks_grouped(cells: Texts) -> bool:

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.cells.numerals import is_number, shortest_form
+from novikoff.ingest.cells.spelling import LABEL_NAMES
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.labels import code_labels
-from novikoff.ingest.columns.numerals import is_number, shortest_form
 from novikoff.ingest.columns.roles import is_empty
-from novikoff.ingest.columns.spelling import LABEL_NAMES
 from novikoff.ingest.grid import Grid, Numbers, Texts
 from novikoff.ingest.messages import listed
 from novikoff.ingest.options import ReadOptions

@@ -6,9 +6,9 @@ from enum import Enum
 import numpy as np
 
 from novikoff.errors import quoted
+from novikoff.ingest.cells.numerals import is_number
 from novikoff.ingest.columns.ids import is_id
-from novikoff.ingest.columns.mixed_cells import MEASURE, is_numeric
-from novikoff.ingest.columns.numerals import is_number
+from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, is_numeric
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 
 
@@ -40,7 +40,7 @@ def is_empty(cells: Column) -> bool:
     return bool(cells.missing.all())
 
 
-def judge(grid: Grid, column: int, kept: bool) -> Role:
+def role_of(grid: Grid, column: int, kept: bool) -> Role:
     """A `kept` column is numbers or categories, whatever it looks like."""
     cells = grid.columns[column]
     if np.isnan(cells.values).all() if isinstance(cells, Numbers) else not cells.counts():
@@ -81,7 +81,7 @@ def _refuse_units(grid: Grid, column: int, cells: Texts, sample: list[str]) -> N
     """As categories or as free text, such a column would lose its meaning."""
     units = {re.sub(r"[\d.,+\s-]", "", cell) for cell in sample}
     measured = len(sample) > 12 or any("." in cell or "," in cell for cell in sample)
-    if measured and len(units) <= 2 and all(map(MEASURE.fullmatch, sample)):
+    if measured and len(units) <= 2 and all(map(NUMBER_WITH_UNIT.fullmatch, sample)):
         raise grid.fault(
             cells.where([cell == sample[0] for cell in cells.distinct]),
             column,

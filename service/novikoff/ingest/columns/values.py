@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from novikoff.errors import quoted
+from novikoff.ingest.cells.numerals import is_number, read_number
+from novikoff.ingest.cells.spelling import DASHES, number_text
 from novikoff.ingest.columns.decimals import column_decimal
-from novikoff.ingest.columns.numerals import is_number, read_number
-from novikoff.ingest.columns.spelling import DASHES, number_text
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.learning.arrays import Floats

@@ -1,1 +1,1 @@
-"""The file formats, with a module for each."""
+"""The file formats. To add one, write a module that defines `FORMAT` and list it in `options`."""

@@ -13,14 +13,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.columns.spelling import LABEL_NAMES
+from novikoff.ingest.cells.spelling import LABEL_NAMES
 from novikoff.ingest.columns.typed import column_of_values
-from novikoff.ingest.formats.sparse import checked_sparse, column_options
+from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_columns, check_size
+from novikoff.ingest.sparse import checked_sparse, column_options
+from novikoff.ingest.table import Detected
 from novikoff.limits import Limits
 
+_START = re.compile(r"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
 _ATTRIBUTE = re.compile(
     r"""@attribute\s++('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s{]++)\s*+(\{.*\}|[a-z]++)""",
     re.IGNORECASE,
@@ -41,7 +44,11 @@ _FAULTS = (arff.ArffException, ValueError, IndexError, TypeError, KeyError, csv.
 
 
 class _Lines:
-    """The file as liac-arff needs it, with the line last given."""
+    """The file as liac-arff needs it, with the line last given.
+
+    Left as they are, the files of test_arff_types_are_honoured and
+    test_an_arff_row_may_be_written_as_weka_takes_it are refused or misread by it.
+    """
 
     def __init__(self, text: IO[str]) -> None:
         self.text = text
@@ -92,10 +99,10 @@ class _Lines:
         )
 
 
-def read_arff(text: IO[str], options: ReadOptions, limits: Limits) -> Grid | SparseGrid:
-    lines = _Lines(text)
+def read_arff(text: IO[str], context: ReadContext) -> Grid | SparseGrid:
+    lines, limits = _Lines(text), context.limits
     try:
-        return _read_sparse(lines, options, limits) or _read_dense(lines, limits)
+        return _read_sparse(lines, context.options, limits) or _read_dense(lines, limits)
     except UnicodeError:
         raise
     except _FAULTS as error:
@@ -167,5 +174,8 @@ def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseG
         warnings=lines.warnings,
     )
     cells = csr_array((np.array(values), np.array(indices), starts), (len(labels), len(names)))
-    detected = {"label_column": grid.key(0), "label_index": label}
+    detected = Detected(label_column=grid.key(0), label_index=label)
     return checked_sparse(cells, names, replace(grid, detected=detected))
+
+
+FORMAT = TextFormat(read_arff, lambda head: bool(_START.match(head)), (".arff",))

@@ -10,21 +10,19 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.columns.typed import column_of_values
-from novikoff.ingest.formats.sparse import checked_sparse, refuse_column_options
+from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, SparseGrid
-from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Columns
-from novikoff.limits import Limits
+from novikoff.ingest.sparse import checked_sparse, refuse_column_options
 
 _PAIR = re.compile(r"[0-9]{1,15}+:[0-9eE.+-]++")
 _PAIRS = re.compile(rf"(?:{_PAIR.pattern}(?:\s++|$))*+")
+_LIKE_PAIR = re.compile(r"(?:qid|[0-9]++):[^:,;]++")
 _QUERY = re.compile(r"qid:\S*+\s*+")
 
 
-def read_libsvm(
-    text: IO[str], options: ReadOptions, limits: Limits, known: Columns | None
-) -> SparseGrid:
+def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
+    options, limits, trained = context.options, context.limits, context.trained
     refuse_column_options(options, "a LIBSVM file")
     labels: list[str] = []
     lines, indices, starts, values = array("q"), array("q"), array("q", [0]), array("d")
@@ -61,8 +59,8 @@ def read_libsvm(
     columns = np.frombuffer(indices, np.int64)
     has_zero = len(columns) > 0 and columns.min() == 0
     base = options.index_base
-    if base is None and known:
-        base = known.detected.get("index_base")
+    if base is None and trained:
+        base = trained.detected.get("index_base")
     if base is None:
         base = 0 if has_zero else 1
     if has_zero and base == 1:
@@ -100,3 +98,16 @@ def _is_pair(word: str) -> bool:
         return bool(_PAIR.fullmatch(word)) and math.isfinite(float(word.partition(":")[2]))
     except ValueError:
         return False
+
+
+def _is_libsvm(head: str) -> bool:
+    """The first line that is more than one word, or has a colon, decides."""
+    for line in head.split("\n", 1000)[:1000]:
+        words = line.partition("#")[0].split(maxsplit=20)[:20]
+        if len(words) > 1 or (words and ":" in words[0]):
+            has_label = re.fullmatch("[^,;]++|[0-9,]++", words[0]) is not None
+            return has_label and all(map(_LIKE_PAIR.fullmatch, words[1:] or words))
+    return False
+
+
+FORMAT = TextFormat(read_libsvm, _is_libsvm, (".libsvm",))

@@ -2,7 +2,6 @@
 
 import math
 import sys
-from tokenize import TokenError
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -12,39 +11,38 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.bodies.npy import HEADER_FAULTS, read_header
 from novikoff.ingest.columns.typed import column_of_array, value_text
-from novikoff.ingest.formats.compression import ZIP_FAULTS, damaged, open_zip
-from novikoff.ingest.formats.sparse import checked_sparse, refuse_column_options
+from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
+from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_columns, check_size
+from novikoff.ingest.sparse import checked_sparse, refuse_column_options
 from novikoff.limits import Limits
 
 _FEATURES = ("x", "features", "data", "x_train")
 _LABELS = ("y", "labels", "label", "target", "class", "y_train")
 _CSR = {"data", "indices", "indptr", "shape"}
-_FAULTS = (*ZIP_FAULTS, SyntaxError, TokenError, TypeError, IndexError)
 
 Shapes = dict[str, tuple[int, ...]]
 
 
-def read_npz(file: IO[bytes], options: ReadOptions, limits: Limits) -> Grid | SparseGrid:
-    archive = open_zip(file, limits, "npz")
+def read_npz(file: IO[bytes], context: ReadContext) -> Grid | SparseGrid:
+    archive = open_zip(file, context.limits, "npz")
     try:
         members = [name for name in archive.namelist() if name.endswith(".npy")]
         shapes = {name.removesuffix(".npy"): _shape(archive, name) for name in members}
-        if shapes.keys() >= _CSR:
-            return _sparse(archive, shapes, options, limits)
-        return _dense(archive, shapes, options, limits)
-    except _FAULTS as error:
+        read = _sparse if shapes.keys() >= _CSR else _dense
+        return read(archive, shapes, context.options, context.limits)
+    except (*ZIP_FAULTS, *HEADER_FAULTS) as error:
         raise damaged("npz", error) from None
 
 
 def _shape(archive: ZipFile, member: str) -> tuple[int, ...]:
     with archive.open(member) as part:
-        is_old = npy.read_magic(part) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(part)
+        shape, _, dtype = read_header(part)
     # NumPy allots what the header claims before it reads any of it.
     claimed = math.prod(shape) * max(dtype.itemsize, 1)
     if not dtype.hasobject and claimed > archive.getinfo(member).file_size:
@@ -145,3 +143,6 @@ def _sparse(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limi
     labels = np.full(rows, "") if name is None else _labels(archive, name, rows)
     grid = Grid([column_of_array(labels)], [name or "y"], np.arange(1, rows + 1), "Row")
     return checked_sparse(cells, None, grid)
+
+
+FORMAT = BinaryFormat(read_npz, ZIP_MAGIC, "*.npy")

@@ -1,4 +1,4 @@
-"""Parquet, through the optional pyarrow."""
+"""Parquet files of flat columns."""
 
 from typing import IO, Any
 
@@ -6,22 +6,17 @@ import numpy as np
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.columns.typed import column_of_array, column_of_values, value_text
-from novikoff.ingest.formats.compression import damaged
+from novikoff.ingest.compression import damaged
+from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
-from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_columns, check_size, check_unpacked
-from novikoff.limits import Limits
 
 
-def read_parquet(file: IO[bytes], options: ReadOptions, limits: Limits) -> Grid:
-    try:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-    except ImportError:
-        raise InvalidError(
-            "This server does not read Parquet. Send the table as CSV, or install "
-            "`novikoff[parquet]` on the server."
-        ) from None
+def read_parquet(file: IO[bytes], context: ReadContext) -> Grid:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    options, limits = context.options, context.limits
     try:
         metadata = pq.read_metadata(file)
         groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
@@ -69,3 +64,6 @@ def _column(values: Any) -> Column:
     if pa.types.is_integer(kind) and values.null_count == 0:
         return column_of_array(values.to_numpy())
     return column_of_values(values.to_pylist())
+
+
+FORMAT = BinaryFormat(read_parquet, b"PAR1\x15")

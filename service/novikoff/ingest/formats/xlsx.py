@@ -8,23 +8,24 @@ from typing import IO, Any
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from novikoff.errors import InvalidError, NovikoffError, quoted
-from novikoff.ingest.columns.numerals import decimals_shown
+from novikoff.ingest.cells.numerals import decimals_shown
 from novikoff.ingest.columns.typed import value_text
-from novikoff.ingest.formats.compression import ZIP_FAULTS, damaged, open_zip
+from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
+from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Grid
-from novikoff.ingest.layout.delimiters import Record
+from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.messages import listed
-from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Columns
 from novikoff.limits import MIB, Limits
 
+_WORKBOOK = "xl/workbook.xml"
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]++)([0-9]++)["'][^<>/]*+>""")
 
 
-def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Columns | None) -> Grid:
-    _check_extent(file, limits)
+def read_xlsx(file: IO[bytes], context: ReadContext) -> Grid:
+    options = context.options
+    _check_extent(file, context.limits)
     file.seek(0)
     with _calamine_faults():
         workbook = CalamineWorkbook.from_filelike(file)
@@ -43,7 +44,7 @@ def read_xlsx(file: IO[bytes], options: ReadOptions, limits: Limits, known: Colu
         for line, row in enumerate(rows[skipped:], skipped + 1):
             yield line, list(map(value_text, row, decimals))
 
-    grid = read_records(records, {"sheet": name}, options, limits, known)
+    grid = read_records(records, {"sheet": name}, context)
     if others:
         grid.warnings.append(
             f"Read the sheet {quoted(name)}. `sheet` chooses another: {listed(others)}."
@@ -106,7 +107,7 @@ def _holds_table(workbook: CalamineWorkbook, name: str) -> bool:
 def _check_extent(file: IO[bytes], limits: Limits) -> None:
     """Calamine allots a sheet's whole rectangle, and ends the process if that fails."""
     archive = open_zip(file, limits, "xlsx")
-    if "xl/workbook.xml" not in archive.namelist():
+    if _WORKBOOK not in archive.namelist():
         raise InvalidError("The file is not an .xlsx workbook. Check `format`.", field="format")
     for member in archive.infolist():
         height = width = 0
@@ -138,3 +139,6 @@ def _column_number(letters: bytes) -> int:
     for letter in letters.upper()[:8]:
         number = 26 * number + letter - ord("A") + 1
     return number
+
+
+FORMAT = BinaryFormat(read_xlsx, ZIP_MAGIC, _WORKBOOK)

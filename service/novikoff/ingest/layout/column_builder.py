@@ -9,10 +9,10 @@ from itertools import count
 
 import numpy as np
 
-from novikoff.ingest.columns.numerals import is_ambiguous, is_number
-from novikoff.ingest.columns.spelling import MISSING_MARKS, bare
+from novikoff.ingest.cells.numerals import is_ambiguous, is_number
+from novikoff.ingest.cells.spelling import MISSING_MARKS, bare
 from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Floats
 
 
 class ColumnBuilder:
@@ -20,27 +20,22 @@ class ColumnBuilder:
 
     def __init__(self, decimal: str, as_text: bool) -> None:
         self.decimal = decimal
+        self.is_plain = not as_text
         self.shows_mark = False
         self.has_ambiguous = False
         self.has_unmarked = False
         self.numbers = array("d")
         self.missing: list[int] = []
         self.codes = array("q")
-        self.spellings: dict[str, int] | None = None
-        if as_text:
-            self.spellings = defaultdict(count().__next__)
-
-    @property
-    def is_plain(self) -> bool:
-        return self.spellings is None
+        self.spellings: dict[str, int] = defaultdict(count().__next__)
 
     def add(self, cells: Sequence[str]) -> None:
-        if self.spellings is None:
-            if (numbers := self._plain_numbers(cells, range(len(cells)))) is not None:
+        if self.is_plain:
+            if (numbers := self._plain_numbers(cells)) is not None:
                 self.numbers.fromlist(numbers)
                 self._note_marks(cells)
                 return
-            self.spellings = defaultdict(count().__next__)
+            self.is_plain = False
         self.codes.extend(map(self.spellings.__getitem__, cells))
 
     def _note_marks(self, cells: Sequence[str]) -> None:
@@ -66,15 +61,12 @@ class ColumnBuilder:
         numbers = np.frombuffer(self.numbers)
         return self.has_ambiguous or bool((numbers > np.floor(numbers)).any())
 
-    def complete(self, numbers: Floats, unread: Integers, cells: list[str]) -> bool:
-        """Add `numbers`, with `cells` in the places `unread`, if those are plain numbers too."""
-        read = self._plain_numbers(cells, unread.tolist())
-        if read is not None:
-            numbers[unread] = read
-            self.numbers.frombytes(numbers.tobytes())
-        return read is not None
+    def add_numbers(self, numbers: Floats, missing: list[int]) -> None:
+        """Add cells that are read already. Their decimal marks go unnoted."""
+        self.missing += [len(self.numbers) + row for row in missing]
+        self.numbers.frombytes(numbers.tobytes())
 
-    def _plain_numbers(self, cells: Sequence[str], rows: Sequence[int]) -> list[float] | None:
+    def _plain_numbers(self, cells: Sequence[str]) -> list[float] | None:
         joined = "".join(cells)
         # float() would read 1_000, and digits of any script.
         if "_" in joined or not joined.isascii() or (self.decimal == "," and "." in joined):
@@ -88,25 +80,24 @@ class ColumnBuilder:
             numbers = [math.nan if cell in MISSING_MARKS else float(cell) for cell in cells]
         except ValueError:
             return None
-        pairs = zip(rows, cells, strict=True)
-        self.missing += [len(self.numbers) + row for row, cell in pairs if cell in MISSING_MARKS]
+        rows = enumerate(cells, len(self.numbers))
+        self.missing += [row for row, cell in rows if cell in MISSING_MARKS]
         return numbers
 
     def needs_text(self) -> bool:
-        if self.spellings is not None:
+        if not self.is_plain:
             return len(self.numbers) > 0
         sizes = np.abs(np.frombuffer(self.numbers))
         # Such a column may be labels or categories, which must stay exact.
         return bool(((sizes >= EXACT_INTEGERS) & (sizes < 1e40)).any())
 
     def has_comma_number(self) -> bool:
-        return any("," in cell and is_number(bare(cell)) for cell in self.spellings or ())
+        return any("," in cell and is_number(bare(cell)) for cell in self.spellings)
 
     def column(self, literal: bool) -> Column:
-        if self.spellings is not None:
-            return Texts.of(
-                list(self.spellings), np.frombuffer(self.codes, np.int64), literal=literal
-            )
+        if not self.is_plain:
+            codes = np.frombuffer(self.codes, np.int64)
+            return Texts.of(list(self.spellings), codes, literal=literal)
         missing = np.zeros(len(self.numbers), np.bool_)
         missing[self.missing] = True
         shown = self.decimal if self.shows_mark else ""

@@ -3,22 +3,22 @@
 from array import array
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.columns.numerals import decimals_shown, is_number
-from novikoff.ingest.columns.spelling import bare, distinct_names, has_marks_as_categories
+from novikoff.ingest.cells.numerals import decimals_shown, is_number
+from novikoff.ingest.cells.spelling import bare, distinct_names
+from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
+from novikoff.ingest.layout.arrow_blocks import add_block
 from novikoff.ingest.layout.column_builder import ColumnBuilder
-from novikoff.ingest.layout.delimiters import DelimitedLines, Record
-from novikoff.ingest.layout.header import Layout, find_layout
-from novikoff.ingest.layout.plain_lines import add_plain_lines
+from novikoff.ingest.layout.extent import Layout, find_layout
+from novikoff.ingest.layout.lines import DelimitedLines, Record
 from novikoff.ingest.messages import counted
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_columns, check_size
-from novikoff.ingest.table import Columns
+from novikoff.ingest.table import Columns, Detected
 from novikoff.limits import Limits
 
 Source = Callable[[], Iterable[Record]]
@@ -31,16 +31,12 @@ _MOST_BLOCK_CELLS = 2_000_000
 
 
 def read_records(
-    source: Source,
-    detected: dict[str, Any],
-    options: ReadOptions,
-    limits: Limits,
-    known: Columns | None,
-    quoted_start: bool = False,
+    source: Source, detected: Detected, context: ReadContext, quoted_start: bool = False
 ) -> Grid:
     """`quoted_start` says that the rows' first cells were in quotes."""
-    head = _head(source(), limits)
-    layout = find_layout(head, options, known, quoted_start)
+    options, trained = context.options, context.trained
+    head = _head(source(), context.limits)
+    layout = find_layout(head, context, quoted_start)
     body = head[len(layout.titles) + (layout.header is not None) :]
     if not body:
         raise InvalidError("The file has a header but no rows. Send a table with rows.")
@@ -49,30 +45,30 @@ def read_records(
     decimal = options.decimal or ("," if decimals_shown(sample) == {","} else ".")
     delimiter = detected.get("delimiter")
     first_line = body[0][0]
-    if known and layout.header:
+    if trained and layout.header:
         first_line = layout.header[0] + 1
-    elif known and not layout.titles and "sheet" not in detected:
+    elif trained and not layout.titles and "sheet" not in detected:
         first_line = 0
 
-    as_text = _category_columns(layout, options, known)
+    as_text = _category_columns(layout, options, trained)
     while True:
         builders = [ColumnBuilder(decimal, c in as_text) for c in range(layout.width)]
-        rows = _Rows(layout, first_line, builders, limits, known)
+        rows = _Rows(layout, first_line, builders, context)
         rows.read(source())
         # A column that turns out not to be plain numbers has lost its earlier cells' text.
         again = {column for column, builder in enumerate(builders) if builder.needs_text()}
         if options.decimal is None:
-            again |= _columns_in_doubt(builders, delimiter, known)
+            again |= _columns_in_doubt(builders, delimiter, trained)
         if not again:
             break
         as_text = as_text | again
 
-    decisions = {
+    decisions: Detected = {
         "header": layout.header is not None,
         "skip_lines": layout.titles[-1][0] if layout.titles else options.skip_lines or 0,
         "decimal": options.decimal,
     }
-    literal = has_marks_as_categories(known)
+    literal = context.has_marks_as_categories
     return Grid(
         [builder.column(literal) for builder in builders],
         layout.names,
@@ -82,29 +78,29 @@ def read_records(
     )
 
 
-def _category_columns(layout: Layout, options: ReadOptions, known: Columns | None) -> set[int]:
+def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | None) -> set[int]:
     """The columns that may be taken as categories, where 01 is not 1."""
     wanted = {name.strip().casefold() for name in options.categorical or ()}
     columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
-    if known:
-        wanted |= {known.name(position).casefold() for position in known.categories}
-        if known.categories and not (layout.names and known.names):
+    if trained:
+        wanted |= {trained.name(position).casefold() for position in trained.categories}
+        if trained.categories and not (layout.names and trained.names):
             # The label and the columns left out in training may stand before any feature.
-            spare = layout.width - known.count
-            columns.update(at + shift for at in known.categories for shift in range(spare + 1))
+            spare = layout.width - trained.count
+            columns.update(at + shift for at in trained.categories for shift in range(spare + 1))
     names = distinct_names(layout.names) if wanted and layout.names else []
     return columns | {column for column, name in enumerate(names) if name.casefold() in wanted}
 
 
 def _columns_in_doubt(
-    builders: list[ColumnBuilder], delimiter: str | None, known: Columns | None
+    builders: list[ColumnBuilder], delimiter: str | None, trained: Columns | None
 ) -> set[int]:
     """The columns whose 1.234 may yet turn out to be 1234."""
     unsure = {column for column, builder in enumerate(builders) if builder.is_unsure()}
     if unsure and (
         delimiter == ";"
         or builders[0].decimal == ","
-        or (known and known.detected.get("decimal") == ",")
+        or (trained and trained.detected.get("decimal") == ",")
         or any(builder.has_comma_number() for builder in builders)
     ):
         return unsure
@@ -132,29 +128,29 @@ def _head(records: Iterable[Record], limits: Limits) -> list[Record]:
     return head
 
 
+def _repeatable_header(layout: Layout, trained: Columns | None) -> list[str] | None:
+    """The header's cells, if a later row with the same ones cannot be data."""
+    if not layout.header or any(map(is_number, cells := layout.header[1])):
+        return None
+    if trained:
+        named = [cell for cell in map(bare, cells) if trained.position(cell) is not None]
+        if named and trained.all_categories.issuperset(named):
+            return None
+    return cells
+
+
 class _Rows:
     """One pass over the table proper, which hands rows of one width to the builders."""
 
     def __init__(
-        self,
-        layout: Layout,
-        first_line: int,
-        builders: list[ColumnBuilder],
-        limits: Limits,
-        known: Columns | None,
+        self, layout: Layout, first_line: int, builders: list[ColumnBuilder], context: ReadContext
     ) -> None:
         self.layout = layout
         self.first_line = first_line
         self.builders = builders
-        self.limits = limits
-        self.header = layout.header[1] if layout.header else None
-        if self.header and any(map(is_number, self.header)):
-            self.header = None
-        if known and self.header:
-            named = [cell for cell in map(bare, self.header) if known.position(cell) is not None]
-            if named and known.all_categories.issuperset(named):
-                self.header = None
-        self.keeps_empty = known is not None
+        self.limits = context.limits
+        self.header = _repeatable_header(layout, context.trained)
+        self.keeps_empty = context.trained is not None
         self.empty_lines: list[int] = []
         self.lines = array("q")
         self.notes: list[Record] = []
@@ -180,10 +176,10 @@ class _Rows:
             raise self._ragged(*self.notes[0])
 
     def _add_plain(self, text: str, source: DelimitedLines) -> bool:
-        # A small file is read before the compiled code could be loaded.
+        # A small file is read before pyarrow could be imported.
         if len(self.lines) * self.layout.width < 3 * _BLOCK_CELLS or self.notes or self.empty_lines:
             return False
-        rows = add_plain_lines(text, source.delimiter, self.builders)
+        rows = add_block(text, source.delimiter, self.builders)
         self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
         source.line += rows
         self._check_size()
@@ -223,7 +219,7 @@ class _Rows:
         if not self.keeps_empty or self.notes or "-" in text:
             return False
         if len(cells) > 1 or '"' in text:
-            return len(cells) >= self.layout.least
+            return len(cells) >= self.layout.min_width
         # With one column, a gap is an empty line. It counts once a row follows it.
         if self.layout.width == 1 and (self.lines or self.layout.header):
             self.empty_lines.append(line)
@@ -235,12 +231,14 @@ class _Rows:
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width = self.layout.width
-        if len(cells) < self.layout.least or not _is_blank(cells[width:]):
+        if len(cells) < self.layout.min_width or not _is_blank(cells[width:]):
             raise self._ragged(line, cells)
         return cells[:width] + [""] * (width - len(cells))
 
     def _ragged(self, line: int, cells: list[str]) -> InvalidError:
-        expected = self.layout.least if len(cells) < self.layout.least else self.layout.width
+        expected = (
+            self.layout.min_width if len(cells) < self.layout.min_width else self.layout.width
+        )
         return InvalidError(
             f"Line {line} has {counted(len(cells), 'cell')} but the table has "
             f"{counted(expected, 'column')}. Give every row the same number of cells, quote cells "

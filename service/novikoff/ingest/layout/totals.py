@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from novikoff.errors import quoted
-from novikoff.ingest.columns.numerals import decimals_shown, is_number, read_number
+from novikoff.ingest.cells.numerals import decimals_shown, is_number, read_number
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.learning.arrays import Floats
 

@@ -13,6 +13,7 @@ from novikoff.errors import InvalidError
 from novikoff.ingest.sizes import check_unpacked
 from novikoff.limits import MIB, Limits
 
+ZIP_MAGIC = b"PK\x03\x04"
 # zipfile reports encryption as RuntimeError, and bad offsets as ValueError or OSError.
 ZIP_FAULTS = (
     zipfile.BadZipFile,

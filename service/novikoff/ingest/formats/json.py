@@ -1,55 +1,47 @@
-"""JSON and JSON Lines files that hold a table."""
+"""JSON files that hold a table, or the body of a request."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-import msgspec
 import numpy as np
 
 from novikoff.errors import InvalidError, NovikoffError, quoted
 from novikoff.ingest.bodies.json_values import decode_object, described
-from novikoff.ingest.columns.spelling import has_marks_as_categories
 from novikoff.ingest.columns.typed import column_of_values, value_text
+from novikoff.ingest.file_format import ReadContext, RequestFields, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid
+from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.layout.records import read_records
-from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_columns, check_size
-from novikoff.ingest.table import Columns
-from novikoff.limits import Limits
 
-RequestFields = dict[str, msgspec.Raw]
+# A comment above JSON is a fault, but one to report: as CSV the file would be misread.
+_START = re.compile(r'(?:\s*+(?://|#|```).*+)*+\s*+(?:\{\s*+["}]|\[\s*+[\[{\]])')
 
 
-def read_json(
-    text: IO[str], options: ReadOptions, limits: Limits, known: Columns | None
-) -> Grid | RequestFields:
+def is_json(head: str) -> bool:
+    return _START.match(head) is not None
+
+
+def read_json(text: IO[str], context: ReadContext) -> Grid | RequestFields:
     """A file that holds the body of a request gives that body's fields."""
     source = text.read()
-    required = {"features"} if known else {"features", "labels"}
+    required = {"features"} if context.trained else {"features", "labels"}
     if source.lstrip().startswith("{") and all(f'"{field}"' in source for field in required):
         try:
             fields = decode_object(source.encode())
         except NovikoffError:
             # Records may hold NaN, which a request may not.
-            if required <= _parse(source, 1).keys():
+            if required <= parse(source, 1).keys():
                 raise
         else:
             if required <= fields.keys():
                 return fields
-    records = _records(_parse(source, 1))
-    return _grid(enumerate(records, 1), "Record", options, limits, known)
+    return records_grid(enumerate(_records(parse(source, 1)), 1), "Record", context)
 
 
-def read_json_lines(
-    text: IO[str], options: ReadOptions, limits: Limits, known: Columns | None
-) -> Grid:
-    lines = ((n, line) for n, line in enumerate(text, 1) if n > (options.skip_lines or 0))
-    records = ((n, _parse(line.rstrip(), n)) for n, line in lines if line.strip())
-    return _grid(records, "Line", options, limits, known)
-
-
-def _parse(source: str, first_line: int) -> Any:
+def parse(source: str, first_line: int) -> Any:
     # Unlike msgspec, json reads the NaN that Python programs write for a missing value.
     try:
         return json.loads(source)
@@ -100,21 +92,16 @@ def _records(document: Any) -> list[Any]:
     return [document]
 
 
-def _grid(
-    records: Iterable[tuple[int, Any]],
-    unit: str,
-    options: ReadOptions,
-    limits: Limits,
-    known: Columns | None,
-) -> Grid:
+def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadContext) -> Grid:
+    """`records` are all objects or all arrays, each with its number in `unit`."""
+    limits = context.limits
     columns: dict[str, list[Any]] = {}
     lines: list[int] = []
-    arrays: list[tuple[int, list[Any]]] = []
+    arrays: list[Record] = []
     for line, record in records:
+        cells = _flat(record, "", line, unit, limits.json_depth)
         if isinstance(record, list) and not lines:
-            arrays.append(
-                (line, [value for _, value in _flat(record, "", line, unit, limits.json_depth)])
-            )
+            arrays.append((line, [value_text(value) for _, value in cells]))
             check_size((len(arrays) - 1) * (len(record) - 1), 0, limits)
             continue
         if not isinstance(record, dict) or arrays:
@@ -123,7 +110,7 @@ def _grid(
                 '{"x": 1, "label": "a"}, or every row as an array.',
                 line=line,
             )
-        for name, value in _flat(record, "", line, unit, limits.json_depth):
+        for name, value in cells:
             if name not in columns:
                 check_columns(len(columns) + 1, limits)
                 check_size((len(lines) + 1) * len(columns), 0, limits)
@@ -140,12 +127,11 @@ def _grid(
         lines.append(line)
         check_size(len(lines) * (len(columns) - 1), 0, limits)
     if arrays:
-        texts = [(line, [value_text(value) for value in row]) for line, row in arrays]
-        return read_records(lambda: texts, {}, options, limits, known)
+        return read_records(lambda: arrays, {}, context)
     if not columns:
         raise InvalidError('The JSON has no records. Send rows such as {"x": 1, "label": "a"}.')
     filled = (column + [None] * (len(lines) - len(column)) for column in columns.values())
-    literal = has_marks_as_categories(known)
+    literal = context.has_marks_as_categories
     typed = [column_of_values(column, literal) for column in filled]
     return Grid(typed, list(columns), np.array(lines), unit)
 
@@ -168,3 +154,6 @@ def _flat(
             yield from _flat(value, f"{prefix}{key}.", line, unit, levels_left - 1)
         else:
             yield f"{prefix}{key}", value
+
+
+FORMAT = TextFormat(read_json, is_json)

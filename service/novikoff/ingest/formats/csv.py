@@ -7,28 +7,20 @@ from itertools import islice, takewhile
 from typing import IO
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.columns.numerals import is_number
-from novikoff.ingest.columns.spelling import bare
+from novikoff.ingest.cells.numerals import is_number
+from novikoff.ingest.cells.spelling import bare
+from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
-from novikoff.ingest.layout.delimiters import (
-    CANDIDATES,
-    WHITESPACE,
-    DelimitedLines,
-    detect_delimiter,
-    is_comment,
-    named_delimiter,
-    split_lines,
-)
+from novikoff.ingest.layout.delimiters import choose_delimiter
+from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment, split_lines
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.messages import counted
-from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns
-from novikoff.limits import MIB, Limits
+from novikoff.limits import MIB
 
 
-def read_delimited(
-    text: IO[str], options: ReadOptions, limits: Limits, known: Columns | None
-) -> Grid:
+def read_csv(text: IO[str], context: ReadContext) -> Grid:
+    options, trained = context.options, context.trained
     skipped = options.skip_lines or 0
 
     def lines() -> IO[str]:
@@ -37,16 +29,11 @@ def read_delimited(
         return text
 
     head = _head(lines())
-    if options.delimiter is not None:
-        delimiter = named_delimiter(options.delimiter)
-    elif known and known.count == 1 and known.detected.get("decimal") == ",":
-        # Rows of one number have no delimiter to outvote their decimal commas.
-        delimiter = detect_delimiter(head, [known.detected.get("delimiter", ";")])
-    else:
-        delimiter = detect_delimiter(head, CANDIDATES)
-
+    delimiter = choose_delimiter(head, context)
     comments = _Comments(delimiter)
-    is_row = _hash_rows(head, delimiter, skipped, known) if known and known.categories else None
+    is_row = None
+    if trained and trained.categories:
+        is_row = _hash_rows(head, delimiter, skipped, trained)
 
     def records() -> DelimitedLines:
         return DelimitedLines(lines(), delimiter, skipped, is_row or comments.note)
@@ -55,11 +42,11 @@ def read_delimited(
     commented = options.header is not False and head and not (is_row and is_row(0, head[0]))
     names = _commented_names(head, delimiter, len(first)) if commented else None
     if names and options.header and any(map(is_number, first)):
-        options = replace(options, header=False)
+        context = replace(context, options=replace(options, header=False))
     below = [line for line in head[1:] if line.strip() and not is_comment(line, delimiter)]
     quoted_start = all(line.startswith('"') for line in below)
-    grid = read_records(records, {"delimiter": delimiter}, options, limits, known, quoted_start)
-    if len(head) == 1 and not (known or options.one_label):
+    grid = read_records(records, {"delimiter": delimiter}, context, quoted_start)
+    if len(head) == 1 and not (trained or options.one_label):
         raise InvalidError(
             "The file has only one line. If it should have more, its line ends were lost: curl's "
             "-d drops them, where --data-binary and -F do not. To store one row for evaluating or "
@@ -68,7 +55,7 @@ def read_delimited(
     grid.warnings.extend(comments.warnings(len(grid.columns), top if names else 0))
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
-    return _without_final_periods(grid, known) if grid.names is None else grid
+    return _without_final_periods(grid, trained) if grid.names is None else grid
 
 
 class _Comments:
@@ -92,7 +79,7 @@ class _Comments:
 
 
 def _hash_rows(
-    head: list[str], delimiter: str, skipped: int, known: Columns
+    head: list[str], delimiter: str, skipped: int, trained: Columns
 ) -> Callable[[int, str], bool]:
     """In a file for predict, a line that starts with # may start with a category."""
 
@@ -104,11 +91,11 @@ def _hash_rows(
     table = [(n, line) for n, line in numbered if line.strip() and not is_comment(line, delimiter)]
     top, last = (table[0][0], cells(table[-1][1])) if table else (0, [])
     starts_with_word = bool(last) and not is_number(last[0])
-    has_such = any(category.startswith("#") for category in known.all_categories)
+    has_such = any(category.startswith("#") for category in trained.all_categories)
 
     def is_row(number: int, line: str) -> bool:
         row = cells(line)
-        if row[0] in known.all_categories:
+        if row[0] in trained.all_categories:
             return True
         if len(last) <= 1:
             return not line.startswith(("# ", "##")) and (has_such or number > top)
@@ -117,14 +104,14 @@ def _hash_rows(
     return is_row
 
 
-def _without_final_periods(grid: Grid, known: Columns | None) -> Grid:
+def _without_final_periods(grid: Grid, trained: Columns | None) -> Grid:
     """C4.5's format ends each line with a period."""
     last = grid.columns[-1]
     if not isinstance(last, Texts) or grid.detected["delimiter"] != ",":
         return grid
     if not all(cell.endswith(".") for cell in last.distinct) or "." in last.distinct:
         return grid
-    kept = known.all_categories if known else ()
+    kept = trained.all_categories if trained else ()
     last = last.respelled([cell if cell in kept else cell[:-1] for cell in last.distinct])
     grid.warnings.append("Left out the period that ends every line.")
     return replace(grid, columns=[*grid.columns[:-1], last])
@@ -148,3 +135,6 @@ def _commented_names(head: list[str], delimiter: str, width: int) -> list[str] |
     cells = next(split_lines([(0, line)], delimiter), (0, []))[1] if line else []
     names = [cell.strip() for cell in cells]
     return names if len(names) == width and not any(map(is_number, names)) else None
+
+
+FORMAT = TextFormat(read_csv, matches=lambda head: True)

@@ -1,10 +1,8 @@
-"""How the text of one cell is written: padding, quotes, missing values and categories."""
+"""How the text of one cell is written: padding, quotes and missing values."""
 
-import math
 import unicodedata
 
-from novikoff.ingest.columns.numerals import shortest_form
-from novikoff.ingest.table import UNSEEN, Columns
+from novikoff.ingest.cells.numerals import is_number
 
 SHEET_ERRORS = frozenset(
     {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
@@ -27,6 +25,10 @@ def bare(cell: str) -> str:
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"" and cell[0] not in cell[1:-1]:
         return cell[1:-1].strip()
     return cell
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING_MARKS and not is_number(cell)
 
 
 def number_text(number: float) -> str:
@@ -52,26 +54,3 @@ def distinct_names(names: list[str]) -> list[str]:
             taken.add(name)
         result[name] = None
     return list(result)
-
-
-def has_marks_as_categories(known: Columns | None) -> bool:
-    """An ARFF file can declare a category such as NA."""
-    return known is not None and not known.all_categories.isdisjoint(MISSING_MARKS | NAN_MARKS)
-
-
-def category_code(cell: str, codes: dict[str, int]) -> float:
-    """
-    >>> [category_code(cell, {"1": 0, "red": 1}) for cell in (" red", "1.0", "blue", "?")]
-    [1, 0, -1.0, nan]
-    """
-    cell = bare(cell)
-    if cell in codes:
-        return codes[cell]
-    if cell in MISSING_MARKS or cell in NAN_MARKS:
-        return math.nan
-    if form := shortest_form(cell):
-        return codes.get(form, UNSEEN)
-    if cell.lower() in ("true", "false"):
-        spellings = (cell.lower(), cell.title(), cell.upper())
-        return next((codes[spelling] for spelling in spellings if spelling in codes), UNSEEN)
-    return UNSEEN

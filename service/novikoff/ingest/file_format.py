@@ -1,0 +1,49 @@
+"""What the reader of a file format is given, what it gives back, and how it is chosen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+import msgspec
+
+from novikoff.ingest.cells.spelling import MISSING_MARKS, NAN_MARKS
+from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.table import Columns
+from novikoff.limits import Limits
+
+RequestFields = dict[str, msgspec.Raw]
+"""The fields of a file that holds the JSON body of a request."""
+
+Content = Grid | SparseGrid | RequestFields
+
+
+@dataclass(frozen=True)
+class ReadContext:
+    options: ReadOptions
+    limits: Limits
+    trained: Columns | None = None
+    """The features of the run, if the file holds rows to predict."""
+
+    @property
+    def has_marks_as_categories(self) -> bool:
+        """An ARFF file can declare a category such as NA."""
+        return bool(self.trained and self.trained.all_categories & (MISSING_MARKS | NAN_MARKS))
+
+
+@dataclass(frozen=True)
+class TextFormat:
+    read: Callable[[IO[str], ReadContext], Content]
+    matches: Callable[[str], bool]
+    """Whether a file that starts with this text is in the format."""
+    suffixes: tuple[str, ...] = ()
+    """The ends of file names that choose the format where the text matches only CSV."""
+
+
+@dataclass(frozen=True)
+class BinaryFormat:
+    read: Callable[[IO[bytes], ReadContext], Content]
+    magic: bytes
+    """The bytes that every such file starts with."""
+    member: str | None = None
+    """For a zip archive, a pattern that the name of one of its members matches."""
