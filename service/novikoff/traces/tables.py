@@ -63,5 +63,5 @@ class Materialization(JobRow):
     def progress_mark(self) -> float:
         return self.written_steps
 
-    def lockowner_key(self, session: Session) -> None:
+    def lock_owner(self, session: Session) -> None:
         find(session, Run, self.run_id, with_for_update={"read": True, "key_share": True})
