@@ -134,12 +134,6 @@ def _half_way(server, path, twin_path):
     twin = questions.outcome(server, twin_path, run)
     if run["progress"]["updates"] == twin["progress"]["updates"]:
         raise StoppedTooLateError(f"The run {run['name']!r} had ended.")
-    print(
-        "HALF",
-        run["name"],
-        [(c["updates"],d["updates"],d["stop_reason"]) for c,d in zip(run["classifiers"],twin["classifiers"])],
-        ok(server.api.get(twin_path))["timings"]["train_seconds"],
-    )
     return Pending(path, twin, run)
 
 

@@ -78,7 +78,6 @@ def test_the_release_left_its_long_runs_part_way(upgrade):
     for one in begun:
         assert one.stopped["status"] == "running"
         assert 0 < one.stopped["progress"]["updates"] < one.twin["progress"]["updates"]
-    h = upgrade.history; print("COUNTS", len(h.dataset_ids), len(h.runs), len(h.pending), [(len(r._requests), len(r._queries)) for r in (h.lasting, h.at_the_stop)])  # TMP
 
 
 def test_lists_views_and_pending_work_stand_as_the_release_left_them(upgrade):
