@@ -20,24 +20,3 @@ from novikoff.bounds.separators import run_bound
 from novikoff.bounds.storing import JOBS, store_certificate, stored_certificate
 from novikoff.bounds.tables import Bound
 from novikoff.bounds.views import BoundView
-
-__all__ = [
-    "JOBS",
-    "QUICK_SECONDS",
-    "ROUTES",
-    "Bound",
-    "BoundSchema",
-    "BoundView",
-    "Question",
-    "SearchDiedError",
-    "count_phrase",
-    "explain_undecided",
-    "explain_witness",
-    "is_small",
-    "run_bound",
-    "search",
-    "search_quickly",
-    "separable_phrase",
-    "store_certificate",
-    "stored_certificate",
-]

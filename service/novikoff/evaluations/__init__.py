@@ -2,5 +2,3 @@
 
 from novikoff.evaluations.job import JOBS
 from novikoff.evaluations.routes import ROUTES
-
-__all__ = ["JOBS", "ROUTES"]

@@ -1,5 +1,3 @@
 """Exports: models that predict without this service."""
 
 from novikoff.exports.routes import ROUTES
-
-__all__ = ["ROUTES"]

@@ -1,5 +1,3 @@
 """Monitoring: health checks and metrics."""
 
 from novikoff.monitoring.routes import ROUTES
-
-__all__ = ["ROUTES"]

@@ -24,38 +24,3 @@ from novikoff.runs.schemas import AlphasSchema, ClassifierQuery, RunSchema
 from novikoff.runs.tables import Classifier, Run, pack_encoding, unpack_encoding
 from novikoff.runs.views import LISTED_WEIGHTS, ShownAlphas, shown_alphas
 from novikoff.runs.weighting import class_weights, is_covered_by_theorem
-
-__all__ = [
-    "LISTED_WEIGHTS",
-    "ROUTES",
-    "WITH_ENCODING",
-    "WITH_EVERYTHING",
-    "WITH_PREDICTORS",
-    "AlphasSchema",
-    "Classifier",
-    "ClassifierQuery",
-    "EncodedRows",
-    "KernelSchema",
-    "Run",
-    "RunSchema",
-    "ShownAlphas",
-    "after_delete",
-    "awaited_run",
-    "before_delete",
-    "check_standardizing",
-    "class_weights",
-    "fit_encoding",
-    "is_covered_by_theorem",
-    "load_run",
-    "load_run_and_dataset",
-    "pack_encoding",
-    "pick_classifier",
-    "purge_abandoned",
-    "purge_if_deleted",
-    "refuse_if_dataset_is_used",
-    "reload_classifier",
-    "request_field",
-    "shown_alphas",
-    "unpack_encoding",
-    "widened",
-]

@@ -4,5 +4,3 @@ from novikoff.serving.caches import Models, forget_run
 from novikoff.serving.model import Model
 from novikoff.serving.naming import refuse_if_run_is_named
 from novikoff.serving.routes import ROUTES
-
-__all__ = ["ROUTES", "Model", "Models", "forget_run", "refuse_if_run_is_named"]

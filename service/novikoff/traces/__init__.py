@@ -5,15 +5,3 @@ from novikoff.traces.materializing import JOBS, insert_steps
 from novikoff.traces.routes import ROUTES
 from novikoff.traces.tables import TraceChunk
 from novikoff.traces.trace import Record, Trace, open_trace
-
-__all__ = [
-    "JOBS",
-    "ROUTES",
-    "Record",
-    "Trace",
-    "TraceChunk",
-    "copy_chunks",
-    "insert_steps",
-    "open_trace",
-    "pack_chunk",
-]

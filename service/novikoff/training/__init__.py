@@ -2,5 +2,3 @@
 
 from novikoff.training.job import JOBS
 from novikoff.training.routes import ROUTES
-
-__all__ = ["JOBS", "ROUTES"]
