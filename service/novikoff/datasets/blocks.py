@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
 import sqlalchemy as sa
-from cachetools import LRUCache
+from cachetools import LRUCache, cachedmethod
 from scipy import sparse
 
 from novikoff.context import Context
@@ -74,15 +75,9 @@ class Blocks:
         self._cache: LRUCache[Hashable, Block] = LRUCache(cache_bytes, lambda block: block.nbytes)
         self._lock = threading.Lock()
 
+    @cachedmethod(attrgetter("_cache"), lambda self, key, make: key, attrgetter("_lock"))
     def cached(self, key: Hashable, make: Callable[[], Block]) -> Block:
-        with self._lock:
-            block = self._cache.get(key)
-        if block is None:
-            block = make()
-            if block.nbytes <= self._cache.maxsize:
-                with self._lock:
-                    self._cache[key] = block
-        return block
+        return make()
 
     def block(self, dataset: Dataset, number: int) -> Block:
         return self.cached((dataset.id, number), lambda: self._load(dataset, number))

@@ -2,9 +2,10 @@
 
 import threading
 from dataclasses import dataclass
+from operator import attrgetter
 from time import monotonic
 
-from cachetools import LRUCache, TTLCache
+from cachetools import LRUCache, TTLCache, cachedmethod
 
 from novikoff.context import Context
 from novikoff.errors import NotFoundError
@@ -29,15 +30,9 @@ class Models:
         )
         self._lock = threading.Lock()
 
+    @cachedmethod(attrgetter("_cache"), lambda self, run_id: run_id, attrgetter("_lock"))
     def get(self, run_id: str) -> Model:
-        with self._lock:
-            model = self._cache.get(run_id)
-        if model is None:
-            model = load_model(self._context, run_id)
-            if model.nbytes <= self._cache.maxsize:
-                with self._lock:
-                    self._cache[run_id] = model
-        return model
+        return load_model(self._context, run_id)
 
     def forget(self, run_id: str) -> None:
         with self._lock:
