@@ -32,9 +32,8 @@ def test_the_figures_are_scikit_learns_on_held_out_rows(server, api, monkeypatch
 
     monkeypatch.setattr(measuring, "_BATCH_CELLS", 28)
     with embedded(server.database_url) as other:
-        stored = other.get(f"/v1/runs/{run['id']}/evaluations").json()["evaluations"]
-        assert other.delete(f"/v1/evaluations/{stored[0]['id']}").status_code == 204
-        batched = ok(post(other, run, found["dataset_id"]))
+        batched = ok(post(other, run, test))
+    assert batched["id"] != found["id"]
     assert (batched["confusion"], batched["wrong_rows"]) == (
         found["confusion"],
         found["wrong_rows"],

@@ -1,8 +1,7 @@
 """Evaluate at once where that is quick, and otherwise as a job with a time cap."""
 
-import math
 import time
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import sqlalchemy as sa
 from sqlalchemy.orm import undefer
@@ -32,7 +31,9 @@ def request_evaluation(
             return done.id
     deadline, counts = now() + timedelta(seconds=max_seconds), None
     if measurement.cost <= CHEAP_COST or not may_queue:
-        _count(measurement, counts := measurement.start(), deadline)
+        _count(measurement, counts := measurement.start(), max_seconds)
+        if counts.n_rows < measurement.n_rows:
+            raise out_of_time(counts.n_rows, measurement.n_rows)
     with context.database.write() as session:
         # Neither can be deleted meanwhile, and requests on one run take turns.
         find(session, Dataset, dataset_id, with_for_update={"read": True, "key_share": True})
@@ -62,14 +63,17 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
     measurement = Measurement(claim.context, evaluation.run_id, evaluation.dataset_id)
     counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
     while evaluation.status in PENDING:
+        refusal, left = None, (evaluation.deadline - now()).total_seconds()
         try:
-            _count(measurement, counts, evaluation.deadline, time.monotonic() + TURN_SECONDS)
-            refusal = None
+            _count(measurement, counts, min(left, TURN_SECONDS))
         except InvalidError as error:
             refusal = error
         gives_way = claim.should_give_way()
         with claim.write() as session:
+            session.refresh(evaluation, ["deadline"])  # Asking again may have put it off.
             _record(evaluation, measurement, counts)
+            if evaluation.status in PENDING and now() > evaluation.deadline:
+                refusal = refusal or out_of_time(counts.n_rows, measurement.n_rows)
             if refusal:
                 evaluation.end(Status.FAILED, refusal.detail)
                 evaluation.error_facts = refusal.facts
@@ -84,13 +88,10 @@ EVALUATE = JobKind(
 JOBS = [EVALUATE]
 
 
-def _count(
-    measurement: Measurement, counts: Counts, deadline: datetime, until: float = math.inf
-) -> None:
-    """Add rows to the end, or until that reading of the monotonic clock."""
+def _count(measurement: Measurement, counts: Counts, seconds: float) -> None:
+    """Add rows until all are counted, or the time is up."""
+    until = time.monotonic() + seconds
     while counts.n_rows < measurement.n_rows and time.monotonic() < until:
-        if now() > deadline:
-            raise out_of_time(counts.n_rows, measurement.n_rows)
         measurement.add_batch(counts)
 
 

@@ -1,0 +1,59 @@
+"""An evaluation that is not quick is a job, with a time cap and cancel."""
+
+import numpy as np
+import pytest
+
+from novikoff.evaluations import job
+from tests.support.client import WAIT, ok, problem
+from tests.support.embedded import embedded_with_worker
+from tests.support.service import Process
+
+ASYNC = {"Prefer": "respond-async"}
+FEATURES = np.random.default_rng(0).normal(size=(300, 3))
+NOISE = {"features": FEATURES.tolist(), "labels": [row % 2 for row in range(300)]}
+
+
+@pytest.fixture
+def api(tmp_path, database_url):
+    with embedded_with_worker(tmp_path, database_url) as api:
+        yield api
+
+
+def evaluate(api, run, dataset_id, headers=None, **body):
+    body["dataset_id"] = dataset_id
+    return api.post(f"/v1/runs/{run['id']}/evaluate", json=body, headers=headers)
+
+
+def test_a_job_gives_the_figures_of_a_request_and_can_be_cancelled_or_run_out_of_time(
+    api, tmp_path, database_url, monkeypatch
+):
+    run = api.train(NOISE, max_epochs=3)
+    at_once = ok(evaluate(api, run, run["dataset_id"]))
+    problem(evaluate(api, run, api.add(NOISE)["id"], max_seconds=1e-12), 422, "0 of 300 rows")
+
+    monkeypatch.setattr(job, "CHEAP_COST", 0)
+    waited = ok(evaluate(api, run, api.add(NOISE)["id"]))
+    assert (waited["confusion"], waited["loss"]) == (at_once["confusion"], at_once["loss"])
+
+    api.worker.stop()
+    # With no worker, a caller who waits still gets the figures.
+    assert ok(evaluate(api, run, api.add(NOISE)["id"]))["accuracy"] == at_once["accuracy"]
+    cancelled, late, put_off = (
+        ok(evaluate(api, run, api.add(NOISE)["id"], ASYNC, max_seconds=seconds), 202)
+        for seconds in (300, 1e-9, 1e-9)
+    )
+    assert ok(evaluate(api, run, put_off["dataset_id"], ASYNC), 202)["id"] == put_off["id"]
+    assert ok(api.post(f"/v1/evaluations/{cancelled['id']}/cancel"))["status"] == "cancelled"
+
+    with Process(tmp_path, database_url, "worker"):
+        cancelled, late, put_off = (
+            ok(api.get(f"/v1/evaluations/{one['id']}", headers=WAIT))
+            for one in (cancelled, late, put_off)
+        )
+        assert (cancelled["status"], cancelled["evaluated_rows"]) == ("cancelled", 0)
+        assert (late["status"], put_off["status"]) == ("failed", "succeeded")
+        assert "max_seconds" in late["error"]
+        for again in (cancelled, late):
+            figures = ok(evaluate(api, run, again["dataset_id"]))
+            assert (figures["id"], figures["loss"]) == (again["id"], at_once["loss"])
+    assert len(api.pages(f"/v1/runs/{run['id']}/evaluations", "evaluations", limit=2)) == 6
