@@ -2,7 +2,9 @@ import pytest
 from sklearn.datasets import load_iris
 
 from tests.support.client import LI_HANG, WAIT, bundled, ok, problem
-from tests.support.service import eventually
+from tests.support.embedded import embedded_with_worker
+from tests.support.service import Process, eventually
+from tests.support.sql import querying
 
 
 def go_on(api, run, **more):
@@ -132,3 +134,26 @@ def test_rows_to_predict_keep_the_first_layout(api):
     new = ok(go_on(api, old, dataset_id=api.upload(b"label,B,A\nx,0,1\nz,1,0\n")["id"]))
     answer = api.post(f"/v1/runs/{new['id']}/predict", content=b"1,0,x\n0,1,z\n")
     assert ok(answer)["labels"] == ["x", "z"]
+
+
+def test_the_job_copies_the_trace_even_if_the_first_run_is_deleted_meanwhile(
+    tmp_path, database_url
+):
+    def chunks_by_run():
+        return {run_id for (run_id,) in query("SELECT DISTINCT run_id FROM trace_chunks")}
+
+    with embedded_with_worker(tmp_path, database_url) as api, querying(database_url) as query:
+        half = api.train(bundled(load_iris), positive_label=1, max_epochs=5)
+        steps = api.steps(half)
+        api.worker.stop()
+        body = {"continue_from": half["id"], "max_epochs": 10}
+        continued = ok(api.post("/v1/train", json=body), 202)
+        assert chunks_by_run() == {half["id"]}
+        assert api.delete(f"/v1/runs/{half['id']}").status_code == 204
+        assert api.steps(continued, to_step=len(steps)) == steps
+
+        with Process(tmp_path, database_url, "worker"):
+            whole = api.train(half["dataset_id"], positive_label=1, max_epochs=10)
+            assert api.run(continued, wait=True)["classifiers"] == whole["classifiers"]
+        assert api.steps(continued) == api.steps(whole)
+        assert chunks_by_run() == {continued["id"], whole["id"]}
