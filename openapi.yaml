@@ -3461,6 +3461,20 @@ components:
       - timings
       - training_accuracy
       additionalProperties: true
+    NumericParameter:
+      type: object
+      properties:
+        name:
+          type: string
+        minimum:
+          type:
+          - number
+          - 'null'
+          description: No lower value is taken, and perhaps not this one.
+      required:
+      - minimum
+      - name
+      additionalProperties: true
     RuleDescription:
       type: object
       properties:
@@ -3476,6 +3490,11 @@ components:
           description: Those that it takes of the parameters that not all rules do.
           items:
             type: string
+        numeric_parameters:
+          type: array
+          description: Those of `parameters` that are numbers.
+          items:
+            $ref: '#/components/schemas/NumericParameter'
         orders:
           type: array
           description: The values of `order` that it takes.
@@ -3508,6 +3527,7 @@ components:
       - has_theorem
       - is_dual
       - name
+      - numeric_parameters
       - objective
       - orders
       - pace

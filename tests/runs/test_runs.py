@@ -164,3 +164,11 @@ def test_a_million_epochs_may_be_written_as_a_float(api):
 )
 def test_a_bad_parameter_is_refused_by_name(api, params, words):
     problem(api.start(LI_HANG, WAIT, **params), 422, *words)
+
+
+@pytest.mark.one_database
+def test_a_rule_lists_its_numeric_parameters_with_their_minimum(api):
+    rules = {rule["name"]: rule for rule in ok(api.get("/v1/rules"))["rules"]}
+    rate, tolerance = ({"name": name, "minimum": 0} for name in ("learning_rate", "tolerance"))
+    assert rules["dual"]["numeric_parameters"] == [rate]
+    assert rules["adaline"]["numeric_parameters"] == [rate, tolerance]

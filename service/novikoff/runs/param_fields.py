@@ -107,6 +107,10 @@ def response_fields(in_lists: bool = False) -> dict[str, fields.Field[Any]]:
     return {name: _field(name) for name in shown}
 
 
+def is_number(name: str) -> bool:
+    return _TYPES[name] in (int, float, int | None, float | None)
+
+
 def _field(name: str, **options: Any) -> fields.Field[Any]:
     kind = _TYPES[name]
     members = typing.get_args(kind) or (kind,)

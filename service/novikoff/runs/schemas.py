@@ -3,9 +3,10 @@
 from marshmallow import fields, pre_dump, validate
 
 from novikoff.learning.loop.checkpoint import Stop
-from novikoff.learning.rules.rule import Pace
+from novikoff.learning.params import DECLARATIONS
+from novikoff.learning.rules.rule import Pace, Rule
 from novikoff.runs import tables as stored
-from novikoff.runs.param_fields import response_fields
+from novikoff.runs.param_fields import is_number, response_fields
 from novikoff.runs.views import shown_alphas, shown_weights
 from novikoff.web.fields import INTEGERS, NUMBERS, LabelField, Shaped, Text, one_of
 from novikoff.web.schemas import STATUS, PageQuery, Reply, Strict, doc, next_field
@@ -153,6 +154,13 @@ class RunPage(Reply):
     next = next_field()
 
 
+class NumericParameter(Reply):
+    name = fields.String()
+    minimum = fields.Float(
+        allow_none=True, metadata=doc("No lower value is taken, and perhaps not this one.")
+    )
+
+
 class RuleDescription(Reply):
     name = fields.String(metadata=doc("The value of `algorithm` that chooses it."))
     title = fields.String()
@@ -160,6 +168,9 @@ class RuleDescription(Reply):
     parameters = fields.List(
         fields.String(),
         metadata=doc("Those that it takes of the parameters that not all rules do."),
+    )
+    numeric_parameters = fields.List(
+        fields.Nested(NumericParameter), metadata=doc("Those of `parameters` that are numbers.")
     )
     orders = fields.List(fields.String(), metadata=doc("The values of `order` that it takes."))
     pace = fields.String(validate=one_of(Pace), metadata=doc("When it takes a step."))
@@ -172,6 +183,17 @@ class RuleDescription(Reply):
     )
     is_dual = fields.Boolean(metadata=doc("Whether it keeps an α for each row."))
     has_theorem = fields.Boolean(metadata=doc("Whether the convergence theorem can cover it."))
+
+    @pre_dump
+    def _arrange(self, rule: Rule, **_: object) -> dict[str, object]:
+        numbers = {name: DECLARATIONS[name] for name in rule.parameters if is_number(name)}
+        return vars(rule) | {
+            "orders": rule.orders,
+            "numeric_parameters": [
+                {"name": name, "minimum": about.least if about.above is None else about.above}
+                for name, about in numbers.items()
+            ],
+        }
 
 
 class RuleList(Reply):

@@ -33,10 +33,10 @@ export const shortened = (text, most) =>
 
 export const runName = (run) => run.name || `Run ${run.id.slice(-6)}`;
 
-export const RULES = { perceptron: "Perceptron", dual: "Dual", batch: "Batch", adaline: "ADALINE" };
+/** A name from the API, such as learning_rate, in words. */
+export const words = (name) => name.replaceAll("_", " ");
+export const heading = (name) => name[0].toUpperCase() + words(name.slice(1));
+
 export const KERNELS = { linear: "Linear", polynomial: "Polynomial", rbf: "RBF" };
 
 export const hasKernel = (run) => run.params.kernel.type !== "linear";
-
-export const ruleName = (run) =>
-  hasKernel(run) ? `${KERNELS[run.params.kernel.type]} kernel` : RULES[run.params.algorithm];

@@ -2,6 +2,7 @@
 
 import { isPending } from "./api.js";
 import { el } from "./dom.js";
+import { ruleOf } from "./rules.js";
 
 const SIGNS = { good: "✓", bad: "✕", open: "?", plain: "–", busy: "…" };
 
@@ -17,8 +18,7 @@ export function findingOf({ converged, separable, params }) {
   if (separable === false) {
     return { tone: "bad", text: converged ? "Settled, not separable" : "Not separable" };
   }
-  if (converged)
-    return { tone: "good", text: params.algorithm === "adaline" ? "Settled" : "Converged" };
+  if (converged) return { tone: "good", text: ruleOf(params).objective ? "Settled" : "Converged" };
   return { tone: "open", text: separable ? "Separable, not converged" : "Undecided" };
 }
 

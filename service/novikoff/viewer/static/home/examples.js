@@ -33,6 +33,6 @@ export const EXAMPLES = [
     name: "Rings",
     about: "A case for a kernel",
     ...generated(80, onARing),
-    suggested: { algorithm: "dual", kernel: "rbf" },
+    suggested: { kernel: "rbf" },
   },
 ];

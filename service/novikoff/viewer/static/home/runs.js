@@ -3,7 +3,8 @@
 import { address, runLink } from "../address.js";
 import { call, get, isPending, runPath } from "../api.js";
 import { button, el, failure, field, latestOnly, loading, put, select, table } from "../dom.js";
-import { moment, percent, ruleName, runName, whole } from "../format.js";
+import { moment, percent, runName, whole } from "../format.js";
+import { loadRules, ruleName } from "../rules.js";
 import { badge, findingOf } from "../verdict.js";
 
 const PAGE = 10;
@@ -37,6 +38,7 @@ export function runList() {
       limit: PAGE,
     };
     try {
+      await loadRules();
       let page = { runs: [], next: cursors.at(-1) };
       do page = await get("/v1/runs", { ...query, cursor: page.next });
       while (!page.runs.length && page.next !== null);

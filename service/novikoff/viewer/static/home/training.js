@@ -3,14 +3,9 @@
 import { runLink } from "../address.js";
 import { call } from "../api.js";
 import { el, failure, field, put, select } from "../dom.js";
-import { KERNELS, RULES } from "../format.js";
+import { KERNELS, heading } from "../format.js";
+import { ruleOf, rules, tuningOf } from "../rules.js";
 
-const ABOUT = {
-  perceptron: "Moves the boundary towards each row that it gets wrong.",
-  dual: "The same steps, kept as a count for each row. With a kernel, the boundary can bend.",
-  batch: "One step an epoch, on all the mistakes together.",
-  adaline: "Lowers the squared error on every row. It settles even where no line separates.",
-};
 const ORDERS = [
   ["cyclic", "As given"],
   ["shuffle", "Shuffled"],
@@ -23,14 +18,21 @@ const PREDICTORS = [
   ["averaged", "Averaged"],
 ];
 
+const numeric = (attributes) => el("input", { type: "number", step: "any", min: 0, ...attributes });
+const takesKernel = (rule) => rule.parameters.includes("kernel");
+
+function ruleSelect(suggested) {
+  const options = rules.map((rule) => [rule.name, rule.title]);
+  return select(options, suggested.kernel && rules.find(takesKernel)?.name);
+}
+
 /** `entered` keeps what the user has set, for the form that follows when a file is read again. */
 export function trainingForm(dataset, suggested = {}, entered, onTrained) {
   const labels = dataset.labels.map((one) => one.label);
   const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
-  const numeric = (attributes) =>
-    el("input", { type: "number", step: "any", min: 0, ...attributes });
+  const tuning = new Map(rules.flatMap(tuningOf).map((one) => [one.name, one]));
   const controls = {
-    algorithm: ["Rule", select(Object.entries(RULES), suggested.algorithm)],
+    algorithm: ["Rule", ruleSelect(suggested)],
     kernel: ["Kernel", select(Object.entries(KERNELS), suggested.kernel)],
     gamma: ["Gamma", numeric({ value: 1, required: true })],
     degree: ["Degree", numeric({ value: 2, min: 1, step: 1, required: true })],
@@ -39,7 +41,6 @@ export function trainingForm(dataset, suggested = {}, entered, onTrained) {
       select([["", usual], ...labels.map((label, at) => [at, String(label)])]),
     ],
     epochs: ["Most epochs", numeric({ value: 1000, min: 1, step: 1, required: true })],
-    rate: ["Learning rate", numeric({ placeholder: "Default" })],
     order: ["Order of rows", select(ORDERS)],
     seed: [
       "Seed",
@@ -48,6 +49,8 @@ export function trainingForm(dataset, suggested = {}, entered, onTrained) {
     predictor: ["Predict with", select(PREDICTORS)],
     name: ["Name", el("input", { value: dataset.name })],
   };
+  for (const { name, minimum } of tuning.values())
+    controls[name] = [heading(name), numeric({ placeholder: "Default", min: minimum })];
   const fields = Object.fromEntries(
     Object.entries(controls).map(([name, pair]) => [name, field(...pair)]),
   );
@@ -67,12 +70,13 @@ export function trainingForm(dataset, suggested = {}, entered, onTrained) {
 
   function showWhatApplies() {
     const applies = (name, shown) => (fields[name].hidden = controls[name][1].disabled = !shown);
-    applies("kernel", value("algorithm") === "dual");
+    const rule = ruleOf({ algorithm: value("algorithm") });
+    for (const name of ["kernel", ...tuning.keys()]) applies(name, rule.parameters.includes(name));
     applies("gamma", ["polynomial", "rbf"].includes(value("kernel")));
     applies("degree", value("kernel") === "polynomial");
-    applies("order", value("algorithm") !== "batch");
+    applies("order", rule.orders.length > 1);
     applies("seed", ["shuffle", "random_mistake"].includes(value("order")));
-    put(about, ABOUT[value("algorithm")]);
+    put(about, rule.description);
   }
 
   const request = () => ({
@@ -84,7 +88,7 @@ export function trainingForm(dataset, suggested = {}, entered, onTrained) {
       : undefined,
     positive_label: labels[numberOf("positive")],
     max_epochs: numberOf("epochs"),
-    learning_rate: numberOf("rate"),
+    ...Object.fromEntries([...tuning.keys()].map((name) => [name, numberOf(name)])),
     order: value("order") || undefined,
     seed: value("seed") ? BigInt(value("seed")) : undefined,
     predictor: value("predictor"),
@@ -123,7 +127,7 @@ export function trainingForm(dataset, suggested = {}, entered, onTrained) {
     el(
       "details",
       el("summary", "More options"),
-      group("rate", "predictor", "order", "seed", "name"),
+      group(...tuning.keys(), "predictor", "order", "seed", "name"),
       el("label.check", bias, "Fit a bias"),
     ),
     trouble,

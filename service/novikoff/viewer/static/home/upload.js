@@ -2,6 +2,7 @@
 
 import { call } from "../api.js";
 import { el, failure, latestOnly, loading, put } from "../dom.js";
+import { loadRules } from "../rules.js";
 import { describe, labelField, readingForm } from "./detected.js";
 import { EXAMPLES } from "./examples.js";
 import { trainingForm } from "./training.js";
@@ -19,6 +20,7 @@ export function uploader() {
     const reread = (changed) => choose({ file, options: changed, entered });
     await discard();
     try {
+      await loadRules();
       dataset = await (file ? addFile(file, options) : addExample(example));
       const about = await describe(dataset, file && labelField(options, dataset));
       const form = trainingForm(dataset, example?.suggested, entered, () => (dataset = null));

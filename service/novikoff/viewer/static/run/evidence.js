@@ -96,7 +96,7 @@ async function mostCorrected(source, { rows, window_epochs: epochs }) {
     el("h3", "The most corrected rows"),
     el("p.note", `Over ${theLast(epochs)}.`),
     rowTable("Most corrected rows", source.dataset, given, [
-      source.run.params.algorithm === "adaline" ? "Mistakes" : "Updates",
+      source.rule.corrects_only_mistakes ? "Updates" : "Mistakes",
       (row) => whole(updates.get(row)),
     ]),
   );

@@ -2,10 +2,10 @@
 
 import { isPending } from "../api.js";
 import { el, failure, fill, latestOnly, put } from "../dom.js";
-import { Boundary } from "./boundary.js";
-import { Charts } from "./charts.js";
+import { Charts } from "./charts/charts.js";
 import { downloads } from "./downloads.js";
 import { evidence } from "./evidence.js";
+import { Boundary } from "./plane/boundary.js";
 import { player } from "./player.js";
 import { Readout } from "./readout.js";
 import { loadSample } from "./sample.js";

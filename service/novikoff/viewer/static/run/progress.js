@@ -3,6 +3,7 @@
 import { call, isPending, runPath } from "../api.js";
 import { button, el, facts, failure, put, sleep } from "../dom.js";
 import { duration, whole } from "../format.js";
+import { ruleOf } from "../rules.js";
 import { sign, verdictOf } from "../verdict.js";
 
 const WAIT_SECONDS = 1;
@@ -57,7 +58,7 @@ function noteOn(run) {
   if (run.status === "queued") return "Waiting for a worker.";
   if (run.classifiers.every((one) => one.stop_reason))
     return "Deciding whether the data is separable.";
-  if (run.params.algorithm === "dual" && !run.progress.updates)
+  if (ruleOf(run.params).is_dual && !run.progress.updates)
     return "Getting ready. The first dual run on a machine compiles its loop, for up to a minute.";
   return "You can leave this page. A cancelled run keeps its steps so far.";
 }

@@ -48,9 +48,9 @@ export class Readout {
   }
 
   #story({ step, epoch, row, label, score, training_errors: errors }) {
-    const { run, dataset } = this.sample.source;
+    const { run, rule, dataset } = this.sample.source;
     let what = `Epoch ${whole(epoch)}: row ${row} (label ${label}) scored ${number(score)}`;
-    what += run.params.algorithm === "adaline" ? " before this step." : " and was corrected.";
+    what += rule.corrects_only_mistakes ? " and was corrected." : " before this step.";
     if (row === null)
       what = step
         ? `Epoch ${whole(epoch)}: one step on all the mistakes together.`

@@ -4,6 +4,7 @@ import { address } from "../address.js";
 import { get, isPending, runPath } from "../api.js";
 import { el, failure, field, fill, put, select } from "../dom.js";
 import { runName } from "../format.js";
+import { loadRules } from "../rules.js";
 import { explore } from "./explorer.js";
 import { loadPlotly } from "./plotting.js";
 import { follow } from "./progress.js";
@@ -12,7 +13,7 @@ import { title, verdictCard } from "./summary.js";
 export async function showRun(main, id) {
   let run;
   try {
-    run = await get(runPath(id));
+    [run] = await Promise.all([get(runPath(id)), loadRules()]);
   } catch (error) {
     if (error.facts?.status !== 404) throw error;
     const back = el("p", el("a", { href: "/" }, "See all runs"));

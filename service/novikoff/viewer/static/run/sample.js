@@ -1,7 +1,7 @@
 // The rows and features that are drawn. Large data is cut down, and `caption` says how.
 
 import { count, whole } from "../format.js";
-import { dot } from "./geometry.js";
+import { dot } from "./plane/geometry.js";
 
 const CELLS = 60_000;
 const [FEWEST_ROWS, MOST_ROWS] = [250, 2000];

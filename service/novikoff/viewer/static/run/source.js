@@ -2,6 +2,7 @@
 
 import { call, get, getAll, isPending, runPath } from "../api.js";
 import { hasKernel } from "../format.js";
+import { ruleOf } from "../rules.js";
 
 const WAIT_SECONDS = 30;
 
@@ -11,6 +12,7 @@ export class Source {
     this.path = runPath(run.id);
     this.own = run.classifiers.length > 1 ? { classifier: String(classifier.positive_label) } : {};
     this.total = classifier.updates;
+    this.rule = ruleOf(run.params);
     this.hasKernel = hasKernel(run);
   }
 

@@ -1,8 +1,11 @@
 // The top of a run's page: what was trained, and how it ended.
 
 import { el, facts, prose } from "../dom.js";
-import { count, duration, number, percent, ruleName, runName, whole } from "../format.js";
+import { count, duration, number, percent, runName, whole, words } from "../format.js";
+import { ruleName, ruleOf, tuningOf } from "../rules.js";
 import { sign, verdictOf } from "../verdict.js";
+
+const SYMBOLS = { learning_rate: "η" };
 
 export function title(run, dataset) {
   const { params } = run;
@@ -11,9 +14,12 @@ export function title(run, dataset) {
     count(dataset.n_rows, "row"),
     count(dataset.n_features, "feature"),
     ruleName(run),
-    params.learning_rate !== null && `η = ${number(params.learning_rate)}`,
-    params.order !== "cyclic" && `${params.order.replace("_", " ")}, seed ${params.seed}`,
-    params.predictor !== "last" && `${params.predictor.replace("_", " ")} predictor`,
+    ...tuningOf(ruleOf(params)).map(
+      ({ name }) =>
+        params[name] !== null && `${SYMBOLS[name] ?? words(name)} = ${number(params[name])}`,
+    ),
+    params.order !== "cyclic" && `${words(params.order)}, seed ${params.seed}`,
+    params.predictor !== "last" && `${words(params.predictor)} predictor`,
     params.standardize && "standardized",
     params.class_weight && "class weights",
     !params.fit_bias && "no bias",

@@ -1,7 +1,7 @@
 // A chart of lines or bars over steps or epochs.
 
-import { el } from "../dom.js";
-import { CAN_DRAG, Figure, MARGIN, axis, key, literal } from "./plotting.js";
+import { el } from "../../dom.js";
+import { CAN_DRAG, Figure, MARGIN, axis, key, literal } from "../plotting.js";
 
 const MARKED_POINTS = 40;
 

@@ -1,12 +1,12 @@
 // The two plots of the rows: the boundary at a step and, beside it, the best separator or the witness.
 
-import { address } from "../address.js";
-import { isPending } from "../api.js";
-import { el, failure, field, latestOnly, loading, select } from "../dom.js";
-import { count, number, whole } from "../format.js";
+import { address } from "../../address.js";
+import { isPending } from "../../api.js";
+import { el, failure, field, latestOnly, loading, select } from "../../dom.js";
+import { count, number, whole } from "../../format.js";
 import { dot, plus } from "./geometry.js";
 import { Planes } from "./planes.js";
-import { Figure } from "./plotting.js";
+import { Figure } from "../plotting.js";
 import { SCORE_FIELD, cellsOf, gridField, kernelScorer, linearField } from "./regions.js";
 import { drawScene } from "./scene.js";
 

@@ -1,10 +1,10 @@
 // The charts of a run over time, which zoom together.
 
-import { button, el, failure, latestOnly, put } from "../dom.js";
-import { count, whole } from "../format.js";
+import { button, el, failure, latestOnly, put } from "../../dom.js";
+import { count, heading, whole } from "../../format.js";
+import { CAN_DRAG, COLOURS, INK } from "../plotting.js";
 import { Chart } from "./chart.js";
 import { History } from "./history.js";
-import { CAN_DRAG, COLOURS, INK } from "./plotting.js";
 import { Proof } from "./proof.js";
 
 const ZOOM = 10;
@@ -22,7 +22,7 @@ export class Charts {
     const byEpoch = (title) =>
       new Chart(title, "Epoch", { onzoom: (range) => onzoom(range && this.#stepsOf(range)) });
     this.updates = byEpoch("Updates per epoch");
-    this.error = source.run.params.algorithm === "adaline" && byEpoch("Mean squared error");
+    this.objective = source.rule.objective && byEpoch(heading(source.rule.objective));
     this.loss = byStep("Loss");
     this.mistakes = byStep("Mistakes");
     this.weights = byStep(source.hasKernel ? "α by row" : "Weights");
@@ -32,7 +32,7 @@ export class Charts {
     this.zoomAll = button("All steps", () => onzoom());
     this.extent = el("p.note", { role: "status" });
     this.trouble = el("div");
-    const charts = [this.updates, this.error, this.loss, this.mistakes, this.weights].filter(
+    const charts = [this.updates, this.objective, this.loss, this.mistakes, this.weights].filter(
       Boolean,
     );
     const controls = el(
@@ -98,16 +98,18 @@ export class Charts {
     ];
     const numbers = epochs.map((epoch) => epoch.epoch);
     const thinning = epochStride > 1 ? ` One epoch in ${whole(epochStride)} is drawn.` : "";
-    const about = this.error
-      ? "ADALINE takes a step on every row."
-      : "A run has converged once an epoch has none.";
+    const { title, pace, objective } = this.source.rule;
+    const about =
+      pace === "every_row"
+        ? `${title} takes a step on every row.`
+        : "A run has converged once an epoch has none.";
     await this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
       caption: about + thinning,
       fromZero: true,
     });
-    if (this.error) {
-      const caption = `What ADALINE lowers, at the end of each epoch.${thinning}`;
-      await this.error.show(numbers, one(epochs, "error", "mean_squared_error"), {
+    if (objective) {
+      const caption = `What ${title} lowers, at the end of each epoch.${thinning}`;
+      await this.objective.show(numbers, one(epochs, objective.split("_").at(-1), objective), {
         caption,
         fromZero: true,
       });

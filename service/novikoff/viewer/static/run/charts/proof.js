@@ -1,15 +1,21 @@
 // The convergence theorem, checked against this run.
 
-import { isPending } from "../api.js";
-import { el, facts, loading, put } from "../dom.js";
-import { count, number, whole } from "../format.js";
-import { COLOURS, INK } from "./plotting.js";
+import { isPending } from "../../api.js";
+import { el, facts, loading, put } from "../../dom.js";
+import { count, number, whole } from "../../format.js";
+import { rules } from "../../rules.js";
+import { COLOURS, INK } from "../plotting.js";
 
 // Past this ratio, a linear scale would flatten the lower curve onto the axis.
 const LOG_RATIO = 30;
 
 const boundText = (bound) =>
   bound !== null && bound < 1e12 ? whole(Math.floor(bound)) : number(bound);
+
+function coveredRules() {
+  const named = (rule) => (rule.is_dual ? "its dual form" : `the ${rule.title.toLowerCase()}`);
+  return new Intl.ListFormat("en").format(rules.filter((rule) => rule.has_theorem).map(named));
+}
 
 export class Proof {
   constructor(chartOf) {
@@ -41,8 +47,7 @@ export class Proof {
         ["Margin, γ", number(bound.margin)],
       ]);
     if (!this.hasCurves || bound.bound === null) {
-      const beyond =
-        "The theorem covers the perceptron and its dual form, from zero and without class weights. It promises nothing for this run.";
+      const beyond = `The theorem covers ${coveredRules()}, from zero and without class weights. It promises nothing for this run.`;
       return put(
         this.summary,
         el("p", bound.separator && !bound.applies ? beyond : (bound.explanation ?? bound.error)),

@@ -3,7 +3,7 @@
 // A plane places a row at [x, y]. All but the one by score are flat cuts through the space of the
 // features, which have `directions` and can say which point lies under [x, y].
 
-import { percent } from "../format.js";
+import { percent } from "../../format.js";
 import { centreOf, dot, paddedRange, plus, principalDirections } from "./geometry.js";
 
 const SLICE = "A row may seem to be on the wrong side of it: trust the hollow marks.";

@@ -1,6 +1,6 @@
 // Reads a range of the trace for the charts, thinned to what they can show.
 
-import { oddPrimeFrom } from "./sample.js";
+import { oddPrimeFrom } from "../sample.js";
 
 const [FEWEST_POINTS, MOST_POINTS] = [20, 400];
 // This far apart, each point costs the server a replay of its own.
@@ -76,7 +76,7 @@ export class History {
       from ? epochOf(from) : 1,
       to < source.total ? epochOf(to) : source.classifier.epochs,
     ]);
-    const include = source.run.params.algorithm === "adaline" ? "loss" : undefined;
+    const include = source.rule.objective ? "loss" : undefined;
     return thinned(first, last, points, (from_epoch, to_epoch, every) =>
       source.epochs({ from_epoch, to_epoch, every, include }),
     );

@@ -1,7 +1,7 @@
 // Draws rows on a plane, over a classifier's regions.
 
 import { cut } from "./geometry.js";
-import { COLOURS, GREY, INK, axis, key, literal } from "./plotting.js";
+import { COLOURS, GREY, INK, axis, key, literal } from "../plotting.js";
 
 const SIDES = [
   { sign: 1, colour: COLOURS[0], tint: "rgba(0,114,178,0.09)", symbol: "circle", glyph: "●" },
