@@ -2137,7 +2137,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Describe a model's tensors, at its current version
+      summary: Describe a model's tensors
       tags:
       - inference
       operationId: get_model_metadata
@@ -2163,7 +2163,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Describe a version's tensors
+      summary: Describe a model's tensors
       tags:
       - inference
       operationId: get_version_metadata
@@ -2221,7 +2221,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Say that a version can infer
+      summary: Say that a model can infer
       tags:
       - inference
       operationId: get_version_ready
@@ -2253,7 +2253,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Infer with a model's current version
+      summary: Infer with a model
       description: Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
         has it.
       tags:
@@ -2297,7 +2297,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Infer with one version of a model
+      summary: Infer with a model
+      description: Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
+        has it.
       tags:
       - inference
       requestBody:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from novikoff import runs
 from novikoff.bounds import schemas
 from novikoff.bounds.questions import Question
 from novikoff.bounds.separators import KnownSeparator, awaited_bound, run_bound
@@ -10,14 +11,7 @@ from novikoff.bounds.tables import Bound
 from novikoff.bounds.views import BoundView
 from novikoff.datasets import label_problem, load_dataset, positive_codes
 from novikoff.learning.params import Params
-from novikoff.runs import (
-    ClassifierQuery,
-    check_standardizing,
-    is_covered_by_theorem,
-    load_run,
-    load_run_and_dataset,
-    pick_classifier,
-)
+from novikoff.runs import ClassifierQuery
 from novikoff.web import waiting
 from novikoff.web.current import context
 from novikoff.web.routing import Routes, WorkAnswer
@@ -42,7 +36,7 @@ def bound_dataset(dataset_id: str, reference: KnownSeparator | None, **given: An
     if len(codes) > 1:
         cause = "positive_label: a bound is for one label against the rest, so name one."
         raise label_problem(dataset, cause)
-    check_standardizing(dataset, params.standardize, context().limits)
+    runs.check_standardizing(dataset, params.standardize, context().limits)
     question = Question.of_params(params, codes[0])
     if reference is not None:
         return _answer(BoundView.of_reference(context(), dataset, question, reference))
@@ -79,16 +73,16 @@ def get_bound(bound_id: str) -> BoundView:
 def _answer_for_run(
     run_id: str, wanted: str | None, reference: KnownSeparator | None
 ) -> WorkAnswer:
-    run, dataset = load_run_and_dataset(context(), run_id)
-    classifier = pick_classifier(run, wanted)
+    run, dataset = runs.load_run_and_dataset(context(), run_id)
+    classifier = runs.pick_classifier(run, wanted)
     if reference is None:
         view = BoundView.of(run_bound(context(), run, classifier, dataset))
     else:
         question = Question.of_run(run, classifier, dataset)
         view = BoundView.of_reference(context(), dataset, question, reference)
     if waiting.asked_seconds():  # It may have trained on meanwhile.
-        classifier = pick_classifier(load_run(context(), run_id), wanted)
-    view.compare(classifier.updates, is_covered_by_theorem(context(), run, dataset))
+        classifier = runs.pick_classifier(runs.load_run(context(), run_id), wanted)
+    view.compare(classifier.updates, runs.is_covered_by_theorem(context(), run, dataset))
     return _answer(view)
 
 

@@ -5,16 +5,9 @@ from typing import Any, Self, TypedDict
 
 import numpy as np
 
+from novikoff import datasets
 from novikoff.context import Context
-from novikoff.datasets import (
-    ALL_ROWS,
-    LOADING_PASSES,
-    Dataset,
-    Selection,
-    counterparts,
-    label_text,
-    load_dataset,
-)
+from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.messages import listed
 from novikoff.ingest.table import Label
@@ -96,10 +89,14 @@ class Measurement:
     """Making one raises if the run cannot predict, or the dataset does not fit it."""
 
     def __init__(
-        self, context: Context, run_id: str, dataset_id: str, selection: Selection = ALL_ROWS
+        self,
+        context: Context,
+        run_id: str,
+        dataset_id: str,
+        selection: Selection = datasets.ALL_ROWS,
     ) -> None:
         self._model = model = context.instance(Models).get(run_id)
-        self._run, dataset = load_run(context, run_id), load_dataset(context, dataset_id)
+        self._run, dataset = load_run(context, run_id), datasets.load_dataset(context, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
         self._classes = _Classes.of(self._run, self._unseen)
         encoding = model.encoding
@@ -113,7 +110,7 @@ class Measurement:
         cells = 64 if stays_sparse else encoding.width
         vectors = sum(len(one.support.rows) if one.support else 1 for one in model.predictors)
         row_cost = max(1, cells * vectors)
-        self.cost = self.n_rows * (row_cost + cells * LOADING_PASSES)
+        self.cost = self.n_rows * (row_cost + cells * datasets.LOADING_PASSES)
         in_memory = _BATCH_CELLS // max(cells, len(model.predictors))
         self._batch_rows = max(1, min(in_memory, _BATCH_COST // row_cost))
 
@@ -162,11 +159,11 @@ class Measurement:
 
 def _unseen_labels(run: Run, dataset: Dataset) -> list[Label]:
     theirs = dataset.label_values
-    codes = counterparts(run.labels, theirs)
+    codes = datasets.counterparts(run.labels, theirs)
     unseen = [label for label, code in zip(theirs, codes, strict=True) if code is None]
     # Numbers beside text labels could not be put in one order.
     if isinstance(run.labels[0], str) and len(unseen) < len(theirs):
-        unseen = list(map(label_text, unseen))
+        unseen = list(map(datasets.label_text, unseen))
     same_kind = all(
         isinstance(theirs[0], kind) == isinstance(run.labels[0], kind) for kind in (str, bool)
     )

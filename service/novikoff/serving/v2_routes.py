@@ -39,11 +39,12 @@ _MODEL = "/v2/models/<name>"
 _VERSION = f"{_MODEL}/versions/<version>"
 
 
-def _operation(method: str, rule: str, reply: type) -> Callable[[View], View]:
+def _operation(method: str, rule: str, reply: type, name: str = "") -> Callable[[View], View]:
     def register(view: View) -> View:
         documented = routes.doc(responses={"default": _ERROR})(routes.response(200, reply)(view))
         if method == "POST":
             documented = routes.doc(requestBody=_BODY)(documented)
+        documented.__name__ = name or view.__name__
         routes.operation(method, rule)(documented)
         return view
 
@@ -70,55 +71,11 @@ def get_server_ready() -> dict[str, object]:
     return {"ready": True}
 
 
+@_operation("GET", _VERSION, schemas.ModelMetadata, "get_version_metadata")
 @_operation("GET", _MODEL, schemas.ModelMetadata)
-def get_model_metadata(name: str) -> dict[str, object]:
-    """Describe a model's tensors, at its current version"""
-    return _described(name, _served(name))
-
-
-@_operation("GET", _VERSION, schemas.ModelMetadata)
-def get_version_metadata(name: str, version: str) -> dict[str, object]:
-    """Describe a version's tensors"""
-    return _described(name, _served(name, version))
-
-
-@_operation("GET", f"{_MODEL}/ready", schemas.ModelReady)
-def get_model_ready(name: str) -> dict[str, object]:
-    """Say that a model can infer"""
-    _served(name)
-    return {"name": name, "ready": True}
-
-
-@_operation("GET", f"{_VERSION}/ready", schemas.ModelReady)
-def get_version_ready(name: str, version: str) -> dict[str, object]:
-    """Say that a version can infer"""
-    _served(name, version)
-    return {"name": name, "ready": True}
-
-
-@_operation("POST", f"{_MODEL}/infer", schemas.InferResponse)
-def infer(name: str) -> Response:
-    """Infer with a model's current version
-
-    Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data` has it.
-    """
-    return _infer(name, None)
-
-
-@_operation("POST", f"{_VERSION}/infer", schemas.InferResponse)
-def infer_with_version(name: str, version: str) -> Response:
-    """Infer with one version of a model"""
-    return _infer(name, version)
-
-
-def _served(name: str, version: str | None = None) -> Served:
-    if version is not None and not re.fullmatch("[1-9][0-9]{0,17}", version):
-        raise NotFoundError(f"There is no version {quoted(version)}. Versions count from 1.")
-    return context().instance(NamedModels).get(name, None if version is None else int(version))
-
-
-def _described(name: str, served: Served) -> dict[str, object]:
-    model = served.model
+def get_model_metadata(name: str, version: str | None = None) -> dict[str, object]:
+    """Describe a model's tensors"""
+    model = _served(name, version).model
     cell_type = "BYTES" if model.columns.categories else "FP64"
     return {
         "name": name,
@@ -132,7 +89,21 @@ def _described(name: str, served: Served) -> dict[str, object]:
     }
 
 
-def _infer(name: str, version: str | None) -> Response:
+@_operation("GET", f"{_VERSION}/ready", schemas.ModelReady, "get_version_ready")
+@_operation("GET", f"{_MODEL}/ready", schemas.ModelReady)
+def get_model_ready(name: str, version: str | None = None) -> dict[str, object]:
+    """Say that a model can infer"""
+    _served(name, version)
+    return {"name": name, "ready": True}
+
+
+@_operation("POST", f"{_VERSION}/infer", schemas.InferResponse, "infer_with_version")
+@_operation("POST", f"{_MODEL}/infer", schemas.InferResponse)
+def infer(name: str, version: str | None = None) -> Response:
+    """Infer with a model
+
+    Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data` has it.
+    """
     text, binary = _parts(bodies.self_delimiting_body())
     served = _served(name, version)
     asked: schemas.Inference = _REQUEST.load(decode_object(text))
@@ -161,6 +132,12 @@ def _infer(name: str, version: str | None) -> Response:
         headers={JSON_LENGTH: str(len(head))},
         mimetype="application/octet-stream",
     )
+
+
+def _served(name: str, version: str | None) -> Served:
+    if version is not None and not re.fullmatch("[1-9][0-9]{0,17}", version):
+        raise NotFoundError(f"There is no version {quoted(version)}. Versions count from 1.")
+    return context().instance(NamedModels).get(name, None if version is None else int(version))
 
 
 def _parts(body: bytes) -> tuple[bytes, memoryview]:

@@ -5,20 +5,14 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
+from novikoff import runs
 from novikoff.context import Context
 from novikoff.errors import ConflictError, InvalidError, quoted
 from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor
-from novikoff.runs import (
-    LISTED_WEIGHTS,
-    WITH_ENCODING,
-    Classifier,
-    EncodedRows,
-    load_run,
-    reload_classifier,
-)
+from novikoff.runs import Classifier, EncodedRows
 from novikoff.traces.trace import Record, open_trace
 from novikoff.web.paging import number_cursor, paged
 
@@ -76,7 +70,7 @@ def read_weights(
     if trace is None:
         raise ConflictError("The run has no weights until a worker takes it up. Ask again soon.")
     if step is None:
-        stored = reload_classifier(context, trace.classifier, Classifier.predictor_blob)
+        stored = runs.reload_classifier(context, trace.classifier, Classifier.predictor_blob)
         vector = stored.predictor().vector
     else:
         vector = trace.predictor_at(step).vector
@@ -101,7 +95,7 @@ def read_weights(
 
 def read_features(context: Context, run_id: str, limit: int, cursor: str | None = None) -> Record:
     """Page through the names of the encoded features, in the order of the weights."""
-    run = load_run(context, run_id, *WITH_ENCODING)
+    run = runs.load_run(context, run_id, *runs.WITH_ENCODING)
     if run.encoding_blob is None:
         raise ConflictError("The run has no features until a worker takes it up. Ask again soon.")
     encoding, first = run.encoding(), number_cursor(cursor, 0)
@@ -125,7 +119,7 @@ def read_encoded_rows(
     """Page through rows 0, every, 2·every, …, with their scores at `step` if there is one."""
     if step is None and classifier is None:
         # All of a run's classifiers share one encoding.
-        classifier = load_run(context, run_id).classifiers[0].classifier
+        classifier = runs.load_run(context, run_id).classifiers[0].classifier
     _, trace = open_trace(context, run_id, classifier)
     if trace is None:
         raise ConflictError("The run has no encoding until a worker takes it up. Ask again soon.")
@@ -155,7 +149,7 @@ def _places(rows: EncodedRows, first: int, every: int, only: list[int] | None) -
 
 def _shown(encoding: Encoding, names: list[str] | None) -> Integers:
     if names is None:
-        return np.arange(encoding.width if encoding.width <= LISTED_WEIGHTS else 0)
+        return np.arange(encoding.width if encoding.width <= runs.LISTED_WEIGHTS else 0)
     return features_named(encoding, names)
 
 

@@ -21,34 +21,17 @@ _GROUP_SECONDS = 5
 _COUNTS = {"step", "epoch", "row", "updates", "training_errors"}
 
 
-class _Outbox(io.RawIOBase):
-    """A file that forgets what has been taken from it."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, piece: Any) -> int:
-        self._pieces.append(bytes(piece))
-        return len(self._pieces[-1])
-
-    def take(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
-
-
 def pieces(span: TraceRange) -> Iterator[bytes]:
     import pyarrow.parquet as pq
 
     # After a fault nothing more is sent, and without its footer no reader takes the file.
-    outbox, schema = _Outbox(), _table(span, []).schema
+    outbox, schema = io.BytesIO(), _table(span, []).schema
     with pq.ParquetWriter(outbox, schema, compression="zstd") as writer:
         for items in _groups(span):
             writer.write_table(_table(span, items))
-            yield outbox.take()
-    yield outbox.take()
+            yield outbox.getvalue()
+            outbox.truncate(outbox.seek(0))  # The writer keeps its own count of the bytes.
+    yield outbox.getvalue()
 
 
 def _groups(span: TraceRange) -> Iterator[list[Record]]:

@@ -7,6 +7,7 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from novikoff import runs
 from novikoff.context import Context
 from novikoff.errors import InvalidError
 from novikoff.ingest.table import Label
@@ -19,17 +20,7 @@ from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules.rule import Pace
 from novikoff.learning.trace.replay import Replayed, replay, step_rows
 from novikoff.learning.trace.theorem import theorem_at
-from novikoff.runs import (
-    LISTED_WEIGHTS,
-    Classifier,
-    EncodedRows,
-    Run,
-    ShownAlphas,
-    load_run_and_dataset,
-    pick_classifier,
-    reload_classifier,
-    shown_alphas,
-)
+from novikoff.runs import Classifier, EncodedRows, Run, ShownAlphas
 from novikoff.traces.chunks import Chunks
 
 LOSSES = ("loss", "distance_loss", "training_errors")
@@ -81,8 +72,8 @@ Record = Mapping[str, Any]
 
 def open_trace(context: Context, run_id: str, wanted: str | None) -> tuple[Run, "Trace | None"]:
     """Give no trace until a worker has taken the run up."""
-    run, dataset = load_run_and_dataset(context, run_id)
-    classifier = pick_classifier(run, wanted)
+    run, dataset = runs.load_run_and_dataset(context, run_id)
+    classifier = runs.pick_classifier(run, wanted)
     if not classifier.has_begun:
         return run, None
     return run, Trace(EncodedRows.of_run(context, run, dataset), run, classifier)
@@ -198,7 +189,7 @@ class Trace:
             return None
         if details.features is not None:
             return details.features
-        return np.arange(width) if width <= LISTED_WEIGHTS else None
+        return np.arange(width) if width <= runs.LISTED_WEIGHTS else None
 
     def _replayed(self, details: Details) -> Integers | None:
         """Say which weights a replay must copy. None is all."""
@@ -234,7 +225,7 @@ class Trace:
                 "bias": bias,
             }
             if alphas is not None:
-                record["alphas"] = shown_alphas(alphas[index], self.rows.selection)
+                record["alphas"] = runs.shown_alphas(alphas[index], self.rows.selection)
             if details.theorem:
                 record["theorem"] = theorems[index]._asdict() if theorems else None
             yield record
@@ -267,7 +258,9 @@ class Trace:
         if self.classifier.updates:
             return self.chunks.with_step(step)
         # It had no step when it was read, and so perhaps no chunk. It may have both by now.
-        found = reload_classifier(self.rows.context, self.classifier, Classifier.checkpoint_blob)
+        found = runs.reload_classifier(
+            self.rows.context, self.classifier, Classifier.checkpoint_blob
+        )
         if found.updates:
             return self.chunks.with_step(0)
         start, nothing = found.checkpoint().vector, np.zeros(0, np.int64)

@@ -6,15 +6,8 @@ import time
 from collections.abc import Iterable
 from functools import cache
 
-from novikoff.bounds import (
-    QUICK_SECONDS,
-    Question,
-    SearchDiedError,
-    search,
-    search_quickly,
-    store_certificate,
-    stored_certificate,
-)
+from novikoff import bounds
+from novikoff.bounds import Question, SearchDiedError
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
@@ -55,7 +48,7 @@ CONCLUDE = JobKind(
 
 def conclude_quickly(claim: Claim[Run], rows: EncodedRows) -> bool:
     """Conclude now if no verdict takes long, and say whether that was so."""
-    found, deadline = [], time.monotonic() + QUICK_SECONDS
+    found, deadline = [], time.monotonic() + bounds.QUICK_SECONDS
     for classifier in claim.row.classifiers:
         verdict = _verdict(claim, rows, classifier, deadline)
         if verdict.separable is None and not verdict.is_final:
@@ -102,22 +95,22 @@ def _verdict(
             and separates(signed, question.fit_bias, vector)
         )
 
-    certificate = stored_certificate(context, dataset.id, question)
+    certificate = bounds.stored_certificate(context, dataset.id, question)
     is_final = certificate is not None
     if certificate is None:
         if quick_deadline is not None:
-            certificate = search_quickly(signed, question, quick_deadline)
+            certificate = bounds.search_quickly(signed, question, quick_deadline)
             is_final = certificate is not None and certificate.complete
         elif not own_weights_separate():
             claim.check()
             try:
-                certificate = search(context.settings, signed, question, claim.check)
+                certificate = bounds.search(context.settings, signed, question, claim.check)
             except SearchDiedError as error:
                 # Nothing is stored, so that asking for the bound searches anew.
                 return Verdict(None, None, is_final=True, obstacle=error.detail)
             is_final = True
         if certificate is not None and is_final:
-            certificate = store_certificate(context, dataset.id, question, certificate)
+            certificate = bounds.store_certificate(context, dataset.id, question, certificate)
     separable = certificate.separable if certificate else None
     if separable is None and own_weights_separate():
         separable = True

@@ -2,27 +2,20 @@
 
 from collections.abc import Mapping
 
+from novikoff import runs
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import ConflictError, InvalidError, quoted
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
-from novikoff.runs import (
-    WITH_EVERYTHING,
-    Classifier,
-    EncodedRows,
-    Run,
-    load_run,
-    pack_encoding,
-    widened,
-)
+from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.training.checks import check_params
 
 _CARRIED = ("updates", "epochs", "closed_epochs", "bias", "predictor_blob", "checkpoint_blob")
 
 
 def load_parent(context: Context, run_id: str) -> Run:
-    run = load_run(context, run_id, *WITH_EVERYTHING)
+    run = runs.load_run(context, run_id, *runs.WITH_EVERYTHING)
     if run.job_id is not None:
         raise ConflictError(
             f"continue_from: the run has not ended. Wait for it: GET /v1/runs/{run.id} with the "
@@ -72,7 +65,7 @@ def on_other_rows(
     """Begin a new trace. The worker starts it from the predictors put here."""
     run = _child_run(parent, given, selection)
     check_params(context, run.params, dataset, continues_on_other_rows=True)
-    run.encoding_blob = pack_encoding(widened(parent.encoding(), dataset))
+    run.encoding_blob = runs.pack_encoding(runs.widened(parent.encoding(), dataset))
     EncodedRows.of_run(context, run, dataset)  # It refuses other columns and new labels.
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         new.predictor_blob, new.bias = old.predictor_blob, old.bias

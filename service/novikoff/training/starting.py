@@ -6,18 +6,9 @@ from contextlib import contextmanager
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from novikoff import datasets
 from novikoff.context import Context
-from novikoff.datasets import (
-    ALL_ROWS,
-    Dataset,
-    NewTable,
-    Selection,
-    describe_table,
-    label_text,
-    load_dataset,
-    positive_codes,
-    publishing,
-)
+from novikoff.datasets import Dataset, NewTable, Selection
 from novikoff.db.ids import new_id
 from novikoff.db.tables import find
 from novikoff.errors import BusyError
@@ -39,7 +30,7 @@ def start_run(
     name: str | None,
     given: Mapping[str, object],
     ticket: Ticket | None = None,
-    selection: Selection = ALL_ROWS,
+    selection: Selection = datasets.ALL_ROWS,
 ) -> str:
     """Queue a run on a stored dataset, or store a new dataset with it. Return the run's id.
 
@@ -48,11 +39,11 @@ def start_run(
     parent_id = given.get("continue_from")
     parent = continuing.load_parent(context, str(parent_id)) if parent_id else None
     if isinstance(source, NewTable):
-        dataset = describe_table(source)
-        transaction = publishing(context, dataset, source.table)
+        dataset = datasets.describe_table(source)
+        transaction = datasets.publishing(context, dataset, source.table)
     else:
         dataset_id = parent.dataset_id if source is None and parent else source or ""
-        dataset = load_dataset(context, dataset_id)
+        dataset = datasets.load_dataset(context, dataset_id)
         transaction = _keeping(context, dataset)
 
     if parent is None:
@@ -96,7 +87,7 @@ def _check_queue_has_room(context: Context, session: Session) -> None:
 
 
 def _new_run(context: Context, dataset: Dataset, selection: Selection, params: Params) -> Run:
-    labels, codes = dataset.label_values, positive_codes(dataset, params.positive_label)
+    labels, codes = dataset.label_values, datasets.positive_codes(dataset, params.positive_label)
     check_params(context, params, dataset)
     run = Run(
         params=params,
@@ -104,7 +95,11 @@ def _new_run(context: Context, dataset: Dataset, selection: Selection, params: P
         selection_blob=selection.pack(),
         own_encoding=True,
         classifiers=[
-            Classifier(classifier_index=index, classifier=label_text(labels[code]), label_code=code)
+            Classifier(
+                classifier_index=index,
+                classifier=datasets.label_text(labels[code]),
+                label_code=code,
+            )
             for index, code in enumerate(codes)
         ],
     )

@@ -13,16 +13,6 @@ from novikoff.learning.margin import evidence, exact, feature_space, guess, wolf
 from novikoff.learning.margin.findings import Certificate, Separator
 from novikoff.learning.params import LINEAR, Kernel
 
-__all__ = [
-    "Certificate",
-    "DoesNotSeparateError",
-    "Separator",
-    "certify",
-    "is_out_of_reach",
-    "measure",
-    "separates",
-]
-
 # Sparse rows get a verdict if, without their empty columns, they make no more cells than this.
 MAX_DENSE_CELLS = 20_000_000
 
