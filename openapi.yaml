@@ -2477,6 +2477,19 @@ paths:
       schema:
         type: string
         minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete an evaluation
+      description: A pending one is stopped.
+      tags:
+      - evaluations
+      operationId: delete_evaluation
   /v1/evaluations/{evaluation_id}/cancel:
     post:
       responses:

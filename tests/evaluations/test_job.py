@@ -56,4 +56,6 @@ def test_a_job_gives_the_figures_of_a_request_and_can_be_cancelled_or_run_out_of
         for again in (cancelled, late):
             figures = ok(evaluate(api, run, again["dataset_id"]))
             assert (figures["id"], figures["loss"]) == (again["id"], at_once["loss"])
-    assert len(api.pages(f"/v1/runs/{run['id']}/evaluations", "evaluations", limit=2)) == 6
+    assert api.delete(f"/v1/evaluations/{late['id']}").status_code == 204
+    problem(api.get(f"/v1/evaluations/{late['id']}"), 404, "no evaluation")
+    assert len(api.pages(f"/v1/runs/{run['id']}/evaluations", "evaluations", limit=2)) == 5

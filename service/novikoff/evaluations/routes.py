@@ -89,6 +89,18 @@ def cancel_evaluation(evaluation_id: str) -> Evaluation:
     return _load(evaluation_id)
 
 
+@routes.operation("DELETE", "/v1/evaluations/<evaluation_id>", problems=(404,))
+@routes.response(204)
+def delete_evaluation(evaluation_id: str) -> Response:
+    """Delete an evaluation
+
+    A pending one is stopped.
+    """
+    with context().database.write() as session:
+        session.delete(find(session, Evaluation, evaluation_id, with_for_update=True))
+    return Response(status=204)
+
+
 def _load(evaluation_id: str) -> Evaluation:
     with context().database.read() as session:
         evaluation = find(session, Evaluation, evaluation_id)
