@@ -18,7 +18,8 @@ def blocks(page, language):
 
 def shell(script, server, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"URL": server.url, "no_proxy": "127.0.0.1", "PATH": path}
+    addresses = {"URL": server.url, "NOVIKOFF_URL": server.url}
+    environment = os.environ | addresses | {"no_proxy": "127.0.0.1", "PATH": path}
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", script],
         env=environment,
@@ -30,11 +31,37 @@ def shell(script, server, folder):
     return done.stdout
 
 
+def check_comments(page, server, folder):
+    """A comment line holds part of what the command before it prints."""
+    script = "".join(blocks(page, "sh"))
+    shown = re.findall(r"^# (.*)$", script, re.MULTILINE)
+    printed = shell(re.sub(r"^# .*$", "echo ======", script, flags=re.MULTILINE), server, folder)
+    assert shown
+    for expected, output in zip(shown, printed.split("======")[:-1], strict=True):
+        assert expected in output
+
+
 @pytest.mark.one_database
-def test_the_readme_trains_xor(server, tmp_path):
-    command = next(block for block in blocks("README.md", "sh") if block.startswith("curl"))
-    run = json.loads(shell(command.replace("http://127.0.0.1:8000", server.url), server, tmp_path))
-    assert json.loads(blocks("README.md", "json")[0]).items() <= run.items()
+def test_the_readme_goes_from_a_file_to_the_answer_that_it_shows(server, tmp_path):
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    script = next(block for block in blocks("README.md", "sh") if "novikoff train" in block)
+    printed, shown = shell(script, server, tmp_path), blocks("README.md", "text")[0]
+    run_address = re.compile(r"http://\S+/v1/runs/\w+")
+    assert run_address.sub("RUN", printed) == run_address.sub("RUN", shown)
+
+
+@pytest.mark.one_database
+def test_the_api_guide_trains_xor(server, tmp_path):
+    shorthands, *examples = blocks("docs/api.md", "sh")
+    command = next(block for block in examples if "[0,1,1,0]" in block)
+    run = json.loads(shell(shorthands + command, server, tmp_path))
+    assert json.loads(blocks("docs/api.md", "json")[0]).items() <= run.items()
+
+
+@pytest.mark.one_database
+def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file):
+    (tmp_path / "penguins.csv").write_bytes(real_file("penguins.csv"))
+    check_comments("docs/tutorial.md", server, tmp_path)
 
 
 @pytest.mark.one_database
@@ -42,13 +69,7 @@ def test_the_readme_trains_xor(server, tmp_path):
     "page", ["docs/api.md", "docs/rules.md", "docs/serving.md", "docs/command-line.md"]
 )
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
-    """A comment line holds part of what the command before it prints."""
-    script = "".join(blocks(page, "sh"))
-    shown = re.findall(r"^# (.*)$", script, re.MULTILINE)
-    printed = shell(re.sub(r"^# .*$", "echo ======", script, flags=re.MULTILINE), server, tmp_path)
-    assert shown
-    for expected, output in zip(shown, printed.split("======")[:-1], strict=True):
-        assert expected in output
+    check_comments(page, server, tmp_path)
 
 
 @pytest.mark.parametrize(
