@@ -1,7 +1,9 @@
 """Look into a service's database."""
 
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 
+import psycopg
 import sqlalchemy as sa
 
 from novikoff.db.database import Database
@@ -20,6 +22,19 @@ def querying(database_url):
         yield query
     finally:
         database.engine.dispose()
+
+
+def copy_database(url, spare_url):
+    """Overwrite the second database with the first. No process may be using either."""
+    source, target = (sa.make_url(one) for one in (url, spare_url))
+    if source.get_backend_name() == "sqlite":
+        with closing(sqlite3.connect(source.database)) as old:
+            old.execute("VACUUM INTO ?", [target.database])
+        return
+    server_url = source.set(database="postgres").render_as_string(hide_password=False)
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {target.database}")
+        connection.execute(f"CREATE DATABASE {target.database} TEMPLATE {source.database}")
 
 
 def jobs_table(query):

@@ -1,35 +1,30 @@
 """Use a release, and stop it with work of every kind unfinished."""
 
 import contextlib
-import threading
-import time
 from dataclasses import dataclass
 
-import psutil
+import sqlalchemy as sa
 
 from tests.support.client import ok
 from tests.support.service import Process, Server, eventually
+from tests.support.sql import copy_database, querying
 from tests.upgrade import datasets, questions, work
 from tests.upgrade.answers import answer
 from tests.upgrade.questions import Recording
 
 # All long runs train at once, and the second worker leaves the killed one's jobs alone.
 SETTINGS = {"worker_slots": len(work.HALF_WAY), "takeover_seconds": 600}
-# As long as the time between two checkpoints.
-PAUSE_SECONDS = 0.5
-
-
-class StoppedTooLateError(Exception):
-    """The release was not caught half-way. That says nothing about the current code."""
+TAKEOVER_SECONDS = 5
+EPOCHS_LEFT = 200
 
 
 @dataclass
 class Pending:
     path: str
-    twin: dict
-    """The outcome of the same work, which the release finished undisturbed."""
     stopped: dict | None = None
     """The run as the release left it, if it had begun."""
+    twin: dict | None = None
+    """The outcome of the same work, which the release finished in a copy of the database."""
 
 
 @dataclass
@@ -44,61 +39,61 @@ class History:
     pending: dict[str, Pending]
 
 
-def make_history(release, folder, database_url, burst_seconds):
-    """While it trains the runs that are to be stopped, a worker runs in bursts of that length."""
-    options = SETTINGS | {"command": release.command()}
-
-    @contextlib.contextmanager
-    def new_worker():
-        with Process(folder, database_url, "worker", **options) as worker:
-            worker.worker_id()
-            assert release.is_what_runs(worker)
-            yield worker
-
-    with Server(folder, database_url, "--no-worker", **options) as server:
-        assert release.is_what_runs(server)
+def make_history(release, folder, database_url, spare_url):
+    """The second database is overwritten with a copy of the first."""
+    with _server(release, folder, database_url) as server:
         api = server.api
-        # The client would hold the release to the current openapi.yaml.
-        api.event_hooks = {}
         dataset_ids = datasets.add_all(api)
-
-        with new_worker() as worker:
+        with _worker(release, folder, database_url) as worker:
             runs = work.finish_runs(api, dataset_ids)
             work.name_models(api, dataset_ids, runs)
             keyed = _use_keys(api, dataset_ids, runs)
             lasting = _record_lasting(server, dataset_ids, runs)
             bound_ids = {name: work.bound(api, runs[name])["id"] for name in work.FINISHED}
-            long_twins = work.start_long_runs(api, dataset_ids)
-            for twin in long_twins.values():
-                work.ended(api, twin)
-            with _slowed(worker, burst_seconds):
-                killed = _train_half_way(api, dataset_ids)
-                worker.kill()
-
-        queued_twins = work.queue_jobs(api, dataset_ids, runs)
-        queued_twins["steps"] = work.queue_materialization(api, long_twins["perceptron"])
-        with new_worker() as worker:
-            twins = {name: questions.outcome(server, path) for name, path in queued_twins.items()}
-            with _slowed(worker, burst_seconds):
-                terminated = _train_half_way(api, dataset_ids)
-                worker.process.terminate()
-                # At full speed a run could end before it has noticed the signal.
-                time.sleep(3 * PAUSE_SECONDS)
-            assert worker.process.wait(30) == 0
-            if not worker.events("Worker has handed over"):
-                raise StoppedTooLateError(f"The worker had no time to hand over:\n{worker.log}")
+            killed = _train_for_a_while(api, dataset_ids)
+            worker.kill()
+        with _worker(release, folder, database_url) as worker:
+            terminated = _train_for_a_while(api, dataset_ids)
+            assert worker.stop() == 0
 
         queued = work.queue_jobs(api, dataset_ids, runs)
         queued["steps"] = work.queue_materialization(api, killed["perceptron"])
-        pending = {f"queued {name}": Pending(path, twins[name]) for name, path in queued.items()}
+        pending = {f"queued {name}": Pending(path) for name, path in queued.items()}
         for how, stopped in {"killed": killed, "terminated": terminated}.items():
             for name, path in stopped.items():
-                pending[f"{how} {name}"] = _half_way(server, path, long_twins[name])
+                pending[f"{how} {name}"] = Pending(path, _capped(server, path))
 
         at_the_stop = Recording(server)
         questions.about_everything(at_the_stop, [one.path for one in pending.values()])
         server.stop()
+
+    copy_database(database_url, spare_url)
+    with (
+        _server(release, folder, spare_url) as server,
+        _worker(release, folder, spare_url, takeover_seconds=TAKEOVER_SECONDS),
+    ):
+        for one in pending.values():
+            work.ended(server.api, one.path)
+        for one in pending.values():
+            one.twin = questions.outcome(server, one.path, one.stopped)
     return History(dataset_ids, runs, bound_ids, keyed, lasting, at_the_stop, pending)
+
+
+@contextlib.contextmanager
+def _server(release, folder, url):
+    with Server(folder, url, "--no-worker", command=release.command(), **SETTINGS) as server:
+        assert release.is_what_runs(server)
+        # The client would hold the release to the current openapi.yaml.
+        server.api.event_hooks = {}
+        yield server
+
+
+@contextlib.contextmanager
+def _worker(release, folder, url, **settings):
+    with Process(folder, url, "worker", command=release.command(), **SETTINGS | settings) as worker:
+        worker.worker_id()
+        assert release.is_what_runs(worker)
+        yield worker
 
 
 def _use_keys(api, dataset_ids, runs):
@@ -122,40 +117,22 @@ def _record_lasting(server, dataset_ids, runs):
     return recording
 
 
-def _train_half_way(api, dataset_ids):
+def _train_for_a_while(api, dataset_ids):
     runs = work.start_long_runs(api, dataset_ids)
     for run in runs.values():
-        eventually(lambda run=run: work.updates(api, run))
+        eventually(lambda run=run: work.updates(api, run), 300)
     return runs
 
 
-def _half_way(server, path, twin_path):
-    run = ok(server.api.get(path))
-    twin = questions.outcome(server, twin_path, run)
-    if run["progress"]["updates"] == twin["progress"]["updates"]:
-        raise StoppedTooLateError(f"The run {run['name']!r} had ended.")
-    return Pending(path, twin, run)
+def _capped(server, path):
+    """Put a stopped run's cap a little past where it stands, and give the run.
 
-
-@contextlib.contextmanager
-def _slowed(worker, burst_seconds):
-    """Freeze a worker, but for short bursts.
-
-    Checkpoints go by the clock, so even a short run then passes several, on a fast machine too.
+    With a cap from the start it could have ended before the stop, on a machine that is fast or
+    busy. The cap is kept in `params` alone, and no step depends on it.
     """
-    process, done = worker.family()[0], threading.Event()
-
-    def stutter():
-        with contextlib.suppress(psutil.NoSuchProcess):
-            while not done.wait(burst_seconds):
-                process.suspend()
-                time.sleep(PAUSE_SECONDS)
-                process.resume()
-
-    thread = threading.Thread(target=stutter)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+    run = ok(server.api.get(path))
+    params = run["params"] | {"max_epochs": run["progress"]["epoch"] + EPOCHS_LEFT}
+    with querying(server.database_url) as query, query.database.write() as session:
+        runs = sa.table("runs", sa.column("id"), sa.column("params", sa.JSON))
+        session.execute(sa.update(runs).where(runs.c.id == run["id"]).values(params=params))
+    return ok(server.api.get(path))

@@ -1,6 +1,5 @@
 """The current code, on a database that a release has used."""
 
-import contextlib
 from dataclasses import dataclass
 
 import pytest
@@ -9,7 +8,7 @@ from tests.support.client import ok, problem
 from tests.support.service import Process, Server
 from tests.upgrade import questions, work
 from tests.upgrade.answers import answer, changes
-from tests.upgrade.history import History, StoppedTooLateError, make_history
+from tests.upgrade.history import TAKEOVER_SECONDS, History, make_history
 from tests.upgrade.releases import RELEASES, Installation, commit_of
 
 # One process takes all of these, so that a release is installed and compiled once.
@@ -39,37 +38,20 @@ def release(request):
     return installation
 
 
-@contextlib.contextmanager
-def used_database(release, new_database, folder):
-    """Give a database's URL and history. If the release outruns the test, slow it down more."""
-    misses = []
-    for burst_seconds in (0.05, 0.02, 0.008):
-        with new_database() as url:
-            try:
-                history = make_history(release, folder, url, burst_seconds)
-            except StoppedTooLateError as miss:
-                misses.append(miss)
-                continue
-            yield url, history
-            return
-    raise ExceptionGroup("The release could not be stopped half-way", misses)
-
-
 @pytest.fixture(scope="module")
 def upgrade(release, new_database, tmp_path_factory):
     folder = tmp_path_factory.mktemp("upgrade")
-    with (
-        used_database(release, new_database, folder) as (url, history),
-        Server(folder, url, "--no-worker") as server,
-    ):
-        assert not release.is_what_runs(server)
-        found = changed_answers(history.at_the_stop, server)
-        with Process(folder, url, "worker", takeover_seconds=2) as worker:
-            worker.worker_id()
-            for pending in history.pending.values():
-                work.ended(server.api, pending.path)
-            yield Upgrade(history, server, found)
-            assert "Traceback" not in server.log + worker.log, server.log + worker.log
+    with new_database() as url, new_database() as spare_url:
+        history = make_history(release, folder, url, spare_url)
+        with Server(folder, url, "--no-worker") as server:
+            assert not release.is_what_runs(server)
+            found = changed_answers(history.at_the_stop, server)
+            with Process(folder, url, "worker", takeover_seconds=TAKEOVER_SECONDS) as worker:
+                worker.worker_id()
+                for pending in history.pending.values():
+                    work.ended(server.api, pending.path)
+                yield Upgrade(history, server, found)
+                assert "Traceback" not in server.log + worker.log, server.log + worker.log
 
 
 def test_the_release_left_its_long_runs_part_way(upgrade):
@@ -78,6 +60,7 @@ def test_the_release_left_its_long_runs_part_way(upgrade):
     for one in begun:
         assert one.stopped["status"] == "running"
         assert 0 < one.stopped["progress"]["updates"] < one.twin["progress"]["updates"]
+        assert one.twin["progress"]["epoch"] == one.twin["progress"]["max_epochs"]
 
 
 def test_lists_views_and_pending_work_stand_as_the_release_left_them(upgrade):

@@ -30,18 +30,15 @@ FINISHED = {
     "diverged": ("noisy", {"algorithm": "adaline", "learning_rate": 1e6}),
 }
 
-# Each trains for some tenths of a second, and ends at its cap. None may end in a cycle.
+# None of these ends by itself.
 HALF_WAY = {
-    "perceptron": ("tall", SHUFFLED | {"predictor": "averaged", "max_epochs": 12_000}),
-    "pocket": ("tall", {"predictor": "pocket", "standardize": True, "max_epochs": 8000}),
-    "sparse": ("tall sparse", {"order": "random_mistake", "max_epochs": 500}),
-    "several labels": ("three labels", SHUFFLED | {"max_epochs": 60_000}),
-    "dual": ("noisy", POLYNOMIAL | {"max_epochs": 20_000}),
-    "batch": ("tall", {"algorithm": "batch", "predictor": "best_epoch", "max_epochs": 15_000}),
-    "adaline": (
-        "tall",
-        {"algorithm": "adaline", "learning_rate": 1e-8, "tolerance": 0, "max_epochs": 3000},
-    ),
+    "perceptron": ("tall", SHUFFLED | {"predictor": "averaged"}),
+    "pocket": ("tall", {"predictor": "pocket", "standardize": True}),
+    "sparse": ("tall sparse", {"order": "random_mistake"}),
+    "several labels": ("three labels", SHUFFLED),
+    "dual": ("noisy", POLYNOMIAL),
+    "batch": ("tall", {"algorithm": "batch", "predictor": "best_epoch"}),
+    "adaline": ("tall", {"algorithm": "adaline", "learning_rate": 1e-10, "tolerance": 0}),
 }
 
 QUEUED = ["averaged", "categories", "sparse", "rbf dual", "batch", "adaline"]
@@ -107,7 +104,10 @@ def finish_runs(api, dataset_ids):
 
 
 def start_long_runs(api, dataset_ids):
-    return {name: _start(api, _request(dataset_ids, name, HALF_WAY)) for name in HALF_WAY}
+    return {
+        name: _start(api, _request(dataset_ids, name, HALF_WAY) | {"max_epochs": NO_CAP})
+        for name in HALF_WAY
+    }
 
 
 def name_models(api, dataset_ids, runs):
