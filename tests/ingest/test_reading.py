@@ -8,6 +8,8 @@ import zipfile
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.sparse import csr_array
 
@@ -46,8 +48,7 @@ def npz(**arrays):
 
 
 def parquet(columns):
-    arrow = pytest.importorskip("pyarrow", reason="the extra `parquet` is not installed")
-    pytest.importorskip("pyarrow.parquet").write_table(arrow.table(columns), file := io.BytesIO())
+    pq.write_table(pa.table(columns), file := io.BytesIO())
     return file.getvalue()
 
 

@@ -6,7 +6,7 @@ from typing import IO
 
 import msgspec
 
-from novikoff.ingest.cells.spelling import MISSING_MARKS, NAN_MARKS
+from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns

@@ -1,7 +1,7 @@
 """A file's columns as they were read, before any is given a meaning."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.spelling import MISSING_MARKS, NAN_MARKS, bare
+from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS, bare
 from novikoff.ingest.messages import listed
 from novikoff.ingest.table import Detected
 from novikoff.learning.arrays import Floats, Integers
@@ -74,15 +74,14 @@ class Texts:
 
     @property
     def missing(self) -> Mask:
-        return self.where([not cell for cell in self.distinct])
+        return self.where(lambda cell: not cell)
 
-    @property
-    def says_nan(self) -> Mask:
-        return self.where(list(map(self.is_nan, self.distinct)))
+    def where(self, is_chosen: Callable[[str], object]) -> Mask:
+        """The rows whose cell is chosen."""
+        return np.array([bool(is_chosen(cell)) for cell in self.distinct], np.bool_)[self.codes]
 
-    def where(self, chosen: Sequence[bool] | Mask) -> Mask:
-        """The rows whose cell is one of the chosen among `distinct`."""
-        return np.asarray(chosen, np.bool_)[self.codes]
+    def cell(self, row: int | np.intp) -> str:
+        return self.distinct[int(self.codes[row])]
 
     def counts(self) -> dict[str, int]:
         """How often each cell occurs, those without a value aside."""
@@ -126,16 +125,11 @@ class Grid:
     def title(self, column: int) -> str:
         return f"column {quoted(self.key(column))}"
 
-    def place(self, rows: Mask, column: int) -> str:
-        return f"{self.unit} {self.lines[rows.argmax()]}, {self.title(column)}"
-
     def fault(self, rows: Mask, column: int, complaint: str) -> InvalidError:
         """An error at the first of `rows`."""
-        return InvalidError(
-            f"{self.place(rows, column)} {complaint}",
-            line=int(self.lines[rows.argmax()]),
-            column=self.key(column),
-        )
+        line = int(self.lines[rows.argmax()])
+        detail = f"{self.unit} {line}, {self.title(column)} {complaint}"
+        return InvalidError(detail, line=line, column=self.key(column))
 
     def search(self, wanted: str) -> list[int]:
         """The columns of this name, or else of this name in another case."""
@@ -176,3 +170,23 @@ class SparseGrid:
     names: list[str] | None
     labels: Grid
     """One column, and the lines, decisions and warnings of the whole file."""
+
+    def checked(self, index_base: int = 0) -> Self:
+        """Sort each row's indices, and refuse a repeated index or a value that is not finite."""
+        cells = self.cells
+
+        def fault(stored: int, complaint: str) -> InvalidError:
+            line = int(self.labels.lines[np.searchsorted(cells.indptr, stored, "right") - 1])
+            index = int(cells.indices[stored])
+            column = self.names[index] if self.names else index + index_base
+            detail = f"{self.labels.unit} {line}, feature {quoted(column)} {complaint}"
+            return InvalidError(detail, line=line, column=column)
+
+        cells.sort_indices()
+        if not cells.has_canonical_format:
+            repeats = np.flatnonzero(np.diff(cells.indices) == 0) + 1
+            raise fault(np.setdiff1d(repeats, cells.indptr)[0], "is given twice. Give it once.")
+        if not (finite := np.isfinite(cells.data)).all():
+            raise fault(int(finite.argmin()), "is NaN or infinite. Give a finite number.")
+        cells.eliminate_zeros()
+        return self

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from novikoff.errors import InvalidError
+
 FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
 """The modules of `formats`. Of two text formats that match a file, the later one reads it."""
 
@@ -34,3 +36,17 @@ class ReadOptions:
     """How many lines stand above the table."""
     index_base: int | None = None
     """The index of the first feature in a LIBSVM file."""
+
+    def naming_columns(self) -> list[str]:
+        """Those of the options that choose columns which are set."""
+        names = ("label_column", "label_index", "drop", "keep", "categorical")
+        return [name for name in names if getattr(self, name) not in (None, [])]
+
+    def refuse_columns(self, kind: str) -> None:
+        given = self.naming_columns()
+        if given and (given != ["label_index"] or self.label_index != 0):
+            raise InvalidError(
+                f"{given[0]} does not apply to {kind}, which has its own labels and only numbers "
+                "as features. Leave it out.",
+                field=given[0],
+            )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.spelling import distinct_names
+from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.label_column import named_label

@@ -14,7 +14,6 @@ from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.messages import listed
 from novikoff.ingest.options import DECIMALS, FORMATS, INDEX_BASES, MISSING, ReadOptions
 from novikoff.ingest.predict_rows import dense_rows, sparse_rows
-from novikoff.ingest.sparse import refuse_column_options
 from novikoff.ingest.table import Cells, Columns, Detected, Table
 from novikoff.ingest.text import decoded
 from novikoff.ingest.training_table import dense_table, sparse_table
@@ -82,7 +81,7 @@ def _check_options(options: ReadOptions) -> None:
 
 
 def _request_dataset(fields: RequestFields, options: ReadOptions, limits: Limits) -> Table:
-    refuse_column_options(options, 'a file of "features" and "labels"')
+    options.refuse_columns('a file of "features" and "labels"')
     features, labels, names = fields["features"], fields["labels"], _feature_names(fields)
     table = read_dataset(features, labels, names, limits, bool(options.one_label))
     if unused := sorted(fields.keys() - {"features", "labels", "feature_names", "name"}):

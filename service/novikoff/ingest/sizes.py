@@ -7,7 +7,7 @@ from novikoff.limits import Limits
 MOST_COLUMNS = 500_000
 
 
-def check_columns(columns: int, limits: Limits) -> None:
+def check_table(rows: int, columns: int, limits: Limits) -> None:
     """`columns` includes the label."""
     check_size(0, columns - 1, limits)
     if columns > MOST_COLUMNS:
@@ -16,6 +16,7 @@ def check_columns(columns: int, limits: Limits) -> None:
             "data in a sparse format, such as LIBSVM.",
             limit=MOST_COLUMNS,
         )
+    check_size(rows * max(columns - 1, 1), 0, limits)
 
 
 def check_size(cells: int, features: int, limits: Limits) -> None:

@@ -9,8 +9,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from scipy.sparse import csr_array
 
-from novikoff.ingest.cells.numerals import shortest_form
-from novikoff.ingest.cells.spelling import MISSING_MARKS, NAN_MARKS, bare
+from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS, bare, shortest_form
 from novikoff.learning.arrays import Floats, Integers
 
 Label = str | int | float | bool

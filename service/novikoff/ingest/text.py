@@ -31,14 +31,6 @@ def decoded(file: IO[bytes], encoding: str | None) -> Iterator[IO[str]]:
         text.detach()
 
 
-def not_text(line: int) -> InvalidError:
-    return InvalidError(
-        f"Line {line} holds a NUL character, so the file is not text in this charset. Name its "
-        "charset with `encoding` (such as utf-16-le), or its format with `format`.",
-        line=line,
-    )
-
-
 def _undecodable(error: UnicodeError, file: IO[bytes], encoding: str) -> InvalidError:
     advice = (
         "Name the file's charset with `encoding`, such as cp1252 or utf-16, or save it as UTF-8."

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.spelling import distinct_names
+from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
@@ -50,7 +50,11 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
         else:
             categories[position], codes = values.categories(values.texts(grid, column, options))
             features.append(codes)
-            _warn_of_spellings(grid, column, categories[position])
+            if len(set(map(str.casefold, categories[position]))) < len(categories[position]):
+                grid.warnings.append(
+                    f"Some categories of {grid.title(column)} differ only by case. They are kept "
+                    "apart."
+                )
     labels, label_codes = read_labels(grid, label, options, limits)
     names = _feature_names(grid, list(roles))
 
@@ -184,13 +188,6 @@ def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tu
         )
     grid.warnings.append(f"Dropped {_rows(grid, incomplete)} for having missing cells.")
     return grid.take(~incomplete), 0
-
-
-def _warn_of_spellings(grid: Grid, column: int, categories: list[str]) -> None:
-    if len({category.casefold() for category in categories}) < len(categories):
-        grid.warnings.append(
-            f"Some categories of {grid.title(column)} differ only by case. They are kept apart."
-        )
 
 
 def _feature_names(grid: Grid, features: list[int]) -> list[str] | None:

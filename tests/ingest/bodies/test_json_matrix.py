@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from novikoff.ingest.bodies.json_matrix import read_matrix
+from novikoff.ingest.bodies.json_values import read_matrix
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 NUMBERS = st.from_regex(

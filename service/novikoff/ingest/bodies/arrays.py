@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.spelling import MISSING_MARKS, bare
+from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_finite_float
 from novikoff.ingest.messages import cell_fault, counted, listed
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import UNSEEN, Cells, Columns, Label, category_code
@@ -86,7 +86,7 @@ def _numbered_categories(numbers: NDArray[Any], column: int, columns: Columns) -
     distinct, places = np.unique(numbers, return_inverse=True)
     found = np.array([category_code(str(number), codes) for number in distinct], np.float64)
     # Someone's own codes for the categories would otherwise all pass as unseen ones.
-    if (found == UNSEEN).any() and not any(map(_is_number, codes)):
+    if (found == UNSEEN).any() and not any(map(is_finite_float, codes)):
         raise InvalidError(
             f"Column {quoted(columns.name(column))} of features holds numbers, but the run was "
             f"trained on categories such as {listed(columns.categories[column], 3)}. Send all "
@@ -94,13 +94,6 @@ def _numbered_categories(numbers: NDArray[Any], column: int, columns: Columns) -
             column=columns.name(column),
         )
     return found[places]
-
-
-def _is_number(text: str) -> bool:
-    try:
-        return math.isfinite(float(text))
-    except ValueError:
-        return False
 
 
 def _check_gaps(cells: Floats, columns: Columns, fills_missing: bool) -> None:

@@ -6,10 +6,9 @@ import msgspec
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.bodies.json_matrix import ROWS, read_matrix
-from novikoff.ingest.bodies.json_values import decode, described
+from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
 from novikoff.ingest.columns.labels import code_labels
-from novikoff.ingest.messages import cell_fault, counted
+from novikoff.ingest.messages import counted
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Label, Table
 from novikoff.learning.arrays import Floats
@@ -74,15 +73,6 @@ def _read_row(raw: msgspec.Raw, row: int) -> list[float]:
             row=row,
         )
     return [finite_number(value, row, column) for column, value in enumerate(values)]
-
-
-def finite_number(value: object, row: int, column: int | str) -> float:
-    if isinstance(value, bool) or not isinstance(value, float | int):
-        raise cell_fault(row, column, described(value))
-    try:
-        return float(value)
-    except OverflowError:
-        raise cell_fault(row, column, "a number too large for a 64-bit float") from None
 
 
 def _read_labels(labels: msgspec.Raw) -> list[Label]:

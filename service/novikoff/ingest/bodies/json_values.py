@@ -2,16 +2,23 @@
 
 import codecs
 import re
+import struct
 from contextlib import suppress
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from novikoff.errors import InvalidError, MalformedError, NovikoffError, quoted
+from novikoff.ingest.messages import cell_fault
+from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 
-DECODE_FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
+_FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
+ROWS = msgspec.json.Decoder(list[msgspec.Raw])
+
+_NUMBERS = msgspec.json.Decoder(list[float])
 _ANY = msgspec.json.Decoder()
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _CHILDREN = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
@@ -27,7 +34,7 @@ def decode_object(body: bytes) -> dict[str, msgspec.Raw]:
         with suppress(msgspec.ValidationError):
             return _FIELDS.decode(body)
         msgspec.json.decode(body, type=msgspec.Raw)
-    except DECODE_FAULTS as error:
+    except _FAULTS as error:
         raise _fault(error, body, "") from None
     raise InvalidError(
         f'The JSON must be an object, {{"field": value, ...}}, but it starts with '
@@ -38,7 +45,7 @@ def decode_object(body: bytes) -> dict[str, msgspec.Raw]:
 def decode(raw: msgspec.Raw, field: str) -> Any:
     try:
         return _ANY.decode(raw)
-    except DECODE_FAULTS as error:
+    except _FAULTS as error:
         raise _fault(error, bytes(raw), field) from None
 
 
@@ -56,6 +63,32 @@ def decode_value(raw: msgspec.Raw, field: str, depth: int = Limits.json_depth) -
         if not level:
             return value
     raise _too_deep(field)
+
+
+def read_matrix(features: msgspec.Raw, width: int, most_cells: int) -> Floats | None:
+    """None for anything but rows of `width` finite numbers."""
+    try:
+        rows = ROWS.decode(features)
+        if not 0 < len(rows) * width <= min(most_cells, len(features)):
+            return None
+        cells = np.empty((len(rows), width))
+        memory, row_format = cells.data, f"{width}d"
+        # Row by row, as a Python float takes four times the room of one in the matrix.
+        # struct copies them in half of NumPy's time, and refuses a row of another width.
+        for row, raw in enumerate(rows):
+            struct.pack_into(row_format, memory, 8 * width * row, *_NUMBERS.decode(raw))
+    except (*_FAULTS, struct.error):
+        return None
+    return cells
+
+
+def finite_number(value: object, row: int, column: int | str) -> float:
+    if isinstance(value, bool) or not isinstance(value, float | int):
+        raise cell_fault(row, column, described(value))
+    try:
+        return float(value)
+    except OverflowError:
+        raise cell_fault(row, column, "a number too large for a 64-bit float") from None
 
 
 def described(value: object) -> str:
@@ -117,12 +150,14 @@ def _malformed(complaint: str, source: bytes, offset: int, field: str) -> Malfor
 
 
 def _path(source: bytes | msgspec.Raw, path: str) -> str:
-    """Name the first value that msgspec cannot decode. Its own paths leave out the keys.
+    """Name the first value that msgspec cannot decode.
+
+    Its own paths leave out the keys: test_a_fault_in_a_body_is_named_with_its_place.
 
     >>> _path(b'{"a": {"b,": [[1, 2], [3, 1e999]]}}', "")
     'a.b,[1][1]'
     """
-    with suppress(*DECODE_FAULTS, StopIteration):
+    with suppress(*_FAULTS, StopIteration):
         for _ in range(Limits.json_depth):
             children = _CHILDREN.decode(source)
             steps = children.items() if isinstance(children, dict) else enumerate(children)
@@ -132,7 +167,7 @@ def _path(source: bytes | msgspec.Raw, path: str) -> str:
 
 
 def _decodes(raw: msgspec.Raw) -> bool:
-    with suppress(*DECODE_FAULTS):
+    with suppress(*_FAULTS):
         _ANY.decode(raw)
         return True
     return False

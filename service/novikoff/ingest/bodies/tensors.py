@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.bodies.json_values import DECODE_FAULTS, decode, described
+from novikoff.ingest.bodies.json_values import decode, described
 
 DATATYPES: dict[str, np.dtype[Any]] = {
     "BOOL": np.dtype(np.bool_),
@@ -22,9 +22,7 @@ DATATYPES: dict[str, np.dtype[Any]] = {
 }
 
 _NAMES = {dtype: name for name, dtype in DATATYPES.items()}
-_ELEMENTS: dict[str, Any] = {"b": bool, "u": int, "i": int, "f": float, "O": str}
-_FLAT = {kind: msgspec.json.Decoder(list[one]) for kind, one in _ELEMENTS.items()}  # type: ignore[valid-type]
-_NESTED = {kind: msgspec.json.Decoder(list[list[one]]) for kind, one in _ELEMENTS.items()}  # type: ignore[valid-type]
+_TYPES: dict[str, set[type]] = {"b": {bool}, "u": {int}, "i": {int}, "f": {int, float}, "O": {str}}
 _FIELD = "inputs[0].data"
 _LENGTH_BYTES = 4
 
@@ -35,12 +33,27 @@ def datatype_of(array: NDArray[Any]) -> str:
 
 def read_json_tensor(data: msgspec.Raw, datatype: str, shape: Sequence[int]) -> NDArray[Any]:
     """Read a matrix, given flat or row by row."""
+    elements = decode(data, _FIELD)
+    if not isinstance(elements, list):
+        raise InvalidError(f"{_FIELD}: it must be an array, not {described(elements)}.")
+    if all(isinstance(row, list) for row in elements):
+        for number, row in enumerate(elements):
+            if len(row) != shape[1]:
+                raise InvalidError(
+                    f"{_FIELD}: row {number} has {len(row):,} elements, but the shape is "
+                    f"{list(shape)}."
+                )
+        elements = list(chain.from_iterable(elements))
     dtype = DATATYPES[datatype]
-    elements = _elements(data, datatype, shape)
-    _check_count(len(elements), shape)
-    with contextlib.suppress(OverflowError, FloatingPointError), np.errstate(over="raise"):
-        return np.array(elements, dtype).reshape(shape)
-    raise _misfit(elements, datatype)
+    if set(map(type, elements)) <= _TYPES[dtype.kind]:
+        _check_count(len(elements), shape)
+        with contextlib.suppress(OverflowError, FloatingPointError), np.errstate(over="raise"):
+            return np.array(elements, dtype).reshape(shape)
+    place = next(place for place, element in enumerate(elements) if not _fits(element, dtype))
+    raise InvalidError(
+        f"{_FIELD}: element {place} is {described(elements[place])}, which is no {datatype}. "
+        "Correct it, or the datatype."
+    )
 
 
 def read_binary_tensor(data: memoryview, datatype: str, shape: Sequence[int]) -> NDArray[Any]:
@@ -69,42 +82,12 @@ def binary_tensor(array: NDArray[Any]) -> bytes:
     return b"".join(len(text).to_bytes(_LENGTH_BYTES, "little") + text for text in encoded)
 
 
-def _elements(data: msgspec.Raw, datatype: str, shape: Sequence[int]) -> list[Any]:
-    kind = DATATYPES[datatype].kind
-    with contextlib.suppress(*DECODE_FAULTS):
-        return _FLAT[kind].decode(data)
-    try:
-        rows = _NESTED[kind].decode(data)
-    except DECODE_FAULTS:
-        given = decode(data, _FIELD)
-        if not isinstance(given, list):
-            raise InvalidError(f"{_FIELD}: it must be an array, not {described(given)}.") from None
-        if all(isinstance(row, list) for row in given):
-            given = list(chain.from_iterable(given))
-        raise _misfit(given, datatype) from None
-    for number, row in enumerate(rows):
-        if len(row) != shape[1]:
-            raise InvalidError(
-                f"{_FIELD}: row {number} has {len(row):,} elements, but the shape is {list(shape)}."
-            )
-    return list(chain.from_iterable(rows))
-
-
-def _misfit(elements: list[Any], datatype: str) -> InvalidError:
-    dtype = DATATYPES[datatype]
-
-    def fits(element: Any) -> bool:
-        if dtype.kind == "f":
-            return type(element) in (int, float) and abs(element) <= float(np.finfo(dtype).max)
-        if dtype.kind in "iu":
-            return type(element) is int and np.iinfo(dtype).min <= element <= np.iinfo(dtype).max
-        return type(element) is _ELEMENTS[dtype.kind]
-
-    place = next(place for place, element in enumerate(elements) if not fits(element))
-    return InvalidError(
-        f"{_FIELD}: element {place} is {described(elements[place])}, which is no {datatype}. "
-        "Correct it, or the datatype."
-    )
+def _fits(element: Any, dtype: np.dtype[Any]) -> bool:
+    if type(element) not in _TYPES[dtype.kind]:
+        return False
+    if dtype.kind == "f":
+        return bool(abs(element) <= float(np.finfo(dtype).max))
+    return dtype.kind not in "iu" or bool(np.iinfo(dtype).min <= element <= np.iinfo(dtype).max)
 
 
 def _check_count(count: int, shape: Sequence[int]) -> None:

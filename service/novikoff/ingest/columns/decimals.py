@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from novikoff.errors import quoted
-from novikoff.ingest.cells.numerals import decimals_shown, is_ambiguous, read_number
-from novikoff.ingest.cells.spelling import number_text
+from novikoff.ingest.cell_text import decimals_shown, is_ambiguous, number_text, read_number
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 
@@ -63,10 +62,9 @@ def _looks_grouped(cells: Texts) -> bool:
 
 
 def _refuse_ambiguous(grid: Grid, column: int, cells: Texts, marks: str) -> None:
-    doubtful = [any(m in cell for m in marks) and is_ambiguous(cell) for cell in cells.distinct]
-    if any(doubtful):
-        rows = cells.where(doubtful)
-        cell = cells.distinct[cells.codes[rows.argmax()]]
+    rows = cells.where(lambda cell: any(mark in cell for mark in marks) and is_ambiguous(cell))
+    if rows.any():
+        cell = cells.cell(rows.argmax())
         point, comma = (number_text(read_number(cell, mark) or 0.0) for mark in ".,")
         complaint = (
             f"is {quoted(cell)}, and the file does not settle which number that is. "

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from novikoff.ingest.cells.numerals import is_number
+from novikoff.ingest.cell_text import is_number
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 
 _ID = re.compile(r"id|uuid|row ?names?|row ?(?:id|number)|unnamed: 0(?:\.\d)?|__index_level_\d__")

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.numerals import is_number, shortest_form
-from novikoff.ingest.cells.spelling import LABEL_NAMES
+from novikoff.ingest.cell_text import LABEL_NAMES, is_number, shortest_form
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.labels import code_labels
 from novikoff.ingest.columns.roles import is_empty
@@ -40,14 +39,12 @@ def named_label(grid: Grid, options: ReadOptions) -> int | None:
             "label_index, a position from 0, or header=true if its first row holds names.",
             field="label_column",
         )
-    if index is not None and index in grid.search(options.label_column):
-        return index
-    if index is not None:
+    if index is not None and index not in grid.search(options.label_column):
         raise InvalidError(
             "label_column and label_index name different columns. Give only one of them.",
             field="label_index",
         )
-    return grid.find(options.label_column, "label_column")
+    return grid.find(options.label_column, "label_column") if index is None else index
 
 
 def choose_label(grid: Grid, options: ReadOptions, dropped: set[int]) -> int:
@@ -188,14 +185,11 @@ def _text_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) ->
     for cell, written in zip(cells_read, cells.distinct, strict=True):
         spellings[cell.casefold()][cell] += counts.get(written, 0)
     commonest = {key: group.most_common(1)[0][0] for key, group in spellings.items()}
-    grid.warnings.extend(
-        [
-            f"The labels {listed(list(group))} differ only by case, and are taken as one: "
-            f"{quoted(commonest[key])}."
-            for key, group in spellings.items()
-            if len(group) > 1
-        ][:10]
-    )
+    for key in [key for key, group in spellings.items() if len(group) > 1][:10]:
+        grid.warnings.append(
+            f"The labels {listed(list(spellings[key]))} differ only by case, and are taken as "
+            f"one: {quoted(commonest[key])}."
+        )
     if cells.padded:
         grid.warnings.append("Labels that differ only by surrounding spaces are taken as one.")
     return [commonest[cell.casefold()] for cell in cells_read]
@@ -214,13 +208,12 @@ def _without_periods(grid: Grid, labels: list[str]) -> list[str]:
 
 
 def _refuse_doubtful(grid: Grid, column: int, cells: Texts, options: ReadOptions) -> None:
-    if any("\n" in cell for cell in cells.distinct) and "delimiter" in grid.detected:
-        rows = cells.where(["\n" in cell for cell in cells.distinct])
+    if "delimiter" in grid.detected and (rows := cells.where(lambda cell: "\n" in cell)).any():
         raise grid.fault(rows, column, "runs over several lines. Close or remove its quote.")
     counts = Counter[str]()
     for cell, count in cells.counts().items():
         counts[cell.casefold()] += count
-    first = cells.distinct[cells.codes[0]]
+    first = cells.cell(0)
     guessed = grid.detected.get("header") is False and options.header is None
     if (
         guessed
@@ -230,7 +223,7 @@ def _refuse_doubtful(grid: Grid, column: int, cells: Texts, options: ReadOptions
         and min(counts.values()) >= 5
     ):
         raise grid.fault(
-            cells.where([cell == first for cell in cells.distinct]),
+            cells.where(lambda cell: cell == first),
             column,
             f"is {quoted(first)}, which is the label of no other row. Give header=true if that "
             "row is the header, or header=false if it is not.",

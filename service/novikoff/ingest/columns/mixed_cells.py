@@ -6,7 +6,7 @@ their meaning unseen.
 
 import re
 
-from novikoff.ingest.cells.spelling import DASHES
+from novikoff.ingest.cell_text import DASHES
 
 Counts = dict[str, int]
 """How many rows hold each distinct cell."""

@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 
 from novikoff.errors import quoted
-from novikoff.ingest.cells.numerals import is_number
+from novikoff.ingest.cell_text import is_number
 from novikoff.ingest.columns.ids import is_id
 from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, is_numeric
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
@@ -83,7 +83,7 @@ def _refuse_units(grid: Grid, column: int, cells: Texts, sample: list[str]) -> N
     measured = len(sample) > 12 or any("." in cell or "," in cell for cell in sample)
     if measured and len(units) <= 2 and all(map(NUMBER_WITH_UNIT.fullmatch, sample)):
         raise grid.fault(
-            cells.where([cell == sample[0] for cell in cells.distinct]),
+            cells.where(lambda cell: cell == sample[0]),
             column,
             f"is {quoted(sample[0])}, a number with a unit. Remove the units, or name the column "
             "in `drop` or `categorical`.",

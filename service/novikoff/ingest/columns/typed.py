@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.ingest.cells.numerals import unambiguous_text
+from novikoff.ingest.cell_text import unambiguous_text
 from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
 
 

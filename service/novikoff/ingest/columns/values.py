@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from novikoff.errors import quoted
-from novikoff.ingest.cells.numerals import is_number, read_number
-from novikoff.ingest.cells.spelling import DASHES, number_text
+from novikoff.ingest.cell_text import DASHES, is_number, number_text, read_number
 from novikoff.ingest.columns.decimals import column_decimal
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
@@ -30,14 +29,17 @@ def with_gaps(grid: Grid, numeric: Iterable[int], options: ReadOptions) -> Grid:
 def absent(grid: Grid, column: int, options: ReadOptions) -> Mask:
     """The rows that have no value in a column."""
     cells = grid.columns[column]
-    nan = cells.says_nan if isinstance(cells, Texts) else np.isnan(cells.values) & ~cells.missing
+    missing = cells.missing
+    nan = (
+        cells.where(cells.is_nan) if isinstance(cells, Texts) else np.isnan(cells.values) & ~missing
+    )
     if options.missing is None and nan.any():
         raise grid.fault(
             nan,
             column,
             "is NaN. Correct it, or say with `missing` (mean or drop) that NaN is a missing cell.",
         )
-    return cells.missing | nan
+    return missing | nan
 
 
 def numbers(grid: Grid, column: int, options: ReadOptions, advice: str = "") -> Floats:
@@ -58,8 +60,8 @@ def _read_texts(grid: Grid, column: int, cells: Texts, options: ReadOptions, adv
     decimal = options.decimal or column_decimal(grid, column, cells)
     read = [read_number(cell, decimal) if cell else math.nan for cell in cells.distinct]
     if None in read:
-        rows = cells.where([number is None for number in read])
-        cell = cells.distinct[cells.codes[rows.argmax()]]
+        rows = cells.where(lambda cell: cell and read_number(cell, decimal) is None)
+        cell = cells.cell(rows.argmax())
         if is_number(cell):
             complaint = (
                 f"is {quoted(cell)}, but the column's decimal mark is {quoted(decimal)}. "
@@ -83,8 +85,7 @@ def texts(grid: Grid, column: int, options: ReadOptions) -> Texts:
     if isinstance(cells, Numbers):
         distinct, codes = np.unique(numbers(grid, column, options) + 0.0, return_inverse=True)
         cells = Texts([number_text(number) for number in distinct.tolist()], codes)
-    if UNSTORABLE.search("".join(cells.distinct)):
-        rows = cells.where([bool(UNSTORABLE.search(cell)) for cell in cells.distinct])
+    if (rows := cells.where(UNSTORABLE.search)).any():
         raise grid.fault(rows, column, "holds a NUL or a broken character. Remove it.")
     return cells.respelled(["" if cells.is_nan(cell) else cell for cell in cells.distinct])
 

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
@@ -13,14 +13,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.spelling import LABEL_NAMES
+from novikoff.ingest.cell_text import LABEL_NAMES
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sizes import check_columns, check_size
-from novikoff.ingest.sparse import checked_sparse, column_options
-from novikoff.ingest.table import Detected
+from novikoff.ingest.sizes import check_size, check_table
 from novikoff.limits import Limits
 
 _START = re.compile(r"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
@@ -111,34 +109,27 @@ def read_arff(text: IO[str], context: ReadContext) -> Grid | SparseGrid:
 
 def _read_dense(lines: _Lines, limits: Limits) -> Grid:
     document = arff.load(lines, return_type=arff.DENSE_GEN)
-    names, kinds = zip(*document["attributes"], strict=True)
-    check_columns(len(names), limits)
+    attributes = document["attributes"]
+    if not attributes:
+        raise arff.BadLayout
+    check_table(0, len(attributes), limits)
     rows, numbers = [], []
     for row in document["data"]:
         rows.append(row)
         numbers.append(lines.number)
-        check_size(len(rows) * (len(names) - 1), 0, limits)
+        check_table(len(rows), len(attributes), limits)
     if not rows:
         raise InvalidError("The file has no rows after @data. Send a file with rows.")
-    return Grid(
-        [
-            column_of_values(column, isinstance(kind, list))
-            for column, kind in zip(zip(*rows, strict=True), kinds, strict=True)
-        ],
-        list(names),
-        np.array(numbers),
-        nominal=frozenset(at for at, kind in enumerate(kinds) if isinstance(kind, list)),
-        numeric=frozenset(at for at, is_numeric in enumerate(lines.numeric) if is_numeric),
-        detected={"decimal": "."},
-        warnings=lines.warnings,
-    )
+    grid = _grid(zip(*rows, strict=True), attributes, numbers, lines)
+    numeric = frozenset(at for at, is_numeric in enumerate(lines.numeric) if is_numeric)
+    return replace(grid, numeric=numeric, detected={"decimal": "."})
 
 
 def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseGrid | None:
     """None unless the rows are sparse and every feature of them is a number."""
     document = arff.load(lines, return_type=arff.LOD_GEN)
     names = [name for name, _ in document["attributes"]]
-    if set(column_options(options)) - {"label_column"} or UNSTORABLE.search("".join(names)):
+    if set(options.naming_columns()) - {"label_column"} or UNSTORABLE.search("".join(names)):
         return None
     folded = [name.casefold() for name in names]
     called = [folded.index(name) for name in LABEL_NAMES if name in folded]
@@ -165,17 +156,19 @@ def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseG
         return None
     if not labels or np.isnan(np.frombuffer(values)).any():
         return None
-    is_nominal = isinstance(kind, list)
-    grid = Grid(
-        [column_of_values(labels, is_nominal)],
-        [names.pop(label)],
-        np.array(numbers),
-        nominal=frozenset([0] if is_nominal else []),
-        warnings=lines.warnings,
-    )
+    grid = _grid([labels], [(names.pop(label), kind)], numbers, lines)
     cells = csr_array((np.array(values), np.array(indices), starts), (len(labels), len(names)))
-    detected = Detected(label_column=grid.key(0), label_index=label)
-    return checked_sparse(cells, names, replace(grid, detected=detected))
+    grid.detected.update({"label_column": grid.key(0), "label_index": label})
+    return SparseGrid(cells, names, grid).checked()
+
+
+def _grid(
+    columns: Iterable[Sequence[Any]], attributes: list[Any], numbers: list[int], lines: _Lines
+) -> Grid:
+    nominal = frozenset(at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list))
+    typed = [column_of_values(column, at in nominal) for at, column in enumerate(columns)]
+    names = [name for name, _ in attributes]
+    return Grid(typed, names, np.array(numbers), nominal=nominal, warnings=lines.warnings)
 
 
 FORMAT = TextFormat(read_arff, lambda head: bool(_START.match(head)), (".arff",))

@@ -1,5 +1,6 @@
 """Text with a row on each line and a delimiter between cells."""
 
+import io
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,12 +8,11 @@ from itertools import islice, takewhile
 from typing import IO
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.cells.numerals import is_number
-from novikoff.ingest.cells.spelling import bare
+from novikoff.ingest.cell_text import bare, is_number
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.layout.delimiters import choose_delimiter
-from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment, split_lines
+from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.messages import counted
 from novikoff.ingest.table import Columns
@@ -30,16 +30,14 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
 
     head = _head(lines())
     delimiter = choose_delimiter(head, context)
-    comments = _Comments(delimiter)
-    is_row = None
-    if trained and trained.categories:
-        is_row = _hash_rows(head, delimiter, skipped, trained)
+    is_row = _hash_rows(head, delimiter, skipped, trained)
+    comments: dict[int, str] = {}
 
     def records() -> DelimitedLines:
-        return DelimitedLines(lines(), delimiter, skipped, is_row or comments.note)
+        return DelimitedLines(lines(), delimiter, skipped, is_row, comments)
 
     top, first = next(iter(records()), (0, []))
-    commented = options.header is not False and head and not (is_row and is_row(0, head[0]))
+    commented = options.header is not False and head and not is_row(0, head[0])
     names = _commented_names(head, delimiter, len(first)) if commented else None
     if names and options.header and any(map(is_number, first)):
         context = replace(context, options=replace(options, header=False))
@@ -52,49 +50,42 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
             "-d drops them, where --data-binary and -F do not. To store one row for evaluating or "
             "continuing a run, upload with one_label=true."
         )
-    grid.warnings.extend(comments.warnings(len(grid.columns), top if names else 0))
+    _warn_of_comments(grid, comments, delimiter, top if names else 0)
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
     return _without_final_periods(grid, trained) if grid.names is None else grid
 
 
-class _Comments:
-    """The comments that were skipped, of which some may have been meant as rows."""
+def _warn_of_comments(grid: Grid, comments: dict[int, str], delimiter: str, below: int) -> None:
+    """Some of the comments may have been meant as rows."""
+    widths = {
+        n: len(_rough_cells(line[1:], delimiter)) for n, line in comments.items() if n > below
+    }
+    if lines := [n for n, width in widths.items() if width == len(grid.columns) > 1]:
+        grid.warnings.append(
+            f"Skipped {counted(len(lines), 'comment')} with as many cells as a row, from line "
+            f"{min(lines)}. To keep a row that starts with #, put its first cell in quotes."
+        )
 
-    def __init__(self, delimiter: str) -> None:
-        self._mark = None if delimiter == WHITESPACE else delimiter
-        self._widths: dict[int, int] = {}
 
-    def note(self, number: int, line: str) -> bool:
-        if (width := len(line.removeprefix("#").split(self._mark))) > 1:
-            self._widths[number] = width
-        return False
-
-    def warnings(self, width: int, below: int) -> Iterator[str]:
-        if lines := [n for n, cells in self._widths.items() if cells == width and n > below]:
-            yield (
-                f"Skipped {counted(len(lines), 'comment')} with as many cells as a row, from line "
-                f"{min(lines)}. To keep a row that starts with #, put its first cell in quotes."
-            )
+def _rough_cells(line: str, delimiter: str) -> list[str]:
+    return list(map(bare, line.split(None if delimiter == WHITESPACE else delimiter))) or [""]
 
 
 def _hash_rows(
-    head: list[str], delimiter: str, skipped: int, trained: Columns
+    head: list[str], delimiter: str, skipped: int, trained: Columns | None
 ) -> Callable[[int, str], bool]:
     """In a file for predict, a line that starts with # may start with a category."""
-
-    def cells(line: str) -> list[str]:
-        words = line.split(None if delimiter == WHITESPACE else delimiter)
-        return [bare(word) for word in words] or [""]
-
+    if not (trained and trained.categories):
+        return lambda number, line: False
     numbered = enumerate(head, skipped + 1)
     table = [(n, line) for n, line in numbered if line.strip() and not is_comment(line, delimiter)]
-    top, last = (table[0][0], cells(table[-1][1])) if table else (0, [])
+    top, last = (table[0][0], _rough_cells(table[-1][1], delimiter)) if table else (0, [])
     starts_with_word = bool(last) and not is_number(last[0])
     has_such = any(category.startswith("#") for category in trained.all_categories)
 
     def is_row(number: int, line: str) -> bool:
-        row = cells(line)
+        row = _rough_cells(line, delimiter)
         if row[0] in trained.all_categories:
             return True
         if len(last) <= 1:
@@ -132,7 +123,7 @@ def _commented_names(head: list[str], delimiter: str, width: int) -> list[str] |
     """numpy.savetxt writes its header as a comment."""
     comments = list(takewhile(lambda line: is_comment(line, delimiter), head))
     line = comments[-1].lstrip("# ").replace('"', "") if comments else ""
-    cells = next(split_lines([(0, line)], delimiter), (0, []))[1] if line else []
+    _, cells = next(iter(DelimitedLines(io.StringIO(line), delimiter)), (0, []))
     names = [cell.strip() for cell in cells]
     return names if len(names) == width and not any(map(is_number, names)) else None
 

@@ -14,7 +14,7 @@ from novikoff.ingest.file_format import ReadContext, RequestFields, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid
 from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.layout.records import read_records
-from novikoff.ingest.sizes import check_columns, check_size
+from novikoff.ingest.sizes import check_size, check_table
 
 # A comment above JSON is a fault, but one to report: as CSV the file would be misread.
 _START = re.compile(r'(?:\s*+(?://|#|```).*+)*+\s*+(?:\{\s*+["}]|\[\s*+[\[{\]])')
@@ -112,7 +112,7 @@ def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadCon
             )
         for name, value in cells:
             if name not in columns:
-                check_columns(len(columns) + 1, limits)
+                check_table(0, len(columns) + 1, limits)
                 check_size((len(lines) + 1) * len(columns), 0, limits)
                 columns[name] = []
             column = columns[name]

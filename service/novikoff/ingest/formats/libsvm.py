@@ -1,6 +1,5 @@
 """LIBSVM and SVMlight text: `label index:value index:value ...`."""
 
-import math
 import re
 from array import array
 from typing import IO
@@ -9,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.cell_text import is_finite_float
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.sparse import checked_sparse, refuse_column_options
 
 _PAIR = re.compile(r"[0-9]{1,15}+:[0-9eE.+-]++")
 _PAIRS = re.compile(rf"(?:{_PAIR.pattern}(?:\s++|$))*+")
@@ -23,7 +22,7 @@ _QUERY = re.compile(r"qid:\S*+\s*+")
 
 def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
     options, limits, trained = context.options, context.limits, context.trained
-    refuse_column_options(options, "a LIBSVM file")
+    options.refuse_columns("a LIBSVM file")
     labels: list[str] = []
     lines, indices, starts, values = array("q"), array("q"), array("q", [0]), array("d")
     has_queries = False
@@ -81,23 +80,19 @@ def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
         warnings=["The query ids (qid) are left out."] if has_queries else [],
     )
     cells = csr_array((np.frombuffer(values), columns, np.array(starts)), (len(lines), width))
-    return checked_sparse(cells, None, grid, base)
+    return SparseGrid(cells, None, grid).checked(base)
 
 
 def _bad_pair(line: int, pairs: str) -> InvalidError:
-    pair = next((word for word in pairs.split() if not _is_pair(word)), pairs)
+    faulty = (
+        w for w in pairs.split() if not (_PAIR.fullmatch(w) and is_finite_float(w.split(":")[1]))
+    )
+    pair = next(faulty, pairs)
     return InvalidError(
         f"Line {line} has {quoted(pair)}, which is not a whole index, a colon and a finite number, "
         "such as 3:0.5. Correct it, or set `format` if the file is not LIBSVM.",
         line=line,
     )
-
-
-def _is_pair(word: str) -> bool:
-    try:
-        return bool(_PAIR.fullmatch(word)) and math.isfinite(float(word.partition(":")[2]))
-    except ValueError:
-        return False
 
 
 def _is_libsvm(head: str) -> bool:

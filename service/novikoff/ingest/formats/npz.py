@@ -18,8 +18,7 @@ from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sizes import check_columns, check_size
-from novikoff.ingest.sparse import checked_sparse, refuse_column_options
+from novikoff.ingest.sizes import check_size, check_table
 from novikoff.limits import Limits
 
 _FEATURES = ("x", "features", "data", "x_train")
@@ -101,8 +100,7 @@ def _dense(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limit
     if matrix_name is None or 0 in shapes[matrix_name]:
         raise _unclear(shapes)
     rows, width = shapes[matrix_name]
-    check_columns(width, limits)
-    check_size(rows * max(width - 1, 1), 0, limits)
+    check_table(rows, width, limits)
     matrix = _array(archive, matrix_name)
     if matrix.dtype.kind == "b":
         matrix = matrix.astype(np.uint8)
@@ -127,7 +125,7 @@ def _dense(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limit
 
 def _sparse(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limits) -> SparseGrid:
     """The arrays of scipy.sparse.save_npz, with the labels beside them."""
-    refuse_column_options(options, "a sparse matrix")
+    options.refuse_columns("a sparse matrix")
     if "format" in shapes and value_text(_array(archive, "format").item()) != "csr":
         raise InvalidError("The sparse matrix is not in CSR form. Save matrix.tocsr().")
     rows, width = map(int, _array(archive, "shape"))
@@ -142,7 +140,7 @@ def _sparse(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limi
     name = _labels_name(shapes, options, _CSR)
     labels = np.full(rows, "") if name is None else _labels(archive, name, rows)
     grid = Grid([column_of_array(labels)], [name or "y"], np.arange(1, rows + 1), "Row")
-    return checked_sparse(cells, None, grid)
+    return SparseGrid(cells, None, grid).checked()
 
 
 FORMAT = BinaryFormat(read_npz, ZIP_MAGIC, "*.npy")

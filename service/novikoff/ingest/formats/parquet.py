@@ -9,7 +9,7 @@ from novikoff.ingest.columns.typed import column_of_array, column_of_values, val
 from novikoff.ingest.compression import damaged
 from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
-from novikoff.ingest.sizes import check_columns, check_size, check_unpacked
+from novikoff.ingest.sizes import check_table, check_unpacked
 
 
 def read_parquet(file: IO[bytes], context: ReadContext) -> Grid:
@@ -21,11 +21,10 @@ def read_parquet(file: IO[bytes], context: ReadContext) -> Grid:
         metadata = pq.read_metadata(file)
         groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
         rows, width = sum(group.num_rows for group in groups), metadata.num_columns
-        check_columns(width, limits)
-        check_size(rows * max(width - 1, 1), 0, limits)
+        check_table(rows, width, limits)
         check_unpacked(sum(group.total_byte_size for group in groups), limits)
-        names = metadata.schema.to_arrow_schema().names
-        for field in metadata.schema.to_arrow_schema():
+        schema = metadata.schema.to_arrow_schema()
+        for field in schema:
             if pa.types.is_nested(field.type) and field.name not in (options.drop or ()):
                 raise InvalidError(
                     f"Column {quoted(field.name)} holds lists or records. Give each value a "
@@ -35,13 +34,13 @@ def read_parquet(file: IO[bytes], context: ReadContext) -> Grid:
         # As dictionaries, long strings that repeat stay as small as they are in the file.
         source = pq.ParquetFile(file, metadata=metadata, read_dictionary=range(width))
         table = source.read(use_threads=False)
-        if table.num_rows == 0 or not names:
+        if table.num_rows == 0 or not schema.names:
             raise InvalidError("The file has no rows. Send a table with rows.")
         table.validate(full=True)
         columns = [_column(chunks.combine_chunks()) for chunks in table.columns]
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise damaged("Parquet", error) from None
-    return Grid(columns, names, np.arange(1, table.num_rows + 1), "Row")
+    return Grid(columns, schema.names, np.arange(1, table.num_rows + 1), "Row")
 
 
 def _column(values: Any) -> Column:

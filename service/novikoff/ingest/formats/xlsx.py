@@ -8,7 +8,7 @@ from typing import IO, Any
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from novikoff.errors import InvalidError, NovikoffError, quoted
-from novikoff.ingest.cells.numerals import decimals_shown
+from novikoff.ingest.cell_text import likely_decimal
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
 from novikoff.ingest.file_format import BinaryFormat, ReadContext
@@ -35,9 +35,11 @@ def read_xlsx(file: IO[bytes], context: ReadContext) -> Grid:
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
             if left == right and top < len(rows) and left < len(rows[top]):
                 _fill_down(rows, left, top, bottom)
-    decimals = [
-        options.decimal or _typed_decimal(column) for column in zip(*rows[:1000], strict=True)
-    ]
+    # A column's real numbers are written with the mark of those that it holds as text.
+    texts = (
+        [c.strip() for c in cells if isinstance(c, str)] for cells in zip(*rows[:1000], strict=True)
+    )
+    decimals = [options.decimal or likely_decimal(cells) for cells in texts]
     skipped = options.skip_lines or 0
 
     def records() -> Iterator[Record]:
@@ -59,12 +61,6 @@ def _fill_down(rows: list[list[Any]], column: int, top: int, bottom: int) -> Non
         if value == "" or rows[row][column] != "":
             break
         rows[row][column] = value
-
-
-def _typed_decimal(column: tuple[Any, ...]) -> str:
-    """The mark of the numbers that a column holds as text."""
-    shown = decimals_shown(cell.strip() for cell in column if isinstance(cell, str))
-    return "," if shown == {","} else "."
 
 
 @contextmanager
@@ -92,10 +88,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[str, 
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if not visible:
         raise InvalidError("The workbook has no visible sheet. Name one with `sheet`.")
-    name = visible[0]
-    if len(visible) > 1:
-        tables = (n for n in visible if _holds_table(workbook, n))
-        name = next(tables, name)
+    name = next((n for n in visible if len(visible) == 1 or _holds_table(workbook, n)), visible[0])
     return name, [other for other in visible if other != name]
 
 

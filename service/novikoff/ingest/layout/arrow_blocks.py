@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.ingest.cells.spelling import MISSING_MARKS
+from novikoff.ingest.cell_text import MISSING_MARKS
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.delimiters import CANDIDATES
 from novikoff.ingest.layout.lines import WHITESPACE

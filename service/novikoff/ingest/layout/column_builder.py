@@ -9,8 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from novikoff.ingest.cells.numerals import is_ambiguous, is_number
-from novikoff.ingest.cells.spelling import MISSING_MARKS, bare
+from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_ambiguous, is_number
 from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
 from novikoff.learning.arrays import Floats
 

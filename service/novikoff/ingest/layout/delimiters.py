@@ -4,16 +4,16 @@ CleverCSV cannot take its place. It fails test_a_saved_table_reads_as_the_clean_
 a tab" and "a doubled tab", and so misreads four of the public files in test_real_files.py.
 """
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.numerals import is_number
-from novikoff.ingest.cells.spelling import bare
+from novikoff.ingest.cell_text import bare, is_number
 from novikoff.ingest.file_format import ReadContext
-from novikoff.ingest.layout.lines import WHITESPACE, split_lines
+from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines
 
 # A tie goes to the first: commas turn up inside cells far more often than the others.
 CANDIDATES = ("\t", ";", "|", ",")
@@ -92,7 +92,7 @@ def _lies_within(mark: str, other: str, fits: dict[str, _Fit]) -> bool:
 def _fit(lines: list[str], delimiter: str) -> _Fit:
     rows: list[list[str]] = []
     try:
-        for _, cells in split_lines(enumerate(lines), delimiter):
+        for _, cells in DelimitedLines(io.StringIO("".join(lines)), delimiter):
             if len(cells) > 1 and any(cells):
                 rows.append(cells)
     except InvalidError:

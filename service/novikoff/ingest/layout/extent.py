@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.cells.spelling import bare, is_word
+from novikoff.ingest.cell_text import bare, is_word
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.layout.header import ROWS_COMPARED, Row, is_header, omits_first_name
 from novikoff.ingest.layout.lines import Record

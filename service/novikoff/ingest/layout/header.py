@@ -1,8 +1,7 @@
 """Tells whether a table's first row names its columns, by comparing it with the rows below."""
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.numerals import is_number
-from novikoff.ingest.cells.spelling import LABEL_NAMES, MISSING_MARKS, NAN_MARKS, is_word
+from novikoff.ingest.cell_text import LABEL_NAMES, MISSING_MARKS, NAN_MARKS, is_number, is_word
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns

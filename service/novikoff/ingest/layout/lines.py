@@ -5,16 +5,14 @@ CleverCSV, misreads test_the_fast_way_reads_an_odd_line_as_the_general_way_does.
 """
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.cells.spelling import SHEET_ERRORS
-from novikoff.ingest.text import not_text
+from novikoff.ingest.cell_text import SHEET_ERRORS
 
 Record = tuple[int, list[str]]
 """A row's first line, and its cells."""
@@ -37,61 +35,74 @@ def is_comment(line: str, delimiter: str) -> bool:
 
 @dataclass
 class DelimitedLines:
-    """Records that are not split yet, so that a reader may take whole blocks of text instead."""
+    """Gives the records of a text, or blocks of it for a reader that can take those whole."""
 
     text: IO[str]
     delimiter: str
     line: int = 0
     """The last line taken."""
-    is_row: Callable[[int, str], bool] | None = None
+    is_row: Callable[[int, str], bool] = lambda number, line: False
     """Picks out, by number and text, the lines that only look like comments."""
+    comments: dict[int, str] = field(default_factory=dict)
+    """The lines skipped, by number."""
 
     def __iter__(self) -> Iterator[Record]:
-        return split_lines(self.numbered(self.text), self.delimiter, (), self.is_row)
+        return self.split(self.text)
 
     def block(self, characters: int) -> str:
         return self.text.read(characters) + self.text.readline()
 
-    def split(self, block: str) -> Iterator[Record]:
-        lines = self.numbered(io.StringIO(block))
-        return split_lines(lines, self.delimiter, self.numbered(self.text), self.is_row)
+    def split(self, block: IO[str]) -> Iterator[Record]:
+        """The text after `block` is read only to finish a quoted cell."""
+        delimiter, mark = self.delimiter, re.escape(self.delimiter)
+        # A single quote is far more often an apostrophe: it counts only around a whole cell.
+        single_quoted = re.compile(rf"(?:^|{mark}) *+'[^'{mark}]*+{mark}[^']*+' *+(?:{mark}|$)")
+        for line in self._counted(block):
+            number = self.line
+            if line[0] == "#" and is_comment(line, delimiter) and not self.is_row(number, line):
+                self.comments[number] = line
+                continue
+            if '\\"' in line:
+                line = _with_doubled_quotes(line, delimiter)
+            if delimiter == WHITESPACE:
+                plain = line.isascii() and '"' not in line and "'" not in line
+                yield number, line.split() if plain else list(map(_unescaped, _WORD.findall(line)))
+            elif line in ('""', '""\n'):
+                # The quotes tell a missing cell from an empty line.
+                yield number, ['""']
+            elif '"' in line:
+                yield number, self._quoted_cells(line, '"', chain(block, self.text))
+            elif "'" in line and single_quoted.search(line):
+                yield number, self._quoted_cells(line, "'", ())
+            else:
+                yield number, line.rstrip("\n").split(delimiter)
 
-    def numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    def _counted(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
             self.line += 1
-            yield self.line, line
+            if "\0" in line:
+                raise InvalidError(
+                    f"Line {self.line} holds a NUL character, so the file is not text in this "
+                    "charset. Name its charset with `encoding` (such as utf-16-le), or its format "
+                    "with `format`.",
+                    line=self.line,
+                )
+            yield line
 
-
-def split_lines(
-    lines: Iterable[tuple[int, str]],
-    delimiter: str,
-    later: Iterable[tuple[int, str]] = (),
-    is_row: Callable[[int, str], bool] | None = None,
-) -> Iterator[Record]:
-    """`later` is read only to finish a quoted cell."""
-    numbered = iter(lines)
-    # A single quote is far more often an apostrophe: it counts only around a whole cell.
-    mark = re.escape(delimiter)
-    single_quoted = re.compile(rf"(?:^|{mark}) *+'[^'{mark}]*+{mark}[^']*+' *+(?:{mark}|$)")
-    for number, line in numbered:
-        if "\0" in line:
-            raise not_text(number)
-        if line[0] == "#" and is_comment(line, delimiter) and not (is_row and is_row(number, line)):
-            continue
-        if '\\"' in line:
-            line = _with_doubled_quotes(line, delimiter)
-        if delimiter == WHITESPACE:
-            plain = line.isascii() and '"' not in line and "'" not in line
-            yield number, line.split() if plain else list(map(_unescaped, _WORD.findall(line)))
-        elif line in ('""', '""\n'):
-            # The quotes tell a missing cell from an empty line.
-            yield number, ['""']
-        elif '"' in line:
-            yield number, _quoted_cells(number, line, chain(numbered, later), delimiter, '"')
-        elif "'" in line and single_quoted.search(line):
-            yield number, _quoted_cells(number, line, iter(()), delimiter, "'")
-        else:
-            yield number, line.rstrip("\n").split(delimiter)
+    def _quoted_cells(self, line: str, quote: str, later: Iterable[str]) -> list[str]:
+        number = self.line
+        # Left alone, csv takes the rest of the file as the cell. None at the end makes it fail.
+        lines: Iterable[Any] = chain([line], self._counted(later), [None])
+        try:
+            return next(
+                csv.reader(lines, delimiter=self.delimiter, quotechar=quote, skipinitialspace=True)
+            )
+        except csv.Error:
+            raise InvalidError(
+                f"Line {number} opens a quote that is not closed within "
+                f"{csv.field_size_limit():,} characters. Close it, or remove it.",
+                line=number,
+            ) from None
 
 
 def _with_doubled_quotes(line: str, delimiter: str) -> str:
@@ -107,27 +118,3 @@ def _with_doubled_quotes(line: str, delimiter: str) -> str:
 def _unescaped(word: str) -> str:
     inner = word[1:-1]
     return inner.replace('""', '"') if word[0] == word[-1] == '"' and '""' in inner else word
-
-
-def _quoted_cells(
-    number: int, line: str, later: Iterator[tuple[int, str]], delimiter: str, quote: str
-) -> list[str]:
-    def lines() -> Iterator[str]:
-        yield line
-        for later_number, text in later:
-            if "\0" in text:
-                raise not_text(later_number)
-            yield text
-        # Left alone, csv takes the rest of the file as the cell.
-        raise csv.Error
-
-    try:
-        return next(
-            csv.reader(lines(), delimiter=delimiter, quotechar=quote, skipinitialspace=True)
-        )
-    except csv.Error:
-        raise InvalidError(
-            f"Line {number} opens a quote that is not closed within "
-            f"{csv.field_size_limit():,} characters. Close it, or remove it.",
-            line=number,
-        ) from None

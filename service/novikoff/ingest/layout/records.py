@@ -1,5 +1,6 @@
 """Gathers the rows of a text file or a sheet into columns."""
 
+import io
 from array import array
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -7,8 +8,12 @@ from itertools import islice
 import numpy as np
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cells.numerals import decimals_shown, is_number
-from novikoff.ingest.cells.spelling import bare, distinct_names
+from novikoff.ingest.cell_text import (
+    bare,
+    distinct_names,
+    is_number,
+    likely_decimal,
+)
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.arrow_blocks import add_block
@@ -17,7 +22,7 @@ from novikoff.ingest.layout.extent import Layout, find_layout
 from novikoff.ingest.layout.lines import DelimitedLines, Record
 from novikoff.ingest.messages import counted
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sizes import check_columns, check_size
+from novikoff.ingest.sizes import check_table
 from novikoff.ingest.table import Columns, Detected
 from novikoff.limits import Limits
 
@@ -42,7 +47,7 @@ def read_records(
         raise InvalidError("The file has a header but no rows. Send a table with rows.")
     sample = [bare(cell) for cell in islice((c for _, cells in body for c in cells), 2000)]
     # Only a guess at the quickest reading: the mark is settled once the columns have their roles.
-    decimal = options.decimal or ("," if decimals_shown(sample) == {","} else ".")
+    decimal = options.decimal or likely_decimal(sample)
     delimiter = detected.get("delimiter")
     first_line = body[0][0]
     if trained and layout.header:
@@ -118,7 +123,7 @@ def _head(records: Iterable[Record], limits: Limits) -> list[Record]:
     size = 0
     for line, cells in records:
         if not _is_blank(cells):
-            check_columns(len(cells), limits)
+            check_table(0, len(cells), limits)
             head.append((line, cells))
             size += len(cells)
             if len(head) >= 500 or (size > _BLOCK_CELLS and len(head) >= 12):
@@ -167,7 +172,7 @@ class _Rows:
                     characters = min(2 * characters, 40 * cells)
                 else:
                     characters = 10 * cells
-                    self._add(records.split(text))
+                    self._add(records.split(io.StringIO(text)))
         else:
             remaining = iter(records)
             while block := list(islice(remaining, max(cells // width, 1))):
@@ -182,7 +187,7 @@ class _Rows:
         rows = add_block(text, source.delimiter, self.builders)
         self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
         source.line += rows
-        self._check_size()
+        check_table(len(self.lines), self.layout.width, self.limits)
         return rows > 0
 
     def _add(self, records: Iterable[Record]) -> None:
@@ -208,7 +213,7 @@ class _Rows:
             else:
                 block.append(cells if len(cells) == width else self._fitted(line, cells))
                 self.lines.append(line)
-        self._check_size()
+        check_table(len(self.lines), width, self.limits)
         if block:
             for builder, column in zip(self.builders, zip(*block, strict=True), strict=True):
                 builder.add(column)
@@ -225,10 +230,6 @@ class _Rows:
             self.empty_lines.append(line)
         return False
 
-    def _check_size(self) -> None:
-        features = max(self.layout.width - 1, 1)
-        check_size(len(self.lines) * features, features, self.limits)
-
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width = self.layout.width
         if len(cells) < self.layout.min_width or not _is_blank(cells[width:]):
@@ -236,9 +237,8 @@ class _Rows:
         return cells[:width] + [""] * (width - len(cells))
 
     def _ragged(self, line: int, cells: list[str]) -> InvalidError:
-        expected = (
-            self.layout.min_width if len(cells) < self.layout.min_width else self.layout.width
-        )
+        least = self.layout.min_width
+        expected = least if len(cells) < least else self.layout.width
         return InvalidError(
             f"Line {line} has {counted(len(cells), 'cell')} but the table has "
             f"{counted(expected, 'column')}. Give every row the same number of cells, quote cells "

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from novikoff.errors import quoted
-from novikoff.ingest.cells.numerals import decimals_shown, is_number, read_number
+from novikoff.ingest.cell_text import is_number, likely_decimal, read_number
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.learning.arrays import Floats
 
@@ -39,14 +39,14 @@ def _caption(grid: Grid, row: int) -> str | None:
     cells = next((cells for cells in grid.columns if not cells.missing[row]), None)
     if not isinstance(cells, Texts):
         return None
-    word = cells.distinct[cells.codes[row]]
+    word = cells.cell(row)
     return word if _SUMMARY.fullmatch(word) and cells.counts()[word] == 1 else None
 
 
 def _numbers(cells: Column) -> Floats:
     if isinstance(cells, Numbers):
         return cells.values
-    decimal = "," if decimals_shown(cells.distinct) == {","} else "."
+    decimal = likely_decimal(cells.distinct)
     return np.array([read_number(cell, decimal) for cell in cells.distinct], float)[cells.codes]
 
 
@@ -54,7 +54,7 @@ def _summarises(cells: Column, end: int) -> bool:
     """Whether the rows from `end` hold the column's sum or mean, or its only words."""
     values = _numbers(cells)
     above = values[:end][np.isfinite(values[:end])]
-    if isinstance(cells, Texts) and _SUMMARY.fullmatch(cells.distinct[cells.codes[end]]):
+    if isinstance(cells, Texts) and _SUMMARY.fullmatch(cells.cell(end)):
         return len(above) == end
     if len(above) < 2:
         return False
@@ -70,7 +70,7 @@ def _is_bare_total(grid: Grid) -> bool:
     for cells in grid.columns:
         if cells.missing[-1]:
             continue
-        if isinstance(cells, Texts) and not is_number(cells.distinct[cells.codes[-1]]):
+        if isinstance(cells, Texts) and not is_number(cells.cell(-1)):
             return False
         values = _numbers(cells)
         with np.errstate(all="ignore"):

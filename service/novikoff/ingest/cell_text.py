@@ -1,7 +1,18 @@
-"""Numbers as people write them: decimal commas, grouped thousands, currency and percent signs."""
+"""The text of one cell as people write it: padding, quotes, missing values and numbers."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterable
+
+SHEET_ERRORS = frozenset(
+    {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+    | {"#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#N/D", "#VALEUR!"}
+)
+MISSING_MARKS = SHEET_ERRORS | {"", "?", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "\\N"}
+DASHES = frozenset({"-", "--", "\u2013", "\u2014"})
+NAN_MARKS = frozenset({"NaN", "nan", "NAN", "-nan", "-NaN"})
+LABEL_NAMES = ("label", "class", "target", "y")
 
 _MINUS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
 _GAPS = " \u00a0\u202f\u2009'’"
@@ -22,6 +33,19 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def bare(cell: str) -> str:
+    """
+    >>> bare(" 'a b' "), bare("'t Hooft")
+    ('a b', "'t Hooft")
+    """
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\ufeff", "")
+    cell = cell.strip()
+    if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"" and cell[0] not in cell[1:-1]:
+        return cell[1:-1].strip()
+    return cell
 
 
 def read_number(cell: str, decimal: str) -> float | None:
@@ -55,6 +79,13 @@ def is_number(cell: str) -> bool:
     return read_number(cell, ".") is not None or read_number(cell, ",") is not None
 
 
+def is_finite_float(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
+
+
 def shortest_form(cell: str) -> str | None:
     """One spelling for all those of a plain number, if a float holds it.
 
@@ -62,7 +93,7 @@ def shortest_form(cell: str) -> str | None:
     ['2', '3.1', None, None]
     """
     if _PLAIN.fullmatch(cell) and abs(float(cell)) < 2**53:
-        return repr(float(cell) + 0.0).removesuffix(".0")
+        return number_text(float(cell) + 0.0)
     return None
 
 
@@ -85,11 +116,44 @@ def decimals_shown(cells: Iterable[str]) -> set[str]:
     return shown
 
 
+def likely_decimal(cells: Iterable[str]) -> str:
+    return "," if decimals_shown(cells) == {","} else "."
+
+
 def unambiguous_text(number: float, decimal: str = ".") -> str:
     """Write a number that a file held as one, for a column that also holds text.
 
     >>> unambiguous_text(2.0), unambiguous_text(1.234), unambiguous_text(0.5, ",")
     ('2', '1.234e0', '0,5')
     """
-    text = repr(number).removesuffix(".0").replace(".", decimal)
+    text = number_text(number).replace(".", decimal)
     return text + "e0" if _AMBIGUOUS.fullmatch(text) else text
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING_MARKS and not is_number(cell)
+
+
+def number_text(number: float) -> str:
+    """
+    >>> number_text(2007.0), number_text(0.5)
+    ('2007', '0.5')
+    """
+    return repr(number).removesuffix(".0")
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """
+    >>> distinct_names(["a", "", "a", "a_2"])
+    ['a', 'column_1', 'a_2_', 'a_2']
+    """
+    taken = set(names)
+    result: dict[str, None] = {}
+    for column, name in enumerate(names):
+        if not name or name in result:
+            name = f"{name or 'column'}_{column}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        result[name] = None
+    return list(result)
