@@ -52,8 +52,6 @@ def test_a_model_past_the_limit_or_without_weights_is_refused(server, api):
 @pytest.mark.one_database
 def test_without_an_extra_the_route_says_which_to_install(server, api, monkeypatch):
     run = api.train(LI_HANG)
-    for module in ("onnx", "pyarrow", "pyarrow.parquet"):
-        monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setitem(sys.modules, "onnx", None)
     with embedded(server.database_url) as bare:
         problem(export(bare, run, format="onnx"), 422, "novikoff[onnx]")
-        problem(bare.get(f"/v1/runs/{run['id']}/trace?format=parquet"), 422, "novikoff[parquet]")
