@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -25,8 +26,14 @@ def lacking(reason):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Keep below the ports of outgoing connections, one of which could take it meanwhile."""
+    return next(filter(_is_free, iter(lambda: 10_000 + secrets.randbelow(22_000), None)))
+
+
+def _is_free(port):
+    with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
 
 
 def eventually(look, seconds=60):
@@ -133,7 +140,8 @@ class Process:
 
 class Server(Process):
     def __init__(self, folder, database_url, *flags, port=None, **options):
-        self.port = port or free_port()
+        # The child of a killed server may hold its port for a moment longer.
+        self.port = port if port and eventually(lambda: _is_free(port)) else free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         super().__init__(folder, database_url, "serve", "--port", str(self.port), *flags, **options)
         try:
