@@ -671,7 +671,7 @@ paths:
         required: false
       - in: query
         name: every
-        description: Keep the first and each n-th after it, before any other filter.
+        description: Keep the first and each n-th, before other filters.
         schema:
           type: integer
           default: 1
@@ -844,7 +844,7 @@ paths:
         required: false
       - in: query
         name: every
-        description: Keep the first and each n-th after it, before any other filter.
+        description: Keep the first and each n-th, before other filters.
         schema:
           type: integer
           default: 1
@@ -2390,7 +2390,7 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`respond-async` answers 202 while it is pending, after any `wait=N`.'
+        description: '`respond-async` answers 202 while pending, after any `wait=N`.'
         schema:
           type: string
         example: wait=30
@@ -2598,7 +2598,7 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
         '200':
-          description: Prometheus's text format
+          description: Prometheus's format
           content:
             text/plain:
               schema:
@@ -2647,7 +2647,6 @@ components:
         detail:
           type: string
           description: The cause, the place and the way out.
-          example: Row 2 of features has 1 value but row 0 has 2.
       required:
       - detail
       - status
@@ -2856,6 +2855,40 @@ components:
       - next
       - rows
       additionalProperties: true
+    Progress:
+      type: object
+      properties:
+        epoch:
+          type: integer
+          description: Of the classifier that has come furthest.
+        max_epochs:
+          type: integer
+        updates:
+          type: integer
+          description: Of all classifiers together.
+      required:
+      - epoch
+      - max_epochs
+      - updates
+      additionalProperties: true
+    Timings:
+      type: object
+      properties:
+        train_seconds:
+          type: number
+        queue_seconds:
+          type:
+          - number
+          - 'null'
+        total_seconds:
+          type:
+          - number
+          - 'null'
+      required:
+      - queue_seconds
+      - total_seconds
+      - train_seconds
+      additionalProperties: true
     Kernel:
       type: object
       properties:
@@ -2947,40 +2980,6 @@ components:
       - seed
       - standardize
       - tolerance
-      additionalProperties: true
-    Progress:
-      type: object
-      properties:
-        epoch:
-          type: integer
-          description: Of the classifier that has come furthest.
-        max_epochs:
-          type: integer
-        updates:
-          type: integer
-          description: Of all classifiers together.
-      required:
-      - epoch
-      - max_epochs
-      - updates
-      additionalProperties: true
-    Timings:
-      type: object
-      properties:
-        train_seconds:
-          type: number
-        queue_seconds:
-          type:
-          - number
-          - 'null'
-        total_seconds:
-          type:
-          - number
-          - 'null'
-      required:
-      - queue_seconds
-      - total_seconds
-      - train_seconds
       additionalProperties: true
     Cycle:
       type: object
@@ -3122,8 +3121,6 @@ components:
           - 'null'
         dataset_id:
           type: string
-        params:
-          $ref: '#/components/schemas/SummaryParams'
         labels:
           type: array
           items:
@@ -3164,10 +3161,6 @@ components:
           - string
           - 'null'
           description: Why it stopped, and what to try.
-        classifiers:
-          type: array
-          items:
-            $ref: '#/components/schemas/ClassifierSummary'
         created_at:
           type: string
           format: date-time
@@ -3181,6 +3174,12 @@ components:
           - string
           - 'null'
           format: date-time
+        params:
+          $ref: '#/components/schemas/SummaryParams'
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassifierSummary'
       required:
       - classifiers
       - converged
@@ -3398,8 +3397,6 @@ components:
           - 'null'
         dataset_id:
           type: string
-        params:
-          $ref: '#/components/schemas/Params'
         labels:
           type: array
           items:
@@ -3440,10 +3437,6 @@ components:
           - string
           - 'null'
           description: Why it stopped, and what to try.
-        classifiers:
-          type: array
-          items:
-            $ref: '#/components/schemas/Classifier'
         created_at:
           type: string
           format: date-time
@@ -3457,6 +3450,12 @@ components:
           - string
           - 'null'
           format: date-time
+        params:
+          $ref: '#/components/schemas/Params'
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Classifier'
       required:
       - classifiers
       - converged
@@ -3502,7 +3501,7 @@ components:
           type: string
         parameters:
           type: array
-          description: Those that it takes of the parameters that not all rules do.
+          description: Those that it takes of the parameters that only some do.
           items:
             type: string
         numeric_parameters:
@@ -3529,7 +3528,7 @@ components:
           type:
           - string
           - 'null'
-          description: The figure of an epoch, with include=loss, whose settling stops it.
+          description: The figure of an epoch's loss whose settling stops it.
         is_dual:
           type: boolean
           description: Whether it keeps an α for each row.
@@ -3790,7 +3789,7 @@ components:
           - $ref: '#/components/schemas/Alphas'
           - type: 'null'
         theorem:
-          description: With include=theorem; null where it does not apply.
+          description: With include=theorem, if it applies.
           anyOf:
           - $ref: '#/components/schemas/Theorem'
           - type: 'null'
@@ -3830,7 +3829,7 @@ components:
       type: object
       properties:
         weights:
-          description: Null with a kernel, and past 10,000 features.
+          description: Null with a kernel.
           anyOf:
           - type: array
             items:
@@ -3846,7 +3845,7 @@ components:
               type: integer
           - type: 'null'
         coefficients:
-          description: With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x) + bias.
+          description: With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x).
           anyOf:
           - type: array
             items:
@@ -3921,7 +3920,7 @@ components:
           - 'null'
           description: R²/γ², rounded up.
         separator:
-          description: Of unit length.
+          description: Of unit length. Past 10,000 features, no weights.
           anyOf:
           - $ref: '#/components/schemas/Separator'
           - type: 'null'
@@ -4147,7 +4146,7 @@ components:
           description: How many features the run has.
         features:
           type: array
-          description: Those that each row gives. Past 10,000, only those asked for.
+          description: Those of each row. Past 10,000, those asked for.
           items:
             $ref: '#/components/schemas/EncodedFeature'
         rows:
@@ -4360,15 +4359,15 @@ components:
               - boolean
             - type: 'null'
         scores:
-          description: One per row and classifier.
           type: array
+          description: One per row and classifier.
           items:
             type: array
             items:
               type: number
         distances:
-          description: score/‖w‖, or null where w = 0.
           type: array
+          description: score/‖w‖, or null where w = 0.
           items:
             type: array
             items:
@@ -4429,7 +4428,7 @@ components:
           default: null
           minimum: 0
           maximum: 9007199254740992
-          description: Refuse unless this is the current version. 0 means that the name is new.
+          description: Refuse unless it is at this version; 0 if it is new.
         run_id:
           type: string
           description: A run that can predict.
@@ -4462,7 +4461,7 @@ components:
           default: null
           minimum: 0
           maximum: 9007199254740992
-          description: Refuse unless this is the current version. 0 means that the name is new.
+          description: Refuse unless it is at this version; 0 if it is new.
         version:
           type:
           - integer
@@ -4486,15 +4485,15 @@ components:
               - boolean
             - type: 'null'
         scores:
-          description: One per row and classifier.
           type: array
+          description: One per row and classifier.
           items:
             type: array
             items:
               type: number
         distances:
-          description: score/‖w‖, or null where w = 0.
           type: array
+          description: score/‖w‖, or null where w = 0.
           items:
             type: array
             items:
@@ -4736,8 +4735,8 @@ components:
           items:
             type: integer
         data:
-          description: Flat.
           type: array
+          description: Flat.
           items:
             type:
             - string
@@ -4882,8 +4881,8 @@ components:
               - boolean
             - type: 'null'
         confusion:
-          description: '[i][j] counts the rows that have labels[i] and are predicted labels[j].'
           type: array
+          description: '[i][j] counts rows of labels[i] predicted as labels[j].'
           items:
             type: array
             items:
@@ -4971,8 +4970,8 @@ components:
               - boolean
             - type: 'null'
         confusion:
-          description: '[i][j] counts the rows that have labels[i] and are predicted labels[j].'
           type: array
+          description: '[i][j] counts rows of labels[i] predicted as labels[j].'
           items:
             type: array
             items:
@@ -5050,7 +5049,7 @@ components:
           type: integer
         values:
           type: array
-          description: Each becomes a feature of 0 or 1. Null stands for a missing cell.
+          description: Each becomes a feature of 0 or 1. Null is a missing cell.
           items:
             type:
             - string
@@ -5184,7 +5183,7 @@ components:
             - number
             - boolean
         negative_label:
-          description: A lone classifier's answer where its score is not above 0.
+          description: A lone classifier's answer for a score of 0 or less.
           anyOf:
           - type:
             - string
@@ -5216,7 +5215,7 @@ components:
       properties:
         status:
           type: string
-          example: ok
+          description: Always `ok`.
       required:
       - status
       additionalProperties: true

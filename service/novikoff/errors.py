@@ -1,6 +1,7 @@
 """Faults that a caller can mend. Each message names the cause, the place and the way out."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 
@@ -61,3 +62,28 @@ def joined(items: list[str], most: int = 20) -> str:
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(values: Sequence[object], most: int = 10) -> str:
+    """
+    >>> listed(["a", 2, "c", "d"], most=2)
+    '"a", 2 and 2 more'
+    """
+    shown = ", ".join(quoted(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def cell_fault(
+    row: int, column: int | str, what: str, advice: str = "Give a finite number."
+) -> InvalidError:
+    """An error in one cell of a request's `features`."""
+    detail = f"Row {row}, column {quoted(column)} of features is {what}. {advice}"
+    return InvalidError(detail, row=row, column=column)

@@ -8,7 +8,7 @@ from novikoff.bounds.explanations import (
 )
 from novikoff.bounds.questions import Question
 from novikoff.bounds.routes import ROUTES
-from novikoff.bounds.schemas import BoundSchema
+from novikoff.bounds.schemas import BoundView, bound_view
 from novikoff.bounds.searching import (
     QUICK_SECONDS,
     SearchDiedError,
@@ -19,4 +19,3 @@ from novikoff.bounds.searching import (
 from novikoff.bounds.separators import run_bound
 from novikoff.bounds.storing import JOBS, store_certificate, stored_certificate
 from novikoff.bounds.tables import Bound
-from novikoff.bounds.views import BoundView

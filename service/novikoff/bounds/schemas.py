@@ -1,11 +1,23 @@
-"""The convergence theorem's bound, and the evidence behind it."""
+"""The convergence theorem's bound and the evidence behind it, with the dataset's row numbers."""
 
-from marshmallow import fields, pre_dump
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, TypedDict
 
-from novikoff.bounds.views import BoundView
-from novikoff.runs import request_field
-from novikoff.web.fields import INTEGERS, NUMBERS, Flag, Real, Shaped
-from novikoff.web.schemas import STATUS, Body, Reply, doc
+from marshmallow import fields
+
+from novikoff.bounds.explanations import NOT_COVERED, explain_bound, explain_reference
+from novikoff.bounds.tables import Bound
+from novikoff.datasets import Selection
+from novikoff.jobs.tables import Status
+from novikoff.learning.margin.evidence import Witness
+from novikoff.learning.margin.findings import Certificate, Separator
+from novikoff.learning.params import Kernel
+from novikoff.runs import LISTED_WEIGHTS, request_field
+from novikoff.web.fields import Flag, Real
+from novikoff.web.records import shown
+from novikoff.web.schemas import Body
 
 
 class Reference(Body):
@@ -14,11 +26,8 @@ class Reference(Body):
 
 
 class RunBoundRequest(Body):
-    reference = fields.Nested(
-        Reference,
-        load_default=None,
-        metadata=doc("A known separator. Its margin and bound are given within the request."),
-    )
+    _about = "A known separator. Its margin and bound are given within the request."
+    reference = fields.Nested(Reference, load_default=None, metadata={"description": _about})
 
 
 class DatasetBoundRequest(RunBoundRequest):
@@ -27,41 +36,56 @@ class DatasetBoundRequest(RunBoundRequest):
     standardize = Flag(load_default=False)
 
 
-class Separator(Reply):
-    weights = Shaped(
-        NUMBERS, allow_none=True, metadata=doc("Null with a kernel, and past 10,000 features.")
-    )
-    bias = fields.Float()
-    rows = Shaped(INTEGERS, allow_none=True, metadata=doc("With a kernel, the rows xⱼ."))
-    coefficients = Shaped(
-        NUMBERS, allow_none=True, metadata=doc("With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x) + bias.")
-    )
+class BoundView(TypedDict):
+    id: Annotated[str | None, "Null for a reference, which is not stored."]
+    dataset_id: str
+    status: Status
+    error: str | None
+    separable: bool | None
+    radius: Annotated[float | None, "R, rounded up."]
+    margin: Annotated[float | None, "What `separator` achieves, rounded down."]
+    margin_upper: Annotated[float | None, "No separator achieves more."]
+    bound: Annotated[float | None, "R²/γ², rounded up."]
+    separator: Annotated[Separator | None, "Of unit length. Past 10,000 features, no weights."]
+    support_rows: Annotated[list[int], "The rows where the classes come nearest."]
+    witness: Witness | None
+    explanation: str | None
+    updates: Annotated[int | None, "For a run: its updates so far."]
+    applies: Annotated[bool | None, "Whether the theorem covers the run."]
+    holds: Annotated[bool | None, "Whether updates ≤ bound."]
 
 
-class Witness(Reply):
-    rows = Shaped(INTEGERS)
-    coefficients = Shaped(NUMBERS, metadata=doc("λ ≥ 0 with Σλ = 1 and Σλz = 0."))
+def bound_view(bound: Bound) -> BoundView:
+    explain = partial(explain_bound, kernel=not Kernel.from_json(bound.terms["kernel"]).is_linear)
+    return _view(vars(bound), bound.certificate(), Selection.unpack(bound.selection_blob), explain)
 
 
-class BoundSchema(Reply):
-    id = fields.String(allow_none=True, metadata=doc("Null for a reference, which is not stored."))
-    dataset_id = fields.String()
-    status = fields.String(validate=STATUS)
-    error = fields.String(allow_none=True)
-    separable = fields.Boolean(allow_none=True)
-    radius = fields.Float(allow_none=True, metadata=doc("R, rounded up."))
-    margin = fields.Float(allow_none=True, metadata=doc("What `separator` achieves, rounded down."))
-    margin_upper = fields.Float(allow_none=True, metadata=doc("No separator achieves more."))
-    bound = fields.Float(allow_none=True, metadata=doc("R²/γ², rounded up."))
-    separator = fields.Nested(Separator, allow_none=True, metadata=doc("Of unit length."))
-    support_rows = Shaped(INTEGERS, metadata=doc("The rows where the classes come nearest."))
-    witness = fields.Nested(Witness, allow_none=True)
-    explanation = fields.String(allow_none=True)
-    updates = fields.Integer(allow_none=True, metadata=doc("For a run: its updates so far."))
-    applies = fields.Boolean(allow_none=True, metadata=doc("Whether the theorem covers the run."))
-    holds = fields.Boolean(allow_none=True, metadata=doc("Whether updates ≤ bound."))
+def reference_view(dataset_id: str, found: Certificate, selection: Selection) -> BoundView:
+    state: dict[str, object] = {"dataset_id": dataset_id, "status": Status.SUCCEEDED}
+    return _view(state, found, selection, explain_reference)
 
-    @pre_dump
-    def _flatten(self, view: BoundView, **_: object) -> dict[str, object]:
-        figures = vars(view.certificate) if view.certificate else {"support_rows": []}
-        return dict.fromkeys(self.fields) | figures | vars(view)
+
+def compare(view: BoundView, updates: int, is_covered: bool) -> None:
+    """Set a run's updates beside the bound."""
+    view["updates"] = updates
+    if view["explanation"] is not None:
+        view["applies"] = is_covered and bool(view["separable"])
+        if view["applies"] and view["bound"] is not None:
+            view["holds"] = updates <= view["bound"]
+        if view["separable"] and not is_covered:
+            view["explanation"] += f" {NOT_COVERED}"
+
+
+def _view(
+    state: dict[str, object],
+    found: Certificate | None,
+    selection: Selection,
+    explain: Callable[[Certificate], str],
+) -> BoundView:
+    view = dict.fromkeys(BoundView.__annotations__) | state | {"support_rows": []}
+    if found:
+        found = found.renumbered(selection.numbers)
+        view |= vars(found) | {"explanation": explain(found)}
+        if found.separator and len(found.separator.weights or ()) > LISTED_WEIGHTS:
+            view["separator"] = replace(found.separator, weights=None)
+    return shown(BoundView, view)

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from novikoff.bounds.questions import Question
-from novikoff.bounds.storing import load_bound, request_bound, store_certificate
+from novikoff.bounds.storing import request_bound, store_certificate
 from novikoff.bounds.tables import Bound
 from novikoff.context import Context
 from novikoff.datasets import Dataset
@@ -61,7 +61,7 @@ def run_bound(
         with contextlib.suppress(DoesNotSeparateError):
             own = measure(question.rows(context, dataset), question.fit_bias, vector)
             store_certificate(context, dataset.id, question, own)
-    return load_bound(context, bound.id)
+    return context.database.load(Bound, bound.id)
 
 
 def awaited_bound(
@@ -71,4 +71,4 @@ def awaited_bound(
     if bound.status not in PENDING:
         return bound
     wait_for(Bound, bound.id, unasked_wait)
-    return load_bound(context, bound.id)
+    return context.database.load(Bound, bound.id)

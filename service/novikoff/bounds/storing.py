@@ -7,10 +7,9 @@ from novikoff.bounds.questions import Question
 from novikoff.bounds.searching import search
 from novikoff.bounds.tables import Bound
 from novikoff.context import Context
-from novikoff.datasets import Dataset, load_dataset
+from novikoff.datasets import Dataset
 from novikoff.db import blobs
-from novikoff.db.ids import new_id
-from novikoff.db.tables import find
+from novikoff.db.tables import find, new_id
 from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
@@ -28,11 +27,6 @@ def request_bound(context: Context, dataset_id: str, question: Question) -> Boun
                 bound.certificate_blob = None
                 submit_unless_in_hand(context, session, SEARCH, bound)
     return bound
-
-
-def load_bound(context: Context, bound_id: str) -> Bound:
-    with context.database.read() as session:
-        return find(session, Bound, bound_id)
 
 
 def stored_certificate(context: Context, dataset_id: str, question: Question) -> Certificate | None:
@@ -57,7 +51,7 @@ def store_certificate(
 
 def _search(claim: Claim[Bound]) -> None:
     context, bound, question = claim.context, claim.row, claim.row.question()
-    rows = question.rows(context, load_dataset(context, bound.dataset_id))
+    rows = question.rows(context, context.database.load(Dataset, bound.dataset_id))
     certificate = search(context.settings, rows, question, claim.check)
     # A certificate is true whoever found it, so storing it needs no claim.
     store_certificate(context, bound.dataset_id, question, certificate)

@@ -4,12 +4,11 @@ import json
 import re
 import shlex
 import time
+from enum import IntEnum
 from typing import Any
 
 import click
 import httpx
-
-from novikoff.client.exit_codes import CommandError, Exit
 
 Json = dict[str, Any]
 
@@ -18,6 +17,23 @@ RETRY_SECONDS = 30
 # Reading a large upload takes the server minutes, during which it says nothing.
 _TIMEOUT = httpx.Timeout(600, connect=10)
 _TRANSIENT = {429, 502, 503, 504}
+
+
+class Exit(IntEnum):
+    """2 is a fault in the command line, which click reports."""
+
+    SUCCEEDED = 0
+    RUN_FAILED = 1
+    REFUSED = 3
+    NO_ANSWER = 4
+    NOT_CONVERGED = 5
+    INTERRUPTED = 130
+
+
+class CommandError(Exception):
+    def __init__(self, code: Exit, detail: str) -> None:
+        super().__init__(detail)
+        self.code, self.detail = code, detail
 
 
 class Connection:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import click
 
 from novikoff.client.connection import Json
+from novikoff.errors import counted
 
 _VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
 _SHOWN_LABELS = 10
@@ -47,7 +48,7 @@ def of_dataset(dataset: Json) -> str:
     labels = [f"{_label(one['label'])} ({one['count']:,})" for one in dataset["labels"]]
     if len(labels) > _SHOWN_LABELS:
         labels[_SHOWN_LABELS:] = [f"{len(labels) - _SHOWN_LABELS:,} more"]
-    size = f"{_counted(dataset['n_rows'], 'row')}, {_counted(dataset['n_features'], 'feature')}"
+    size = f"{counted(dataset['n_rows'], 'row')}, {counted(dataset['n_features'], 'feature')}"
     column = dataset["detected"].get("label_column")
     source = f" in column {_label(column)}:" if column else ""
     return _entry("Dataset", f"{size}; labels{source} {', '.join(labels)}")
@@ -58,7 +59,7 @@ def of_progress(run: Json) -> str:
         return "waiting for a worker"
     if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
         return "finding the verdict"
-    return f"epoch {run['progress']['epoch']:,}, {_counted(run['progress']['updates'], 'update')}"
+    return f"epoch {run['progress']['epoch']:,}, {counted(run['progress']['updates'], 'update')}"
 
 
 def lines(run: Json, findings: list[Json], url: str) -> Iterator[str]:
@@ -83,15 +84,15 @@ def lines(run: Json, findings: list[Json], url: str) -> Iterator[str]:
 
 
 def _of_classifier(classifier: Json, evidence: Json) -> Iterator[str]:
-    updates = _counted(classifier["updates"], "update")
-    epochs = _counted(classifier["epochs"], "epoch")
+    updates = counted(classifier["updates"], "update")
+    epochs = counted(classifier["epochs"], "epoch")
     yield _entry("Training", f"{updates} in {epochs} ({classifier['stop_reason']})")
     if evidence["bound"] is not None:
         yield _entry("Bound", _of_bound(evidence["bound"]))
     for place, row in enumerate(evidence["rows"]):
         facts = [f"label {_label(row['label'])}"]
         if row["updates"]:
-            facts.append(f"corrected {_counted(row['updates'], 'time')} in the last epochs")
+            facts.append(f"corrected {counted(row['updates'], 'time')} in the last epochs")
         if row["in_witness"]:
             facts.append("in the witness")
         line = "" if row["line"] is None else f" (line {row['line']})"
@@ -102,7 +103,7 @@ def _of_bound(bound: Json) -> str:
     if bound["error"]:
         return f"not known. {bound['error']}"
     if bound["witness"]:
-        return f"none; a witness of {_counted(len(bound['witness']['rows']), 'row')} proves it"
+        return f"none; a witness of {counted(len(bound['witness']['rows']), 'row')} proves it"
     if None in (bound["bound"], bound["radius"], bound["margin"]):
         return f"not known. {bound['explanation']}"
     most = f"{math.floor(bound['bound']):,}" if bound["bound"] < 1e15 else f"{bound['bound']:.3g}"
@@ -118,7 +119,3 @@ def _entry(heading: str, text: str) -> str:
 
 def _label(label: object) -> str:
     return json.dumps(label, ensure_ascii=False)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -13,8 +13,7 @@ from typing import IO
 import click
 
 from novikoff.client import report
-from novikoff.client.connection import Connection, Json
-from novikoff.client.exit_codes import CommandError, Exit
+from novikoff.client.connection import CommandError, Connection, Exit, Json
 from novikoff.client.flags import as_flags
 from novikoff.client.report import Result, echo
 

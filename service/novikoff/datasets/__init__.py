@@ -15,7 +15,6 @@ from novikoff.datasets.selection import ALL_ROWS, Selection
 from novikoff.datasets.storing import (
     before_delete,
     describe_table,
-    load_dataset,
     publishing,
     purge_abandoned,
 )

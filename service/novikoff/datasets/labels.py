@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from novikoff.datasets.tables import Dataset
 from novikoff.errors import InvalidError, joined, quoted
-from novikoff.ingest.table import Label
+from novikoff.learning.params import Label
 
 
 def label_text(label: Label) -> str:

@@ -3,11 +3,12 @@
 from typing import Any
 
 import sqlalchemy as sa
-from flask import Response, jsonify
+from flask import Response
 from webargs.multidictproxy import MultiDictProxy
 
 from novikoff.datasets import schemas, storing
 from novikoff.datasets.rows import page_rows
+from novikoff.datasets.schemas import DatasetView, dataset_view
 from novikoff.datasets.tables import Dataset
 from novikoff.datasets.uploads import FILE_CONTENT, read_upload
 from novikoff.web import bodies
@@ -24,8 +25,8 @@ _JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": s
 @routes.operation("POST", "/v1/datasets", problems=(400, 404, 411, 413), creates=True)
 @routes.doc(requestBody={"required": True, "content": _JSON_CONTENT | FILE_CONTENT})
 @routes.query(schemas.UploadQuery)
-@routes.response(201, schemas.Dataset, headers=LOCATION)
-def create_dataset(**options: Any) -> tuple[Dataset, dict[str, str]]:
+@routes.response(201, DatasetView, headers=LOCATION)
+def create_dataset(**options: Any) -> tuple[DatasetView, int, dict[str, str]]:
     """Add a dataset
 
     Send JSON, or a file: as the multipart part `file`, or as the body itself.
@@ -40,7 +41,7 @@ def create_dataset(**options: Any) -> tuple[Dataset, dict[str, str]]:
             return storing.add_dataset(context(), read_upload(upload, sha256, **options), ticket)
 
         dataset_id = create_once(add, sha256, upload.name, options)
-    return storing.load_dataset(context(), dataset_id), {"Location": f"/v1/datasets/{dataset_id}"}
+    return get_dataset(dataset_id), 201, {"Location": f"/v1/datasets/{dataset_id}"}
 
 
 @routes.operation("GET", "/v1/datasets")
@@ -49,15 +50,13 @@ def create_dataset(**options: Any) -> tuple[Dataset, dict[str, str]]:
 def list_datasets(limit: int, cursor: str | None = None) -> Response:
     """List datasets, newest first"""
     query = sa.select(Dataset).filter_by(hidden_since=None)
-    page = newest_first(context(), query, schemas.Dataset(), cursor, limit)
-    return jsonify(datasets=page.items, next=page.next)
+    return newest_first(query, dataset_view, cursor, limit).answer("datasets")
 
 
 @routes.operation("GET", "/v1/datasets/<dataset_id>", problems=(404,))
-@routes.response(200, schemas.Dataset)
-def get_dataset(dataset_id: str) -> Dataset:
+def get_dataset(dataset_id: str) -> DatasetView:
     """Get a dataset"""
-    return storing.load_dataset(context(), dataset_id)
+    return dataset_view(context().database.load(Dataset, dataset_id))
 
 
 @routes.operation("GET", "/v1/datasets/<dataset_id>/rows", problems=(404,))
@@ -67,8 +66,7 @@ def get_rows(
     dataset_id: str, limit: int, cursor: str | None = None, row: list[int] | None = None
 ) -> Response:
     """Page through a dataset's rows"""
-    page = page_rows(context(), dataset_id, cursor, limit, row)
-    return jsonify(rows=page.items, next=page.next)
+    return page_rows(context(), dataset_id, cursor, limit, row).answer("rows")
 
 
 @routes.operation("DELETE", "/v1/datasets/<dataset_id>", problems=(404, 409))

@@ -1,32 +1,22 @@
 """Page through a dataset's rows, as they were sent."""
 
 from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
 from novikoff.context import Context
 from novikoff.datasets.blocks import Block, Blocks
-from novikoff.datasets.storing import load_dataset
+from novikoff.datasets.schemas import Row
 from novikoff.datasets.tables import Dataset
-from novikoff.ingest.table import Label
 from novikoff.web.paging import Page, number_cursor, paged
-
-Values = list[float | str | None] | dict[str, float]
-
-
-class DatasetRow(TypedDict):
-    row: int
-    features: Values
-    label: Label
-    line: int | None
 
 
 def page_rows(
     context: Context, dataset_id: str, cursor: str | None, limit: int, rows: list[int] | None = None
-) -> Page[DatasetRow]:
+) -> Page[Row]:
     """Page through all rows, or through those of `rows` that exist."""
-    dataset = load_dataset(context, dataset_id)
+    dataset = context.database.load(Dataset, dataset_id)
     first = number_cursor(cursor, 0)
     if rows is None:
         wanted = np.arange(first, min(dataset.n_rows, first + limit + 1))
@@ -34,25 +24,20 @@ def page_rows(
         wanted = np.unique(np.array([r for r in rows if first <= r < dataset.n_rows], np.int64))
     categories = dataset.categories_by_column
 
-    def entries() -> Iterator[tuple[int, DatasetRow]]:
+    def entries() -> Iterator[tuple[int, Row]]:
         for start in range(0, len(wanted), dataset.block_rows):
             numbers = wanted[start : start + dataset.block_rows]
             block = context.instance(Blocks).gather(dataset, numbers)
             for place, row in enumerate(numbers.tolist()):
-                yield (
-                    row,
-                    {
-                        "row": row,
-                        "features": _values(dataset, categories, block, place),
-                        "label": dataset.labels[block.label_codes[place]]["label"],
-                        "line": None if block.lines is None else int(block.lines[place]),
-                    },
-                )
+                values = _values(dataset, categories, block, place)
+                label = dataset.labels[block.label_codes[place]]["label"]
+                line = None if block.lines is None else int(block.lines[place])
+                yield row, Row(row=row, features=values, label=label, line=line)
 
-    return paged(entries(), limit, context.limits.page_bytes)
+    return paged(entries(), limit)
 
 
-def _values(dataset: Dataset, categories: dict[int, list[str]], block: Block, place: int) -> Values:
+def _values(dataset: Dataset, categories: dict[int, list[str]], block: Block, place: int) -> object:
     cells = block.cells
     if not isinstance(cells, np.ndarray):
         span = slice(cells.indptr[place], cells.indptr[place + 1])

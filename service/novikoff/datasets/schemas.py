@@ -2,25 +2,32 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any, TypedDict
 
 import msgspec
-from marshmallow import fields, post_load, validate
+from marshmallow import fields, post_load
 
+from novikoff.datasets.tables import Dataset, LabelCount
 from novikoff.ingest import options
+from novikoff.learning.params import Label
 from novikoff.web.fields import (
     LABEL,
     NUMBERS,
     CommaList,
-    LabelField,
-    Shaped,
+    QueryFlag,
+    QueryWhole,
     Text,
     Undecoded,
-    between,
     name_field,
+    object_of,
+    row_numbers,
 )
-from novikoff.web.schemas import Body, PageQuery, Reply, Strict, doc, limit_field, next_field
+from novikoff.web.records import page_of, shown
+from novikoff.web.schemas import Body, PageQuery, Strict, limit_field
 
+# Unnamed features are listed as x0, x1, and so on, up to this many.
+NAMED_FEATURES = 10_000
 EXAMPLE = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
 
 
@@ -38,8 +45,8 @@ class NewDataset(Body):
     features = Undecoded({"type": "array", "items": NUMBERS}, required=True)
     labels = Undecoded(
         {"type": "array", "items": LABEL},
+        "One per row: all strings, all numbers or all booleans.",
         required=True,
-        metadata=doc("One per row: all strings, all numbers or all booleans."),
     )
     feature_names = fields.List(Text(), load_default=None)
     name = name_field("Any text to know it by.")
@@ -51,106 +58,83 @@ class NewDataset(Body):
 
 
 def _columns(description: str) -> CommaList:
-    return CommaList(metadata=doc(f"{description} Names, or positions from 0."))
+    return CommaList(f"{description} Names, or positions from 0.")
 
 
 class FileQuery(Strict):
     """How to read a file. What is left out is detected."""
 
-    format = Text(validate=validate.OneOf(options.FORMATS))
-    header = fields.Boolean(metadata=doc("Whether the first row names the columns."))
-    delimiter = Text(metadata=doc("One character, `tab`, or `whitespace` for runs of it."))
-    decimal = Text(validate=validate.OneOf(options.DECIMALS), metadata=doc("The decimal mark."))
-    encoding = Text(metadata=doc("The character set, if it is not UTF-8."))
-    sheet = Text(metadata=doc("The sheet of a workbook."))
-    skip_lines = fields.Integer(validate=between(0), metadata=doc("Lines above the table."))
-    index_base = fields.Integer(
-        validate=validate.OneOf(options.INDEX_BASES),
-        metadata=doc("The index of the first feature in a LIBSVM file."),
-    )
+    format = Text(choices=options.FORMATS)
+    header = QueryFlag("Whether the first row names the columns.")
+    delimiter = Text("One character, `tab`, or `whitespace` for runs of it.")
+    decimal = Text("The decimal mark.", choices=options.DECIMALS)
+    encoding = Text("The character set, if it is not UTF-8.")
+    sheet = Text("The sheet of a workbook.")
+    skip_lines = QueryWhole("Lines above the table.", least=0)
+    index_base = QueryWhole("The index of the first feature in a LIBSVM file.", choices=(0, 1))
 
 
 class UploadQuery(FileQuery):
     name = name_field("Any text to know it by. By default, the file's name.")
-    label_column = Text(
-        metadata=doc("By default a column called label, class, target or y, else the last.")
-    )
-    label_index = fields.Integer(validate=between(0), metadata=doc("The same, by position from 0."))
-    one_label = fields.Boolean(
-        metadata=doc("Take rows that all have one label, to evaluate or continue a run on.")
-    )
+    label_column = Text("By default a column called label, class, target or y, else the last.")
+    label_index = QueryWhole("The same, by position from 0.", least=0)
+    one_label = QueryFlag("Take rows that all have one label, to evaluate or continue a run on.")
     drop = _columns("Columns to leave out.")
     keep = _columns("Columns to use although they look like ids, dates or free text.")
     categorical = _columns("Columns whose values are categories, although they are numbers.")
-    missing = Text(
-        validate=validate.OneOf(options.MISSING),
-        metadata=doc("What to do with missing cells. By default, `mean`."),
-    )
-
-
-class LabelCount(Reply):
-    label = LabelField()
-    count = fields.Integer()
-
-
-_STRINGS = {"type": "array", "items": {"type": "string"}}
-
-
-class Dataset(Reply):
-    id = fields.String()
-    name = fields.String(allow_none=True)
-    n_rows = fields.Integer()
-    n_features = fields.Integer(metadata=doc("The columns kept, before any one-hot encoding."))
-    feature_names = Shaped(
-        _STRINGS,
-        attribute="column_names",
-        allow_none=True,
-        metadata=doc("Unnamed features are x0, x1, and so on; past 10,000 of those, null."),
-    )
-    categories = Shaped(
-        {"type": "object", "additionalProperties": _STRINGS},
-        attribute="categories_by_name",
-        metadata=doc("The values of each category column."),
-    )
-    sparse = fields.Boolean()
-    labels = fields.List(fields.Nested(LabelCount), metadata=doc("In sort order."))
-    sha256 = fields.String(metadata=doc("Of the file, or the JSON object, as it was sent."))
-    detected = Shaped(
-        {"type": "object", "additionalProperties": True},
-        metadata=doc("What was decided about a file, under the options that override it."),
-    )
-    warnings = fields.List(fields.String())
-    created_at = fields.DateTime()
-
-
-class DatasetPage(Reply):
-    datasets = fields.List(fields.Nested(Dataset))
-    next = next_field()
+    missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 
 class RowsQuery(PageQuery):
     limit = limit_field(1000)
-    row = fields.List(
-        fields.Integer(validate=between(0)),
-        metadata=doc("Only these rows, such as those of a witness. Repeat it for several."),
-    )
+    row = row_numbers("Only these rows, such as those of a witness. Repeat it for several.")
 
 
-class Row(Reply):
-    row = fields.Integer()
-    features = Shaped(
-        {
-            "anyOf": [
-                {"type": "array", "items": {"type": ["number", "string", "null"]}},
-                {"type": "object", "additionalProperties": {"type": "number"}},
-            ]
-        },
-        metadata=doc("Null is a missing cell. A sparse row names its non-zero features."),
-    )
-    label = LabelField()
-    line = fields.Integer(allow_none=True, metadata=doc("The row's line in its file, from 1."))
+_STRINGS = {"type": "array", "items": {"type": "string"}}
+_NAMES = "Unnamed features are x0, x1, and so on; past 10,000 of those, null."
+_CELLS = {
+    "anyOf": [
+        {"type": "array", "items": {"type": ["number", "string", "null"]}},
+        {"type": "object", "additionalProperties": {"type": "number"}},
+    ]
+}
 
 
-class RowPage(Reply):
-    rows = fields.List(fields.Nested(Row))
-    next = next_field()
+class DatasetView(TypedDict):
+    id: str
+    name: str | None
+    n_rows: int
+    n_features: Annotated[int, "The columns kept, before any one-hot encoding."]
+    feature_names: Annotated[list[str] | None, _NAMES, _STRINGS]
+    categories: Annotated[object, "The values of each category column.", object_of(_STRINGS)]
+    sparse: bool
+    labels: Annotated[list[LabelCount], "In sort order."]
+    sha256: Annotated[str, "Of the file, or the JSON object, as it was sent."]
+    detected: Annotated[
+        object,
+        "What was decided about a file, under the options that override it.",
+        object_of(True),
+    ]
+    warnings: list[str]
+    created_at: datetime
+
+
+def dataset_view(dataset: Dataset) -> DatasetView:
+    names, known = dataset.feature_names, dataset.categories_by_column
+    if names is None and dataset.n_features <= NAMED_FEATURES:
+        names = [dataset.column_name(column) for column in range(dataset.n_features)]
+    categories = {dataset.column_name(column): values for column, values in known.items()}
+    return shown(DatasetView, vars(dataset) | {"feature_names": names, "categories": categories})
+
+
+class Row(TypedDict):
+    row: int
+    features: Annotated[
+        object, "Null is a missing cell. A sparse row names its non-zero features.", _CELLS
+    ]
+    label: Label
+    line: Annotated[int | None, "The row's line in its file, from 1."]
+
+
+DatasetPage = page_of("DatasetPage", "datasets", DatasetView)
+RowPage = page_of("RowPage", "rows", Row)

@@ -14,8 +14,7 @@ from novikoff.datasets.blocks import Block, block_rows
 from novikoff.datasets.tables import Dataset, DatasetBlock
 from novikoff.datasets.uploads import NewTable
 from novikoff.db import purging
-from novikoff.db.ids import new_id
-from novikoff.db.tables import find, now
+from novikoff.db.tables import find, new_id, now
 from novikoff.ingest.table import Table
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
@@ -83,11 +82,6 @@ def add_dataset(context: Context, new: NewTable, ticket: Ticket | None) -> str:
     with publishing(context, dataset, new.table) as session:
         idempotency.remember(context, session, ticket, dataset.id)
     return dataset.id
-
-
-def load_dataset(context: Context, dataset_id: str) -> Dataset:
-    with context.database.read() as session:
-        return find(session, Dataset, dataset_id)
 
 
 def delete_dataset(context: Context, dataset_id: str) -> None:

@@ -5,12 +5,8 @@ from typing import Any, TypedDict
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from novikoff.db.ids import new_id
-from novikoff.db.tables import JSON, Base, now, owner_key
-from novikoff.ingest.table import Label
-
-# Unnamed features are listed as x0, x1, and so on, up to this many.
-NAMED_FEATURES = 10_000
+from novikoff.db.tables import JSON, Base, new_id, now, owner_key
+from novikoff.learning.params import Label
 
 
 class LabelCount(TypedDict):
@@ -46,16 +42,6 @@ class Dataset(Base):
     @property
     def categories_by_column(self) -> dict[int, list[str]]:
         return {int(column): values for column, values in self.categories.items()}
-
-    @property
-    def categories_by_name(self) -> dict[str, list[str]]:
-        return {self.column_name(at): values for at, values in self.categories_by_column.items()}
-
-    @property
-    def column_names(self) -> list[str] | None:
-        if self.feature_names is None and self.n_features <= NAMED_FEATURES:
-            return [self.column_name(column) for column in range(self.n_features)]
-        return self.feature_names
 
     def column_name(self, column: int) -> str:
         return self.feature_names[column] if self.feature_names else f"x{column}"

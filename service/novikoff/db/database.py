@@ -13,7 +13,9 @@ import psycopg
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.interfaces import ORMOption
 
+from novikoff.db.tables import Row, find
 from novikoff.errors import SetupError
 from novikoff.limits import MIB
 
@@ -99,6 +101,10 @@ class Database:
                 # A read that turns into a write would fail at once, whatever the timeout.
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
+
+    def load(self, table: type[Row], row_id: str, *loading: ORMOption) -> Row:
+        with self.read() as session:
+            return find(session, table, row_id, options=loading)
 
     def clock(self) -> sa.ColumnElement[float]:
         """Give the database's time in seconds since 1970: the one clock that all machines share."""

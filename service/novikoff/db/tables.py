@@ -1,12 +1,14 @@
 """What the tables of every folder build on. A change to a table needs a new migration."""
 
+import re
+import secrets
+import time
 from datetime import UTC, datetime
 from typing import Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
-from novikoff.db.ids import is_id
 from novikoff.errors import NotFoundError, quoted
 
 JSON = sa.JSON(none_as_null=True)
@@ -28,6 +30,15 @@ class Moment(sa.TypeDecorator[datetime]):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def new_id() -> str:
+    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(7)}"
+
+
+def is_id(text: str) -> bool:
+    """Check before any query: Postgres rejects some text, such as NUL, with an error."""
+    return re.fullmatch("[0-9a-f]{28}", text) is not None
 
 
 class Base(DeclarativeBase):

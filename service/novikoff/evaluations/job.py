@@ -9,8 +9,7 @@ from sqlalchemy.orm import undefer
 from novikoff.context import Context
 from novikoff.datasets import Dataset
 from novikoff.db import blobs
-from novikoff.db.ids import new_id
-from novikoff.db.tables import find, now
+from novikoff.db.tables import find, new_id, now
 from novikoff.errors import InvalidError
 from novikoff.evaluations.measuring import Counts, Measurement
 from novikoff.evaluations.tables import Evaluation

@@ -1,54 +1,27 @@
 """Measure a run on selected rows of a dataset, which are encoded as the run's own were."""
 
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 import numpy as np
 
 from novikoff import datasets
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
-from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.messages import listed
-from novikoff.ingest.table import Label
+from novikoff.errors import InvalidError, listed, quoted
+from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures, LabelRates
 from novikoff.learning.arrays import Integers
 from novikoff.learning.loss import figure, loss_of_scores
+from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose
-from novikoff.runs import EncodedRows, Run, load_run, widened
+from novikoff.runs import EncodedRows, Run, widened
 from novikoff.serving import Models
 
-LISTED_ROWS = 100
 # Encoded cells or scores that are in memory at once.
 _BATCH_CELLS = 1 << 22
 # In multiplications: some tenths of a second, after which a job can look at the clock.
 _BATCH_COST = 1 << 28
-
-
-class LabelRates(TypedDict):
-    label: Label | None
-    count: int
-    precision: float | None
-    recall: float | None
-    f1: float | None
-
-
-class ClassifierLosses(TypedDict):
-    positive_label: Label
-    loss: float | None
-    distance_loss: float | None
-
-
-class Figures(TypedDict):
-    accuracy: float
-    labels: list[Label | None]
-    confusion: list[list[int]]
-    per_label: list[LabelRates]
-    loss: float | None
-    distance_loss: float | None
-    classifiers: list[ClassifierLosses]
-    unseen_labels: list[Label]
-    wrong_rows: list[int]
 
 
 @dataclass
@@ -96,7 +69,8 @@ class Measurement:
         selection: Selection = datasets.ALL_ROWS,
     ) -> None:
         self._model = model = context.instance(Models).get(run_id)
-        self._run, dataset = load_run(context, run_id), datasets.load_dataset(context, dataset_id)
+        self._run = context.database.load(Run, run_id)
+        dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
         self._classes = _Classes.of(self._run, self._unseen)
         encoding = model.encoding
@@ -134,16 +108,8 @@ class Measurement:
         counts.n_rows += len(places)
 
     def figures(self, counts: Counts) -> Figures:
-        names, confusion = self._classes.names, counts.confusion
-        classifiers = [
-            _losses(label, loss, predictor)
-            for label, loss, predictor in zip(
-                (self._run.labels[one.label_code] for one in self._run.classifiers),
-                counts.losses,
-                self._model.predictors,
-                strict=True,
-            )
-        ]
+        names, confusion, model = self._classes.names, counts.confusion, self._model
+        classifiers = list(map(_losses, model.positives, counts.losses, model.predictors))
         return {
             "accuracy": int(confusion.trace()) / counts.n_rows,
             "labels": names,

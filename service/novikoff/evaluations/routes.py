@@ -1,7 +1,9 @@
 """Routes that measure a run on a dataset."""
 
+from collections.abc import Mapping
+
 import sqlalchemy as sa
-from flask import Response, jsonify
+from flask import Response
 
 from novikoff.db.tables import find
 from novikoff.errors import ConflictError, InvalidError
@@ -11,29 +13,25 @@ from novikoff.evaluations.tables import Evaluation
 from novikoff.jobs.heartbeat import count_live_workers
 from novikoff.jobs.model import cancel
 from novikoff.jobs.tables import PENDING, Status
-from novikoff.runs import Run, load_run
+from novikoff.runs import Run
 from novikoff.web import waiting
 from novikoff.web.current import context
 from novikoff.web.paging import newest_first
-from novikoff.web.routing import LOCATION, PENDING_HEADERS, PREFER, Routes, WorkAnswer
+from novikoff.web.records import shown
+from novikoff.web.routing import LOCATION, PREFER, Routes
 from novikoff.web.schemas import PageQuery
 
 routes = Routes("evaluations", "How well a run does on rows that it has not seen.")
 
-_PREFER = PREFER | {
-    "description": "`respond-async` answers 202 while it is pending, after any `wait=N`.",
-    "example": "wait=30",
-}
+_PREFER = PREFER | {"description": "`respond-async` answers 202 while pending, after any `wait=N`."}
 
 
 @routes.operation("POST", "/v1/runs/<run_id>/evaluate", problems=(400, 404, 409, 429))
 @routes.doc(parameters=[_PREFER])
 @routes.body(schemas.EvaluateRequest)
-@routes.response(200, schemas.Evaluation, headers=LOCATION)
-@routes.alt_response(
-    202, schema=schemas.EvaluationJob, description="It is pending", headers=PENDING_HEADERS
-)
-def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> WorkAnswer:
+@routes.response(200, schemas.EvaluationView, headers=LOCATION)
+@routes.pending_response(schemas.EvaluationJob, "It is pending")
+def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> Response:
     """Evaluate a run on a dataset
 
     Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
@@ -56,8 +54,7 @@ def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> WorkAnswer:
         raise InvalidError(evaluation.error, **evaluation.error_facts or {})
     if evaluation.status in PENDING and not is_async:
         raise out_of_time(evaluation.evaluated_rows, evaluation.n_rows)
-    location = f"/v1/evaluations/{evaluation_id}"
-    return evaluation, *waiting.status_and_headers(evaluation.status, location)
+    return waiting.work_answer(_view(evaluation), "evaluations")
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/evaluations", problems=(404,))
@@ -65,28 +62,27 @@ def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> WorkAnswer:
 @routes.response(200, schemas.EvaluationPage)
 def list_evaluations(run_id: str, limit: int, cursor: str | None = None) -> Response:
     """List a run's evaluations, newest first"""
-    query = sa.select(Evaluation).filter_by(run_id=load_run(context(), run_id).id)
-    page = newest_first(context(), query, schemas.EvaluationJob(), cursor, limit)
-    return jsonify(evaluations=page.items, next=page.next)
+    query = sa.select(Evaluation).filter_by(run_id=context().database.load(Run, run_id).id)
+    return newest_first(query, _view, cursor, limit).answer("evaluations")
 
 
 @routes.operation("GET", "/v1/evaluations/<evaluation_id>", problems=(404,), waits=True)
 @routes.response(200, schemas.EvaluationJob)
-def get_evaluation(evaluation_id: str) -> Evaluation:
+def get_evaluation(evaluation_id: str) -> Mapping[str, object]:
     """Get an evaluation"""
     waiting.wait_for(Evaluation, evaluation_id)
-    return _load(evaluation_id)
+    return _view(_load(evaluation_id))
 
 
 @routes.operation("POST", "/v1/evaluations/<evaluation_id>/cancel", problems=(404,))
 @routes.response(200, schemas.EvaluationJob)
-def cancel_evaluation(evaluation_id: str) -> Evaluation:
+def cancel_evaluation(evaluation_id: str) -> Mapping[str, object]:
     """Cancel an evaluation
 
     One that has ended stays as it is.
     """
     cancel(context(), Evaluation, evaluation_id)
-    return _load(evaluation_id)
+    return _view(_load(evaluation_id))
 
 
 @routes.operation("DELETE", "/v1/evaluations/<evaluation_id>", problems=(404,))
@@ -99,6 +95,10 @@ def delete_evaluation(evaluation_id: str) -> Response:
     with context().database.write() as session:
         session.delete(find(session, Evaluation, evaluation_id, with_for_update=True))
     return Response(status=204)
+
+
+def _view(evaluation: Evaluation) -> Mapping[str, object]:
+    return shown(schemas.EvaluationView, {**vars(evaluation), **(evaluation.figures or {})})
 
 
 def _load(evaluation_id: str) -> Evaluation:

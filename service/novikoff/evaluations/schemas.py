@@ -1,80 +1,70 @@
 """How well a run does on a dataset."""
 
-from typing import Any
+from datetime import datetime
+from typing import Annotated, TypedDict
 
-from marshmallow import fields, pre_dump, validate
+from marshmallow import validate
 
-from novikoff.evaluations import tables as stored
-from novikoff.evaluations.measuring import LISTED_ROWS, Figures
-from novikoff.web.fields import INTEGERS, POSITIVE, LabelField, Real, Shaped, Text
-from novikoff.web.schemas import STATUS, Body, Reply, doc, next_field
+from novikoff.jobs.tables import Status
+from novikoff.learning.params import Label
+from novikoff.web.fields import POSITIVE, Real, Text
+from novikoff.web.records import Reply, fields_of, page_of
+from novikoff.web.schemas import Body
+
+LISTED_ROWS = 100
 
 
 class EvaluateRequest(Body):
-    dataset_id = Text(required=True, metadata=doc("A dataset with the run's columns."))
+    dataset_id = Text("A dataset with the run's columns.", required=True)
     max_seconds = Real(
+        "How long it may take from this request on.",
         load_default=300.0,
         validate=[POSITIVE, validate.Range(max=86_400, error="Must be at most {max}.")],
-        metadata=doc("How long it may take from this request on."),
     )
 
 
-class LabelRates(Reply):
-    label = LabelField(allow_none=True)
-    count = fields.Integer(metadata=doc("The rows that have it."))
-    precision = fields.Float(allow_none=True, metadata=doc("Null if it is never predicted."))
-    recall = fields.Float(allow_none=True, metadata=doc("Null if no row has it."))
-    f1 = fields.Float(allow_none=True, metadata=doc("Null if both are."))
+class LabelRates(TypedDict):
+    label: Label | None
+    count: Annotated[int, "The rows that have it."]
+    precision: Annotated[float | None, "Null if it is never predicted."]
+    recall: Annotated[float | None, "Null if no row has it."]
+    f1: Annotated[float | None, "Null if both are."]
 
 
-class ClassifierLosses(Reply):
-    positive_label = LabelField()
-    loss = fields.Float(allow_none=True, metadata=doc("L."))
-    distance_loss = fields.Float(allow_none=True, metadata=doc("L/‖w‖, or null where w = 0."))
+class ClassifierLosses(TypedDict):
+    positive_label: Label
+    loss: Annotated[float | None, "L."]
+    distance_loss: Annotated[float | None, "L/‖w‖, or null where w = 0."]
 
 
-class _State(Reply):
-    id = fields.String()
-    run_id = fields.String()
-    dataset_id = fields.String()
-    status = fields.String(validate=STATUS)
-    error = fields.String(allow_none=True)
-    n_rows = fields.Integer()
-    evaluated_rows = fields.Integer(metadata=doc("How many of them are done."))
-    created_at = fields.DateTime()
-
-    @pre_dump
-    def _flatten(self, evaluation: stored.Evaluation, **_: object) -> dict[str, object]:
-        return {**vars(evaluation), **(evaluation.figures or {})}
+class Figures(TypedDict):
+    accuracy: float
+    labels: Annotated[list[Label | None], "In sort order. Null, first, is a rest of several."]
+    confusion: Annotated[list[list[int]], "[i][j] counts rows of labels[i] predicted as labels[j]."]
+    per_label: list[LabelRates]
+    loss: Annotated[float | None, "Summed over the classifiers."]
+    distance_loss: Annotated[float | None, "Summed over the classifiers."]
+    classifiers: list[ClassifierLosses]
+    unseen_labels: Annotated[list[Label], "The dataset's labels that the run lacks."]
+    wrong_rows: Annotated[list[int], f"The first {LISTED_ROWS} that are mispredicted."]
 
 
-class Evaluation(_State):
-    accuracy = fields.Float()
-    labels = fields.List(
-        LabelField(allow_none=True),
-        metadata=doc("In sort order. Null, first, is a rest of several."),
-    )
-    confusion = Shaped(
-        {"type": "array", "items": INTEGERS},
-        metadata=doc("[i][j] counts the rows that have labels[i] and are predicted labels[j]."),
-    )
-    per_label = fields.List(fields.Nested(LabelRates))
-    loss = fields.Float(allow_none=True, metadata=doc("Summed over the classifiers."))
-    distance_loss = fields.Float(allow_none=True, metadata=doc("Summed over the classifiers."))
-    classifiers = fields.List(fields.Nested(ClassifierLosses))
-    unseen_labels = fields.List(
-        LabelField(), metadata=doc("The dataset's labels that the run lacks.")
-    )
-    wrong_rows = Shaped(INTEGERS, metadata=doc(f"The first {LISTED_ROWS} that are mispredicted."))
+class _State(TypedDict):
+    id: str
+    run_id: str
+    dataset_id: str
+    status: Status
+    error: str | None
+    n_rows: int
+    evaluated_rows: Annotated[int, "How many of them are done."]
+    created_at: datetime
 
 
-class EvaluationJob(Evaluation):
-    """It has the figures only once it has succeeded."""
-
-    def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
-        field_obj.required = field_name not in Figures.__annotations__
+class EvaluationView(_State, Figures):
+    """One that has succeeded. Any other lacks the figures."""
 
 
-class EvaluationPage(Reply):
-    evaluations = fields.List(fields.Nested(EvaluationJob))
-    next = next_field()
+EvaluationJob = Reply.from_dict(
+    fields_of(_State) | fields_of(Figures, required=False), name="EvaluationJob"
+)
+EvaluationPage = page_of("EvaluationPage", "evaluations", EvaluationJob)

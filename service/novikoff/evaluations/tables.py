@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novikoff.db.tables import JSON
-from novikoff.evaluations.measuring import Figures
+from novikoff.evaluations.schemas import Figures
 from novikoff.jobs.tables import JobRow
 
 

@@ -6,19 +6,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import ConflictError
+from novikoff.exports.schemas import ExportedClassifier, ExportedModel, SparseVector
 from novikoff.learning.arrays import Features, Floats
-from novikoff.learning.params import LINEAR
+from novikoff.learning.params import LINEAR, Label
 from novikoff.learning.predictor import Predictor
 from novikoff.limits import Limits
 from novikoff.runs import LISTED_WEIGHTS
 from novikoff.serving import Model
 
-Json = dict[str, object]
-
 FORMAT_VERSION = 1
 
 
-def as_json(model: Model, limits: Limits) -> Json:
+def as_json(model: Model, limits: Limits) -> ExportedModel:
     encoding, predictors = model.encoding, model.predictors
     supports = [one.support.features.size for one in predictors if one.support]
     nonzero = sum(int(np.count_nonzero(one.coefficients)) for one in predictors)
@@ -28,7 +27,7 @@ def as_json(model: Model, limits: Limits) -> Json:
         "format_version": FORMAT_VERSION,
         "run_id": model.run_id,
         "labels": model.labels,
-        "negative_label": model.answers[-1],
+        "negative_label": model.rest,
         "encoding": {
             "n_columns": encoding.n_columns,
             "column_names": encoding.names,
@@ -43,10 +42,7 @@ def as_json(model: Model, limits: Limits) -> Json:
             "scale": _listed(encoding.scale),
         },
         "kernel": None if kernel.is_linear else kernel.to_json(),
-        "classifiers": [
-            {"positive_label": label} | _classifier(predictor)
-            for label, predictor in zip(model.answers, predictors, strict=False)
-        ],
+        "classifiers": list(map(_classifier, model.positives, predictors)),
     }
 
 
@@ -59,20 +55,20 @@ def check_size(numbers: int, limits: Limits) -> None:
         )
 
 
-def _classifier(predictor: Predictor) -> Json:
+def _classifier(label: Label, predictor: Predictor) -> ExportedClassifier:
     weights, support = predictor.weights, predictor.support
-    view: Json = dict.fromkeys(("weights", "sparse_weights", "support", "coefficients"))
-    if weights is not None and len(weights) <= LISTED_WEIGHTS:
-        view["weights"] = weights.tolist()
-    elif weights is not None:
-        (view["sparse_weights"],) = _sparse_rows(weights[None])
-    if support is not None:
-        view["support"] = _sparse_rows(support.features)
-        view["coefficients"] = predictor.coefficients[:-1].tolist()
-    return {"bias": predictor.bias} | view
+    wide = weights[None] if weights is not None and len(weights) > LISTED_WEIGHTS else None
+    return {
+        "positive_label": label,
+        "bias": predictor.bias,
+        "weights": _listed(weights) if wide is None else None,
+        "sparse_weights": None if wide is None else _sparse_rows(wide)[0],
+        "support": _sparse_rows(support.features) if support else None,
+        "coefficients": _listed(predictor.coefficients[:-1]) if support else None,
+    }
 
 
-def _sparse_rows(features: Features) -> list[Json]:
+def _sparse_rows(features: Features) -> list[SparseVector]:
     rows = csr_array(features)
     return [
         {"indices": rows.indices[start:end].tolist(), "values": rows.data[start:end].tolist()}

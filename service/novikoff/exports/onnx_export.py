@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.errors import InvalidError
+from novikoff.errors import InvalidError, listed
 from novikoff.exports.json_export import check_size
-from novikoff.ingest.messages import listed
 from novikoff.learning.arrays import Floats
 from novikoff.learning.params import KernelType
 from novikoff.learning.predictor import Predictor
@@ -82,7 +81,7 @@ def as_onnx(model: Model, limits: Limits) -> bytes:
         producer_name="novikoff",
         producer_version=version("novikoff"),
     )
-    about = {"column_names": encoding.names, "positive_labels": model.answers[:-1]}
+    about = {"column_names": encoding.names, "positive_labels": model.positives}
     helper.set_model_props(
         result, {"run_id": run_id} | {k: json.dumps(v) for k, v in about.items()}
     )

@@ -5,10 +5,9 @@ import re
 from importlib import import_module
 from typing import IO
 
-from novikoff.errors import InvalidError
+from novikoff.errors import InvalidError, listed
 from novikoff.ingest.compression import ZIP_MAGIC, open_zip, peek
 from novikoff.ingest.file_format import BinaryFormat, ReadContext, TextFormat
-from novikoff.ingest.messages import listed
 from novikoff.ingest.options import FORMATS
 from novikoff.ingest.text import decoded
 from novikoff.limits import MIB

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS, bare
-from novikoff.ingest.messages import listed
 from novikoff.ingest.table import Detected
 from novikoff.learning.arrays import Floats, Integers
 

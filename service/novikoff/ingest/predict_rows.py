@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.label_column import named_label
 from novikoff.ingest.columns.roles import is_empty
 from novikoff.ingest.grid import Grid, SparseGrid
-from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Cells, Columns, category_code

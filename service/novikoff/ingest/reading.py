@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import IO
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.bodies.json_dataset import read_dataset
 from novikoff.ingest.bodies.json_rows import read_rows
 from novikoff.ingest.bodies.json_values import decode_value
@@ -11,7 +11,6 @@ from novikoff.ingest.compression import unpacked
 from novikoff.ingest.detection import READERS, detect_format
 from novikoff.ingest.file_format import BinaryFormat, Content, ReadContext, RequestFields
 from novikoff.ingest.grid import Grid, SparseGrid
-from novikoff.ingest.messages import listed
 from novikoff.ingest.options import DECIMALS, FORMATS, INDEX_BASES, MISSING, ReadOptions
 from novikoff.ingest.predict_rows import dense_rows, sparse_rows
 from novikoff.ingest.table import Cells, Columns, Detected, Table

@@ -11,8 +11,7 @@ from scipy.sparse import csr_array
 
 from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS, bare, shortest_form
 from novikoff.learning.arrays import Floats, Integers
-
-Label = str | int | float | bool
+from novikoff.learning.params import Label
 
 Cells: TypeAlias = Floats | csr_array
 """One row per row and one column per feature.

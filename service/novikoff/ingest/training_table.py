@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
@@ -13,7 +13,6 @@ from novikoff.ingest.columns.label_column import choose_label, has_number_labels
 from novikoff.ingest.columns.roles import Role, is_empty, role_of
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid
 from novikoff.ingest.layout.totals import without_totals
-from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table

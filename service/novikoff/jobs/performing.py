@@ -48,7 +48,7 @@ def perform(context: Context, kind: JobKind[Any], row_id: str, job_id: str) -> N
         log.info("Dropping the job: what it works on is being deleted")
         with context.database.write() as session:
             if row := assignment.lock(session):
-                row.end(Status.CANCELLED)
+                row.abandon(session)
     except Exception as error:
         if failures.is_outage(error):
             log.warning("Leaving the job for later: %s", failures.cause(error))

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.context import Context
 from novikoff.db.database import Database
-from novikoff.db.ids import new_id
+from novikoff.db.tables import new_id
 
 APPLICATION = "novikoff"
 # Left to DBOS this would be a hash of the source, and an upgrade would strand pending jobs.

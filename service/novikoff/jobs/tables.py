@@ -5,8 +5,7 @@ from enum import StrEnum
 
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from novikoff.db.ids import new_id
-from novikoff.db.tables import Base, now
+from novikoff.db.tables import Base, new_id, now
 
 
 class Status(StrEnum):
@@ -47,6 +46,10 @@ class JobRow(Base):
         self.job_id, self.error = None, error
         if self.status in PENDING:
             self.status = status
+
+    def abandon(self, session: Session) -> None:
+        """What it belongs to is being deleted, so it goes too."""
+        session.delete(self)
 
     def lock_owner(self, session: Session) -> None:
         """Lock what a deletion would lock before this row, if a job's writes need that too."""

@@ -1,14 +1,14 @@
 """Routes for whatever watches over the service."""
 
+from typing import Annotated, TypedDict
+
 from flask import Response
-from marshmallow import fields
 from prometheus_client import generate_latest
 
 from novikoff.db import schema
 from novikoff.monitoring.metrics import Collector
 from novikoff.web.current import context
 from novikoff.web.routing import Routes
-from novikoff.web.schemas import Reply
 
 routes = Routes("health", "For load balancers and orchestrators.")
 metrics_routes = Routes("metrics", "For Prometheus.")
@@ -16,29 +16,25 @@ metrics_routes = Routes("metrics", "For Prometheus.")
 _CONTENT = {"text/plain": {"schema": {"type": "string"}}}
 
 
-class Health(Reply):
-    status = fields.String(metadata={"example": "ok"})
+class Health(TypedDict):
+    status: Annotated[str, "Always `ok`."]
 
 
 @routes.operation("GET", "/healthz")
-@routes.response(200, Health)
-def get_health() -> dict[str, str]:
+def get_health() -> Health:
     """Say that the process answers"""
     return {"status": "ok"}
 
 
 @routes.operation("GET", "/readyz", problems=(503,))
-@routes.response(200, Health)
-def get_readiness() -> dict[str, str]:
+def get_readiness() -> Health:
     """Say that the database answers, and has the current schema"""
     schema.check_current(context().database)
     return {"status": "ok"}
 
 
 @metrics_routes.operation("GET", "/metrics")
-@metrics_routes.doc(
-    responses={200: {"description": "Prometheus's text format", "content": _CONTENT}}
-)
+@metrics_routes.doc(responses={200: {"description": "Prometheus's format", "content": _CONTENT}})
 def get_metrics() -> Response:
     """Get the totals of all API processes and workers"""
     text = generate_latest(Collector(context()))

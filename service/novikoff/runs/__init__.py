@@ -8,19 +8,22 @@ from novikoff.runs.deleting import (
     purge_if_deleted,
     refuse_if_dataset_is_used,
 )
-from novikoff.runs.encoded_rows import EncodedRows, check_standardizing, fit_encoding
+from novikoff.runs.encoded_rows import (
+    EncodedRows,
+    check_standardizing,
+    class_weights,
+    fit_encoding,
+    is_covered_by_theorem,
+)
 from novikoff.runs.finding import (
     WITH_ENCODING,
     WITH_EVERYTHING,
     WITH_PREDICTORS,
-    load_run,
     load_run_and_dataset,
     pick_classifier,
     reload_classifier,
 )
 from novikoff.runs.param_fields import KernelSchema, request_field
-from novikoff.runs.routes import ROUTES, awaited_run
-from novikoff.runs.schemas import AlphasSchema, ClassifierQuery, RunSchema
+from novikoff.runs.routes import ROUTES, get_run
+from novikoff.runs.schemas import LISTED_WEIGHTS, AlphasView, ClassifierQuery, RunView, alphas_view
 from novikoff.runs.tables import Classifier, Run, pack_encoding, unpack_encoding
-from novikoff.runs.views import LISTED_WEIGHTS, ShownAlphas, shown_alphas
-from novikoff.runs.weighting import class_weights, is_covered_by_theorem

@@ -8,9 +8,10 @@ from scipy.sparse import csr_array
 
 from novikoff.datasets import Block, Dataset, counterparts
 from novikoff.errors import InvalidError, joined, quoted
-from novikoff.ingest.table import Label, category_code
+from novikoff.ingest.table import category_code
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.encoding import Encoding
+from novikoff.learning.params import Label
 
 
 @dataclass(frozen=True)

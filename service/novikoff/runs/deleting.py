@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from novikoff.context import Context
 from novikoff.db import purging
 from novikoff.db.tables import find, now
-from novikoff.errors import ConflictError
+from novikoff.errors import ConflictError, counted
 from novikoff.runs.tables import Run
 
 before_delete = Signal()
@@ -46,6 +46,6 @@ def refuse_if_dataset_is_used(session: Session, dataset_id: str) -> None:
     users = sa.select(sa.func.count(Run.id)).filter_by(dataset_id=dataset_id, hidden_since=None)
     if count := session.scalar(users):
         raise ConflictError(
-            f"The dataset is used by {count} run{'s' * (count > 1)}. List them with "
+            f"The dataset is used by {counted(count, 'run')}. List them with "
             f"GET /v1/runs?dataset_id={dataset_id} and delete them first."
         )

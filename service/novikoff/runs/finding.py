@@ -3,7 +3,6 @@
 from typing import Any
 
 from sqlalchemy.orm import QueryableAttribute, joinedload, lazyload, selectinload, undefer
-from sqlalchemy.orm.interfaces import ORMOption
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset, code_by_text
@@ -17,11 +16,6 @@ WITH_PREDICTORS = (
     selectinload(Run.classifiers).undefer(Classifier.predictor_blob),
 )
 WITH_EVERYTHING = (*WITH_ENCODING, joinedload(Run.classifiers).undefer("*"))
-
-
-def load_run(context: Context, run_id: str, *loading: ORMOption) -> Run:
-    with context.database.read() as session:
-        return find(session, Run, run_id, options=loading)
 
 
 def load_run_and_dataset(context: Context, run_id: str) -> tuple[Run, Dataset]:
@@ -43,7 +37,7 @@ def reload_classifier(
 def pick_classifier(run: Run, wanted: str | None) -> Classifier:
     if wanted is None and len(run.classifiers) == 1:
         return run.classifiers[0]
-    positives = [run.labels[classifier.label_code] for classifier in run.classifiers]
+    positives = run.positive_labels
     index = None if wanted is None else code_by_text(positives, wanted)
     if index is None:
         cause = (

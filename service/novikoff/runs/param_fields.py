@@ -2,11 +2,11 @@
 
 import typing
 from collections.abc import Callable
-from enum import StrEnum
+from enum import EnumType
 from functools import partial
 from typing import Any, ClassVar
 
-from marshmallow import ValidationError, fields, post_load, validate
+from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from novikoff.learning import params as declared
 from novikoff.learning.rules import RULES
@@ -19,19 +19,19 @@ from novikoff.web.fields import (
     Real,
     Text,
     Whole,
-    between,
-    one_of,
+    object_of,
 )
-from novikoff.web.schemas import Body, doc
+from novikoff.web.records import Reply
+from novikoff.web.schemas import Body
 
 _NOT_NEGATIVE = validate.Range(0, error="Must be 0 or more, not {input}.")
 
 
 class KernelSchema(Body):
-    type = Text(required=True, validate=one_of(declared.KernelType))
-    gamma = Real(validate=POSITIVE, metadata=doc("For polynomial and rbf; 1 by default."))
-    coef0 = Real(validate=_NOT_NEGATIVE, metadata=doc("For polynomial; 1 by default."))
-    degree = Whole(validate=between(1, 1000), metadata=doc("For polynomial; 2 by default."))
+    type = Text(choices=declared.KernelType, required=True)
+    gamma = Real("For polynomial and rbf; 1 by default.", validate=POSITIVE)
+    coef0 = Real("For polynomial; 1 by default.", validate=_NOT_NEGATIVE)
+    degree = Whole("For polynomial; 2 by default.", least=1, most=1000)
 
     @post_load
     def _complete(self, data: Any, **_: Any) -> object:
@@ -42,12 +42,8 @@ class KernelSchema(Body):
 
 
 class ClassWeight(fields.Field[Any]):
-    shape: ClassVar = {
-        "anyOf": [
-            {"type": "string", "enum": ["balanced"]},
-            {"type": "object", "additionalProperties": {"type": "number", "exclusiveMinimum": 0}},
-        ]
-    }
+    _by_label = object_of({"type": "number", "exclusiveMinimum": 0})
+    shape: ClassVar = {"anyOf": [{"type": "string", "enum": ["balanced"]}, _by_label]}
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
         if value == "balanced":
@@ -96,15 +92,15 @@ _TYPES = typing.get_type_hints(declared.Params)
 def request_field(name: str, **options: Any) -> fields.Field[Any]:
     """Document the default without filling it in: a continued run inherits what is left out."""
     about, default = declared.DECLARATIONS[name], getattr(declared.Params, name)
-    metadata = doc(about.description)
+    metadata: dict[str, object] = {"description": about.description}
     if isinstance(default, str | int | float):
         metadata["default"] = default
-    return _field(name, validate=_constraint(name), metadata=metadata, **options)
+    return _field(name, metadata=metadata, **_constraint(name), **options)
 
 
-def response_fields(in_lists: bool = False) -> dict[str, fields.Field[Any]]:
+def response_schema(title: str, in_lists: bool = False) -> type[Schema]:
     shown = (n for n, about in declared.DECLARATIONS.items() if about.in_lists or not in_lists)
-    return {name: _field(name) for name in shown}
+    return Reply.from_dict({name: _field(name, required=True) for name in shown}, name=title)
 
 
 def is_number(name: str) -> bool:
@@ -118,19 +114,17 @@ def _field(name: str, **options: Any) -> fields.Field[Any]:
     return make(allow_none=type(None) in members, **options)
 
 
-def _constraint(name: str) -> validate.Validator | None:
+def _constraint(name: str) -> dict[str, object]:
     about, kind = declared.DECLARATIONS[name], _TYPES[name]
-    if kind is declared.RuleName:
-        return one_of(RULES)
-    if isinstance(kind, type) and issubclass(kind, StrEnum):
-        return one_of(kind)
+    if kind is declared.RuleName or isinstance(kind, EnumType):
+        return {"choices": kind if isinstance(kind, EnumType) else RULES}
     if kind == str | None:
-        return validate.Length(min=1)
+        return {"validate": validate.Length(min=1)}
     if about.above is not None:
         error = "Must be greater than {min}, not {input}."
-        return validate.Range(about.above, min_inclusive=False, error=error)
+        return {"validate": validate.Range(about.above, min_inclusive=False, error=error)}
     if about.least is None:
-        return None
+        return {}
     if int in (kind, *typing.get_args(kind)):
-        return between(about.least, about.most or LARGEST_COUNT)
-    return validate.Range(about.least, error="Must be {min} or more, not {input}.")
+        return {"least": about.least, "most": about.most or LARGEST_COUNT}
+    return {"validate": validate.Range(about.least, error="Must be {min} or more, not {input}.")}

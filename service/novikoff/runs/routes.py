@@ -1,12 +1,11 @@
 """Routes that read and delete runs."""
 
 import sqlalchemy as sa
-from flask import Response, jsonify
+from flask import Response
 
 from novikoff.learning.rules import RULES
-from novikoff.learning.rules.rule import Rule
 from novikoff.runs import deleting, schemas
-from novikoff.runs.finding import WITH_PREDICTORS, load_run
+from novikoff.runs.finding import WITH_PREDICTORS
 from novikoff.runs.tables import Run
 from novikoff.web.current import context
 from novikoff.web.paging import newest_first
@@ -22,15 +21,14 @@ routes = Routes("runs", "A run trains a perceptron on a dataset, as a persistent
 def list_runs(limit: int, cursor: str | None = None, **equal: str | bool) -> Response:
     """List runs, newest first, without their weights"""
     query = sa.select(Run).filter_by(hidden_since=None, **equal)
-    page = newest_first(context(), query, schemas.RunSummary(), cursor, limit)
-    return jsonify(runs=page.items, next=page.next)
+    return newest_first(query, schemas.run_summary, cursor, limit).answer("runs")
 
 
 @routes.operation("GET", "/v1/runs/<run_id>", problems=(404,), waits=True)
-@routes.response(200, schemas.RunSchema)
-def get_run(run_id: str) -> Run:
+def get_run(run_id: str) -> schemas.RunView:
     """Get a run"""
-    return awaited_run(run_id)
+    wait_for(Run, run_id)
+    return schemas.run_view(context().database.load(Run, run_id, *WITH_PREDICTORS))
 
 
 @routes.operation("DELETE", "/v1/runs/<run_id>", problems=(404, 409))
@@ -45,16 +43,9 @@ def delete_run(run_id: str) -> Response:
 
 
 @routes.operation("GET", "/v1/rules")
-@routes.response(200, schemas.RuleList)
-def list_rules() -> dict[str, list[Rule]]:
+def list_rules() -> schemas.RuleList:
     """Describe the rules that a run can train by"""
-    return {"rules": list(RULES.values())}
-
-
-def awaited_run(run_id: str) -> Run:
-    """Wait as the request prefers, and give the run with all that `RunSchema` shows."""
-    wait_for(Run, run_id)
-    return load_run(context(), run_id, *WITH_PREDICTORS)
+    return {"rules": list(map(schemas.rule_description, RULES.values()))}
 
 
 ROUTES = [routes]

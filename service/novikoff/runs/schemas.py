@@ -1,200 +1,170 @@
-"""Runs, as they are listed and shown."""
+"""Runs and rules, as they are listed and shown."""
 
-from marshmallow import fields, pre_dump, validate
+from datetime import datetime
+from typing import Annotated, TypedDict
 
+from novikoff.datasets import Selection
+from novikoff.jobs.tables import Status
 from novikoff.learning.loop.checkpoint import Stop
-from novikoff.learning.params import DECLARATIONS
+from novikoff.learning.params import DECLARATIONS, Label
+from novikoff.learning.predictor import Alphas
 from novikoff.learning.rules.rule import Pace, Rule
-from novikoff.runs import tables as stored
-from novikoff.runs.param_fields import is_number, response_fields
-from novikoff.runs.views import shown_alphas, shown_weights
-from novikoff.web.fields import INTEGERS, NUMBERS, LabelField, Shaped, Text, one_of
-from novikoff.web.schemas import STATUS, PageQuery, Reply, Strict, doc, next_field
+from novikoff.learning.trace.oscillation import Oscillation
+from novikoff.runs.param_fields import is_number, response_schema
+from novikoff.runs.tables import Run
+from novikoff.web.fields import QueryFlag, Text
+from novikoff.web.records import page_of, shown
+from novikoff.web.schemas import PageQuery, Strict
+
+# Past this many features, weights are only given by name or page by page.
+LISTED_WEIGHTS = 10_000
 
 
 class ClassifierQuery(Strict):
-    classifier = Text(metadata=doc("Its positive label. Needed only where a run has several."))
+    classifier = Text("Its positive label. Needed only where a run has several.")
 
 
 class RunsQuery(PageQuery):
     dataset_id = Text()
-    status = Text(validate=STATUS)
-    converged = fields.Boolean()
-    separable = fields.Boolean()
+    status = Text(choices=Status)
+    converged = QueryFlag()
+    separable = QueryFlag()
 
 
-SummaryParams = Reply.from_dict(response_fields(in_lists=True), name="SummaryParams")
-Params = Reply.from_dict(response_fields(), name="Params")
+class Progress(TypedDict):
+    epoch: Annotated[int, "Of the classifier that has come furthest."]
+    max_epochs: int
+    updates: Annotated[int, "Of all classifiers together."]
 
 
-class Progress(Reply):
-    epoch = fields.Integer(metadata=doc("Of the classifier that has come furthest."))
-    max_epochs = fields.Integer()
-    updates = fields.Integer(metadata=doc("Of all classifiers together."))
+class Timings(TypedDict):
+    train_seconds: float
+    queue_seconds: float | None
+    total_seconds: float | None
 
 
-class Timings(Reply):
-    train_seconds = fields.Float()
-    queue_seconds = fields.Float(allow_none=True)
-    total_seconds = fields.Float(allow_none=True)
+class ClassifierSummary(TypedDict):
+    positive_label: Label
+    bias: float
+    updates: int
+    epochs: int
+    training_errors: Annotated[int | None, "Rows with y·score ≤ 0."]
+    stop_reason: Stop | None
+    separable: Annotated[bool | None, "From checked evidence, else null."]
+    oscillation: Oscillation | None
 
 
-class Cycle(Reply):
-    period_epochs = fields.Integer()
-    period_updates = fields.Integer()
+class AlphasView(TypedDict):
+    rows: Annotated[list[int], "The rows with α > 0."]
+    values: list[float]
 
 
-class UpdatesPerEpoch(Reply):
-    min = fields.Integer()
-    mean = fields.Float()
-    max = fields.Integer()
+class ClassifierView(ClassifierSummary):
+    alphas: Annotated[AlphasView | None, "For the dual form."]
+    weights: Annotated[
+        list[float] | None,
+        "Null before training, with a non-linear kernel, and past 10,000 features.",
+    ]
 
 
-class WeightNormRange(Reply):
-    min = fields.Float(allow_none=True)
-    max = fields.Float(allow_none=True)
+class _Run(TypedDict):
+    id: str
+    name: str | None
+    dataset_id: str
+    labels: list[Label]
+    status: Status
+    error: str | None
+    progress: Progress
+    timings: Timings
+    converged: bool | None
+    separable: bool | None
+    training_accuracy: float | None
+    explanation: Annotated[str | None, "Why it stopped, and what to try."]
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
 
 
-class CorrectedRow(Reply):
-    row = fields.Integer()
-    updates = fields.Integer()
+class RunSummary(_Run):
+    params: Annotated[object, response_schema("SummaryParams", in_lists=True)]
+    classifiers: list[ClassifierSummary]
 
 
-class Oscillation(Reply):
-    cycle = fields.Nested(Cycle, allow_none=True)
-    window_epochs = fields.Integer(metadata=doc("How many of the last epochs this describes."))
-    updates_per_epoch = fields.Nested(UpdatesPerEpoch)
-    weight_norm = fields.Nested(WeightNormRange)
-    rows = fields.List(fields.Nested(CorrectedRow), metadata=doc("The most corrected first."))
+class RunView(_Run):
+    params: Annotated[object, response_schema("Params")]
+    classifiers: list[ClassifierView]
 
 
-class ClassifierSummary(Reply):
-    positive_label = LabelField()
-    bias = fields.Float()
-    updates = fields.Integer()
-    epochs = fields.Integer()
-    training_errors = fields.Integer(allow_none=True, metadata=doc("Rows with y·score ≤ 0."))
-    stop_reason = fields.String(
-        allow_none=True, validate=validate.OneOf([stop.value for stop in Stop])
-    )
-    separable = fields.Boolean(allow_none=True, metadata=doc("From checked evidence, else null."))
-    oscillation = fields.Nested(Oscillation, allow_none=True)
+RunPage = page_of("RunPage", "runs", RunSummary)
 
 
-class AlphasSchema(Reply):
-    rows = Shaped(INTEGERS, metadata=doc("The rows with α > 0."))
-    values = Shaped(NUMBERS)
+def run_summary(run: Run) -> RunSummary:
+    return shown(RunSummary, _arranged(run, [{} for _ in run.classifiers]))
 
 
-class Classifier(ClassifierSummary):
-    alphas = fields.Nested(AlphasSchema, allow_none=True, metadata=doc("For the dual form."))
-    weights = Shaped(
-        NUMBERS,
-        allow_none=True,
-        metadata=doc("Null before training, with a non-linear kernel, and past 10,000 features."),
-    )
+def run_view(run: Run) -> RunView:
+    details: list[dict[str, object]] = [{"weights": None, "alphas": None} for _ in run.classifiers]
+    for classifier, detail in zip(run.classifiers, details, strict=True):
+        if predictor := classifier.predictor_blob and classifier.predictor():
+            if predictor.weights is not None and len(predictor.weights) <= LISTED_WEIGHTS:
+                detail["weights"] = predictor.weights.tolist()
+            detail["alphas"] = predictor.alphas and alphas_view(predictor.alphas, run.selection)
+    return shown(RunView, _arranged(run, details))
 
 
-class RunSummary(Reply):
-    id = fields.String()
-    name = fields.String(allow_none=True)
-    dataset_id = fields.String()
-    params = fields.Nested(SummaryParams)
-    labels = fields.List(LabelField())
-    status = fields.String(validate=STATUS)
-    error = fields.String(allow_none=True)
-    progress = fields.Nested(Progress)
-    timings = fields.Nested(Timings)
-    converged = fields.Boolean(allow_none=True)
-    separable = fields.Boolean(allow_none=True)
-    training_accuracy = fields.Float(allow_none=True)
-    explanation = fields.String(allow_none=True, metadata=doc("Why it stopped, and what to try."))
-    classifiers = fields.List(fields.Nested(ClassifierSummary))
-    created_at = fields.DateTime()
-    started_at = fields.DateTime(allow_none=True)
-    finished_at = fields.DateTime(allow_none=True)
-
-    @pre_dump
-    def _arrange(self, run: stored.Run, **_: object) -> dict[str, object]:
-        started, finished, classifiers = run.started_at, run.finished_at, run.classifiers
-        return vars(run) | {
-            "params": run.params.to_json(),
-            "progress": {
-                "epoch": max(one.epochs for one in classifiers),
-                "max_epochs": run.params.max_epochs,
-                "updates": sum(one.updates for one in classifiers),
-            },
-            "timings": {
-                "train_seconds": run.train_seconds,
-                "queue_seconds": started and (started - run.created_at).total_seconds(),
-                "total_seconds": finished and (finished - run.created_at).total_seconds(),
-            },
-            "classifiers": [self._classifier(run, one) for one in classifiers],
-        }
-
-    def _classifier(self, run: stored.Run, classifier: stored.Classifier) -> dict[str, object]:
-        return vars(classifier) | {"positive_label": run.labels[classifier.label_code]}
+def alphas_view(alphas: Alphas, selection: Selection) -> AlphasView:
+    return {"rows": selection.numbers(alphas.rows.tolist()), "values": alphas.values.tolist()}
 
 
-class RunSchema(RunSummary):
-    params = fields.Nested(Params)
-    classifiers = fields.List(fields.Nested(Classifier))
-
-    def _classifier(self, run: stored.Run, classifier: stored.Classifier) -> dict[str, object]:
-        predictor = classifier.predictor() if classifier.predictor_blob else None
-        alphas = predictor and predictor.alphas
-        return super()._classifier(run, classifier) | {
-            "weights": predictor and shown_weights(predictor.weights),
-            "alphas": alphas and shown_alphas(alphas, run.selection),
-        }
-
-
-class RunPage(Reply):
-    runs = fields.List(fields.Nested(RunSummary))
-    next = next_field()
-
-
-class NumericParameter(Reply):
-    name = fields.String()
-    minimum = fields.Float(
-        allow_none=True, metadata=doc("No lower value is taken, and perhaps not this one.")
-    )
+def _arranged(run: Run, details: list[dict[str, object]]) -> dict[str, object]:
+    started, finished, classifiers = run.started_at, run.finished_at, run.classifiers
+    return vars(run) | {
+        "params": run.params.to_json(),
+        "progress": {
+            "epoch": max(one.epochs for one in classifiers),
+            "max_epochs": run.params.max_epochs,
+            "updates": sum(one.updates for one in classifiers),
+        },
+        "timings": {
+            "train_seconds": run.train_seconds,
+            "queue_seconds": started and (started - run.created_at).total_seconds(),
+            "total_seconds": finished and (finished - run.created_at).total_seconds(),
+        },
+        "classifiers": [
+            vars(one) | {"positive_label": run.labels[one.label_code]} | detail
+            for one, detail in zip(classifiers, details, strict=True)
+        ],
+    }
 
 
-class RuleDescription(Reply):
-    name = fields.String(metadata=doc("The value of `algorithm` that chooses it."))
-    title = fields.String()
-    description = fields.String()
-    parameters = fields.List(
-        fields.String(),
-        metadata=doc("Those that it takes of the parameters that not all rules do."),
-    )
-    numeric_parameters = fields.List(
-        fields.Nested(NumericParameter), metadata=doc("Those of `parameters` that are numbers.")
-    )
-    orders = fields.List(fields.String(), metadata=doc("The values of `order` that it takes."))
-    pace = fields.String(validate=one_of(Pace), metadata=doc("When it takes a step."))
-    corrects_only_mistakes = fields.Boolean(metadata=doc("If false, it also steps on other rows."))
-    objective = fields.String(
-        attribute="objective.name",
-        dump_default=None,
-        allow_none=True,
-        metadata=doc("The figure of an epoch, with include=loss, whose settling stops it."),
-    )
-    is_dual = fields.Boolean(metadata=doc("Whether it keeps an α for each row."))
-    has_theorem = fields.Boolean(metadata=doc("Whether the convergence theorem can cover it."))
-
-    @pre_dump
-    def _arrange(self, rule: Rule, **_: object) -> dict[str, object]:
-        numbers = {name: DECLARATIONS[name] for name in rule.parameters if is_number(name)}
-        return vars(rule) | {
-            "orders": rule.orders,
-            "numeric_parameters": [
-                {"name": name, "minimum": about.least if about.above is None else about.above}
-                for name, about in numbers.items()
-            ],
-        }
+class NumericParameter(TypedDict):
+    name: str
+    minimum: Annotated[float | None, "No lower value is taken, and perhaps not this one."]
 
 
-class RuleList(Reply):
-    rules = fields.List(fields.Nested(RuleDescription))
+class RuleDescription(TypedDict):
+    name: Annotated[str, "The value of `algorithm` that chooses it."]
+    title: str
+    description: str
+    parameters: Annotated[list[str], "Those that it takes of the parameters that only some do."]
+    numeric_parameters: Annotated[list[NumericParameter], "Those of `parameters` that are numbers."]
+    orders: Annotated[list[str], "The values of `order` that it takes."]
+    pace: Annotated[Pace, "When it takes a step."]
+    corrects_only_mistakes: Annotated[bool, "If false, it also steps on other rows."]
+    objective: Annotated[str | None, "The figure of an epoch's loss whose settling stops it."]
+    is_dual: Annotated[bool, "Whether it keeps an α for each row."]
+    has_theorem: Annotated[bool, "Whether the convergence theorem can cover it."]
+
+
+class RuleList(TypedDict):
+    rules: list[RuleDescription]
+
+
+def rule_description(rule: Rule) -> RuleDescription:
+    numbers = [
+        {"name": name, "minimum": about.least if about.above is None else about.above}
+        for name, about in DECLARATIONS.items()
+        if name in rule.parameters and is_number(name)
+    ]
+    more = {"orders": rule.orders, "objective": rule.objective and rule.objective.name}
+    return shown(RuleDescription, vars(rule) | more | {"numeric_parameters": numbers})

@@ -2,19 +2,18 @@
 
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
+from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship
 
-from novikoff.datasets import Selection
+from novikoff.datasets import Selection, label_text
 from novikoff.db import blobs
 from novikoff.db.tables import JSON, Base, now, owner_key
-from novikoff.ingest.table import Label
 from novikoff.jobs.tables import JobRow, Status
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.loop.checkpoint import Checkpoint
-from novikoff.learning.params import Params
+from novikoff.learning.params import Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
 from novikoff.learning.rules.rule import Rule
@@ -67,6 +66,10 @@ class Run(JobRow):
     def rule(self) -> Rule:
         return rule_of(self.params)
 
+    @property
+    def positive_labels(self) -> list[Label]:
+        return [self.labels[one.label_code] for one in self.classifiers]
+
     @cached_property
     def selection(self) -> Selection:
         return Selection.unpack(self.selection_blob)
@@ -82,6 +85,9 @@ class Run(JobRow):
     def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
         super().end(status, error)
         self.finished_at = self.finished_at or now()
+
+    def abandon(self, session: Session) -> None:
+        self.end(Status.CANCELLED)  # Its trace is too large to go in one transaction.
 
     def encoding(self) -> Encoding:
         return unpack_encoding(self.encoding_blob or b"")
@@ -107,6 +113,13 @@ class Classifier(Base):
     predictor_blob: Mapped[bytes | None] = mapped_column("predictor", deferred=True)
     checkpoint_blob: Mapped[bytes | None] = mapped_column("checkpoint", deferred=True)
     has_begun: Mapped[bool] = column_property(checkpoint_blob.is_not(None))
+
+    @classmethod
+    def each_of(cls, labels: list[Label], positive_codes: list[int]) -> list[Self]:
+        return [
+            cls(classifier_index=index, classifier=label_text(labels[code]), label_code=code)
+            for index, code in enumerate(positive_codes)
+        ]
 
     def predictor(self) -> Predictor:
         return Predictor.from_dict(blobs.unpack(self.predictor_blob or b""))

@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 import sqlalchemy as sa
 
 from novikoff.db.database import Database
-from novikoff.db.ids import new_id
+from novikoff.db.tables import new_id
 from novikoff.jobs import heartbeat
 from novikoff.server import lifetime, worker
 from novikoff.settings import Settings

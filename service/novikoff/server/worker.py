@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from novikoff import logs
 from novikoff.context import Context
 from novikoff.db import failures, schema
-from novikoff.db.ids import new_id
+from novikoff.db.tables import new_id
 from novikoff.jobs import crashes, heartbeat
 from novikoff.jobs.performing import Assignment, perform
 from novikoff.jobs.queue import Queue

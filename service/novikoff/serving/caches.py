@@ -85,11 +85,11 @@ class NamedModels:
             found = naming.get_version(self._context, name, version)
             naming.check_available(found)
             try:
-                is_known = known and known.model.run_id == found.run_id
-                model = known.model if known and is_known else self._models.get(found.run_id)
+                is_known = known and known.model.run_id == found["run_id"]
+                model = known.model if known and is_known else self._models.get(found["run_id"])
             except NotFoundError:
                 continue  # The name has moved on since it was read, and that run was deleted.
-            return Served(found.version, model, asked_at)
+            return Served(found["version"], model, asked_at)
 
 
 def forget_run(context: Context, run_id: str) -> None:

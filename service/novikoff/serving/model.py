@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,21 +13,16 @@ from sqlalchemy.orm import undefer
 from novikoff.context import Context
 from novikoff.errors import ConflictError, InvalidError
 from novikoff.ingest.bodies.arrays import label_array
-from novikoff.ingest.table import Columns, Label
+from novikoff.ingest.table import Columns
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.params import KernelType, Params
+from novikoff.learning.params import KernelType, Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose
-from novikoff.runs import WITH_PREDICTORS, Classifier, Run, load_run
+from novikoff.runs import WITH_PREDICTORS, Run
+from novikoff.serving.schemas import Predictions
 from novikoff.traces import open_trace
-
-
-class Predicted(TypedDict):
-    labels: list[Label | None]
-    scores: list[list[float]]
-    distances: list[list[float]]
 
 
 @dataclass(frozen=True)
@@ -37,18 +32,23 @@ class Model:
     encoding: Encoding
     predictors: list[Predictor]
     labels: list[Label]
-    answers: list[Label | None]
-    """Each classifier's positive label and, last, the answer where a lone one says no."""
+    positives: list[Label]
+    """Each classifier's positive label."""
 
     @property
     def nbytes(self) -> int:
         supports = [one.support.features.size for one in self.predictors if one.support]
         return 8 * int(sum(supports) + sum(one.coefficients.size for one in self.predictors))
 
+    @property
+    def rest(self) -> Label | None:
+        """The answer where a lone classifier says no."""
+        return self.labels[self.labels[0] == self.positives[0]] if len(self.labels) == 2 else None
+
     @cached_property
     def typed_answers(self) -> NDArray[Any]:
         """What `choose` can pick from, as an array of one type."""
-        return label_array(self.answers if len(self.predictors) == 1 else self.answers[:-1])
+        return label_array([*self.positives, *[self.rest] * (len(self.positives) == 1)])
 
     def scores(self, cells: Features) -> Floats:
         """Give a row of scores for each classifier."""
@@ -80,34 +80,32 @@ class Model:
             return self.typed_answers[choose(scored)]
         return np.ascontiguousarray(scored.T if name == "scores" else self.distances(scored))
 
-    def predict(self, cells: Features) -> Predicted:
-        scored = self.scores(cells)
+    def predict(self, cells: Features) -> Predictions:
+        scored, answers = self.scores(cells), [*self.positives, self.rest]
         return {
-            "labels": [self.answers[index] for index in choose(scored).tolist()],
+            "labels": [answers[index] for index in choose(scored).tolist()],
             "scores": scored.T.tolist(),
             "distances": self.distances(scored).tolist(),
         }
 
 
 def load_model(context: Context, run_id: str) -> Model:
-    run = load_run(context, run_id, undefer(Run.encoding_blob), *WITH_PREDICTORS)
+    run = context.database.load(Run, run_id, undefer(Run.encoding_blob), *WITH_PREDICTORS)
     check_can_predict(run)
     encoding, predictors = run.encoding(), [one.predictor() for one in run.classifiers]
-    columns, answers = _columns(encoding, run.params), _answers(run, run.classifiers)
-    return Model(run.id, columns, encoding, predictors, run.labels, answers)
+    columns = _columns(encoding, run.params)
+    return Model(run.id, columns, encoding, predictors, run.labels, run.positive_labels)
 
 
 def narrow_model(context: Context, model: Model, step: int | None, classifier: str | None) -> Model:
     """Give the model of one classifier, or as it stood at a step."""
     if step is None and classifier is None:
         return model
-    run, trace = open_trace(context, model.run_id, classifier)
+    _, trace = open_trace(context, model.run_id, classifier)
     assert trace is not None
-    if step is None:
-        predictor = model.predictors[trace.classifier.classifier_index]
-    else:
-        predictor = trace.predictor_at(step)
-    return replace(model, predictors=[predictor], answers=_answers(run, [trace.classifier]))
+    index = trace.classifier.classifier_index
+    predictor = model.predictors[index] if step is None else trace.predictor_at(step)
+    return replace(model, predictors=[predictor], positives=[model.positives[index]])
 
 
 def check_can_predict(run: Run) -> None:
@@ -118,11 +116,6 @@ def check_can_predict(run: Run) -> None:
             f"The run is {run.status} and has no final weights yet. Wait for it: "
             f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
         )
-
-
-def _answers(run: Run, classifiers: list[Classifier]) -> list[Label | None]:
-    rest = run.labels[1 - classifiers[0].label_code] if len(run.labels) == 2 else None
-    return [*(run.labels[classifier.label_code] for classifier in classifiers), rest]
 
 
 def _columns(encoding: Encoding, params: Params) -> Columns:

@@ -1,8 +1,6 @@
 """Point names at runs. Every switch is a new version, and a version never changes."""
 
 import re
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,10 +12,12 @@ from novikoff.errors import ConflictError, InvalidError, NotFoundError, joined, 
 from novikoff.jobs.tables import Status
 from novikoff.runs import Run
 from novikoff.serving.model import check_can_predict
+from novikoff.serving.schemas import ModelVersionView as Version
 from novikoff.serving.tables import ModelName, ModelVersion
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 from novikoff.web.paging import Page, bad_cursor, number_cursor, paged
+from novikoff.web.records import shown
 
 NAME_PATTERN = "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"
 
@@ -26,16 +26,6 @@ _VERSIONS = sa.select(*ModelVersion.__table__.columns, _RUN_EXISTS.label("availa
 _CURRENT = _VERSIONS.join(
     ModelName, (ModelName.name == ModelVersion.name) & (ModelName.version == ModelVersion.version)
 )
-
-
-@dataclass(frozen=True)
-class Version:
-    name: str
-    version: int
-    run_id: str
-    created_at: datetime
-    available: bool
-    """False once its run is deleted."""
 
 
 def point(context: Context, name: str, run_id: str, if_version: int | None) -> Version:
@@ -60,15 +50,15 @@ def roll_back(
     with context.database.write() as session:
         context.database.take_turns(session, b"names")
         current = _version(session, name, None)
-        wanted = current.version - 1 if version is None else version
+        wanted = current["version"] - 1 if version is None else version
         if version is None and session.get(ModelVersion, (name, wanted)) is None:
             raise ConflictError(f"The model {quoted(name)} has no earlier version to go back to.")
         earlier = _version(session, name, wanted)
         check_available(earlier)
-        made = current.version + (earlier.run_id != current.run_id)
+        made = current["version"] + (earlier["run_id"] != current["run_id"])
         # First, so that a concurrent retry is answered as one, and not refused by `if_version`.
         idempotency.remember(context, session, ticket, str(made))
-        return _switch(session, name, earlier.run_id, if_version).version
+        return _switch(session, name, earlier["run_id"], if_version)["version"]
 
 
 def get_version(context: Context, name: str, version: int | None = None) -> Version:
@@ -84,15 +74,15 @@ def list_models(context: Context, cursor: str | None, limit: int) -> Page[Versio
             raise bad_cursor(cursor)
         query = query.where(ModelName.name >= cursor)
     with context.database.read() as session:
-        return _page(context, session, query, "name", limit)
+        return _page(session, query, "name", limit)
 
 
 def list_versions(context: Context, name: str, cursor: str | None, limit: int) -> Page[Version]:
     with context.database.read() as session:
-        newest = number_cursor(cursor, _version(session, name, None).version)
+        newest = number_cursor(cursor, _version(session, name, None)["version"])
         query = _VERSIONS.where(ModelVersion.name == name, ModelVersion.version <= newest)
         query = query.order_by(ModelVersion.version.desc())
-        return _page(context, session, query, "version", limit)
+        return _page(session, query, "version", limit)
 
 
 def available_versions(context: Context, name: str) -> list[int]:
@@ -121,10 +111,10 @@ def refuse_if_run_is_named(session: Session, run_id: str) -> None:
 
 
 def check_available(version: Version) -> None:
-    if not version.available:
+    if not version["available"]:
         raise ConflictError(
-            f"The run of version {version.version} has been deleted. Choose one that is "
-            f"`available` in GET /v1/models/{version.name}/history."
+            f"The run of version {version['version']} has been deleted. Choose one that is "
+            f"`available` in GET /v1/models/{version['name']}/history."
         )
 
 
@@ -153,7 +143,7 @@ def _switch(session: Session, name: str, run_id: str, if_version: int | None) ->
 def _version(session: Session, name: str, version: int | None) -> Version:
     query = _CURRENT if version is None else _VERSIONS.where(ModelVersion.version == version)
     if _is_name(name) and (row := session.execute(query.where(ModelVersion.name == name)).first()):
-        return Version(**row._asdict())
+        return shown(Version, row._asdict())
     if version is None:
         raise NotFoundError(f"There is no model {quoted(name)}. GET /v1/models lists the names.")
     _version(session, name, None)
@@ -163,9 +153,9 @@ def _version(session: Session, name: str, version: int | None) -> Version:
     )
 
 
-def _page(context: Context, session: Session, query: Any, key: str, limit: int) -> Page[Version]:
-    views = [Version(**row._asdict()) for row in session.execute(query.limit(limit + 1))]
-    return paged(((getattr(view, key), view) for view in views), limit, context.limits.page_bytes)
+def _page(session: Session, query: Any, key: str, limit: int) -> Page[Version]:
+    views = [shown(Version, row._asdict()) for row in session.execute(query.limit(limit + 1))]
+    return paged(((dict(view)[key], view) for view in views), limit)
 
 
 def _is_name(text: str) -> bool:

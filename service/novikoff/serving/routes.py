@@ -8,6 +8,7 @@ from novikoff.datasets import FILE_CONTENT
 from novikoff.serving import naming, schemas, v2_routes
 from novikoff.serving.caches import Models, NamedModels
 from novikoff.serving.predicting import NPY, answer, receiving_rows
+from novikoff.serving.schemas import ModelVersionView
 from novikoff.web.current import context
 from novikoff.web.idempotency import create_once
 from novikoff.web.routing import FILE, Routes, View
@@ -51,16 +52,14 @@ def predict(run_id: str, **query: Any) -> Response:
 @routes.operation("GET", "/v1/models")
 @routes.query(PageQuery)
 @routes.response(200, schemas.ModelPage)
-def list_models(limit: int, cursor: str | None = None) -> dict[str, object]:
+def list_models(limit: int, cursor: str | None = None) -> Response:
     """List models by name, each at its current version"""
-    page = naming.list_models(context(), cursor, limit)
-    return {"models": page.items, "next": page.next}
+    return naming.list_models(context(), cursor, limit).answer("models")
 
 
 @routes.operation("PUT", "/v1/models/<name>", problems=(400, 404, 409))
 @routes.body(schemas.PointRequest)
-@routes.response(200, schemas.ModelVersion)
-def put_model(name: str, run_id: str, if_version: int | None) -> naming.Version:
+def put_model(name: str, run_id: str, if_version: int | None) -> ModelVersionView:
     """Point a name at a run, as a new version
 
     A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts with a
@@ -72,8 +71,7 @@ def put_model(name: str, run_id: str, if_version: int | None) -> naming.Version:
 
 
 @routes.operation("GET", "/v1/models/<name>", problems=(404,))
-@routes.response(200, schemas.ModelVersion)
-def get_model(name: str) -> naming.Version:
+def get_model(name: str) -> ModelVersionView:
     """Get a model's current version"""
     return naming.get_version(context(), name)
 
@@ -93,16 +91,14 @@ def delete_model(name: str) -> Response:
 @routes.operation("GET", "/v1/models/<name>/history", problems=(404,))
 @routes.query(PageQuery)
 @routes.response(200, schemas.VersionPage)
-def get_model_history(name: str, limit: int, cursor: str | None = None) -> dict[str, object]:
+def get_model_history(name: str, limit: int, cursor: str | None = None) -> Response:
     """List a model's versions, newest first"""
-    page = naming.list_versions(context(), name, cursor, limit)
-    return {"versions": page.items, "next": page.next}
+    return naming.list_versions(context(), name, cursor, limit).answer("versions")
 
 
 @routes.operation("POST", "/v1/models/<name>/rollback", problems=(400, 404, 409), creates=True)
 @routes.body(schemas.RollbackRequest, required=False)
-@routes.response(200, schemas.ModelVersion)
-def roll_back_model(name: str, **body: int | None) -> naming.Version:
+def roll_back_model(name: str, **body: int | None) -> ModelVersionView:
     """Point a name at an earlier version's run, as a new version"""
     version = create_once(
         lambda ticket: str(naming.roll_back(context(), name, ticket=ticket, **body)), body

@@ -1,95 +1,69 @@
 """Rows to predict and their answers, and the names of models."""
 
-from marshmallow import fields, validate
+from datetime import datetime
+from typing import Annotated, TypedDict
 
 from novikoff.datasets import FileQuery
+from novikoff.learning.params import Label
 from novikoff.runs import ClassifierQuery
-from novikoff.web.fields import NUMBERS, LabelField, Shaped, Text, Undecoded, Whole, between
-from novikoff.web.schemas import Body, Reply, doc, next_field
-
-_VALUE = {"type": ["number", "string", "boolean", "null"]}
-_ROW = {
-    "anyOf": [
-        {"type": "array", "items": _VALUE},
-        {"type": "object", "additionalProperties": _VALUE},
-    ]
-}
+from novikoff.web.fields import ROW, LabelField, QueryWhole, Text, Undecoded, Whole
+from novikoff.web.records import page_of
+from novikoff.web.schemas import Body
 
 
 class PredictQuery(ClassifierQuery, FileQuery):
-    step = fields.Integer(validate=between(0), metadata=doc("Use this step's weights."))
-    missing = Text(validate=validate.OneOf(["mean", "reject"]))
+    step = QueryWhole("Use this step's weights.", least=0)
+    missing = Text(choices=("mean", "reject"))
     output = Text(
-        validate=validate.OneOf(["labels", "scores", "distances"]),
-        metadata=doc("With `Accept: application/x-npy`, the array to send; by default, labels."),
+        "With `Accept: application/x-npy`, the array to send; by default, labels.",
+        choices=("labels", "scores", "distances"),
     )
+
+
+class NamedPredictQuery(PredictQuery):
+    version = QueryWhole("By default, the current one.", least=1)
 
 
 class PredictRequest(Body):
     features = Undecoded(
-        {"type": "array", "items": _ROW},
+        {"type": "array", "items": ROW},
+        "Rows, each an array in the dataset's order or an object by feature name.",
         required=True,
-        metadata=doc("Rows, each an array in the dataset's order or an object by feature name."),
     )
-    step = Whole(load_default=None, validate=between(0), metadata=doc("Use this step's weights."))
-    classifier = LabelField(load_default=None, metadata=doc("The same as the query parameter."))
+    step = Whole("Use this step's weights.", least=0, load_default=None)
+    classifier = LabelField("The same as the query parameter.", load_default=None)
 
 
-class Predictions(Reply):
-    labels = fields.List(
-        LabelField(allow_none=True), metadata=doc("Null for a rest of several labels.")
-    )
-    scores = Shaped(
-        {"type": "array", "items": NUMBERS}, metadata=doc("One per row and classifier.")
-    )
-    distances = Shaped(
-        {"type": "array", "items": {"type": "array", "items": {"type": ["number", "null"]}}},
-        metadata=doc("score/‖w‖, or null where w = 0."),
-    )
-
-
-class _Switch(Body):
-    if_version = Whole(
-        load_default=None,
-        validate=between(0),
-        metadata=doc("Refuse unless this is the current version. 0 means that the name is new."),
-    )
-
-
-class PointRequest(_Switch):
-    run_id = Text(required=True, metadata=doc("A run that can predict."))
-
-
-class RollbackRequest(_Switch):
-    version = Whole(
-        load_default=None,
-        validate=between(1),
-        metadata=doc("By default, the one before the current one."),
-    )
-
-
-class ModelVersion(Reply):
-    name = fields.String()
-    version = fields.Integer(metadata=doc("Never used twice for one name."))
-    run_id = fields.String()
-    available = fields.Boolean(metadata=doc("False once its run is deleted."))
-    created_at = fields.DateTime()
-
-
-class ModelPage(Reply):
-    models = fields.List(fields.Nested(ModelVersion))
-    next = next_field()
-
-
-class VersionPage(Reply):
-    versions = fields.List(fields.Nested(ModelVersion))
-    next = next_field()
-
-
-class NamedPredictQuery(PredictQuery):
-    version = fields.Integer(validate=between(1), metadata=doc("By default, the current one."))
+class Predictions(TypedDict):
+    labels: Annotated[list[Label | None], "Null for a rest of several labels."]
+    scores: Annotated[list[list[float]], "One per row and classifier."]
+    distances: Annotated[list[list[float | None]], "score/‖w‖, or null where w = 0."]
 
 
 class NamedPredictions(Predictions):
-    version = fields.Integer(metadata=doc("The version that gave this answer."))
-    run_id = fields.String()
+    version: Annotated[int, "The version that gave this answer."]
+    run_id: str
+
+
+class _Switch(Body):
+    if_version = Whole("Refuse unless it is at this version; 0 if it is new.", 0, load_default=None)
+
+
+class PointRequest(_Switch):
+    run_id = Text("A run that can predict.", required=True)
+
+
+class RollbackRequest(_Switch):
+    version = Whole("By default, the one before the current one.", least=1, load_default=None)
+
+
+class ModelVersionView(TypedDict):
+    name: str
+    version: Annotated[int, "Never used twice for one name."]
+    run_id: str
+    available: Annotated[bool, "False once its run is deleted."]
+    created_at: datetime
+
+
+ModelPage = page_of("ModelPage", "models", ModelVersionView)
+VersionPage = page_of("VersionPage", "versions", ModelVersionView)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial, update_wrapper
 from importlib import metadata
 from typing import Any
 
@@ -19,6 +20,7 @@ from novikoff.serving import v2_schemas as schemas
 from novikoff.serving.caches import NamedModels, Served
 from novikoff.web import bodies
 from novikoff.web.current import context
+from novikoff.web.records import schema_of
 from novikoff.web.routing import Routes, View
 
 routes = Routes("inference", "The Open Inference Protocol (KServe V2), over the named models.")
@@ -28,7 +30,7 @@ JSON_LENGTH = "Inference-Header-Content-Length"
 _REQUEST = schemas.InferRequest()
 _ERROR = {
     "description": "Any error",
-    "content": {"application/json": {"schema": schemas.InferenceError}},
+    "content": {"application/json": {"schema": schema_of(schemas.InferenceError)}},
 }
 _EXAMPLE = {"inputs": [{"name": "features", "shape": [1, 2], "datatype": "FP64", "data": [4, 4]}]}
 _BODY = {
@@ -39,11 +41,10 @@ _MODEL = "/v2/models/<name>"
 _VERSION = f"{_MODEL}/versions/<version>"
 
 
-def _operation(method: str, rule: str, reply: type, name: str = "") -> Callable[[View], View]:
+def _operation(method: str, rule: str, name: str = "") -> Callable[[View], View]:
     def register(view: View) -> View:
-        documented = routes.doc(responses={"default": _ERROR})(routes.response(200, reply)(view))
-        if method == "POST":
-            documented = routes.doc(requestBody=_BODY)(documented)
+        # A copy, as one function may serve two paths.
+        documented = routes.doc(responses={"default": _ERROR})(update_wrapper(partial(view), view))
         documented.__name__ = name or view.__name__
         routes.operation(method, rule)(documented)
         return view
@@ -51,29 +52,29 @@ def _operation(method: str, rule: str, reply: type, name: str = "") -> Callable[
     return register
 
 
-@_operation("GET", "/v2", schemas.ServerMetadata)
-def get_server_metadata() -> dict[str, object]:
+@_operation("GET", "/v2")
+def get_server_metadata() -> schemas.ServerMetadata:
     """Describe the server"""
     version = metadata.version("novikoff")
     return {"name": "novikoff", "version": version, "extensions": ["binary_tensor_data"]}
 
 
-@_operation("GET", "/v2/health/live", schemas.ServerLive)
-def get_server_live() -> dict[str, object]:
+@_operation("GET", "/v2/health/live")
+def get_server_live() -> schemas.ServerLive:
     """Say that the process answers"""
     return {"live": True}
 
 
-@_operation("GET", "/v2/health/ready", schemas.ServerReady)
-def get_server_ready() -> dict[str, object]:
+@_operation("GET", "/v2/health/ready")
+def get_server_ready() -> schemas.ServerReady:
     """Say that the database answers, and has the current schema"""
     schema.check_current(context().database)
     return {"ready": True}
 
 
-@_operation("GET", _VERSION, schemas.ModelMetadata, "get_version_metadata")
-@_operation("GET", _MODEL, schemas.ModelMetadata)
-def get_model_metadata(name: str, version: str | None = None) -> dict[str, object]:
+@_operation("GET", _VERSION, "get_version_metadata")
+@_operation("GET", _MODEL)
+def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMetadata:
     """Describe a model's tensors"""
     model = _served(name, version).model
     cell_type = "BYTES" if model.columns.categories else "FP64"
@@ -89,16 +90,18 @@ def get_model_metadata(name: str, version: str | None = None) -> dict[str, objec
     }
 
 
-@_operation("GET", f"{_VERSION}/ready", schemas.ModelReady, "get_version_ready")
-@_operation("GET", f"{_MODEL}/ready", schemas.ModelReady)
-def get_model_ready(name: str, version: str | None = None) -> dict[str, object]:
+@_operation("GET", f"{_VERSION}/ready", "get_version_ready")
+@_operation("GET", f"{_MODEL}/ready")
+def get_model_ready(name: str, version: str | None = None) -> schemas.ModelReady:
     """Say that a model can infer"""
     _served(name, version)
     return {"name": name, "ready": True}
 
 
-@_operation("POST", f"{_VERSION}/infer", schemas.InferResponse, "infer_with_version")
-@_operation("POST", f"{_MODEL}/infer", schemas.InferResponse)
+@_operation("POST", f"{_VERSION}/infer", "infer_with_version")
+@_operation("POST", f"{_MODEL}/infer")
+@routes.doc(requestBody=_BODY)
+@routes.response(200, schemas.InferResponse)
 def infer(name: str, version: str | None = None) -> Response:
     """Infer with a model
 

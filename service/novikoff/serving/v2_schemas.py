@@ -1,18 +1,19 @@
 """The messages of the Open Inference Protocol."""
 
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import msgspec
 from marshmallow import ValidationError, fields, validate
 
 from novikoff.ingest.bodies.tensors import DATATYPES
-from novikoff.web.fields import INTEGERS, LABEL, Shaped, Text, Undecoded, Whole, between
-from novikoff.web.schemas import Body, Reply, doc
+from novikoff.learning.params import Label
+from novikoff.web.fields import LABEL, Text, Undecoded, Whole
+from novikoff.web.schemas import Body
 
 OUTPUTS = ["labels", "scores"]
 
-_ELEMENTS = {"type": "array", "items": LABEL}
+_DATA = {"type": "array", "items": {"anyOf": [LABEL, {"type": "array", "items": LABEL}]}}
 _MOST_TENSORS = 16
 
 
@@ -32,8 +33,8 @@ class _Tensors(fields.Nested):
         return super()._deserialize(items, *args, **kwargs)
 
 
-def _parameters(description: str) -> fields.Dict:
-    return fields.Dict(load_default=None, metadata=doc(f"{description} Others are ignored."))
+def _parameters(about: str) -> fields.Dict:
+    return fields.Dict(load_default=None, metadata={"description": f"{about} Others are ignored."})
 
 
 class InputTensor(TypedDict):
@@ -58,79 +59,75 @@ class Inference(TypedDict):
 
 
 class InferInput(Body):
-    name = Text(
-        required=True,
-        validate=validate.Equal("features", error='The model\'s one input is called "features".'),
-    )
-    shape = fields.List(Whole(validate=between(0)), required=True, metadata=doc("[rows, columns]"))
-    datatype = Text(required=True, validate=validate.OneOf(list(DATATYPES)))
+    _only = validate.Equal("features", error='The model\'s one input is called "features".')
+    name = Text(required=True, validate=_only)
+    shape = fields.List(Whole(least=0), required=True, metadata={"description": "[rows, columns]"})
+    datatype = Text(choices=DATATYPES, required=True)
     parameters = _parameters("`binary_data_size` takes the place of `data`.")
-    data = Undecoded(
-        {"type": "array", "items": {"anyOf": [LABEL, _ELEMENTS]}},
-        load_default=None,
-        metadata=doc("Flat, or row by row."),
-    )
+    data = Undecoded(_DATA, "Flat, or row by row.", load_default=None)
 
 
 class InferRequestedOutput(Body):
-    name = Text(required=True, validate=validate.OneOf(OUTPUTS))
+    name = Text(choices=OUTPUTS, required=True)
     parameters = _parameters("`binary_data` asks for it in binary.")
 
 
 class InferRequest(Body):
-    id = Text(load_default=None, metadata=doc("Is sent back."))
-    model_name = Text(load_default=None, metadata=doc("KServe's client sends it. The path counts."))
+    id = Text("Is sent back.", load_default=None)
+    model_name = Text("KServe's client sends it. The path counts.", load_default=None)
     parameters = _parameters("`binary_data_output` asks for all outputs in binary.")
     inputs = _Tensors(
         InferInput,
         required=True,
         validate=validate.Length(equal=1, error='Must be one tensor, called "features".'),
     )
-    outputs = _Tensors(InferRequestedOutput, load_default=None, metadata=doc("By default, both."))
+    outputs = _Tensors(
+        InferRequestedOutput, load_default=None, metadata={"description": "By default, both."}
+    )
 
 
-class TensorMetadata(Reply):
-    name = fields.String()
-    datatype = fields.String()
-    shape = Shaped(INTEGERS)
+class TensorMetadata(TypedDict):
+    name: str
+    datatype: str
+    shape: list[int]
 
 
 class InferOutput(TensorMetadata):
-    data = Shaped(_ELEMENTS, metadata=doc("Flat."))
+    data: Annotated[list[Label], "Flat."]
 
 
-class InferResponse(Reply):
-    model_name = fields.String()
-    model_version = fields.String()
-    id = fields.String(metadata={"optional": True})
-    outputs = fields.List(fields.Nested(InferOutput))
+class InferResponse(TypedDict):
+    model_name: str
+    model_version: str
+    id: NotRequired[str]
+    outputs: list[InferOutput]
 
 
-class ServerMetadata(Reply):
-    name = fields.String()
-    version = fields.String()
-    extensions = fields.List(fields.String())
+class ServerMetadata(TypedDict):
+    name: str
+    version: str
+    extensions: list[str]
 
 
-class ModelMetadata(Reply):
-    name = fields.String()
-    versions = fields.List(fields.String(), metadata=doc("Those whose run still exists."))
-    platform = fields.String()
-    inputs = fields.List(fields.Nested(TensorMetadata))
-    outputs = fields.List(fields.Nested(TensorMetadata))
+class ModelMetadata(TypedDict):
+    name: str
+    versions: Annotated[list[str], "Those whose run still exists."]
+    platform: str
+    inputs: list[TensorMetadata]
+    outputs: list[TensorMetadata]
 
 
-class ServerLive(Reply):
-    live = fields.Boolean()
+class ServerLive(TypedDict):
+    live: bool
 
 
-class ServerReady(Reply):
-    ready = fields.Boolean()
+class ServerReady(TypedDict):
+    ready: bool
 
 
 class ModelReady(ServerReady):
-    name = fields.String()
+    name: str
 
 
-class InferenceError(Reply):
-    error = fields.String()
+class InferenceError(TypedDict):
+    error: str

@@ -1,43 +1,29 @@
 """Page through a run's encoded features: their names and weights, and the rows in their units."""
 
 from collections.abc import Iterator, Sequence
-from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from novikoff import runs
 from novikoff.context import Context
 from novikoff.errors import ConflictError, InvalidError, quoted
-from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor
-from novikoff.runs import Classifier, EncodedRows
-from novikoff.traces.trace import Record, open_trace
+from novikoff.runs import Classifier, EncodedRows, Run
+from novikoff.traces.schemas import (
+    EncodedFeature,
+    EncodedRow,
+    EncodedRowPage,
+    FeaturePage,
+    Weight,
+    WeightPage,
+)
+from novikoff.traces.trace import open_trace
 from novikoff.web.paging import number_cursor, paged
 
 _MOST_COMMAS = 20
 _BATCH_CELLS = 1 << 20
-
-
-class Weight(TypedDict):
-    index: int
-    feature: str
-    weight: float
-
-
-class Feature(TypedDict):
-    index: int
-    name: str
-    centre: float
-    scale: float
-
-
-class EncodedRow(TypedDict):
-    row: int
-    features: list[float]
-    label: Label
-    score: NotRequired[float]
 
 
 def features_named(encoding: Encoding, pieces: list[str]) -> Integers:
@@ -64,7 +50,7 @@ def read_weights(
     classifier: str | None = None,
     step: int | None = None,
     cursor: str | None = None,
-) -> Record:
+) -> WeightPage:
     """Page through the non-zero weights of a step, or of the predictor."""
     _, trace = open_trace(context, run_id, classifier)
     if trace is None:
@@ -83,7 +69,7 @@ def read_weights(
         (index, Weight(index=index, feature=name, weight=float(vector[index])))
         for index, name in zip(indices, encoding.names_of(indices), strict=True)
     )
-    page = paged(entries, limit, context.limits.page_bytes)
+    page = paged(entries, limit)
     return {
         "step": step,
         "width": encoding.width,
@@ -93,15 +79,17 @@ def read_weights(
     }
 
 
-def read_features(context: Context, run_id: str, limit: int, cursor: str | None = None) -> Record:
+def read_features(
+    context: Context, run_id: str, limit: int, cursor: str | None = None
+) -> FeaturePage:
     """Page through the names of the encoded features, in the order of the weights."""
-    run = runs.load_run(context, run_id, *runs.WITH_ENCODING)
+    run = context.database.load(Run, run_id, *runs.WITH_ENCODING)
     if run.encoding_blob is None:
         raise ConflictError("The run has no features until a worker takes it up. Ask again soon.")
     encoding, first = run.encoding(), number_cursor(cursor, 0)
     places = range(first, min(encoding.width, first + limit + 1))
     entries = zip(places, encoding.names_of(places), strict=True)
-    page = paged(entries, limit, context.limits.page_bytes)
+    page = paged(entries, limit)
     return {"width": encoding.width, "features": page.items, "next": page.next}
 
 
@@ -115,11 +103,11 @@ def read_encoded_rows(
     row: list[int] | None = None,
     features: list[str] | None = None,
     cursor: str | None = None,
-) -> Record:
+) -> EncodedRowPage:
     """Page through rows 0, every, 2·every, …, with their scores at `step` if there is one."""
     if step is None and classifier is None:
         # All of a run's classifiers share one encoding.
-        classifier = runs.load_run(context, run_id).classifiers[0].classifier
+        classifier = context.database.load(Run, run_id).classifiers[0].classifier
     _, trace = open_trace(context, run_id, classifier)
     if trace is None:
         raise ConflictError("The run has no encoding until a worker takes it up. Ask again soon.")
@@ -128,7 +116,7 @@ def read_encoded_rows(
     wanted = _places(rows, number_cursor(cursor, 0), every, row)[: limit + 1]
     predictor = None if step is None else trace.predictor_at(step)
     entries = _entries(rows, np.array(wanted, np.int64), shown, predictor)
-    page = paged(entries, limit, context.limits.page_bytes)
+    page = paged(entries, limit)
     return {
         "width": encoding.width,
         "features": _described(encoding, shown),
@@ -153,7 +141,7 @@ def _shown(encoding: Encoding, names: list[str] | None) -> Integers:
     return features_named(encoding, names)
 
 
-def _described(encoding: Encoding, shown: Integers) -> list[Feature]:
+def _described(encoding: Encoding, shown: Integers) -> list[EncodedFeature]:
     centre, scale, indices = encoding.centre, encoding.scale, shown.tolist()
     return [
         {

@@ -8,13 +8,12 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.db.ids import new_id
-from novikoff.db.tables import find
+from novikoff.db.tables import find, new_id
 from novikoff.errors import ConflictError, InvalidError
 from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
-from novikoff.runs import Run, load_run, pick_classifier
+from novikoff.runs import Run, pick_classifier
 from novikoff.traces.tables import Materialization, TraceStep
 from novikoff.traces.trace import USUAL, Record, Trace, open_trace
 from novikoff.web import idempotency
@@ -34,7 +33,7 @@ def request_steps(
     ticket: Ticket | None,
 ) -> str:
     """Give the id of the materialization of these steps, which may be there already."""
-    run = load_run(context, run_id)
+    run = context.database.load(Run, run_id)
     counts = _counts(run, classifier, from_step, to_step, every)
     _check_size(context, sum(counts), _weights_per_step(_trace(context, run, 0)))
     with context.database.write() as session:
@@ -63,7 +62,7 @@ def insert_steps(context: Context, session: Session, steps: list[Record]) -> Non
 
 def _materialize(claim: Claim[Materialization]) -> None:
     context, work = claim.context, claim.row
-    for steps in _batches(context, load_run(context, work.run_id), work):
+    for steps in _batches(context, context.database.load(Run, work.run_id), work):
         began = time.monotonic()
         with claim.write() as session:
             insert_steps(context, session, steps)

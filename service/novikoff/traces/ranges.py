@@ -7,11 +7,11 @@ import msgspec
 
 from novikoff.bounds import Bound, run_bound
 from novikoff.context import Context
-from novikoff.datasets import load_dataset
+from novikoff.datasets import Dataset
 from novikoff.errors import ConflictError, InvalidError
-from novikoff.ingest.table import Label
 from novikoff.jobs.tables import PENDING
 from novikoff.learning.margin.findings import Certificate
+from novikoff.learning.params import Label
 from novikoff.runs import Run, is_covered_by_theorem
 from novikoff.traces.features import features_named
 from novikoff.traces.trace import LOSSES, Details, Record, Scanned, Trace, open_trace
@@ -101,7 +101,7 @@ def select_steps(
     _check_order("from_step", from_step, "to_step", to_step)
     run, trace = open_trace(context, run_id, classifier)
     least = number_cursor(cursor, from_step)
-    dataset = trace.rows.dataset if trace else load_dataset(context, run.dataset_id)
+    dataset = trace.rows.dataset if trace else context.database.load(Dataset, run.dataset_id)
     if row is not None and row >= dataset.n_rows:
         raise InvalidError(
             f"row: the dataset has rows 0 to {dataset.n_rows - 1}, but no row {row}."

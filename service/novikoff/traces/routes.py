@@ -1,10 +1,11 @@
 """Routes that read a trace, and that put its steps where SQL can read them."""
 
+from itertools import compress
 from typing import Any
 
-from flask import Response, jsonify, make_response
+from flask import Response, jsonify
 
-from novikoff.bounds import BoundSchema, BoundView
+from novikoff.bounds import BoundView, bound_view
 from novikoff.datasets import label_text
 from novikoff.db.tables import find
 from novikoff.runs import ClassifierQuery, Run
@@ -13,15 +14,16 @@ from novikoff.traces.features import read_encoded_rows, read_features, read_weig
 from novikoff.traces.materializing import request_steps
 from novikoff.traces.ranges import BoundPendingError, TraceRange, select_epochs, select_steps
 from novikoff.traces.tables import Materialization
-from novikoff.traces.trace import Record
 from novikoff.web import waiting
 from novikoff.web.current import context
 from novikoff.web.idempotency import create_once
-from novikoff.web.routing import PENDING_HEADERS, Routes, View, WorkAnswer
+from novikoff.web.records import shown
+from novikoff.web.routing import Routes, View
 
 routes = Routes("traces", "The state after every update, replayed from the stored log.")
 
 _STEP = {"step": 3, "epoch": 2, "row": 2, "label": -1, "score": 4, "weights": [1, 1], "bias": -1}
+_PAGE = {"total_steps": 7, "steps": [_STEP], "next": "4", "complete": True}
 
 
 def _or_a_stream(view: View) -> View:
@@ -32,16 +34,10 @@ def _or_a_stream(view: View) -> View:
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/trace", problems=(404,), waits=True)
-@routes.alt_response(
-    202, schema=BoundSchema, description="The theorem waits for this bound", headers=PENDING_HEADERS
-)
+@routes.pending_response(BoundView, "The theorem waits for this bound")
 @_or_a_stream
 @routes.query(schemas.TraceQuery)
-@routes.response(
-    200,
-    schemas.StepPage,
-    example={"total_steps": 7, "steps": [_STEP], "next": "4", "complete": True},
-)
+@routes.response(200, schemas.StepPage, example=_PAGE)
 def get_trace(run_id: str, format: str, limit: int, **query: Any) -> Response:
     """Read steps
 
@@ -50,9 +46,7 @@ def get_trace(run_id: str, format: str, limit: int, **query: Any) -> Response:
     try:
         span = select_steps(context(), run_id, **query)
     except BoundPendingError as pending:
-        view = BoundView.of(pending.bound)
-        how = waiting.status_and_headers(view.status, f"/v1/bounds/{view.id}")
-        return make_response(BoundSchema().dump(view), *how)
+        return waiting.work_answer(bound_view(pending.bound), "bounds")
     return _answer(span, format, limit, run_id)
 
 
@@ -67,29 +61,26 @@ def get_epochs(run_id: str, format: str, limit: int, **query: Any) -> Response:
 
 @routes.operation("GET", "/v1/runs/<run_id>/weights", problems=(404, 409))
 @routes.query(schemas.WeightsQuery)
-@routes.response(200, schemas.WeightPage)
-def get_weights(run_id: str, **query: Any) -> Response:
+def get_weights(run_id: str, **query: Any) -> schemas.WeightPage:
     """Page through the non-zero weights, with their feature names"""
-    return jsonify(read_weights(context(), run_id, **query))
+    return read_weights(context(), run_id, **query)
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/features", problems=(404, 409))
 @routes.query(schemas.FeaturesQuery)
-@routes.response(200, schemas.FeaturePage)
-def get_features(run_id: str, **query: Any) -> Response:
+def get_features(run_id: str, **query: Any) -> schemas.FeaturePage:
     """Page through the names of the encoded features, in the order of the weights"""
-    return jsonify(read_features(context(), run_id, **query))
+    return read_features(context(), run_id, **query)
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/rows", problems=(404, 409))
 @routes.query(schemas.EncodedRowsQuery)
-@routes.response(200, schemas.EncodedRowPage)
-def get_encoded_rows(run_id: str, **query: Any) -> Response:
+def get_encoded_rows(run_id: str, **query: Any) -> schemas.EncodedRowPage:
     """Page through the training rows, in the units of the weights
 
     They are filled in, one-hot encoded and standardized as the run had them.
     """
-    return jsonify(read_encoded_rows(context(), run_id, **query))
+    return read_encoded_rows(context(), run_id, **query)
 
 
 def _answer(span: TraceRange, form: str, limit: int, run_id: str) -> Response:
@@ -97,14 +88,8 @@ def _answer(span: TraceRange, form: str, limit: int, run_id: str) -> Response:
     if form != "json":
         return streams.respond(span, form, f"{run_id}-{things}")
     page = span.page(limit, context().limits.page_bytes)
-    return jsonify(
-        {
-            f"total_{things}": span.total,
-            things: page.items,
-            "next": page.next,
-            "complete": span.complete,
-        }
-    )
+    content = {f"total_{things}": span.total, things: page.items, "next": page.next}
+    return jsonify(content | {"complete": span.complete})
 
 
 materializations = Routes(
@@ -119,8 +104,8 @@ _EXAMPLES = {"every other step": {"value": {"from_step": 0, "to_step": 100, "eve
 )
 @materializations.query(ClassifierQuery, as_kwargs=False)
 @materializations.body(schemas.MaterializeRequest, required=False, examples=_EXAMPLES)
-@materializations.work_response(schemas.Materialization, "work")
-def materialize_trace(query: dict[str, str], run_id: str, **body: Any) -> WorkAnswer:
+@materializations.work_response(schemas.MaterializationView, "work")
+def materialize_trace(query: dict[str, str], run_id: str, **body: Any) -> Response:
     """Write a range of steps into `trace_steps`
 
     Asking for the same steps again gives the same job, and takes it up again if it has failed.
@@ -130,31 +115,19 @@ def materialize_trace(query: dict[str, str], run_id: str, **body: Any) -> WorkAn
     work_id = create_once(
         lambda ticket: request_steps(context(), run_id, ticket=ticket, **body), body
     )
-    view = _awaited_materialization(work_id)
-    return view, *waiting.status_and_headers(view["status"], f"/v1/materializations/{work_id}")
+    return waiting.work_answer(get_materialization(work_id), "materializations")
 
 
-@materializations.operation(
-    "GET", "/v1/materializations/<materialization_id>", problems=(404,), waits=True
-)
-@materializations.response(200, schemas.Materialization)
-def get_materialization(materialization_id: str) -> Record:
+@materializations.operation("GET", "/v1/materializations/<materialization_id>", (404,), waits=True)
+def get_materialization(materialization_id: str) -> schemas.MaterializationView:
     """Get the state of a materialization"""
-    return _awaited_materialization(materialization_id)
-
-
-def _awaited_materialization(work_id: str) -> Record:
-    waiting.wait_for(Materialization, work_id)
+    waiting.wait_for(Materialization, materialization_id)
     with context().database.read() as session:
-        work = find(session, Materialization, work_id)
+        work = find(session, Materialization, materialization_id)
         run = find(session, Run, work.run_id)
-    counted = zip(run.classifiers, work.counts, strict=True)
-    labels = [run.labels[one.label_code] for one, count in counted if count]
-    return vars(work) | {
-        "classifiers": labels,
-        "to_step": work.to_step,
-        "total_steps": work.total_steps,
-    }
+    labels = list(compress(run.positive_labels, work.counts))
+    more = {"classifiers": labels, "to_step": work.to_step, "total_steps": work.total_steps}
+    return shown(schemas.MaterializationView, vars(work) | more)
 
 
 ROUTES = [routes, materializations]

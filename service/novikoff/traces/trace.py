@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
 import numpy as np
 
 from novikoff import runs
 from novikoff.context import Context
 from novikoff.errors import InvalidError
-from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Integers, Rows, RowSource
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import NO_ROW
@@ -20,8 +19,9 @@ from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules.rule import Pace
 from novikoff.learning.trace.replay import Replayed, replay, step_rows
 from novikoff.learning.trace.theorem import theorem_at
-from novikoff.runs import Classifier, EncodedRows, Run, ShownAlphas
+from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.traces.chunks import Chunks
+from novikoff.traces.schemas import Step
 
 LOSSES = ("loss", "distance_loss", "training_errors")
 # In multiplications, the unit of a read's work.
@@ -50,20 +50,6 @@ class Details:
 
 
 USUAL = Details()
-
-
-class StepRecord(TypedDict):
-    """With `Details.loss` it also has the LOSSES."""
-
-    step: int
-    epoch: int
-    row: int | None
-    label: Label | None
-    score: float | None
-    weights: list[float] | None
-    bias: float
-    alphas: NotRequired[ShownAlphas]
-    theorem: NotRequired[dict[str, float | None] | None]
 
 
 Record = Mapping[str, Any]
@@ -198,7 +184,7 @@ class Trace:
         shown = self.shown_features(details)
         return np.zeros(0, np.int64) if shown is None else shown
 
-    def _records(self, piece: Replayed, details: Details) -> Iterator[StepRecord]:
+    def _records(self, piece: Replayed, details: Details) -> Iterator[Step]:
         found, shown = piece.snapshots, self.shown_features(details)
         weights = None if shown is None else found.weights()
         if weights is not None and found.columns is None:
@@ -215,7 +201,7 @@ class Trace:
         lists = (column.tolist() for column in (*columns, found.biases))
         for index, (step, epoch, row, code, score, bias) in enumerate(zip(*lists, strict=True)):
             named = row != NO_ROW
-            record: StepRecord = {
+            record: Step = {
                 "step": step,
                 "epoch": epoch,
                 "row": numbers[index] if named else None,
@@ -225,7 +211,7 @@ class Trace:
                 "bias": bias,
             }
             if alphas is not None:
-                record["alphas"] = runs.shown_alphas(alphas[index], self.rows.selection)
+                record["alphas"] = runs.alphas_view(alphas[index], self.rows.selection)
             if details.theorem:
                 record["theorem"] = theorems[index]._asdict() if theorems else None
             yield record

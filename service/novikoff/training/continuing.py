@@ -15,7 +15,7 @@ _CARRIED = ("updates", "epochs", "closed_epochs", "bias", "predictor_blob", "che
 
 
 def load_parent(context: Context, run_id: str) -> Run:
-    run = runs.load_run(context, run_id, *runs.WITH_EVERYTHING)
+    run = context.database.load(Run, run_id, *runs.WITH_EVERYTHING)
     if run.job_id is not None:
         raise ConflictError(
             f"continue_from: the run has not ended. Wait for it: GET /v1/runs/{run.id} with the "
@@ -80,14 +80,7 @@ def _child_run(parent: Run, given: Mapping[str, object], selection: Selection) -
         labels=parent.labels,
         selection_blob=selection.pack(),
         encoding_blob=parent.encoding_blob,
-        classifiers=[
-            Classifier(
-                classifier_index=one.classifier_index,
-                classifier=one.classifier,
-                label_code=one.label_code,
-            )
-            for one in parent.classifiers
-        ],
+        classifiers=Classifier.each_of(parent.labels, [c.label_code for c in parent.classifiers]),
     )
 
 

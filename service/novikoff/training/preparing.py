@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.datasets import load_dataset
+from novikoff.datasets import Dataset
 from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
@@ -33,7 +33,7 @@ def copy_inherited_trace(claim: Claim[Run]) -> bool:
 def load_rows(claim: Claim[Run]) -> EncodedRows:
     """Give the run's rows. The first time, fit its encoding and store its start."""
     context, run = claim.context, claim.row
-    dataset = load_dataset(context, run.dataset_id)
+    dataset = context.database.load(Dataset, run.dataset_id)
     if run.classifiers[0].checkpoint_blob is not None:
         return EncodedRows.of_run(context, run, dataset)
     if run.encoding_blob is None:

@@ -1,19 +1,19 @@
 """Routes that start and cancel runs."""
 
-from flask import request
+from flask import Response, request
 
 from novikoff.datasets import EXAMPLE, JsonDataset, read_json
 from novikoff.errors import InvalidError
 from novikoff.ingest.bodies.json_values import decode_object
-from novikoff.runs import Run, RunSchema, awaited_run
+from novikoff.runs import RunView, get_run
 from novikoff.training import cancelling
 from novikoff.training.schemas import TrainRequest
 from novikoff.training.starting import start_run
 from novikoff.web.bodies import json_body
 from novikoff.web.current import context
 from novikoff.web.idempotency import Ticket, create_once
-from novikoff.web.routing import Routes, WorkAnswer
-from novikoff.web.waiting import status_and_headers
+from novikoff.web.routing import Routes
+from novikoff.web.waiting import work_answer
 
 routes = Routes("runs", "", name="training")
 
@@ -30,10 +30,10 @@ _EXAMPLES = {
 
 @routes.operation("POST", "/v1/train", problems=(400, 404, 409, 413), waits=True, creates=True)
 @routes.body(TrainRequest, examples=_EXAMPLES)
-@routes.work_response(RunSchema, "run")
+@routes.work_response(RunView, "run")
 def train(
     dataset_id: str | None, dataset: JsonDataset | None, name: str | None, **given: object
-) -> WorkAnswer:
+) -> Response:
     """Start a run"""
 
     def start(ticket: Ticket | None) -> str:
@@ -41,13 +41,11 @@ def train(
         new = dataset and read_json(dataset, one_label=bool(given.get("continue_from")))
         return start_run(context(), new or dataset_id, name, given, ticket)
 
-    run = awaited_run(create_once(start, json_body()))
-    return run, *status_and_headers(run.status, f"/v1/runs/{run.id}")
+    return work_answer(get_run(create_once(start, json_body())), "runs")
 
 
 @routes.operation("POST", "/v1/runs/<run_id>/cancel", problems=(404,), waits=True)
-@routes.response(200, RunSchema)
-def cancel_run(run_id: str) -> Run:
+def cancel_run(run_id: str) -> RunView:
     """Cancel a run
 
     It keeps its weights and trace as of the last checkpoint, and still gets its verdict.
@@ -56,7 +54,7 @@ def cancel_run(run_id: str) -> Run:
     if request.content_length and decode_object(json_body()):
         raise InvalidError("This route takes no fields. Send no body.")
     cancelling.cancel_run(context(), run_id)
-    return awaited_run(run_id)
+    return get_run(run_id)
 
 
 ROUTES = [routes]

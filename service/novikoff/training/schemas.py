@@ -8,14 +8,13 @@ from novikoff.datasets import NewDataset
 from novikoff.learning.params import DECLARATIONS
 from novikoff.runs import request_field
 from novikoff.web.fields import Text, name_field
-from novikoff.web.schemas import Body, doc
+from novikoff.web.schemas import Body
 
 
 class _Source(Body):
     dataset_id = Text(load_default=None)
-    dataset = fields.Nested(
-        NewDataset, load_default=None, metadata=doc("A new dataset, in place of `dataset_id`.")
-    )
+    _about = "A new dataset, in place of `dataset_id`."
+    dataset = fields.Nested(NewDataset, load_default=None, metadata={"description": _about})
     name = name_field("Any text to know the run by.")
 
     @validates_schema

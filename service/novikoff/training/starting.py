@@ -9,8 +9,7 @@ from sqlalchemy.orm import Session
 from novikoff import datasets
 from novikoff.context import Context
 from novikoff.datasets import Dataset, NewTable, Selection
-from novikoff.db.ids import new_id
-from novikoff.db.tables import find
+from novikoff.db.tables import find, new_id
 from novikoff.errors import BusyError
 from novikoff.jobs.model import submit
 from novikoff.jobs.tables import Status
@@ -43,7 +42,7 @@ def start_run(
         transaction = datasets.publishing(context, dataset, source.table)
     else:
         dataset_id = parent.dataset_id if source is None and parent else source or ""
-        dataset = datasets.load_dataset(context, dataset_id)
+        dataset = context.database.load(Dataset, dataset_id)
         transaction = _keeping(context, dataset)
 
     if parent is None:
@@ -89,20 +88,8 @@ def _check_queue_has_room(context: Context, session: Session) -> None:
 def _new_run(context: Context, dataset: Dataset, selection: Selection, params: Params) -> Run:
     labels, codes = dataset.label_values, datasets.positive_codes(dataset, params.positive_label)
     check_params(context, params, dataset)
-    run = Run(
-        params=params,
-        labels=labels,
-        selection_blob=selection.pack(),
-        own_encoding=True,
-        classifiers=[
-            Classifier(
-                classifier_index=index,
-                classifier=datasets.label_text(labels[code]),
-                label_code=code,
-            )
-            for index, code in enumerate(codes)
-        ],
-    )
+    run = Run(params=params, labels=labels, selection_blob=selection.pack(), own_encoding=True)
+    run.classifiers = Classifier.each_of(labels, codes)
     class_weights(context, run, dataset)  # It refuses a label that the dataset lacks.
     width = dataset.n_features
     if dataset.categories:

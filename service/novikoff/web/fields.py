@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-import msgspec
 from marshmallow import ValidationError, fields, validate
 
 from novikoff.ingest.bodies.json_values import described
@@ -14,47 +13,61 @@ MAX_NAME_LENGTH = 1000
 LABEL = {"type": ["string", "number", "boolean"]}
 INTEGERS = {"type": "array", "items": {"type": "integer"}}
 NUMBERS = {"type": "array", "items": {"type": "number"}}
-
-
-def between(least: int, most: int = LARGEST_COUNT) -> validate.Range:
-    return validate.Range(least, most, error="Must be from {min} to {max}.")
-
-
 POSITIVE = validate.Range(0, min_inclusive=False, error="Must be greater than 0, not {input}.")
 
 
-def _wrong(expected: str, value: object) -> ValidationError:
-    return ValidationError(f"Must be {expected}, not {described(value)}.")
+def object_of(values: object) -> dict[str, object]:
+    return {"type": "object", "additionalProperties": values}
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+_CELL = {"type": ["number", "string", "boolean", "null"]}
+ROW = {"anyOf": [{"type": "array", "items": _CELL}, object_of(_CELL)]}
 
 
-class Flag(fields.Boolean):
+class _Declared:
+    """Lets a field state its description and the commonest limits in few words."""
+
+    def __init__(
+        self,
+        description: str = "",
+        least: int | None = None,
+        most: int = LARGEST_COUNT,
+        choices: Iterable[object] | None = None,
+        **options: Any,
+    ) -> None:
+        if description:
+            options["metadata"] = {"description": description}
+        if least is not None:
+            options["validate"] = validate.Range(least, most, error="Must be from {min} to {max}.")
+        if choices is not None:
+            options["validate"] = validate.OneOf([getattr(one, "value", one) for one in choices])
+        super().__init__(**options)
+
+
+class Flag(_Declared, fields.Boolean):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> bool:
         if not isinstance(value, bool):
             raise _wrong("true or false", value)
         return value
 
 
-class Real(fields.Float):
+class Real(_Declared, fields.Float):
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> float:
-        if not _is_number(value):
+        if type(value) not in (int, float):
             raise _wrong("a number", value)
         return super()._deserialize(value, *args, **kwargs)
 
 
-class Whole(fields.Integer):
+class Whole(_Declared, fields.Integer):
     """Also takes 1e6, which is how people write a million."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
-        if not _is_number(value) or value != int(value):
+        if type(value) not in (int, float) or value != int(value):
             raise _wrong("a whole number", value)
         return int(value)
 
 
-class Text(fields.String):
+class Text(_Declared, fields.String):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
         if not isinstance(value, str):
             raise _wrong("a string", value)
@@ -63,27 +76,7 @@ class Text(fields.String):
         return value
 
 
-def one_of(choices: Iterable[str]) -> validate.OneOf:
-    return validate.OneOf([str(choice) for choice in choices])
-
-
-def name_field(description: str) -> Text:
-    length = validate.Length(max=MAX_NAME_LENGTH, error="Must be at most {max} characters long.")
-    return Text(load_default=None, validate=length, metadata={"description": description})
-
-
-class CommaList(fields.List[str]):
-    """Items in a query string: separated by commas, or in a parameter that is repeated."""
-
-    def __init__(self, choices: list[str] | None = None, **options: Any) -> None:
-        super().__init__(Text(validate=validate.OneOf(choices) if choices else None), **options)
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[str | None]:
-        items = [item for items in value for item in items.split(",")]
-        return super()._deserialize(items, *args, **kwargs)
-
-
-class LabelField(fields.Field[Any]):
+class LabelField(_Declared, fields.Field[Any]):
     shape: ClassVar = LABEL
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
@@ -92,17 +85,45 @@ class LabelField(fields.Field[Any]):
         return value
 
 
-class Shaped(fields.Field[Any]):
+class Shaped(_Declared, fields.Field[Any]):
     """A value that is passed on as it is, since going through it in Python would be slow."""
 
-    def __init__(self, shape: Mapping[str, object], **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, shape: Mapping[str, object], description: str = "", **options: Any) -> None:
+        super().__init__(description, **options)
         self.shape = shape
 
 
 class Undecoded(Shaped):
     """An array that stays raw JSON, for a reader that decodes it by type."""
 
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> msgspec.Raw:
-        assert isinstance(value, msgspec.Raw)
-        return value
+
+class QueryFlag(_Declared, fields.Boolean):
+    """A query holds only text, so this reads `true` and `1`."""
+
+
+class QueryWhole(_Declared, fields.Integer):
+    """Reads digits."""
+
+
+class CommaList(fields.List[str]):
+    """Items in a query string: separated by commas, or in a parameter that is repeated."""
+
+    def __init__(self, description: str, choices: list[str] | None = None) -> None:
+        super().__init__(Text(choices=choices), metadata={"description": description})
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[str | None]:
+        items = [item for items in value for item in items.split(",")]
+        return super()._deserialize(items, *args, **kwargs)
+
+
+def row_numbers(description: str) -> fields.List[int]:
+    return fields.List(QueryWhole(least=0), metadata={"description": description})
+
+
+def name_field(description: str) -> Text:
+    length = validate.Length(max=MAX_NAME_LENGTH, error="Must be at most {max} characters long.")
+    return Text(description, load_default=None, validate=length)
+
+
+def _wrong(expected: str, value: object) -> ValidationError:
+    return ValidationError(f"Must be {expected}, not {described(value)}.")

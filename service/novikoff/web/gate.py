@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from flask import Flask, Response, g, request
 
 from novikoff import logs
-from novikoff.db.ids import is_id, new_id
+from novikoff.db.tables import is_id, new_id
 from novikoff.web import access, bodies, waiting
 from novikoff.web.current import context
 

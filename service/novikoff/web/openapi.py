@@ -10,8 +10,8 @@ from flask_swagger_ui import get_swaggerui_blueprint
 from marshmallow import fields, validate
 
 from novikoff.web import access, problems
+from novikoff.web.records import schema_of
 from novikoff.web.routing import Routes
-from novikoff.web.schemas import Problem as ProblemSchema
 
 _DESCRIPTION = """\
 Trains perceptrons and shows its work: the weights after every update, the convergence theorem's
@@ -34,7 +34,7 @@ class _Api(flask_smorest.Api):  # type: ignore[misc]
         """Leave errors to `problems`. The library's handler drops headers such as Allow."""
 
     def _register_responses(self) -> None:
-        content = {problems.MEDIA_TYPE: {"schema": ProblemSchema}}
+        content = {problems.MEDIA_TYPE: {"schema": schema_of(problems.Problem)}}
         names = {status.name: status.phrase for status in HTTPStatus if status >= 400}
         for name, phrase in (names | {self.DEFAULT_ERROR_RESPONSE_NAME: "Any other error"}).items():
             response = {"description": phrase, "content": content}

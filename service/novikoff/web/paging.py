@@ -1,17 +1,16 @@
 """Pages that are capped in items and in bytes, and their cursors."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import msgspec
 import sqlalchemy as sa
-from marshmallow import Schema
+from flask import Response, jsonify
 
-from novikoff.context import Context
-from novikoff.db.ids import is_id
-from novikoff.db.tables import Base
+from novikoff.db.tables import Base, is_id
 from novikoff.errors import InvalidError, quoted
+from novikoff.web.current import context
 
 T = TypeVar("T")
 Listed = TypeVar("Listed", bound=Base)
@@ -22,25 +21,28 @@ class Page(Generic[T]):
     items: list[T]
     next: str | None
 
+    def answer(self, key: str) -> Response:
+        return jsonify({key: self.items, "next": self.next})
+
 
 def newest_first(
-    context: Context, query: sa.Select[Listed], schema: Schema, cursor: str | None, limit: int
-) -> Page[object]:
-    """Give a page of a table's rows, as the schema shows them."""
+    query: sa.Select[Listed], view: Callable[[Listed], T], cursor: str | None, limit: int
+) -> Page[T]:
+    """Give a page of a table's rows, as `view` shows them."""
     row_id = query.selected_columns.id
     if cursor is not None:
         if not is_id(cursor):
             raise bad_cursor(cursor)
         query = query.where(row_id <= cursor)
     query = query.order_by(row_id.desc()).limit(limit + 1).execution_options(yield_per=100)
-    with context.database.read() as session:
-        shown = map(schema.dump, session.scalars(query))
-        return paged(((one["id"], one) for one in shown), limit, context.limits.page_bytes)
+    with context().database.read() as session:
+        return paged(((vars(row)["id"], view(row)) for row in session.scalars(query)), limit)
 
 
-def paged(entries: Iterable[tuple[object, T]], limit: int, max_bytes: int) -> Page[T]:
+def paged(entries: Iterable[tuple[object, T]], limit: int) -> Page[T]:
     """Fill a page from (cursor, item) pairs. The first that does not fit gives `next`."""
     items: list[T] = []
+    max_bytes = context().limits.page_bytes
     for cursor, item in entries:
         max_bytes -= len(msgspec.json.encode(item))
         if len(items) == limit or (items and max_bytes < 0):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import sqlalchemy as sa
 from flask import Flask, Response, jsonify, request
@@ -28,6 +28,13 @@ _STATUSES = {
 }
 
 log = logging.getLogger(__name__)
+
+
+class Problem(TypedDict):
+    type: str
+    title: str
+    status: int
+    detail: Annotated[str, "The cause, the place and the way out."]
 
 
 def install(app: Flask) -> None:

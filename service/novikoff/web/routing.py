@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar, is_typeddict
 
 import flask_smorest
 from flask import request
@@ -14,10 +14,9 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.limits import Limits
 from novikoff.web import bodies, waiting
 from novikoff.web.idempotency import IDEMPOTENCY_KEY
+from novikoff.web.records import schema_of
 
 View = TypeVar("View", bound=Callable[..., Any])
-
-WorkAnswer = tuple[object, int, dict[str, str]]
 
 FILE = {"type": "string", "format": "binary"}
 PREFER = {
@@ -28,12 +27,6 @@ PREFER = {
     "example": "wait=30",
 }
 LOCATION = {"Location": {"description": "Where to GET it.", "schema": {"type": "string"}}}
-PENDING_HEADERS = LOCATION | {
-    "Retry-After": {
-        "description": "Seconds until it is worth asking.",
-        "schema": {"type": "integer"},
-    }
-}
 
 
 class _Parser(FlaskParser):
@@ -88,13 +81,18 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         waits: bool = False,
         creates: bool = False,
     ) -> Callable[[View], View]:
-        """Register a route. Its function's name is its operationId."""
+        """Register a route. Its function's name is its operationId.
+
+        If the function returns a record, that is documented as the answer.
+        """
 
         def register(view: View) -> View:
             declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])
             if any(parameter["in"] == "query" for parameter in declared):
                 self._with_query.add(f"{self.name}.{view.__name__}")
             documented = self.doc(operationId=view.__name__, tags=[self.tag])(view)
+            if is_typeddict(record := view.__annotations__["return"]):
+                documented = self.response(200, record)(documented)
             if waits:
                 self._waiting.add(f"{self.name}.{view.__name__}")
             for header in [PREFER] * waits + [IDEMPOTENCY_KEY] * creates:
@@ -118,30 +116,29 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
 
     def query(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
         """Pass the query's parameters to the route, by their names."""
-        return self._arguments(schema, location="query", **options)
+        return self.body(schema, location="query", **options)
 
     def body(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
         """Pass the fields of the JSON body to the route, by their names."""
-        return self._arguments(schema, **options)
-
-    def _arguments(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
+        options.setdefault("as_kwargs", True)
         # Given a class, the parser would build a schema for every request.
-        decorator: Callable[[View], View] = self.arguments(
-            schema(), **{"as_kwargs": True, **options}
-        )
+        decorator: Callable[[View], View] = self.arguments(schema(), **options)
         return decorator
 
-    def response(self, status: int, schema: Any = None, **options: Any) -> Callable[[View], View]:
-        decorator: Callable[[View], View] = super().response(status, schema, **options)
-        return decorator
+    def response(self, status: int, record: Any = None, **options: Any) -> Callable[[View], View]:
+        """Document an answer. What the route returns is sent as it is."""
+        return self.alt_response(status, schema=record and schema_of(record), **options)
 
-    def work_response(self, schema: type[Schema], thing: str) -> Callable[[View], View]:
+    def work_response(self, record: type, thing: str) -> Callable[[View], View]:
         """Document a route that answers 202 until its work has ended."""
-        ended = self.response(200, schema, description=f"The {thing} has ended", headers=LOCATION)
-        pending = self.alt_response(
-            202, schema=schema, description=f"The {thing} is pending", headers=PENDING_HEADERS
-        )
+        ended = self.response(200, record, description=f"The {thing} has ended", headers=LOCATION)
+        pending = self.pending_response(record, f"The {thing} is pending")
         return lambda view: ended(pending(view))
+
+    def pending_response(self, record: type, description: str) -> Callable[[View], View]:
+        again = {"description": "Seconds until it is worth asking.", "schema": {"type": "integer"}}
+        headers = LOCATION | {"Retry-After": again}
+        return self.response(202, record, description=description, headers=headers)
 
     def alt_response(self, status: int, **options: Any) -> Callable[[View], View]:
         return _in_place(super().alt_response(status, **options))

@@ -1,21 +1,15 @@
-"""What all schemas build on."""
+"""What the schemas of all requests build on."""
 
 from typing import Any
 
 import msgspec
-from marshmallow import INCLUDE, Schema, ValidationError, fields, post_load, pre_load, validate
+from marshmallow import Schema, ValidationError, fields, post_load, pre_load
 
 from novikoff.ingest.bodies.json_values import decode_value
-from novikoff.jobs.tables import Status
 from novikoff.web.current import context
-from novikoff.web.fields import Text, Undecoded, between
+from novikoff.web.fields import QueryWhole, Text, Undecoded
 
 _NULL = msgspec.Raw(b"null")
-
-
-def doc(description: str, optional: bool = False) -> dict[str, object]:
-    """Describe a field. An optional one may be absent from a response."""
-    return {"description": description} | ({"optional": True} if optional else {})
 
 
 class Strict(Schema):
@@ -54,45 +48,15 @@ class Body(Strict):
         return isinstance(field, Undecoded | fields.Nested) and value != _NULL
 
 
-class Reply(Schema):
-    """A response. Its fields are always present, unless marked optional."""
-
-    def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
-        field_obj.required = not field_obj.metadata.get("optional")
-
-    class Meta:
-        # Documents that fields may be added.
-        unknown = INCLUDE
-
-
-def limit_field(default: int) -> fields.Integer:
-    about = doc("A page is also capped in bytes and in work, so it may be shorter.")
-    return fields.Integer(load_default=default, validate=between(1), metadata=about)
+def limit_field(default: int) -> QueryWhole:
+    about = "A page is also capped in bytes and in work, so it may be shorter."
+    return QueryWhole(about, least=1, load_default=default)
 
 
 class PageQuery(Strict):
     limit = limit_field(100)
-    cursor = Text(metadata=doc("The `next` of the page before."))
+    cursor = Text("The `next` of the page before.")
 
     @post_load
     def _cap(self, data: dict[str, int], **_: Any) -> dict[str, int]:
         return data | {"limit": min(data["limit"], context().limits.page_items)}
-
-
-def next_field() -> fields.String:
-    return fields.String(allow_none=True, metadata=doc("The `cursor` of the next page, if any."))
-
-
-STATUS = validate.OneOf([status.value for status in Status])
-
-
-class Problem(Reply):
-    type = fields.String()
-    title = fields.String()
-    status = fields.Integer()
-    detail = fields.String(
-        metadata={
-            "description": "The cause, the place and the way out.",
-            "example": "Row 2 of features has 1 value but row 0 has 2.",
-        }
-    )

@@ -7,12 +7,13 @@ import contextlib
 import re
 import threading
 import time
+from collections.abc import Mapping
 
 import sqlalchemy as sa
-from flask import Response, g, request
+from flask import Response, g, jsonify, request
 
 from novikoff.context import Context
-from novikoff.db.ids import is_id
+from novikoff.db.tables import is_id
 from novikoff.errors import BusyError
 from novikoff.jobs.tables import PENDING, JobRow
 from novikoff.web import problems
@@ -99,8 +100,11 @@ def _has_job(table: type[JobRow], row_id: str) -> bool:
         return is_id(row_id) and bool(session.scalar(sa.select(table.job_id).filter_by(id=row_id)))
 
 
-def status_and_headers(status: str, location: str) -> tuple[int, dict[str, str]]:
-    """Say how to answer with work that may be pending."""
-    if status in PENDING:
-        return 202, {"Location": location, "Retry-After": "1"}
-    return 200, {"Location": location}
+def work_answer(view: Mapping[str, object], things: str) -> Response:
+    """Answer with work that may be pending. It is found at /v1/`things`/its id, if it has one."""
+    response = jsonify(view)
+    if view["id"]:
+        response.location = f"/v1/{things}/{view['id']}"
+    if view["status"] in PENDING:
+        response.status_code, response.headers["Retry-After"] = 202, "1"
+    return response

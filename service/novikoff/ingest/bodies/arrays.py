@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_finite_float
-from novikoff.ingest.messages import cell_fault, counted, listed
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import UNSEEN, Cells, Columns, Label, category_code
+from novikoff.ingest.table import UNSEEN, Cells, Columns, category_code
 from novikoff.learning.arrays import Floats
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 

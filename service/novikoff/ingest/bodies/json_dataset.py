@@ -5,13 +5,13 @@ from collections import Counter
 import msgspec
 import numpy as np
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, counted, quoted
 from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
 from novikoff.ingest.columns.labels import code_labels
-from novikoff.ingest.messages import counted
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Label, Table
+from novikoff.ingest.table import Table
 from novikoff.learning.arrays import Floats
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 _KINDS = {str: "text", int: "a number", float: "a number", bool: "a boolean"}

@@ -8,9 +8,8 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import decode, described, finite_number, read_matrix
-from novikoff.ingest.messages import cell_fault, counted, listed
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Cells, Columns, category_code
 from novikoff.limits import Limits

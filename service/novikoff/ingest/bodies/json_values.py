@@ -9,8 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from novikoff.errors import InvalidError, MalformedError, NovikoffError, quoted
-from novikoff.ingest.messages import cell_fault
+from novikoff.errors import InvalidError, MalformedError, NovikoffError, cell_fault, quoted
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
 

@@ -5,16 +5,15 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.cell_text import LABEL_NAMES, is_number, shortest_form
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.labels import code_labels
 from novikoff.ingest.columns.roles import is_empty
 from novikoff.ingest.grid import Grid, Numbers, Texts
-from novikoff.ingest.messages import listed
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.table import Label
 from novikoff.learning.arrays import Integers
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 _MOST_UNNAMED_CLASSES = 30

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.messages import counted
-from novikoff.ingest.table import Label
+from novikoff.errors import InvalidError, counted, quoted
 from novikoff.learning.arrays import Integers
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 

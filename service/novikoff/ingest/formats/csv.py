@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from typing import IO
 
-from novikoff.errors import InvalidError
+from novikoff.errors import InvalidError, counted
 from novikoff.ingest.cell_text import bare, is_number
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.layout.delimiters import choose_delimiter
 from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment
 from novikoff.ingest.layout.records import read_records
-from novikoff.ingest.messages import counted
 from novikoff.ingest.table import Columns
 from novikoff.limits import MIB
 

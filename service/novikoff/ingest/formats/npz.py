@@ -10,13 +10,12 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.bodies.npy import HEADER_FAULTS, read_header
 from novikoff.ingest.columns.typed import column_of_array, value_text
 from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
 from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Grid, SparseGrid
-from novikoff.ingest.messages import counted, listed
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size, check_table
 from novikoff.limits import Limits

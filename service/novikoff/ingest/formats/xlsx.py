@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from novikoff.errors import InvalidError, NovikoffError, quoted
+from novikoff.errors import InvalidError, NovikoffError, listed, quoted
 from novikoff.ingest.cell_text import likely_decimal
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
@@ -15,7 +15,6 @@ from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.layout.records import read_records
-from novikoff.ingest.messages import listed
 from novikoff.ingest.sizes import check_size
 from novikoff.limits import MIB, Limits
 

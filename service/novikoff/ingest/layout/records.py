@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from novikoff.errors import InvalidError, quoted
+from novikoff.errors import InvalidError, counted, quoted
 from novikoff.ingest.cell_text import (
     bare,
     distinct_names,
@@ -20,7 +20,6 @@ from novikoff.ingest.layout.arrow_blocks import add_block
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.extent import Layout, find_layout
 from novikoff.ingest.layout.lines import DelimitedLines, Record
-from novikoff.ingest.messages import counted
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_table
 from novikoff.ingest.table import Columns, Detected

@@ -6,6 +6,7 @@ Floating point with an error bound narrows a question to a few rows; fractions s
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Annotated
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,7 +23,7 @@ _TINY = 2.0**-1074
 @dataclass(frozen=True)
 class Witness:
     rows: list[int]
-    coefficients: list[float]
+    coefficients: Annotated[list[float], "λ ≥ 0 with Σλ = 1 and Σλz = 0."]
 
 
 def score_intervals(z: Features, direction: Floats) -> tuple[Floats, Floats]:

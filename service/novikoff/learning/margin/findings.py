@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 
@@ -18,11 +18,10 @@ PRECISION = 1e-9
 class Separator:
     """A unit vector. In a kernel's feature space it scores x as Σ cⱼ·K(xⱼ, x) + bias."""
 
-    weights: list[float] | None
-    """None in a kernel's feature space, where `rows` and their `coefficients` c stand for it."""
+    weights: Annotated[list[float] | None, "Null with a kernel."]
     bias: float
-    rows: list[int] | None = None
-    coefficients: list[float] | None = None
+    rows: Annotated[list[int] | None, "With a kernel, the rows xⱼ."] = None
+    coefficients: Annotated[list[float] | None, "With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x)."] = None
 
     @property
     def vector(self) -> Floats:

@@ -1,7 +1,7 @@
 """Sum up how a classifier that did not converge moved in its last epochs."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -18,14 +18,33 @@ WINDOW_EPOCHS = 100
 ROWS_REPORTED = 20
 
 
-class Oscillation(TypedDict):
-    """Stored as JSON, in the form that the API gives."""
+class Cycle(TypedDict):
+    period_epochs: int
+    period_updates: int
 
-    cycle: dict[str, int] | None
-    window_epochs: int
-    updates_per_epoch: dict[str, float]
-    weight_norm: dict[str, float | None]
-    rows: list[dict[str, int]]
+
+class UpdatesPerEpoch(TypedDict):
+    min: int
+    mean: float
+    max: int
+
+
+class WeightNormRange(TypedDict):
+    min: float | None
+    max: float | None
+
+
+class CorrectedRow(TypedDict):
+    row: int
+    updates: int
+
+
+class Oscillation(TypedDict):
+    cycle: Cycle | None
+    window_epochs: Annotated[int, "How many of the last epochs this describes."]
+    updates_per_epoch: UpdatesPerEpoch
+    weight_norm: WeightNormRange
+    rows: Annotated[list[CorrectedRow], "The most corrected first."]
 
 
 def window_epochs(epochs: int, period: int) -> int:
@@ -96,7 +115,7 @@ def report(
     window = len(epoch_updates)
     if not window:  # Stopped before its first step.
         epoch_updates, norms = np.zeros(1, np.int64), np.zeros(1)
-    turn = {"period_epochs": window, "period_updates": int(epoch_updates.sum())}
+    turn = Cycle(period_epochs=window, period_updates=int(epoch_updates.sum()))
     return {
         "cycle": turn if is_cycle else None,
         "window_epochs": window,

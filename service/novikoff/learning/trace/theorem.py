@@ -4,7 +4,7 @@ The theorem is about exact arithmetic and a run is not. So floors and ceilings g
 on all the rounding of k steps, and of the figures that they are compared with.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,12 @@ _TINY = 2.0**-1074
 class Theorem(NamedTuple):
     """Norms include the bias. A figure that overflows is None, as is the cosine of w = 0."""
 
-    alignment: float | None
-    alignment_floor: float | None
-    norm_squared: float | None
-    norm_squared_ceiling: float | None
-    cosine: float | None
-    cosine_floor: float | None
+    alignment: Annotated[float | None, "w·u, for the best separator u."]
+    alignment_floor: Annotated[float | None, "kηγ, rounded down."]
+    norm_squared: Annotated[float | None, "‖w‖², with the bias."]
+    norm_squared_ceiling: Annotated[float | None, "kη²R², rounded up."]
+    cosine: Annotated[float | None, "Of the angle between w and u."]
+    cosine_floor: Annotated[float | None, "√k·γ/R, rounded down."]
 
 
 def covers(params: Params, *, weighted: bool, zero_start: bool) -> bool:
