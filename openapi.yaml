@@ -2950,6 +2950,10 @@ components:
           type:
           - number
           - 'null'
+        cost:
+          type:
+          - number
+          - 'null'
         class_weight:
           anyOf:
           - anyOf:
@@ -2969,6 +2973,7 @@ components:
       - algorithm
       - class_weight
       - continue_from
+      - cost
       - fit_bias
       - kernel
       - learning_rate
@@ -3251,6 +3256,10 @@ components:
           type:
           - number
           - 'null'
+        cost:
+          type:
+          - number
+          - 'null'
         class_weight:
           anyOf:
           - anyOf:
@@ -3290,6 +3299,7 @@ components:
       - algorithm
       - class_weight
       - continue_from
+      - cost
       - fit_bias
       - initial_bias
       - initial_weights
@@ -3587,6 +3597,7 @@ components:
           - dual
           - batch
           - adaline
+          - passive_aggressive
           description: The rule.
         learning_rate:
           type:
@@ -3653,6 +3664,12 @@ components:
           - 'null'
           minimum: 0.0
           description: For ADALINE; 1e-6 by default.
+        cost:
+          type:
+          - number
+          - 'null'
+          description: For passive_aggressive, the largest multiple of a row that a step adds; 1 by default.
+          exclusiveMinimum: 0.0
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
             text.'

@@ -53,6 +53,11 @@ SIZES = {
         None if y * score > 0 else p.learning_rate * weight * y
     ),
     "adaline": lambda p, weight, y, score, _: p.learning_rate * weight * (y - score),
+    "passive_aggressive": lambda p, weight, y, score, square: (
+        None
+        if y * score >= 1
+        else min(p.cost, (1 - y * score) / square if square else math.inf) * weight * y
+    ),
 }
 SIZES["dual"] = SIZES["perceptron"]
 

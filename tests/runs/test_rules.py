@@ -11,7 +11,7 @@ from tests.support.client import LI_HANG, ROOT, bundled, ok, problem
 
 IRIS = bundled(load_iris)
 # A value other than the default, for each parameter that not every rule takes.
-SOME_RULES_TAKE = {"learning_rate": 0.01, "tolerance": 0.1, "kernel": {"type": "rbf"}}
+SOME_RULES_TAKE = {"learning_rate": 0.01, "tolerance": 0.1, "kernel": {"type": "rbf"}, "cost": 2}
 
 
 def libsvm(dataset):

@@ -133,6 +133,12 @@ class Params:
         refusal="Only algorithm {takers} stops on a tolerance; {algorithm} stops on an epoch with "
         "no update. Omit tolerance.",
     )
+    cost: float | None = _declare(
+        None,
+        "For passive_aggressive, the largest multiple of a row that a step adds; 1 by default.",
+        above=0,
+        refusal="Only algorithm {takers} has a cost, and {algorithm} has none. Omit cost.",
+    )
     class_weight: ClassWeight | None = _declare(
         None,
         "Multiplies each step by its row's label: balanced, or a weight for each label's text.",

@@ -28,4 +28,4 @@ def test_a_clash_names_its_fields(params, given, fields):
 
 
 def test_all_other_combinations_make_sense():
-    assert len(cases.ALL_PARAMS) == (3 + 3 * 3 + 1 + 2) * 4
+    assert len(cases.ALL_PARAMS) == (3 + 3 * 3 + 1 + 2 + 3) * 4

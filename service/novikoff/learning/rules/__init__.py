@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from novikoff.learning.params import Params
-from novikoff.learning.rules import adaline, batch, dual, perceptron
+from novikoff.learning.rules import adaline, batch, dual, passive_aggressive, perceptron
 from novikoff.learning.rules.rule import Rule
 
 RULES = {
@@ -13,6 +13,7 @@ RULES = {
         dual.RULE,
         batch.RULE,
         adaline.RULE,
+        passive_aggressive.RULE,
     )
 }
 
