@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 # How many processes run the tests. With 0 they run in pytest's own, as a debugger needs.
 JOBS ?= auto
 # The tests of `make test`, as an expression of markers. If it is empty, all tests run.
-MARKERS ?= not (faults or clients or browser or packaging or upgrade)
+MARKERS ?= not (postgres or faults or clients or browser or packaging or upgrade)
 PYTEST = $(WITH_INDEX) $(BIN)/pytest --numprocesses $(JOBS)
 
 # The tests start Python hundreds of times, and each start would compile every module anew.
@@ -18,8 +18,8 @@ WITH_INDEX = $(addprefix UV_DEFAULT_INDEX=,$(PIP_INDEX))
 UV_INSTALL = $(WITH_INDEX) $(BIN)/uv pip install --quiet
 INSTALL_HERE = $(UV_INSTALL) --python $(BIN)/python --constraint requirements.lock --editable
 
-.PHONY: run install compile test test-faults test-clients test-browser test-packaging test-upgrade \
-	lint bench openapi lock
+.PHONY: run install compile test test-postgres test-faults test-clients test-browser \
+	test-packaging test-upgrade lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
@@ -33,7 +33,7 @@ compile: $(VENV)/.dev
 test: compile
 	$(PYTEST) -m "$(MARKERS)" $(ARGS)
 
-test-faults test-clients test-browser test-packaging test-upgrade: test-%: compile
+test-postgres test-faults test-clients test-browser test-packaging test-upgrade: test-%: compile
 	$(PYTEST) -m $* $(ARGS)
 
 test-clients: $(VENV)/.clients

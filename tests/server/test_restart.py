@@ -2,11 +2,14 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from sklearn.linear_model import Perceptron
 
 from tests.support.client import LI_HANG, XOR, ok, problem
 from tests.support.embedded import embedded
 from tests.support.service import Process, Server, environment, eventually
+
+pytestmark = pytest.mark.faults
 
 
 def everything(api):

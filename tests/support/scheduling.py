@@ -1,5 +1,6 @@
 """A pytest plugin that says on which databases a test runs, beside which others, and when."""
 
+import gc
 import os
 
 import pytest
@@ -18,7 +19,8 @@ def pytest_xdist_auto_num_workers():
 def pytest_generate_tests(metafunc):
     if "new_database" in metafunc.fixturenames:
         is_one_enough = metafunc.definition.get_closest_marker("one_database")
-        kinds = ["sqlite"] if is_one_enough else ["sqlite", "postgres"]
+        postgres = pytest.param("postgres", marks=pytest.mark.postgres)
+        kinds = ["sqlite"] if is_one_enough else ["sqlite", postgres]
         metafunc.parametrize("new_database", kinds, indirect=True, scope="session")
 
 
@@ -32,6 +34,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(name))
     yield
     items.sort(key=lambda item: (_suite(item), *_turn(item), item.path))
+    # Or each full collection would go through all that was imported, and all the tests.
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
