@@ -17,5 +17,5 @@ from novikoff.bounds.searching import (
     search_quickly,
 )
 from novikoff.bounds.separators import run_bound
-from novikoff.bounds.storing import JOBS, store_certificate, stored_certificate
+from novikoff.bounds.storing import JOBS, store_certificates, stored_certificates
 from novikoff.bounds.tables import Bound

@@ -28,7 +28,7 @@ class Question:
     terms: Terms
     selection: Selection = ALL_ROWS
     encoding_blob: bytes | None = None
-    """Only if the encoding was fitted on another dataset."""
+    """Only if the terms do not settle the encoding."""
 
     @classmethod
     def of_params(
@@ -49,10 +49,21 @@ class Question:
 
     @classmethod
     def of_run(cls, run: Run, classifier: Classifier, dataset: Dataset) -> Self:
+        return cls.each_of_run(run, dataset)[classifier.classifier_index]
+
+    @classmethod
+    def each_of_run(cls, run: Run, dataset: Dataset) -> list[Self]:
+        """Give the question of each of its classifiers."""
         codes = counterparts(run.labels, dataset.label_values)
-        code = codes.index(classifier.label_code) if classifier.label_code in codes else -1
-        encoding_blob = None if run.own_encoding else run.encoding_blob
-        return cls.of_params(run.params, code, run.selection, encoding_blob)
+        theirs = {code: place for place, code in enumerate(codes)}
+        # Releases scale rounding noise in different ways, so such runs must not share a bound.
+        is_scaled = run.params.standardize and run.encoding_blob is not None
+        is_usual = run.own_encoding and not (is_scaled and run.encoding().met_rounding_noise)
+        blob = None if is_usual else run.encoding_blob
+        return [
+            cls.of_params(run.params, theirs.get(one.label_code, -1), run.selection, blob)
+            for one in run.classifiers
+        ]
 
     @property
     def fit_bias(self) -> bool:

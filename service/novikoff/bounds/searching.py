@@ -17,7 +17,6 @@ from novikoff.learning.margin import remote
 from novikoff.learning.margin.certificate import certify, is_out_of_reach
 from novikoff.learning.margin.findings import Certificate
 from novikoff.learning.params import Kernel
-from novikoff.settings import Settings
 
 QUICK_SECONDS = 0.5
 # Once the verdict is in, this is how much longer the best margin is looked for.
@@ -58,13 +57,17 @@ def search_quickly(rows: Rows, question: Question, deadline: float) -> Certifica
 
 
 def search(
-    settings: Settings, rows: Rows, question: Question, check: Callable[[], None]
+    seconds: float, rows: Rows, question: Question, check: Callable[[], None], to_come: int = 0
 ) -> Certificate:
-    """Give the best certificate found in the time allowed. `check` raises if none is wanted."""
+    """Give the best certificate found in the time allowed. `check` raises if none is wanted.
+
+    `to_come` other searches share that time. A better margin is worth only a fair part of it.
+    """
+    polish_seconds = min(POLISH_SECONDS, seconds / (to_come + 1))
     deaths = 0
     while True:
         try:
-            return _attempt(rows, question, _Clock(settings.verdict_seconds, check))
+            return _attempt(rows, question, _Clock(seconds, check), polish_seconds)
         except _ProcessEndedError as ended:
             # A signal to the whole process group reaches the search too, and is not its fault.
             if ended.exit_code not in (-signal.SIGTERM, -signal.SIGINT):
@@ -79,7 +82,7 @@ def search(
         check()
 
 
-def _attempt(rows: Rows, question: Question, clock: "_Clock") -> Certificate:
+def _attempt(rows: Rows, question: Question, clock: "_Clock", polish_seconds: float) -> Certificate:
     kernel = question.kernel
     if _has_short_moves(rows, kernel) or is_out_of_reach(rows, kernel):
         found = certify(rows, question.fit_bias, kernel)
@@ -88,7 +91,7 @@ def _attempt(rows: Rows, question: Question, clock: "_Clock") -> Certificate:
     with closing(found):  # type: ignore[type-var]
         for certificate in found:
             if certificate.separator:
-                clock.shorten(POLISH_SECONDS)
+                clock.shorten(polish_seconds)
             if clock.left() <= 0:
                 break
     return certificate

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from novikoff.bounds.questions import Question
-from novikoff.bounds.storing import request_bound, store_certificate
+from novikoff.bounds.storing import request_bound, store_certificates
 from novikoff.bounds.tables import Bound
 from novikoff.context import Context
 from novikoff.datasets import Dataset
@@ -60,7 +60,7 @@ def run_bound(
     if vector is not None:
         with contextlib.suppress(DoesNotSeparateError):
             own = measure(question.rows(context, dataset), question.fit_bias, vector)
-            store_certificate(context, dataset.id, question, own)
+            store_certificates(context, dataset.id, [(question, own)])
     return context.database.load(Bound, bound.id)
 
 

@@ -1,5 +1,7 @@
 """Ask for a bound, search for it in a job, and keep the answer for all who ask again."""
 
+from collections.abc import Sequence
+
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, undefer
 
@@ -19,42 +21,43 @@ from novikoff.learning.margin.findings import Certificate
 def request_bound(context: Context, dataset_id: str, question: Question) -> Bound:
     """Give the question's bound, and queue a search if it has neither an answer nor a job."""
     with context.database.read() as session:
-        bound = _look_up(session, dataset_id, question)
+        (bound,) = _look_up(session, dataset_id, [question])
     if bound is None or not (bound.job_id or _usable(context, bound)):
         with context.database.write() as session:
-            bound = _find_or_add(session, dataset_id, question)
+            (bound,) = _find_or_add(session, dataset_id, [question])
             if not _usable(context, bound):
                 bound.certificate_blob = None
                 submit_unless_in_hand(context, session, SEARCH, bound)
     return bound
 
 
-def stored_certificate(context: Context, dataset_id: str, question: Question) -> Certificate | None:
+def stored_certificates(
+    context: Context, dataset_id: str, questions: Sequence[Question]
+) -> list[Certificate | None]:
     with context.database.read() as session:
-        return _usable(context, _look_up(session, dataset_id, question))
+        return [_usable(context, bound) for bound in _look_up(session, dataset_id, questions)]
 
 
-def store_certificate(
-    context: Context, dataset_id: str, question: Question, certificate: Certificate
-) -> Certificate:
-    """Keep the first answer that decides a question, and return what is kept."""
+def store_certificates(
+    context: Context, dataset_id: str, answers: Sequence[tuple[Question, Certificate]]
+) -> None:
+    """Keep the first answer that decides each question."""
     with context.database.write() as session:
-        bound = _find_or_add(session, dataset_id, question)
-        kept = _usable(context, bound)
-        if kept is not None and (kept.separable is not None or certificate.separable is None):
-            return kept
-        bound.certificate_blob = blobs.pack(certificate.to_dict(), compress=True)
-        bound.search_seconds = context.settings.verdict_seconds
-        bound.status, bound.error, bound.job_id = Status.SUCCEEDED, None, None
-    return certificate
+        found = _find_or_add(session, dataset_id, [question for question, _ in answers])
+        for bound, (_, certificate) in zip(found, answers, strict=True):
+            kept = _usable(context, bound)
+            if kept is None or (kept.separable is None and certificate.separable is not None):
+                bound.certificate_blob = blobs.pack(certificate.to_dict(), compress=True)
+                bound.search_seconds = context.settings.verdict_seconds
+                bound.status, bound.error, bound.job_id = Status.SUCCEEDED, None, None
 
 
 def _search(claim: Claim[Bound]) -> None:
     context, bound, question = claim.context, claim.row, claim.row.question()
     rows = question.rows(context, context.database.load(Dataset, bound.dataset_id))
-    certificate = search(context.settings, rows, question, claim.check)
+    certificate = search(context.settings.verdict_seconds, rows, question, claim.check)
     # A certificate is true whoever found it, so storing it needs no claim.
-    store_certificate(context, bound.dataset_id, question, certificate)
+    store_certificates(context, bound.dataset_id, [(question, certificate)])
 
 
 SEARCH = JobKind("bound", Bound, VERDICTS, _search, loading=[undefer(Bound.encoding_blob)])
@@ -70,16 +73,21 @@ def _usable(context: Context, bound: Bound | None) -> Certificate | None:
     return None if timed_out and more_time else certificate
 
 
-def _look_up(session: Session, dataset_id: str, question: Question) -> Bound | None:
-    query = sa.select(Bound).filter_by(dataset_id=dataset_id, fingerprint=question.fingerprint)
-    return session.scalar(query)
+def _look_up(
+    session: Session, dataset_id: str, questions: Sequence[Question]
+) -> list[Bound | None]:
+    wanted = [question.fingerprint for question in questions]
+    query = sa.select(Bound).filter_by(dataset_id=dataset_id).where(Bound.fingerprint.in_(wanted))
+    found = {bound.fingerprint: bound for bound in session.scalars(query)}
+    return list(map(found.get, wanted))
 
 
-def _find_or_add(session: Session, dataset_id: str, question: Question) -> Bound:
+def _find_or_add(session: Session, dataset_id: str, questions: Sequence[Question]) -> list[Bound]:
     """The dataset's lock makes writers take turns."""
     find(session, Dataset, dataset_id, with_for_update={"key_share": True})
-    bound = _look_up(session, dataset_id, question)
-    if bound is None:
+    added: dict[str, Bound] = {}
+
+    def add(question: Question) -> Bound:
         bound = Bound(
             id=new_id(),
             dataset_id=dataset_id,
@@ -88,5 +96,10 @@ def _find_or_add(session: Session, dataset_id: str, question: Question) -> Bound
             encoding_blob=question.encoding_blob,
             selection_blob=question.selection.pack(),
         )
-        session.add(bound)
-    return bound
+        # The classifiers of labels that the dataset lacks all ask the same question.
+        return added.setdefault(bound.fingerprint, bound)
+
+    known = _look_up(session, dataset_id, questions)
+    bounds = [bound or add(question) for bound, question in zip(known, questions, strict=True)]
+    session.add_all(added.values())
+    return bounds

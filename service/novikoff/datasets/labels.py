@@ -16,10 +16,11 @@ def label_text(label: Label) -> str:
 
 def code_of(labels: list[Label], wanted: Label) -> int | None:
     """Find a label by value. Python's `True == 1` does not count."""
-    for code, label in enumerate(labels):
-        if label == wanted and isinstance(label, bool) == isinstance(wanted, bool):
-            return code
-    return None
+    return _by_value(labels).get((wanted, isinstance(wanted, bool)))
+
+
+def _by_value(labels: list[Label]) -> dict[tuple[Label, bool], int]:
+    return {(label, isinstance(label, bool)): code for code, label in enumerate(labels)}
 
 
 def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
@@ -36,11 +37,11 @@ def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
         for text, places in theirs.items()
         if len(places) == len(ours.get(text, ())) == 1
     }
-    codes = []
+    codes, exact = [], _by_value(labels)
     for place, other in enumerate(others):
-        code = code_of(labels, other)
+        code = exact.get((other, isinstance(other, bool)))
         if code is None:
-            code = code_of(labels, label_text(other))
+            code = exact.get((label_text(other), False))
         codes.append(loose.get(place) if code is None else code)
     return codes
 

@@ -17,6 +17,8 @@ from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.flat import Flat
 
 MISSING_CATEGORY = "(missing)"
+# Numbers that differ by less than this share of their size, 256 roundings, count as the same.
+ROUNDING = 2.0**-44
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Encoding:
     scale: Floats | None = None
     detected: dict[str, Any] = field(default_factory=dict)
     """How the first file was read. Later files, which must line up with it, are read alike."""
+    levelled: list[int] = field(default_factory=list)
+    """The features that were not scaled up, since they vary only by rounding."""
+    matches_loosely: bool = False
+    """Whether another dataset's categories match as those of rows to predict do."""
 
     @classmethod
     def fit(
@@ -57,8 +63,16 @@ class Encoding:
 
     def standardizing(self, cells: Features) -> Self:
         """Also bring each feature of these training rows to mean 0 and deviation 1."""
-        centre, scale = _moments(_dense(self.apply(cells)))
-        return replace(self, centre=centre, scale=scale)
+        centre, scale, levelled = _moments(_dense(self.apply(cells)))
+        return replace(self, centre=centre, scale=scale, levelled=levelled)
+
+    @property
+    def met_rounding_noise(self) -> bool:
+        """Say whether a feature varied only by rounding. The runs of 0.1.0 scaled that up."""
+        if self.centre is None or self.scale is None:
+            return False
+        scaled_up = (self.scale != 1) & (self.scale <= ROUNDING * np.abs(self.centre))
+        return bool(self.levelled or scaled_up.any())
 
     @property
     def sparse(self) -> bool:
@@ -168,10 +182,25 @@ def _means(cells: Floats) -> tuple[Floats, list[int]]:
     return means, gaps
 
 
-def _moments(features: Floats) -> tuple[Floats, Floats]:
-    """Give each feature's mean and population deviation. A constant one is only centred."""
+def _moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
+    """Give each feature's mean and population deviation, and list those that are levelled.
+
+    A constant feature is only centred. So is one that is constant up to rounding, though a large
+    one is also divided by its size, which keeps its noise small.
+    """
     units = _units(features)
     scaled = features / units
     centre, scale = scaled.mean(axis=0) * units, scaled.std(axis=0) * units
+    spread, size = np.ptp(scaled, axis=0), np.abs(scaled[0])
     constant = (features == features[0]).all(axis=0)
-    return np.where(constant, features[0], centre), np.where(constant | (scale == 0), 1.0, scale)
+    close = np.flatnonzero(~constant & (spread <= ROUNDING * size)).tolist()
+    levelled = [feature for feature in close if not _are_exact(features[:, feature])]
+    centre, scale = np.where(constant, features[0], centre), np.where(constant, 0.0, scale)
+    centre[levelled] = features[0, levelled]
+    scale[levelled] = np.maximum(1.0, np.abs(centre[levelled]))
+    return centre, np.where(scale == 0, 1.0, scale), levelled
+
+
+def _are_exact(values: Floats) -> bool:
+    """Whole numbers, such as timestamps, have not been rounded however close they are."""
+    return bool(((values == np.floor(values)) & (np.abs(values) < 2**53)).all())

@@ -2,28 +2,24 @@
 
 import math
 import sys
-import time
 from collections.abc import Iterable
-from functools import cache
 
-from novikoff import bounds
-from novikoff.bounds import Question, SearchDiedError
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loss import loss_of
-from novikoff.learning.margin.certificate import separates
 from novikoff.learning.rules import rate_of
 from novikoff.learning.scores import choose
 from novikoff.learning.trace import oscillation
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.trace.theorem import covers
-from novikoff.runs import WITH_EVERYTHING, Classifier, EncodedRows, Run
+from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
 from novikoff.settings import Settings
 from novikoff.traces import Record, Trace, insert_steps
 from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
 from novikoff.training.preparing import copy_inherited_trace, load_rows
+from novikoff.training.verdicts import find_verdicts, find_verdicts_quickly
 
 # The rows of `trace_steps` commit with the run, so all its classifiers together get only as many
 # as this many full ones would.
@@ -33,7 +29,7 @@ SQL_TRACE_CLASSIFIERS = 5
 def _conclude(claim: Claim[Run]) -> None:
     if copy_inherited_trace(claim):
         rows = load_rows(claim)
-        _finish(claim, rows, [_verdict(claim, rows, one) for one in claim.row.classifiers])
+        _finish(claim, rows, find_verdicts(claim, rows))
 
 
 CONCLUDE = JobKind(
@@ -48,14 +44,9 @@ CONCLUDE = JobKind(
 
 def conclude_quickly(claim: Claim[Run], rows: EncodedRows) -> bool:
     """Conclude now if no verdict takes long, and say whether that was so."""
-    found, deadline = [], time.monotonic() + bounds.QUICK_SECONDS
-    for classifier in claim.row.classifiers:
-        verdict = _verdict(claim, rows, classifier, deadline)
-        if verdict.separable is None and not verdict.is_final:
-            return False
-        found.append(verdict)
-    _finish(claim, rows, found)
-    return True
+    if found := find_verdicts_quickly(claim, rows):
+        _finish(claim, rows, found)
+    return bool(found)
 
 
 def has_converged(run: Run) -> bool | None:
@@ -75,48 +66,6 @@ def end_run(run: Run, status: Status) -> None:
 def _all(answers: Iterable[bool | None]) -> bool | None:
     distinct = set(answers)
     return False if False in distinct else None if None in distinct else True
-
-
-def _verdict(
-    claim: Claim[Run],
-    rows: EncodedRows,
-    classifier: Classifier,
-    quick_deadline: float | None = None,
-) -> Verdict:
-    context, dataset = claim.context, rows.dataset
-    question = Question.of_run(claim.row, classifier, dataset)
-    signed, vector = rows.signed(classifier.label_code), classifier.predictor().vector
-
-    @cache
-    def own_weights_separate() -> bool:
-        return (
-            vector is not None
-            and bool(vector.any())
-            and separates(signed, question.fit_bias, vector)
-        )
-
-    certificate = bounds.stored_certificate(context, dataset.id, question)
-    is_final = certificate is not None
-    if certificate is None:
-        if quick_deadline is not None:
-            certificate = bounds.search_quickly(signed, question, quick_deadline)
-            is_final = certificate is not None and certificate.complete
-        elif not own_weights_separate():
-            claim.check()
-            try:
-                certificate = bounds.search(context.settings, signed, question, claim.check)
-            except SearchDiedError as error:
-                # Nothing is stored, so that asking for the bound searches anew.
-                return Verdict(None, None, is_final=True, obstacle=error.detail)
-            is_final = True
-        if certificate is not None and is_final:
-            certificate = bounds.store_certificate(context, dataset.id, question, certificate)
-    separable = certificate.separable if certificate else None
-    if separable is None and own_weights_separate():
-        separable = True
-    return Verdict(
-        separable, certificate and certificate.renumbered(rows.selection.numbers), is_final
-    )
 
 
 def _finish(claim: Claim[Run], rows: EncodedRows, verdicts: list[Verdict]) -> None:

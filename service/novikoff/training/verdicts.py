@@ -1,0 +1,114 @@
+"""Decide for each classifier of a run whether its label is separable. They share one budget."""
+
+import time
+from collections.abc import Iterator
+from functools import cached_property
+
+from novikoff import bounds
+from novikoff.bounds import Question, SearchDiedError
+from novikoff.jobs.model import Claim
+from novikoff.learning.margin.certificate import separates
+from novikoff.learning.margin.findings import Certificate
+from novikoff.runs import Classifier, EncodedRows, Run
+from novikoff.training.explanations import Verdict
+
+# What has been found is stored this often: a transaction takes longer than a small search.
+_SAVE_SECONDS = 0.25
+_OUT_OF_TIME = (
+    "the run's time for verdicts went on its other labels (NOVIKOFF_VERDICT_SECONDS). Ask for this "
+    "classifier's bound, which gets a search of its own."
+)
+
+
+def find_verdicts(claim: Claim[Run], rows: EncodedRows) -> list[Verdict]:
+    count, cases = len(claim.row.classifiers), _Cases(claim, rows)
+    deadline = time.monotonic() + claim.context.settings.verdict_seconds
+    return [case.search(deadline, to_come=count - number) for number, case in enumerate(cases, 1)]
+
+
+def find_verdicts_quickly(claim: Claim[Run], rows: EncodedRows) -> list[Verdict] | None:
+    """Give None unless all of them take next to no time."""
+    found, cases = [], _Cases(claim, rows)
+    deadline = time.monotonic() + bounds.QUICK_SECONDS
+    for case in cases:
+        found.append(verdict := case.search_quickly(deadline))
+        if verdict.separable is None and not verdict.is_final:
+            cases.save()
+            return None
+    return found
+
+
+class _Cases:
+    """Goes through a run's classifiers, and stores what is found about them."""
+
+    def __init__(self, claim: Claim[Run], rows: EncodedRows) -> None:
+        self.claim, self.rows = claim, rows
+        self.unsaved: list[tuple[Question, Certificate]] = []
+
+    def __iter__(self) -> Iterator["_Case"]:
+        run, dataset = self.claim.row, self.rows.dataset
+        questions = Question.each_of_run(run, dataset)
+        stored = bounds.stored_certificates(self.claim.context, dataset.id, questions)
+        saved = time.monotonic()
+        for known in zip(run.classifiers, questions, stored, strict=True):
+            if time.monotonic() - saved > _SAVE_SECONDS:
+                self.save()
+                self.claim.check()
+                saved = time.monotonic()
+            yield _Case(self, *known)
+        self.save()
+
+    def save(self) -> None:
+        if self.unsaved:
+            bounds.store_certificates(self.claim.context, self.rows.dataset.id, self.unsaved)
+            self.unsaved = []
+
+
+class _Case:
+    """One classifier's label against the rest."""
+
+    def __init__(
+        self, cases: _Cases, classifier: Classifier, question: Question, stored: Certificate | None
+    ) -> None:
+        self._cases, self._classifier = cases, classifier
+        self._question, self._stored = question, stored
+        self._signed = cases.rows.signed(classifier.label_code)
+
+    def search_quickly(self, deadline: float) -> Verdict:
+        if self._stored:
+            return self._verdict(self._stored, is_final=True)
+        found = bounds.search_quickly(self._signed, self._question, deadline)
+        if found and found.complete:
+            self._cases.unsaved.append((self._question, found))
+        return self._verdict(found, is_final=bool(found and found.complete))
+
+    def search(self, deadline: float, to_come: int) -> Verdict:
+        if self._stored or self._own_weights_separate:
+            return self._verdict(self._stored, is_final=True)
+        claim, seconds = self._cases.claim, deadline - time.monotonic()
+        is_alone = len(claim.row.classifiers) == 1
+        if seconds <= 0 and not is_alone:
+            return Verdict(None, None, is_final=True, obstacle=_OUT_OF_TIME)
+        try:
+            found = bounds.search(seconds, self._signed, self._question, claim.check, to_come)
+        except SearchDiedError as error:
+            # Nothing is stored, so that asking for the bound searches anew.
+            return Verdict(None, None, is_final=True, obstacle=error.detail)
+        # Nor is a search that had only part of the time, and might have found more with all of it.
+        if is_alone or found.complete:
+            self._cases.unsaved.append((self._question, found))
+        return self._verdict(found, is_final=True)
+
+    def _verdict(self, certificate: Certificate | None, is_final: bool) -> Verdict:
+        separable = certificate.separable if certificate else None
+        if separable is None and self._own_weights_separate:
+            separable = True
+        numbers = self._cases.rows.selection.numbers
+        return Verdict(separable, certificate and certificate.renumbered(numbers), is_final)
+
+    @cached_property
+    def _own_weights_separate(self) -> bool:
+        vector = self._classifier.predictor().vector
+        if vector is None or not vector.any():
+            return False
+        return separates(self._signed, self._question.fit_bias, vector)
