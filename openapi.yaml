@@ -70,6 +70,17 @@ paths:
           type: string
         required: false
       - in: query
+        name: missing_values
+        description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
+          empty, only an empty cell is missing.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
         name: skip_lines
         description: Lines above the table.
         schema:
@@ -1530,6 +1541,17 @@ paths:
           type: string
         required: false
       - in: query
+        name: missing_values
+        description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
+          empty, only an empty cell is missing.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
         name: skip_lines
         description: Lines above the table.
         schema:
@@ -1569,6 +1591,12 @@ paths:
           - reject
         required: false
       - in: query
+        name: strict
+        description: Refuse rows that hold an unknown category or a missing cell.
+        schema:
+          type: boolean
+        required: false
+      - in: query
         name: output
         description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
         schema:
@@ -1597,10 +1625,16 @@ paths:
                 distances:
                 - - 3.5355
                 - - -1.4142
+                warnings: []
             application/x-npy:
               schema:
                 type: string
                 format: binary
+          headers:
+            Novikoff-Warnings:
+              description: On a .npy answer, the first `warnings` as a JSON array, if there are any.
+              schema:
+                type: string
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -1917,6 +1951,17 @@ paths:
           type: string
         required: false
       - in: query
+        name: missing_values
+        description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
+          empty, only an empty cell is missing.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
         name: skip_lines
         description: Lines above the table.
         schema:
@@ -1956,6 +2001,12 @@ paths:
           - reject
         required: false
       - in: query
+        name: strict
+        description: Refuse rows that hold an unknown category or a missing cell.
+        schema:
+          type: boolean
+        required: false
+      - in: query
         name: output
         description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
         schema:
@@ -1991,6 +2042,10 @@ paths:
               description: As `version`.
               schema:
                 type: integer
+            Novikoff-Warnings:
+              description: On a .npy answer, the first `warnings` as a JSON array, if there are any.
+              schema:
+                type: string
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -2137,7 +2192,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Describe a model's tensors
+      summary: Describe a model's tensors and columns
       tags:
       - inference
       operationId: get_model_metadata
@@ -2163,7 +2218,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
-      summary: Describe a model's tensors
+      summary: Describe a model's tensors and columns
       tags:
       - inference
       operationId: get_version_metadata
@@ -2682,11 +2737,25 @@ components:
       type: object
       properties:
         features:
+          description: Rows, as arrays or as objects by column name. Strings and booleans are categories,
+            and null is a missing cell.
           type: array
           items:
-            type: array
-            items:
-              type: number
+            anyOf:
+            - type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            - type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
         labels:
           description: 'One per row: all strings, all numbers or all booleans.'
           type: array
@@ -4391,10 +4460,16 @@ components:
               type:
               - number
               - 'null'
+        warnings:
+          type: array
+          description: One for each column that held unknown categories or gaps.
+          items:
+            type: string
       required:
       - distances
       - labels
       - scores
+      - warnings
       additionalProperties: true
     ModelVersion:
       type: object
@@ -4517,6 +4592,11 @@ components:
               type:
               - number
               - 'null'
+        warnings:
+          type: array
+          description: One for each column that held unknown categories or gaps.
+          items:
+            type: string
         version:
           type: integer
           description: The version that gave this answer.
@@ -4528,6 +4608,7 @@ components:
       - run_id
       - scores
       - version
+      - warnings
       additionalProperties: true
     ServerMetadata:
       type: object
@@ -4585,6 +4666,22 @@ components:
       - name
       - shape
       additionalProperties: true
+    InputColumn:
+      type: object
+      properties:
+        name:
+          type: string
+        categories:
+          type:
+          - array
+          - 'null'
+          description: Null for a column of numbers.
+          items:
+            type: string
+      required:
+      - categories
+      - name
+      additionalProperties: true
     ModelMetadata:
       type: object
       properties:
@@ -4605,7 +4702,15 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/TensorMetadata'
+        columns:
+          type:
+          - array
+          - 'null'
+          description: Those of `features`, in order. Null past 10,000 unnamed ones.
+          items:
+            $ref: '#/components/schemas/InputColumn'
       required:
+      - columns
       - inputs
       - name
       - outputs
@@ -4662,21 +4767,23 @@ components:
           additionalProperties: {}
         data:
           default: null
-          description: Flat, or row by row.
+          description: Flat, or row by row. Null is a missing cell.
           anyOf:
           - type: array
             items:
               anyOf:
               - type:
-                - string
                 - number
+                - string
                 - boolean
+                - 'null'
               - type: array
                 items:
                   type:
-                  - string
                   - number
+                  - string
                   - boolean
+                  - 'null'
           - type: 'null'
       required:
       - datatype
@@ -4721,7 +4828,8 @@ components:
           - object
           - 'null'
           default: null
-          description: '`binary_data_output` asks for all outputs in binary. Others are ignored.'
+          description: '`binary_data_output` asks for all outputs in binary. `strict` refuses rows that
+            hold an unknown category or a missing cell. Others are ignored.'
           additionalProperties: {}
         inputs:
           minItems: 1
@@ -4774,6 +4882,10 @@ components:
           type: string
         id:
           type: string
+        parameters:
+          description: '`warnings` names unknown categories and gaps.'
+          type: object
+          additionalProperties: true
         outputs:
           type: array
           items:

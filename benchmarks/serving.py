@@ -39,7 +39,7 @@ def _one_row(rows: Floats, url: str, mlflow: str, mlserver: str) -> Iterator[Res
         first, second = _json(mlflow, {"inputs": row.tolist()}), _tensor(mlserver, row)
         agree(ours.send().json()["labels"], first.send().json()["predictions"], _labels(second))
     rates = _rates(ours, first, second)
-    yield _result("Predict one row", rates[0], rates[1], "MLflow", 3)
+    yield _result("Predict one row", rates[0], rates[1], "MLflow", 4)
     yield _result("Predict one row", rates[0], rates[2], "MLServer", 2)
 
 

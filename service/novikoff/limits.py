@@ -21,6 +21,8 @@ class Limits:
     materialized_steps: int = 1_000_000
     materialized_weights: int = 50_000_000
     """What one request may write into `trace_steps`: rows, and weights in all of them."""
+    scores: int = 1_000_000_000
+    """Rows times classifiers in one prediction."""
     exported_numbers: int = 20_000_000
     """Weights and support cells in one exported model."""
     queued_runs: int = 10_000
@@ -28,3 +30,5 @@ class Limits:
     held_requests: int = 256
     """Requests that one API process holds open: those that wait for work, and streams."""
     wait_seconds: int = 60
+    stall_seconds: int = 60
+    """How long a client may keep a request waiting for more of its body, or to read on."""

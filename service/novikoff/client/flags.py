@@ -67,6 +67,7 @@ UPLOAD = [
     _flag("categorical", list, "Columns of numbers that are categories."),
     _flag("one_label", bool, "Take rows that all have one label, to continue a run on."),
     _flag("missing", str, "What to do with missing cells: mean, drop or reject."),
+    _flag("missing_values", list, "The spellings of a missing cell, in place of NA and the like."),
     _flag("encoding", str, "The character set; by default UTF-8."),
     _flag("format", str, "The file's format. By default it is detected, as are the next six."),
     _flag("header", bool, "Whether the first row names the columns."),

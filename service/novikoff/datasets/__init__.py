@@ -10,7 +10,7 @@ from novikoff.datasets.labels import (
     positive_codes,
 )
 from novikoff.datasets.routes import ROUTES
-from novikoff.datasets.schemas import EXAMPLE, FileQuery, JsonDataset, NewDataset
+from novikoff.datasets.schemas import EXAMPLE, NAMED_FEATURES, FileQuery, JsonDataset, NewDataset
 from novikoff.datasets.selection import ALL_ROWS, Selection
 from novikoff.datasets.storing import (
     before_delete,

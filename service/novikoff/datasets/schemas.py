@@ -13,7 +13,7 @@ from novikoff.ingest import options
 from novikoff.learning.params import Label
 from novikoff.web.fields import (
     LABEL,
-    NUMBERS,
+    ROW,
     CommaList,
     QueryFlag,
     QueryWhole,
@@ -42,7 +42,12 @@ class JsonDataset:
 
 
 class NewDataset(Body):
-    features = Undecoded({"type": "array", "items": NUMBERS}, required=True)
+    features = Undecoded(
+        {"type": "array", "items": ROW},
+        "Rows, as arrays or as objects by column name. Strings and booleans are categories, and "
+        "null is a missing cell.",
+        required=True,
+    )
     labels = Undecoded(
         {"type": "array", "items": LABEL},
         "One per row: all strings, all numbers or all booleans.",
@@ -70,6 +75,10 @@ class FileQuery(Strict):
     decimal = Text("The decimal mark.", choices=options.DECIMALS)
     encoding = Text("The character set, if it is not UTF-8.")
     sheet = Text("The sheet of a workbook.")
+    missing_values = CommaList(
+        "The spellings of a missing cell, in place of the usual ones such as NA. If it is empty, "
+        "only an empty cell is missing."
+    )
     skip_lines = QueryWhole("Lines above the table.", least=0)
     index_base = QueryWhole("The index of the first feature in a LIBSVM file.", choices=(0, 1))
 

@@ -1,6 +1,6 @@
 """Measure a run on selected rows of a dataset, which are encoded as the run's own were."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -73,7 +73,7 @@ class Measurement:
         dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
         self._classes = _Classes.of(self._run, self._unseen)
-        encoding = model.encoding
+        encoding = replace(model.encoding, matches_loosely=True)
         if model.columns.keeps_extra and not encoding.names:
             encoding = widened(encoding, dataset)
         labels = [*model.labels, *self._unseen]

@@ -11,7 +11,6 @@ SHEET_ERRORS = frozenset(
 )
 MISSING_MARKS = SHEET_ERRORS | {"", "?", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "\\N"}
 DASHES = frozenset({"-", "--", "\u2013", "\u2014"})
-NAN_MARKS = frozenset({"NaN", "nan", "NAN", "-nan", "-NaN"})
 LABEL_NAMES = ("label", "class", "target", "y")
 
 _MINUS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
@@ -20,6 +19,7 @@ _CURRENCY = r"(?:[$€£¥₹]\s?)?"
 _NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
 _ACCOUNTING_ZERO = re.compile(r"[$€£¥₹]\s*+-|-\s*+[$€£¥₹]")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+_ZERO_PADDED = re.compile(r"\s*+0[0-9]")
 _AMBIGUOUS = re.compile(r"[^0-9.,]*+[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*+")
 
 
@@ -79,6 +79,10 @@ def is_number(cell: str) -> bool:
     return read_number(cell, ".") is not None or read_number(cell, ",") is not None
 
 
+def is_nan(cell: str) -> bool:
+    return cell.lower() in ("nan", "-nan")
+
+
 def is_finite_float(text: str) -> bool:
     try:
         return math.isfinite(float(text))
@@ -95,6 +99,10 @@ def shortest_form(cell: str) -> str | None:
     if _PLAIN.fullmatch(cell) and abs(float(cell)) < 2**53:
         return number_text(float(cell) + 0.0)
     return None
+
+
+def is_zero_padded(cell: str) -> bool:
+    return _ZERO_PADDED.match(cell) is not None
 
 
 def is_ambiguous(cell: str) -> bool:

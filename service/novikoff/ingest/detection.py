@@ -23,10 +23,19 @@ _UNREAD = {
     b"BZh91AY": "packed with bzip2. Unpack it, or pack it with gzip",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
     b"\x1f\x8b": "gzipped twice. Unpack it once",
+    b"SQLite format 3\0": "an SQLite database. Export the table as CSV",
+    b"ARROW1\0": "an Arrow or Feather file. Save it as Parquet or CSV",
+    b"\x89HDF": "an HDF5 file. Save the table as CSV, Parquet or .npz",
     b"%PDF-": "a PDF document. Send the table as CSV or .xlsx",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with `git lfs pull`",
 }
-_WEB_PAGE = re.compile(r"\s*+<(?:!doctype|html|\?xml)", re.IGNORECASE)
+# PNG, JPEG, GIF, TIFF, WebP, BMP, and HEIC or AVIF.
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp(?:hei|avi|mif)",
+    re.DOTALL,
+)
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_WEB_PAGE = re.compile(r"\s*+<(?:!doctype|html|\?xml|svg\b)", re.IGNORECASE)
 
 
 def detect_format(file: IO[bytes], file_name: str | None, context: ReadContext) -> str:
@@ -48,8 +57,22 @@ def detect_format(file: IO[bytes], file_name: str | None, context: ReadContext) 
     for magic, what in _UNREAD.items():
         if start.startswith(magic):
             raise InvalidError(f"The file is {what}.")
+    if _PICTURE.match(start):
+        raise InvalidError("The file is a picture. Send a table, such as CSV or .xlsx.")
+    if context.options.encoding is None and _is_binary(peek(file, 1024)):
+        raise InvalidError(
+            "The file is binary, and in none of the formats that are read. Send a table, such as "
+            "CSV or .xlsx. If it is UTF-16 text, say so with `encoding`."
+        )
     with decoded(file, context.options.encoding) as text:
         return _text_format(text.read(MIB), (file_name or "").lower().removesuffix(".gz"))
+
+
+def _is_binary(start: bytes) -> bool:
+    """Text may have one control character as its delimiter, but not many different ones."""
+    return len(set(_CONTROL.findall(start))) > 3 and not start.startswith(
+        (b"\xff\xfe", b"\xfe\xff")
+    )
 
 
 def _text_format(head: str, file_name: str) -> str:

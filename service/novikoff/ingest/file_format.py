@@ -6,7 +6,6 @@ from typing import IO
 
 import msgspec
 
-from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns
@@ -24,11 +23,6 @@ class ReadContext:
     limits: Limits
     trained: Columns | None = None
     """The features of the run, if the file holds rows to predict."""
-
-    @property
-    def has_marks_as_categories(self) -> bool:
-        """An ARFF file can declare a category such as NA."""
-        return bool(self.trained and self.trained.all_categories & (MISSING_MARKS | NAN_MARKS))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A file's columns as they were read, before any is given a meaning."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, listed, quoted
-from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS, bare
+from novikoff.ingest.cell_text import bare, is_nan
 from novikoff.ingest.table import Detected
 from novikoff.learning.arrays import Floats, Integers
 
@@ -31,6 +31,8 @@ class Numbers:
     """The decimal mark that some cell could only be read with."""
     unsure: bool = False
     """Whether every cell with a mark was one like 1.234."""
+    spellings: Collection[str] = ()
+    """The distinct cells as they were written, if they are few."""
 
     def take(self, rows: Mask) -> "Numbers":
         return replace(self, values=self.values[rows], missing=self.missing[rows])
@@ -45,31 +47,28 @@ class Texts:
     padded: bool = False
     """Whether one value was written both with and without spaces around it."""
     literal: bool = False
-    """Whether NA and NaN are words like any other."""
+    """Whether NaN is a word like any other."""
 
     @classmethod
-    def of(
-        cls,
-        spellings: Sequence[str],
-        codes: Integers,
-        booleans: bool = False,
-        literal: bool = False,
-    ) -> Self:
-        """Merge spellings that differ by padding or quotes, and make every missing mark empty."""
+    def of(cls, spellings: Sequence[str], codes: Integers, booleans: bool = False) -> Self:
+        """Merge spellings that differ by padding or quotes. An empty cell is missing."""
         places: dict[str, int] = {}
-        marks = () if literal else MISSING_MARKS
-        cells = ("" if cell in marks else cell for cell in map(bare, spellings))
+        cells = map(bare, spellings)
         merged = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int64)
         filled = [cell.strip() for cell in spellings if cell.strip()]
-        return cls(list(places), merged[codes], booleans, len(set(filled)) < len(filled), literal)
+        return cls(list(places), merged[codes], booleans, len(set(filled)) < len(filled))
 
     def respelled(self, spellings: Sequence[str]) -> "Texts":
         """`spellings` has one for each of `distinct`."""
-        merged = Texts.of(spellings, self.codes, self.booleans, self.literal)
-        return replace(merged, padded=self.padded)
+        merged = Texts.of(spellings, self.codes)
+        return replace(self, distinct=merged.distinct, codes=merged.codes)
+
+    def emptied(self, is_gap: Callable[[str], bool]) -> "Texts":
+        spellings = ["" if is_gap(cell) else cell for cell in self.distinct]
+        return self if spellings == self.distinct else self.respelled(spellings)
 
     def is_nan(self, cell: str) -> bool:
-        return cell in NAN_MARKS and not self.literal
+        return is_nan(cell) and not self.literal
 
     @property
     def missing(self) -> Mask:

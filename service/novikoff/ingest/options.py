@@ -1,8 +1,10 @@
 """What a caller may say about a file. Whatever is left as None is detected."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from novikoff.errors import InvalidError
+from novikoff.ingest.gaps import Gaps
 
 FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
 """The modules of `formats`. Of two text formats that match a file, the later one reads it."""
@@ -28,6 +30,8 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     missing: str | None = None
+    missing_values: list[str] | None = None
+    """The spellings of a gap, in place of the usual ones."""
     categorical: list[str] | None = None
     sheet: str | None = None
     one_label: bool | None = None
@@ -36,6 +40,10 @@ class ReadOptions:
     """How many lines stand above the table."""
     index_base: int | None = None
     """The index of the first feature in a LIBSVM file."""
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        return Gaps(self.missing_values)
 
     def naming_columns(self) -> list[str]:
         """Those of the options that choose columns which are set."""

@@ -10,11 +10,12 @@ from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.label_column import named_label
+from novikoff.ingest.columns.missing import with_gaps
 from novikoff.ingest.columns.roles import is_empty
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns, category_code
+from novikoff.ingest.table import Cells, Columns
 from novikoff.ingest.training_table import stacked
 from novikoff.learning.arrays import Floats
 from novikoff.limits import Limits
@@ -26,7 +27,7 @@ def dense_rows(grid: Grid, options: ReadOptions, columns: Columns, limits: Limit
         options = replace(options, missing="mean")
     sources = _by_name(grid, columns) or _by_position(grid, options, columns)
     numeric = [column for at, column in enumerate(sources) if at not in columns.categories]
-    grid = values.with_gaps(grid, numeric, options)
+    grid = with_gaps(grid, numeric, [sources[at] for at in columns.categories], options)
     grid = with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
     cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
     return csr_array(cells) if columns.sparse else cells
@@ -91,26 +92,12 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
     label = grid.label if label is None else label
     unwanted = grid.find_all(options.drop, "drop") | {label}
     present = [column for column in range(len(grid.columns)) if column not in unwanted]
-    trained_width = columns.detected.get("n_columns", columns.count + 1)
-    trained_label = columns.detected.get("label_index", columns.count)
-    left_out = set(columns.detected.get("drop_indices", ()))
-
-    # The file may lack the training file's label, the columns left out of it, or both.
-    readings: set[tuple[int, ...]] = set()
-    may_have_label = label is None
-    while not readings:
-        for absent in (set(), {trained_label}, left_out, left_out | {trained_label}):
-            layout = [column for column in range(trained_width) if column not in absent]
-            if len(layout) == len(present) and (may_have_label or trained_label in absent):
-                pairs = zip(present, layout, strict=True)
-                readings.add(
-                    tuple(c for c, at in pairs if at != trained_label and at not in left_out)
-                )
+    while not (readings := columns.feature_places(len(present), may_have_label=label is None)):
         if not present or not is_empty(grid.columns[present[-1]]):
             break
         present.pop()
     if len(readings) == 1:
-        return list(readings.pop())
+        return [present[place] for place in readings.pop()]
     if readings:
         raise InvalidError(
             f"The file has {counted(len(grid.columns), 'column')} for "
@@ -132,7 +119,7 @@ def _feature(
         feature = values.numbers(grid, column, options)
     else:
         cells = values.texts(grid, column, options)
-        feature = np.array([category_code(c, codes) for c in cells.distinct], float)[cells.codes]
+        feature = np.array(list(map(codes.code, cells.distinct)), float)[cells.codes]
     if (missing := np.isnan(feature)).any():
         if options.missing in ("reject", "drop"):
             complaint = (

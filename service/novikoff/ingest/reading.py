@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import IO
 
+import numpy as np
+
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.bodies.json_dataset import read_dataset
 from novikoff.ingest.bodies.json_rows import read_rows
 from novikoff.ingest.bodies.json_values import decode_value
+from novikoff.ingest.columns.missing import with_marked_gaps
 from novikoff.ingest.compression import unpacked
 from novikoff.ingest.detection import READERS, detect_format
 from novikoff.ingest.file_format import BinaryFormat, Content, ReadContext, RequestFields
@@ -39,6 +42,8 @@ def read_file_rows(
     file: IO[bytes], file_name: str | None, options: ReadOptions, columns: Columns, limits: Limits
 ) -> Cells:
     """One row for each row of the file. Sparse columns give sparse cells, dense ones dense."""
+    if options.missing_values is None:
+        options = replace(options, missing_values=columns.detected.get("missing_values"))
     content, _ = _read(file, file_name, ReadContext(options, limits, columns))
     if isinstance(content, Grid):
         return dense_rows(content, options, columns, limits)
@@ -62,10 +67,25 @@ def _read(file: IO[bytes], file_name: str | None, context: ReadContext) -> tuple
         reader = READERS[name]
         detected = Detected(format=name, gzip=plain is not file)
         if isinstance(reader, BinaryFormat):
-            return reader.read(plain, context), detected
-        detected["encoding"] = options.encoding or "utf-8"
-        with decoded(plain, options.encoding) as text:
-            return reader.read(text, context), detected
+            content = reader.read(plain, context)
+        else:
+            detected["encoding"] = options.encoding or "utf-8"
+            with decoded(plain, options.encoding) as text:
+                content = reader.read(text, context)
+    if options.missing_values is not None:
+        detected["missing_values"] = sorted(options.gaps.spellings - {""})
+    if isinstance(content, Grid):
+        known = context.trained.all_categories if context.trained else ()
+        return with_marked_gaps(content, options.gaps, known), detected
+    if isinstance(content, SparseGrid):
+        if np.isin(content.cells.data, options.gaps.numbers).any():
+            raise InvalidError(
+                "missing_values names a number that this sparse file holds, but sparse data can "
+                "have no gaps. Send it as a dense table.",
+                field="missing_values",
+            )
+        return replace(content, labels=with_marked_gaps(content.labels, options.gaps)), detected
+    return content, detected
 
 
 def _check_options(options: ReadOptions) -> None:
@@ -81,6 +101,12 @@ def _check_options(options: ReadOptions) -> None:
 
 def _request_dataset(fields: RequestFields, options: ReadOptions, limits: Limits) -> Table:
     options.refuse_columns('a file of "features" and "labels"')
+    if options.missing_values is not None:
+        raise InvalidError(
+            'missing_values does not apply to a file of "features" and "labels", in which a gap '
+            "is null. Leave it out.",
+            field="missing_values",
+        )
     features, labels, names = fields["features"], fields["labels"], _feature_names(fields)
     table = read_dataset(features, labels, names, limits, bool(options.one_label))
     if unused := sorted(fields.keys() - {"features", "labels", "feature_names", "name"}):

@@ -1,7 +1,5 @@
 """What every reader produces, and what it must know to read rows for a trained run."""
 
-import math
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +7,8 @@ from typing import Any, TypeAlias, TypedDict
 
 from scipy.sparse import csr_array
 
-from novikoff.ingest.cell_text import MISSING_MARKS, NAN_MARKS, bare, shortest_form
+from novikoff.ingest.categories import CategoryCodes
+from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.params import Label
 
@@ -20,9 +19,6 @@ Dense cells are in C order. NaN is a missing cell, and a category column holds p
 of categories, or UNSEEN. Sparse cells are float64 with sorted indices and no duplicates, and have
 neither categories nor missing cells.
 """
-
-UNSEEN = -1.0
-"""A category that the training data did not have."""
 
 
 class Detected(TypedDict, total=False):
@@ -44,6 +40,7 @@ class Detected(TypedDict, total=False):
     drop: list[str]
     categorical: list[str]
     missing: str
+    missing_values: list[str]
     missing_cells: int
     nan_is_missing: bool
     n_columns: int
@@ -100,44 +97,33 @@ class Columns:
             return int(digits) if int(digits) < self.count else None
         return None
 
+    def feature_places(self, width: int, may_have_label: bool = True) -> set[tuple[int, ...]]:
+        """Each way in which a row of `width` cells can hold the features.
+
+        It may lack the training file's label, the columns left out of it, or both.
+        """
+        label = self.detected.get("label_index", self.count)
+        left_out = set(self.detected.get("drop_indices", ()))
+        trained_width = self.detected.get("n_columns", self.count + 1)
+        unused, readings = left_out | {label}, set()
+        for absent in (set(), {label}, left_out, unused):
+            if trained_width - len(absent) == width and (may_have_label or label in absent):
+                layout = (column for column in range(trained_width) if column not in absent)
+                readings.add(tuple(at for at, column in enumerate(layout) if column not in unused))
+        return readings
+
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names or ())}
 
     @cached_property
-    def category_codes(self) -> dict[int, dict[str, int]]:
-        return {position: _codes(listed) for position, listed in self.categories.items()}
+    def gaps(self) -> Gaps:
+        return Gaps(self.detected.get("missing_values"))
+
+    @cached_property
+    def category_codes(self) -> dict[int, CategoryCodes]:
+        return {at: CategoryCodes(listed, self.gaps) for at, listed in self.categories.items()}
 
     @cached_property
     def all_categories(self) -> frozenset[str]:
         return frozenset(category for listed in self.categories.values() for category in listed)
-
-
-def category_code(cell: str, codes: dict[str, int]) -> float:
-    """
-    >>> [category_code(cell, {"1": 0, "red": 1}) for cell in (" red", "1.0", "blue", "?")]
-    [1, 0, -1.0, nan]
-    """
-    cell = bare(cell)
-    if cell in codes:
-        return codes[cell]
-    if cell in MISSING_MARKS or cell in NAN_MARKS:
-        return math.nan
-    if form := shortest_form(cell):
-        return codes.get(form, UNSEEN)
-    if cell.lower() in ("true", "false"):
-        spellings = (cell.lower(), cell.title(), cell.upper())
-        return next((codes[spelling] for spelling in spellings if spelling in codes), UNSEEN)
-    return UNSEEN
-
-
-def _codes(categories: list[str]) -> dict[str, int]:
-    """A number also goes by its shortest form, unless two categories share that.
-
-    >>> _codes(["01", "3.10", "3.100"])
-    {'1': 0, '01': 0, '3.10': 1, '3.100': 2}
-    """
-    forms = list(map(shortest_form, categories))
-    shared = Counter(forms)
-    aliases = {form: code for code, form in enumerate(forms) if form and shared[form] == 1}
-    return aliases | {category: code for code, category in enumerate(categories)}

@@ -9,17 +9,23 @@ from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
-from novikoff.ingest.columns.label_column import choose_label, has_number_labels, read_labels
+from novikoff.ingest.columns.label_column import choose_label
+from novikoff.ingest.columns.label_values import has_number_labels, read_labels
+from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
 from novikoff.ingest.columns.roles import Role, is_empty, role_of
-from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid
+from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table
-from novikoff.learning.arrays import Floats
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
-_ADVICE = ", leave it empty if it is missing, or name the column in `categorical` or `drop`"
+_ADVICE = (
+    ", leave it empty or list it in `missing_values` if it is missing, or name the column in "
+    "`categorical` or `drop`"
+)
 
 
 def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
@@ -30,14 +36,15 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     dropped = grid.find_all(options.drop, "drop")
     label = choose_label(grid, options, dropped)
     numeric = [label] if has_number_labels(grid, label, options) else []
-    grid = values.with_gaps(grid, numeric, options)
+    grid = with_gaps(grid, numeric, {label} - {*numeric}, options)
     labelled = _labelled_rows(grid, label, options)
     if not labelled.all():
         grid = grid.take(labelled)
     roles = _feature_roles(grid, label, dropped, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
-    grid = with_decimal(values.with_gaps(grid, numeric, options), numeric, options)
+    worded = [column for column, role in roles.items() if role is Role.CATEGORIES]
+    grid = with_decimal(with_gaps(grid, numeric, worded, options), numeric, options)
     warn_of_points(grid, numeric)
     grid, missing_cells = _settle_missing(grid, list(roles), options)
 
@@ -46,6 +53,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     for position, (column, role) in enumerate(roles.items()):
         if role is Role.NUMBERS:
             features.append(values.numbers(grid, column, options, _ADVICE))
+            values.warn_of_merges(grid, column)
         else:
             categories[position], codes = values.categories(values.texts(grid, column, options))
             features.append(codes)
@@ -54,7 +62,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
                     f"Some categories of {grid.title(column)} differ only by case. They are kept "
                     "apart."
                 )
-    labels, label_codes = read_labels(grid, label, options, limits)
+    labels, label_codes = _labels(grid, label, options, limits, not labelled.all())
     names = _feature_names(grid, list(roles))
 
     left_out = [c for c in range(len(grid.columns)) if c != label and c not in roles]
@@ -64,7 +72,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
         "label_column": (grid.names[label] or None) if grid.names else None,
         "label_index": label,
         "drop": [str(grid.key(column)) for column in left_out],
-        "categorical": [str(grid.key(c)) for c, role in roles.items() if role is Role.CATEGORIES],
+        "categorical": [str(grid.key(c)) for c in worded],
         "missing": options.missing or "mean",
         "missing_cells": missing_cells,
         "nan_is_missing": options.missing is not None,
@@ -79,10 +87,12 @@ def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Ta
     grid, cells = sparse.labels, sparse.cells
     if cells.shape[1] == 0:
         raise InvalidError("No row of the file has a feature. Give at least one.")
+    if not has_number_labels(grid, 0, options):
+        grid = with_gaps(grid, [], [0], options)
     labelled = _labelled_rows(grid, 0, options)
     if not labelled.all():
         grid, cells = grid.take(labelled), cells[labelled]
-    labels, codes = read_labels(grid, 0, options, limits)
+    labels, codes = _labels(grid, 0, options, limits, not labelled.all())
     return Table(cells, sparse.names, labels, codes, grid.lines, grid.detected, grid.warnings)
 
 
@@ -98,18 +108,33 @@ def stacked(features: list[Floats]) -> Floats:
 
 
 def _labelled_rows(grid: Grid, label: int, options: ReadOptions) -> Mask:
-    unlabelled = values.absent(grid, label, options)
+    unlabelled = absent(grid, label, options)
     if unlabelled.all():
         raise InvalidError(
             f"No row has a label in {grid.title(label)}. Fill it in, or name another column with "
-            "`label_column` or `label_index`.",
+            f"`label_column` or `label_index`. {MARKS_ADVICE}",
             column=grid.key(label),
         )
     if unlabelled.any():
         if options.missing == "reject":
-            raise grid.fault(unlabelled, label, "has no label, and missing=reject. Fill it in.")
-        grid.warnings.append(f"Dropped {_rows(grid, unlabelled)} for having no label.")
+            complaint = f"has no label, and missing=reject. Fill it in. {MARKS_ADVICE}"
+            raise grid.fault(unlabelled, label, complaint)
+        grid.warnings.append(
+            f"Dropped {_rows(grid, unlabelled)} for having no label. {MARKS_ADVICE}"
+        )
     return ~unlabelled
+
+
+def _labels(
+    grid: Grid, label: int, options: ReadOptions, limits: Limits, some_were_gaps: bool
+) -> tuple[list[Label], Integers]:
+    try:
+        return read_labels(grid, label, options, limits)
+    except InvalidError as error:
+        if not (some_were_gaps and "labels" in error.facts):
+            raise
+        detail = f"{error.detail} The other rows have a missing label. {MARKS_ADVICE}"
+        raise InvalidError(detail, **error.facts) from None
 
 
 def _rows(grid: Grid, rows: Mask) -> str:
@@ -162,30 +187,32 @@ def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tu
     incomplete = np.zeros(len(grid.lines), np.bool_)
     counts: dict[int, int] = {}
     for column in features:
-        absent = values.absent(grid, column, options)
-        if absent.any():
+        if (gaps := absent(grid, column, options)).any():
             if options.missing == "reject":
                 complaint = "is missing, and missing=reject. Fill it in, or use mean or drop."
-                raise grid.fault(absent, column, complaint)
-            counts[column] = int(absent.sum())
-            incomplete |= absent
+                raise grid.fault(gaps, column, f"{complaint} {MARKS_ADVICE}")
+            counts[column] = int(gaps.sum())
+            incomplete |= gaps
     if not counts:
         return grid, 0
     columns = listed([grid.key(column) for column in counts])
+    has_words = any(isinstance(grid.columns[column], Texts) for column in counts)
+    advice = f" {MARKS_ADVICE}" if has_words else ""
     if options.missing != "drop":
         grid.warnings.append(
             f"Found {counted(sum(counts.values()), 'missing cell')} in "
             f"{counted(len(counts), 'column')} ({columns}). A run takes the column's mean for a "
             "missing number, and a missing category as one of its own. `missing` overrides this."
+            f"{advice}"
         )
         return grid, sum(counts.values())
     if incomplete.all():
         raise InvalidError(
             f"Every row has a missing cell (in {columns}), so missing=drop leaves none. "
-            "Use missing=mean, or name the emptiest columns in `drop`.",
+            f"Use missing=mean, or name the emptiest columns in `drop`.{advice}",
             field="missing",
         )
-    grid.warnings.append(f"Dropped {_rows(grid, incomplete)} for having missing cells.")
+    grid.warnings.append(f"Dropped {_rows(grid, incomplete)} for having missing cells.{advice}")
     return grid.take(~incomplete), 0
 
 

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from novikoff.datasets import Block, Dataset, counterparts
 from novikoff.errors import InvalidError, joined, quoted
-from novikoff.ingest.table import category_code
+from novikoff.ingest.categories import CategoryCodes, narrow_code
+from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label
@@ -125,9 +126,14 @@ def _recodings(
         )
     recodings = {}
     for column, values in found.items():
-        if values != encoding.categories[column]:
-            codes = {value: code for code, value in enumerate(encoding.categories[column])}
-            recodings[column] = np.array([category_code(value, codes) for value in values])
+        if values == (known := encoding.categories[column]):
+            continue
+        if encoding.matches_loosely:
+            code_of = CategoryCodes(known, Gaps(encoding.detected.get("missing_values"))).code
+            recodings[column] = np.array(list(map(code_of, values)))
+        else:
+            codes = {value: code for code, value in enumerate(known)}
+            recodings[column] = np.array([narrow_code(value, codes) for value in values])
     return recodings
 
 

@@ -19,7 +19,7 @@ from novikoff.datasets import (
     label_problem,
 )
 from novikoff.errors import InvalidError, quoted
-from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
+from novikoff.learning.arrays import Features, Floats, Integers, Rows, RowSource
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label
 from novikoff.learning.trace.theorem import covers
@@ -29,9 +29,14 @@ from novikoff.runs.tables import Run, pack_encoding
 
 
 def fit_encoding(
-    context: Context, dataset: Dataset, selection: Selection, standardize: bool
+    context: Context,
+    dataset: Dataset,
+    selection: Selection,
+    standardize: bool,
+    cells: Features | None = None,
 ) -> Encoding:
-    cells = selection.load(context, dataset).cells
+    """`cells` are the selected rows of a dataset that is yet to be stored."""
+    cells = selection.load(context, dataset).cells if cells is None else cells
     names, categories = dataset.feature_names, dataset.categories_by_column
     encoding = replace(Encoding.fit(cells, names, categories), detected=dataset.detected)
     if categories and cells.shape[0] * encoding.width > context.limits.cells:

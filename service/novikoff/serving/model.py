@@ -19,9 +19,7 @@ from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import KernelType, Label, Params
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.scores import choose
 from novikoff.runs import WITH_PREDICTORS, Run
-from novikoff.serving.schemas import Predictions
 from novikoff.traces import open_trace
 
 
@@ -50,9 +48,13 @@ class Model:
         """What `choose` can pick from, as an array of one type."""
         return label_array([*self.positives, *[self.rest] * (len(self.positives) == 1)])
 
-    def scores(self, cells: Features) -> Floats:
+    @cached_property
+    def longest_label(self) -> int:
+        return max(len(str(label)) for label in self.labels)
+
+    def scores(self, cells: Features, numbers: Sequence[int] | None = None) -> Floats:
         """Give a row of scores for each classifier."""
-        return self.encoded_scores(self.encoding.apply(cells))
+        return self.encoded_scores(self.encoding.apply(cells), numbers)
 
     def encoded_scores(self, features: Features, numbers: Sequence[int] | None = None) -> Floats:
         """`numbers` are what an error calls the rows, if not 0, 1, 2 and so on."""
@@ -73,20 +75,6 @@ class Model:
         with np.errstate(all="ignore"):
             distances = scored.T / norms
         return np.where(np.isfinite(distances), distances, np.nan)
-
-    def tensor(self, name: str, scored: Floats) -> NDArray[Any]:
-        """Give `labels`, `scores` or `distances` as an array."""
-        if name == "labels":
-            return self.typed_answers[choose(scored)]
-        return np.ascontiguousarray(scored.T if name == "scores" else self.distances(scored))
-
-    def predict(self, cells: Features) -> Predictions:
-        scored, answers = self.scores(cells), [*self.positives, self.rest]
-        return {
-            "labels": [answers[index] for index in choose(scored).tolist()],
-            "scores": scored.T.tolist(),
-            "distances": self.distances(scored).tolist(),
-        }
 
 
 def load_model(context: Context, run_id: str) -> Model:

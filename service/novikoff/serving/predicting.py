@@ -1,11 +1,13 @@
 """Read a request's rows, in whichever form they come, and answer in the form that it accepts."""
 
 import io
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from flask import Response, jsonify, request
+from flask import Response, request
 from werkzeug.datastructures import MultiDict
 
 from novikoff.datasets import file_options, is_json_object, label_text
@@ -17,14 +19,19 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
 from novikoff.learning.arrays import Features
+from novikoff.serving.drift import check_drift
 from novikoff.serving.model import Model, narrow_model
 from novikoff.serving.schemas import PredictRequest
+from novikoff.serving.scoring import Scoring
+from novikoff.serving.streaming import respond, respond_json
 from novikoff.web import bodies
 from novikoff.web.bodies import Upload
 from novikoff.web.current import context
 
 NPY = "application/x-npy"
+WARNINGS_HEADER = "Novikoff-Warnings"
 
+_HEADER_LENGTH = 3000
 _BODY = PredictRequest()
 
 
@@ -43,16 +50,33 @@ def answer(
     upload: Upload,
     more: Mapping[str, object],
     output: str | None = None,
+    strict: bool = False,
     **query: Any,
 ) -> Response:
     """`more` is added to an answer in JSON."""
     model, cells = _read(model, upload, **query)
-    if _accepts_npy():
-        array = model.tensor(output or "labels", model.scores(cells))
-        return Response(npy.write_npy(array, context().limits), mimetype=NPY)
-    if output is not None:
+    as_npy = _accepts_npy()
+    if output is not None and not as_npy:
         raise InvalidError(f"output: it picks the array of a .npy answer. Send `Accept: {NPY}`.")
-    return jsonify({**model.predict(cells), **more})
+    warnings = check_drift(cells, model.columns, strict)
+    scoring = Scoring(model, cells, context().limits)
+    if as_npy:
+        return _npy_answer(scoring, output or "labels", warnings)
+    reply = {name: scoring.lists(name) for name in ("labels", "scores", "distances")}
+    return respond_json({**reply, "warnings": warnings, **more}, scoring.is_small)
+
+
+def _npy_answer(scoring: Scoring, output: str, warnings: list[str]) -> Response:
+    shape, dtype = scoring.shape(output), scoring.dtype(output)
+    size, pieces = npy.write_npy(shape, dtype, partial(scoring.arrays, output), context().limits)
+    response = respond(pieces, NPY, scoring.is_small)
+    response.content_length = size
+    if warnings:
+        # As JSON in ASCII, users' text is safe in a header. Proxies refuse a long one.
+        while len(header := json.dumps(warnings)) > _HEADER_LENGTH:
+            warnings = warnings[: len(warnings) // 2] or [warnings[0][:200]]
+        response.headers[WARNINGS_HEADER] = header.replace("\x7f", "\\u007f")
+    return response
 
 
 def _read(

@@ -7,7 +7,7 @@ from flask import Response
 from novikoff.datasets import FILE_CONTENT
 from novikoff.serving import naming, schemas, v2_routes
 from novikoff.serving.caches import Models, NamedModels
-from novikoff.serving.predicting import NPY, answer, receiving_rows
+from novikoff.serving.predicting import NPY, WARNINGS_HEADER, answer, receiving_rows
 from novikoff.serving.schemas import ModelVersionView
 from novikoff.web.current import context
 from novikoff.web.idempotency import create_once
@@ -17,7 +17,13 @@ from novikoff.web.schemas import PageQuery
 predictions = Routes("predictions", "Labels, scores and distances for new rows.")
 routes = Routes("models", "Names that point at runs, so that callers need not know a run's id.")
 VERSION_HEADER = "Novikoff-Model-Version"
-_HEADERS = {VERSION_HEADER: {"description": "As `version`.", "schema": {"type": "integer"}}}
+_VERSION = {VERSION_HEADER: {"description": "As `version`.", "schema": {"type": "integer"}}}
+_WARNINGS = {
+    WARNINGS_HEADER: {
+        "description": "On a .npy answer, the first `warnings` as a JSON array, if there are any.",
+        "schema": {"type": "string"},
+    }
+}
 _EXAMPLES = {
     "by position": {"value": {"features": [[4, 4], [0, 1]]}},
     "by name, at a step": {"value": {"features": [{"x0": 4, "x1": 4}], "step": 3}},
@@ -37,7 +43,13 @@ def _takes_rows(view: View) -> View:
 @predictions.response(
     200,
     schemas.Predictions,
-    example={"labels": [1, -1], "scores": [[5], [-2]], "distances": [[3.5355], [-1.4142]]},
+    example={
+        "labels": [1, -1],
+        "scores": [[5], [-2]],
+        "distances": [[3.5355], [-1.4142]],
+        "warnings": [],
+    },
+    headers=_WARNINGS,
 )
 def predict(run_id: str, **query: Any) -> Response:
     """Predict with a run
@@ -110,7 +122,7 @@ def roll_back_model(name: str, **body: int | None) -> ModelVersionView:
 @routes.operation("POST", "/v1/models/<name>/predict", problems=(400, 404, 409, 411, 413))
 @_takes_rows
 @routes.query(schemas.NamedPredictQuery)
-@routes.response(200, schemas.NamedPredictions, headers=_HEADERS)
+@routes.response(200, schemas.NamedPredictions, headers=_VERSION | _WARNINGS)
 def predict_by_name(name: str, version: int | None = None, **query: Any) -> Response:
     """Predict with the run that a name points at"""
     with receiving_rows() as upload:

@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from novikoff.datasets import FileQuery
 from novikoff.learning.params import Label
 from novikoff.runs import ClassifierQuery
-from novikoff.web.fields import ROW, LabelField, QueryWhole, Text, Undecoded, Whole
+from novikoff.web.fields import ROW, LabelField, QueryFlag, QueryWhole, Text, Undecoded, Whole
 from novikoff.web.records import page_of
 from novikoff.web.schemas import Body
 
@@ -14,6 +14,7 @@ from novikoff.web.schemas import Body
 class PredictQuery(ClassifierQuery, FileQuery):
     step = QueryWhole("Use this step's weights.", least=0)
     missing = Text(choices=("mean", "reject"))
+    strict = QueryFlag("Refuse rows that hold an unknown category or a missing cell.")
     output = Text(
         "With `Accept: application/x-npy`, the array to send; by default, labels.",
         choices=("labels", "scores", "distances"),
@@ -38,6 +39,7 @@ class Predictions(TypedDict):
     labels: Annotated[list[Label | None], "Null for a rest of several labels."]
     scores: Annotated[list[list[float]], "One per row and classifier."]
     distances: Annotated[list[list[float | None]], "score/‖w‖, or null where w = 0."]
+    warnings: Annotated[list[str], "One for each column that held unknown categories or gaps."]
 
 
 class NamedPredictions(Predictions):

@@ -1,23 +1,29 @@
 """The Open Inference Protocol (KServe V2) over the named models."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial, update_wrapper
 from importlib import metadata
+from itertools import chain
 from typing import Any
 
-import msgspec
-from flask import Response, jsonify, request
+from flask import Response, request
 from numpy.typing import NDArray
 
+from novikoff.datasets import NAMED_FEATURES
 from novikoff.db import schema
 from novikoff.errors import InvalidError, MalformedError, NotFoundError, quoted
 from novikoff.ingest.bodies import tensors
 from novikoff.ingest.bodies.arrays import cells_of, check_shape
 from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.table import Columns
 from novikoff.serving import naming
 from novikoff.serving import v2_schemas as schemas
 from novikoff.serving.caches import NamedModels, Served
+from novikoff.serving.drift import check_drift
+from novikoff.serving.scoring import Scoring
+from novikoff.serving.streaming import json_pieces, respond, respond_json
 from novikoff.web import bodies
 from novikoff.web.current import context
 from novikoff.web.records import schema_of
@@ -75,7 +81,7 @@ def get_server_ready() -> schemas.ServerReady:
 @_operation("GET", _VERSION, "get_version_metadata")
 @_operation("GET", _MODEL)
 def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMetadata:
-    """Describe a model's tensors"""
+    """Describe a model's tensors and columns"""
     model = _served(name, version).model
     cell_type = "BYTES" if model.columns.categories else "FP64"
     return {
@@ -84,9 +90,14 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
         "platform": "novikoff",
         "inputs": [{"name": "features", "datatype": cell_type, "shape": [-1, model.columns.count]}],
         "outputs": [
-            {"name": "labels", "datatype": tensors.datatype_of(model.typed_answers), "shape": [-1]},
+            {
+                "name": "labels",
+                "datatype": tensors.datatype_of(model.typed_answers.dtype),
+                "shape": [-1],
+            },
             {"name": "scores", "datatype": "FP64", "shape": [-1, len(model.predictors)]},
         ],
+        "columns": _described(model.columns),
     }
 
 
@@ -112,29 +123,45 @@ def infer(name: str, version: str | None = None) -> Response:
     asked: schemas.Inference = _REQUEST.load(decode_object(text))
     model, (given,) = served.model, asked["inputs"]
     check_shape(given["shape"], model.columns, context().limits)
-    scored = model.scores(cells_of(_array(given, binary), model.columns))
+    cells, wanted = cells_of(_array(given, binary), model.columns), _wanted(asked)
+    warnings = check_drift(cells, model.columns, (asked["parameters"] or {}).get("strict") is True)
+    scoring = Scoring(model, cells, context().limits)
 
-    reply: dict[str, object] = {"model_name": name, "model_version": str(served.version)}
-    if asked["id"] is not None:
-        reply["id"] = asked["id"]
-    outputs: list[Mapping[str, object]] = []
-    reply["outputs"], binaries = outputs, []
-    for output, as_binary in _wanted(asked).items():
-        array = model.tensor(output, scored)
-        tensor = {"name": output, "datatype": tensors.datatype_of(array), "shape": array.shape}
-        if as_binary:
-            binaries.append(tensors.binary_tensor(array))
-            outputs.append(tensor | {"parameters": {"binary_data_size": len(binaries[-1])}})
-        else:
-            outputs.append(tensor | {"data": array.ravel().tolist()})
-    if not binaries:
-        return jsonify(reply)
-    head = msgspec.json.encode(reply)
-    return Response(
-        b"".join([head, *binaries]),
-        headers={JSON_LENGTH: str(len(head))},
-        mimetype="application/octet-stream",
-    )
+    def reply() -> dict[str, object]:
+        fields: dict[str, object] = {"model_name": name, "model_version": str(served.version)}
+        if asked["id"] is not None:
+            fields["id"] = asked["id"]
+        if warnings:  # The protocol's parameters cannot be lists.
+            fields["parameters"] = {"warnings": " ".join(warnings)}
+        return fields | {"outputs": [_output(scoring, *one) for one in wanted.items()]}
+
+    if not any(wanted.values()):
+        return respond_json(reply(), scoring.is_small)
+    arrays = (array for one in wanted if wanted[one] for array in scoring.arrays(one))
+    pieces = chain(json_pieces(reply()), map(tensors.binary_tensor, arrays))
+    response = respond(pieces, "application/octet-stream", scoring.is_small)
+    response.headers[JSON_LENGTH] = str(sum(map(len, json_pieces(reply()))))
+    return response
+
+
+def _output(scoring: Scoring, name: str, as_binary: bool) -> Mapping[str, object]:
+    shape, dtype = scoring.shape(name), scoring.dtype(name)
+    tensor = {"name": name, "datatype": tensors.datatype_of(dtype), "shape": shape}
+    if not as_binary:
+        return tensor | {"data": (array.ravel().tolist() for array in scoring.arrays(name))}
+    size = math.prod(shape) * dtype.itemsize
+    if dtype.hasobject:
+        size = sum(len(tensors.binary_tensor(array)) for array in scoring.arrays(name))
+    return tensor | {"parameters": {"binary_data_size": size}}
+
+
+def _described(columns: Columns) -> list[schemas.InputColumn] | None:
+    if columns.names is None and columns.count > NAMED_FEATURES:
+        return None
+    return [
+        {"name": columns.name(at), "categories": columns.categories.get(at)}
+        for at in range(columns.count)
+    ]
 
 
 def _served(name: str, version: str | None) -> Served:

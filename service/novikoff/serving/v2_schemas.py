@@ -8,12 +8,12 @@ from marshmallow import ValidationError, fields, validate
 
 from novikoff.ingest.bodies.tensors import DATATYPES
 from novikoff.learning.params import Label
-from novikoff.web.fields import LABEL, Text, Undecoded, Whole
+from novikoff.web.fields import CELL, Text, Undecoded, Whole, object_of
 from novikoff.web.schemas import Body
 
 OUTPUTS = ["labels", "scores"]
 
-_DATA = {"type": "array", "items": {"anyOf": [LABEL, {"type": "array", "items": LABEL}]}}
+_DATA = {"type": "array", "items": {"anyOf": [CELL, {"type": "array", "items": CELL}]}}
 _MOST_TENSORS = 16
 
 
@@ -64,7 +64,7 @@ class InferInput(Body):
     shape = fields.List(Whole(least=0), required=True, metadata={"description": "[rows, columns]"})
     datatype = Text(choices=DATATYPES, required=True)
     parameters = _parameters("`binary_data_size` takes the place of `data`.")
-    data = Undecoded(_DATA, "Flat, or row by row.", load_default=None)
+    data = Undecoded(_DATA, "Flat, or row by row. Null is a missing cell.", load_default=None)
 
 
 class InferRequestedOutput(Body):
@@ -75,7 +75,10 @@ class InferRequestedOutput(Body):
 class InferRequest(Body):
     id = Text("Is sent back.", load_default=None)
     model_name = Text("KServe's client sends it. The path counts.", load_default=None)
-    parameters = _parameters("`binary_data_output` asks for all outputs in binary.")
+    parameters = _parameters(
+        "`binary_data_output` asks for all outputs in binary. `strict` refuses rows that hold an "
+        "unknown category or a missing cell."
+    )
     inputs = _Tensors(
         InferInput,
         required=True,
@@ -100,6 +103,9 @@ class InferResponse(TypedDict):
     model_name: str
     model_version: str
     id: NotRequired[str]
+    parameters: NotRequired[
+        Annotated[object, "`warnings` names unknown categories and gaps.", object_of(True)]
+    ]
     outputs: list[InferOutput]
 
 
@@ -109,12 +115,20 @@ class ServerMetadata(TypedDict):
     extensions: list[str]
 
 
+class InputColumn(TypedDict):
+    name: str
+    categories: Annotated[list[str] | None, "Null for a column of numbers."]
+
+
 class ModelMetadata(TypedDict):
     name: str
     versions: Annotated[list[str], "Those whose run still exists."]
     platform: str
     inputs: list[TensorMetadata]
     outputs: list[TensorMetadata]
+    columns: Annotated[
+        list[InputColumn] | None, "Those of `features`, in order. Null past 10,000 unnamed ones."
+    ]
 
 
 class ServerLive(TypedDict):

@@ -1,6 +1,7 @@
 """Make a run that goes on from where another one ended."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from novikoff import runs
 from novikoff.context import Context
@@ -65,7 +66,8 @@ def on_other_rows(
     """Begin a new trace. The worker starts it from the predictors put here."""
     run = _child_run(parent, given, selection)
     check_params(context, run.params, dataset, continues_on_other_rows=True)
-    run.encoding_blob = runs.pack_encoding(runs.widened(parent.encoding(), dataset))
+    encoding = replace(runs.widened(parent.encoding(), dataset), matches_loosely=True)
+    run.encoding_blob = runs.pack_encoding(encoding)
     EncodedRows.of_run(context, run, dataset)  # It refuses other columns and new labels.
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         new.predictor_blob, new.bias = old.predictor_blob, old.bias

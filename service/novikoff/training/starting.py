@@ -13,6 +13,7 @@ from novikoff.db.tables import find, new_id
 from novikoff.errors import BusyError
 from novikoff.jobs.model import submit
 from novikoff.jobs.tables import Status
+from novikoff.learning.arrays import Features
 from novikoff.learning.params import Params
 from novikoff.learning.rules import with_defaults
 from novikoff.runs import Classifier, Run, class_weights, fit_encoding
@@ -46,7 +47,8 @@ def start_run(
         transaction = _keeping(context, dataset)
 
     if parent is None:
-        run = _new_run(context, dataset, selection, with_defaults(Params.from_json(given)))
+        cells = source.table.cells if isinstance(source, NewTable) else None
+        run = _new_run(context, dataset, selection, with_defaults(Params.from_json(given)), cells)
     elif dataset.id == parent.dataset_id:
         run = continuing.on_same_rows(context, parent, given)
     else:
@@ -85,7 +87,9 @@ def _check_queue_has_room(context: Context, session: Session) -> None:
         )
 
 
-def _new_run(context: Context, dataset: Dataset, selection: Selection, params: Params) -> Run:
+def _new_run(
+    context: Context, dataset: Dataset, selection: Selection, params: Params, cells: Features | None
+) -> Run:
     labels, codes = dataset.label_values, datasets.positive_codes(dataset, params.positive_label)
     check_params(context, params, dataset)
     run = Run(params=params, labels=labels, selection_blob=selection.pack(), own_encoding=True)
@@ -93,7 +97,7 @@ def _new_run(context: Context, dataset: Dataset, selection: Selection, params: P
     class_weights(context, run, dataset)  # It refuses a label that the dataset lacks.
     width = dataset.n_features
     if dataset.categories:
-        width = fit_encoding(context, dataset, selection, standardize=False).width
+        width = fit_encoding(context, dataset, selection, standardize=False, cells=cells).width
     starts = initial_vectors(params, len(codes), width)
     run.zero_start = not any(bias or (w is not None and w.any()) for w, bias in starts)
     return run

@@ -20,8 +20,8 @@ def object_of(values: object) -> dict[str, object]:
     return {"type": "object", "additionalProperties": values}
 
 
-_CELL = {"type": ["number", "string", "boolean", "null"]}
-ROW = {"anyOf": [{"type": "array", "items": _CELL}, object_of(_CELL)]}
+CELL = {"type": ["number", "string", "boolean", "null"]}
+ROW = {"anyOf": [{"type": "array", "items": CELL}, object_of(CELL)]}
 
 
 class _Declared:

@@ -82,7 +82,7 @@ def test_labels_come_back_as_given_and_sorted(given, labels):
         (["[[1, 2], [3]]"], "Row 1 of features has 1 value"),
         (['[[1, 2], [3, "4"]]'], 'Row 1, column 1 of features is the text "4"'),
         (["[[1, 2], [true, 4]]"], "Row 1, column 0 of features is true"),
-        (["[[1, null], [3, 4]]"], "Row 0, column 1 of features is null"),
+        (["[[1, [2]], [3, 4]]"], "Row 0, column 1 of features is an array"),
         (["[[1], [1e999]]"], "features[1][0] is a number too large"),
         ([f"[[1], [{10**400}]]"], "Row 1, column 0 of features is a number too large"),
         (["[[1], [2]]", "[1]"], "2 rows but labels has 1 label"),

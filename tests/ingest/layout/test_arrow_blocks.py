@@ -2,13 +2,14 @@ import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from novikoff.ingest.gaps import USUAL_GAPS
 from novikoff.ingest.layout.arrow_blocks import add_block
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 
 
 def read_by_arrow(cells):
     """No numbers at all where the block is left to float()."""
-    builders = [ColumnBuilder(".", as_text=False) for _ in range(2)]
+    builders = [ColumnBuilder(".", USUAL_GAPS, as_text=False, most_written=0) for _ in range(2)]
     add_block("".join(f"{cell},0\n" for cell in cells), ",", builders)
     return builders[0].numbers.tolist()
 

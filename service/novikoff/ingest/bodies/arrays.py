@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
-from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_finite_float
+from novikoff.ingest.categories import UNSEEN
+from novikoff.ingest.cell_text import bare, is_finite_float
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import UNSEEN, Cells, Columns, category_code
+from novikoff.ingest.table import Cells, Columns
 from novikoff.learning.arrays import Floats
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
@@ -71,10 +72,10 @@ def _text_column(texts: list[str], column: int, columns: Columns) -> list[float]
     values: dict[str, float] = {}
     for text in dict.fromkeys(texts):
         if codes is not None:
-            values[text] = category_code(text, codes)
+            values[text] = codes.code(text)
             continue
         try:
-            values[text] = math.nan if bare(text) in MISSING_MARKS else float(text)
+            values[text] = math.nan if bare(text) in columns.gaps else float(text)
         except ValueError:
             what = f"the text {quoted(text)}"
             raise cell_fault(texts.index(text), columns.key(column), what) from None
@@ -84,9 +85,9 @@ def _text_column(texts: list[str], column: int, columns: Columns) -> list[float]
 def _numbered_categories(numbers: NDArray[Any], column: int, columns: Columns) -> Floats:
     codes = columns.category_codes[column]
     distinct, places = np.unique(numbers, return_inverse=True)
-    found = np.array([category_code(str(number), codes) for number in distinct], np.float64)
+    found = np.array([codes.code(str(number)) for number in distinct], np.float64)
     # Someone's own codes for the categories would otherwise all pass as unseen ones.
-    if (found == UNSEEN).any() and not any(map(is_finite_float, codes)):
+    if (found == UNSEEN).any() and not any(map(is_finite_float, columns.categories[column])):
         raise InvalidError(
             f"Column {quoted(columns.name(column))} of features holds numbers, but the run was "
             f"trained on categories such as {listed(columns.categories[column], 3)}. Send all "

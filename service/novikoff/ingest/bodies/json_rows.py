@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import decode, described, finite_number, read_matrix
+from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns, category_code
+from novikoff.ingest.table import Cells, Columns
 from novikoff.limits import Limits
 
 
@@ -45,6 +46,10 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
     if isinstance(given, list):
         if len(given) == columns.count:
             return given
+        if columns.detected.get("drop_indices"):
+            readings = columns.feature_places(len(given))
+            if len(readings) == 1:
+                return [given[place] for place in readings.pop()]
         raise InvalidError(
             f"Row {row} of features has {counted(len(given), 'value')}, but the run was trained "
             f"on {counted(columns.count, 'feature')}. Give a value for each of {_names(columns)}.",
@@ -56,7 +61,7 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
             "object, even a single one: [[3, 3]].",
             row=row,
         )
-    values = {_position(name, row, columns): value for name, value in given.items()}
+    values = {_position(name, row, columns): value for name, value in _used(given, columns)}
     if len(values) < columns.count:
         absent = [columns.name(at) for at in range(columns.count) if at not in values]
         raise InvalidError(
@@ -65,6 +70,17 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
             column=absent[0],
         )
     return [values[position] for position in range(columns.count)]
+
+
+def _used(given: dict[str, Any], columns: Columns) -> list[tuple[str, Any]]:
+    """Pass over ids, and the other columns of the training file that are not features."""
+    dropped, label = columns.detected.get("drop", ()), columns.detected.get("label_column")
+    return [
+        (name, value)
+        for name, value in given.items()
+        if columns.position(name) is not None
+        or not (name in dropped or name == label or is_id_name(name))
+    ]
 
 
 def _position(name: str, row: int, columns: Columns) -> int:
@@ -95,7 +111,7 @@ def _cell(value: object, row: int, position: int, columns: Columns) -> float:
     if isinstance(value, list | dict):
         advice = f"Give a category, such as {listed(columns.categories[position], 3)}."
         raise cell_fault(row, column, described(value), advice)
-    return category_code(str(value), codes)
+    return codes.code(str(value))
 
 
 def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
@@ -108,7 +124,7 @@ def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
         if isinstance(given, dict):
             named = {
                 (reach.position(name) if is_open else None) or _position(name, row, columns): value
-                for name, value in given.items()
+                for name, value in _used(given, columns)
             }
         else:
             named = dict(enumerate(_in_order(given, row, columns)))

@@ -3,6 +3,8 @@
 import io
 import math
 import sys
+from collections.abc import Callable, Iterator
+from itertools import chain
 from tokenize import TokenError
 from typing import IO, Any
 
@@ -57,17 +59,24 @@ def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
     return flat.reshape(tuple(map(int, shape)), order="F" if is_by_column else "C")
 
 
-def write_npy(array: NDArray[Any], limits: Limits) -> bytes:
-    if array.dtype.hasobject:
+def write_npy(
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    parts: Callable[[], Iterator[NDArray[Any]]],
+    limits: Limits,
+) -> tuple[int, Iterator[bytes]]:
+    """Give the size and the bytes of an array that `parts` gives some rows at a time."""
+    if dtype.hasobject:
         # Every element takes the room of the longest.
-        longest = max(1, *map(len, set(array.tolist())))
-        if 4 * longest * len(array) > limits.body_bytes:
+        longest = max(len(text) for part in parts() for text in set(part.tolist())) or 1
+        if 4 * longest * shape[0] > limits.body_bytes:
             raise TooLargeError(
                 f"As .npy these labels would take more than {limits.body_bytes:,} bytes. Send "
                 "fewer rows, or ask for output=scores.",
                 limit=limits.body_bytes,
             )
-        array = array.astype(f"<U{longest}")
-    file = io.BytesIO()
-    npy.write_array(file, array, allow_pickle=False)
-    return file.getvalue()
+        dtype = np.dtype(f"<U{longest}")
+    header = io.BytesIO()
+    npy.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+    data = (part.astype(dtype, copy=False).tobytes() for part in parts())
+    return header.tell() + math.prod(shape) * dtype.itemsize, chain([header.getvalue()], data)

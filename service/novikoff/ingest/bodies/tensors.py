@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Sequence
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import msgspec
@@ -23,16 +24,17 @@ DATATYPES: dict[str, np.dtype[Any]] = {
 
 _NAMES = {dtype: name for name, dtype in DATATYPES.items()}
 _TYPES: dict[str, set[type]] = {"b": {bool}, "u": {int}, "i": {int}, "f": {int, float}, "O": {str}}
+_BLANKS = {"b": False, "O": ""}
 _FIELD = "inputs[0].data"
 _LENGTH_BYTES = 4
 
 
-def datatype_of(array: NDArray[Any]) -> str:
-    return _NAMES[array.dtype]
+def datatype_of(dtype: np.dtype[Any]) -> str:
+    return _NAMES[dtype]
 
 
 def read_json_tensor(data: msgspec.Raw, datatype: str, shape: Sequence[int]) -> NDArray[Any]:
-    """Read a matrix, given flat or row by row."""
+    """Read a matrix, given flat or row by row. Null is a missing cell."""
     elements = decode(data, _FIELD)
     if not isinstance(elements, list):
         raise InvalidError(f"{_FIELD}: it must be an array, not {described(elements)}.")
@@ -45,10 +47,19 @@ def read_json_tensor(data: msgspec.Raw, datatype: str, shape: Sequence[int]) -> 
                 )
         elements = list(chain.from_iterable(elements))
     dtype = DATATYPES[datatype]
-    if set(map(type, elements)) <= _TYPES[dtype.kind]:
+    kinds, gaps = set(map(type, elements)), []
+    if NoneType in kinds:
+        gaps = [place for place, element in enumerate(elements) if element is None]
+        blank = _BLANKS.get(dtype.kind, 0)
+        elements = [blank if element is None else element for element in elements]
+    if kinds - {NoneType} <= _TYPES[dtype.kind]:
         _check_count(len(elements), shape)
         with contextlib.suppress(OverflowError, FloatingPointError), np.errstate(over="raise"):
-            return np.array(elements, dtype).reshape(shape)
+            array = np.array(elements, dtype)
+            if gaps and not dtype.hasobject:
+                array = array if dtype.kind == "f" else array.astype(np.float64)
+                array[gaps] = np.nan
+            return array.reshape(shape)
     place = next(place for place, element in enumerate(elements) if not _fits(element, dtype))
     raise InvalidError(
         f"{_FIELD}: element {place} is {described(elements[place])}, which is no {datatype}. "

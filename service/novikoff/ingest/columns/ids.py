@@ -39,6 +39,14 @@ def is_id(grid: Grid, column: int) -> bool:
     return False
 
 
+def is_id_name(name: str) -> bool:
+    """Whether a column of this name is likely to hold ids, whatever its values."""
+    folded = name.casefold()
+    return not name or bool(
+        _ID.fullmatch(folded) or _NUMBERED.fullmatch(folded) or _PERHAPS_ID.fullmatch(name)
+    )
+
+
 def resembles_ids(cells: Column) -> bool:
     """Whether values alone suggest ids. They may as well be amounts, so this is no proof."""
     if isinstance(cells, Texts) or len(cells.values) < 20:

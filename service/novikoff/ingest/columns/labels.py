@@ -9,6 +9,9 @@ from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
+MOST_PLAIN_CLASSES = 30
+"""More different numbers than this are seldom classes."""
+
 
 def code_labels(
     values: Sequence[Label], limits: Limits, source: str = "labels", one_will_do: bool = False
@@ -36,3 +39,22 @@ def code_labels(
         )
     codes = {label: code for code, label in enumerate(labels)}
     return labels, np.fromiter(map(codes.__getitem__, values), np.int64, len(values))
+
+
+def doubts_about(labels: list[Label], codes: Integers, source: str = "labels") -> list[str]:
+    """Warn of labels that look like a measurement, such as a price or an age."""
+    numbers = [label for label in labels if not isinstance(label, str | bool)]
+    if len(numbers) <= 10:
+        return []
+    counts = np.bincount(codes)
+    are_codes = numbers[0] in (0, 1) and numbers == [numbers[0] + n for n in range(len(numbers))]
+    are_whole = all(isinstance(n, int) or n.is_integer() for n in numbers)
+    are_few = len(numbers) <= MOST_PLAIN_CLASSES and are_whole and counts.mean() >= 5
+    if are_few or (are_codes and counts.min() >= 5):
+        return []
+    return [
+        f"There are {len(numbers):,} different numbers in {source}, for "
+        f"{counted(len(codes), 'row')}, and each becomes a class of its own. That looks like a "
+        "regression target, which a perceptron does not predict. If it is, group the numbers into "
+        "a few classes, or choose another label."
+    ]

@@ -11,7 +11,8 @@ from novikoff.ingest.cell_text import DASHES
 Counts = dict[str, int]
 """How many rows hold each distinct cell."""
 
-NUMBER_WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*+\s?[^\W\d_]{1,6}|[A-Z]{3}\s[+-]?\d[\d.,]*+")
+# A number does not end in a mark, as the `1.` of `1. Low` does.
+NUMBER_WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*+(?<![.,])\s?[^\W\d_]{1,6}|[A-Z]{3}\s[+-]?\d[\d.,]*+")
 _NUMBER_WITH_MARK = re.compile(r"[\W_]{0,3}+([0-9][0-9.,]*+)[\W_]{0,3}+")  # 3.2*
 _OPEN_END = re.compile(r"[<>≤≥+]|-$")
 _SERIAL = re.compile(r"[A-Za-z].*[0-9]{3}")  # A/5 2117

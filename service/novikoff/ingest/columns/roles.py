@@ -8,7 +8,7 @@ import numpy as np
 from novikoff.errors import quoted
 from novikoff.ingest.cell_text import is_number
 from novikoff.ingest.columns.ids import is_id
-from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, is_numeric
+from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, Counts, is_numeric
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 
 
@@ -62,10 +62,17 @@ def role_of(grid: Grid, column: int, kept: bool) -> Role:
         return Role.NUMBERS
     if kept:
         return Role.CATEGORIES
-    sample = list(words)[:200]
+    role = role_of_words(counts, list(words))
+    if role is not Role.DATES:
+        _refuse_units(grid, column, cells, list(words)[:200])
+    return role
+
+
+def role_of_words(counts: Counts, words: list[str]) -> Role:
+    """`words` are those of a column's distinct cells that are not numbers."""
+    sample = words[:200]
     if 2 * sum(bool(_DATE.fullmatch(cell)) for cell in sample) > len(sample):
         return Role.DATES
-    _refuse_units(grid, column, cells, sample)
     rows = sum(counts.values())
     prose = 2 * sum(cell.count(" ") >= 3 for cell in sample) > len(sample)
     if (
@@ -81,7 +88,14 @@ def _refuse_units(grid: Grid, column: int, cells: Texts, sample: list[str]) -> N
     """As categories or as free text, such a column would lose its meaning."""
     units = {re.sub(r"[\d.,+\s-]", "", cell) for cell in sample}
     measured = len(sample) > 12 or any("." in cell or "," in cell for cell in sample)
-    if measured and len(units) <= 2 and all(map(NUMBER_WITH_UNIT.fullmatch, sample)):
+    # Where each number has its own word and they recur, as 1.0 Low does, they are a scale.
+    is_scale = len(units) == len(sample) > 1 and len(grid.lines) > len(sample)
+    if (
+        measured
+        and not is_scale
+        and len(units) <= 2
+        and all(map(NUMBER_WITH_UNIT.fullmatch, sample))
+    ):
         raise grid.fault(
             cells.where(lambda cell: cell == sample[0]),
             column,

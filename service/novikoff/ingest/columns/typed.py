@@ -20,7 +20,7 @@ def value_text(value: object, decimal: str = ".") -> str:
     return "" if value is None else str(value)
 
 
-def column_of_values(values: Sequence[Any], literal: bool = False) -> Column:
+def column_of_values(values: Sequence[Any]) -> Column:
     """None is a missing cell."""
     kinds = set(map(type, values)) - {type(None)}
     exact = int not in kinds or all(abs(v) < EXACT_INTEGERS for v in values if type(v) is int)
@@ -30,7 +30,7 @@ def column_of_values(values: Sequence[Any], literal: bool = False) -> Column:
     places: dict[str, int] = {}
     texts = values if kinds == {str} and None not in values else map(value_text, values)
     codes = np.array([places.setdefault(text, len(places)) for text in texts], np.int64)
-    return Texts.of(list(places), codes, kinds == {bool}, literal)
+    return Texts.of(list(places), codes, kinds == {bool})
 
 
 def column_of_array(values: NDArray[Any]) -> Column:

@@ -1,45 +1,25 @@
 """Reads a column as numbers or as categories, and names the cell that will not be read."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
 
 import numpy as np
 
-from novikoff.errors import quoted
-from novikoff.ingest.cell_text import DASHES, is_number, number_text, read_number
+from novikoff.errors import joined, quoted
+from novikoff.ingest.cell_text import (
+    DASHES,
+    bare,
+    is_number,
+    is_zero_padded,
+    number_text,
+    read_number,
+    shortest_form,
+)
 from novikoff.ingest.columns.decimals import column_decimal
-from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, Numbers, Texts
+from novikoff.ingest.columns.missing import absent
+from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.learning.arrays import Floats
-
-
-def with_gaps(grid: Grid, numeric: Iterable[int], options: ReadOptions) -> Grid:
-    """Make gaps of the marks that mean one only among numbers. A dash may also mean zero."""
-    marks = {"."} if options.missing is None else {".", *DASHES}
-    columns = list(grid.columns)
-    for column in numeric:
-        cells = columns[column]
-        if isinstance(cells, Texts) and (cells.literal or not marks.isdisjoint(cells.distinct)):
-            spellings = ["" if cell in marks else cell for cell in cells.distinct]
-            columns[column] = replace(cells, literal=False).respelled(spellings)
-    return replace(grid, columns=columns)
-
-
-def absent(grid: Grid, column: int, options: ReadOptions) -> Mask:
-    """The rows that have no value in a column."""
-    cells = grid.columns[column]
-    missing = cells.missing
-    nan = (
-        cells.where(cells.is_nan) if isinstance(cells, Texts) else np.isnan(cells.values) & ~missing
-    )
-    if options.missing is None and nan.any():
-        raise grid.fault(
-            nan,
-            column,
-            "is NaN. Correct it, or say with `missing` (mean or drop) that NaN is a missing cell.",
-        )
-    return missing | nan
 
 
 def numbers(grid: Grid, column: int, options: ReadOptions, advice: str = "") -> Floats:
@@ -87,7 +67,7 @@ def texts(grid: Grid, column: int, options: ReadOptions) -> Texts:
         cells = Texts([number_text(number) for number in distinct.tolist()], codes)
     if (rows := cells.where(UNSTORABLE.search)).any():
         raise grid.fault(rows, column, "holds a NUL or a broken character. Remove it.")
-    return cells.respelled(["" if cells.is_nan(cell) else cell for cell in cells.distinct])
+    return cells.emptied(cells.is_nan)
 
 
 def categories(cells: Texts) -> tuple[list[str], Floats]:
@@ -95,3 +75,22 @@ def categories(cells: Texts) -> tuple[list[str], Floats]:
     names = sorted(cell for cell in cells.distinct if cell)
     places = {name: place for place, name in enumerate(names)}
     return names, np.array([places.get(c, math.nan) for c in cells.distinct], float)[cells.codes]
+
+
+def warn_of_merges(grid: Grid, column: int, is_label: bool = False) -> None:
+    """Codes such as 01 and 1, or the labels 1.1 and 1.10, are one number but may be two things."""
+    cells = grid.columns[column]
+    written = cells.spellings if isinstance(cells, Numbers) else cells.distinct
+    if not is_label and not any(map(is_zero_padded, written)):
+        return
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for cell in sorted(set(map(bare, written))):
+        if number := shortest_form(cell):
+            spellings[number].append(cell)
+    for number, alike in spellings.items():
+        if len(alike) > 1 and (any(map(is_zero_padded, alike)) or (is_label and "." in number)):
+            grid.warnings.append(
+                f"In {grid.title(column)}, {joined(list(map(quoted, alike)))} are read as one "
+                "number. If they are different codes, name the column in `categorical`."
+            )
+            return

@@ -166,7 +166,7 @@ def _grid(
     columns: Iterable[Sequence[Any]], attributes: list[Any], numbers: list[int], lines: _Lines
 ) -> Grid:
     nominal = frozenset(at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list))
-    typed = [column_of_values(column, at in nominal) for at, column in enumerate(columns)]
+    typed = list(map(column_of_values, columns))
     names = [name for name, _ in attributes]
     return Grid(typed, names, np.array(numbers), nominal=nominal, warnings=lines.warnings)
 

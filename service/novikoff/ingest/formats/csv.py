@@ -1,6 +1,7 @@
 """Text with a row on each line and a delimiter between cells."""
 
 import io
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from novikoff.ingest.cell_text import bare, is_number
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.layout.delimiters import choose_delimiter
+from novikoff.ingest.layout.header import Quoting
 from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.table import Columns
@@ -40,9 +42,8 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
     names = _commented_names(head, delimiter, len(first)) if commented else None
     if names and options.header and any(map(is_number, first)):
         context = replace(context, options=replace(options, header=False))
-    below = [line for line in head[1:] if line.strip() and not is_comment(line, delimiter)]
-    quoted_start = all(line.startswith('"') for line in below)
-    grid = read_records(records, {"delimiter": delimiter}, context, quoted_start)
+    quoting = _quoting(head, delimiter, skipped)
+    grid = read_records(records, {"delimiter": delimiter}, context, quoting)
     if len(head) == 1 and not (trained or options.one_label):
         raise InvalidError(
             "The file has only one line. If it should have more, its line ends were lost: curl's "
@@ -53,6 +54,20 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
     return _without_final_periods(grid, trained) if grid.names is None else grid
+
+
+def _quoting(head: list[str], delimiter: str, skipped: int) -> Quoting:
+    below = [line for line in head[1:] if line.strip() and not is_comment(line, delimiter)]
+    mark = r"\s" if delimiter == WHITESPACE else re.escape(delimiter)
+    # A cell that holds the delimiter needs its quotes, so those say nothing.
+    needless = rf'"[^"{mark}]*+"'
+    whole = re.compile(rf"{needless}(?:{mark}++{needless})++\s*+")
+    top = list(enumerate(head[:50], skipped + 1))
+    return Quoting(
+        all(line.startswith('"') for line in below),
+        {number for number, line in top if whole.fullmatch(line)},
+        {number for number, line in top if re.search(r"\d", "".join(line.split('"')[::2]))},
+    )
 
 
 def _warn_of_comments(grid: Grid, comments: dict[int, str], delimiter: str, below: int) -> None:

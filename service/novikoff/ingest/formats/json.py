@@ -131,9 +131,7 @@ def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadCon
     if not columns:
         raise InvalidError('The JSON has no records. Send rows such as {"x": 1, "label": "a"}.')
     filled = (column + [None] * (len(lines) - len(column)) for column in columns.values())
-    literal = context.has_marks_as_categories
-    typed = [column_of_values(column, literal) for column in filled]
-    return Grid(typed, list(columns), np.array(lines), unit)
+    return Grid(list(map(column_of_values, filled)), list(columns), np.array(lines), unit)
 
 
 def _flat(

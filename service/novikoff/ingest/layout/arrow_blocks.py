@@ -4,17 +4,16 @@ A block with anything unusual in it is declined, and is read line by line to the
 """
 
 import re
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from novikoff.ingest.cell_text import MISSING_MARKS
+from novikoff.ingest.cell_text import is_zero_padded
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.delimiters import CANDIDATES
 from novikoff.ingest.layout.lines import WHITESPACE
 
-# pyarrow trims a number, but not the ` ?` of `1, ?, 3`.
-_GAPS = [padding + mark for mark in MISSING_MARKS for padding in ("", " ")]
 # A NUL, a comment, an escaped quote, and a spelling of NaN that only pyarrow reads.
 _ODD = ("\0", "\n#", '\\"', "nan(")
 # Any other quote may belong to a cell that pyarrow has split, or has run into the next line.
@@ -30,7 +29,7 @@ def add_block(block: str, delimiter: str, builders: list[ColumnBuilder]) -> int:
     # One character is found far quicker than several, and most blocks lack even that.
     if any(mark[-1] in block and mark in f"\n{block.lower()}" for mark in _ODD):
         return 0
-    if (table := _parse(block, delimiter, builders)) is None:
+    if (table := _parse(block, delimiter, builders, [b.is_plain for b in builders])) is None:
         return 0
     columns = [column.to_numpy() for column in table.columns]
     has_number = np.zeros(table.num_rows, np.bool_)
@@ -48,15 +47,41 @@ def add_block(block: str, delimiter: str, builders: list[ColumnBuilder]) -> int:
             builder.add_numbers(cells, gaps)
         else:
             builder.add(cells.tolist())
+    _note_spellings(block, delimiter, builders)
     return len(has_number)
 
 
-def _parse(block: str, delimiter: str, builders: list[ColumnBuilder]) -> Any:
+def _note_spellings(block: str, delimiter: str, builders: list[ColumnBuilder]) -> None:
+    """Read columns of few numbers again as text, but only where 01 may meet 1."""
+    watched = [builder.is_plain and builder.written is not None for builder in builders]
+    known = (cell for builder in compress(builders, watched) for cell in builder.written or ())
+    if any(watched) and (_has_zero_padding(block, delimiter) or any(map(is_zero_padded, known))):
+        as_numbers = [b.is_plain and not one for b, one in zip(builders, watched, strict=True)]
+        columns = _parse(block, delimiter, builders, as_numbers).columns
+        for builder, column in compress(zip(builders, columns, strict=True), watched):
+            builder.note_spellings(column.unique().to_pylist())
+
+
+def _has_zero_padding(block: str, delimiter: str) -> bool:
+    """
+    >>> [_has_zero_padding(block, ",") for block in ("01,5", "5,007", "0.01,100,1e-05")]
+    [True, True, False]
+    """
+    text = np.frombuffer(f"\n{block}".encode(errors="surrogatepass"), np.uint8)
+    starts = (text <= ord('"')) | (text == ord(delimiter[0]))  # Also spaces and line ends.
+    return bool((starts[:-2] & (text[1:-1] == ord("0")) & (text[2:] - ord("0") < 10)).any())
+
+
+def _parse(
+    block: str, delimiter: str, builders: list[ColumnBuilder], as_numbers: list[bool]
+) -> Any:
     """A pyarrow table, or None if a line has another width, or a word among numbers."""
     import pyarrow as pa
     from pyarrow import csv
 
-    types = {str(at): pa.float64() if b.is_plain else pa.string() for at, b in enumerate(builders)}
+    types = {str(at): pa.float64() if one else pa.string() for at, one in enumerate(as_numbers)}
+    # pyarrow trims a number, but not the ` ?` of `1, ?, 3`.
+    gaps = [padding + mark for mark in builders[0].gaps.spellings for padding in ("", " ")]
     quote: str | bool = '"'
     data = block.encode(errors="surrogatepass")
     if delimiter == WHITESPACE:
@@ -68,7 +93,7 @@ def _parse(block: str, delimiter: str, builders: list[ColumnBuilder]) -> Any:
             csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(data) + 1),
             csv.ParseOptions(delimiter=delimiter, quote_char=quote, ignore_empty_lines=False),
             csv.ConvertOptions(
-                column_types=types, null_values=_GAPS, decimal_point=builders[0].decimal
+                column_types=types, null_values=gaps, decimal_point=builders[0].decimal
             ),
         )
     except pa.ArrowInvalid:

@@ -9,7 +9,8 @@ from itertools import count
 
 import numpy as np
 
-from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_ambiguous, is_number
+from novikoff.ingest.cell_text import bare, is_ambiguous, is_number
+from novikoff.ingest.gaps import Gaps
 from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
 from novikoff.learning.arrays import Floats
 
@@ -17,8 +18,10 @@ from novikoff.learning.arrays import Floats
 class ColumnBuilder:
     """One column, as numbers until a cell is not a plain one."""
 
-    def __init__(self, decimal: str, as_text: bool) -> None:
-        self.decimal = decimal
+    def __init__(self, decimal: str, gaps: Gaps, as_text: bool, most_written: int) -> None:
+        self.decimal, self.gaps, self.most_written = decimal, gaps, most_written
+        self.written: set[str] | None = set()
+        """The distinct cells of a column of numbers, until there are too many to keep."""
         self.is_plain = not as_text
         self.shows_mark = False
         self.has_ambiguous = False
@@ -33,9 +36,16 @@ class ColumnBuilder:
             if (numbers := self._plain_numbers(cells)) is not None:
                 self.numbers.fromlist(numbers)
                 self._note_marks(cells)
+                self.note_spellings(cells)
                 return
             self.is_plain = False
         self.codes.extend(map(self.spellings.__getitem__, cells))
+
+    def note_spellings(self, cells: Sequence[str]) -> None:
+        if self.written is not None:
+            self.written.update(cells)
+            if len(self.written) > self.most_written:
+                self.written = None
 
     def _note_marks(self, cells: Sequence[str]) -> None:
         if self.shows_mark:
@@ -45,7 +55,7 @@ class ColumnBuilder:
             return
         for cell in map(str.strip, cells):
             if self.decimal not in cell:
-                self.has_unmarked |= cell not in MISSING_MARKS
+                self.has_unmarked |= cell not in self.gaps
             elif is_ambiguous(cell):
                 self.has_ambiguous = True
             else:
@@ -75,12 +85,13 @@ class ColumnBuilder:
         with suppress(ValueError):
             return list(map(float, cells))
         cells = list(map(str.strip, cells))
+        gaps = {cell for cell in set(cells) if cell in self.gaps}
         try:
-            numbers = [math.nan if cell in MISSING_MARKS else float(cell) for cell in cells]
+            numbers = [math.nan if cell in gaps else float(cell) for cell in cells]
         except ValueError:
             return None
         rows = enumerate(cells, len(self.numbers))
-        self.missing += [row for row, cell in rows if cell in MISSING_MARKS]
+        self.missing += [row for row, cell in rows if cell in gaps]
         return numbers
 
     def needs_text(self) -> bool:
@@ -93,11 +104,13 @@ class ColumnBuilder:
     def has_comma_number(self) -> bool:
         return any("," in cell and is_number(bare(cell)) for cell in self.spellings)
 
-    def column(self, literal: bool) -> Column:
+    def column(self) -> Column:
         if not self.is_plain:
             codes = np.frombuffer(self.codes, np.int64)
-            return Texts.of(list(self.spellings), codes, literal=literal)
+            return Texts.of(list(self.spellings), codes)
         missing = np.zeros(len(self.numbers), np.bool_)
         missing[self.missing] = True
         shown = self.decimal if self.shows_mark else ""
-        return Numbers(np.frombuffer(self.numbers), missing, shown, self.is_unsure())
+        return Numbers(
+            np.frombuffer(self.numbers), missing, shown, self.is_unsure(), self.written or ()
+        )

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.cell_text import bare, is_word
+from novikoff.ingest.cell_text import bare, is_number, is_word
 from novikoff.ingest.file_format import ReadContext
-from novikoff.ingest.layout.header import ROWS_COMPARED, Row, is_header, omits_first_name
+from novikoff.ingest.layout.header import ROWS_COMPARED, Quoting, Row, is_header, omits_first_name
 from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.table import Columns
 
@@ -23,7 +23,7 @@ class Layout:
     """The fewest cells that a row may have. Up to `width`, the rest are trailing delimiters."""
 
 
-def find_layout(head: list[Record], context: ReadContext, quoted_start: bool) -> Layout:
+def find_layout(head: list[Record], context: ReadContext, quoting: Quoting) -> Layout:
     """`head` holds the file's first rows, without the blank ones."""
     options = context.options
     rows = [[bare(cell) for cell in cells] for _, cells in head]
@@ -34,11 +34,22 @@ def find_layout(head: list[Record], context: ReadContext, quoted_start: bool) ->
     lengths = Counter(map(len, body or [first]))
     width = max(lengths, key=lambda length: (lengths[length], length == len(first)))
     min_width = max(_span(row) for row in body or [first] if len(row) == width)
-    if len(first) == min_width - 1 and omits_first_name(first, body, options, quoted_start):
+    is_quoted = quoting.sets_apart(line, [below for below, _ in head[start + 1 :]])
+    is_named = is_quoted or all(map(is_word, first))
+    if len(first) == min_width - 1 and is_named and omits_first_name(body, options, quoting):
         first = ["", *first]
 
-    has_header = is_header(line, first, body, context) if options.header is None else options.header
+    has_header = options.header
+    if has_header is None:
+        # The columns of a row that is too long say nothing about a first row that has numbers.
+        has_numbers = any(map(is_number, first))
+        aligned = [row for row in body if _span(row) <= len(first) or not has_numbers]
+        has_header = is_quoted or is_header(line, first, aligned, context)
     if not has_header:
+        if lengths[len(first)] + 1 >= lengths[width] and _span(first) != min_width:
+            # The first row has a vote too, and wins a tie.
+            width = len(first)
+            min_width = max(_span(row) for row in (first, *body) if len(row) == width)
         return Layout(titles, None, None, width, max(min_width, min(_span(first), width)))
     if len(first) < min_width:
         raise InvalidError(

@@ -1,7 +1,11 @@
 """Tells whether a table's first row names its columns, by comparing it with the rows below."""
 
+from collections.abc import Collection
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cell_text import LABEL_NAMES, MISSING_MARKS, NAN_MARKS, is_number, is_word
+from novikoff.ingest.cell_text import LABEL_NAMES, is_nan, is_number, is_word, read_number
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns
@@ -12,24 +16,49 @@ Row = list[str]
 ROWS_COMPARED = 50
 
 
+class Quoting(NamedTuple):
+    """R puts names in quotes, and numbers not."""
+
+    first_column: bool = False
+    """Whether every row starts with a quote."""
+    whole_lines: Collection[int] = ()
+    """The lines on which every cell is in quotes."""
+    number_lines: Collection[int] = ()
+    """The lines that have a digit outside quotes."""
+
+    def sets_apart(self, line: int, below: list[int]) -> bool:
+        """Whether a line is quoted like a header, and those below it are not."""
+        below = below[:5]
+        return line in self.whole_lines and bool(below) and {*below} <= {*self.number_lines}
+
+
+UNQUOTED = Quoting()
+
+
 def is_header(line: int, first: Row, body: list[Row], context: ReadContext) -> bool:
     """A header has words above the numbers, and above categories words that do not recur."""
-    trained = context.trained
-    if trained and (verdict := _names_features(first, trained)) is not None:
+    trained, gaps = context.trained, context.options.gaps
+    if trained and (verdict := _names_features(first, body, trained)) is not None:
         return verdict
+    if _counts_columns(first, body) or (not trained and _numbers_columns(first, body)):
+        return True
     above_numbers: list[int] = []
     recurs: list[bool] = []  # For each column of categories, whether its first cell is one of them.
     for column, cell in enumerate(first[:1000]):
         below = [row[column] for row in body if column < len(row)]
         if _names_label(cell, below, context):
             return True
-        values = [v for v in below[:ROWS_COMPARED] if v not in MISSING_MARKS and v not in NAN_MARKS]
+        values = [v for v in below[:ROWS_COMPARED] if v not in gaps and not is_nan(v)]
         if values and 2 * sum(map(is_number, values)) >= len(values):
             above_numbers.append(column)
         elif (cell in below and is_word(cell)) or len(set(values)) < len(values):
             recurs.append(cell in below)
 
-    words = [column for column in above_numbers if is_word(first[column])]
+    words = [
+        column
+        for column in above_numbers
+        if not (first[column] in gaps or is_number(first[column]))
+    ]
     has_numbers = any(is_number(first[column]) for column in above_numbers)
     if words and (has_numbers or (len(words) == 1 and recurs and all(recurs))):
         raise InvalidError(
@@ -39,7 +68,7 @@ def is_header(line: int, first: Row, body: list[Row], context: ReadContext) -> b
             column=words[0],
         )
     if words or has_numbers:
-        return bool(words) or _counts_columns(first, body)
+        return bool(words)
 
     # No column of numbers tells, so the categories must.
     if (any(map(is_number, first)) and not body) or (trained and trained.categories):
@@ -54,12 +83,12 @@ def is_header(line: int, first: Row, body: list[Row], context: ReadContext) -> b
     return any(map(is_word, first)) and (few_recur or not recurs)
 
 
-def omits_first_name(first: Row, body: list[Row], options: ReadOptions, quoted_start: bool) -> bool:
-    """Whether a row that is one cell short is a header that leaves out the first column.
+def omits_first_name(body: list[Row], options: ReadOptions, quoting: Quoting) -> bool:
+    """Whether a row of names that is one cell short leaves out the first column.
 
     Some UCI files give their label no name, and R's write.table gives its row names none.
     """
-    if not body or not all(map(is_word, first)):
+    if not body:
         return False
     starts = [row[0] for row in body]
     may_be_labels = options.label_index == 0 or all(map(is_word, starts))
@@ -68,7 +97,7 @@ def omits_first_name(first: Row, body: list[Row], options: ReadOptions, quoted_s
     counts_rows = all(cell == str(number) for number, cell in enumerate(starts, 1))
     # A few bare numbers may as well be the halves of numbers with a decimal comma.
     names_rows = all(is_word(cell) or (cell.isdigit() and len(body) >= 20) for cell in starts)
-    return len(set(starts)) == len(body) and (counts_rows or names_rows or quoted_start)
+    return len(set(starts)) == len(body) and (counts_rows or names_rows or quoting.first_column)
 
 
 def _names_label(cell: str, below: list[str], context: ReadContext) -> bool:
@@ -79,11 +108,15 @@ def _names_label(cell: str, below: list[str], context: ReadContext) -> bool:
     return is_usual or cell == context.options.label_column
 
 
-def _names_features(first: Row, trained: Columns) -> bool | None:
+def _names_features(first: Row, body: list[Row], trained: Columns) -> bool | None:
     """True for a row of the run's feature names, False for one of its categories, else None."""
     names = {name.casefold() for name in trained.names or ()}
     if len(first) >= trained.count and names and names <= {cell.casefold() for cell in first}:
-        return True
+        if not all(map(is_number, names)):
+            return True
+        # Features called 0 and 1 can also have the values 0 and 1.
+        columns = zip(first, *body, strict=False)
+        return bool(body) and not all(cell in below for cell, *below in columns)
     if any(cell in trained.all_categories for cell in first):
         return False
     return any(is_word(cell) and trained.position(cell) is not None for cell in first) or None
@@ -96,3 +129,38 @@ def _counts_columns(first: Row, body: list[Row]) -> bool:
         return False
     is_no_label = len(body) >= 10 and all(row[-1] != first[-1] for row in body)
     return len(cells) >= 5 or not first[0] or is_no_label
+
+
+def _numbers_columns(first: Row, body: list[Row]) -> bool:
+    """Whether the row names its columns by rising numbers, such as years. Words may follow them."""
+    cells = first if first[0] else first[1:]
+    numbers = _rising_numbers(cells)
+    if len(numbers) < 2 or not body or not all(map(is_word, cells[len(numbers) :])):
+        return False
+    steps = {round(after - before, 9) for before, after in pairwise(numbers)}
+    counts = steps == {1} and numbers[0] in (0, 1)
+    labels = [row[-1] for row in body]
+    is_no_label = first[-1] not in labels
+    if not first[0]:
+        return _names_rows([row[0] for row in body]) and (counts or is_no_label)
+    if not (is_no_label and len(numbers) >= 3 and len(set(labels)) < len(labels)):
+        return False
+    if len(body) < 10:
+        return counts and numbers[0] == 0 and len(numbers) < len(cells) and len(set(labels)) > 1
+    return len(steps) == 1 or (len(numbers) >= 8 and not _rising_numbers(body[0]))
+
+
+def _rising_numbers(cells: Row) -> list[float]:
+    """The numbers that a row starts with, if each is above the one before."""
+    numbers = [read_number(cell, ".") or 0.0 for cell in takewhile(is_number, cells)]
+    return numbers if all(before < after for before, after in pairwise(numbers)) else []
+
+
+def _names_rows(cells: Row) -> bool:
+    if len(set(cells)) < len(cells):
+        return False
+    if not all(map(str.isdecimal, cells)):
+        return all(map(is_word, cells))
+    return len(cells) >= 10 or any(
+        cells == [str(n + at) for n in range(len(cells))] for at in (0, 1)
+    )

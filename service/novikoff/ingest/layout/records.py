@@ -19,6 +19,7 @@ from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.arrow_blocks import add_block
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.extent import Layout, find_layout
+from novikoff.ingest.layout.header import UNQUOTED, Quoting
 from novikoff.ingest.layout.lines import DelimitedLines, Record
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_table
@@ -32,15 +33,16 @@ Source = Callable[[], Iterable[Record]]
 _BLOCK_CELLS = 20_000
 # Wide tables take larger blocks, since each block costs a call for each column.
 _MOST_BLOCK_CELLS = 2_000_000
+# How many ways of writing numbers are remembered, to notice that 01 and 1 have become one.
+_SPELLINGS, _SPELLINGS_A_COLUMN = 200_000, 2000
 
 
 def read_records(
-    source: Source, detected: Detected, context: ReadContext, quoted_start: bool = False
+    source: Source, detected: Detected, context: ReadContext, quoting: Quoting = UNQUOTED
 ) -> Grid:
-    """`quoted_start` says that the rows' first cells were in quotes."""
     options, trained = context.options, context.trained
     head = _head(source(), context.limits)
-    layout = find_layout(head, context, quoted_start)
+    layout = find_layout(head, context, quoting)
     body = head[len(layout.titles) + (layout.header is not None) :]
     if not body:
         raise InvalidError("The file has a header but no rows. Send a table with rows.")
@@ -55,8 +57,12 @@ def read_records(
         first_line = 0
 
     as_text = _category_columns(layout, options, trained)
+    most_written = min(_SPELLINGS // layout.width, _SPELLINGS_A_COLUMN)
     while True:
-        builders = [ColumnBuilder(decimal, c in as_text) for c in range(layout.width)]
+        builders = [
+            ColumnBuilder(decimal, options.gaps, c in as_text, most_written)
+            for c in range(layout.width)
+        ]
         rows = _Rows(layout, first_line, builders, context)
         rows.read(source())
         # A column that turns out not to be plain numbers has lost its earlier cells' text.
@@ -72,9 +78,8 @@ def read_records(
         "skip_lines": layout.titles[-1][0] if layout.titles else options.skip_lines or 0,
         "decimal": options.decimal,
     }
-    literal = context.has_marks_as_categories
     return Grid(
-        [builder.column(literal) for builder in builders],
+        [builder.column() for builder in builders],
         layout.names,
         np.frombuffer(rows.lines, np.int64),
         detected=detected | decisions,

@@ -52,6 +52,7 @@ const OPTIONS = [
       ["reject", "Refuse"],
     ],
   ],
+  ["missing_values", "Marks of a missing cell"],
   ["drop", "Columns to drop"],
   ["keep", "Columns to keep"],
   ["categorical", "Category columns"],

@@ -1,0 +1,180 @@
+"""The `features` of a dataset given as JSON: rows by position or by name.
+
+The JSON types say what a cell is. Strings and booleans are categories, and null is a gap.
+"""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
+from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
+from novikoff.ingest.cell_text import bare, is_number
+from novikoff.ingest.columns import values
+from novikoff.ingest.columns.ids import is_id, is_id_name
+from novikoff.ingest.columns.typed import value_text
+from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers, Texts
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Detected
+from novikoff.learning.arrays import Floats
+from novikoff.limits import Limits
+
+
+@dataclass
+class JsonFeatures:
+    cells: Floats
+    names: list[str] | None
+    categories: dict[int, list[str]] = field(default_factory=dict)
+    detected: Detected = field(default_factory=Detected)
+    warnings: list[str] = field(default_factory=list)
+
+    def key(self, column: int) -> str | int:
+        return column if self.names is None else self.names[column]
+
+
+def read_features(features: msgspec.Raw, names: list[str] | None, limits: Limits) -> JsonFeatures:
+    try:
+        rows = ROWS.decode(features)
+    except msgspec.ValidationError:
+        raise InvalidError(
+            "features must be an array of rows, such as [[3, 3], [1, 1]].", field="features"
+        ) from None
+    if not rows:
+        raise InvalidError("features is empty. Give at least two rows.", field="features")
+    first = decode(rows[0], "features[0]")
+    names_itself = names is None and isinstance(first, dict)
+    names = list(first) if names_itself else names
+    width = len(_in_order(first, 0, names))
+    if width == 0:
+        raise InvalidError("Row 0 of features is empty. Give at least one value a row.", row=0)
+    check_size(len(rows) * width, width, limits)
+    if names is not None:
+        _check_names(names, width)
+    if (cells := read_matrix(features, width, limits.cells)) is not None:
+        return JsonFeatures(cells, names)
+    read = _read_cells(rows, names, width)
+    if names_itself:
+        _leave_out_ids(read)
+    _describe(read)
+    return read
+
+
+def _in_order(given: object, row: int, names: list[str] | None) -> list[Any]:
+    if isinstance(given, list):
+        return given
+    if not isinstance(given, dict) or names is None:
+        raise InvalidError(
+            f"Row {row} of features is {described(given)}. Give every row as an array, such as "
+            '[3, 3], or every row as an object, such as {"width": 3, "height": 3}.',
+            row=row,
+        )
+    if lacking := [name for name in names if name not in given]:
+        detail = f"Row {row} of features lacks {listed(lacking)}. Give null for a missing cell."
+        raise InvalidError(detail, row=row, column=lacking[0])
+    if len(given) > len(names):
+        for name in sorted(given.keys() - names):
+            if not is_id_name(name):
+                raise InvalidError(
+                    f"Row {row} of features names {quoted(name)}, but the columns are "
+                    f"{listed(names)}. Give every row the same names.",
+                    row=row,
+                    column=name,
+                )
+    return [given[name] for name in names]
+
+
+def _read_cells(rows: list[msgspec.Raw], names: list[str] | None, width: int) -> JsonFeatures:
+    read = JsonFeatures(np.empty((len(rows), width)), names)
+    is_word = np.zeros(read.cells.shape, np.bool_)
+    words: dict[int, dict[str, int]] = defaultdict(dict)
+
+    def cell(value: object, row: int, column: int) -> float:
+        if not isinstance(value, str | bool):
+            return math.nan if value is None else finite_number(value, row, read.key(column))
+        if not (text := bare(value_text(value))):
+            return math.nan
+        if UNSTORABLE.search(text):
+            raise cell_fault(row, read.key(column), "text with a NUL character", "Remove that.")
+        is_word[row, column] = True
+        return words[column].setdefault(text, len(words[column]))
+
+    for row, raw in enumerate(rows):
+        given = _in_order(decode(raw, f"features[{row}]"), row, names)
+        if len(given) != width:
+            raise InvalidError(
+                f"Row {row} of features has {counted(len(given), 'value')} but row 0 has "
+                f"{width}. Give every row the same number of values.",
+                row=row,
+            )
+        read.cells[row] = [cell(value, row, column) for column, value in enumerate(given)]
+    for column, codes in sorted(words.items()):
+        worded, cells = is_word[:, column], read.cells[:, column]
+        if (numeric := ~worded & ~np.isnan(cells)).any():
+            row = int((worded if worded.sum() <= numeric.sum() else numeric).argmax())
+            value = _in_order(decode(rows[row], ""), row, names)[column]
+            advice = "Give a column only numbers, or only strings for categories. Null is a gap."
+            raise cell_fault(row, read.key(column), described(value), advice)
+        texts = Texts([*codes, ""], np.where(worded, cells, len(codes)).astype(np.int64))
+        read.categories[column], cells[:] = values.categories(texts)
+    return read
+
+
+def _leave_out_ids(read: JsonFeatures) -> None:
+    names = read.names or []
+    columns = [Numbers(cells, np.isnan(cells)) for cells in read.cells.T]
+    grid = Grid([*columns], names, np.arange(len(read.cells)))
+    ids = {at for at, name in enumerate(names) if is_id_name(name) and is_id(grid, at)}
+    kept = [column for column in range(len(names)) if column not in ids]
+    if ids and kept:
+        read.detected["drop"] = [names[column] for column in sorted(ids)]
+        read.warnings.append(
+            f"Left out {listed(read.detected['drop'])}: ids. To keep such a column, list all "
+            "columns in `feature_names`."
+        )
+        read.cells, read.names = read.cells.take(kept, axis=1), [names[column] for column in kept]
+        known = read.categories
+        read.categories = {at: known[column] for at, column in enumerate(kept) if column in known}
+
+
+def _describe(read: JsonFeatures) -> None:
+    gaps = np.isnan(read.cells).sum(axis=0)
+    if gaps.any() or read.categories:
+        read.detected["categorical"] = [str(read.key(column)) for column in read.categories]
+        read.detected.update({"missing": "mean", "missing_cells": int(gaps.sum())})
+    if gaps.any():
+        read.warnings.append(
+            f"Found {counted(int(gaps.sum()), 'missing cell')} in "
+            f"{listed(list(map(read.key, np.flatnonzero(gaps).tolist())))}. A run takes the "
+            "column's mean for a missing number, and a missing category as one of its own."
+        )
+    if keys := [read.key(at) for at, all_ in read.categories.items() if all(map(is_number, all_))]:
+        read.warnings.append(
+            f"The numbers in {listed(keys)} are strings, so each is a category of its own. If they "
+            "are amounts, send them without quotes."
+        )
+
+
+def _check_names(names: list[str], width: int) -> None:
+    if len(names) != width:
+        raise InvalidError(
+            f"feature_names has {counted(len(names), 'name')} but each row has "
+            f"{counted(width, 'value')}. Give one name for each column.",
+            field="feature_names",
+        )
+    counts = Counter(names)
+    for column, name in enumerate(names):
+        if "\0" in name:
+            raise InvalidError(
+                f"The name of column {column} in feature_names holds a NUL character. Remove it.",
+                column=column,
+            )
+        if counts[name] > 1:
+            raise InvalidError(
+                f"feature_names has {quoted(name)} for both column {column} and column "
+                f"{names.index(name, column + 1)}. Give each column its own name.",
+                column=column,
+            )

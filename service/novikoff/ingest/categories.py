@@ -1,0 +1,63 @@
+"""Finds the category that a new cell stands for, among those that a run was trained on."""
+
+import math
+from collections import Counter
+
+from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_nan, shortest_form
+from novikoff.ingest.gaps import USUAL_GAPS, Gaps
+
+UNSEEN = -1.0
+"""A category that the training data did not have."""
+
+_NO_AND_YES = [("false", "true"), ("no", "yes"), ("0", "1")]
+# Alone, each of these letters may stand for anything.
+_INITIALS = [("f", "t"), ("n", "y")]
+
+
+class CategoryCodes:
+    """A cell matches by its text, or else in any way that can mean only one category.
+
+    >>> colours = CategoryCodes(["01", "Red", "blue", "BLUE"])
+    >>> [colours.code(cell) for cell in (" red", "1.0", "blue", "Blue", "?")]
+    [1, 0, 2, -1.0, nan]
+    >>> [CategoryCodes(["False", "True"]).code(cell) for cell in ("1", "0.0", "TRUE", "no", "2")]
+    [1, 0, 1, 0, -1.0]
+    """
+
+    def __init__(self, categories: list[str], gaps: Gaps = USUAL_GAPS) -> None:
+        self._gaps = gaps
+        self._exact = {category: code for code, category in enumerate(categories)}
+        forms = list(map(_loose_form, categories))
+        counts = Counter(forms)
+        self._loose = {form: code for code, form in enumerate(forms) if counts[form] == 1}
+        pairs = [pair for pair in _NO_AND_YES if counts.keys() <= set(pair)]
+        for pair in pairs + [pair for pair in _INITIALS if counts.keys() == set(pair)]:
+            for own, *synonyms in zip(pair, *_NO_AND_YES, strict=True):
+                if own in self._loose:
+                    self._loose |= dict.fromkeys(synonyms, self._loose[own])
+
+    def code(self, cell: str) -> float:
+        """NaN for a gap."""
+        cell = bare(cell)
+        if cell in self._exact:
+            return self._exact[cell]
+        if cell in self._gaps or is_nan(cell):
+            return math.nan
+        if (number := shortest_form(cell)) in self._exact:
+            return self._exact[number]
+        return self._loose.get(_loose_form(cell), UNSEEN)
+
+
+def narrow_code(cell: str, codes: dict[str, int]) -> float:
+    """Match as the runs of 0.1.0 did that continued on other rows, so that their traces replay."""
+    if cell in codes:
+        return codes[cell]
+    if cell in MISSING_MARKS or cell in ("NaN", "nan", "NAN", "-nan", "-NaN"):
+        return math.nan
+    is_boolean = cell.lower() in ("true", "false")
+    forms = [cell.lower(), cell.title(), cell.upper()] if is_boolean else [shortest_form(cell)]
+    return next((codes[form] for form in forms if form and form in codes), UNSEEN)
+
+
+def _loose_form(cell: str) -> str:
+    return shortest_form(cell) or cell.casefold()

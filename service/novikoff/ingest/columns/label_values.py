@@ -1,0 +1,133 @@
+"""Reads the labels of a file's label column."""
+
+import re
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from novikoff.errors import listed, quoted
+from novikoff.ingest.cell_text import is_number, shortest_form
+from novikoff.ingest.columns import values
+from novikoff.ingest.columns.labels import code_labels, doubts_about
+from novikoff.ingest.grid import Grid, Numbers, Texts
+from novikoff.ingest.options import ReadOptions
+from novikoff.learning.arrays import Integers
+from novikoff.learning.params import Label
+from novikoff.limits import Limits
+
+
+def has_number_labels(grid: Grid, column: int, options: ReadOptions) -> bool:
+    cells = grid.columns[column]
+    if isinstance(cells, Numbers):
+        return True
+    if column in grid.nominal or column in grid.find_all(options.categorical, "categorical"):
+        return False
+    filled = cells.counts().keys() - {"."}
+    return len(filled) > 1 and all(map(is_number, filled))
+
+
+def read_labels(
+    grid: Grid, column: int, options: ReadOptions, limits: Limits
+) -> tuple[list[Label], Integers]:
+    """Every row of `grid` has a label."""
+    cells = grid.columns[column]
+    labels: list[Label]
+    if isinstance(cells, Numbers):
+        distinct, codes = np.unique(values.numbers(grid, column, options), return_inverse=True)
+        labels = [_whole_if_exact(number) for number in distinct.tolist()]
+    else:
+        cells = values.texts(grid, column, options)
+        labels, codes = _text_labels(grid, column, cells, options), cells.codes
+    by_row = list(map(labels.__getitem__, codes.tolist()))
+    labels, codes = code_labels(by_row, limits, grid.title(column), bool(options.one_label))
+    grid.warnings.extend(doubts_about(labels, codes, grid.title(column)))
+    if not isinstance(labels[0], str | bool):
+        values.warn_of_merges(grid, column, is_label=True)
+        _warn_of_first_row(grid, codes, options)
+    return labels, codes
+
+
+def _warn_of_first_row(grid: Grid, codes: Integers, options: ReadOptions) -> None:
+    """A header of numbers need not show itself in any other way."""
+    counts = np.bincount(codes)
+    is_guess = grid.detected.get("header") is False and options.header is None
+    if is_guess and len(counts) > 2 and counts[codes[0]] == 1 and np.sort(counts)[1] >= 5:
+        grid.warnings.append(
+            f"Line {grid.lines[0]} is read as a row, but no other row has its label. If it is the "
+            "header, give header=true."
+        )
+
+
+def _whole_if_exact(number: float) -> Label:
+    return int(number) if number.is_integer() and abs(number) < 1e16 else number
+
+
+def _text_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) -> list[Label]:
+    """The label that each of the distinct cells stands for."""
+    if cells.booleans:
+        return [cell == "true" for cell in cells.distinct]
+    counts = cells.counts()
+    rows = len(grid.lines)
+    word_rows = sum(count for cell, count in counts.items() if not is_number(cell))
+    is_stray = rows >= 5 and word_rows <= max(1, rows // 100)
+    as_text = column in grid.find_all(options.categorical, "categorical")
+    if column in grid.nominal:
+        merges = len({shortest_form(cell) or cell for cell in counts}) < len(counts)
+        as_text = as_text or merges or word_rows > 0
+    if (word_rows == 0 or is_stray) and not as_text:
+        read = np.empty(len(cells.distinct))
+        advice = ", or name the column in `categorical` to take its labels as text"
+        read[cells.codes] = values.numbers(grid, column, options, advice)
+        return [
+            int(cell) if re.fullmatch("[+-]?[0-9]{1,400}", cell) else _whole_if_exact(number)
+            for cell, number in zip(cells.distinct, read.tolist(), strict=True)
+        ]
+    _refuse_doubtful(grid, column, cells, options)
+    cells_read = _without_periods(grid, cells.distinct)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for cell, written in zip(cells_read, cells.distinct, strict=True):
+        spellings[cell.casefold()][cell] += counts.get(written, 0)
+    commonest = {key: group.most_common(1)[0][0] for key, group in spellings.items()}
+    for key in [key for key, group in spellings.items() if len(group) > 1][:10]:
+        grid.warnings.append(
+            f"The labels {listed(list(spellings[key]))} differ only by case, and are taken as "
+            f"one: {quoted(commonest[key])}."
+        )
+    if cells.padded:
+        grid.warnings.append("Labels that differ only by surrounding spaces are taken as one.")
+    return [commonest[cell.casefold()] for cell in cells_read]
+
+
+def _without_periods(grid: Grid, labels: list[str]) -> list[str]:
+    """Joined files may differ in whether they end a line with a period, as C4.5 does."""
+    folded = {label.casefold() for label in labels}
+    read = [
+        cell[:-1] if cell.endswith(".") and cell[:-1].casefold() in folded else cell
+        for cell in labels
+    ]
+    if read != labels:
+        grid.warnings.append("Labels that differ only by a final period are taken as one.")
+    return read
+
+
+def _refuse_doubtful(grid: Grid, column: int, cells: Texts, options: ReadOptions) -> None:
+    if "delimiter" in grid.detected and (rows := cells.where(lambda cell: "\n" in cell)).any():
+        raise grid.fault(rows, column, "runs over several lines. Close or remove its quote.")
+    counts = Counter[str]()
+    for cell, count in cells.counts().items():
+        counts[cell.casefold()] += count
+    first = cells.cell(0)
+    guessed = grid.detected.get("header") is False and options.header is None
+    if (
+        guessed
+        and first.casefold().rstrip(".") not in counts.keys() - {first.casefold()}
+        and counts.pop(first.casefold()) == 1
+        and len(counts) > 1
+        and min(counts.values()) >= 5
+    ):
+        raise grid.fault(
+            cells.where(lambda cell: cell == first),
+            column,
+            f"is {quoted(first)}, which is the label of no other row. Give header=true if that "
+            "row is the header, or header=false if it is not.",
+        )

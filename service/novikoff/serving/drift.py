@@ -1,0 +1,46 @@
+"""Notice rows to predict that hold unknown categories or gaps."""
+
+import numpy as np
+
+from novikoff.errors import InvalidError, counted, listed, quoted
+from novikoff.ingest.categories import UNSEEN
+from novikoff.ingest.table import Columns
+from novikoff.learning.arrays import Features
+
+_MOST_COLUMNS = 1000
+
+
+def check_drift(cells: Features, columns: Columns, strict: bool) -> list[str]:
+    """Give a warning for each column that has any. With `strict`, refuse the rows instead."""
+    if columns.sparse or not (columns.categories or columns.takes_missing):
+        return []
+    gaps, coded = np.isnan(cells), list(columns.categories)
+    odd = gaps.copy()
+    odd[:, coded] |= cells[:, coded] == UNSEEN
+    if not odd.any():
+        return []
+    found = np.flatnonzero(odd.any(axis=0)).tolist()
+    warnings = [
+        _warning(columns, column, int(odd[:, column].sum()), int(gaps[:, column].sum()))
+        for column in found[:_MOST_COLUMNS]
+    ]
+    if more := len(found[_MOST_COLUMNS:]):
+        warnings.append(f"Unknown categories or gaps are also in {counted(more, 'more column')}.")
+    if strict:
+        rows = np.flatnonzero(odd.any(axis=1))
+        row, column = divmod(int(odd.argmax()), columns.count)
+        raise InvalidError(
+            f"strict: unknown categories or gaps are in {counted(len(rows), 'row')}, first in row "
+            f"{row}. {' '.join(warnings[:10])} Correct those rows, or leave out strict.",
+            row=row,
+            column=columns.key(column),
+            rows=rows[:100].tolist(),
+        )
+    return warnings
+
+
+def _warning(columns: Columns, column: int, odd: int, gaps: int) -> str:
+    faults = [f"an unknown category in {counted(odd - gaps, 'row')}"] * (odd > gaps)
+    faults += [f"a missing cell in {counted(gaps, 'row')}"] * (gaps > 0)
+    known = f" The run knows {listed(columns.categories[column], 5)}." if odd > gaps else ""
+    return f"Column {quoted(columns.name(column))} has {' and '.join(faults)}.{known}"

@@ -1,0 +1,135 @@
+"""What is read as the caller may not expect gets a warning, and what is refused its true cause."""
+
+import json
+import zlib
+
+import pytest
+
+from tests.ingest.files import read, refusal
+
+
+def labelled(name, labels):
+    return f"x,{name}\n" + "".join(f"{n / 7},{label}\n" for n, label in enumerate(labels))
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("class", [100 + 3 * (n % 60) for n in range(120)]),
+        ("class", [n % 60 for n in range(120)]),
+        ("label", [18 + n % 60 for n in range(3000)]),
+        ("price", [n % 15 / 4 for n in range(300)]),
+    ],
+)
+def test_a_regression_target_gets_a_warning(name, labels):
+    request = {"features": [[n] for n in range(len(labels))], "labels": labels}
+    for table in (read(labelled(name, labels), label_column=name), read(json.dumps(request))):
+        (warning,) = table.warnings
+        assert "regression" in warning
+        assert f"{len(set(labels))} different numbers" in warning
+
+
+@pytest.mark.parametrize("labels", [range(40), range(1, 27), [10, 20, 35], [0.5, 1.5]])
+def test_many_rows_of_each_class_get_none(labels):
+    assert read(labelled("class", [*labels] * 10)).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("content", "rival"),
+    [
+        ("survived,age,port\n0,22,S\n1,38,C\n1,26,S\n0,35,Q\n", '"survived"'),
+        ("age,churn,plan\n22,0,a\n38,1,b\n26,1,a\n35,0,b\n", '"churn"'),
+        ("won,age,port\n0,22,S\n1,38,C\n1,26,S\n0,35,Q\n", '"won"'),
+        ("age,sick,rooms\n22,no,1\n38,yes,2\n26,no,3\n35,no,1\n", '"sick"'),
+        ("1,0.5,3\n0,0.7,2\n1,0.1,3\n0,0.2,1\n", "column 0"),
+        ("survived,class,age\n0,1,22\n1,2,38\n1,3,26\n0,1,35\n", '"survived"'),
+    ],
+)
+def test_a_guessed_label_is_named_with_its_rival(content, rival):
+    table = read(content)
+    (warning,) = table.warnings
+    chosen = table.detected["label_column"] or table.detected["label_index"]
+    assert f"The label is column {json.dumps(chosen)}" in warning
+    assert rival in warning
+    assert read(content, label_index=table.detected["label_index"]).warnings == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "smokes,age,outcome\n0,22,1\n1,38,0\n1,26,1\n0,35,1\n",
+        "rooms,size,sold\n1,22,1\n2,38,0\n3,26,1\n1,35,1\n",
+        "1,0.5,g\n0,0.7,b\n1,0.1,g\n",
+    ],
+)
+def test_a_label_that_stands_out_needs_no_warning(content):
+    assert read(content).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("code,label\n01,a\n1,b\n02,a\n", 'column "code", "01" and "1"'),
+        ("code,label\n007,a\n07,b\n", '"007" and "07"'),
+        ("x,label\n1,01\n2,1\n3,2\n", 'column "label", "01" and "1"'),
+        ("x,label\n1,1.1\n2,1.10\n3,2\n", '"1.1" and "1.10"'),
+        ('[{"code": "01", "label": "a"}, {"code": "1", "label": "b"}]', '"01" and "1"'),
+        ("code,label\n" + "1,a\n2,b\n" * 60_000 + "01,a\n", '"01" and "1"'),
+        ("code,label\n01,a\n" + "3,a\n2,b\n" * 60_000 + "1,a\n", '"01" and "1"'),
+    ],
+    ids=["feature", "zeros", "label", "version", "json", "late padding", "early padding"],
+)
+def test_codes_that_become_one_number_get_a_warning(content, words):
+    (warning,) = read(content).warnings
+    assert words in warning
+    assert "`categorical`" in warning
+
+
+def test_codes_stay_apart_as_categories_and_padding_alone_is_no_merge():
+    table = read("code,label\n01,a\n1,b\n02,a\n", categorical=["code"])
+    assert (table.categories, table.warnings) == ({0: ["01", "02", "1"]}, [])
+    assert read("month,label\n01,a\n02,b\n11,a\n").warnings == []
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [("1. Low", "2. High"), ("1.Low", "2.High"), ("1.0 Low", "2.0 High"), ("1. Grade", "2. Grade")],
+)
+def test_numbered_levels_are_categories(levels):
+    content = "level,label\n" + f"{levels[0]},a\n{levels[1]},b\n" * 2
+    assert read(content).categories == {0: list(levels)}
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        b"\x89PNG\r\n\x1a\n",
+        b"\xff\xd8\xff\xe0",
+        b"GIF89a",
+        b"RIFF1234WEBP",
+        b"II*\0",
+        b"BM1234\0\0\0\0",
+    ],
+)
+def test_a_picture_is_called_a_picture(start):
+    assert "is a picture" in refusal(start + zlib.compress(bytes(range(256)))).detail
+
+
+def test_other_binary_files_are_not_blamed_on_their_encoding_and_text_still_is():
+    assert "is binary" in refusal(b"\x80\x04" + bytes(range(256))).detail
+    for encoding in ("cp1252", "utf-16"):
+        assert "Name the file's charset" in refusal("é,b\n1,a\n2,b\n".encode(encoding)).detail
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("2024-03-{:02}", "holds dates or times"),
+        ("this is what customer {} said", "holds free text"),
+        ("AB{}", "holds ids"),
+        ("{}.25", "looks continuous"),
+    ],
+)
+def test_a_last_column_that_is_no_label_is_called_what_it_is(cell, cause):
+    content = labelled("last", [cell.format(n) for n in range(1, 29)])
+    assert f'column "last", but that {cause}' in refusal(content).detail
