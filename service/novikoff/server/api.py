@@ -7,7 +7,6 @@ import socket
 from contextlib import nullcontext
 from functools import partial
 
-from flask import Flask
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -18,6 +17,7 @@ from novikoff.errors import SetupError
 from novikoff.learning.warming import warm_up_reading, warm_up_training
 from novikoff.server import lifetime
 from novikoff.server.app import create_app
+from novikoff.server.stalls import LOOK_SECONDS, Deadlines
 from novikoff.server.supervision import supervised_worker
 from novikoff.settings import Settings
 from novikoff.web import access
@@ -25,6 +25,8 @@ from novikoff.web import access
 # Held requests get threads on top of these.
 THREADS = 64
 _CONNECTIONS = 1024
+# How long a process that is being replaced goes on serving, while the next one starts.
+_SUCCESSION_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -61,20 +63,23 @@ def serve(settings: Settings, address: str, port: int, with_worker: bool) -> Non
         backpressure=_CONNECTIONS + settings.limits.held_requests,
         workers_kill_timeout=2,
         respawn_failed_workers=True,
+        respawn_interval=_SUCCESSION_SECONDS,
         log_level=LogLevels.error,
         log_dictconfig={"handlers": {}, "loggers": {}},
     )
     url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
     with supervised_worker(settings) if with_worker else nullcontext():
-        server.serve(target_loader=partial(_load_app, settings, url), wrap_loader=False)
+        server.serve(target_loader=partial(_load_app, settings, url, port), wrap_loader=False)
 
 
-def _load_app(settings: Settings, url: str) -> Flask:
+def _load_app(settings: Settings, url: str, port: int) -> Deadlines:
     logs.start(settings)
     lifetime.end_with_parent()
     _warm_up_requests()
     context = Context(settings)
-    app = create_app(context)
+    threads = THREADS + settings.limits.held_requests
+    app = Deadlines(create_app(context), settings.limits.stall_seconds, threads, port)
+    lifetime.repeat(context.stopping, LOOK_SECONDS, app.look)
     lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.tally.flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)
     # Or each full collection would go through all that was imported, and stall requests.
