@@ -5,12 +5,15 @@ import io
 import re
 import shutil
 import subprocess
+from collections import Counter
 
 import pytest
 import sqlalchemy as sa
 
+from novikoff.learning.rules import RULES
+from novikoff.learning.rules.rule import Pace
 from tests.support.client import LI_HANG, ROOT, WAIT, ok
-from tests.support.models import CANCER, point
+from tests.support.models import CANCER, IRIS, point
 from tests.support.service import lacking
 from tests.test_docs import blocks
 
@@ -61,6 +64,42 @@ def test_the_documented_queries_give_the_documented_rows(server, api):
         shown = [line.split(" | ") for line in re.findall(r"^-- (.*)$", query, re.MULTILINE)]
         printed = ask(server, query.replace("'RUN'", f"'{run['id']}'"))[1:]
         assert list(map(values, printed)) == list(map(values, shown)), query
+
+
+def test_a_query_on_part_of_a_trace_is_right_or_says_that_it_cannot_be(server, api):
+    run = api.train(IRIS, max_epochs=700)
+    path = f"/v1/runs/{run['id']}/trace/materialize"
+    _, last_step, most_corrected, *_ = (
+        query.replace("'RUN'", f"'{run['id']}'") for query in blocks(PAGE, "sql")
+    )
+    steps = {label: api.steps(run, classifier=label) for label in "012"}
+    assert len(steps["0"]) < 2000 < len(steps["1"])
+
+    def corrections(label):
+        counts = sorted(Counter(step["row"] for step in steps[label]).items())
+        ranked = sorted(counts, key=lambda entry: -entry[1])
+        return [[label, str(row), str(count), "ok"] for row, count in ranked]
+
+    def of(label, query):
+        return [row for row in ask(server, query)[1:] if row[0] == label]
+
+    for part in ({"to_step": 1}, {"to_step": 100}, {"every": len(steps["1"]) - 2}):
+        ok(api.post(path, json=part, headers=WAIT))
+        assert of("0", most_corrected) == corrections("0")
+        assert of("1", most_corrected) == [
+            ["1", "", "", "cannot tell: materialize the whole trace"]
+        ]
+        assert of("1", last_step) == [["1", "", "", "", "not in trace_steps"]]
+    ok(api.post(path, json={}, headers=WAIT))
+    assert of("1", most_corrected) == corrections("1")
+    assert of("1", last_step)[0][1] == str(len(steps["1"]))
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_corrections_are_counted_only_where_a_step_is_one(server, api, rule):
+    run = api.train(LI_HANG, algorithm=rule.name, max_epochs=3)
+    query = blocks(PAGE, "sql")[2].replace("'RUN'", f"'{run['id']}'")
+    assert (ask(server, query)[1][-1] == "ok") == (rule.pace == Pace.SOME_ROWS)
 
 
 @pytest.mark.parametrize(
