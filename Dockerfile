@@ -3,14 +3,15 @@ FROM python:3.12-slim
 COPY pyproject.toml requirements.lock README.md /source/
 COPY service /source/service
 COPY migrations /source/migrations
-RUN pip install --no-cache-dir --constraint /source/requirements.lock '/source[onnx,parquet]' \
+RUN pip install --no-cache-dir --constraint /source/requirements.lock '/source[onnx]' \
     && rm -r /source \
     && useradd --create-home --uid 1000 novikoff
 
 USER novikoff
 WORKDIR /home/novikoff
-# Numba compiles for the CPU that it finds at start-up, and cannot write beside the package.
+# Numba cannot write beside the package. On another kind of CPU, it compiles again at start-up.
 ENV NUMBA_CACHE_DIR=/home/novikoff/.cache/numba
+RUN ["python", "-m", "novikoff.server.compiling"]
 
 EXPOSE 8000
 ENTRYPOINT ["novikoff"]

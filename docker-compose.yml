@@ -14,6 +14,7 @@ x-novikoff: &novikoff
   env_file:
     - path: novikoff.env
       required: false
+  mem_limit: ${NOVIKOFF_MEMORY:-8g}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   logging: &logging
@@ -26,6 +27,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    mem_limit: ${POSTGRES_MEMORY:-2g}
     logging: *logging
     environment:
       POSTGRES_USER: novikoff
@@ -39,6 +41,8 @@ services:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, novikoff]
       interval: 2s
       retries: 30
+      # After a crash it replays its log first, which can take minutes.
+      start_period: 5m
 
   migrate:
     <<: *novikoff
@@ -47,6 +51,30 @@ services:
     depends_on:
       postgres:
         condition: service_healthy
+
+  # Gives the role `analyst` the documented tables to read, and a login if it has a password.
+  analyst:
+    image: postgres:17
+    restart: "no"
+    mem_limit: 256m
+    logging: *logging
+    environment:
+      <<: *environment
+      ANALYST_PASSWORD: ${ANALYST_PASSWORD:-}
+    command:
+      - sh
+      - -c
+      - |
+        psql --quiet --set ON_ERROR_STOP=1 "$$NOVIKOFF_DATABASE_URL" <<'SQL'
+        \getenv password ANALYST_PASSWORD
+        SELECT 'CREATE ROLE analyst' WHERE to_regrole('analyst') IS NULL \gexec
+        SELECT format('ALTER ROLE analyst %s PASSWORD %L CONNECTION LIMIT 20',
+            CASE :'password' WHEN '' THEN 'NOLOGIN' ELSE 'LOGIN' END, nullif(:'password', '')) \gexec
+        GRANT SELECT ON run_summaries, classifier_summaries, model_summaries, trace_steps TO analyst;
+        SQL
+    depends_on:
+      migrate:
+        condition: service_completed_successfully
 
   api:
     <<: *novikoff

@@ -1,5 +1,7 @@
 """Install the project as a user would, outside the checkout."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -23,9 +25,11 @@ def install(source, venv):
 
 
 def wheel(folder, venv):
-    """Its server compiles the loops for itself, as a user's does on its first start."""
+    """It compiles the loops as the image's build does."""
     call(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder / "dist", ROOT)
     install(next((folder / "dist").glob("*.whl")), venv)
+    (line,) = re.findall(r'^RUN (\["python".*)', (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    call(venv / "bin/python", *json.loads(line)[1:])
 
 
 def git_url(_, venv):
@@ -44,8 +48,11 @@ def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
     venv = tmp_path / "venv"
     call(*UV, "venv", "-q", "--python", sys.executable, venv)
     install_from(tmp_path, venv)
+    compiled = set(venv.rglob("*.nbc"))
     with Server(tmp_path, "", command=[venv / "bin/novikoff"]) as server:
+        assert server.api.train(LI_HANG, algorithm="dual")["converged"]
         assert server.api.train(LI_HANG)["classifiers"][0]["weights"] == [1, 1]
         for path in ("/", "/viewer/run/run.js", "/viewer/plotly.js"):
             assert server.api.get(path).status_code == 200
     assert (tmp_path / "novikoff.db").exists()
+    assert set(venv.rglob("*.nbc")) == compiled or install_from is git_url

@@ -8,6 +8,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.support.client import LI_HANG, ROOT, Client, problem
@@ -19,6 +20,7 @@ from tests.support.service import START_SECONDS, eventually, free_port, lacking
 pytestmark = pytest.mark.faults
 
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/w:rd#1", "NOVIKOFF_API_KEYS": "the-only-key"}
+ANALYST_PASSWORD = "it's \\ only: for reading"
 
 
 def configure(folder, **variables):
@@ -62,9 +64,33 @@ def test_only_the_api_is_published_and_workers_can_scale(tmp_path):
     assert "\nUSER novikoff\n" in (ROOT / "Dockerfile").read_text()
 
 
+def test_every_service_has_a_memory_limit_and_postgres_time_to_start(tmp_path):
+    services = services_of(tmp_path, NOVIKOFF_MEMORY="3g")
+    assert all(int(service["mem_limit"]) > 0 for service in services.values())
+    assert int(services["worker"]["mem_limit"]) == 3 * 2**30
+    assert services["postgres"]["healthcheck"]["start_period"] == "5m0s"
+
+
+def check_analyst(url):
+    with psycopg.connect(
+        url, user="analyst", password=ANALYST_PASSWORD, autocommit=True
+    ) as analyst:
+        for table in ("run_summaries", "classifier_summaries", "trace_steps"):
+            assert analyst.execute(f"SELECT * FROM {table}").fetchone()
+        assert analyst.execute("SELECT * FROM model_summaries").fetchall() == []
+        for statement in (
+            "DELETE FROM trace_steps",
+            "SELECT * FROM datasets",
+            "SELECT * FROM dbos.workflow_status",
+            "CREATE TABLE mine (x int)",
+        ):
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                analyst.execute(statement)
+
+
 def test_each_service_works_with_its_own_command_and_environment(tmp_path, cluster):
     port = free_port()
-    services = services_of(tmp_path, PORT=str(port))
+    services = services_of(tmp_path, PORT=str(port), ANALYST_PASSWORD=ANALYST_PASSWORD)
     login = services["postgres"]["environment"]
     user, password = login["POSTGRES_USER"], login["POSTGRES_PASSWORD"]
     (entry_point,) = (
@@ -112,6 +138,16 @@ def test_each_service_works_with_its_own_command_and_environment(tmp_path, clust
         run = api.train(LI_HANG)
         assert run["classifiers"][0]["weights"] == [1, 1]
         eventually(lambda: metric(api, "workers") == 2, START_SECONDS)
+
+        # Compose prints the command with its dollar signs still doubled.
+        granting = [part.replace("$$", "$") for part in services["analyst"]["command"]]
+        for _ in range(2):
+            assert start("analyst", granting).wait(START_SECONDS) == 0
+        check_analyst(url)
+        services["analyst"]["environment"]["ANALYST_PASSWORD"] = ""
+        assert start("analyst", granting).wait(START_SECONDS) == 0
+        with pytest.raises(psycopg.OperationalError):
+            check_analyst(url)
 
         dump = subprocess.check_output([binaries() / "pg_dump", "--format=custom", url])
         copy = stack.enter_context(scratch_database(postgres.url))

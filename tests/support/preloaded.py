@@ -6,10 +6,8 @@ import novikoff.cli
 import novikoff.server.api
 import novikoff.server.supervision
 import novikoff.server.worker  # noqa: F401
-from novikoff.learning.warming import warm_up_reading, warm_up_training
+from novikoff.server.compiling import compile_all
 
-for is_dual in (False, True):
-    warm_up_training(is_dual)
-    warm_up_reading(is_dual)
+compile_all()
 # Or each collection in a forked process would go through all that was imported.
 gc.freeze()
