@@ -190,3 +190,17 @@ def test_a_terminal_shows_progress_and_ctrl_c_says_how_to_cancel(server, api, tm
     os.close(screen)
     assert api.run(run)["status"] == ("running" if ending == "interrupt" else "cancelled")
     api.cancel(run)
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_reader_that_leaves_early_is_no_fault(server, flags):
+    with start(server.url, "-", *flags) as process:
+        process.stdout.close()
+        process.stdin.write(XOR)
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait(120)) == (b"", 0)
+
+
+def test_an_empty_list_of_missing_values_lets_na_be_a_label(server):
+    code, out, _ = train(server.url, b"x,label\n1,NA\n2,EU\n", "--missing-values", "")
+    assert (code, '"EU" (1), "NA" (1)' in out) == (0, True)

@@ -3,6 +3,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from novikoff.db import schema
 from novikoff.db.database import Database
 from novikoff.db.tables import Base
 from novikoff.errors import SetupError
@@ -25,6 +26,13 @@ def test_the_migrations_build_exactly_the_models(database):
     with database.read() as session:
         context = MigrationContext.configure(session.connection(), opts={"include_name": is_ours})
         assert compare_metadata(context, Base.metadata) == []
+
+
+def test_a_database_system_that_is_too_old_is_refused_by_name(database_url, monkeypatch):
+    for dialect, (name, _) in schema.OLDEST.items():
+        monkeypatch.setitem(schema.OLDEST, dialect, (name, (99, 1)))
+    with pytest.raises(SetupError, match=r"needs (SQLite|Postgres) 99\.1 or later, and this is \d"):
+        migrate(database_url)
 
 
 def test_a_newer_database_is_refused_with_advice(database, database_url):

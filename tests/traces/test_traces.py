@@ -1,5 +1,7 @@
 import csv
+import io
 import json
+import re
 import socket
 
 import numpy as np
@@ -107,6 +109,16 @@ def test_text_stays_text_in_a_csv(api):
     header, start, first, second, *_ = csv.reader(text.splitlines(keepends=True))
     assert header[5:7] == ["w_=x", "w_y,z"]
     assert (start[2:5], first[3], second[3]) == (["", "", ""], "'=1+1", '\'-a,"b"\n')
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("text", ["x;=1+1", "x; +1", 'x;"@a', "x\t=1", "x|-1", "x\n=1", "x;＝1"])
+def test_text_stays_text_whatever_a_spreadsheet_splits_on(api, text):
+    run = api.train(LI_HANG | {"labels": [text, text, "b"], "feature_names": [text, "y"]})
+    written = api.get(f"/v1/runs/{run['id']}/trace", params={"format": "csv"}).text
+    assert not re.search(r'[;\t|\n][ "]*[=+@＝-]', written)
+    header, first, *_ = csv.reader(io.StringIO(written, newline=""))
+    assert [header[5].replace("'", ""), first[3].replace("'", "")] == [f"w_{text}", text]
 
 
 def test_epochs_count_updates_and_close_on_a_norm(api, noisy):

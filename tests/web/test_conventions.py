@@ -72,3 +72,28 @@ def test_errors_of_http_itself_are_problems_too(api):
         422,
         "max_epochs",
     )
+
+
+@pytest.mark.one_database
+def test_every_answer_that_depends_on_prefer_says_so(api):
+    run = api.train(LI_HANG)
+    known = {"run_id": run["id"], "dataset_id": run["dataset_id"]}
+    asked = 0
+    for path, operations in openapi_document()["paths"].items():
+        for method in operations.keys() - {"parameters"}:
+            if any(one["name"] == "Prefer" for one in operations[method].get("parameters", [])):
+                url = re.sub(r"{(\w+)}", lambda name: known.get(name[1], "0" * 28), path)
+                body = (
+                    {"dataset_id": run["dataset_id"]} if re.search("evaluate|train", url) else None
+                )
+                for headers in ({}, {"Prefer": "wait=1"}):
+                    response = api.request(method, url, json=body, headers=headers)
+                    assert response.headers.get("Vary") == "Prefer", (method, url, response.text)
+                asked += 1
+    assert asked >= 12
+    assert "Vary" not in api.get("/v1/rules").headers
+
+
+@pytest.mark.one_database
+def test_a_problem_has_the_same_title_on_every_python(api):
+    assert problem(api.post("/v1/train", json={}), 422)["title"] == "Unprocessable Entity"

@@ -33,6 +33,24 @@ def test_a_retry_gets_the_first_dataset_whatever_its_multipart_boundary(api, key
     assert retry == first
 
 
+@pytest.mark.one_database
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_key_in_quotes_is_the_same_key(api, order):
+    name = uuid.uuid4()
+    keys = [f'{name} "a"', f'"{name} \\"a\\""'][::order]
+    first, retry = (api.start(LI_HANG, {"Idempotency-Key": key} | WAIT) for key in keys)
+    assert ok(retry) == ok(first)
+
+
+@pytest.mark.one_database
+def test_a_key_that_was_stored_with_its_quotes_is_still_known(database_url):
+    with embedded(database_url) as api:
+        first = ok(api.start(LI_HANG, {"Idempotency-Key": "old"}), 202)
+        with api.context.database.write() as session:
+            session.get_one(idempotency.IdempotencyKey, "old").key = '"old"'
+        assert ok(api.start(LI_HANG, {"Idempotency-Key": '"old"'}), 202) == first
+
+
 def test_a_changed_request_is_refused(api, key):
     ok(api.post("/v1/datasets", content=CSV, headers=key), 201)
     for changed in (

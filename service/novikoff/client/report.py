@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 import unicodedata
 from collections.abc import Iterator
@@ -29,7 +30,15 @@ class Result:
 def echo(line: str, err: bool = False) -> None:
     """All output but JSON goes through here."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    click.echo(escaped(line).encode(encoding, "backslashreplace").decode(encoding), err=err)
+    write(escaped(line).encode(encoding, "backslashreplace").decode(encoding), err)
+
+
+def write(line: str, err: bool = False) -> None:
+    """A reader that has had enough, such as `head`, changes neither the run nor the exit code."""
+    try:
+        click.echo(line, err=err)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def escaped(text: str) -> str:

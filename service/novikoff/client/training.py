@@ -42,7 +42,7 @@ class RemoteTraining:
         except KeyboardInterrupt:
             code, result.error = Exit.INTERRUPTED, "Interrupted."
         if self.as_json:
-            click.echo(json.dumps(vars(result)))
+            report.write(json.dumps(vars(result)))
         elif result.run and code in (Exit.SUCCEEDED, Exit.RUN_FAILED, Exit.NOT_CONVERGED):
             for line in report.lines(result.run, result.classifiers, self.server.url):
                 echo(line)

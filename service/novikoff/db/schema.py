@@ -14,6 +14,9 @@ from alembic.script import ScriptDirectory
 from novikoff.db.database import BUSY_SECONDS, Database
 from novikoff.errors import SetupError
 
+# For SQLite's RETURNING, and for the gen_random_uuid of Postgres that the job engine uses.
+OLDEST = {"sqlite": ("SQLite", (3, 35)), "postgresql": ("Postgres", (13,))}
+
 
 def migrate(database: Database) -> None:
     """Upgrade in one transaction. Several processes may call this at once."""
@@ -22,6 +25,18 @@ def migrate(database: Database) -> None:
         database.take_turns(session, b"novikoff")
         if not _is_current(connection):
             command.upgrade(alembic_config(connection), "head")
+
+
+def check_version(database: Database) -> None:
+    """Refuse a database system that is too old, before it fails on some statement."""
+    with database.engine.connect() as connection:
+        name, oldest = OLDEST[connection.dialect.name]
+        found = connection.dialect.server_version_info or oldest
+    if found < oldest:
+        raise SetupError(
+            f"Novikoff needs {name} {'.'.join(map(str, oldest))} or later, and this is "
+            f"{'.'.join(map(str, found))}. Upgrade it."
+        )
 
 
 def is_current(database: Database) -> bool:

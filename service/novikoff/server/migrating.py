@@ -11,6 +11,7 @@ from novikoff.jobs import queue
 def migrate(database_url: str) -> None:
     database = Database(database_url)
     try:
+        schema.check_version(database)
         if database.is_sqlite:
             schema.use_write_ahead_log(database)
         schema.is_current(database)  # A newer database is refused before anything touches it.

@@ -67,6 +67,7 @@ def _wait_for_database(context: Context, beats: heartbeat.Heartbeat) -> bool:
     """Wait for the database and its schema. Return False if asked to stop first."""
     while not context.stopping.is_set():
         try:
+            schema.check_version(context.database)
             if schema.is_current(context.database):
                 context.instance(Queue).register()
                 beats.beat()

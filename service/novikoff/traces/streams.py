@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -22,6 +23,9 @@ MEDIA_TYPES = {
 }
 
 _PIECE_BYTES = 1 << 18
+_FORMULA_STARTS = "=+-@＝＋－＠"
+# A spreadsheet that splits on another mark than the comma does not see our quotes.
+_INNER_FORMULA = re.compile(rf"(?<=[;\t|\r\n])(?=[ \u00a0\"]*+[{re.escape(_FORMULA_STARTS)}])")
 # The open quote makes it neither JSON nor CSV.
 _BROKEN_OFF = b'"This stream is incomplete: the run was deleted, or the database failed.'
 
@@ -85,11 +89,12 @@ def _cells(field: str, value: Any, count: int) -> bytes:
 def _text(value: str) -> bytes:
     """Quote text, and keep a spreadsheet from taking it for a formula.
 
-    >>> _text("=1+1"), _text("a,b")
-    (b"'=1+1", b'"a,b"')
+    >>> print(*(_text(value).decode() for value in ("=1+1", "a,b", "x;=1+1")))
+    '=1+1 "a,b" "x;'=1+1"
     """
-    if value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r")):
+    if value.lstrip().startswith(tuple(_FORMULA_STARTS)) or value.startswith(("\t", "\r")):
         value = f"'{value}"
-    line = io.StringIO()
-    csv.writer(line).writerow([value])
+    value = _INNER_FORMULA.sub("'", value)
+    line, has_mark = io.StringIO(), any(mark in value for mark in ";\t|")
+    csv.writer(line, quoting=csv.QUOTE_ALL if has_mark else csv.QUOTE_MINIMAL).writerow([value])
     return line.getvalue().removesuffix("\r\n").encode()

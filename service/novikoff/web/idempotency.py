@@ -11,6 +11,7 @@ import msgspec
 import sqlalchemy as sa
 from flask import Response, after_this_request, request
 from sqlalchemy.orm import Mapped, Session, mapped_column
+from werkzeug.http import quote_header_value, unquote_header_value
 
 from novikoff.context import Context
 from novikoff.db.tables import Base, now
@@ -94,6 +95,9 @@ def _ticket(payload: Iterable[object]) -> Ticket | None:
     key = request.headers.get("Idempotency-Key")
     if key is None:
         return None
+    # The IETF's draft has the key in quotes, and most clients send it bare.
+    if re.fullmatch(r'"(?:[^"\\]|\\["\\])+"', key):
+        key = unquote_header_value(key)
     if not re.fullmatch(_PATTERN, key):
         raise InvalidError("Idempotency-Key: it must be 1 to 255 ASCII characters, such as a UUID.")
     digest = hashlib.sha256(request.path.encode())
@@ -106,7 +110,9 @@ def _ticket(payload: Iterable[object]) -> Ticket | None:
 
 def _stored(ticket: Ticket) -> IdempotencyKey | None:
     with context().database.read() as session:
-        return session.get(IdempotencyKey, ticket.key)
+        # Version 0.1.0 stored a key with its quotes.
+        keys = [ticket.key, quote_header_value(ticket.key, allow_token=False)]
+        return next(filter(None, (session.get(IdempotencyKey, key) for key in keys)), None)
 
 
 def _mark_replayed(response: Response) -> Response:

@@ -35,7 +35,7 @@ class _Api(flask_smorest.Api):  # type: ignore[misc]
 
     def _register_responses(self) -> None:
         content = {problems.MEDIA_TYPE: {"schema": schema_of(problems.Problem)}}
-        names = {status.name: status.phrase for status in HTTPStatus if status >= 400}
+        names = {problems.component_of(n): problems.title_of(n) for n in HTTPStatus if n >= 400}
         for name, phrase in (names | {self.DEFAULT_ERROR_RESPONSE_NAME: "Any other error"}).items():
             response = {"description": phrase, "content": content}
             self.spec.components.response(name, response, lazy=True)

@@ -16,6 +16,8 @@ from novikoff.db import failures
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 2
 _REPORTED_FIELDS = 10
+# Python 3.13 renamed these, and an answer must not depend on the server's Python.
+_OLD_TITLES = {413: "Request Entity Too Large", 422: "Unprocessable Entity"}
 
 _STATUSES = {
     errors.MalformedError: 400,
@@ -45,8 +47,17 @@ def install(app: Flask) -> None:
         app.register_error_handler(kind, _lack)
 
 
+def title_of(status: int) -> str:
+    return _OLD_TITLES.get(status) or HTTPStatus(status).phrase
+
+
+def component_of(status: int) -> str:
+    """Name a problem among the components of the OpenAPI document."""
+    return title_of(status).upper().replace(" ", "_")
+
+
 def problem(status: int, detail: str, **facts: Any) -> Response:
-    title = HTTPStatus(status).phrase
+    title = title_of(status)
     response = jsonify(
         {"type": "about:blank", "title": title, "status": status, "detail": detail} | facts
     )

@@ -1,8 +1,7 @@
 """A blueprint that parses strictly, and the conventions that routes share."""
 
 from collections.abc import Callable
-from http import HTTPStatus
-from typing import Any, ClassVar, NoReturn, TypeVar, is_typeddict
+from typing import Any, ClassVar, NoReturn, TypeVar, cast, is_typeddict
 
 import flask_smorest
 from flask import request
@@ -14,6 +13,7 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.limits import Limits
 from novikoff.web import bodies, waiting
 from novikoff.web.idempotency import IDEMPOTENCY_KEY
+from novikoff.web.problems import component_of
 from novikoff.web.records import schema_of
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -99,7 +99,7 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
                 arguments = documented._apidoc.setdefault("arguments", {})
                 arguments.setdefault("parameters", []).append(header)
             for status in (*problems, *[429] * waits):
-                documented = self.alt_response(status, response=HTTPStatus(status).name)(documented)
+                documented = self.alt_response(status, response=component_of(status))(documented)
             self.add_url_rule(rule, view.__name__, documented, methods=[method])
             return view
 
@@ -122,8 +122,14 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         """Pass the fields of the JSON body to the route, by their names."""
         options.setdefault("as_kwargs", True)
         # Given a class, the parser would build a schema for every request.
-        decorator: Callable[[View], View] = self.arguments(schema(), **options)
-        return decorator
+        parsing = self.arguments(schema(), **options)
+
+        def declare(view: View) -> View:
+            parsed = parsing(view)
+            parsed._apidoc["arguments"]["responses"][422] = component_of(422)
+            return cast(View, parsed)
+
+        return declare
 
     def response(self, status: int, record: Any = None, **options: Any) -> Callable[[View], View]:
         """Document an answer. What the route returns is sent as it is."""

@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 
 import sqlalchemy as sa
-from flask import Response, g, jsonify, request
+from flask import Response, after_this_request, g, jsonify, request
 
 from novikoff.context import Context
 from novikoff.db.tables import is_id
@@ -64,14 +64,23 @@ def let_go() -> None:
 
 def asked_seconds() -> float | None:
     """Read `Prefer: wait=N`. RFC 7240 has a server ignore a preference it cannot follow."""
-    found = re.search(
-        r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', request.headers.get("Prefer", ""), re.I
-    )
+    found = re.search(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', _preferences(), re.I)
     return min(float(found[1]), context().limits.wait_seconds) if found else None
 
 
 def prefers_async() -> bool:
-    return bool(re.search(r"(?:^|,)\s*respond-async\b", request.headers.get("Prefer", ""), re.I))
+    return bool(re.search(r"(?:^|,)\s*respond-async\b", _preferences(), re.I))
+
+
+def _preferences() -> str:
+    """An answer that depends on the header says so, whether or not it was sent (RFC 7240)."""
+    after_this_request(_vary)
+    return request.headers.get("Prefer", "")
+
+
+def _vary(response: Response) -> Response:
+    response.vary.add("Prefer")
+    return response
 
 
 def wait_for(table: type[JobRow], row_id: str, unasked: float = 0) -> None:
