@@ -14,6 +14,7 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.reading import read_file
 from novikoff.ingest.table import Table
+from novikoff.web import current
 from novikoff.web.bodies import Upload
 from novikoff.web.current import context
 from novikoff.web.fields import MAX_NAME_LENGTH
@@ -62,6 +63,7 @@ def file_options(**options: Any) -> ReadOptions:
 
 def is_json_object(upload: Upload, options: Collection[str]) -> bool:
     """Tell the API's own object from a file of JSON records, which is an array."""
+    request = current.request()
     if "format" in options or request.content_encoding:
         return False
     start = upload.file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n")

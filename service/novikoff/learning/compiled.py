@@ -29,12 +29,17 @@ def sources_checksum(folder: Path) -> int:
 _SOURCES = sources_checksum(Path(__file__).parent)
 
 
-def compiled(function: Callable[P, R]) -> Callable[P, R]:
+def compiled(function: Callable[P, R], nogil: bool = True) -> Callable[P, R]:
     """Compile a loop that Python calls."""
     # Numba watches only the loop's own file, and would serve old code after an edit to a rule.
     # Its cache files are named after this.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return cast(Callable[P, R], numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    return cast(Callable[P, R], numba.njit(nogil=nogil, cache=True, **_OPTIONS)(function))
+
+
+def brief(function: Callable[P, R]) -> Callable[P, R]:
+    """Like `compiled`, for a loop that is over sooner than other threads could take a turn."""
+    return compiled(function, nogil=False)
 
 
 def inner(function: Callable[P, R]) -> Callable[P, R]:

@@ -6,8 +6,18 @@ from collections.abc import Iterable
 import numpy as np
 
 from novikoff.learning.arrays import Features, Floats, Integers
-from novikoff.learning.compiled import compiled
-from novikoff.learning.matrix import Matrix, Step, matrix_of, row_of, score, take
+from novikoff.learning.compiled import brief, compiled
+from novikoff.learning.matrix import (
+    NO_COLUMNS,
+    Columns,
+    Matrix,
+    Row,
+    Step,
+    matrix_of,
+    row_of,
+    score,
+    take,
+)
 
 
 def scores(vector: Floats, features: Features) -> Floats:
@@ -20,6 +30,20 @@ def scores(vector: Floats, features: Features) -> Floats:
         raise ValueError(f"Rows of {features.shape[1]} features met {len(vector) - 1} weights.")
     result = np.empty(features.shape[0])
     _score_each(np.ascontiguousarray(vector), matrix_of(features), result)
+    return result
+
+
+def few_scores(vectors: Floats, features: Floats) -> Floats:
+    """Give `scores` for each of the vectors, on rows that are few and dense.
+
+    >>> few_scores(np.array([[1.0, 1.0, -3.0], [0.0, 1.0, 0.0]]), np.array([[3.0, 3.0]]))
+    array([[3.],
+           [3.]])
+    """
+    if features.shape[1] != vectors.shape[1] - 1:
+        raise ValueError(f"Rows of {features.shape[1]} features met other weights.")
+    result = np.empty((len(vectors), len(features)))
+    _score_few(vectors, np.ascontiguousarray(features, np.float64), NO_COLUMNS, result)
     return result
 
 
@@ -45,6 +69,13 @@ def weighted_sums(shares: Floats, features: Features) -> Floats:
 def _score_each(vector: Floats, features: Matrix, result: Floats) -> None:
     for row in range(len(result)):
         result[row] = score(vector, row_of(features, row))
+
+
+@brief
+def _score_few(vectors: Floats, features: Floats, no_columns: Columns, result: Floats) -> None:
+    for k in range(len(vectors)):
+        for row in range(len(features)):
+            result[k, row] = score(vectors[k], Row(features[row], no_columns, True))
 
 
 @compiled

@@ -18,6 +18,7 @@ from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import Order, Params, RuleName
 from novikoff.learning.rules import RULES
+from novikoff.learning.scores import few_scores
 from novikoff.learning.trace.replay import replay
 
 _ROWS = Rows(np.eye(2), np.array([1.0, -1.0]))
@@ -41,5 +42,6 @@ def warm_up_reading(is_dual: bool = False) -> None:
     chunk = Chunk(np.zeros(3), 0, 1, 0, 0, first, first + 1, n_rows=2, row_cells=2)
     for piece in replay(chunk, first + 1, params, lambda numbers: (_ROWS, numbers)):
         loss_of(piece.snapshots.predictor(0), _ROWS)
+    few_scores(np.zeros((1, 3)), np.eye(2))
     visited_rows(replace(params, order=Order.SHUFFLE), n_rows=2, first=0, count=1)
     problem_of(Rows(csr_array((2, 2)), _ROWS.signs), params)

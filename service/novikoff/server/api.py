@@ -77,8 +77,7 @@ def _load_app(settings: Settings, url: str, port: int) -> Deadlines:
     lifetime.end_with_parent()
     _warm_up_requests()
     context = Context(settings)
-    threads = THREADS + settings.limits.held_requests
-    app = Deadlines(create_app(context), settings.limits.stall_seconds, threads, port)
+    app = Deadlines(create_app(context), settings.limits.stall_seconds, port)
     lifetime.repeat(context.stopping, LOOK_SECONDS, app.look)
     lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.tally.flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)

@@ -1,7 +1,7 @@
-"""Give a deadline to every wait for a client, since the HTTP server has none.
+"""Give a deadline to every wait for a client, since the HTTP server, granian, has none.
 
-Its calls cannot be interrupted either. So a body is read in another thread, which the request can
-leave behind, and a process whose threads stay stuck is replaced.
+Its calls cannot be interrupted. So another thread answers a stalled upload and closes a stalled
+answer, and a process whose threads stay stuck all the same is replaced.
 """
 
 import contextlib
@@ -9,18 +9,19 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import msgspec
 from werkzeug.exceptions import RequestTimeout
 
 from novikoff.limits import MIB
+from novikoff.web import problems
 
 LOOK_SECONDS = 1
 # Half of the threads that are kept for quick requests.
@@ -38,116 +39,116 @@ log = logging.getLogger(__name__)
 
 
 class Deadlines:
-    """A WSGI middleware. `look` must be called every LOOK_SECONDS."""
+    """A WSGI middleware that granian must call directly. Call `look` every LOOK_SECONDS."""
 
-    def __init__(self, app: WSGIApplication, seconds: int, threads: int, port: int) -> None:
-        self._app, self._seconds, self._port = app, seconds, port
-        self._readers = ThreadPoolExecutor(threads, "body reader")
-        self._sending: dict[Any, float] = {}
-        """The answers that wait for their clients, and since when."""
-        self._overdue: dict[object, float] = {}
-        """The waits that are past their deadlines and have yet to end, and since when."""
-        self._may_spin: dict[int, float] = {}
-        """The processor clocks of the reads that may spin, and what they showed at the start."""
+    def __init__(self, app: WSGIApplication, seconds: int, port: int) -> None:
+        self._app, self.seconds, self._port = app, seconds, port
+        self.waits: dict[_Body | _Answer, float] = {}
+        """What is waiting for a client, and until when it may."""
         self._limits_sockets = self._is_replaced = False
 
-    def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterator[bytes]:
-        environ["wsgi.input"] = body = _Body(environ, self)
-
-        def begin(status: str, headers: list[tuple[str, str]], _: Any = None) -> Any:
-            # On HTTP/1 the server hangs up, and so ends the read, only if an answer falls short.
-            if body.must_hang_up:
-                headers = [(k, f"{int(v) + 1}" if k == "Content-Length" else v) for k, v in headers]
-            return start(status, headers)
-
-        return self._watched(self._app(environ, begin), body)
-
-    def wait(self, read: Callable[[], bytes], deadlines: float = 1) -> bytes:
-        reading = self._readers.submit(read)
-        try:
-            return reading.result(deadlines * self._seconds)
-        except TimeoutError:
-            self._overdue[reading] = time.monotonic()
-            reading.add_done_callback(self._overdue.pop)
-            raise RequestTimeout(
-                f"The body stalled for {self._seconds} seconds (NOVIKOFF_MAX_STALL_SECONDS). "
-                "Nothing of it was stored. Send it again."
-            ) from None
-
-    def watch_for_spin(self, read: Callable[[], bytes]) -> bytes:
-        if not hasattr(time, "pthread_getcpuclockid"):
-            return read()
-        clock = time.pthread_getcpuclockid(threading.get_ident())
-        self._may_spin[clock] = time.clock_gettime(clock)
-        try:
-            return read()
-        finally:
-            del self._may_spin[clock]
+    def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        # Granian has no public way to answer from another thread. Reading in another thread would
+        # need none, but costs a quarter of the speed of a one-row prediction.
+        environ["wsgi.input"] = _Body(self, environ, sys._getframe(1).f_locals["proto"])
+        pieces = self._app(environ, start)
+        # Granian sends a list without keeping the thread.
+        return pieces if isinstance(pieces, list) else _Answer(self, pieces).sent()
 
     def look(self) -> None:
-        self._limits_sockets = self._limits_sockets or _limit_sockets(self._port, self._seconds)
-        now = time.monotonic()
-        for answer, since in self._sending.copy().items():
-            if now - since > self._seconds and self._sending.pop(answer, 0) > 0:
-                self._overdue[answer] = now
-                answer.close()  # That gives up its place among the held requests.
-        stuck = sum(now - since > _GRACE_SECONDS for since in self._overdue.copy().values())
-        spent = (time.clock_gettime(clock) - at for clock, at in self._may_spin.copy().items())
-        is_spinning = max(spent, default=0) > _SPIN_SECONDS
+        self._limits_sockets = self._limits_sockets or _limit_sockets(self._port, self.seconds)
+        now, waits = time.monotonic(), self.waits.copy()
+        for wait, deadline in waits.items():
+            if now > deadline and wait.ending.acquire(blocking=False):
+                threading.Thread(target=wait.break_off, daemon=True).start()
+        stuck = sum(now > deadline + _GRACE_SECONDS for deadline in waits.values())
+        is_spinning = any(isinstance(wait, _Body) and wait.is_spinning() for wait in waits)
         if (is_spinning or stuck >= MOST_STUCK_THREADS) and not self._is_replaced:
             self._is_replaced = True
             log.warning("Threads are stuck on clients that have gone; replacing this process")
-            os.kill(os.getppid(), signal.SIGHUP)  # The server starts another before it ends this.
-
-    def _watched(self, answer: Any, body: "_Body") -> Iterator[bytes]:
-        is_open: object = True
-        try:
-            for piece in answer:
-                self._sending[answer] = time.monotonic()
-                try:
-                    yield piece
-                finally:
-                    is_open = self._sending.pop(answer, None)
-                if not is_open:
-                    raise TimeoutError("The client took too long to read the answer")
-            if body.must_hang_up:
-                time.sleep(_FLUSH_SECONDS)
-        finally:
-            self._overdue.pop(answer, None)
-            if is_open:
-                answer.close()
+            os.kill(os.getppid(), signal.SIGHUP)  # Granian starts another before it ends this one.
 
 
 class _Body:
     """A request's body. Each read is of about a second's worth, so that progress shows."""
 
-    def __init__(self, environ: WSGIEnvironment, deadlines: Deadlines) -> None:
-        self._stream, self._deadlines = environ["wsgi.input"], deadlines
+    def __init__(self, deadlines: Deadlines, environ: WSGIEnvironment, protocol: Any) -> None:
+        self._deadlines, self._stream, self._protocol = deadlines, environ["wsgi.input"], protocol
         self._is_http2 = environ["SERVER_PROTOCOL"] == "HTTP/2"
         self._length: str = environ.get("CONTENT_LENGTH", "")
         self._began, self._received = time.monotonic(), 0
-        self.must_hang_up = False
+        self._clock: tuple[int, float] | None = None
+        self.ending = threading.Lock()
+        """Taken once the deadline has passed."""
 
     def read(self, most: int) -> bytes:
-        try:
-            return self._read(most)
-        except RequestTimeout:
-            self.must_hang_up = not self._is_http2
-            raise
-
-    def _read(self, most: int) -> bytes:
+        now, seconds = time.monotonic(), self._deadlines.seconds
+        pace = self._received / max(now - self._began, 1e-3)
+        size: int | None = max(int(min(pace, 4 * self._received, most)), _SMALLEST_PIECE)
         # On HTTP/2, granian's read(size) spins for good if the connection breaks, and read() does
         # not. But only a stated length, which HTTP/2 enforces, keeps that within the size limit.
         if self._is_http2 and self._length.isdecimal():
-            return self._deadlines.wait(self._stream.read, 1 + int(self._length) // _WHOLE_BYTES)
-        pace = self._received / max(time.monotonic() - self._began, 1e-3)
-        size = min(pace, 4 * self._received, most)
-        read = partial(self._stream.read, max(int(size), _SMALLEST_PIECE))
-        piece = self._deadlines.wait(
-            partial(self._deadlines.watch_for_spin, read) if self._is_http2 else read
-        )
+            size, seconds = None, seconds * (1 + int(self._length) // _WHOLE_BYTES)
+        elif self._is_http2 and hasattr(time, "pthread_getcpuclockid"):
+            self._clock = time.pthread_getcpuclockid(threading.get_ident()), time.thread_time()
+        self._deadlines.waits[self] = now + seconds
+        try:
+            piece: bytes = self._stream.read(size)
+        finally:
+            del self._deadlines.waits[self]
+        if self.ending.locked():
+            raise RequestTimeout(self._complaint())
         self._received += len(piece)
         return piece
+
+    def is_spinning(self) -> bool:
+        clock = self._clock
+        return clock is not None and time.clock_gettime(clock[0]) - clock[1] > _SPIN_SECONDS
+
+    def break_off(self) -> None:
+        body = msgspec.json.encode(problems.described(408, self._complaint()))
+
+        def pieces() -> Iterator[bytes]:
+            yield body
+            time.sleep(_FLUSH_SECONDS)
+
+        # On HTTP/1 granian hangs up, and so ends the read, only if an answer falls short.
+        length = len(body) + (not self._is_http2)
+        headers = [("Content-Type", problems.MEDIA_TYPE), ("Content-Length", str(length))]
+        self._protocol.response_iter(408, headers, pieces())
+
+    def _complaint(self) -> str:
+        return (
+            f"The body stalled for {self._deadlines.seconds} seconds (NOVIKOFF_MAX_STALL_SECONDS). "
+            "Nothing of it was stored. Send it again."
+        )
+
+
+class _Answer:
+    """An answer that is sent piece by piece."""
+
+    def __init__(self, deadlines: Deadlines, pieces: Any) -> None:
+        self._deadlines, self._pieces = deadlines, pieces
+        self.ending = threading.Lock()
+        """Whoever takes it closes the answer."""
+
+    def sent(self) -> Iterator[bytes]:
+        waits = self._deadlines.waits
+        try:
+            for piece in self._pieces:
+                waits[self] = time.monotonic() + self._deadlines.seconds
+                yield piece
+                del waits[self]
+                if self.ending.locked():
+                    raise TimeoutError("The client took too long to read the answer")
+        finally:
+            waits.pop(self, None)
+            if self.ending.acquire(blocking=False):
+                self.break_off()
+
+    def break_off(self) -> None:
+        """That gives up its place among the held requests."""
+        self._pieces.close()
 
 
 def _limit_sockets(port: int, seconds: int) -> bool:

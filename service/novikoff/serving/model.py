@@ -19,8 +19,12 @@ from novikoff.learning.arrays import Features, Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import KernelType, Label, Params
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.scores import few_scores
 from novikoff.runs import WITH_PREDICTORS, Run
 from novikoff.traces import open_trace
+
+# Multiplications that take about a tenth of a millisecond.
+_FEW = 100_000
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,12 @@ class Model:
 
     def encoded_scores(self, features: Features, numbers: Sequence[int] | None = None) -> Floats:
         """`numbers` are what an error calls the rows, if not 0, 1, 2 and so on."""
-        scored = np.array([predictor.scores(features) for predictor in self.predictors])
-        if not np.isfinite(scored).all():
+        is_few = isinstance(features, np.ndarray) and features.size * len(self.predictors) < _FEW
+        if is_few and self._vectors is not None:
+            scored = few_scores(self._vectors, features)
+        else:
+            scored = np.array([predictor.scores(features) for predictor in self.predictors])
+        if np.count_nonzero(np.isfinite(scored)) < scored.size:
             row = int(np.isfinite(scored).all(axis=0).argmin())
             row = row if numbers is None else numbers[row]
             raise InvalidError(
@@ -71,10 +79,23 @@ class Model:
 
     def distances(self, scored: Floats) -> Floats:
         """Give a row's distances in each row. One that does not exist is NaN."""
-        norms = [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
         with np.errstate(all="ignore"):
-            distances = scored.T / norms
-        return np.where(np.isfinite(distances), distances, np.nan)
+            distances: Floats = scored.T / self._norms
+        distances[np.isinf(distances)] = np.nan
+        return distances
+
+    @cached_property
+    def _norms(self) -> Floats:
+        return np.array(
+            [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
+        )
+
+    @cached_property
+    def _vectors(self) -> Floats | None:
+        """None for the dual form, which scores by its support rows."""
+        if self.predictors[0].support:
+            return None
+        return np.array([one.coefficients for one in self.predictors])
 
 
 def load_model(context: Context, run_id: str) -> Model:

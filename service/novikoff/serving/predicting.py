@@ -2,13 +2,11 @@
 
 import io
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from flask import Response, request
-from werkzeug.datastructures import MultiDict
 
 from novikoff.datasets import file_options, is_json_object, label_text
 from novikoff.errors import InvalidError
@@ -35,14 +33,11 @@ _HEADER_LENGTH = 3000
 _BODY = PredictRequest()
 
 
-@contextmanager
-def receiving_rows() -> Iterator[Upload]:
+def receiving_rows() -> Upload:
     """Wait for the whole body. It may be slow to come, so look the model up only afterwards."""
     if request.mimetype == NPY:
-        yield Upload(io.BytesIO(bodies.self_delimiting_body()), None, MultiDict())
-    else:
-        with bodies.upload() as upload:
-            yield upload
+        return Upload(io.BytesIO(bodies.self_delimiting_body()))
+    return bodies.upload()
 
 
 def answer(
@@ -62,7 +57,7 @@ def answer(
     scoring = Scoring(model, cells, context().limits)
     if as_npy:
         return _npy_answer(scoring, output or "labels", warnings)
-    reply = {name: scoring.lists(name) for name in ("labels", "scores", "distances")}
+    reply = {name: scoring.for_json(name) for name in ("labels", "scores", "distances")}
     return respond_json({**reply, "warnings": warnings, **more}, scoring.is_small)
 
 
@@ -91,10 +86,13 @@ def _read(
     is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or request.mimetype == NPY
     upload.file.seek(0)
     if not is_array and is_json_object(upload, options):
-        body = _BODY.load(decode_object(upload.file.read()))
-        if body["classifier"] is not None:
+        body: dict[str, Any] = decode_object(upload.file.read())
+        # The schema leaves `features` to `read_rows`, so with nothing else it has nothing to do.
+        if list(body) != ["features"]:
+            body = _BODY.load(body)
+        if body.get("classifier") is not None:
             classifier = label_text(body["classifier"])
-        step = step if body["step"] is None else body["step"]
+        step = step if body.get("step") is None else body["step"]
         model = narrow_model(context(), model, step, classifier)
         return model, read_rows(body["features"], model.columns, limits)
     model = narrow_model(context(), model, step, classifier)

@@ -40,13 +40,13 @@ class Scoring:
         self._piece_rows = max(1, _PIECE_VALUES // row_values)
         width = 1 if encoding.sparse and encoding.scale is None else encoding.width
         self._batch_rows = max(1, _BATCH_VALUES // max(classifiers, width))
-        self._kept: Floats | None = None
-        if count <= self._batch_rows:
-            self._kept = model.scores(cells)
-        elif count * classifiers <= 2 * _BATCH_VALUES:
+        self._kept = model.scores(cells) if count <= self._batch_rows else None
+        if self._kept is None and count * classifiers <= 2 * _BATCH_VALUES:
             self._kept = np.hstack(list(self._batches()))
-        batches = list(map(choose, self._batches()))
-        self.chosen = batches[0] if len(batches) == 1 else np.concatenate(batches)
+        if self._kept is None:
+            self.chosen = np.concatenate(list(map(choose, self._batches())))
+        else:
+            self.chosen = choose(self._kept)
 
     def shape(self, output: str) -> tuple[int, ...]:
         count = len(self.chosen)
@@ -59,18 +59,22 @@ class Scoring:
         """Give `labels`, `scores` or `distances`, some rows at a time."""
         if output == "labels":
             return (self._model.typed_answers[chosen] for chosen in self._pieces(self.chosen))
-        return (piece for batch in self._figures(output) for piece in self._pieces(batch))
+        batches = (self._figures(output, scored) for scored in self._batches())
+        return (piece for batch in batches for piece in self._pieces(batch))
 
-    def lists(self, output: str) -> Iterator[list[Any]]:
-        """Give the same for JSON, where a label keeps its own type."""
-        if output != "labels":
-            return (array.tolist() for array in self.arrays(output))
-        answers = [*self._model.positives, self._model.rest]
-        return ([answers[at] for at in chosen.tolist()] for chosen in self._pieces(self.chosen))
+    def for_json(self, output: str) -> list[Any] | Iterator[list[Any]]:
+        """Give the same as a list or, if the answer is large, as its parts."""
+        if output == "labels":
+            answers = [*self._model.positives, self._model.rest]
+            if self.is_small:
+                return [answers[at] for at in self.chosen.tolist()]
+            return ([answers[at] for at in part.tolist()] for part in self._pieces(self.chosen))
+        if self.is_small and self._kept is not None:
+            return list(self._figures(output, self._kept).tolist())
+        return (array.tolist() for array in self.arrays(output))
 
-    def _figures(self, output: str) -> Iterator[Floats]:
-        for scored in self._batches():
-            yield scored.T if output == "scores" else self._model.distances(scored)
+    def _figures(self, output: str, scored: Floats) -> Floats:
+        return scored.T if output == "scores" else self._model.distances(scored)
 
     def _pieces(self, array: NDArray[Any]) -> Iterator[NDArray[Any]]:
         return (array[at : at + self._piece_rows] for at in range(0, len(array), self._piece_rows))

@@ -9,19 +9,21 @@ from typing import Any
 import msgspec
 from flask import Response
 
+from novikoff.web.economies import PlainResponse
+
+_WHOLE = msgspec.json.Encoder(enc_hook=lambda lists: list(chain.from_iterable(lists)))
+
 
 def respond(pieces: Iterable[bytes], mimetype: str, is_small: bool) -> Response:
-    return Response(b"".join(pieces) if is_small else _taking_turns(pieces), mimetype=mimetype)
+    if is_small:
+        return PlainResponse(b"".join(pieces), content_type=mimetype)
+    return Response(_taking_turns(pieces), content_type=mimetype)
 
 
 def respond_json(reply: dict[str, Any], is_small: bool) -> Response:
     """In `reply`, a generator of lists stands for one array of all their items."""
-    pieces = [msgspec.json.encode(reply, enc_hook=_joined)] if is_small else json_pieces(reply)
+    pieces = [_WHOLE.encode(reply)] if is_small else json_pieces(reply)
     return respond(chain(pieces, [b"\n"]), "application/json", is_small)
-
-
-def _joined(lists: Iterator[list[Any]]) -> list[Any]:
-    return list(chain.from_iterable(lists))
 
 
 def json_pieces(value: Any) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """Make a Flask application of some routes."""
 
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -26,18 +25,11 @@ class _Json(JSONProvider):
         return Response(body + b"\n", mimetype="application/json")
 
 
-class _Flask(Flask):
-    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        """Nothing here is async, and Flask would check a dozen functions for it per request."""
-        return func
-
-
 def build_app(context: Context, routes: list[Routes]) -> Flask:
-    app = _Flask("novikoff", static_folder=None)
+    app = gate.GatedApp("novikoff")
     app.json = _Json(app)
     app.config["MAX_CONTENT_LENGTH"] = context.limits.body_bytes
     app.extensions["novikoff"] = context
-    gate.install(app)
     problems.install(app)
     openapi.install(app, routes)
     return app

@@ -4,10 +4,9 @@ import hashlib
 import io
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple, Self
 
 from flask import Response, g, request
 from werkzeug.datastructures import MultiDict
@@ -16,15 +15,23 @@ from werkzeug.formparser import FormDataParser
 
 from novikoff.errors import InvalidError, MalformedError, quoted
 from novikoff.limits import MIB
+from novikoff.web import current
 
 IN_MEMORY = 8 * MIB
 
 
-@dataclass(frozen=True)
-class Upload:
+class Upload(NamedTuple):
+    """Leaving a `with` closes its file."""
+
     file: IO[bytes]
-    name: str | None
-    form: MultiDict[str, str]
+    name: str | None = None
+    form: MultiDict[str, str] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.file.close()
 
     def sha256(self) -> str:
         digest = hashlib.sha256()
@@ -56,9 +63,9 @@ def self_delimiting_body() -> bytes:
     return b"".join(_pieces())
 
 
-@contextmanager
-def upload() -> Iterator[Upload]:
+def upload() -> Upload:
     """Give the multipart part `file`, or else the body itself."""
+    request = current.request()
     multipart = request.mimetype == "multipart/form-data"
     # JSON and multipart show by their own syntax whether they are whole.
     if (
@@ -70,27 +77,33 @@ def upload() -> Iterator[Upload]:
             "Without Content-Length, a file that is cut off cannot be told from a whole one. "
             "Send that header, or send the file as the multipart part `file`."
         )
-    with ExitStack() as parts:
-        body: IO[bytes]
-        if (request.content_length or math.inf) <= IN_MEMORY:
-            body = io.BytesIO(b"".join(_pieces()))
-        else:
-            body = parts.enter_context(TemporaryFile())
-            body.writelines(_pieces())
-            body.seek(0)
-        yield _part(body, parts) if multipart else Upload(body, None, MultiDict())
+    is_small = (request.content_length or math.inf) <= IN_MEMORY
+    body = io.BytesIO(b"".join(_pieces())) if is_small else _spooled()
+    if not multipart:
+        return Upload(body)
+    with body:
+        return _part(body)
 
 
-def close_if_unread(response: Response) -> Response:
+def _spooled() -> IO[bytes]:
+    with ExitStack() as on_failure:
+        body = on_failure.enter_context(TemporaryFile())
+        body.writelines(_pieces())
+        body.seek(0)
+        on_failure.pop_all()
+    return body
+
+
+def close_if_unread(response: Response) -> None:
     """Say so when the server is going to hang up, or the client's next request would fail."""
     if "body_is_read" not in g and (
         request.content_length or "Transfer-Encoding" in request.headers
     ):
         response.headers["Connection"] = "close"
-    return response
 
 
 def _pieces() -> Iterator[bytes]:
+    request = current.request()
     received, promised = 0, request.content_length
     limit, stream = request.max_content_length or 0, request.input_stream
     if promised is not None and promised > limit:
@@ -109,7 +122,7 @@ def _pieces() -> Iterator[bytes]:
         )
 
 
-def _part(body: IO[bytes], parts: ExitStack) -> Upload:
+def _part(body: IO[bytes]) -> Upload:
     parser = FormDataParser(silent=False, max_form_parts=100, max_form_memory_size=8 * MIB)
     try:
         _, form, files = parser.parse(body, request.mimetype, None, request.mimetype_params)
@@ -119,9 +132,9 @@ def _part(body: IO[bytes], parts: ExitStack) -> Upload:
             "part named `file`."
         ) from None
     named = list(files.items(multi=True))
-    for _, part in named:
-        parts.callback(part.close)
     if [name for name, _ in named] != ["file"]:
+        for _, part in named:
+            part.close()
         found = ", ".join(quoted(name) for name, _ in named) or "none"
         raise InvalidError(
             "file: the form must have one file part, named `file`, as in curl -F file=@data.csv. "

@@ -56,11 +56,12 @@ def component_of(status: int) -> str:
     return title_of(status).upper().replace(" ", "_")
 
 
+def described(status: int, detail: str) -> Problem:
+    return {"type": "about:blank", "title": title_of(status), "status": status, "detail": detail}
+
+
 def problem(status: int, detail: str, **facts: Any) -> Response:
-    title = title_of(status)
-    response = jsonify(
-        {"type": "about:blank", "title": title, "status": status, "detail": detail} | facts
-    )
+    response = jsonify({**described(status, detail), **facts})
     response.status_code, response.mimetype = status, MEDIA_TYPE
     if request.path.split("/")[1:2] == ["v2"]:
         # The Open Inference Protocol has its own form, and 400 for any request at fault.

@@ -11,7 +11,7 @@ from webargs.flaskparser import FlaskParser
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.limits import Limits
-from novikoff.web import bodies, waiting
+from novikoff.web import bodies, current, waiting
 from novikoff.web.idempotency import IDEMPOTENCY_KEY
 from novikoff.web.problems import component_of
 from novikoff.web.records import schema_of
@@ -106,6 +106,7 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         return register
 
     def _check_request(self) -> None:
+        request = current.request()
         if request.query_string and request.args and request.endpoint not in self._with_query:
             raise InvalidError(
                 f"{quoted(next(iter(request.args)))}: this route takes no query parameters."

@@ -1,0 +1,49 @@
+"""Spare each request the parts of Flask that cost more than predicting a row."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+from wsgiref.types import WSGIEnvironment
+
+from flask import Flask, Request, Response
+from werkzeug.routing import MapAdapter
+
+_REMEMBERED_ADDRESSES = 1000
+_LONGEST_ADDRESS = 500
+
+
+class ThriftyApp(Flask):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, static_folder=None)
+        self._adapters: dict[tuple[str, ...], MapAdapter] = {}
+
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """Route a POST to an address once, and not at each request."""
+        if request is None or request.method != "POST" or request.query_string:
+            return super().create_url_adapter(request)
+        key = (
+            request.scheme,
+            request.environ.get("HTTP_HOST", ""),
+            request.root_path,
+            request.path,
+        )
+        if sum(map(len, key)) > _LONGEST_ADDRESS:
+            return super().create_url_adapter(request)
+        adapter = self._adapters.get(key)
+        if adapter is None and (adapter := super().create_url_adapter(request)):
+            adapter.match = cache(adapter.match)  # type: ignore[method-assign]
+            if len(self._adapters) >= _REMEMBERED_ADDRESSES:
+                self._adapters.clear()
+            self._adapters[key] = adapter
+        return adapter
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """Nothing here is async, and Flask would check each function for it."""
+        return func
+
+
+class PlainResponse(Response):
+    """A 200 to a POST with all of its body at hand, which needs none of werkzeug's corrections."""
+
+    def get_wsgi_response(self, environ: WSGIEnvironment) -> tuple[Any, str, list[tuple[str, str]]]:
+        return self.response, self.status, self.headers.to_wsgi_list()
