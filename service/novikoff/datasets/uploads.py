@@ -5,8 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from flask import request
-
 from novikoff.datasets.schemas import JsonDataset, NewDataset
 from novikoff.errors import InvalidError
 from novikoff.ingest.bodies.json_dataset import read_dataset
@@ -58,7 +56,8 @@ def read_json(given: JsonDataset, one_label: bool) -> NewTable:
 
 
 def file_options(**options: Any) -> ReadOptions:
-    return ReadOptions(**{"encoding": request.mimetype_params.get("charset"), **options})
+    charset = current.request().mimetype_params.get("charset")
+    return ReadOptions(**{"encoding": charset, **options})
 
 
 def is_json_object(upload: Upload, options: Collection[str]) -> bool:

@@ -28,6 +28,9 @@ class Moment(sa.TypeDecorator[datetime]):
         return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
 
 
+_ID = re.compile("[0-9a-f]{28}")
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -38,7 +41,7 @@ def new_id() -> str:
 
 def is_id(text: str) -> bool:
     """Check before any query: Postgres rejects some text, such as NUL, with an error."""
-    return re.fullmatch("[0-9a-f]{28}", text) is not None
+    return _ID.fullmatch(text) is not None
 
 
 class Base(DeclarativeBase):

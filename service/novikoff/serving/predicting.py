@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from flask import Response, request
+from flask import Response
 
 from novikoff.datasets import file_options, is_json_object, label_text
 from novikoff.errors import InvalidError
@@ -22,7 +22,7 @@ from novikoff.serving.model import Model, narrow_model
 from novikoff.serving.schemas import PredictRequest
 from novikoff.serving.scoring import Scoring
 from novikoff.serving.streaming import respond, respond_json
-from novikoff.web import bodies
+from novikoff.web import bodies, current
 from novikoff.web.bodies import Upload
 from novikoff.web.current import context
 
@@ -35,7 +35,7 @@ _BODY = PredictRequest()
 
 def receiving_rows() -> Upload:
     """Wait for the whole body. It may be slow to come, so look the model up only afterwards."""
-    if request.mimetype == NPY:
+    if current.request().mimetype == NPY:
         return Upload(io.BytesIO(bodies.self_delimiting_body()))
     return bodies.upload()
 
@@ -83,7 +83,7 @@ def _read(
 ) -> tuple[Model, Features]:
     """Give the rows, and the model narrowed as the query or the body asks."""
     limits = context().limits
-    is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or request.mimetype == NPY
+    is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or current.request().mimetype == NPY
     upload.file.seek(0)
     if not is_array and is_json_object(upload, options):
         body: dict[str, Any] = decode_object(upload.file.read())
@@ -110,6 +110,7 @@ def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options:
 
 def _accepts_npy() -> bool:
     # Parsing the header takes a good part of a one-row request.
+    request = current.request()
     if NPY not in request.headers.get("Accept", "").lower():
         return False
     return request.accept_mimetypes.best_match(["application/json", NPY]) == NPY

@@ -26,10 +26,9 @@ class _Json(JSONProvider):
 
 
 def build_app(context: Context, routes: list[Routes]) -> Flask:
-    app = gate.GatedApp("novikoff")
+    app = gate.GatedApp(context)
     app.json = _Json(app)
     app.config["MAX_CONTENT_LENGTH"] = context.limits.body_bytes
-    app.extensions["novikoff"] = context
     problems.install(app)
     openapi.install(app, routes)
     return app

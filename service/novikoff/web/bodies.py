@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, Self
 
-from flask import Response, g, request
+from flask import Response
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import LengthRequired, RequestEntityTooLarge, UnsupportedMediaType
 from werkzeug.formparser import FormDataParser
@@ -42,19 +42,20 @@ class Upload(NamedTuple):
 
 
 def json_body() -> bytes:
+    request = current.request()
     if request.mimetype and not request.is_json:
         raise UnsupportedMediaType(
             f"The body must be JSON, not {quoted(request.mimetype)}. Send the header "
             "`Content-Type: application/json`."
         )
-    if "json_body" not in g:
-        g.json_body = b"".join(_pieces())
-    body: bytes = g.json_body
-    return body
+    if request.json_body is None:
+        request.json_body = b"".join(_pieces())
+    return request.json_body
 
 
 def self_delimiting_body() -> bytes:
     """Give a body of any media type, in a format that itself shows whether it is whole."""
+    request = current.request()
     if request.content_encoding not in (None, "", "identity"):
         raise UnsupportedMediaType(
             f"Content-Encoding: {quoted(request.content_encoding)} is not read here. Send the "
@@ -94,9 +95,9 @@ def _spooled() -> IO[bytes]:
     return body
 
 
-def close_if_unread(response: Response) -> None:
+def close_if_unread(request: current.Request, response: Response) -> None:
     """Say so when the server is going to hang up, or the client's next request would fail."""
-    if "body_is_read" not in g and (
+    if not request.body_is_read and (
         request.content_length or "Transfer-Encoding" in request.headers
     ):
         response.headers["Connection"] = "close"
@@ -105,7 +106,7 @@ def close_if_unread(response: Response) -> None:
 def _pieces() -> Iterator[bytes]:
     request = current.request()
     received, promised = 0, request.content_length
-    limit, stream = request.max_content_length or 0, request.input_stream
+    limit, stream = request.context.limits.body_bytes, request.input_stream
     if promised is not None and promised > limit:
         raise RequestEntityTooLarge
     # Each read waits on the server's own threads, so a small body is taken in one.
@@ -114,7 +115,7 @@ def _pieces() -> Iterator[bytes]:
         if received > limit:
             raise RequestEntityTooLarge
         yield piece
-    g.body_is_read = True
+    request.body_is_read = True
     # The server reports a dropped connection as the end of the body.
     if promised is not None and received < promised:
         raise MalformedError(
@@ -123,6 +124,7 @@ def _pieces() -> Iterator[bytes]:
 
 
 def _part(body: IO[bytes]) -> Upload:
+    request = current.request()
     parser = FormDataParser(silent=False, max_form_parts=100, max_form_memory_size=8 * MIB)
     try:
         _, form, files = parser.parse(body, request.mimetype, None, request.mimetype_params)

@@ -9,13 +9,15 @@ import re
 import time
 from bisect import bisect_left
 
-from flask import Request, Response
+from flask import Response
 
 from novikoff import logs
 from novikoff.context import Context
 from novikoff.db.tables import is_id
 from novikoff.web import access, bodies, current, waiting
+from novikoff.web.current import Request
 from novikoff.web.economies import ThriftyApp
+from novikoff.web.routing import Routes
 
 ID_HEADER = "X-Request-ID"
 LATENCY_BUCKETS = ("0.001", "0.005", "0.025", "0.1", "0.25", "1.0", "2.5", "10.0", "60.0", "+Inf")
@@ -30,38 +32,45 @@ log = logging.getLogger(__name__)
 
 
 class GatedApp(ThriftyApp):
-    """The gate is part of the dispatch, as Flask's hooks cost more than predicting a row."""
+    """The gate takes the place of Flask's hooks, which cost more than predicting a row."""
+
+    request_class = Request
+
+    def __init__(self, context: Context) -> None:
+        super().__init__("novikoff")
+        self._context = context
 
     def full_dispatch_request(self) -> Response:
-        began, request, context = (
-            time.perf_counter(),
-            current.request(),
-            self.extensions["novikoff"],
-        )
-        request_id = _request_id(request)
+        began, request = time.perf_counter(), current.request()
+        request.context, request_id = self._context, _request_id(request)
+        # The second keeps a browser from taking users' text for a page or a script.
+        request.answer_headers = {ID_HEADER: request_id, "X-Content-Type-Options": "nosniff"}
         named = (request.view_args or {}).items()
         ids = {name: value for name, value in named if name.endswith("_id") and is_id(value)}
         with logs.about(request_id=request_id, **ids):
             try:
-                response = waiting.hold_if_streamed(self._answer(context, request))
+                response = waiting.hold_if_streamed(self._answer(request))
             finally:
-                waiting.let_go()
-            bodies.close_if_unread(response)
-            response.headers.add(ID_HEADER, request_id)
-            # Keeps a browser from taking users' text for a page or a script.
-            response.headers.add("X-Content-Type-Options", "nosniff")
+                if request.held:
+                    request.held.release()
+            bodies.close_if_unread(request, response)
+            for name, value in request.answer_headers.items():
+                response.headers.add(name, value)
             seconds = time.perf_counter() - began
-            _count(context, request, response.status_code, seconds)
+            _count(request, response.status_code, seconds)
             _log(request, response, seconds)
         return response
 
-    def _answer(self, context: Context, request: Request) -> Response:
+    def _answer(self, request: Request) -> Response:
         try:
             try:
-                access.check(context.settings, request.method, request.path, request.headers)
-                return self.finalize_request(self.preprocess_request() or self.dispatch_request())
+                access.check(self._context.settings, request.method, request.path, request.headers)
+                if isinstance(routes := self.blueprints.get(request.blueprint or ""), Routes):
+                    routes.check(request)
+                answer = self.dispatch_request()
+                return answer if isinstance(answer, Response) else self.make_response(answer)
             except Exception as error:
-                return self.finalize_request(self.handle_user_exception(error))
+                return self.make_response(self.handle_user_exception(error))
         except Exception as fault:
             return self.handle_exception(fault)
 
@@ -72,10 +81,10 @@ def _request_id(request: Request) -> str:
     return given if given and _ID.fullmatch(given) else f"{random.getrandbits(112):028x}"
 
 
-def _count(context: Context, request: Request, status: int, seconds: float) -> None:
+def _count(request: Request, status: int, seconds: float) -> None:
     # Only what matched a route is named, so that callers cannot make up new series.
     route = (request.method, request.url_rule.rule) if request.url_rule else ("other", "other")
-    tally = context.tally
+    tally = request.context.tally
     tally.add("requests", *route, str(status))
     tally.add("request_seconds", *route, amount=seconds)
     tally.add("request_buckets", *route, LATENCY_BUCKETS[bisect_left(_BUCKET_ENDS, seconds)])

@@ -9,13 +9,14 @@ from datetime import datetime, timedelta
 
 import msgspec
 import sqlalchemy as sa
-from flask import Response, after_this_request, request
+from flask import request
 from sqlalchemy.orm import Mapped, Session, mapped_column
 from werkzeug.http import quote_header_value, unquote_header_value
 
 from novikoff.context import Context
 from novikoff.db.tables import Base, now
 from novikoff.errors import InvalidError, quoted
+from novikoff.web import current
 from novikoff.web.current import context
 
 _PATTERN = "^[ -~]{1,255}$"
@@ -70,7 +71,7 @@ def create_once(create: Callable[[Ticket | None], str], *payload: object) -> str
             f"Idempotency-Key: {quoted(ticket.key)} was first sent with another request. "
             "Repeat that one unchanged, or use a new key."
         )
-    after_this_request(_mark_replayed)
+    current.request().answer_headers["Idempotent-Replayed"] = "true"
     return first.subject_id
 
 
@@ -113,8 +114,3 @@ def _stored(ticket: Ticket) -> IdempotencyKey | None:
         # Version 0.1.0 stored a key with its quotes.
         keys = [ticket.key, quote_header_value(ticket.key, allow_token=False)]
         return next(filter(None, (session.get(IdempotencyKey, key) for key in keys)), None)
-
-
-def _mark_replayed(response: Response) -> Response:
-    response.headers["Idempotent-Replayed"] = "true"
-    return response

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, ClassVar, NoReturn, TypeVar, cast, is_typeddict
 
 import flask_smorest
-from flask import request
 from marshmallow import RAISE, Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
@@ -38,7 +37,7 @@ class _Parser(FlaskParser):
 
     def parse(self, argmap: Any, req: Any = None, **options: Any) -> Any:
         # Most requests have no query, and parsing none costs more than predicting a row.
-        if options["location"] != "query" or request.query_string:
+        if options["location"] != "query" or current.request().query_string:
             return super().parse(argmap, req, **options)
         if argmap not in self._defaults:
             self._defaults[argmap] = super().parse(argmap, req, **options)
@@ -71,7 +70,6 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         self.tag = tag
         self._with_query: set[str] = set()
         self._waiting: set[str] = set()
-        self.before_request(self._check_request)
 
     def operation(
         self,
@@ -105,8 +103,8 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
 
         return register
 
-    def _check_request(self) -> None:
-        request = current.request()
+    def check(self, request: current.Request) -> None:
+        """The gate calls this before any of these routes."""
         if request.query_string and request.args and request.endpoint not in self._with_query:
             raise InvalidError(
                 f"{quoted(next(iter(request.args)))}: this route takes no query parameters."

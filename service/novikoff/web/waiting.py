@@ -10,13 +10,13 @@ import time
 from collections.abc import Mapping
 
 import sqlalchemy as sa
-from flask import Response, after_this_request, g, jsonify, request
+from flask import Response, jsonify
 
 from novikoff.context import Context
 from novikoff.db.tables import is_id
 from novikoff.errors import BusyError
 from novikoff.jobs.tables import PENDING, JobRow
-from novikoff.web import problems
+from novikoff.web import current, problems
 from novikoff.web.current import context
 
 # Shared among all who wait, so that they leave the interpreter to other requests.
@@ -30,7 +30,7 @@ def _places(context: Context) -> threading.BoundedSemaphore:
 
 def hold() -> None:
     """Take one of the places for the rest of this request."""
-    if "held" in g:
+    if current.request().held:
         return
     places = context().instance(_places)
     if not places.acquire(blocking=False):
@@ -40,7 +40,7 @@ def hold() -> None:
             "ask without `Prefer: wait` or page by page, or raise NOVIKOFF_MAX_HELD_REQUESTS.",
             limit=limit,
         )
-    g.held = places
+    current.request().held = places
 
 
 def hold_if_streamed(response: Response) -> Response:
@@ -53,13 +53,9 @@ def hold_if_streamed(response: Response) -> Response:
         response.close()
         return problems.problem(429, error.detail, **error.facts)
     # A stream outlives its request's context.
-    response.call_on_close(g.pop("held").release)
+    response.call_on_close(context().instance(_places).release)
+    current.request().held = None
     return response
-
-
-def let_go() -> None:
-    if places := g.pop("held", None):
-        places.release()
 
 
 def asked_seconds() -> float | None:
@@ -74,13 +70,9 @@ def prefers_async() -> bool:
 
 def _preferences() -> str:
     """An answer that depends on the header says so, whether or not it was sent (RFC 7240)."""
-    after_this_request(_vary)
+    request = current.request()
+    request.answer_headers["Vary"] = "Prefer"
     return request.headers.get("Prefer", "")
-
-
-def _vary(response: Response) -> Response:
-    response.vary.add("Prefer")
-    return response
 
 
 def wait_for(table: type[JobRow], row_id: str, unasked: float = 0) -> None:

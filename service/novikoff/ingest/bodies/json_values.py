@@ -11,13 +11,14 @@ import numpy as np
 
 from novikoff.errors import InvalidError, MalformedError, NovikoffError, cell_fault, quoted
 from novikoff.learning.arrays import Floats
-from novikoff.limits import Limits
+from novikoff.limits import MIB, Limits
 
 _FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 ROWS = msgspec.json.Decoder(list[msgspec.Raw])
 
 _NUMBERS = msgspec.json.Decoder(list[float])
+_MATRIX = msgspec.json.Decoder(list[list[float]])
 _ANY = msgspec.json.Decoder()
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _CHILDREN = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
@@ -67,15 +68,16 @@ def decode_value(raw: msgspec.Raw, field: str, depth: int = Limits.json_depth) -
 def read_matrix(features: msgspec.Raw, width: int, most_cells: int) -> Floats | None:
     """None for anything but rows of `width` finite numbers."""
     try:
-        rows = ROWS.decode(features)
+        # Many rows go one by one, as a Python float takes four times the room of one in the matrix.
+        is_small = len(features) <= 4 * MIB
+        rows: list[Any] = (_MATRIX if is_small else ROWS).decode(features)
         if not 0 < len(rows) * width <= min(most_cells, len(features)):
             return None
         cells = np.empty((len(rows), width))
         memory, row_format = cells.data, f"{width}d"
-        # Row by row, as a Python float takes four times the room of one in the matrix.
         # struct copies them in half of NumPy's time, and refuses a row of another width.
-        for row, raw in enumerate(rows):
-            struct.pack_into(row_format, memory, 8 * width * row, *_NUMBERS.decode(raw))
+        for row, numbers in enumerate(rows if is_small else map(_NUMBERS.decode, rows)):
+            struct.pack_into(row_format, memory, 8 * width * row, *numbers)
     except (*_FAULTS, struct.error):
         return None
     return cells
