@@ -126,7 +126,7 @@ class Encoding:
         features = cells
         if isinstance(cells, np.ndarray):
             missing = np.isnan(cells)
-            if self.means is not None and missing.any():
+            if self.means is not None and np.count_nonzero(missing):
                 features = np.where(missing, self.means, cells)
             if self.categories:
                 features = self._one_hot(cells, _dense(features))

@@ -109,7 +109,7 @@ def choose(scored: Iterable[Floats]) -> Integers:
     """
     remaining = iter(scored)
     best = next(remaining)
-    chosen = np.where(best > 0, 0, -1)
+    chosen: Integers = (best > 0).astype(np.int64) - 1
     for index, rival in enumerate(remaining, start=1):
         chosen = np.where(rival > best, index, np.maximum(chosen, 0))
         best = np.maximum(best, rival)

@@ -31,7 +31,7 @@ _GRACE_SECONDS = 10
 # No read that is getting anywhere takes this much processor time.
 _SPIN_SECONDS = 1
 _FLUSH_SECONDS = 0.2
-_SMALLEST_PIECE = 16 * 1024
+_SMALLEST_PIECE = 64 * 1024
 # A body that must be read in one piece gets one more deadline for each of these.
 _WHOLE_BYTES = 4 * MIB
 
@@ -84,7 +84,7 @@ class _Body:
     def read(self, most: int) -> bytes:
         now, seconds = time.monotonic(), self._deadlines.seconds
         pace = self._received / max(now - self._began, 1e-3)
-        size: int | None = max(int(min(pace, 4 * self._received, most)), _SMALLEST_PIECE)
+        size: int | None = max(int(min(pace, 16 * self._received, most)), _SMALLEST_PIECE)
         # On HTTP/2, granian's read(size) spins for good if the connection breaks, and read() does
         # not. But only a stated length, which HTTP/2 enforces, keeps that within the size limit.
         if self._is_http2 and self._length.isdecimal():

@@ -37,6 +37,12 @@ class ThriftyApp(Flask):
             self._adapters[key] = adapter
         return adapter
 
+    def do_teardown_request(self, exc: Any = None) -> None:
+        """Nothing listens for this."""
+
+    def do_teardown_appcontext(self, exc: Any = None) -> None:
+        """Nor for this."""
+
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         """Nothing here is async, and Flask would check each function for it."""
         return func
