@@ -63,7 +63,7 @@ def file_options(**options: Any) -> ReadOptions:
 def is_json_object(upload: Upload, options: Collection[str]) -> bool:
     """Tell the API's own object from a file of JSON records, which is an array."""
     request = current.request()
-    if "format" in options or request.content_encoding:
+    if "format" in options or request.environ.get("HTTP_CONTENT_ENCODING"):
         return False
     start = upload.file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n")
     upload.file.seek(0)

@@ -28,9 +28,10 @@ class Models:
         self._cache: TTLCache[str, Model] = TTLCache(
             context.settings.cache_bytes, CACHE_SECONDS, getsizeof=lambda model: model.nbytes
         )
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
 
-    @cachedmethod(attrgetter("_cache"), lambda self, run_id: run_id, attrgetter("_lock"))
+    # With a condition, one request loads a model while the others for it wait.
+    @cachedmethod(attrgetter("_cache"), lambda self, run_id: run_id, condition=attrgetter("_lock"))
     def get(self, run_id: str) -> Model:
         return load_model(self._context, run_id)
 

@@ -111,6 +111,6 @@ def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options:
 def _accepts_npy() -> bool:
     # Parsing the header takes a good part of a one-row request.
     request = current.request()
-    if NPY not in request.headers.get("Accept", "").lower():
+    if NPY not in request.environ.get("HTTP_ACCEPT", "").lower():
         return False
     return request.accept_mimetypes.best_match(["application/json", NPY]) == NPY

@@ -5,8 +5,9 @@ import hmac
 import ipaddress
 import re
 from functools import lru_cache
+from wsgiref.types import WSGIEnvironment
 
-from werkzeug.datastructures import Headers, WWWAuthenticate
+from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from novikoff.errors import quoted
@@ -22,6 +23,7 @@ _OPEN_PATHS = {
     "/v2/health/ready",
 }
 _OPEN_FOLDERS = ("/docs/", "/viewer/")
+_PORT = re.compile(":[0-9]*$")
 _READING = {"GET", "HEAD", "OPTIONS"}
 
 
@@ -42,19 +44,19 @@ def is_loopback(host: str) -> bool:
         return host.lower().removesuffix(".").rpartition(".")[2] == "localhost"
 
 
-def check(settings: Settings, method: str, path: str, headers: Headers) -> None:
+def check(settings: Settings, method: str, path: str, environ: WSGIEnvironment) -> None:
     if settings.api_keys:
         if not (method in _READING and is_open(path)):
-            _check_key(settings.api_keys, headers)
+            _check_key(settings.api_keys, environ)
         return
     if not settings.open_access:
-        _check_host(headers)
+        _check_host(environ)
     if method not in _READING:
-        _check_origin(headers)
+        _check_origin(environ)
 
 
-def _check_key(keys: tuple[str, ...], headers: Headers) -> None:
-    scheme, _, sent = headers.get("Authorization", "").partition(" ")
+def _check_key(keys: tuple[str, ...], environ: WSGIEnvironment) -> None:
+    scheme, _, sent = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     if scheme.lower() != "bearer":
         detail = "This route needs an API key. Send the header `Authorization: Bearer KEY`."
     # Digests have one length, and every key is tried, so the time taken tells nothing.
@@ -69,23 +71,23 @@ def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
-def _check_host(headers: Headers) -> None:
+def _check_host(environ: WSGIEnvironment) -> None:
     """A web page can point its own name at 127.0.0.1, but cannot hide that name."""
-    host = headers.get("Host", "localhost")
-    if not is_loopback(re.sub(r":[0-9]*$", "", host).strip("[]")):
+    host = environ.get("HTTP_HOST", "localhost")
+    if not is_loopback(_PORT.sub("", host).strip("[]")):
         raise Forbidden(
             f"Host: without an API key the server answers only to localhost, not {quoted(host)}. "
             "Set NOVIKOFF_API_KEYS, or NOVIKOFF_OPEN_ACCESS=true if something else guards it."
         )
 
 
-def _check_origin(headers: Headers) -> None:
+def _check_origin(environ: WSGIEnvironment) -> None:
     """A browser says where a request comes from. Other clients send neither header."""
-    site, origin = headers.get("Sec-Fetch-Site"), headers.get("Origin")
+    site, origin = environ.get("HTTP_SEC_FETCH_SITE"), environ.get("HTTP_ORIGIN")
     if site is not None:
         is_own = site in ("same-origin", "none")
     else:
-        is_own = origin is None or origin.partition("://")[2] == headers.get("Host")
+        is_own = origin is None or origin.partition("://")[2] == environ.get("HTTP_HOST")
     if not is_own:
         raise Forbidden(
             "Origin: without an API key the server takes no changes from another site's pages. "

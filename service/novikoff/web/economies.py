@@ -6,15 +6,24 @@ from typing import Any
 from wsgiref.types import WSGIEnvironment
 
 from flask import Flask, Request, Response
+from flask.sessions import NullSession, SessionInterface
 from werkzeug.routing import MapAdapter
 
 _REMEMBERED_ADDRESSES = 1000
 _LONGEST_ADDRESS = 500
 
 
+class _NoSessions(SessionInterface):
+    _empty = NullSession()
+
+    def open_session(self, app: Flask, request: Request) -> NullSession:
+        return self._empty
+
+
 class ThriftyApp(Flask):
     def __init__(self, name: str) -> None:
         super().__init__(name, static_folder=None)
+        self.session_interface = _NoSessions()
         self._adapters: dict[tuple[str, ...], MapAdapter] = {}
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:

@@ -64,7 +64,7 @@ class GatedApp(ThriftyApp):
     def _answer(self, request: Request) -> Response:
         try:
             try:
-                access.check(self._context.settings, request.method, request.path, request.headers)
+                access.check(self._context.settings, request.method, request.path, request.environ)
                 if isinstance(routes := self.blueprints.get(request.blueprint or ""), Routes):
                     routes.check(request)
                 answer = self.dispatch_request()
@@ -76,7 +76,7 @@ class GatedApp(ThriftyApp):
 
 
 def _request_id(request: Request) -> str:
-    given = request.headers.get(ID_HEADER)
+    given = request.environ.get("HTTP_X_REQUEST_ID")
     # It need not be secret, and asking the system for randomness would let other threads in.
     return given if given and _ID.fullmatch(given) else f"{random.getrandbits(112):028x}"
 
