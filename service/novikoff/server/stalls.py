@@ -12,6 +12,7 @@ import socket
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ log = logging.getLogger(__name__)
 
 
 class Deadlines:
-    """A WSGI middleware that granian must call directly. Call `look` every LOOK_SECONDS."""
+    """A WSGI middleware for granian. Call `look` every LOOK_SECONDS."""
 
     def __init__(self, app: WSGIApplication, seconds: int, port: int) -> None:
         self._app, self.seconds, self._port = app, seconds, port
@@ -48,9 +49,7 @@ class Deadlines:
         self._limits_sockets = self._is_replaced = False
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        # Granian has no public way to answer from another thread. Reading in another thread would
-        # need none, but costs a quarter of the speed of a one-row prediction.
-        environ["wsgi.input"] = _Body(self, environ, sys._getframe(1).f_locals["proto"])
+        environ["wsgi.input"] = _Body(self, environ)
         pieces = self._app(environ, start)
         # Granian sends a list without keeping the thread.
         return pieces if isinstance(pieces, list) else _Answer(self, pieces).sent()
@@ -59,7 +58,8 @@ class Deadlines:
         self._limits_sockets = self._limits_sockets or _limit_sockets(self._port, self.seconds)
         now, waits = time.monotonic(), self.waits.copy()
         for wait, deadline in waits.items():
-            if now > deadline and wait.ending.acquire(blocking=False):
+            if now > deadline and not wait.is_overdue:
+                wait.is_overdue = True
                 threading.Thread(target=wait.break_off, daemon=True).start()
         stuck = sum(now > deadline + _GRACE_SECONDS for deadline in waits.values())
         is_spinning = any(isinstance(wait, _Body) and wait.is_spinning() for wait in waits)
@@ -72,33 +72,36 @@ class Deadlines:
 class _Body:
     """A request's body. Each read is of about a second's worth, so that progress shows."""
 
-    def __init__(self, deadlines: Deadlines, environ: WSGIEnvironment, protocol: Any) -> None:
-        self._deadlines, self._stream, self._protocol = deadlines, environ["wsgi.input"], protocol
+    is_overdue = False
+    _size = _SMALLEST_PIECE
+    _clock: tuple[int, float] | None = None
+
+    def __init__(self, deadlines: Deadlines, environ: WSGIEnvironment) -> None:
+        self._deadlines, self._stream = deadlines, environ["wsgi.input"]
         self._is_http2 = environ["SERVER_PROTOCOL"] == "HTTP/2"
         self._length: str = environ.get("CONTENT_LENGTH", "")
-        self._began, self._received = time.monotonic(), 0
-        self._clock: tuple[int, float] | None = None
-        self.ending = threading.Lock()
-        """Taken once the deadline has passed."""
 
     def read(self, most: int) -> bytes:
-        now, seconds = time.monotonic(), self._deadlines.seconds
-        pace = self._received / max(now - self._began, 1e-3)
-        size: int | None = max(int(min(pace, 16 * self._received, most)), _SMALLEST_PIECE)
+        began, seconds = time.monotonic(), self._deadlines.seconds
+        size: int | None = min(self._size, most)
+        self._thread = threading.get_ident()
         # On HTTP/2, granian's read(size) spins for good if the connection breaks, and read() does
         # not. But only a stated length, which HTTP/2 enforces, keeps that within the size limit.
         if self._is_http2 and self._length.isdecimal():
             size, seconds = None, seconds * (1 + int(self._length) // _WHOLE_BYTES)
         elif self._is_http2 and hasattr(time, "pthread_getcpuclockid"):
-            self._clock = time.pthread_getcpuclockid(threading.get_ident()), time.thread_time()
-        self._deadlines.waits[self] = now + seconds
+            self._clock = time.pthread_getcpuclockid(self._thread), time.thread_time()
+        self._deadlines.waits[self] = began + seconds
         try:
             piece: bytes = self._stream.read(size)
         finally:
             del self._deadlines.waits[self]
-        if self.ending.locked():
+        if self.is_overdue:
             raise RequestTimeout(self._complaint())
-        self._received += len(piece)
+        if len(piece) == size:
+            # The first pieces may have come from a buffer, so the size grows only by steps.
+            took = max(time.monotonic() - began, 1 / 8)
+            self._size = max(int(size / took), _SMALLEST_PIECE)
         return piece
 
     def is_spinning(self) -> bool:
@@ -115,7 +118,12 @@ class _Body:
         # On HTTP/1 granian hangs up, and so ends the read, only if an answer falls short.
         length = len(body) + (not self._is_http2)
         headers = [("Content-Type", problems.MEDIA_TYPE), ("Content-Length", str(length))]
-        self._protocol.response_iter(408, headers, pieces())
+        # Granian has no public way to answer from another thread. Reading in another thread would
+        # need none, but costs a quarter of the speed of a one-row prediction.
+        for frame, _ in traceback.walk_stack(sys._current_frames()[self._thread]):
+            names = frame.f_locals if frame.f_globals["__name__"] == "granian.wsgi" else {}
+            if names.get("environ", {}).get("wsgi.input") is self:
+                names["proto"].response_iter(408, headers, pieces())
 
     def _complaint(self) -> str:
         return (
@@ -127,28 +135,35 @@ class _Body:
 class _Answer:
     """An answer that is sent piece by piece."""
 
+    is_overdue = False
+
     def __init__(self, deadlines: Deadlines, pieces: Any) -> None:
         self._deadlines, self._pieces = deadlines, pieces
-        self.ending = threading.Lock()
-        """Whoever takes it closes the answer."""
+        self._using, self._is_closed = threading.Lock(), False
 
     def sent(self) -> Iterator[bytes]:
         waits = self._deadlines.waits
         try:
-            for piece in self._pieces:
+            while (piece := self._next()) is not None:
                 waits[self] = time.monotonic() + self._deadlines.seconds
                 yield piece
                 del waits[self]
-                if self.ending.locked():
-                    raise TimeoutError("The client took too long to read the answer")
         finally:
             waits.pop(self, None)
-            if self.ending.acquire(blocking=False):
-                self.break_off()
+            self.break_off()
 
     def break_off(self) -> None:
         """That gives up its place among the held requests."""
-        self._pieces.close()
+        with self._using:
+            if not self._is_closed:
+                self._is_closed = True
+                self._pieces.close()
+
+    def _next(self) -> bytes | None:
+        with self._using:
+            if self.is_overdue:
+                raise TimeoutError("The client took too long to read the answer")
+            return next(self._pieces, None)
 
 
 def _limit_sockets(port: int, seconds: int) -> bool:
