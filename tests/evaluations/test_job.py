@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from novikoff.evaluations import job
+from novikoff.evaluations import job, routes
+from novikoff.jobs.performing import perform
 from tests.support.client import WAIT, ok, problem
 from tests.support.embedded import embedded_with_worker
 from tests.support.service import Process
@@ -59,3 +60,22 @@ def test_a_job_gives_the_figures_of_a_request_and_can_be_cancelled_or_run_out_of
     assert api.delete(f"/v1/evaluations/{late['id']}").status_code == 204
     problem(api.get(f"/v1/evaluations/{late['id']}"), 404, "no evaluation")
     assert len(api.pages(f"/v1/runs/{run['id']}/evaluations", "evaluations", limit=2)) == 5
+
+
+@pytest.mark.one_database
+def test_a_worker_s_failure_is_not_blamed_on_the_request(api, monkeypatch):
+    run = api.train(NOISE, max_epochs=1)
+    api.worker.stop()
+
+    def run_out_of_memory(*_):
+        raise MemoryError
+
+    def work_meanwhile(table, row_id, _):
+        job_id = api.context.database.load(table, row_id).job_id
+        perform(api.context, job.EVALUATE, row_id, job_id)
+
+    monkeypatch.setattr(job, "CHEAP_COST", 0)
+    monkeypatch.setattr(job, "_count", run_out_of_memory)
+    monkeypatch.setattr(routes, "count_live_workers", lambda _: 1)
+    monkeypatch.setattr(routes.waiting, "wait_up_to", work_meanwhile)
+    problem(evaluate(api, run, run["dataset_id"]), 503, "memory")

@@ -2,7 +2,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from tests.support.client import LI_HANG, WAIT, bundled, ok, problem
-from tests.support.embedded import embedded_with_worker
+from tests.support.embedded import embedded, embedded_with_worker
 from tests.support.service import Process, eventually
 from tests.support.sql import querying
 
@@ -157,3 +157,15 @@ def test_the_job_copies_the_trace_even_if_the_first_run_is_deleted_meanwhile(
             assert api.run(continued, wait=True)["classifiers"] == whole["classifiers"]
         assert api.steps(continued) == api.steps(whole)
         assert chunks_by_run() == {continued["id"], whole["id"]}
+
+
+def test_cancelling_a_small_queued_continuation_concludes_it_at_once(tmp_path, database_url):
+    with embedded_with_worker(tmp_path, database_url) as api:
+        parent = api.train(LI_HANG, max_epochs=2)
+    with embedded(database_url) as api:
+        queued = ok(
+            api.post("/v1/train", json={"continue_from": parent["id"], "max_epochs": 9}), 202
+        )
+        cancelled = ok(api.post(f"/v1/runs/{queued['id']}/cancel"))
+        assert (cancelled["separable"], api.steps(cancelled)) == (True, api.steps(parent))
+        ok(api.post("/v1/train", json={"continue_from": queued["id"], "max_epochs": 9}), 202)

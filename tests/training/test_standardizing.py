@@ -29,13 +29,17 @@ def standardized(column):
         [-1e20, math.nextafter(-1e20, 0), -1e20],
         [3e-200, math.nextafter(3e-200, 1), 3e-200],
         [0.1, 0.1, 0.1, math.nan],
+        [0.1 + 0.2 - 0.3, 0, 0],
+        [5.55111512312578e-17, -2.22044604925031e-16, 0],
     ],
 )
 def test_rounding_noise_is_not_scaled_up(column):
     assert np.abs(standardized(column)).max() < 1e-13
 
 
-@pytest.mark.parametrize("column", [[1.7e15, 1.7e15 + 1], [1e-300, 2e-300], [1, 1 + 1e-12]])
+@pytest.mark.parametrize(
+    "column", [[1.7e15, 1.7e15 + 1], [1e-300, 2e-300], [0, 1.6e-17], [1, 1 + 1e-12]]
+)
 def test_small_true_differences_are(column):
     assert standardized(column) == pytest.approx([-1, 1], rel=1e-3)
 

@@ -64,16 +64,16 @@ def search(
     `to_come` other searches share that time. A better margin is worth only a fair part of it.
     """
     polish_seconds = min(POLISH_SECONDS, seconds / (to_come + 1))
-    deaths = 0
+    crashes = 0
     while True:
         try:
             return _attempt(rows, question, _Clock(seconds, check), polish_seconds)
         except _ProcessEndedError as ended:
             # A signal to the whole process group reaches the search too, and is not its fault.
             if ended.exit_code not in (-signal.SIGTERM, -signal.SIGINT):
-                deaths += 1
+                crashes += 1
                 log.warning("The search's process died", extra={"exit_code": ended.exit_code})
-        if deaths == ATTEMPTS:
+        if crashes == ATTEMPTS:
             raise SearchDiedError(
                 f"the search's process died {ATTEMPTS} times, most likely for lack of memory. "
                 "Give the worker more, or send less data."

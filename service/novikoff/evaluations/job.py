@@ -45,6 +45,7 @@ def request_evaluation(
             evaluation.status = Status.RUNNING
             _record(evaluation, measurement, counts)
         elif evaluation.status != Status.SUCCEEDED:
+            evaluation.error_facts = None
             submit_unless_in_hand(context, session, EVALUATE, evaluation)
         session.add(evaluation)
     return evaluation.id

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 from flask import Response
+from werkzeug.exceptions import ServiceUnavailable
 
 from novikoff.db.tables import find
 from novikoff.errors import ConflictError, InvalidError
@@ -50,6 +51,8 @@ def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> Response:
     evaluation = _load(evaluation_id)
     if evaluation.status == Status.CANCELLED:
         raise ConflictError("The evaluation was cancelled. Ask again to take it up.")
+    if evaluation.error and evaluation.error_facts is None:  # The worker failed, not the request.
+        raise ServiceUnavailable(evaluation.error)
     if evaluation.error:
         raise InvalidError(evaluation.error, **evaluation.error_facts or {})
     if evaluation.status in PENDING and not is_async:

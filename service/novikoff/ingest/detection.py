@@ -29,9 +29,10 @@ _UNREAD = {
     b"%PDF-": "a PDF document. Send the table as CSV or .xlsx",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with `git lfs pull`",
 }
-# PNG, JPEG, GIF, TIFF, WebP, BMP, and HEIC or AVIF.
+# PNG, JPEG, GIF, TIFF, WebP, BMP, PPM, and HEIC or AVIF.
 _PICTURE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp(?:hei|avi|mif)",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|P[56]\n\d+ \d+\n255\n"
+    rb"|....ftyp(?:hei|avi|mif)",
     re.DOTALL,
 )
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")

@@ -10,8 +10,8 @@ class Gaps:
 
     >>> [cell in Gaps() for cell in ("", "Null", "na", "-999")]
     [True, True, True, False]
-    >>> [cell in Gaps(["-999"]) for cell in ("", "NA", "-999.0")]
-    [True, False, True]
+    >>> [cell in Gaps(["-999"]) for cell in ("", "NA", "-999")], Gaps(["-999"]).numbers
+    ([True, False, True], [-999.0])
     """
 
     def __init__(self, given: Sequence[str] | None = None) -> None:
@@ -20,11 +20,10 @@ class Gaps:
         self._folded = frozenset(map(str.casefold, self.spellings))
         read = (read_number(spelling, ".") for spelling in self.spellings)
         self.numbers = [number for number in read if number is not None]
+        """These are gaps however they are written."""
 
     def __contains__(self, cell: str) -> bool:
-        if cell.casefold() in self._folded:
-            return True
-        return bool(self.numbers) and any(read_number(cell, mark) in self.numbers for mark in ".,")
+        return cell.casefold() in self._folded
 
 
 USUAL_GAPS = Gaps()

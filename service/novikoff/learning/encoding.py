@@ -19,6 +19,7 @@ from novikoff.learning.flat import Flat
 MISSING_CATEGORY = "(missing)"
 # Numbers that differ by less than this share of their size, 256 roundings, count as the same.
 ROUNDING = 2.0**-44
+_SMALLEST_RESIDUE, _LARGEST_RESIDUE = 2.0**-64, 2.0**-40
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class Encoding:
         """Say whether a feature varied only by rounding. The runs of 0.1.0 scaled that up."""
         if self.centre is None or self.scale is None:
             return False
-        scaled_up = (self.scale != 1) & (self.scale <= ROUNDING * np.abs(self.centre))
+        noise = np.maximum(ROUNDING * np.abs(self.centre), _LARGEST_RESIDUE)
+        scaled_up = (self.scale != 1) & (self.scale <= noise)
         return bool(self.levelled or scaled_up.any())
 
     @property
@@ -195,10 +197,19 @@ def _moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
     constant = (features == features[0]).all(axis=0)
     close = np.flatnonzero(~constant & (spread <= ROUNDING * size)).tolist()
     levelled = [feature for feature in close if not _are_exact(features[:, feature])]
+    tiny = np.flatnonzero(~constant & (units < _LARGEST_RESIDUE)).tolist()
+    levelled += [one for one in tiny if one not in levelled and _are_residues(features[:, one])]
     centre, scale = np.where(constant, features[0], centre), np.where(constant, 0.0, scale)
     centre[levelled] = features[0, levelled]
     scale[levelled] = np.maximum(1.0, np.abs(centre[levelled]))
     return centre, np.where(scale == 0, 1.0, scale), levelled
+
+
+def _are_residues(values: Floats) -> bool:
+    """What rounding leaves of a zero, as in 0.1 + 0.2 − 0.3, has fewer bits than a measurement."""
+    sizes = np.abs(values[values != 0])
+    bits = np.frexp(sizes)[0] * 2**8
+    return bool((sizes >= _SMALLEST_RESIDUE).all() and (np.abs(bits - bits.round()) < 1e-9).all())
 
 
 def _are_exact(values: Floats) -> bool:

@@ -80,6 +80,7 @@ _FIELDS: dict[object, Callable[..., fields.Field[Any]]] = {
     int: Whole,
     float: Real,
     str: Text,
+    declared.RuleName: Text,
     declared.Kernel: partial(fields.Nested, KernelSchema),
     declared.Label | None: LabelField,
     declared.ClassWeight | None: ClassWeight,
@@ -110,7 +111,8 @@ def is_number(name: str) -> bool:
 def _field(name: str, **options: Any) -> fields.Field[Any]:
     kind = _TYPES[name]
     members = typing.get_args(kind) or (kind,)
-    make = _FIELDS.get(kind) or _FIELDS.get(members[0], Text)
+    # A type that has no field here fails at import.
+    make = _FIELDS.get(kind) or _FIELDS[str if isinstance(kind, EnumType) else members[0]]
     return make(allow_none=type(None) in members, **options)
 
 
@@ -120,11 +122,13 @@ def _constraint(name: str) -> dict[str, object]:
         return {"choices": kind if isinstance(kind, EnumType) else RULES}
     if kind == str | None:
         return {"validate": validate.Length(min=1)}
-    if about.above is not None:
-        error = "Must be greater than {min}, not {input}."
-        return {"validate": validate.Range(about.above, min_inclusive=False, error=error)}
-    if about.least is None:
-        return {}
-    if int in (kind, *typing.get_args(kind)):
+    if int in (kind, *typing.get_args(kind)) and about.least is not None:
         return {"least": about.least, "most": about.most or LARGEST_COUNT}
-    return {"validate": validate.Range(about.least, error="Must be {min} or more, not {input}.")}
+    limits = [
+        validate.Range(
+            about.above, min_inclusive=False, error="Must be greater than {min}, not {input}."
+        ),
+        validate.Range(about.least, error="Must be {min} or more, not {input}."),
+        validate.Range(max=about.most, error="Must be at most {max}, not {input}."),
+    ]
+    return {"validate": [limit for limit in limits if (limit.min, limit.max) != (None, None)]}

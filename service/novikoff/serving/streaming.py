@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from flask import Response
 
-from novikoff.web.economies import PlainResponse
+from novikoff.web.lean_flask import PlainResponse
 
 _WHOLE = msgspec.json.Encoder(enc_hook=lambda lists: list(chain.from_iterable(lists)))
 

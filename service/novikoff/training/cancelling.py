@@ -11,7 +11,9 @@ from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.runs import Run
 from novikoff.training.conclusions import CONCLUDE, conclude_quickly, end_run
-from novikoff.training.preparing import load_rows
+from novikoff.training.preparing import copy_inherited_trace, load_rows
+
+_QUICKLY_COPIED_BYTES = 1_000_000
 
 
 def cancel_run(context: Context, run_id: str) -> None:
@@ -26,7 +28,9 @@ def cancel_run(context: Context, run_id: str) -> None:
         job_id = submit(context, session, CONCLUDE, run)
         dataset = session.get_one(Dataset, run.dataset_id)
     # Where that is quick, do the job's work in its place, so that the answer has the verdict.
-    if is_small(dataset.n_rows, dataset.n_features) and run.trace_source_id is None:
+    has_much_to_copy = run.trace_source_id and run.trace_bytes > _QUICKLY_COPIED_BYTES
+    if is_small(dataset.n_rows, dataset.n_features) and not has_much_to_copy:
         with contextlib.suppress(ClaimLostError):
             claim = Claim(context, CONCLUDE, run_id, job_id)
-            conclude_quickly(claim, load_rows(claim))
+            if copy_inherited_trace(claim):
+                conclude_quickly(claim, load_rows(claim))

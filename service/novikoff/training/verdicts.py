@@ -21,31 +21,31 @@ _OUT_OF_TIME = (
 
 
 def find_verdicts(claim: Claim[Run], rows: EncodedRows) -> list[Verdict]:
-    count, cases = len(claim.row.classifiers), _Cases(claim, rows)
+    count, searches = len(claim.row.classifiers), _RunSearch(claim, rows)
     deadline = time.monotonic() + claim.context.settings.verdict_seconds
-    return [case.search(deadline, to_come=count - number) for number, case in enumerate(cases, 1)]
+    return [one.search(deadline, to_come=count - number) for number, one in enumerate(searches, 1)]
 
 
 def find_verdicts_quickly(claim: Claim[Run], rows: EncodedRows) -> list[Verdict] | None:
     """Give None unless all of them take next to no time."""
-    found, cases = [], _Cases(claim, rows)
+    found, searches = [], _RunSearch(claim, rows)
     deadline = time.monotonic() + bounds.QUICK_SECONDS
-    for case in cases:
-        found.append(verdict := case.search_quickly(deadline))
+    for one in searches:
+        found.append(verdict := one.search_quickly(deadline))
         if verdict.separable is None and not verdict.is_final:
-            cases.save()
+            searches.save()
             return None
     return found
 
 
-class _Cases:
+class _RunSearch:
     """Goes through a run's classifiers, and stores what is found about them."""
 
     def __init__(self, claim: Claim[Run], rows: EncodedRows) -> None:
         self.claim, self.rows = claim, rows
         self.unsaved: list[tuple[Question, Certificate]] = []
 
-    def __iter__(self) -> Iterator["_Case"]:
+    def __iter__(self) -> Iterator["_ClassifierSearch"]:
         run, dataset = self.claim.row, self.rows.dataset
         questions = Question.each_of_run(run, dataset)
         stored = bounds.stored_certificates(self.claim.context, dataset.id, questions)
@@ -55,7 +55,7 @@ class _Cases:
                 self.save()
                 self.claim.check()
                 saved = time.monotonic()
-            yield _Case(self, *known)
+            yield _ClassifierSearch(self, *known)
         self.save()
 
     def save(self) -> None:
@@ -64,28 +64,32 @@ class _Cases:
             self.unsaved = []
 
 
-class _Case:
+class _ClassifierSearch:
     """One classifier's label against the rest."""
 
     def __init__(
-        self, cases: _Cases, classifier: Classifier, question: Question, stored: Certificate | None
+        self,
+        searches: _RunSearch,
+        classifier: Classifier,
+        question: Question,
+        stored: Certificate | None,
     ) -> None:
-        self._cases, self._classifier = cases, classifier
+        self._whole, self._classifier = searches, classifier
         self._question, self._stored = question, stored
-        self._signed = cases.rows.signed(classifier.label_code)
+        self._signed = searches.rows.signed(classifier.label_code)
 
     def search_quickly(self, deadline: float) -> Verdict:
         if self._stored:
             return self._verdict(self._stored, is_final=True)
         found = bounds.search_quickly(self._signed, self._question, deadline)
         if found and found.complete:
-            self._cases.unsaved.append((self._question, found))
+            self._whole.unsaved.append((self._question, found))
         return self._verdict(found, is_final=bool(found and found.complete))
 
     def search(self, deadline: float, to_come: int) -> Verdict:
         if self._stored or self._own_weights_separate:
             return self._verdict(self._stored, is_final=True)
-        claim, seconds = self._cases.claim, deadline - time.monotonic()
+        claim, seconds = self._whole.claim, deadline - time.monotonic()
         is_alone = len(claim.row.classifiers) == 1
         if seconds <= 0 and not is_alone:
             return Verdict(None, None, is_final=True, obstacle=_OUT_OF_TIME)
@@ -96,14 +100,14 @@ class _Case:
             return Verdict(None, None, is_final=True, obstacle=error.detail)
         # Nor is a search that had only part of the time, and might have found more with all of it.
         if is_alone or found.complete:
-            self._cases.unsaved.append((self._question, found))
+            self._whole.unsaved.append((self._question, found))
         return self._verdict(found, is_final=True)
 
     def _verdict(self, certificate: Certificate | None, is_final: bool) -> Verdict:
         separable = certificate.separable if certificate else None
         if separable is None and self._own_weights_separate:
             separable = True
-        numbers = self._cases.rows.selection.numbers
+        numbers = self._whole.rows.selection.numbers
         return Verdict(separable, certificate and certificate.renumbered(numbers), is_final)
 
     @cached_property

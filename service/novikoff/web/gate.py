@@ -16,7 +16,7 @@ from novikoff.context import Context
 from novikoff.db.tables import is_id
 from novikoff.web import access, bodies, current, waiting
 from novikoff.web.current import Request
-from novikoff.web.economies import ThriftyApp
+from novikoff.web.lean_flask import LeanFlask
 from novikoff.web.routing import Routes
 
 ID_HEADER = "X-Request-ID"
@@ -31,7 +31,7 @@ _LOGGED_PATH_LENGTH = 200
 log = logging.getLogger(__name__)
 
 
-class GatedApp(ThriftyApp):
+class GatedApp(LeanFlask):
     """The gate takes the place of Flask's hooks, which cost more than predicting a row."""
 
     request_class = Request

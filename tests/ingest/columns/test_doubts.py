@@ -41,6 +41,7 @@ def test_many_rows_of_each_class_get_none(labels):
         ("age,churn,plan\n22,0,a\n38,1,b\n26,1,a\n35,0,b\n", '"churn"'),
         ("won,age,port\n0,22,S\n1,38,C\n1,26,S\n0,35,Q\n", '"won"'),
         ("age,sick,rooms\n22,no,1\n38,yes,2\n26,no,3\n35,no,1\n", '"sick"'),
+        ("amt,isFraud,zone\n1.5,0,1\n2.5,1,2\n3.5,1,3\n4.5,0,1\n", '"isFraud"'),
         ("1,0.5,3\n0,0.7,2\n1,0.1,3\n0,0.2,1\n", "column 0"),
         ("survived,class,age\n0,1,22\n1,2,38\n1,3,26\n0,1,35\n", '"survived"'),
     ],
@@ -59,6 +60,7 @@ def test_a_guessed_label_is_named_with_its_rival(content, rival):
     [
         "smokes,age,outcome\n0,22,1\n1,38,0\n1,26,1\n0,35,1\n",
         "rooms,size,sold\n1,22,1\n2,38,0\n3,26,1\n1,35,1\n",
+        "a,b,out\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n",
         "1,0.5,g\n0,0.7,b\n1,0.1,g\n",
     ],
 )
@@ -98,6 +100,14 @@ def test_codes_stay_apart_as_categories_and_padding_alone_is_no_merge():
 def test_numbered_levels_are_categories(levels):
     content = "level,label\n" + f"{levels[0]},a\n{levels[1]},b\n" * 2
     assert read(content).categories == {0: list(levels)}
+    assert "a number with a unit" in refusal("w,label\n" + "1.5 kg,a\n2.5 lb,b\n" * 2).detail
+
+
+def test_a_json_dataset_warns_of_columns_that_make_poor_features():
+    rows = [{"day": f"2020-01-{n:02}", "zip": f"0{n % 2}", "label": n % 2} for n in range(1, 29)]
+    table = read(json.dumps({"features": rows, "labels": [row["label"] for row in rows]}))
+    expected = ['"label" is a feature', '"day" seems to hold dates', '"zip" holds numbers as']
+    assert all(words in one for words, one in zip(expected, table.warnings, strict=True))
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,13 @@ def test_given_marks_replace_the_usual_ones(rows):
     assert '"NA", which is not a number' in refused.detail
 
 
+def test_a_given_number_is_read_with_the_column_s_own_decimal_mark():
+    table = read('z,label\n"999,000",a\n"1,200,000",b\n999.0,a\n', missing_values=["999"])
+    assert listed(table.cells) == [[999_000], [1_200_000], [None]]
+    table = read("z;label\n9,999;a\n-;b\n4,25;a\n9999,0;b\n", missing_values=["9999", "-"])
+    assert listed(table.cells) == [[9.999], [None], [4.25], [None]]
+
+
 def test_a_number_cannot_be_a_gap_in_sparse_data():
     assert "sparse" in refusal("1 1:-999\n0 2:1\n", missing_values=["-999"]).detail
 

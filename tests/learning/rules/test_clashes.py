@@ -1,6 +1,9 @@
+from collections import Counter
+
 import pytest
 
 from novikoff.learning.params import Order, Params
+from novikoff.learning.rules import RULES
 from novikoff.learning.rules.clashes import clashes
 from tests.learning import cases
 
@@ -28,4 +31,7 @@ def test_a_clash_names_its_fields(params, given, fields):
 
 
 def test_all_other_combinations_make_sense():
-    assert len(cases.ALL_PARAMS) == (3 + 3 * 3 + 1 + 2 + 3) * 4
+    counts = Counter(params.algorithm for params in cases.ALL_PARAMS)
+    orders_and_kernels = {"perceptron": 3, "dual": 3 * 3, "batch": 1, "adaline": 2}
+    assert all(counts[name] == 4 * count for name, count in orders_and_kernels.items())
+    assert all(counts[name] >= 4 for name in RULES)

@@ -13,9 +13,10 @@ import numpy as np
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
-from novikoff.ingest.cell_text import bare, is_number
+from novikoff.ingest.cell_text import LABEL_NAMES, bare, is_number
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import is_id, is_id_name
+from novikoff.ingest.columns.roles import Role, role_of_words
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers, Texts
 from novikoff.ingest.sizes import check_size
@@ -59,6 +60,11 @@ def read_features(features: msgspec.Raw, names: list[str] | None, limits: Limits
     read = _read_cells(rows, names, width)
     if names_itself:
         _leave_out_ids(read)
+        read.warnings += [
+            f"Column {quoted(name)} is a feature. If it is the label, take it out of the rows."
+            for name in read.names or ()
+            if name.casefold() in LABEL_NAMES and name.casefold() != "y"
+        ]
     _describe(read)
     return read
 
@@ -145,17 +151,27 @@ def _describe(read: JsonFeatures) -> None:
     if gaps.any() or read.categories:
         read.detected["categorical"] = [str(read.key(column)) for column in read.categories]
         read.detected.update({"missing": "mean", "missing_cells": int(gaps.sum())})
-    if gaps.any():
+    if keys := list(map(read.key, np.flatnonzero(gaps).tolist())):
         read.warnings.append(
             f"Found {counted(int(gaps.sum()), 'missing cell')} in "
-            f"{listed(list(map(read.key, np.flatnonzero(gaps).tolist())))}. A run takes the "
+            f"{counted(len(keys), 'column')} ({listed(keys)}). A run takes the "
             "column's mean for a missing number, and a missing category as one of its own."
         )
-    if keys := [read.key(at) for at, all_ in read.categories.items() if all(map(is_number, all_))]:
-        read.warnings.append(
-            f"The numbers in {listed(keys)} are strings, so each is a category of its own. If they "
-            "are amounts, send them without quotes."
-        )
+    for column, categories in read.categories.items():
+        codes = read.cells[:, column]
+        counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64)).tolist()
+        role = role_of_words(dict(zip(categories, counts, strict=True)), categories)
+        title = f"Column {quoted(read.key(column))}"
+        if all(map(is_number, categories)):
+            read.warnings.append(
+                f"{title} holds numbers as strings, so each is a category of its own. If they are "
+                "amounts, send them without quotes."
+            )
+        elif role is not Role.CATEGORIES:
+            read.warnings.append(
+                f"{title} seems to hold {role.value}, and each becomes a category of its own. That "
+                "says nothing about new rows, so leave it out."
+            )
 
 
 def _check_names(names: list[str], width: int) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.cell_text import LABEL_NAMES, is_number
+from novikoff.ingest.columns.ids import is_id
 from novikoff.ingest.columns.labels import MOST_PLAIN_CLASSES
 from novikoff.ingest.columns.roles import Role, is_empty, role_of_words
 from novikoff.ingest.grid import Grid, Numbers, Texts
@@ -15,7 +16,8 @@ _MOST_LIKELY_CLASSES = 10
 # Names that a label often has, though not so surely as those in LABEL_NAMES.
 _OUTCOME = re.compile(
     r"(?:.*[ _.])?(?:surviv(?:ed|al)|outcome|result|response|diagnosis|churn(?:ed)?|default(?:ed)?"
-    r"|species|fraud|spam|attrition|exited|approved|purchased|passed|label|class|target)"
+    r"|species|fraud|spam|attrition|exited|approved|purchased|passed|status|disease|label"
+    r"|class|target)"
 )
 
 
@@ -110,6 +112,7 @@ def _rivals_of_name(grid: Grid, called: list[int], usable: list[int]) -> list[in
 
 def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> list[int]:
     """Columns that are as likely as the last: by their name, their place or their few values."""
+    others = others[1:] if len(others) > 1 and is_id(grid, others[0]) else others
     first = grid.columns[others[0]]
     starts_with_words = isinstance(first, Texts) and len(first.distinct) < len(grid.lines)
     rivals = [c for c in others if _is_outcome(grid, c)] + others[:1] * starts_with_words
@@ -118,13 +121,16 @@ def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> list[int]:
     if not (stands_out or _is_outcome(grid, last)):
         most = min(_distinct(grid, last), len(grid.lines) - 1)
         alike = [c for c in others if _could_be_label(grid, c) and _distinct(grid, c) <= most]
+        if len(alike) == len(others) > 1 and all(_distinct(grid, c) == most for c in alike):
+            alike = []  # In a table of truth values, the result stands last.
         # Among many such columns, only the two ends stand out.
         rivals += alike if grid.names and len(alike) <= 3 else [c for c in alike if c == others[0]]
     return list(dict.fromkeys(rivals))
 
 
 def _is_outcome(grid: Grid, column: int) -> bool:
-    return _OUTCOME.fullmatch(str(grid.key(column)).casefold()) is not None
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", str(grid.key(column)))
+    return _OUTCOME.fullmatch(name.casefold()) is not None
 
 
 def _is_blank(grid: Grid, column: int) -> bool:

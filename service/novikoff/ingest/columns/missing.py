@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from novikoff.ingest.cell_text import DASHES, is_nan
+from novikoff.ingest.cell_text import DASHES, is_nan, likely_decimal, read_number
 from novikoff.ingest.gaps import Gaps
 from novikoff.ingest.grid import Column, Grid, Mask, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
@@ -23,6 +23,9 @@ def with_marked_gaps(grid: Grid, gaps: Gaps, categories: Collection[str] = ()) -
         if column in grid.nominal and gaps.are_usual:
             return replace(cells, literal=True)
         cells = cells.emptied(lambda cell: cell in gaps and cell not in categories)
+        if gaps.numbers:
+            mark = grid.detected.get("decimal") or likely_decimal(cells.distinct)
+            cells = cells.emptied(lambda cell: read_number(cell, mark) in gaps.numbers)
         return replace(cells, literal=is_nan_a_word)
 
     return replace(grid, columns=[marked(*entry) for entry in enumerate(grid.columns)])

@@ -88,8 +88,8 @@ def _refuse_units(grid: Grid, column: int, cells: Texts, sample: list[str]) -> N
     """As categories or as free text, such a column would lose its meaning."""
     units = {re.sub(r"[\d.,+\s-]", "", cell) for cell in sample}
     measured = len(sample) > 12 or any("." in cell or "," in cell for cell in sample)
-    # Where each number has its own word and they recur, as 1.0 Low does, they are a scale.
-    is_scale = len(units) == len(sample) > 1 and len(grid.lines) > len(sample)
+    # Where each number has a name of its own, as 1.0 Low has, they are a scale.
+    is_scale = len(units) == len(sample) > 1 and all(len(u) > 2 and u.istitle() for u in units)
     if (
         measured
         and not is_scale

@@ -13,7 +13,7 @@ from novikoff.ingest.cell_text import bare, is_number
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.layout.delimiters import choose_delimiter
-from novikoff.ingest.layout.header import Quoting
+from novikoff.ingest.layout.header_numbers import Quoting
 from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.table import Columns

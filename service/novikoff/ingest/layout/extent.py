@@ -4,9 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.cell_text import bare, is_number, is_word
+from novikoff.ingest.cell_text import LABEL_NAMES, bare, is_number, is_word
 from novikoff.ingest.file_format import ReadContext
-from novikoff.ingest.layout.header import ROWS_COMPARED, Quoting, Row, is_header, omits_first_name
+from novikoff.ingest.layout.header import ROWS_COMPARED, is_header, omits_first_name
+from novikoff.ingest.layout.header_numbers import (
+    Quoting,
+    Row,
+    are_quoted_names,
+    counts_columns,
+    seems_to_number_columns,
+)
 from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.table import Columns
 
@@ -21,6 +28,8 @@ class Layout:
     width: int
     min_width: int
     """The fewest cells that a row may have. Up to `width`, the rest are trailing delimiters."""
+    is_guess: bool = False
+    """Whether the header is of numbers, and might be a row."""
 
 
 def find_layout(head: list[Record], context: ReadContext, quoting: Quoting) -> Layout:
@@ -35,16 +44,20 @@ def find_layout(head: list[Record], context: ReadContext, quoting: Quoting) -> L
     width = max(lengths, key=lambda length: (lengths[length], length == len(first)))
     min_width = max(_span(row) for row in body or [first] if len(row) == width)
     is_quoted = quoting.sets_apart(line, [below for below, _ in head[start + 1 :]])
+    is_quoted = is_quoted and are_quoted_names(first, body, context)
     is_named = is_quoted or all(map(is_word, first))
     if len(first) == min_width - 1 and is_named and omits_first_name(body, options, quoting):
         first = ["", *first]
 
-    has_header = options.header
+    has_header, is_guess = options.header, False
     if has_header is None:
         # The columns of a row that is too long say nothing about a first row that has numbers.
         has_numbers = any(map(is_number, first))
         aligned = [row for row in body if _span(row) <= len(first) or not has_numbers]
-        has_header = is_quoted or is_header(line, first, aligned, context)
+        if not (is_quoted or context.trained or counts_columns(first, aligned)):
+            is_guess = seems_to_number_columns(first, aligned)
+        has_header = is_quoted or is_guess or is_header(line, first, aligned, context)
+        is_guess = is_guess and first[-1].casefold() not in LABEL_NAMES
     if not has_header:
         if lengths[len(first)] + 1 >= lengths[width] and _span(first) != min_width:
             # The first row has a vote too, and wins a tie.
@@ -59,7 +72,7 @@ def find_layout(head: list[Record], context: ReadContext, quoting: Quoting) -> L
         )
     min_width = max(min_width, _span(first))
     width = max(width, min_width)
-    return Layout(titles, head[start], (first + [""] * width)[:width], width, min_width)
+    return Layout(titles, head[start], (first + [""] * width)[:width], width, min_width, is_guess)
 
 
 def _span(row: Row) -> int:

@@ -19,7 +19,7 @@ from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.arrow_blocks import add_block
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.extent import Layout, find_layout
-from novikoff.ingest.layout.header import UNQUOTED, Quoting
+from novikoff.ingest.layout.header_numbers import UNQUOTED, Quoting
 from novikoff.ingest.layout.lines import DelimitedLines, Record
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_table
@@ -257,6 +257,11 @@ class _Rows:
                 f"Skipped {counted(len(titles), 'title line')} above the table, from line "
                 f"{titles[0][0]}: {quoted(' '.join(titles[0][1]).strip())}. "
                 "`skip_lines` overrides this."
+            )
+        if self.layout.header and self.layout.is_guess:
+            warnings.append(
+                f"Line {self.layout.header[0]} is taken as the header, though it holds numbers. "
+                "If it is a row, give header=false."
             )
         if self.repeated_headers:
             repeats = counted(len(self.repeated_headers), "repeat")

@@ -1,9 +1,10 @@
 """All that a classifier needs to go on as if never interrupted.
 
-A checkpoint can gain fields. Give a new one a default, which older checkpoints then read as.
+A checkpoint can gain fields: a number in `Position`, or a vector in `Checkpoint`. Give a new one a
+default, which older checkpoints then read as.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -34,7 +35,6 @@ class Stop(StrEnum):
 # Checkpoints hold these numbers.
 OPEN, CONVERGED, TOLERANCE, CYCLE, DIVERGED = range(5)
 _ENDINGS = (None, Stop.CONVERGED, Stop.TOLERANCE, Stop.CYCLE, Stop.DIVERGED)
-_VECTORS = ("vector", "pocket", "lag")
 
 
 class Position(NamedTuple):
@@ -106,10 +106,9 @@ class Checkpoint:
             return np.where(np.isfinite(mean), mean, self.vector - self.lag / visits)
 
     def to_dict(self) -> Flat:
+        vectors = (from_vector(name, getattr(self, name)) for name in self._vector_names())
         return {
-            **{
-                k: v for name in _VECTORS for k, v in from_vector(name, getattr(self, name)).items()
-            },
+            **{key: value for vector in vectors for key, value in vector.items()},
             "window": self.window[:, : self.position.closed_epochs + 1].copy(),
             **self.position._asdict(),
         }
@@ -119,5 +118,9 @@ class Checkpoint:
         window = cycle.new_window()
         window[:, : flat["window"].shape[1]] = flat["window"]
         position = Position(**{name: flat[name] for name in Position._fields if name in flat})
-        vectors = {name: to_vector(name, flat) for name in _VECTORS if name in flat}
+        vectors = {name: to_vector(name, flat) for name in cls._vector_names() if name in flat}
         return cls(window=window, position=position, **vectors)
+
+    @classmethod
+    def _vector_names(cls) -> list[str]:
+        return [one.name for one in fields(cls) if one.name not in ("window", "position")]

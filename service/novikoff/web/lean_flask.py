@@ -20,7 +20,7 @@ class _NoSessions(SessionInterface):
         return self._empty
 
 
-class ThriftyApp(Flask):
+class LeanFlask(Flask):
     def __init__(self, name: str) -> None:
         super().__init__(name, static_folder=None)
         self.session_interface = _NoSessions()
