@@ -110,6 +110,11 @@ def test_a_messy_file_trains_like_its_clean_numbers(api):
         "colour=(missing)",
     ]
     expected = api.predict(clean, [[4, 1, 0, 0], [2, 0, 0, 0], [2, 0, 0, 1]])
+    expected["warnings"] = [
+        'Column "size" has a missing cell in 1 row.',
+        'Column "colour" has an unknown category in 1 row and a missing cell in 1 row. '
+        'The run knows "blue", "red".',
+    ]
     assert (
         api.predict(run, [[None, "blue"], [2, "unseen"], {"size": 2, "colour": None}]) == expected
     )
@@ -122,7 +127,8 @@ def test_a_gap_at_prediction_follows_the_rule_that_the_dataset_was_read_with(api
     filling, strict = (
         api.train(api.upload(content, **more)["id"]) for more in ({}, {"missing": "reject"})
     )
-    assert api.predict(filling, [[None]]) == api.predict(filling, [[3]])
+    warned = {"warnings": ['Column "size" has a missing cell in 1 row.']}
+    assert api.predict(filling, [[None]]) == api.predict(filling, [[3]]) | warned
     problem(api.post(f"/v1/runs/{strict['id']}/predict", json={"features": [[None]]}), 422, "size")
 
 

@@ -43,6 +43,7 @@ def test_it_reads_health_and_metadata(api, triton):
             {"name": "labels", "datatype": "BYTES", "shape": [-1]},
             {"name": "scores", "datatype": "FP64", "shape": [-1, 3]},
         ],
+        "columns": [{"name": f"x{column}", "categories": None} for column in range(4)],
     }
 
 

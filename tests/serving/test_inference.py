@@ -98,7 +98,7 @@ def test_each_version_answers_with_its_own_run(api):
         ({"data": [[4], [4, 0, 1]]}, "row 0 has 1"),
         ({"data": [4, "4", 0, 1]}, 'element 1 is the text "4"'),
         ({"data": [4, [4], 0, 1]}, "element 1 is an array"),
-        ({"data": [[4, 4], [None, 1]]}, "element 2 is null"),
+        ({"data": [[4, 4], [None, 1]]}, "Row 1, column 0 of features is missing"),
         ({"data": [4, 4, 0, 10**400]}, "inputs[0].data"),
         ({"data": 4}, "must be an array"),
         ({"data": None}, "either `data`"),

@@ -16,6 +16,7 @@ def test_a_score_of_zero_is_not_positive(api, run):
         "labels": [1, -1],
         "scores": [[5], [0]],
         "distances": [[5 / sqrt(2)], [0]],
+        "warnings": [],
     }
 
 

@@ -28,7 +28,12 @@ class LeanFlask(Flask):
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
         """Route a POST to an address once, and not at each request."""
-        if request is None or request.method != "POST" or request.query_string:
+        if (
+            request is None
+            or request.method != "POST"
+            or request.query_string
+            or "HTTP_UPGRADE" in request.environ
+        ):
             return super().create_url_adapter(request)
         key = (
             request.scheme,
