@@ -168,7 +168,9 @@ def test_a_wide_libsvm_file_stays_sparse():
         ('[{"a": 1, "y": 0}, {"a": true, "y": 1}]', 'Record 2, column "a" is "true"'),
         ('[{"a": 1, "y": 0}, 5]', "Record 2 is 5"),
         ('[{"a": 1, "y": "\\ud800"}, {"a": 1, "y": "b"}]', "broken character"),
-        ("[" * 5000, "nested too deeply"),
+        # The depth at which Python's own parser gives up lies between these two from 3.13 on.
+        ("[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("[" * 100_000, "nested too deeply"),
         ("[]", "no records"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .xlsx"),
     ],
