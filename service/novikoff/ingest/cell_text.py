@@ -19,7 +19,7 @@ _CURRENCY = r"(?:[$€£¥₹]\s?)?"
 _NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
 _ACCOUNTING_ZERO = re.compile(r"[$€£¥₹]\s*+-|-\s*+[$€£¥₹]")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
-_ZERO_PADDED = re.compile(r"\s*+0[0-9]")
+_ZERO_PADDED = re.compile(r"\n[^\S\n]*+0[0-9]")
 _AMBIGUOUS = re.compile(r"[^0-9.,]*+[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*+")
 
 
@@ -101,8 +101,12 @@ def shortest_form(cell: str) -> str | None:
     return None
 
 
-def is_zero_padded(cell: str) -> bool:
-    return _ZERO_PADDED.match(cell) is not None
+def any_zero_padded(cells: Iterable[str]) -> bool:
+    """
+    >>> [any_zero_padded(cells) for cells in (["01"], ["5", " 007"], ["0", "1", "0.01", "100"])]
+    [True, True, False]
+    """
+    return _ZERO_PADDED.search("\n" + "\n".join(cells)) is not None
 
 
 def is_ambiguous(cell: str) -> bool:

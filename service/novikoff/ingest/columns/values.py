@@ -8,9 +8,9 @@ import numpy as np
 from novikoff.errors import joined, quoted
 from novikoff.ingest.cell_text import (
     DASHES,
+    any_zero_padded,
     bare,
     is_number,
-    is_zero_padded,
     number_text,
     read_number,
     shortest_form,
@@ -81,14 +81,14 @@ def warn_of_merges(grid: Grid, column: int, is_label: bool = False) -> None:
     """Codes such as 01 and 1, or the labels 1.1 and 1.10, are one number but may be two things."""
     cells = grid.columns[column]
     written = cells.spellings if isinstance(cells, Numbers) else cells.distinct
-    if not is_label and not any(map(is_zero_padded, written)):
+    if not is_label and not any_zero_padded(written):
         return
     spellings: dict[str, list[str]] = defaultdict(list)
     for cell in sorted(set(map(bare, written))):
         if number := shortest_form(cell):
             spellings[number].append(cell)
     for number, alike in spellings.items():
-        if len(alike) > 1 and (any(map(is_zero_padded, alike)) or (is_label and "." in number)):
+        if len(alike) > 1 and (any_zero_padded(alike) or (is_label and "." in number)):
             grid.warnings.append(
                 f"In {grid.title(column)}, {joined(list(map(quoted, alike)))} are read as one "
                 "number. If they are different codes, name the column in `categorical`."

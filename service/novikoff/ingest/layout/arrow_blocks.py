@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.ingest.cell_text import is_zero_padded
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.delimiters import CANDIDATES
 from novikoff.ingest.layout.lines import WHITESPACE
@@ -54,8 +53,8 @@ def add_block(block: str, delimiter: str, builders: list[ColumnBuilder]) -> int:
 def _note_spellings(block: str, delimiter: str, builders: list[ColumnBuilder]) -> None:
     """Read columns of few numbers again as text, but only where 01 may meet 1."""
     watched = [builder.is_plain and builder.written is not None for builder in builders]
-    known = (cell for builder in compress(builders, watched) for cell in builder.written or ())
-    if any(watched) and (_has_zero_padding(block, delimiter) or any(map(is_zero_padded, known))):
+    was_padded = any(builder.has_zero_padding for builder in compress(builders, watched))
+    if was_padded or (any(watched) and _has_zero_padding(block, delimiter)):
         as_numbers = [b.is_plain and not one for b, one in zip(builders, watched, strict=True)]
         columns = _parse(block, delimiter, builders, as_numbers).columns
         for builder, column in compress(zip(builders, columns, strict=True), watched):

@@ -9,7 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from novikoff.ingest.cell_text import bare, is_ambiguous, is_number
+from novikoff.ingest.cell_text import any_zero_padded, bare, is_ambiguous, is_number
 from novikoff.ingest.gaps import Gaps
 from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
 from novikoff.learning.arrays import Floats
@@ -22,6 +22,7 @@ class ColumnBuilder:
         self.decimal, self.gaps, self.most_written = decimal, gaps, most_written
         self.written: set[str] | None = set()
         """The distinct cells of a column of numbers, until there are too many to keep."""
+        self.has_zero_padding = False
         self.is_plain = not as_text
         self.shows_mark = False
         self.has_ambiguous = False
@@ -43,6 +44,7 @@ class ColumnBuilder:
 
     def note_spellings(self, cells: Sequence[str]) -> None:
         if self.written is not None:
+            self.has_zero_padding = self.has_zero_padding or any_zero_padded(cells)
             self.written.update(cells)
             if len(self.written) > self.most_written:
                 self.written = None
