@@ -15,8 +15,10 @@ def check_drift(cells: Features, columns: Columns, strict: bool) -> list[str]:
     if columns.sparse or not (columns.categories or columns.takes_missing):
         return []
     gaps, coded = np.isnan(cells), list(columns.categories)
-    odd = gaps.copy()
-    odd[:, coded] |= cells[:, coded] == UNSEEN
+    odd = gaps
+    if coded:
+        odd = gaps.copy()
+        odd[:, coded] |= cells[:, coded] == UNSEEN
     if not odd.any():
         return []
     found = np.flatnonzero(odd.any(axis=0)).tolist()
