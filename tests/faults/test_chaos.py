@@ -23,7 +23,7 @@ class Fleet:
     def __init__(self, stack, folder, url):
         self._stack, self._where = stack, (folder, url)
         self.sql = stack.enter_context(querying(url))
-        self.workers = [self._worker() for _ in range(3)]
+        self.workers, self._killed_ids = [self._worker() for _ in range(3)], []
         self.server = stack.enter_context(Server(folder, url, "--no-worker"))
         self.api = stack.enter_context(Client(self.server.url))
 
@@ -45,6 +45,8 @@ class Fleet:
         """Wait for every takeover: three deaths in a row would rightly fail a run."""
         ids = sorted((worker.worker_id(),) for worker in self.workers)
         eventually(lambda: self.sql("SELECT id FROM workers ORDER BY id") == ids, PATIENCE)
+        # A death is counted as the runs are queued again, a moment after the worker's row goes.
+        eventually(lambda: not any(runs_in_hand(self.sql, i) for i in self._killed_ids), PATIENCE)
         suspects = (
             "SELECT 1 FROM deaths JOIN runs ON id = subject_id "
             "WHERE progress = train_seconds AND job_id IS NOT NULL AND count > 1"
@@ -59,6 +61,7 @@ class Fleet:
 
     def kill_worker(self):
         victim = self.busy_worker()
+        self._killed_ids.append(victim.worker_id())
         victim.kill()
         self.workers[self.workers.index(victim)] = self._worker()
 
