@@ -21,6 +21,7 @@ from novikoff.limits import MIB
 
 BUSY_SECONDS = 30
 _PING_SECONDS = 5
+_TRY_MILLISECONDS = 8
 
 _DISCONNECT = sa.text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
@@ -98,8 +99,7 @@ class Database:
         """Commit if the block ends without an exception."""
         with self._turn(), Session(self.engine, expire_on_commit=False) as session, session.begin():
             if self.is_sqlite:
-                # A read that turns into a write would fail at once, whatever the timeout.
-                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+                _take_write_lock(session.connection())
             yield session
 
     def load(self, table: type[Row], row_id: str, *loading: ORMOption) -> Row:
@@ -142,6 +142,27 @@ class Database:
             self._last_commit = time.monotonic()
         finally:
             self._writing.release()
+
+
+def _take_write_lock(connection: sa.Connection) -> None:
+    """Take it first: a read that turns into a write would fail at once, whatever the timeout.
+
+    The longer SQLite waits for the lock, the more rarely it looks, so that newcomers overtake and
+    a heartbeat can starve. Many short waits keep everyone looking equally often.
+    """
+    deadline = time.monotonic() + BUSY_SECONDS
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
+    try:
+        while True:
+            try:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except sa.exc.OperationalError as error:
+                name = getattr(error.orig, "sqlite_errorname", "")
+                if not name.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
 
 
 def _application_name(user: str) -> str:
