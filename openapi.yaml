@@ -2958,6 +2958,105 @@ components:
       - total_seconds
       - train_seconds
       additionalProperties: true
+    ChosenThreshold:
+      type: object
+      properties:
+        probability:
+          type: number
+          description: The positive label is answered above this probability.
+        score:
+          type: number
+          description: The same, as a score.
+        precision:
+          type:
+          - number
+          - 'null'
+          description: On the held-out rows. Null if none is answered so.
+        recall:
+          type:
+          - number
+          - 'null'
+      required:
+      - precision
+      - probability
+      - recall
+      - score
+      additionalProperties: true
+    ValidationFigures:
+      type: object
+      properties:
+        accuracy:
+          type: number
+        accuracy_interval:
+          description: Wilson's 95% interval.
+          type: array
+          items:
+            type: number
+        baseline_accuracy:
+          type: number
+          description: Of always answering the commonest label of these rows.
+        balanced_accuracy:
+          type: number
+          description: The mean recall of the labels that these rows have.
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Of the positive label, or with several classifiers their mean.
+        roc_auc:
+          type:
+          - number
+          - 'null'
+          description: Likewise. Null unless rows lie on both sides.
+        average_precision:
+          type:
+          - number
+          - 'null'
+          description: Likewise.
+        log_loss:
+          type:
+          - number
+          - 'null'
+          description: Null for a run that has no probabilities.
+        n_rows:
+          type: integer
+          description: The rows that were scored by weights that had not seen them.
+        labels:
+          type: array
+          description: Those of `confusion`. Null is a rest of several.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        confusion:
+          type: array
+          description: '[i][j] counts rows of labels[i] predicted as labels[j].'
+          items:
+            type: array
+            items:
+              type: integer
+        threshold:
+          description: With one, the other figures count it in.
+          anyOf:
+          - $ref: '#/components/schemas/ChosenThreshold'
+          - type: 'null'
+      required:
+      - accuracy
+      - accuracy_interval
+      - average_precision
+      - balanced_accuracy
+      - baseline_accuracy
+      - confusion
+      - f1
+      - labels
+      - log_loss
+      - n_rows
+      - roc_auc
+      - threshold
+      additionalProperties: true
     Kernel:
       type: object
       properties:
@@ -2982,6 +3081,53 @@ components:
           description: For polynomial; 2 by default.
       required:
       - type
+      additionalProperties: false
+    Validation:
+      type: object
+      properties:
+        fraction:
+          type: number
+          maximum: 1.0
+          description: Hold out this share of the rows.
+          exclusiveMinimum: 0.0
+        folds:
+          type: integer
+          minimum: 2
+          maximum: 20
+          description: Score every row out of fold. The run trains on all.
+        dataset_id:
+          type: string
+          description: Score the rows of this dataset.
+        split:
+          type: string
+          enum:
+          - stratified
+          - last
+          description: '`last` goes by row order. By default stratified.'
+      additionalProperties: false
+    Threshold:
+      type: object
+      properties:
+        maximize:
+          type: string
+          enum:
+          - f1
+          - balanced_accuracy
+        min_recall:
+          type: number
+          maximum: 1.0
+          description: Find at least this share of the positive rows.
+          exclusiveMinimum: 0.0
+        min_precision:
+          type: number
+          maximum: 1.0
+          description: Be right at least this often when saying yes.
+          exclusiveMinimum: 0.0
+        probability:
+          type: number
+          maximum: 1.0
+          description: Say yes above this probability.
+          exclusiveMinimum: 0.0
       additionalProperties: false
     SummaryParams:
       type: object
@@ -3011,6 +3157,10 @@ components:
           type: integer
         kernel:
           $ref: '#/components/schemas/Kernel'
+        landmarks:
+          type:
+          - integer
+          - 'null'
         predictor:
           type: string
         standardize:
@@ -3034,6 +3184,18 @@ components:
                 type: number
                 exclusiveMinimum: 0
           - type: 'null'
+        validation:
+          anyOf:
+          - $ref: '#/components/schemas/Validation'
+          - type: 'null'
+        patience:
+          type:
+          - integer
+          - 'null'
+        threshold:
+          anyOf:
+          - $ref: '#/components/schemas/Threshold'
+          - type: 'null'
         continue_from:
           type:
           - string
@@ -3045,15 +3207,32 @@ components:
       - cost
       - fit_bias
       - kernel
+      - landmarks
       - learning_rate
       - max_epochs
       - max_seconds
       - order
+      - patience
       - positive_label
       - predictor
       - seed
       - standardize
+      - threshold
       - tolerance
+      - validation
+      additionalProperties: true
+    Duality:
+      type: object
+      properties:
+        primal:
+          type: number
+          description: The objective at the classifier's weights.
+        dual:
+          type: number
+          description: No weights have a lower objective than this.
+      required:
+      - dual
+      - primal
       additionalProperties: true
     Cycle:
       type: object
@@ -3170,6 +3349,11 @@ components:
           - boolean
           - 'null'
           description: From checked evidence, else null.
+        objective:
+          description: For a rule that proves how near the best it is.
+          anyOf:
+          - $ref: '#/components/schemas/Duality'
+          - type: 'null'
         oscillation:
           anyOf:
           - $ref: '#/components/schemas/Oscillation'
@@ -3177,6 +3361,7 @@ components:
       required:
       - bias
       - epochs
+      - objective
       - oscillation
       - positive_label
       - separable
@@ -3230,6 +3415,11 @@ components:
           type:
           - number
           - 'null'
+        validation:
+          description: Once a run that asked for it has ended.
+          anyOf:
+          - $ref: '#/components/schemas/ValidationFigures'
+          - type: 'null'
         explanation:
           type:
           - string
@@ -3272,6 +3462,7 @@ components:
       - status
       - timings
       - training_accuracy
+      - validation
       additionalProperties: true
     RunPage:
       type: object
@@ -3317,6 +3508,10 @@ components:
           type: integer
         kernel:
           $ref: '#/components/schemas/Kernel'
+        landmarks:
+          type:
+          - integer
+          - 'null'
         predictor:
           type: string
         standardize:
@@ -3339,6 +3534,18 @@ components:
               additionalProperties:
                 type: number
                 exclusiveMinimum: 0
+          - type: 'null'
+        validation:
+          anyOf:
+          - $ref: '#/components/schemas/Validation'
+          - type: 'null'
+        patience:
+          type:
+          - integer
+          - 'null'
+        threshold:
+          anyOf:
+          - $ref: '#/components/schemas/Threshold'
           - type: 'null'
         initial_weights:
           anyOf:
@@ -3373,15 +3580,19 @@ components:
       - initial_bias
       - initial_weights
       - kernel
+      - landmarks
       - learning_rate
       - max_epochs
       - max_seconds
       - order
+      - patience
       - positive_label
       - predictor
       - seed
       - standardize
+      - threshold
       - tolerance
+      - validation
       additionalProperties: true
     Alphas:
       type: object
@@ -3437,6 +3648,11 @@ components:
           - boolean
           - 'null'
           description: From checked evidence, else null.
+        objective:
+          description: For a rule that proves how near the best it is.
+          anyOf:
+          - $ref: '#/components/schemas/Duality'
+          - type: 'null'
         oscillation:
           anyOf:
           - $ref: '#/components/schemas/Oscillation'
@@ -3457,6 +3673,7 @@ components:
       - alphas
       - bias
       - epochs
+      - objective
       - oscillation
       - positive_label
       - separable
@@ -3511,6 +3728,11 @@ components:
           type:
           - number
           - 'null'
+        validation:
+          description: Once a run that asked for it has ended.
+          anyOf:
+          - $ref: '#/components/schemas/ValidationFigures'
+          - type: 'null'
         explanation:
           type:
           - string
@@ -3553,6 +3775,7 @@ components:
       - status
       - timings
       - training_accuracy
+      - validation
       additionalProperties: true
     NumericParameter:
       type: object
@@ -3710,10 +3933,18 @@ components:
           default: 0
           minimum: 0
           maximum: 9223372036854775807
-          description: For the random orders.
+          description: For random orders, landmarks and splits.
         kernel:
-          description: For the dual form. By default linear.
+          description: For the dual form, or with landmarks. By default linear.
           $ref: '#/components/schemas/Kernel'
+        landmarks:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 5000
+          description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
+            cost.'
         predictor:
           type: string
           default: last
@@ -3732,12 +3963,13 @@ components:
           - number
           - 'null'
           minimum: 0.0
-          description: For ADALINE; 1e-6 by default.
+          description: For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal;
+            0.001.
         cost:
           type:
           - number
           - 'null'
-          description: For passive_aggressive, the largest multiple of a row that a step adds; 1 by default.
+          description: For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by default.
           exclusiveMinimum: 0.0
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
@@ -3751,6 +3983,24 @@ components:
               additionalProperties:
                 type: number
                 exclusiveMinimum: 0
+          - type: 'null'
+        validation:
+          description: Measure the run on rows that it has not seen, and calibrate its probabilities.
+          anyOf:
+          - $ref: '#/components/schemas/Validation'
+          - type: 'null'
+        patience:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 9007199254740992
+          description: With held-out rows, stop after this many epochs without gain, and keep the best
+            epoch.
+        threshold:
+          description: 'For two labels, with validation: how to choose when to answer the positive one.'
+          anyOf:
+          - $ref: '#/components/schemas/Threshold'
           - type: 'null'
         initial_weights:
           description: One list for all classifiers, or one for each.

@@ -15,7 +15,7 @@ from novikoff.context import Context
 from novikoff.datasets.tables import Dataset, DatasetBlock
 from novikoff.db import blobs
 from novikoff.errors import NotFoundError
-from novikoff.learning.arrays import Features, Integers
+from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.flat import Flat, narrowed
 
 BLOCK_CELLS = 1 << 17
@@ -28,6 +28,9 @@ class Block:
     cells: Features
     label_codes: Integers
     lines: Integers | None = None
+    weights: Floats | None = None
+    groups: Integers | None = None
+    """Rows of one group have the same code."""
 
     @property
     def nbytes(self) -> int:

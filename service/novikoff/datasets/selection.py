@@ -28,6 +28,19 @@ class Selection:
     weights: Floats | None = None
     """What each one's steps are multiplied by. None is 1 throughout."""
 
+    @classmethod
+    def usable(cls, context: Context, dataset: Dataset) -> "Selection":
+        """Give a dataset's rows with their own weights. A row of weight 0 is left out."""
+        weights = context.instance(Blocks).whole(dataset).weights if dataset.has_weights else None
+        if weights is None or (weights == 1).all():
+            return ALL_ROWS
+        return cls(None, weights) if weights.all() else cls(None, weights).at(weights.nonzero()[0])
+
+    def at(self, places: Integers) -> "Selection":
+        """Keep the rows at these ascending places."""
+        rows = places if self.rows is None else self.rows[places]
+        return Selection(rows, None if self.weights is None else self.weights[places])
+
     def count(self, dataset: Dataset) -> int:
         return dataset.n_rows if self.rows is None else len(self.rows)
 

@@ -38,6 +38,7 @@ def describe_table(new: NewTable) -> Dataset:
         sparse=not isinstance(table.cells, np.ndarray),
         feature_names=table.feature_names,
         categories={str(column): values for column, values in table.categories.items()},
+        text_columns=[],
         labels=[{"label": x, "count": n} for x, n in zip(table.labels, counts, strict=True)],
         sha256=new.sha256,
         detected=table.detected,

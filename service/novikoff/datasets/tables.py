@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, TypedDict
 
+import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novikoff.db.tables import JSON, Base, new_id, now, owner_key
@@ -28,6 +29,10 @@ class Dataset(Base):
     feature_names: Mapped[list[str] | None] = mapped_column(JSON)
     categories: Mapped[dict[str, list[str]]] = mapped_column(JSON)
     """The values of each category column, by its position."""
+    text_columns: Mapped[list[int]] = mapped_column(JSON, default=list, server_default="[]")
+    """Their positions."""
+    has_weights: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    has_groups: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     labels: Mapped[list[LabelCount]] = mapped_column(JSON)
     """In sort order. Elsewhere a label is its place here: its code."""
     sha256: Mapped[str]

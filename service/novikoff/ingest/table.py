@@ -72,6 +72,8 @@ class Columns:
     names: list[str] | None
     """None means x0, x1, and so on."""
     categories: dict[int, list[str]]
+    texts: tuple[int, ...] = ()
+    """The positions of the text columns."""
     sparse: bool = False
     takes_missing: bool = False
     """Whether a missing number is filled in, as it was or would have been in training."""

@@ -17,11 +17,13 @@ R = TypeVar("R")
 # No fastmath: it reorders sums and fuses multiply-adds, so results would vary by CPU.
 # No runtime: it would count references to every array in a tuple, atomically, at each call.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+# import-linter sees to it that these folders hold no compiled code.
+_UNCOMPILED = ("encoding", "validation")
 
 
 def sources_checksum(folder: Path) -> int:
     """Cover every module at any depth, so that none can change or move unnoticed."""
-    paths = sorted(folder.rglob("*.py"))
+    paths = sorted(one for one in folder.rglob("*.py") if one.parent.name not in _UNCOMPILED)
     return zlib.crc32(b"".join(bytes(one.relative_to(folder)) + one.read_bytes() for one in paths))
 
 

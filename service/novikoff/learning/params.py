@@ -74,6 +74,41 @@ class Kernel:
 
 
 LINEAR = Kernel()
+MOST_LANDMARKS = 5000
+MOST_FOLDS = 20
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """A parameter that is an object, of whose fields only some are set."""
+
+    def to_json(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Validation(_Choice):
+    """It has exactly one of `fraction`, `folds` and `dataset_id`."""
+
+    fraction: float | None = None
+    folds: int | None = None
+    dataset_id: str | None = None
+    split: Literal["stratified", "last"] | None = None
+
+    @property
+    def holds_rows_out(self) -> bool:
+        """Whether there are rows that the run's own weights never see."""
+        return self.folds is None
+
+
+@dataclass(frozen=True)
+class Threshold(_Choice):
+    """It has exactly one of its fields."""
+
+    maximize: Literal["f1", "balanced_accuracy"] | None = None
+    min_recall: float | None = None
+    min_precision: float | None = None
+    probability: float | None = None
 
 
 @dataclass(frozen=True)
@@ -115,12 +150,18 @@ class Params:
     )
     positive_label: Label | None = _declare(None, "Take just this label against the rest.")
     order: Order = _declare(Order.CYCLIC, "How rows are visited.")
-    seed: int = _declare(0, "For the random orders.", least=0, most=2**63 - 1)
+    seed: int = _declare(0, "For random orders, landmarks and splits.", least=0, most=2**63 - 1)
     kernel: Kernel = _declare(
         LINEAR,
-        "For the dual form. By default linear.",
+        "For the dual form, or with landmarks. By default linear.",
         refusal="A kernel needs algorithm {takers}, not {algorithm}. Change algorithm or omit "
         "kernel.",
+    )
+    landmarks: int | None = _declare(
+        None,
+        "With a kernel, train on this many Nyström features: a curved boundary at linear cost.",
+        least=1,
+        most=MOST_LANDMARKS,
     )
     predictor: PredictorKind = _declare(PredictorKind.LAST, "Which weights the run predicts with.")
     standardize: bool = _declare(
@@ -128,20 +169,31 @@ class Params:
     )
     tolerance: float | None = _declare(
         None,
-        "For ADALINE; 1e-6 by default.",
+        "For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal; 0.001.",
         least=0,
         refusal="Only algorithm {takers} stops on a tolerance; {algorithm} stops on an epoch with "
         "no update. Omit tolerance.",
     )
     cost: float | None = _declare(
         None,
-        "For passive_aggressive, the largest multiple of a row that a step adds; 1 by default.",
+        "For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by default.",
         above=0,
         refusal="Only algorithm {takers} has a cost, and {algorithm} has none. Omit cost.",
     )
     class_weight: ClassWeight | None = _declare(
         None,
         "Multiplies each step by its row's label: balanced, or a weight for each label's text.",
+    )
+    validation: Validation | None = _declare(
+        None, "Measure the run on rows that it has not seen, and calibrate its probabilities."
+    )
+    patience: int | None = _declare(
+        None,
+        "With held-out rows, stop after this many epochs without gain, and keep the best epoch.",
+        least=1,
+    )
+    threshold: Threshold | None = _declare(
+        None, "For two labels, with validation: how to choose when to answer the positive one."
     )
     initial_weights: InitialWeights | None = _declare(
         None, "One list for all classifiers, or one for each.", in_lists=False
@@ -157,7 +209,7 @@ class Params:
 
     def to_json(self) -> dict[str, object]:
         return {
-            name: value.to_json() if isinstance(value, Kernel) else value
+            name: value.to_json() if isinstance(value, Kernel | _Choice) else value
             for name, value in vars(self).items()
         }
 
@@ -169,12 +221,18 @@ class Params:
         >>> params.order, params.max_epochs
         (<Order.SHUFFLE: 'shuffle'>, 1000)
         """
-        return cls(**{name: _typed(getattr(cls, name), value) for name, value in stored.items()})
+        return cls(**{name: _typed(name, value) for name, value in stored.items()})
 
 
-def _typed(default: object, value: Any) -> Any:
+_CHOICES = {"validation": Validation, "threshold": Threshold}
+
+
+def _typed(name: str, value: Any) -> Any:
+    default = getattr(Params, name)
     if isinstance(default, Kernel):
         return Kernel.from_json(value)
+    if name in _CHOICES and value is not None:
+        return _CHOICES[name](**value)
     return type(default)(value) if isinstance(default, StrEnum) else value
 
 

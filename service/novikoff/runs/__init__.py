@@ -23,7 +23,8 @@ from novikoff.runs.finding import (
     pick_classifier,
     reload_classifier,
 )
+from novikoff.runs.held_out import held_out_rows
 from novikoff.runs.param_fields import KernelSchema, request_field
 from novikoff.runs.routes import ROUTES, get_run
 from novikoff.runs.schemas import LISTED_WEIGHTS, AlphasView, ClassifierQuery, RunView, alphas_view
-from novikoff.runs.tables import Classifier, Run, pack_encoding, unpack_encoding
+from novikoff.runs.tables import Classifier, Run, ValidationFigures, pack_encoding, unpack_encoding

@@ -6,7 +6,7 @@ from enum import EnumType
 from functools import partial
 from typing import Any, ClassVar
 
-from marshmallow import Schema, ValidationError, fields, post_load, validate
+from marshmallow import Schema, ValidationError, fields, post_load, validate, validates_schema
 
 from novikoff.learning import params as declared
 from novikoff.learning.rules import RULES
@@ -39,6 +39,41 @@ class KernelSchema(Body):
         for name in sorted(data.keys() - {"type", *declared.KERNEL_SETTINGS[kind]}):
             raise ValidationError(f"A kernel of type {kind} has no {name}.", name)
         return declared.Kernel.from_json(data).to_json()
+
+
+def _share(description: str, may_be_whole: bool = False) -> Real:
+    error = f"Must be greater than 0 and {'at most' if may_be_whole else 'less than'} 1."
+    limits = validate.Range(0, 1, min_inclusive=False, max_inclusive=may_be_whole, error=error)
+    return Real(description, validate=limits)
+
+
+def _one_of(data: dict[str, object], *names: str) -> None:
+    if sum(name in data for name in names) != 1:
+        raise ValidationError(f"Give exactly one of {', '.join(names[:-1])} and {names[-1]}.")
+
+
+class ValidationSchema(Body):
+    fraction = _share("Hold out this share of the rows.")
+    folds = Whole("Score every row out of fold. The run trains on all.", 2, declared.MOST_FOLDS)
+    dataset_id = Text("Score the rows of this dataset.")
+    split = Text("`last` goes by row order. By default stratified.", choices=("stratified", "last"))
+
+    @validates_schema
+    def _check(self, data: dict[str, object], **_: object) -> None:
+        _one_of(data, "fraction", "folds", "dataset_id")
+        if "dataset_id" in data and "split" in data:
+            raise ValidationError("With dataset_id no rows are split off. Omit split.", "split")
+
+
+class ThresholdSchema(Body):
+    maximize = Text(choices=("f1", "balanced_accuracy"))
+    min_recall = _share("Find at least this share of the positive rows.", may_be_whole=True)
+    min_precision = _share("Be right at least this often when saying yes.", may_be_whole=True)
+    probability = _share("Say yes above this probability.")
+
+    @validates_schema
+    def _check(self, data: dict[str, object], **_: object) -> None:
+        _one_of(data, *self.fields)
 
 
 class ClassWeight(fields.Field[Any]):
@@ -82,6 +117,8 @@ _FIELDS: dict[object, Callable[..., fields.Field[Any]]] = {
     str: Text,
     declared.RuleName: Text,
     declared.Kernel: partial(fields.Nested, KernelSchema),
+    declared.Validation: partial(fields.Nested, ValidationSchema),
+    declared.Threshold: partial(fields.Nested, ThresholdSchema),
     declared.Label | None: LabelField,
     declared.ClassWeight | None: ClassWeight,
     declared.InitialWeights | None: InitialWeights,

@@ -5,13 +5,13 @@ from typing import Annotated, TypedDict
 
 from novikoff.datasets import Selection
 from novikoff.jobs.tables import Status
-from novikoff.learning.loop.checkpoint import Stop
+from novikoff.learning.loop.checkpoint import Duality, Stop
 from novikoff.learning.params import DECLARATIONS, Label
 from novikoff.learning.predictor import Alphas
 from novikoff.learning.rules.rule import Pace, Rule
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.runs.param_fields import is_number, response_schema
-from novikoff.runs.tables import Run
+from novikoff.runs.tables import Run, ValidationFigures
 from novikoff.web.fields import QueryFlag, Text
 from novikoff.web.records import page_of, shown
 from novikoff.web.schemas import PageQuery, Strict
@@ -51,6 +51,7 @@ class ClassifierSummary(TypedDict):
     training_errors: Annotated[int | None, "Rows with y·score ≤ 0."]
     stop_reason: Stop | None
     separable: Annotated[bool | None, "From checked evidence, else null."]
+    objective: Annotated[Duality | None, "For a rule that proves how near the best it is."]
     oscillation: Oscillation | None
 
 
@@ -79,6 +80,7 @@ class _Run(TypedDict):
     converged: bool | None
     separable: bool | None
     training_accuracy: float | None
+    validation: Annotated[ValidationFigures | None, "Once a run that asked for it has ended."]
     explanation: Annotated[str | None, "Why it stopped, and what to try."]
     created_at: datetime
     started_at: datetime | None

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypedDict
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship
@@ -10,14 +10,16 @@ from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, rela
 from novikoff.datasets import Selection, label_text
 from novikoff.db import blobs
 from novikoff.db.tables import JSON, Base, now, owner_key
-from novikoff.jobs.tables import JobRow, Status
+from novikoff.jobs.tables import PENDING, JobRow, Status
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.loop.checkpoint import Checkpoint
+from novikoff.learning.loop.checkpoint import Checkpoint, Duality, Stop
 from novikoff.learning.params import Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
 from novikoff.learning.rules.rule import Rule
 from novikoff.learning.trace.oscillation import Oscillation
+from novikoff.learning.validation.calibration import Calibration
+from novikoff.learning.validation.figures import Quality
 
 
 class StoredParams(sa.TypeDecorator[Params]):
@@ -29,6 +31,31 @@ class StoredParams(sa.TypeDecorator[Params]):
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Params:
         return Params.from_json(value)
+
+
+class StoredCalibration(sa.TypeDecorator[Calibration]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: Calibration | None, dialect: sa.Dialect) -> object:
+        return value and vars(value)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Calibration | None:
+        return None if value is None else Calibration(**value)
+
+
+class ChosenThreshold(TypedDict):
+    probability: Annotated[float, "The positive label is answered above this probability."]
+    score: Annotated[float, "The same, as a score."]
+    precision: Annotated[float | None, "On the held-out rows. Null if none is answered so."]
+    recall: float | None
+
+
+class ValidationFigures(Quality):
+    n_rows: Annotated[int, "The rows that were scored by weights that had not seen them."]
+    labels: Annotated[list[Label | None], "Those of `confusion`. Null is a rest of several."]
+    confusion: Annotated[list[list[int]], "[i][j] counts rows of labels[i] predicted as labels[j]."]
+    threshold: Annotated[ChosenThreshold | None, "With one, the other figures count it in."]
 
 
 class Run(JobRow):
@@ -54,6 +81,10 @@ class Run(JobRow):
     converged: Mapped[bool | None]
     separable: Mapped[bool | None]
     training_accuracy: Mapped[float | None]
+    validation: Mapped[ValidationFigures | None] = mapped_column(JSON)
+    calibration: Mapped[Calibration | None] = mapped_column(StoredCalibration)
+    folds_blob: Mapped[bytes | None] = mapped_column("folds", deferred=True)
+    """The checkpoint of its cross-validation, while that goes on."""
     explanation: Mapped[str | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
@@ -69,6 +100,14 @@ class Run(JobRow):
     @property
     def positive_labels(self) -> list[Label]:
         return [self.labels[one.label_code] for one in self.classifiers]
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether its weights and probabilities are final, though it may await its verdict."""
+        if self.status not in PENDING:
+            return self.status != Status.FAILED and self.classifiers[0].has_begun
+        stops = {one.stop_reason for one in self.classifiers}
+        return self.params.validation is None and not stops & {None, Stop.DIVERGED}
 
     @cached_property
     def selection(self) -> Selection:
@@ -109,6 +148,7 @@ class Classifier(Base):
     bias: Mapped[float] = mapped_column(default=0.0)
     training_errors: Mapped[int | None]
     separable: Mapped[bool | None]
+    objective: Mapped[Duality | None] = mapped_column(JSON)
     oscillation: Mapped[Oscillation | None] = mapped_column(JSON)
     predictor_blob: Mapped[bytes | None] = mapped_column("predictor", deferred=True)
     checkpoint_blob: Mapped[bytes | None] = mapped_column("checkpoint", deferred=True)
@@ -131,6 +171,7 @@ class Classifier(Base):
         position = checkpoint.position
         self.updates, self.epochs = position.updates, position.epochs
         self.closed_epochs, self.bias = position.closed_epochs, predictor.bias
+        self.objective = checkpoint.objective
         self.predictor_blob = blobs.pack(predictor.to_dict())
         self.checkpoint_blob = blobs.pack(checkpoint.to_dict())
 

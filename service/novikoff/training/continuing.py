@@ -12,7 +12,15 @@ from novikoff.learning.params import DECLARATIONS, Params
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.training.checks import check_params
 
-_CARRIED = ("updates", "epochs", "closed_epochs", "bias", "predictor_blob", "checkpoint_blob")
+_CARRIED = (
+    "updates",
+    "epochs",
+    "closed_epochs",
+    "bias",
+    "objective",
+    "predictor_blob",
+    "checkpoint_blob",
+)
 
 
 def load_parent(context: Context, run_id: str) -> Run:

@@ -6,7 +6,7 @@ default, which older checkpoints then read as.
 
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self, TypedDict
 
 import numpy as np
 
@@ -35,6 +35,13 @@ class Stop(StrEnum):
 # Checkpoints hold these numbers.
 OPEN, CONVERGED, TOLERANCE, CYCLE, DIVERGED = range(5)
 _ENDINGS = (None, Stop.CONVERGED, Stop.TOLERANCE, Stop.CYCLE, Stop.DIVERGED)
+
+
+class Duality(TypedDict):
+    """The least value that the rule's objective can have lies between these."""
+
+    primal: Annotated[float, "The objective at the classifier's weights."]
+    dual: Annotated[float, "No weights have a lower objective than this."]
 
 
 class Position(NamedTuple):
@@ -91,6 +98,10 @@ class Checkpoint:
         pocket = vector.copy() if pocketed else np.zeros(0)
         lag = np.zeros(length if params.predictor == PredictorKind.AVERAGED else 0)
         return cls(vector, cycle.new_window(), Position(), pocket, lag)
+
+    @property
+    def objective(self) -> Duality | None:
+        return None
 
     def predicting_vector(self, n_rows: int) -> Floats:
         """Give the pocket, the average or the last vector, whichever this checkpoint keeps."""

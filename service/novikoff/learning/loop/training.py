@@ -40,6 +40,7 @@ class Training:
         checkpoint: Checkpoint,
         chunk_steps: int | None = None,
         gram_bytes: int = GRAM_BYTES,
+        held_out: Rows | None = None,
     ) -> None:
         rule = rule_of(params)
         if len(checkpoint.vector) != rule.vector_length(rows):

@@ -1,0 +1,3 @@
+"""From a dataset's cells to the features that a classifier sees."""
+
+from novikoff.learning.encoding.table import MISSING_CATEGORY, Encoding
