@@ -82,7 +82,8 @@ class Question:
 
     def rows(self, context: Context, dataset: Dataset) -> Rows:
         if self.encoding_blob is None:
-            encoding = fit_encoding(context, dataset, self.selection, self.terms["standardize"])
+            params = Params(standardize=self.terms["standardize"])
+            encoding = fit_encoding(context, dataset, self.selection, params)
         else:
             encoding = unpack_encoding(self.encoding_blob)
         rows = EncodedRows(context, dataset, self.selection, encoding)

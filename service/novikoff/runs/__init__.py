@@ -8,13 +8,7 @@ from novikoff.runs.deleting import (
     purge_if_deleted,
     refuse_if_dataset_is_used,
 )
-from novikoff.runs.encoded_rows import (
-    EncodedRows,
-    check_standardizing,
-    class_weights,
-    fit_encoding,
-    is_covered_by_theorem,
-)
+from novikoff.runs.encoded_rows import EncodedRows, class_weights, is_covered_by_theorem
 from novikoff.runs.finding import (
     WITH_ENCODING,
     WITH_EVERYTHING,
@@ -23,6 +17,7 @@ from novikoff.runs.finding import (
     pick_classifier,
     reload_classifier,
 )
+from novikoff.runs.fitting import check_standardizing, fit_encoding
 from novikoff.runs.held_out import held_out_rows
 from novikoff.runs.param_fields import KernelSchema, request_field
 from novikoff.runs.routes import ROUTES, get_run

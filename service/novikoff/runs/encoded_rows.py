@@ -1,7 +1,8 @@
 """Selected rows of a dataset as classifiers see them: encoded, weighted, with y = ±1."""
 
 import hashlib
-from dataclasses import replace
+import math
+from collections.abc import Sequence
 from functools import cache, cached_property, partial
 from typing import Self
 
@@ -18,58 +19,35 @@ from novikoff.datasets import (
     counterparts,
     label_problem,
 )
-from novikoff.errors import InvalidError, quoted
-from novikoff.learning.arrays import Features, Floats, Integers, Rows, RowSource
+from novikoff.errors import quoted
+from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.params import Label
+from novikoff.learning.params import Label, Params
 from novikoff.learning.trace.theorem import covers
-from novikoff.limits import Limits
 from novikoff.runs.alignment import Alignment
 from novikoff.runs.tables import Run, pack_encoding
 
 
-def fit_encoding(
-    context: Context,
-    dataset: Dataset,
-    selection: Selection,
-    standardize: bool,
-    cells: Features | None = None,
-) -> Encoding:
-    """`cells` are the selected rows of a dataset that is yet to be stored."""
-    cells = selection.load(context, dataset).cells if cells is None else cells
-    names, categories = dataset.feature_names, dataset.categories_by_column
-    encoding = replace(Encoding.fit(cells, names, categories), detected=dataset.detected)
-    if categories and cells.shape[0] * encoding.width > context.limits.cells:
-        raise InvalidError(
-            f"One-hot encoding makes {cells.shape[0]:,} rows of {encoding.width:,} features, which "
-            f"is over the limit of {context.limits.cells:,} cells (NOVIKOFF_MAX_CELLS). Upload "
-            "the dataset again, with the columns that have the most categories in `drop`."
-        )
-    return encoding.standardizing(cells) if standardize else encoding
-
-
-def check_standardizing(dataset: Dataset, standardize: bool, limits: Limits) -> None:
-    if standardize and dataset.sparse and dataset.n_rows * dataset.n_features > limits.cells:
-        raise InvalidError(
-            "standardize: centring would fill in every zero of this sparse dataset, which makes "
-            f"more than the limit of {limits.cells:,} cells. Omit standardize."
-        )
-
-
 def class_weights(context: Context, run: Run, dataset: Dataset) -> Floats | None:
     """Give the multiplier of a step for each of the run's labels, or None if they are all 1."""
-    params, labels = run.params, run.labels
+    return _class_weights(context, dataset, run.selection, run.params, run.labels)
+
+
+def _class_weights(
+    context: Context, dataset: Dataset, selection: Selection, params: Params, labels: list[Label]
+) -> Floats | None:
     weights = np.ones(len(labels))
     if params.class_weight == "balanced":
         counts = np.zeros(len(labels))
         codes = counterparts(labels, dataset.label_values)
-        for code, count in zip(codes, run.selection.label_counts(context, dataset), strict=True):
+        for code, count in zip(codes, _label_weights(context, dataset, selection), strict=True):
             counts[code] = count
         groups = np.arange(len(labels))
         if params.positive_label is not None:
             groups = (groups == code_of(labels, params.positive_label)).astype(np.int64)
-        sizes, n_rows = np.bincount(groups, counts), run.selection.count(dataset)
-        weights = n_rows / (np.count_nonzero(sizes) * np.maximum(sizes, 1)[groups])
+        sizes = np.bincount(groups, counts)
+        total = selection.count(dataset) if selection.weights is None else math.fsum(sizes)
+        weights = total / (np.count_nonzero(sizes) * np.where(sizes > 0, sizes, 1)[groups])
     elif params.class_weight:
         for text, weight in params.class_weight.items():
             code = code_by_text(labels, text)
@@ -77,6 +55,15 @@ def class_weights(context: Context, run: Run, dataset: Dataset) -> Floats | None
                 raise label_problem(dataset, f"class_weight: no row has the label {quoted(text)}.")
             weights[code] = weight
     return None if (weights == 1).all() else weights
+
+
+def _label_weights(context: Context, dataset: Dataset, selection: Selection) -> Sequence[float]:
+    """Add up the weights of each label's rows."""
+    if selection.weights is None:
+        return selection.label_counts(context, dataset)
+    codes = context.instance(Blocks).whole(dataset).label_codes
+    codes = codes if selection.rows is None else codes[selection.rows]
+    return list(np.bincount(codes, selection.weights, len(dataset.labels)).tolist())
 
 
 def is_covered_by_theorem(context: Context, run: Run, dataset: Dataset) -> bool:
@@ -102,10 +89,24 @@ class EncodedRows:
         self._class_weights: Floats | None = None
 
     @classmethod
-    def of_run(cls, context: Context, run: Run, dataset: Dataset) -> Self:
-        rows = cls(context, dataset, run.selection, run.encoding(), run.labels)
-        rows._class_weights = class_weights(context, run, dataset)
+    def for_training(
+        cls,
+        context: Context,
+        dataset: Dataset,
+        selection: Selection,
+        encoding: Encoding,
+        params: Params,
+        labels: list[Label],
+    ) -> Self:
+        """Give rows that carry the class weights of `params` as well as their own."""
+        rows = cls(context, dataset, selection, encoding, labels)
+        rows._class_weights = _class_weights(context, dataset, selection, params, labels)
         return rows
+
+    @classmethod
+    def of_run(cls, context: Context, run: Run, dataset: Dataset) -> Self:
+        encoding = run.encoding()
+        return cls.for_training(context, dataset, run.selection, encoding, run.params, run.labels)
 
     @cached_property
     def whole(self) -> Block:

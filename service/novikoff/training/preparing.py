@@ -37,7 +37,7 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
     if run.classifiers[0].checkpoint_blob is not None:
         return EncodedRows.of_run(context, run, dataset)
     if run.encoding_blob is None:
-        encoding = fit_encoding(context, dataset, run.selection, run.params.standardize)
+        encoding = fit_encoding(context, dataset, run.selection, run.params)
         run.encoding_blob = pack_encoding(encoding)
     rows = EncodedRows.of_run(context, run, dataset)
     _record_start(run, rows)

@@ -97,7 +97,7 @@ def _new_run(
     class_weights(context, run, dataset)  # It refuses a label that the dataset lacks.
     width = dataset.n_features
     if dataset.categories:
-        width = fit_encoding(context, dataset, selection, standardize=False, cells=cells).width
+        width = fit_encoding(context, dataset, selection, Params(), cells).width
     starts = initial_vectors(params, len(codes), width)
     run.zero_start = not any(bias or (w is not None and w.any()) for w, bias in starts)
     return run
