@@ -25,11 +25,15 @@ def noisy(rows: int = 100_000, width: int = 100) -> Workload:
     return features, np.where(flipped, -signs, signs), epochs
 
 
-def sonar() -> Workload:
+def real_file(name: str) -> Path:
     folder = os.environ.get("NOVIKOFF_TEST_DATA")
-    if not folder:
-        raise SystemExit("Set NOVIKOFF_TEST_DATA to a folder that holds the UCI file sonar.csv.")
-    cells = np.loadtxt(Path(folder, "sonar.csv"), str, delimiter=",")
+    if not (folder and Path(folder, name).exists()):
+        raise SystemExit(f"Set NOVIKOFF_TEST_DATA to a folder that holds the public file {name}.")
+    return Path(folder, name)
+
+
+def sonar() -> Workload:
+    cells = np.loadtxt(real_file("sonar.csv"), str, delimiter=",")
     return cells[:, :-1].astype(float), np.where(cells[:, -1] == "R", 1.0, -1.0), 275_227
 
 
