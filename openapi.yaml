@@ -160,6 +160,28 @@ paths:
         explode: true
         style: form
       - in: query
+        name: text
+        description: Columns of free text, to be used as words. Names, or positions from 0.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: weight_column
+        description: The column of each row's weight, which is finite and not negative. It is no feature.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: group_column
+        description: Rows that agree in this column stay on one side of every split. It is no feature.
+        schema:
+          type: string
+        required: false
+      - in: query
         name: missing
         description: What to do with missing cells. By default, `mean`.
         schema:
@@ -652,6 +674,190 @@ paths:
     parameters:
     - in: path
       name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sweeps:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The sweep is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Sweep'
+        '200':
+          description: The sweep has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Sweep'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SweepRequest'
+      summary: Start a sweep
+      tags:
+      - sweeps
+      operationId: create_sweep
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: dataset_id
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SweepPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List sweeps, newest first, without their candidates
+      tags:
+      - sweeps
+      operationId: list_sweeps
+  /v1/sweeps/{sweep_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Sweep'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a sweep
+      tags:
+      - sweeps
+      operationId: get_sweep
+    parameters:
+    - in: path
+      name: sweep_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a sweep
+      description: A pending one is stopped. Its best run stays.
+      tags:
+      - sweeps
+      operationId: delete_sweep
+  /v1/sweeps/{sweep_id}/cancel:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Sweep'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Cancel a sweep
+      description: 'It keeps the figures of the candidates that are done, and chooses no best run. If
+        it has one
+
+        already, that is cancelled. A sweep that has ended stays as it is.'
+      tags:
+      - sweeps
+      operationId: cancel_sweep
+    parameters:
+    - in: path
+      name: sweep_id
       required: true
       schema:
         type: string
@@ -1369,6 +1575,8 @@ paths:
                 $ref: '#/components/schemas/Bound'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
         '429':
           $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
@@ -1431,6 +1639,8 @@ paths:
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
         '429':
           $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
@@ -1605,7 +1815,20 @@ paths:
           - labels
           - scores
           - distances
+          - probabilities
         required: false
+      - in: query
+        name: include
+        description: More to answer with, in JSON.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - contributions
+        required: false
+        explode: true
+        style: form
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -1651,7 +1874,9 @@ paths:
       description: 'Send rows as JSON, as a .npy array, or as a file like the one that it was trained
         on.
 
-        A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.'
+        A run predicts as soon as it is trained, even while it awaits its verdict. A cancelled run
+
+        predicts from its last checkpoint, and a failed one cannot predict.'
       tags:
       - predictions
       requestBody:
@@ -2015,7 +2240,20 @@ paths:
           - labels
           - scores
           - distances
+          - probabilities
         required: false
+      - in: query
+        name: include
+        description: More to answer with, in JSON.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - contributions
+        required: false
+        explode: true
+        style: form
       - in: query
         name: version
         description: By default, the current one.
@@ -2602,7 +2840,7 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Export a run's model, with its preprocessing
-      description: Both formats are in double precision. ONNX is refused for a run with category columns.
+      description: Both formats are in double precision. ONNX is refused for a run with text columns.
       tags:
       - exports
       operationId: export_run
@@ -2667,6 +2905,8 @@ tags:
   description: Labelled rows. A dataset never changes.
 - name: runs
   description: A run trains a perceptron on a dataset, as a persistent job.
+- name: sweeps
+  description: A sweep tries many candidates on the same folds, and trains the best.
 - name: traces
   description: The state after every update, replayed from the stored log.
 - name: materializations
@@ -2771,6 +3011,34 @@ components:
           default: null
           items:
             type: string
+        row_weights:
+          default: null
+          description: One per row, finite and not negative.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        text:
+          type:
+          - array
+          - 'null'
+          default: null
+          description: Columns of free text, to be used as words.
+          items:
+            type: string
+        weight_column:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: The column of each row's weight, which is finite and not negative. It is no feature.
+        group_column:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: Rows that agree in this column stay on one side of every split. It is no feature.
         name:
           type:
           - string
@@ -2824,6 +3092,15 @@ components:
             type: array
             items:
               type: string
+        text:
+          type: array
+          description: The columns that are used as words.
+          items:
+            type: string
+        has_weights:
+          type: boolean
+        has_groups:
+          type: boolean
         sparse:
           type: boolean
         labels:
@@ -2850,6 +3127,8 @@ components:
       - created_at
       - detected
       - feature_names
+      - has_groups
+      - has_weights
       - id
       - labels
       - n_features
@@ -2857,6 +3136,7 @@ components:
       - name
       - sha256
       - sparse
+      - text
       - warnings
       additionalProperties: true
     DatasetPage:
@@ -2902,6 +3182,11 @@ components:
           - integer
           - 'null'
           description: The row's line in its file, from 1.
+        weight:
+          type: number
+        group:
+          type: integer
+          description: Rows of one group have the same number.
       required:
       - features
       - label
@@ -2945,6 +3230,9 @@ components:
       properties:
         train_seconds:
           type: number
+        validation_seconds:
+          type: number
+          description: What its folds took beyond that.
         queue_seconds:
           type:
           - number
@@ -2957,6 +3245,7 @@ components:
       - queue_seconds
       - total_seconds
       - train_seconds
+      - validation_seconds
       additionalProperties: true
     ChosenThreshold:
       type: object
@@ -3337,6 +3626,7 @@ components:
           enum:
           - converged
           - tolerance
+          - patience
           - cycle
           - max_epochs
           - max_seconds
@@ -3636,6 +3926,7 @@ components:
           enum:
           - converged
           - tolerance
+          - patience
           - cycle
           - max_epochs
           - max_seconds
@@ -3813,7 +4104,7 @@ components:
             $ref: '#/components/schemas/NumericParameter'
         orders:
           type: array
-          description: The values of `order` that it takes.
+          description: The values of `order` that it takes, its default first.
           items:
             type: string
         pace:
@@ -3890,6 +4181,7 @@ components:
           - batch
           - adaline
           - passive_aggressive
+          - soft_margin
           description: The rule.
         learning_rate:
           type:
@@ -3927,7 +4219,7 @@ components:
           - cyclic
           - shuffle
           - random_mistake
-          description: How rows are visited.
+          description: How rows are visited. For soft_margin, shuffle.
         seed:
           type: integer
           default: 0
@@ -3942,7 +4234,7 @@ components:
           - integer
           - 'null'
           minimum: 1
-          maximum: 5000
+          maximum: 2000
           description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
             cost.'
         predictor:
@@ -4031,6 +4323,623 @@ components:
           minLength: 1
           description: A finished run to go on from. Only caps, name and dataset may differ.
       additionalProperties: false
+    SweepBase:
+      type: object
+      properties:
+        algorithm:
+          type: string
+          default: perceptron
+          enum:
+          - perceptron
+          - dual
+          - batch
+          - adaline
+          - passive_aggressive
+          - soft_margin
+          description: The rule.
+        learning_rate:
+          type:
+          - number
+          - 'null'
+          description: By default 1, and for ADALINE 1/(2R²), which a worker fills in.
+          exclusiveMinimum: 0.0
+        fit_bias:
+          type: boolean
+          default: true
+          description: If false, b stays 0.
+        max_epochs:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+          description: Counted from the very start.
+        max_seconds:
+          type: number
+          default: 3600.0
+          description: Training time. The one stop that is not reproducible.
+          exclusiveMinimum: 0.0
+        positive_label:
+          description: Take just this label against the rest.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        order:
+          type: string
+          default: cyclic
+          enum:
+          - cyclic
+          - shuffle
+          - random_mistake
+          description: How rows are visited. For soft_margin, shuffle.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 9223372036854775807
+          description: For random orders, landmarks and splits.
+        kernel:
+          description: For the dual form, or with landmarks. By default linear.
+          $ref: '#/components/schemas/Kernel'
+        landmarks:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 2000
+          description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
+            cost.'
+        predictor:
+          type: string
+          default: last
+          enum:
+          - last
+          - pocket
+          - best_epoch
+          - averaged
+          description: Which weights the run predicts with.
+        standardize:
+          type: boolean
+          default: false
+          description: Bring each feature to mean 0 and deviation 1. Trace and bound are in those units.
+        tolerance:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          description: For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal;
+            0.001.
+        cost:
+          type:
+          - number
+          - 'null'
+          description: For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by default.
+          exclusiveMinimum: 0.0
+        class_weight:
+          description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
+            text.'
+          anyOf:
+          - anyOf:
+            - type: string
+              enum:
+              - balanced
+            - type: object
+              additionalProperties:
+                type: number
+                exclusiveMinimum: 0
+          - type: 'null'
+        threshold:
+          description: 'For two labels, with validation: how to choose when to answer the positive one.'
+          anyOf:
+          - $ref: '#/components/schemas/Threshold'
+          - type: 'null'
+        initial_weights:
+          description: One list for all classifiers, or one for each.
+          anyOf:
+          - anyOf:
+            - type: array
+              items:
+                type: number
+            - type: array
+              items:
+                type: array
+                items:
+                  type: number
+          - type: 'null'
+        initial_bias:
+          description: One number for all classifiers, or one for each.
+          anyOf:
+          - anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
+          - type: 'null'
+      additionalProperties: false
+    SweepGrid:
+      type: object
+      properties:
+        algorithm:
+          type: array
+          items:
+            type: string
+            default: perceptron
+            enum:
+            - perceptron
+            - dual
+            - batch
+            - adaline
+            - passive_aggressive
+            - soft_margin
+            description: The rule.
+        learning_rate:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+            description: By default 1, and for ADALINE 1/(2R²), which a worker fills in.
+            exclusiveMinimum: 0.0
+        fit_bias:
+          type: array
+          items:
+            type: boolean
+            default: true
+            description: If false, b stays 0.
+        max_epochs:
+          type: array
+          items:
+            type: integer
+            default: 1000
+            minimum: 1
+            maximum: 9007199254740992
+            description: Counted from the very start.
+        max_seconds:
+          type: array
+          items:
+            type: number
+            default: 3600.0
+            description: Training time. The one stop that is not reproducible.
+            exclusiveMinimum: 0.0
+        order:
+          type: array
+          items:
+            type: string
+            default: cyclic
+            enum:
+            - cyclic
+            - shuffle
+            - random_mistake
+            description: How rows are visited. For soft_margin, shuffle.
+        seed:
+          type: array
+          items:
+            type: integer
+            default: 0
+            minimum: 0
+            maximum: 9223372036854775807
+            description: For random orders, landmarks and splits.
+        kernel:
+          type: array
+          items:
+            description: For the dual form, or with landmarks. By default linear.
+            $ref: '#/components/schemas/Kernel'
+        landmarks:
+          type: array
+          items:
+            type:
+            - integer
+            - 'null'
+            minimum: 1
+            maximum: 2000
+            description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
+              cost.'
+        predictor:
+          type: array
+          items:
+            type: string
+            default: last
+            enum:
+            - last
+            - pocket
+            - best_epoch
+            - averaged
+            description: Which weights the run predicts with.
+        standardize:
+          type: array
+          items:
+            type: boolean
+            default: false
+            description: Bring each feature to mean 0 and deviation 1. Trace and bound are in those units.
+        tolerance:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+            minimum: 0.0
+            description: For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal;
+              0.001.
+        cost:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+            description: For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by
+              default.
+            exclusiveMinimum: 0.0
+        class_weight:
+          type: array
+          items:
+            description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
+              text.'
+            anyOf:
+            - anyOf:
+              - type: string
+                enum:
+                - balanced
+              - type: object
+                additionalProperties:
+                  type: number
+                  exclusiveMinimum: 0
+            - type: 'null'
+        threshold:
+          type: array
+          items:
+            description: 'For two labels, with validation: how to choose when to answer the positive one.'
+            anyOf:
+            - $ref: '#/components/schemas/Threshold'
+            - type: 'null'
+        initial_weights:
+          type: array
+          items:
+            description: One list for all classifiers, or one for each.
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type: number
+              - type: array
+                items:
+                  type: array
+                  items:
+                    type: number
+            - type: 'null'
+        initial_bias:
+          type: array
+          items:
+            description: One number for all classifiers, or one for each.
+            anyOf:
+            - anyOf:
+              - type: number
+              - type: array
+                items:
+                  type: number
+            - type: 'null'
+      additionalProperties: false
+    SweepRequest:
+      type: object
+      properties:
+        dataset_id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+          description: Any text to know it and its best run by.
+        base:
+          default: null
+          description: Training fields for every candidate.
+          anyOf:
+          - $ref: '#/components/schemas/SweepBase'
+          - type: 'null'
+        grid:
+          default: null
+          description: Every combination is a candidate. By default the sweep chooses.
+          anyOf:
+          - $ref: '#/components/schemas/SweepGrid'
+          - type: 'null'
+        folds:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 2
+          maximum: 20
+          description: By default 5, or the rarest label's rows.
+        split:
+          type:
+          - string
+          - 'null'
+          default: null
+          enum:
+          - stratified
+          - last
+          - null
+          description: '`last` goes by row order.'
+        metric:
+          type: string
+          default: accuracy
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+          description: What the best candidate is best at.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 9223372036854775807
+          description: For the folds, and by default the candidates.
+        max_seconds:
+          type: number
+          default: 600.0
+          maximum: 10000000.0
+          description: After this time on its candidates, the best so far wins.
+          exclusiveMinimum: 0.0
+      required:
+      - dataset_id
+      additionalProperties: false
+    SweepProgress:
+      type: object
+      properties:
+        finished:
+          type: integer
+          description: The candidates that have a mean, or have failed.
+        total:
+          type: integer
+          description: Without a grid, 0 until a worker has chosen them.
+        seconds:
+          type: number
+          description: Spent on them.
+      required:
+      - finished
+      - seconds
+      - total
+      additionalProperties: true
+    Candidate:
+      type: object
+      properties:
+        params:
+          description: Fields for `POST /v1/train`, with `base`.
+          type: object
+          additionalProperties: true
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+          description: '`cancelled` if the sweep ended before it did.'
+        error:
+          type:
+          - string
+          - 'null'
+        mean:
+          type:
+          - number
+          - 'null'
+        deviation:
+          type:
+          - number
+          - 'null'
+          description: The population deviation of `scores`.
+        scores:
+          type: array
+          description: The metric on each fold, or null where it has none.
+          items:
+            type:
+            - number
+            - 'null'
+      required:
+      - deviation
+      - error
+      - mean
+      - params
+      - scores
+      - status
+      additionalProperties: true
+    HeavyFeature:
+      type: object
+      properties:
+        feature:
+          type: string
+        weight:
+          type: number
+        classifier:
+          type: string
+          description: The label that a positive weight speaks for.
+      required:
+      - classifier
+      - feature
+      - weight
+      additionalProperties: true
+    Sweep:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        dataset_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+          description: It is `running` until its best run has ended too.
+        error:
+          type:
+          - string
+          - 'null'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+        folds:
+          type: integer
+        seed:
+          type: integer
+        max_seconds:
+          type: number
+        progress:
+          $ref: '#/components/schemas/SweepProgress'
+        best_run_id:
+          type:
+          - string
+          - 'null'
+          description: Null until it is chosen, and once it is deleted.
+        explanation:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        candidates:
+          type: array
+          description: The best first, and those without a mean last.
+          items:
+            $ref: '#/components/schemas/Candidate'
+        heaviest_features:
+          type: array
+          description: The best run's or, if that is curved, the best linear candidate's.
+          items:
+            $ref: '#/components/schemas/HeavyFeature'
+      required:
+      - best_run_id
+      - candidates
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - folds
+      - heaviest_features
+      - id
+      - max_seconds
+      - metric
+      - name
+      - progress
+      - seed
+      - status
+      additionalProperties: true
+    SweepSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        dataset_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+          description: It is `running` until its best run has ended too.
+        error:
+          type:
+          - string
+          - 'null'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+        folds:
+          type: integer
+        seed:
+          type: integer
+        max_seconds:
+          type: number
+        progress:
+          $ref: '#/components/schemas/SweepProgress'
+        best_run_id:
+          type:
+          - string
+          - 'null'
+          description: Null until it is chosen, and once it is deleted.
+        explanation:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+      required:
+      - best_run_id
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - folds
+      - id
+      - max_seconds
+      - metric
+      - name
+      - progress
+      - seed
+      - status
+      additionalProperties: true
+    SweepPage:
+      type: object
+      properties:
+        sweeps:
+          type: array
+          items:
+            $ref: '#/components/schemas/SweepSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - sweeps
+      additionalProperties: true
     Theorem:
       type: object
       properties:
@@ -4333,6 +5242,11 @@ components:
           - number
           - 'null'
           description: ‖w‖ at its end, without the bias.
+        validation_accuracy:
+          type:
+          - number
+          - 'null'
+          description: 'With held-out rows: this classifier''s, had it stopped here.'
         mean_squared_error:
           type:
           - number
@@ -4416,7 +5330,7 @@ components:
           description: How many encoded features there are.
         features:
           type: array
-          description: A category's is `column=value`.
+          description: A category's is `column=value`, and a word's `column:word`.
           items:
             type: string
         next:
@@ -4643,24 +5557,33 @@ components:
       type: object
       properties:
         features:
+          default: null
           description: Rows, each an array in the dataset's order or an object by feature name.
-          type: array
-          items:
-            anyOf:
-            - type: array
-              items:
-                type:
-                - number
-                - string
-                - boolean
-                - 'null'
-            - type: object
-              additionalProperties:
-                type:
-                - number
-                - string
-                - boolean
-                - 'null'
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - type: array
+                items:
+                  type:
+                  - number
+                  - string
+                  - boolean
+                  - 'null'
+              - type: object
+                additionalProperties:
+                  type:
+                  - number
+                  - string
+                  - boolean
+                  - 'null'
+          - type: 'null'
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: A stored dataset, in place of `features`.
         step:
           type:
           - integer
@@ -4678,9 +5601,26 @@ components:
             - number
             - boolean
           - type: 'null'
-      required:
-      - features
       additionalProperties: false
+    Contribution:
+      type: object
+      properties:
+        feature:
+          type: string
+        value:
+          type: number
+          description: The encoded feature.
+        weight:
+          type: number
+        contribution:
+          type: number
+          description: Their product.
+      required:
+      - contribution
+      - feature
+      - value
+      - weight
+      additionalProperties: true
     Predictions:
       type: object
       properties:
@@ -4710,6 +5650,20 @@ components:
               type:
               - number
               - 'null'
+        probabilities:
+          type: array
+          description: 'For a run with validation: rows × its `labels`, in order.'
+          items:
+            type: array
+            items:
+              type: number
+        contributions:
+          type: array
+          description: 'If included: each row''s largest terms, in order.'
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/Contribution'
         warnings:
           type: array
           description: One for each column that held unknown categories or gaps.
@@ -4842,6 +5796,20 @@ components:
               type:
               - number
               - 'null'
+        probabilities:
+          type: array
+          description: 'For a run with validation: rows × its `labels`, in order.'
+          items:
+            type: array
+            items:
+              type: number
+        contributions:
+          type: array
+          description: 'If included: each row''s largest terms, in order.'
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/Contribution'
         warnings:
           type: array
           description: One for each column that held unknown categories or gaps.
@@ -4925,12 +5893,15 @@ components:
           type:
           - array
           - 'null'
-          description: Null for a column of numbers.
+          description: Null for a column of numbers or text.
           items:
             type: string
+        text:
+          type: boolean
       required:
       - categories
       - name
+      - text
       additionalProperties: true
     ModelMetadata:
       type: object
@@ -4959,9 +5930,18 @@ components:
           description: Those of `features`, in order. Null past 10,000 unnamed ones.
           items:
             $ref: '#/components/schemas/InputColumn'
+        labels:
+          type: array
+          description: In the order of the columns of `probabilities`.
+          items:
+            type:
+            - string
+            - number
+            - boolean
       required:
       - columns
       - inputs
+      - labels
       - name
       - outputs
       - platform
@@ -5048,6 +6028,7 @@ components:
           enum:
           - labels
           - scores
+          - probabilities
         parameters:
           type:
           - object
@@ -5089,7 +6070,7 @@ components:
             $ref: '#/components/schemas/InferInput'
         outputs:
           default: null
-          description: By default, both.
+          description: By default, all that it has.
           type:
           - array
           - 'null'
@@ -5249,6 +6230,37 @@ components:
           format: date-time
         accuracy:
           type: number
+        accuracy_interval:
+          description: Wilson's 95% interval.
+          type: array
+          items:
+            type: number
+        baseline_accuracy:
+          type: number
+          description: Of always answering the commonest label of these rows.
+        balanced_accuracy:
+          type: number
+          description: The mean recall of the labels that these rows have.
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Of the positive label, or with several classifiers their mean.
+        roc_auc:
+          type:
+          - number
+          - 'null'
+          description: Likewise. Null unless rows lie on both sides.
+        average_precision:
+          type:
+          - number
+          - 'null'
+          description: Likewise.
+        log_loss:
+          type:
+          - number
+          - 'null'
+          description: Null for a run that has no probabilities.
         labels:
           type: array
           description: In sort order. Null, first, is a rest of several.
@@ -5338,6 +6350,37 @@ components:
           format: date-time
         accuracy:
           type: number
+        accuracy_interval:
+          description: Wilson's 95% interval.
+          type: array
+          items:
+            type: number
+        baseline_accuracy:
+          type: number
+          description: Of always answering the commonest label of these rows.
+        balanced_accuracy:
+          type: number
+          description: The mean recall of the labels that these rows have.
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Of the positive label, or with several classifiers their mean.
+        roc_auc:
+          type:
+          - number
+          - 'null'
+          description: Likewise. Null unless rows lie on both sides.
+        average_precision:
+          type:
+          - number
+          - 'null'
+          description: Likewise.
+        log_loss:
+          type:
+          - number
+          - 'null'
+          description: Null for a run that has no probabilities.
         labels:
           type: array
           description: In sort order. Null, first, is a rest of several.
@@ -5388,6 +6431,10 @@ components:
             type: integer
       required:
       - accuracy
+      - accuracy_interval
+      - average_precision
+      - balanced_accuracy
+      - baseline_accuracy
       - classifiers
       - confusion
       - created_at
@@ -5395,11 +6442,14 @@ components:
       - distance_loss
       - error
       - evaluated_rows
+      - f1
       - id
       - labels
+      - log_loss
       - loss
       - n_rows
       - per_label
+      - roc_auc
       - run_id
       - status
       - unseen_labels
@@ -5421,6 +6471,23 @@ components:
       - evaluations
       - next
       additionalProperties: true
+    ExportedCalibration:
+      type: object
+      properties:
+        slopes:
+          description: Each classifier adds slope × score to its label's logit.
+          type: array
+          items:
+            type: number
+        offsets:
+          description: Each label's logit starts here. Their softmax is the answer.
+          type: array
+          items:
+            type: number
+      required:
+      - offsets
+      - slopes
+      additionalProperties: true
     CategoryColumn:
       type: object
       properties:
@@ -5436,6 +6503,62 @@ components:
       required:
       - column
       - values
+      additionalProperties: true
+    TextColumn:
+      type: object
+      properties:
+        column:
+          type: integer
+        terms:
+          type: array
+          description: Each becomes a feature, after those of the other columns.
+          items:
+            type: string
+        idf:
+          type: array
+          items:
+            type: number
+      required:
+      - column
+      - idf
+      - terms
+      additionalProperties: true
+    SparseVector:
+      type: object
+      properties:
+        indices:
+          type: array
+          items:
+            type: integer
+        values:
+          type: array
+          items:
+            type: number
+      required:
+      - indices
+      - values
+      additionalProperties: true
+    ExportedLandmarks:
+      type: object
+      properties:
+        kernel:
+          $ref: '#/components/schemas/Kernel'
+        rows:
+          type: array
+          description: In the features that the steps before give.
+          items:
+            $ref: '#/components/schemas/SparseVector'
+        factor:
+          type: array
+          description: L. The features f solve L·f = the kernel values.
+          items:
+            type: array
+            items:
+              type: number
+      required:
+      - factor
+      - kernel
+      - rows
       additionalProperties: true
     ExportedEncoding:
       type: object
@@ -5478,30 +6601,25 @@ components:
             items:
               type: number
           - type: 'null'
+        text:
+          type: array
+          items:
+            $ref: '#/components/schemas/TextColumn'
+        landmarks:
+          anyOf:
+          - $ref: '#/components/schemas/ExportedLandmarks'
+          - type: 'null'
       required:
       - categories
       - centre
       - column_names
       - fills_gaps
+      - landmarks
       - means
       - n_columns
       - scale
+      - text
       - width
-      additionalProperties: true
-    SparseVector:
-      type: object
-      properties:
-        indices:
-          type: array
-          items:
-            type: integer
-        values:
-          type: array
-          items:
-            type: number
-      required:
-      - indices
-      - values
       additionalProperties: true
     ExportedClassifier:
       type: object
@@ -5552,6 +6670,7 @@ components:
       properties:
         format_version:
           type: integer
+          description: 2 with text, landmarks or a threshold, and otherwise 1.
         run_id:
           type: string
         labels:
@@ -5562,12 +6681,19 @@ components:
             - number
             - boolean
         negative_label:
-          description: A lone classifier's answer for a score of 0 or less.
+          description: A lone classifier's answer up to `threshold_score`.
           anyOf:
           - type:
             - string
             - number
             - boolean
+          - type: 'null'
+        threshold_score:
+          type: number
+        calibration:
+          description: For a run with validation.
+          anyOf:
+          - $ref: '#/components/schemas/ExportedCalibration'
           - type: 'null'
         encoding:
           $ref: '#/components/schemas/ExportedEncoding'
@@ -5581,6 +6707,7 @@ components:
           items:
             $ref: '#/components/schemas/ExportedClassifier'
       required:
+      - calibration
       - classifiers
       - encoding
       - format_version
@@ -5588,6 +6715,7 @@ components:
       - labels
       - negative_label
       - run_id
+      - threshold_score
       additionalProperties: true
     Health:
       type: object

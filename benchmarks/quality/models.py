@@ -36,4 +36,6 @@ def accuracies(train: Table, test: Table, seed: int) -> dict[str, float]:
         "svc_tuned": tuned(SVC(), C=[1, 10, 100], gamma=[gamma / 4, gamma, 4 * gamma]),
     }
     models = {name: one.fit(train.cells, train.labels) for name, one in searches.items()}
-    return {name: one.score(test.cells, test.labels) for name, one in (models | {"svc": svc}).items()}
+    return {
+        name: one.score(test.cells, test.labels) for name, one in (models | {"svc": svc}).items()
+    }

@@ -4,6 +4,7 @@ Each command imports what it needs when it runs: `--help` stays quick, and so do
 which import this module anew.
 """
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 import click
@@ -21,7 +22,14 @@ class _Commands(click.Group):
             raise click.ClickException(error.detail) from None
 
 
-@click.group(cls=_Commands)
+def _temporary_server() -> AbstractContextManager[tuple[str, str]]:
+    from novikoff.server.temporary import temporary_server
+
+    return temporary_server(Settings.from_environment())
+
+
+# A client knows nothing of the server's code, so `train` is handed its way to start one.
+@click.group(cls=_Commands, context_settings={"obj": _temporary_server})
 @click.version_option(package_name="novikoff")
 def main() -> None:
     """A REST service that trains perceptrons and can show its work.

@@ -1,6 +1,7 @@
 """Faults that a caller can mend. Each message names the cause, the place and the way out."""
 
 import json
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -70,6 +71,15 @@ def counted(count: int, noun: str) -> str:
     ('1 row', '1,200 rows')
     """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Round down, so that 100% means every row.
+
+    >>> percent(0.99999), percent(0.5)
+    ('99.9%', '50.0%')
+    """
+    return f"{math.floor(share * 1000 + 1e-9) / 10:.1f}%"
 
 
 def listed(values: Sequence[object], most: int = 10) -> str:

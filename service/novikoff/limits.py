@@ -23,6 +23,9 @@ class Limits:
     """What one request may write into `trace_steps`: rows, and weights in all of them."""
     scores: int = 1_000_000_000
     """Rows times classifiers in one prediction."""
+    validated_scores: int = 20_000_000
+    """Held-out rows times labels in one validation."""
+    sweep_candidates: int = 200
     exported_numbers: int = 20_000_000
     """Weights and support cells in one exported model."""
     queued_runs: int = 10_000

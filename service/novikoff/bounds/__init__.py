@@ -4,6 +4,7 @@ from novikoff.bounds.explanations import (
     count_phrase,
     explain_undecided,
     explain_witness,
+    rows_phrase,
     separable_phrase,
 )
 from novikoff.bounds.questions import Question

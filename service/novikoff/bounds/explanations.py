@@ -9,7 +9,7 @@ from novikoff.learning.margin.findings import Certificate
 
 NOT_COVERED = (
     "The theorem does not cover this run: it is about the perceptron, plain or dual, from a start "
-    "at zero and without class weights."
+    "at zero and without class or row weights."
 )
 
 
@@ -45,7 +45,7 @@ def _promise(certificate: Certificate) -> str:
 
 def explain_witness(certificate: Certificate, kernel: bool) -> str:
     assert certificate.witness is not None
-    rows = _rows(certificate.witness.rows)
+    rows = rows_phrase(certificate.witness.rows)
     if certificate.separable_with_bias:
         return (
             f"The data is not {separable_phrase(kernel)} without a bias (witness: {rows}), but it "
@@ -71,11 +71,11 @@ def explain_undecided(certificate: Certificate) -> str:
     )
     return (
         f"Whether the data is separable is undecided, since {cause}. Any margin is at most "
-        f"{certificate.margin_upper:.3g}; look at {_rows(certificate.support_rows)}."
+        f"{certificate.margin_upper:.3g}; look at {rows_phrase(certificate.support_rows)}."
     )
 
 
-def _rows(rows: list[int]) -> str:
+def rows_phrase(rows: list[int]) -> str:
     return f"row{'s' * (len(rows) != 1)} {joined([str(row) for row in rows], most=10)}"
 
 

@@ -42,7 +42,7 @@ class Question:
             label_code=label_code,
             fit_bias=params.fit_bias,
             standardize=params.standardize,
-            kernel=params.kernel.to_json(),
+            kernel=params.rule_kernel.to_json(),
         )
         # The weights of rows change neither a margin nor a witness.
         return cls(terms, Selection(selection.rows), encoding_blob)
@@ -59,7 +59,7 @@ class Question:
         # Releases scale rounding noise in different ways, so such runs must not share a bound.
         is_scaled = run.params.standardize and run.encoding_blob is not None
         is_usual = run.own_encoding and not (is_scaled and run.encoding().met_rounding_noise)
-        blob = None if is_usual else run.encoding_blob
+        blob = None if is_usual and not run.params.landmarks else run.encoding_blob
         return [
             cls.of_params(run.params, theirs.get(one.label_code, -1), run.selection, blob)
             for one in run.classifiers

@@ -11,6 +11,7 @@ from novikoff.bounds.schemas import BoundView, bound_view, reference_view
 from novikoff.bounds.separators import KnownSeparator, awaited_bound, measure_reference, run_bound
 from novikoff.bounds.tables import Bound
 from novikoff.datasets import Dataset, label_problem, positive_codes
+from novikoff.errors import ConflictError
 from novikoff.learning.params import Params
 from novikoff.runs import ClassifierQuery, Run
 from novikoff.web import waiting
@@ -37,7 +38,7 @@ def bound_dataset(dataset_id: str, reference: KnownSeparator | None, **given: An
     if len(codes) > 1:
         cause = "positive_label: a bound is for one label against the rest, so name one."
         raise label_problem(dataset, cause)
-    runs.check_standardizing(dataset, params.standardize, context().limits)
+    runs.check_encoding_size(dataset, params, context().limits)
     question = Question.of_params(params, codes[0])
     if reference is None:
         view = bound_view(awaited_bound(context(), dataset_id, question))
@@ -46,7 +47,7 @@ def bound_dataset(dataset_id: str, reference: KnownSeparator | None, **given: An
     return waiting.work_answer(view, "bounds")
 
 
-@routes.operation("GET", "/v1/runs/<run_id>/bound", problems=(404,), waits=True)
+@routes.operation("GET", "/v1/runs/<run_id>/bound", problems=(404, 409), waits=True)
 @routes.query(ClassifierQuery)
 @routes.work_response(BoundView, "search")
 def get_run_bound(run_id: str, classifier: str | None = None) -> Response:
@@ -54,7 +55,7 @@ def get_run_bound(run_id: str, classifier: str | None = None) -> Response:
     return _answer_for_run(run_id, classifier, None)
 
 
-@routes.operation("POST", "/v1/runs/<run_id>/bound", problems=(400, 404), waits=True)
+@routes.operation("POST", "/v1/runs/<run_id>/bound", problems=(400, 404, 409), waits=True)
 @routes.query(ClassifierQuery)
 @routes.body(schemas.RunBoundRequest, required=False, examples=_EXAMPLES)
 @routes.work_response(BoundView, "search")
@@ -75,6 +76,12 @@ def get_bound(bound_id: str) -> BoundView:
 def _answer_for_run(run_id: str, wanted: str | None, reference: KnownSeparator | None) -> Response:
     run, dataset = runs.load_run_and_dataset(context(), run_id)
     classifier = runs.pick_classifier(run, wanted)
+    if not classifier.has_begun and _has_own_features(run, dataset):
+        waiting.wait_for(Run, run_id)
+        run, dataset = runs.load_run_and_dataset(context(), run_id)
+        if not (classifier := runs.pick_classifier(run, wanted)).has_begun:
+            cause = run.error or "No worker has taken it up yet. Ask again soon."
+            raise ConflictError(f"The run has not chosen its rows or landmarks. {cause}")
     if reference is None:
         view = bound_view(run_bound(context(), run, classifier, dataset))
     else:
@@ -83,6 +90,11 @@ def _answer_for_run(run_id: str, wanted: str | None, reference: KnownSeparator |
         classifier = runs.pick_classifier(context().database.load(Run, run_id), wanted)
     schemas.compare(view, classifier.updates, runs.is_covered_by_theorem(context(), run, dataset))
     return waiting.work_answer(view, "bounds")
+
+
+def _has_own_features(run: Run, dataset: Dataset) -> bool:
+    validation = run.params.validation
+    return bool(dataset.has_weights or run.params.landmarks or (validation and validation.fraction))
 
 
 def _of_reference(dataset: Dataset, question: Question, reference: KnownSeparator) -> BoundView:

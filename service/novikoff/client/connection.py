@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import socket
 import time
 from enum import IntEnum
 from typing import Any
@@ -34,6 +35,13 @@ class CommandError(Exception):
     def __init__(self, code: Exit, detail: str) -> None:
         super().__init__(detail)
         self.code, self.detail = code, detail
+
+
+def is_vacant(url: str) -> bool:
+    """Say whether nothing listens at a URL on this machine."""
+    address = httpx.URL(url)
+    with socket.socket() as probe:
+        return probe.connect_ex((address.host, address.port)) != 0
 
 
 class Connection:

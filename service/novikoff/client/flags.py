@@ -29,7 +29,13 @@ def _integer(text: str) -> int:
 
 
 # The server checks a rule's name, since importing the rules would load Numba.
-_READ_AS: dict[object, object] = {int: _integer, Kernel: KernelType, RuleName: str}
+_READ_AS: dict[object, object] = {
+    int: _integer,
+    Kernel: KernelType,
+    RuleName: str,
+    params.Validation: _json,
+    params.Threshold: _json,
+}
 
 
 def _flag(name: str, kind: Any, text: str) -> click.Option:
@@ -65,6 +71,9 @@ UPLOAD = [
     _flag("drop", list, "Columns to leave out."),
     _flag("keep", list, "Columns to use although they look like ids, dates or free text."),
     _flag("categorical", list, "Columns of numbers that are categories."),
+    _flag("text", list, "Columns of free text, to be used as words."),
+    _flag("weight_column", str, "The column of each row's weight."),
+    _flag("group_column", str, "Rows that agree in it stay on one side of every split."),
     _flag("one_label", bool, "Take rows that all have one label, to continue a run on."),
     _flag("missing", str, "What to do with missing cells: mean, drop or reject."),
     _flag("missing_values", list, "The spellings of a missing cell, in place of NA and the like."),
@@ -80,6 +89,12 @@ UPLOAD = [
 TRAINING = [
     _flag("name", str, "Any text to know the run by."),
     *(_parameter_flag(name, hint) for name, hint in get_type_hints(Params).items()),
+]
+SWEEP = [
+    _flag("metric", str, "For --auto: accuracy, which is the default, or another figure."),
+    _flag("folds", int, "For --auto. By default 5."),
+    _flag("split", str, "For --auto: last cuts the folds in row order."),
+    _flag("grid", _json, "For --auto: lists of values by field, in place of its own candidates."),
 ]
 KERNEL = [_kernel_flag(*field) for field in get_type_hints(Kernel).items() if field[0] != "type"]
 

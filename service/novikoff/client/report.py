@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 import click
 
 from novikoff.client.connection import Json
-from novikoff.errors import counted
+from novikoff.errors import counted, percent
 
 _VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
-_SHOWN_LABELS = 10
+_SHOWN_LABELS, _SHOWN_FEATURES = 10, 5
+_SHOWN_PARAMS = ("cost", "predictor", "class_weight", "landmarks")
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Result:
     dataset: Json | None = None
     run: Json | None = None
     classifiers: list[Json] = field(default_factory=list)
+    sweep: Json | None = None
     error: str | None = None
 
 
@@ -67,18 +69,63 @@ def of_progress(run: Json) -> str:
     if run["status"] == "queued":
         return "waiting for a worker"
     if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
-        return "finding the verdict"
+        return "validating" if run["params"].get("validation") else "finding the verdict"
     return f"epoch {run['progress']['epoch']:,}, {counted(run['progress']['updates'], 'update')}"
 
 
-def lines(run: Json, findings: list[Json], url: str) -> Iterator[str]:
-    yield _entry("Run", f"{url}/v1/runs/{run['id']}")
+def sweep_lines(sweep: Json, run: Json, url: str | None) -> Iterator[str]:
+    yield _of_run(run, url)
+    if run["status"] != "succeeded":
+        yield _entry("Status", run["status"])
+        return
+    best, progress = sweep["candidates"][0], sweep["progress"]
+    tried = f"the best of {counted(progress['finished'], 'candidate')}"
+    yield _entry("Model", f"{_model(best['params'])}; {tried}")
+    yield from _of_validation(run["validation"])
+    if sweep["metric"] != "accuracy":
+        yield _entry("Metric", f"{sweep['metric']} {best['mean']:.4g} ± {best['deviation']:.2g}")
+    features = sweep["heaviest_features"][:_SHOWN_FEATURES]
+    for place, one in enumerate(features):
+        label = f" for {_label(one['classifier'])}"
+        yield _entry("" if place else "Heaviest", f"{one['weight']:+.3f}{label}  {one['feature']}")
+    if features and run["params"]["kernel"]["type"] != "linear":
+        yield _entry("", "(in the best linear candidate, since a curve has no such weights)")
+    yield ""
+    yield sweep["explanation"]
+
+
+def _model(params: Json) -> str:
+    kernel = params.get("kernel", {})
+    facts = [params.get("algorithm"), params.get("standardize") and "standardized"]
+    facts += [f"{name} {params[name]}" for name in _SHOWN_PARAMS if params.get(name)]
+    facts += [kernel.get("gamma") and f"{kernel['type']} kernel with gamma {kernel['gamma']:g}"]
+    return ", ".join(filter(None, facts)) or "the defaults"
+
+
+def _of_validation(figures: Json) -> Iterator[str]:
+    low, high = map(percent, figures["accuracy_interval"])
+    rows = counted(figures["n_rows"], "row")
+    yield _entry("Held out", f"{percent(figures['accuracy'])} of {rows} ({low} to {high})")
+    yield _entry("Baseline", f"{percent(figures['baseline_accuracy'])}, by the commonest label")
+
+
+def _of_run(run: Json, url: str | None) -> str:
+    """There is no URL if the server ends with the command."""
+    if url is None:
+        return _entry("Run", f"{run['id']}, stored for `novikoff serve` to show")
+    return _entry("Run", f"{url}/v1/runs/{run['id']}")
+
+
+def lines(run: Json, findings: list[Json], url: str | None) -> Iterator[str]:
+    yield _of_run(run, url)
     if run["status"] != "succeeded":
         yield _entry("Status", run["status"])
     else:
         # Rounded down, so that 100% means every row.
-        percent = math.floor(run["training_accuracy"] * 10_000 + 1e-9) / 100
-        yield _entry("Accuracy", f"{percent:g}% of the training rows")
+        share = math.floor(run["training_accuracy"] * 10_000 + 1e-9) / 100
+        yield _entry("Accuracy", f"{share:g}% of the training rows")
+        if run.get("validation"):
+            yield from _of_validation(run["validation"])
         ending = "converged" if run["converged"] else "did not converge"
         yield _entry("Verdict", f"{_VERDICTS[run['separable']]}; {ending}")
     for classifier, evidence in zip(run["classifiers"], findings, strict=False):

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -18,7 +19,8 @@ from novikoff.client.flags import as_flags
 from novikoff.client.report import Result, echo
 
 SHOWN_ROWS = 10
-_PENDING = ("queued", "running")
+PENDING = ("queued", "running")
+_OWN_NEXT_STEPS = ["Whatever was started is stored, and `novikoff serve` goes on with it."]
 
 
 @dataclass
@@ -27,6 +29,8 @@ class RemoteTraining:
     as_json: bool
     with_bound: bool
     require_convergence: bool
+    is_own_server: bool = False
+    """Whether the server ends with the command."""
     result: Result = field(default_factory=Result)
 
     def run(self, file: IO[bytes], options: Json, params: Json) -> Exit:
@@ -34,24 +38,33 @@ class RemoteTraining:
         try:
             if "algorithm" in params:
                 _check_rule(self.server, params["algorithm"])
-            started = self._start(self._upload(file, options), params)
-            self._conclude(self._watch(started))
+            dataset = self._upload(file, options)
+            if "positive_label" in params:
+                labels = [entry["label"] for entry in dataset["labels"]]
+                params["positive_label"] = _label_spelled(params["positive_label"], labels)
+            self._work(dataset, params)
             code = Exit.SUCCEEDED
         except CommandError as error:
             code, result.error = error.code, error.detail
         except KeyboardInterrupt:
             code, result.error = Exit.INTERRUPTED, "Interrupted."
         if self.as_json:
-            report.write(json.dumps(vars(result)))
+            report.write(json.dumps({k: v for k, v in vars(result).items() if v or k != "sweep"}))
         elif result.run and code in (Exit.SUCCEEDED, Exit.RUN_FAILED, Exit.NOT_CONVERGED):
-            for line in report.lines(result.run, result.classifiers, self.server.url):
+            for line in self._lines(result.run, None if self.is_own_server else self.server.url):
                 echo(line)
         if result.error:
             echo(result.error if code == Exit.INTERRUPTED else f"Error: {result.error}", err=True)
         if code in (Exit.INTERRUPTED, Exit.NO_ANSWER) or (result.run and code == Exit.REFUSED):
-            for line in _next_steps(self.server, result):
+            for line in _OWN_NEXT_STEPS if self.is_own_server else _next_steps(self.server, result):
                 echo(line, err=True)
         return code
+
+    def _work(self, dataset: Json, params: Json) -> None:
+        self._conclude(self._watch(self._start("/v1/train", dataset, params)))
+
+    def _lines(self, run: Json, url: str | None) -> Iterator[str]:
+        return report.lines(run, self.result.classifiers, url)
 
     def _upload(self, file: IO[bytes], options: Json) -> Json:
         name = os.fsencode(Path(str(file.name)).name).decode(errors="replace")
@@ -69,12 +82,9 @@ class RemoteTraining:
             echo(f"Warning: {as_flags(warning)}", err=True)
         return dataset
 
-    def _start(self, dataset: Json, params: Json) -> Json:
-        if "positive_label" in params:
-            labels = [entry["label"] for entry in dataset["labels"]]
-            params["positive_label"] = _label_spelled(params["positive_label"], labels)
+    def _start(self, path: str, dataset: Json, fields: Json) -> Json:
         try:
-            return self.server.post_json("/v1/train", {"dataset_id": dataset["id"], **params})
+            return self.server.post_json(path, {"dataset_id": dataset["id"], **fields})
         except CommandError as error:
             if error.code == Exit.REFUSED:
                 # The next attempt uploads the file again.
@@ -95,7 +105,7 @@ class RemoteTraining:
             item_show_func=lambda _: report.of_progress(run),
             update_min_steps=0,
         ) as bar:
-            while run["status"] in _PENDING:
+            while run["status"] in PENDING:
                 run = self.result.run = self.server.get(f"/v1/runs/{run['id']}", wait=0.5)
                 bar.update(run["progress"]["epoch"] - bar.pos)
         return run
@@ -105,7 +115,11 @@ class RemoteTraining:
             raise CommandError(Exit.RUN_FAILED, run["error"] or "The run was cancelled.")
         for classifier in run["classifiers"]:
             label = classifier["positive_label"]
-            bound = _bound(self.server, run, _text(label)) if self.with_bound else None
+            # A run with validation has not waited for its verdict, and so neither does this.
+            is_wanted = self.with_bound and (
+                classifier["separable"] is not None or not run.get("validation")
+            )
+            bound = _bound(self.server, run, _text(label)) if is_wanted else None
             rows = _suspect_rows(self.server, run, classifier, bound or {})
             self.result.classifiers.append({"positive_label": label, "bound": bound, "rows": rows})
         if self.require_convergence and not run["converged"]:
@@ -124,9 +138,9 @@ def _check_rule(server: Connection, name: str) -> None:
 def _bound(server: Connection, run: Json, label: str) -> Json:
     path = f"/v1/runs/{run['id']}/bound"
     bound = server.get(path, wait=1, classifier=label)
-    if bound["status"] in _PENDING:
+    if bound["status"] in PENDING:
         echo(f"Waiting for the bound of {label}; --no-bound skips this.", err=True)
-    while bound["status"] in _PENDING:
+    while bound["status"] in PENDING:
         # Asking the run again would start a bound anew each time that it has failed.
         bound = server.get(f"/v1/bounds/{bound['id']}", wait=30)
         if bound["status"] == "succeeded":
@@ -155,13 +169,14 @@ def _suspect_rows(server: Connection, run: Json, classifier: Json, bound: Json) 
 
 
 def _next_steps(server: Connection, result: Result) -> list[str]:
-    if run := result.run:
-        path = f"/v1/runs/{run['id']}"
+    if run := result.run or result.sweep:
+        thing = "Run" if result.run else "Sweep"
+        path = f"/v1/{thing.lower()}s/{run['id']}"
         see = f"  See it:     {server.curl(path)}"
-        if run["status"] not in _PENDING:
-            return [f"Run {run['id']} has ended.", see]
+        if run["status"] not in PENDING:
+            return [f"{thing} {run['id']} has ended.", see]
         cancel = f"  Cancel it:  {server.curl(f'{path}/cancel', 'POST')}"
-        return [f"Run {run['id']} goes on at the server.", see, cancel]
+        return [f"{thing} {run['id']} goes on at the server.", see, cancel]
     if result.dataset:
         listing = server.curl(f"/v1/runs?dataset_id={result.dataset['id']}")
         return ["A run may have started.", f"  Find it:    {listing}"]

@@ -1,10 +1,10 @@
 """A dataset's rows, stored in blocks of consecutive rows."""
 
 import threading
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Self
+from typing import Any, Protocol, Self, TypeVar, cast
 
 import numpy as np
 import sqlalchemy as sa
@@ -16,16 +16,27 @@ from novikoff.datasets.tables import Dataset, DatasetBlock
 from novikoff.db import blobs
 from novikoff.errors import NotFoundError
 from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.cells import Cells, TextCells, parts_of, with_texts
 from novikoff.learning.flat import Flat, narrowed
 
 BLOCK_CELLS = 1 << 17
 # Loading rows costs about as much as this many passes over them in memory.
 LOADING_PASSES = 50
+# What a row may have beside its cells, each with its type in memory.
+_PER_ROW = {"label_codes": np.int64, "lines": np.int64, "weights": np.float64, "groups": np.int64}
+
+
+class _Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+Kept = TypeVar("Kept", bound=_Sized)
 
 
 @dataclass(frozen=True)
 class Block:
-    cells: Features
+    cells: Cells
     label_codes: Integers
     lines: Integers | None = None
     weights: Floats | None = None
@@ -33,24 +44,35 @@ class Block:
     """Rows of one group have the same code."""
 
     @property
+    def features(self) -> Features:
+        """The cells of rows that have been encoded, or never had text."""
+        assert not isinstance(self.cells, TextCells)
+        return self.cells
+
+    @property
     def nbytes(self) -> int:
         width = 12 if sparse.issparse(self.cells) else 8
         return int(self.cells.size * width + 2 * self.label_codes.nbytes)
 
     def take(self, rows: slice | Integers) -> "Block":
-        lines = None if self.lines is None else self.lines[rows]
-        return Block(self.cells[rows], self.label_codes[rows], lines)
+        return Block(self.cells[rows], **{name: one[rows] for name, one in self.per_row().items()})
+
+    def per_row(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in _PER_ROW if vars(self)[name] is not None}
 
     def pack(self) -> bytes:
-        content: Flat = {"label_codes": narrowed(self.label_codes)}
-        if self.lines is not None:
-            content["lines"] = narrowed(self.lines)
-        if isinstance(self.cells, np.ndarray):
-            content["cells"] = self.cells
+        content: Flat = {
+            name: values if values.dtype.kind == "f" else narrowed(values)
+            for name, values in self.per_row().items()
+        }
+        cells, texts = parts_of(self.cells)
+        if isinstance(cells, np.ndarray):
+            content["cells"] = cells
         else:
-            content["values"], content["shape"] = self.cells.data, list(map(int, self.cells.shape))
-            content["columns"] = narrowed(self.cells.indices)
-            content["starts"] = narrowed(self.cells.indptr)
+            content["values"], content["shape"] = cells.data, list(map(int, cells.shape))
+            content["columns"], content["starts"] = narrowed(cells.indices), narrowed(cells.indptr)
+        if texts:
+            content["texts"] = {column: values.tolist() for column, values in texts.items()}
         return blobs.pack(content)
 
     @classmethod
@@ -61,11 +83,12 @@ class Block:
         else:
             places = (content[part].astype(np.int32) for part in ("columns", "starts"))
             cells = sparse.csr_array((content["values"], *places), tuple(content["shape"]))
-        lines = content["lines"].astype(np.int64) if "lines" in content else None
-        return cls(cells, content["label_codes"].astype(np.int64), lines)
+        texts = {at: np.array(values, object) for at, values in content.get("texts", {}).items()}
+        more = {name: content[name].astype(t) for name, t in _PER_ROW.items() if name in content}
+        return cls(with_texts(cells, texts), **more)
 
 
-def block_rows(cells: Features) -> int:
+def block_rows(cells: Cells) -> int:
     """Choose how many rows go in a block."""
     return int(max(1, BLOCK_CELLS * cells.shape[0] // max(cells.size, cells.shape[0])))
 
@@ -75,11 +98,15 @@ class Blocks:
 
     def __init__(self, context: Context) -> None:
         self._database, cache_bytes = context.database, context.settings.cache_bytes
-        self._cache: LRUCache[Hashable, Block] = LRUCache(cache_bytes, lambda block: block.nbytes)
+        self._cache: LRUCache[Hashable, _Sized] = LRUCache(cache_bytes, lambda kept: kept.nbytes)
         self._lock = threading.Lock()
 
+    def cached(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """Keep rows, or what has been worked out from them."""
+        return cast(Kept, self._cached(key, make))
+
     @cachedmethod(attrgetter("_cache"), lambda self, key, make: key, attrgetter("_lock"))
-    def cached(self, key: Hashable, make: Callable[[], Block]) -> Block:
+    def _cached(self, key: Hashable, make: Callable[[], _Sized]) -> _Sized:
         return make()
 
     def block(self, dataset: Dataset, number: int) -> Block:
@@ -113,25 +140,26 @@ class Blocks:
 
     def _load_whole(self, dataset: Dataset) -> Block:
         starts = range(0, dataset.n_rows, dataset.block_rows)
-        if dataset.sparse:
+        if dataset.sparse or dataset.text_columns:
             return _joined([self._load(dataset, number) for number in range(len(starts))])
         # Filling in place holds the matrix once, where joining would hold it twice.
-        cells = np.empty((dataset.n_rows, dataset.n_features))
-        codes = np.empty(dataset.n_rows, np.int64)
+        cells, rest = np.empty((dataset.n_rows, dataset.n_features)), []
         for number, start in enumerate(starts):
             block = self._load(dataset, number)
-            rows = slice(start, start + dataset.block_rows)
-            cells[rows], codes[rows] = block.cells, block.label_codes
-        return Block(cells, codes)
+            cells[start : start + dataset.block_rows] = block.features
+            rest.append(replace(block, lines=None).per_row())
+        return Block(cells, **_concatenated(rest))
 
 
 def _joined(blocks: list[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
-    parts = [block.cells for block in blocks]
-    lines = [block.lines for block in blocks if block.lines is not None]
-    return Block(
-        sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts),
-        np.concatenate([block.label_codes for block in blocks]),
-        np.concatenate(lines) if lines else None,
-    )
+    parts, texts = zip(*(parts_of(block.cells) for block in blocks), strict=True)
+    cells = sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
+    rest = _concatenated(block.per_row() for block in blocks)
+    return Block(with_texts(cells, _concatenated(texts)), **rest)
+
+
+def _concatenated(parts: Iterable[dict[Any, Any]]) -> dict[Any, Any]:
+    first, *others = parts
+    return {key: np.concatenate([first[key], *(one[key] for one in others)]) for key in first}

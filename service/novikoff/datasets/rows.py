@@ -9,6 +9,7 @@ from novikoff.context import Context
 from novikoff.datasets.blocks import Block, Blocks
 from novikoff.datasets.schemas import Row
 from novikoff.datasets.tables import Dataset
+from novikoff.learning.cells import parts_of
 from novikoff.web.paging import Page, number_cursor, paged
 
 
@@ -32,13 +33,18 @@ def page_rows(
                 values = _values(dataset, categories, block, place)
                 label = dataset.labels[block.label_codes[place]]["label"]
                 line = None if block.lines is None else int(block.lines[place])
-                yield row, Row(row=row, features=values, label=label, line=line)
+                view = Row(row=row, features=values, label=label, line=line)
+                if block.weights is not None:
+                    view["weight"] = float(block.weights[place])
+                if block.groups is not None:
+                    view["group"] = int(block.groups[place])
+                yield row, view
 
     return paged(entries(), limit)
 
 
 def _values(dataset: Dataset, categories: dict[int, list[str]], block: Block, place: int) -> object:
-    cells = block.cells
+    cells, texts = parts_of(block.cells)
     if not isinstance(cells, np.ndarray):
         span = slice(cells.indptr[place], cells.indptr[place + 1])
         pairs = zip(cells.indices[span].tolist(), cells.data[span].tolist(), strict=True)
@@ -46,4 +52,6 @@ def _values(dataset: Dataset, categories: dict[int, list[str]], block: Block, pl
     values: list[Any] = cells[place].tolist()
     for column, known in categories.items():
         values[column] = None if np.isnan(values[column]) else known[int(values[column])]
+    for column, written in texts.items():
+        values[column] = written[place] or None
     return values

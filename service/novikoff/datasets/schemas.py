@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import msgspec
 from marshmallow import fields, post_load
@@ -13,6 +13,7 @@ from novikoff.ingest import options
 from novikoff.learning.params import Label
 from novikoff.web.fields import (
     LABEL,
+    NUMBERS,
     ROW,
     CommaList,
     QueryFlag,
@@ -29,6 +30,9 @@ from novikoff.web.schemas import Body, PageQuery, Strict, limit_field
 # Unnamed features are listed as x0, x1, and so on, up to this many.
 NAMED_FEATURES = 10_000
 EXAMPLE = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
+_TEXT = "Columns of free text, to be used as words."
+_WEIGHTS = "The column of each row's weight, which is finite and not negative. It is no feature."
+_GROUPS = "Rows that agree in this column stay on one side of every split. It is no feature."
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class JsonDataset:
     features: msgspec.Raw
     labels: msgspec.Raw
     feature_names: list[str] | None
+    row_weights: msgspec.Raw | None
+    text: list[str] | None
+    weight_column: str | None
+    group_column: str | None
     name: str | None
     sha256: str
     """Of the object, if it came inside another request."""
@@ -54,6 +62,10 @@ class NewDataset(Body):
         required=True,
     )
     feature_names = fields.List(Text(), load_default=None)
+    row_weights = Undecoded(NUMBERS, "One per row, finite and not negative.", load_default=None)
+    text = fields.List(Text(), load_default=None, metadata={"description": _TEXT})
+    weight_column = Text(_WEIGHTS, load_default=None)
+    group_column = Text(_GROUPS, load_default=None)
     name = name_field("Any text to know it by.")
 
     @post_load(pass_original=True)
@@ -91,6 +103,9 @@ class UploadQuery(FileQuery):
     drop = _columns("Columns to leave out.")
     keep = _columns("Columns to use although they look like ids, dates or free text.")
     categorical = _columns("Columns whose values are categories, although they are numbers.")
+    text = _columns(_TEXT)
+    weight_column = Text(_WEIGHTS)
+    group_column = Text(_GROUPS)
     missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 
@@ -116,6 +131,9 @@ class DatasetView(TypedDict):
     n_features: Annotated[int, "The columns kept, before any one-hot encoding."]
     feature_names: Annotated[list[str] | None, _NAMES, _STRINGS]
     categories: Annotated[object, "The values of each category column.", object_of(_STRINGS)]
+    text: Annotated[list[str], "The columns that are used as words."]
+    has_weights: bool
+    has_groups: bool
     sparse: bool
     labels: Annotated[list[LabelCount], "In sort order."]
     sha256: Annotated[str, "Of the file, or the JSON object, as it was sent."]
@@ -133,7 +151,9 @@ def dataset_view(dataset: Dataset) -> DatasetView:
     if names is None and dataset.n_features <= NAMED_FEATURES:
         names = [dataset.column_name(column) for column in range(dataset.n_features)]
     categories = {dataset.column_name(column): values for column, values in known.items()}
-    return shown(DatasetView, vars(dataset) | {"feature_names": names, "categories": categories})
+    text = list(map(dataset.column_name, dataset.text_columns))
+    more = {"feature_names": names, "categories": categories, "text": text}
+    return shown(DatasetView, vars(dataset) | more)
 
 
 class Row(TypedDict):
@@ -143,6 +163,8 @@ class Row(TypedDict):
     ]
     label: Label
     line: Annotated[int | None, "The row's line in its file, from 1."]
+    weight: NotRequired[float]
+    group: NotRequired[Annotated[int, "Rows of one group have the same number."]]
 
 
 DatasetPage = page_of("DatasetPage", "datasets", DatasetView)

@@ -65,8 +65,12 @@ class Selection:
     def label_counts(self, context: Context, dataset: Dataset) -> list[int]:
         if self.rows is None:
             return [entry["count"] for entry in dataset.labels]
-        codes = context.instance(Blocks).whole(dataset).label_codes[self.rows]
+        codes = self.label_codes(context, dataset)
         return list(np.bincount(codes, minlength=len(dataset.labels)).tolist())
+
+    def label_codes(self, context: Context, dataset: Dataset) -> Integers:
+        codes = context.instance(Blocks).whole(dataset).label_codes
+        return codes if self.rows is None else codes[self.rows]
 
     def pack(self) -> bytes | None:
         """All rows with no weights are stored as NULL."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import sqlalchemy as sa
 from blinker import Signal
+from scipy.sparse import issparse
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
@@ -16,6 +17,7 @@ from novikoff.datasets.uploads import NewTable
 from novikoff.db import purging
 from novikoff.db.tables import find, new_id, now
 from novikoff.ingest.table import Table
+from novikoff.learning.cells import parts_of
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -35,10 +37,12 @@ def describe_table(new: NewTable) -> Dataset:
         n_rows=int(table.cells.shape[0]),
         n_features=int(table.cells.shape[1]),
         block_rows=block_rows(table.cells),
-        sparse=not isinstance(table.cells, np.ndarray),
+        sparse=issparse(table.cells),
         feature_names=table.feature_names,
         categories={str(column): values for column, values in table.categories.items()},
-        text_columns=[],
+        text_columns=sorted(parts_of(table.cells)[1]),
+        has_weights=table.weights is not None,
+        has_groups=table.groups is not None,
         labels=[{"label": x, "count": n} for x, n in zip(table.labels, counts, strict=True)],
         sha256=new.sha256,
         detected=table.detected,
@@ -52,7 +56,8 @@ def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Ses
 
     SQLite has one writer, so a large dataset goes in a few blocks at a time, while it is hidden.
     """
-    whole, size = Block(table.cells, table.label_codes, table.lines), dataset.block_rows
+    whole = Block(table.cells, table.label_codes, table.lines, table.weights, table.groups)
+    size = dataset.block_rows
     dataset_id, count = dataset.id, -(-dataset.n_rows // size)
     try:
         for first in range(0, count, BLOCKS_PER_COMMIT):

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from novikoff.datasets.schemas import JsonDataset, NewDataset
 from novikoff.errors import InvalidError
 from novikoff.ingest.bodies.json_dataset import read_dataset
 from novikoff.ingest.bodies.json_values import decode_object
-from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.options import SPECIAL_USES, ReadOptions
 from novikoff.ingest.reading import read_file
 from novikoff.ingest.table import Table
 from novikoff.web import current
@@ -25,7 +25,9 @@ FILE_CONTENT = {
         "schema": {"type": "object", "properties": {"file": FILE}, "required": ["file"]}
     },
 }
-_OWN_FIELD = re.compile(rb'{\s*"(features|labels|feature_names|step|classifier)"\s*:')
+_OWN_FIELD = re.compile(
+    rb'{\s*"(features|labels|feature_names|row_weights|dataset_id|step|classifier)"\s*:'
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,9 @@ class NewTable:
 def read_upload(
     upload: Upload, sha256: str, name: str | None, one_label: bool = False, **options: Any
 ) -> NewTable:
-    if is_json_object(upload, options):
-        given: JsonDataset = NewDataset().load(decode_object(upload.file.read()))
+    uses = {option: options[option] for option in SPECIAL_USES if option in options}
+    if is_json_object(upload, [option for option in options if option not in uses]):
+        given: JsonDataset = replace(NewDataset().load(decode_object(upload.file.read())), **uses)
         return NewTable(read_json(given, one_label).table, given.name or name, sha256)
     how = file_options(one_label=one_label, **options)
     table = read_file(upload.file, upload.name, how, context().limits)
@@ -50,8 +53,10 @@ def read_upload(
 
 
 def read_json(given: JsonDataset, one_label: bool) -> NewTable:
-    limits = context().limits
-    table = read_dataset(given.features, given.labels, given.feature_names, limits, one_label)
+    how = ReadOptions(one_label=one_label, **{name: vars(given)[name] for name in SPECIAL_USES})
+    table = read_dataset(
+        given.features, given.labels, given.feature_names, context().limits, how, given.row_weights
+    )
     return NewTable(table, given.name, given.sha256)
 
 

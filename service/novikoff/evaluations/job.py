@@ -12,6 +12,7 @@ from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
 from novikoff.errors import InvalidError
 from novikoff.evaluations.measuring import Counts, Measurement
+from novikoff.evaluations.schemas import Figures
 from novikoff.evaluations.tables import Evaluation
 from novikoff.jobs.model import CHEAP_COST, TURN_SECONDS, Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import TRAINING
@@ -33,6 +34,7 @@ def request_evaluation(
         _count(measurement, counts := measurement.start(), max_seconds)
         if counts.n_rows < measurement.n_rows:
             raise out_of_time(counts.n_rows, measurement.n_rows)
+        progress = _progress(measurement, counts)
     with context.database.write() as session:
         # Neither can be deleted meanwhile, and requests on one run take turns.
         find(session, Dataset, dataset_id, with_for_update={"read": True, "key_share": True})
@@ -43,7 +45,7 @@ def request_evaluation(
         evaluation.deadline = max(deadline, evaluation.deadline) if evaluation.job_id else deadline
         if counts:
             evaluation.status = Status.RUNNING
-            _record(evaluation, measurement, counts)
+            _record(evaluation, counts, progress)
         elif evaluation.status != Status.SUCCEEDED:
             evaluation.error_facts = None
             submit_unless_in_hand(context, session, EVALUATE, evaluation)
@@ -62,16 +64,18 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
     evaluation, blob = claim.row, claim.row.counts_blob
     measurement = Measurement(claim.context, evaluation.run_id, evaluation.dataset_id)
     counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
+    cost = 0.0  # Of a checkpoint. They take at most a tenth of the time.
     while evaluation.status in PENDING:
         refusal, left = None, (evaluation.deadline - now()).total_seconds()
         try:
-            _count(measurement, counts, min(left, TURN_SECONDS))
+            _count(measurement, counts, min(left, max(TURN_SECONDS, 10 * cost)))
         except InvalidError as error:
             refusal = error
-        gives_way = claim.should_give_way()
+        gives_way, paused = claim.should_give_way(), time.monotonic()
+        progress = _progress(measurement, counts)
         with claim.write() as session:
             session.refresh(evaluation, ["deadline"])  # Asking again may have put it off.
-            _record(evaluation, measurement, counts)
+            _record(evaluation, counts, progress)
             if evaluation.status in PENDING and now() > evaluation.deadline:
                 refusal = refusal or out_of_time(counts.n_rows, measurement.n_rows)
             if refusal:
@@ -80,6 +84,7 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
             elif gives_way and evaluation.status in PENDING:
                 claim.give_way(session)
                 return
+        cost = time.monotonic() - paused
 
 
 EVALUATE = JobKind(
@@ -95,10 +100,17 @@ def _count(measurement: Measurement, counts: Counts, seconds: float) -> None:
         measurement.add_batch(counts)
 
 
-def _record(evaluation: Evaluation, measurement: Measurement, counts: Counts) -> None:
-    evaluation.evaluated_rows, evaluation.error_facts = counts.n_rows, None
+def _progress(measurement: Measurement, counts: Counts) -> bytes | Figures:
+    """Give a checkpoint or, at the end, the figures. Both are too slow for a transaction."""
     if counts.n_rows < measurement.n_rows:
-        evaluation.counts_blob = blobs.pack(vars(counts), compress=True)
+        return blobs.pack(vars(counts), compress=not counts.scored)
+    return measurement.figures(counts)
+
+
+def _record(evaluation: Evaluation, counts: Counts, progress: bytes | Figures) -> None:
+    evaluation.evaluated_rows, evaluation.error_facts = counts.n_rows, None
+    if isinstance(progress, bytes):
+        evaluation.counts_blob = progress
     else:
-        evaluation.counts_blob, evaluation.figures = None, measurement.figures(counts)
+        evaluation.counts_blob, evaluation.figures = None, progress
         evaluation.end()

@@ -1,7 +1,7 @@
 """Measure a run on selected rows of a dataset, which are encoded as the run's own were."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures, LabelRates
-from novikoff.learning.arrays import Integers
+from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.scores import choose
+from novikoff.learning.validation.classes import Classes
+from novikoff.learning.validation.figures import Quality, Ranking, log_loss, quality_of
 from novikoff.runs import EncodedRows, Run, widened
 from novikoff.serving import Models
 
@@ -32,30 +33,11 @@ class Counts:
     confusion: Integers
     losses: list[float | None]
     wrong_rows: list[int]
-
-
-@dataclass(frozen=True)
-class _Classes:
-    """What is told apart: every label, or the positive one and the rest."""
-
-    names: list[Label | None]
-    of_label: Integers
-    """The class of each of the run's labels, and then of each that it never saw."""
-    of_choice: Integers
-    """The class of each classifier's positive label and, last, of a lone one's no."""
-
-    @classmethod
-    def of(cls, run: Run, unseen: list[Label]) -> Self:
-        labels: list[Label | None] = [*run.labels, *unseen]
-        positives = [classifier.label_code for classifier in run.classifiers]
-        if run.params.positive_label is not None and len(labels) > 2:
-            is_positive = np.arange(len(labels)) == positives[0]
-            return cls([None, labels[positives[0]]], is_positive.astype(int), np.array([1, 0]))
-        # Beside booleans, an unseen label may be text.
-        keys = [(isinstance(label, str), label) for label in (*run.labels, *unseen)]
-        order = np.array(sorted(range(len(labels)), key=keys.__getitem__))
-        places = order.argsort()
-        return cls([labels[code] for code in order], places, places[[*positives, 1 - positives[0]]])
+    surprise: float = 0.0
+    """The sum of the rows' log losses."""
+    actual: list[Integers] = field(default_factory=list)
+    scored: list[Floats] = field(default_factory=list)
+    """Each batch's classes and scores, unless there are too many to rank."""
 
 
 class Measurement:
@@ -72,18 +54,22 @@ class Measurement:
         self._run = context.database.load(Run, run_id)
         dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
-        self._classes = _Classes.of(self._run, self._unseen)
         encoding = replace(model.encoding, matches_loosely=True)
         if model.columns.keeps_extra and not encoding.names:
             encoding = widened(encoding, dataset)
         labels = [*model.labels, *self._unseen]
+        has_rest = self._run.params.positive_label is not None
+        self._classes = Classes.of(labels, self._run.positive_codes, has_rest)
         self._rows = EncodedRows(context, dataset, selection, encoding, labels)
         self.n_rows = self._rows.count
 
-        stays_sparse = dataset.sparse and encoding.sparse and encoding.scale is None
-        cells = 64 if stays_sparse else encoding.width
+        self._ranks = self.n_rows * len(model.predictors) <= context.limits.validated_scores
+
+        cells = (
+            encoding.row_cells if dataset.sparse else max(encoding.row_cells, encoding.n_columns)
+        )
         vectors = sum(len(one.support.rows) if one.support else 1 for one in model.predictors)
-        row_cost = max(1, cells * vectors)
+        row_cost = max(1, cells * vectors + encoding.row_cost)
         self.cost = self.n_rows * (row_cost + cells * datasets.LOADING_PASSES)
         in_memory = _BATCH_CELLS // max(cells, len(model.predictors))
         self._batch_rows = max(1, min(in_memory, _BATCH_COST // row_cost))
@@ -95,9 +81,9 @@ class Measurement:
     def add_batch(self, counts: Counts) -> None:
         places = np.arange(counts.n_rows, min(counts.n_rows + self._batch_rows, self.n_rows))
         block, numbers = self._rows.fetch(places), self._rows.selection.numbers(places.tolist())
-        scored = self._model.encoded_scores(block.cells, numbers)
+        scored = self._model.encoded_scores(block.features, numbers)
         actual = self._classes.of_label[block.label_codes]
-        predicted = self._classes.of_choice[choose(scored)]
+        predicted = self._classes.of_choice[self._model.choose(scored)]
         np.add.at(counts.confusion, (actual, predicted), 1)
         wrong = np.flatnonzero(actual != predicted)[: LISTED_ROWS - len(counts.wrong_rows)]
         counts.wrong_rows += [numbers[place] for place in wrong]
@@ -105,13 +91,19 @@ class Measurement:
             signs = np.where(block.label_codes == classifier.label_code, 1.0, -1.0)
             loss = loss_of_scores(scored[index], signs, norm=0).loss
             counts.losses[index] = _total([counts.losses[index], loss])
+        if calibration := self._model.calibration:
+            likelihoods = self._classes.likelihoods(calibration.probabilities(scored), actual)
+            counts.surprise += log_loss(likelihoods) * len(places)
+        if self._ranks:
+            counts.actual.append(actual)
+            counts.scored.append(scored)
         counts.n_rows += len(places)
 
     def figures(self, counts: Counts) -> Figures:
         names, confusion, model = self._classes.names, counts.confusion, self._model
         classifiers = list(map(_losses, model.positives, counts.losses, model.predictors))
         return {
-            "accuracy": int(confusion.trace()) / counts.n_rows,
+            **self._quality(counts),
             "labels": names,
             "confusion": confusion.tolist(),
             "per_label": [_rates(name, confusion, at) for at, name in enumerate(names)],
@@ -121,6 +113,13 @@ class Measurement:
             "unseen_labels": self._unseen,
             "wrong_rows": counts.wrong_rows,
         }
+
+    def _quality(self, counts: Counts) -> Quality:
+        positives, ranking = self._classes.positives, None
+        if sum(map(len, counts.actual)) == counts.n_rows:
+            ranking = Ranking(np.concatenate(counts.actual), np.hstack(counts.scored), positives)
+        surprise = counts.surprise / counts.n_rows if self._model.calibration else None
+        return quality_of(counts.confusion, positives, ranking, surprise)
 
 
 def _unseen_labels(run: Run, dataset: Dataset) -> list[Label]:

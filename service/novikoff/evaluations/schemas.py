@@ -7,6 +7,7 @@ from marshmallow import validate
 
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import Label
+from novikoff.learning.validation.figures import Quality
 from novikoff.web.fields import POSITIVE, Real, Text
 from novikoff.web.records import Reply, fields_of, page_of
 from novikoff.web.schemas import Body
@@ -37,8 +38,7 @@ class ClassifierLosses(TypedDict):
     distance_loss: Annotated[float | None, "L/‖w‖, or null where w = 0."]
 
 
-class Figures(TypedDict):
-    accuracy: float
+class Figures(Quality):
     labels: Annotated[list[Label | None], "In sort order. Null, first, is a rest of several."]
     confusion: Annotated[list[list[int]], "[i][j] counts rows of labels[i] predicted as labels[j]."]
     per_label: list[LabelRates]

@@ -6,28 +6,39 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import ConflictError
-from novikoff.exports.schemas import ExportedClassifier, ExportedModel, SparseVector
+from novikoff.exports.schemas import (
+    ExportedCalibration,
+    ExportedClassifier,
+    ExportedLandmarks,
+    ExportedModel,
+    SparseVector,
+)
 from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.params import LINEAR, Label
 from novikoff.learning.predictor import Predictor
 from novikoff.limits import Limits
 from novikoff.runs import LISTED_WEIGHTS
 from novikoff.serving import Model
-
-FORMAT_VERSION = 1
+from novikoff.web.records import shown
 
 
 def as_json(model: Model, limits: Limits) -> ExportedModel:
     encoding, predictors = model.encoding, model.predictors
     supports = [one.support.features.size for one in predictors if one.support]
     nonzero = sum(int(np.count_nonzero(one.coefficients)) for one in predictors)
-    check_size(int(sum(supports)) + nonzero, limits)
+    landmarks, calibration = encoding.landmarks, model.calibration
+    supports += [landmarks.rows.size, landmarks.factor.size] if landmarks else []
+    check_size(int(sum(supports)) + nonzero + encoding.n_terms, limits)
     kernel = predictors[0].support.kernel if predictors[0].support else LINEAR
     return {
-        "format_version": FORMAT_VERSION,
+        # A reader of version 1 would predict wrongly with any of these.
+        "format_version": 2 if encoding.vocabularies or landmarks or model.cut else 1,
         "run_id": model.run_id,
         "labels": model.labels,
         "negative_label": model.rest,
+        "threshold_score": model.cut,
+        "calibration": shown(ExportedCalibration, calibration) if calibration else None,
         "encoding": {
             "n_columns": encoding.n_columns,
             "column_names": encoding.names,
@@ -40,6 +51,11 @@ def as_json(model: Model, limits: Limits) -> ExportedModel:
             "width": encoding.width,
             "centre": _listed(encoding.centre),
             "scale": _listed(encoding.scale),
+            "text": [
+                {"column": column, "terms": vocabulary.terms, "idf": vocabulary.idf.tolist()}
+                for column, vocabulary in encoding.vocabularies.items()
+            ],
+            "landmarks": _landmarks(landmarks) if landmarks else None,
         },
         "kernel": None if kernel.is_linear else kernel.to_json(),
         "classifiers": list(map(_classifier, model.positives, predictors)),
@@ -53,6 +69,11 @@ def check_size(numbers: int, limits: Limits) -> None:
             f"{limits.exported_numbers:,}. Raise NOVIKOFF_MAX_EXPORTED_NUMBERS.",
             limit=limits.exported_numbers,
         )
+
+
+def _landmarks(landmarks: Landmarks) -> ExportedLandmarks:
+    rows, factor = _sparse_rows(landmarks.rows), landmarks.factor.T.tolist()
+    return {"kernel": landmarks.kernel.to_json(), "rows": rows, "factor": factor}
 
 
 def _classifier(label: Label, predictor: Predictor) -> ExportedClassifier:

@@ -1,106 +1,121 @@
-"""A model as an ONNX graph, through the optional onnx.
+"""A model as an ONNX graph.
 
-It uses plain tensor operators, since those of ai.onnx.ml hold their weights in single precision.
+Its numbers go through plain tensor operators, since those of ai.onnx.ml are in single precision.
 """
 
 import json
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from novikoff.errors import InvalidError, listed
 from novikoff.exports.json_export import check_size
+from novikoff.exports.onnx_graph import Graph, kernel_values
 from novikoff.learning.arrays import Floats
-from novikoff.learning.params import KernelType
+from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.validation.calibration import Calibration
 from novikoff.limits import Limits
 from novikoff.serving import Model
 
 # Old enough for any runtime in use, and new enough for every operator here to take doubles.
-OPSET, IR_VERSION = 17, 8
-
-
-class _Graph:
-    def __init__(self) -> None:
-        try:
-            import onnx
-        except ImportError:
-            raise InvalidError(
-                "format: this server does not write ONNX. Ask for format=json, or install "
-                "`novikoff[onnx]` on the server."
-            ) from None
-        self.onnx = onnx
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def add(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
-        """Add a node, and name its result. An input that is no name becomes a constant."""
-        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
-        output = output or f"{operator.lower()}_{len(self.nodes)}"
-        self.nodes.append(self.onnx.helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def tensor(self, name: str, dtype: Any, *shape: int) -> Any:
-        kind = self.onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        return self.onnx.helper.make_tensor_value_info(name, kind, ["rows", *shape])
-
-    def _constant(self, value: Any) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants.append(self.onnx.numpy_helper.from_array(np.asarray(value), name))
-        return name
+OPSET, ML_OPSET, IR_VERSION = 17, 2, 8
 
 
 def as_onnx(model: Model, limits: Limits) -> bytes:
     encoding, run_id = model.encoding, model.run_id
-    if encoding.categories:
-        names = [encoding.column_name(column) for column in sorted(encoding.categories)]
-        raise InvalidError(
-            f"format: the ONNX model takes one tensor of numbers, which cannot carry the category "
-            f"columns {listed(names)}. Ask for format=json, or train without those columns.",
-            columns=names,
-        )
-    vectors = sum(
-        len(one.coefficients) - 1 if one.vector is None else 1 for one in model.predictors
-    )
-    check_size(vectors * encoding.width, limits)
-    graph = _Graph()
-    _add_scores(graph, model.predictors, _encoded(graph, model))
+    _check_can_export(model, limits)
+    graph, coded = Graph(), sorted(encoding.categories)
+    numeric = [column for column in range(encoding.n_columns) if column not in encoding.categories]
+    _add_scores(graph, model, _encoded(graph, model, numeric))
     _add_labels(graph, model)
 
     helper = graph.onnx.helper
-    inputs = [graph.tensor("features", np.float64, encoding.n_columns)]
+    inputs = [graph.tensor("features", np.float64, len(numeric))] * bool(numeric)
+    inputs += [graph.tensor("categories", object, len(coded))] * bool(coded)
     outputs = [
         graph.tensor("labels", model.typed_answers.dtype),
         graph.tensor("scores", np.float64, len(model.predictors)),
     ]
+    if model.calibration:
+        _add_probabilities(graph, model.calibration)
+        outputs.append(graph.tensor("probabilities", np.float64, len(model.labels)))
+    opsets = {"": OPSET} | ({"ai.onnx.ml": ML_OPSET} if coded else {})
     result = helper.make_model(
         helper.make_graph(graph.nodes, f"run_{run_id}", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", OPSET)],
+        opset_imports=[helper.make_opsetid(*opset) for opset in opsets.items()],
         ir_version=IR_VERSION,
         producer_name="novikoff",
         producer_version=version("novikoff"),
     )
     about = {"column_names": encoding.names, "positive_labels": model.positives}
+    about |= {"labels": model.labels} if model.calibration else {}
+    if coded:
+        about["feature_columns"] = list(map(encoding.column_name, numeric))
+        about["category_columns"] = list(map(encoding.column_name, coded))
     helper.set_model_props(
         result, {"run_id": run_id} | {k: json.dumps(v) for k, v in about.items()}
     )
     return bytes(result.SerializeToString())
 
 
-def _encoded(graph: _Graph, model: Model) -> str:
+def _check_can_export(model: Model, limits: Limits) -> None:
+    encoding = model.encoding
+    if names := list(map(encoding.column_name, encoding.vocabularies)):
+        raise InvalidError(
+            f"format: ONNX has no operator that splits text into words as the run does for "
+            f"{listed(names)}. Ask for format=json, or train without those columns.",
+            columns=names,
+        )
+    vectors = sum(
+        len(one.coefficients) - 1 if one.vector is None else 1 for one in model.predictors
+    )
+    landmarks = encoding.landmarks.count * encoding.table_width if encoding.landmarks else 0
+    check_size(vectors * encoding.width + landmarks, limits)
+
+
+def _encoded(graph: Graph, model: Model, numeric: list[int]) -> str:
     encoding, features = model.encoding, "features"
-    if model.columns.takes_missing:
-        features = graph.add("Where", graph.add("IsNaN", features), encoding.means, features)
+    if model.columns.takes_missing and encoding.means is not None and numeric:
+        is_missing = graph.add("IsNaN", features)
+        features = graph.add("Where", is_missing, encoding.means[numeric], features)
+    if encoding.categories:
+        features = _with_categories(graph, model, numeric, features)
     if encoding.scale is not None:
         features = graph.add("Div", graph.add("Sub", features, encoding.centre), encoding.scale)
+    if landmarks := encoding.landmarks:
+        return kernel_values(graph, landmarks.kernel, landmarks.rows, features)
     return features
 
 
-def _add_scores(graph: _Graph, predictors: list[Predictor], features: str) -> None:
-    weights = [one.weights for one in predictors if one.weights is not None]
-    if weights:
-        sums = graph.add("MatMul", features, np.column_stack(weights))
+def _with_categories(graph: Graph, model: Model, numeric: list[int], numbers: str) -> str:
+    """Add a feature of 0 or 1 for each category, and put all features in the run's order."""
+    encoding, parts = model.encoding, [numbers] * bool(numeric)
+    places, taken = {column: [at] for at, column in enumerate(numeric)}, len(numeric)
+    for at, (column, span) in enumerate(encoding.spans.items()):
+        values = encoding.categories[column]
+        codes = dict.fromkeys(sorted(model.columns.gaps.spellings), len(values))
+        codes |= {value: code for code, value in enumerate(values)}
+        coded = graph.add(
+            "LabelEncoder",
+            graph.add("Gather", "categories", [at], axis=1),
+            domain="ai.onnx.ml",
+            keys_strings=list(codes),
+            values_int64s=list(codes.values()),
+            default_int64=-1,
+        )
+        is_it = graph.add("Equal", coded, np.arange(span))
+        parts.append(graph.add("Cast", is_it, to=graph.onnx.TensorProto.DOUBLE))
+        places[column], taken = list(range(taken, taken + span)), taken + span
+    order = [place for column in sorted(places) for place in places[column]]
+    return graph.add("Gather", graph.add("Concat", *parts, axis=1), order, axis=1)
+
+
+def _add_scores(graph: Graph, model: Model, features: str) -> None:
+    predictors = model.predictors
+    if weights := [one.weights for one in predictors if one.weights is not None]:
+        sums = graph.add("MatMul", features, _on_inputs(np.column_stack(weights), model.encoding))
     else:
         sums = graph.add(
             "Concat", *(_expansion(graph, one, features) for one in predictors), axis=1
@@ -108,43 +123,31 @@ def _add_scores(graph: _Graph, predictors: list[Predictor], features: str) -> No
     graph.add("Add", sums, [one.bias for one in predictors], output="scores")
 
 
-def _expansion(graph: _Graph, predictor: Predictor, features: str) -> str:
+def _on_inputs(weights: Floats, encoding: Encoding) -> Floats:
+    """With landmarks, w·L⁻¹k is (L⁻ᵀw)·k, so the graph needs only the kernel values k."""
+    return solve_triangular(encoding.landmarks.factor, weights) if encoding.landmarks else weights
+
+
+def _expansion(graph: Graph, predictor: Predictor, features: str) -> str:
     """Add Σ cⱼ·K(supportⱼ, x)."""
     assert predictor.support is not None
-    kernel, _, members = predictor.support
-    support = members if isinstance(members, np.ndarray) else members.toarray()
-    shares = predictor.coefficients[:-1, None]
-    if not len(support):  # Runtimes differ on products over nothing.
-        support, shares = np.zeros((1, support.shape[1])), np.zeros((1, 1))
-    if kernel.type == KernelType.POLYNOMIAL:
-        products = graph.add("MatMul", features, kernel.gamma * support.T)
-        values = graph.add(
-            "Pow", graph.add("Add", products, float(kernel.coef0)), float(kernel.degree)
-        )
-    else:
-        squares = _squared_distances(graph, features, support, kernel.gamma)
-        values = graph.add("Exp", graph.add("Mul", squares, -float(kernel.gamma)))
-    return graph.add("MatMul", values, shares)
+    (kernel, _, members), shares = predictor.support, predictor.coefficients[:-1, None]
+    if not len(shares):  # Runtimes differ on products over nothing.
+        members, shares = np.zeros((1, members.shape[1])), np.zeros((1, 1))
+    return graph.add("MatMul", kernel_values(graph, kernel, members, features), shares)
 
 
-def _squared_distances(graph: _Graph, features: str, support: Floats, gamma: float) -> str:
-    origin = support.mean(axis=0)
-    centred = support - origin
-    with np.errstate(over="ignore"):
-        lengths = (centred**2).sum(axis=1)
-    # ‖x‖² − 2x·s + ‖s‖² needs no tensor of rows × support × width, but cancels on far-flung rows.
-    if gamma * float(lengths.max()) > 1e4:
-        differences = graph.add("Sub", graph.add("Unsqueeze", features, [1]), support)
-        return graph.add("ReduceSumSquare", differences, axes=[2], keepdims=0)
-    x = graph.add("Sub", features, origin)
-    both = graph.add("Add", graph.add("ReduceSumSquare", x, axes=[1]), lengths)
-    return graph.add("Add", both, graph.add("MatMul", x, -2 * centred.T))
+def _add_probabilities(graph: Graph, calibration: Calibration) -> None:
+    slopes = np.zeros((len(calibration.slopes), len(calibration.offsets)))
+    slopes[np.arange(len(slopes)), calibration.label_codes] = calibration.slopes
+    logits = graph.add("Add", graph.add("MatMul", "scores", slopes), calibration.offsets)
+    graph.add("Softmax", logits, axis=1, output="probabilities")
 
 
-def _add_labels(graph: _Graph, model: Model) -> None:
+def _add_labels(graph: Graph, model: Model) -> None:
     answers = model.typed_answers
     if len(model.predictors) == 1:
-        is_positive = graph.add("Greater", graph.add("Squeeze", "scores", [1]), 0.0)
+        is_positive = graph.add("Greater", graph.add("Squeeze", "scores", [1]), model.cut)
         chosen, answers = (
             graph.add("Cast", is_positive, to=graph.onnx.TensorProto.INT64),
             answers[::-1],

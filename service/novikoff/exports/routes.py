@@ -21,7 +21,7 @@ _BINARY = "application/octet-stream"
 def export_run(run_id: str, format: str) -> Response:
     """Export a run's model, with its preprocessing
 
-    Both formats are in double precision. ONNX is refused for a run with category columns.
+    Both formats are in double precision. ONNX is refused for a run with text columns.
     """
     model, limits = context().instance(Models).get(run_id), context().limits
     if format == "json":

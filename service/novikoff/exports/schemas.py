@@ -17,6 +17,28 @@ class CategoryColumn(TypedDict):
     values: Annotated[list[str | None], "Each becomes a feature of 0 or 1. Null is a missing cell."]
 
 
+class TextColumn(TypedDict):
+    column: int
+    terms: Annotated[list[str], "Each becomes a feature, after those of the other columns."]
+    idf: list[float]
+
+
+class SparseVector(TypedDict):
+    indices: list[int]
+    values: list[float]
+
+
+class ExportedLandmarks(TypedDict):
+    kernel: Annotated[dict[str, str | float], KernelSchema]
+    rows: Annotated[list[SparseVector], "In the features that the steps before give."]
+    factor: Annotated[list[list[float]], "L. The features f solve L·f = the kernel values."]
+
+
+class ExportedCalibration(TypedDict):
+    slopes: Annotated[list[float], "Each classifier adds slope × score to its label's logit."]
+    offsets: Annotated[list[float], "Each label's logit starts here. Their softmax is the answer."]
+
+
 class ExportedEncoding(TypedDict):
     n_columns: int
     column_names: list[str] | None
@@ -26,11 +48,8 @@ class ExportedEncoding(TypedDict):
     width: Annotated[int, "How many features the columns become."]
     centre: Annotated[list[float] | None, "A feature is (x − centre)/scale."]
     scale: list[float] | None
-
-
-class SparseVector(TypedDict):
-    indices: list[int]
-    values: list[float]
+    text: list[TextColumn]
+    landmarks: ExportedLandmarks | None
 
 
 class ExportedClassifier(TypedDict):
@@ -43,10 +62,12 @@ class ExportedClassifier(TypedDict):
 
 
 class ExportedModel(TypedDict):
-    format_version: int
+    format_version: Annotated[int, "2 with text, landmarks or a threshold, and otherwise 1."]
     run_id: str
     labels: list[Label]
-    negative_label: Annotated[Label | None, "A lone classifier's answer for a score of 0 or less."]
+    negative_label: Annotated[Label | None, "A lone classifier's answer up to `threshold_score`."]
+    threshold_score: float
+    calibration: Annotated[ExportedCalibration | None, "For a run with validation."]
     encoding: ExportedEncoding
     kernel: Annotated[dict[str, str | float] | None, "Null if it is linear.", KernelSchema]
     classifiers: list[ExportedClassifier]

@@ -12,11 +12,13 @@ FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
 MISSING = ("mean", "drop", "reject")
 DECIMALS = (".", ",")
 INDEX_BASES = (0, 1)
+SPECIAL_USES = ("text", "weight_column", "group_column")
+"""The options that a dataset given as JSON takes too."""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """In `drop`, `keep` and `categorical` a column is its name, or else its position from 0."""
+    """Except in `label_column`, a column is its name, or else its position from 0."""
 
     label_column: str | None = None
     label_index: int | None = None
@@ -40,6 +42,9 @@ class ReadOptions:
     """How many lines stand above the table."""
     index_base: int | None = None
     """The index of the first feature in a LIBSVM file."""
+    text: list[str] | None = None
+    weight_column: str | None = None
+    group_column: str | None = None
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -47,11 +52,11 @@ class ReadOptions:
 
     def naming_columns(self) -> list[str]:
         """Those of the options that choose columns which are set."""
-        names = ("label_column", "label_index", "drop", "keep", "categorical")
+        names = ("label_column", "label_index", "drop", "keep", "categorical", *SPECIAL_USES)
         return [name for name in names if getattr(self, name) not in (None, [])]
 
-    def refuse_columns(self, kind: str) -> None:
-        given = self.naming_columns()
+    def refuse_columns(self, kind: str, but: tuple[str, ...] = ()) -> None:
+        given = [name for name in self.naming_columns() if name not in but]
         if given and (given != ["label_index"] or self.label_index != 0):
             raise InvalidError(
                 f"{given[0]} does not apply to {kind}, which has its own labels and only numbers "

@@ -12,12 +12,14 @@ from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.label_column import named_label
 from novikoff.ingest.columns.missing import with_gaps
 from novikoff.ingest.columns.roles import is_empty
+from novikoff.ingest.columns.special import read_text
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns
+from novikoff.ingest.table import Columns
 from novikoff.ingest.training_table import stacked
 from novikoff.learning.arrays import Floats
+from novikoff.learning.cells import Cells, with_texts
 from novikoff.limits import Limits
 
 
@@ -26,18 +28,21 @@ def dense_rows(grid: Grid, options: ReadOptions, columns: Columns, limits: Limit
     if options.missing is None and columns.detected.get("nan_is_missing"):
         options = replace(options, missing="mean")
     sources = _by_name(grid, columns) or _by_position(grid, options, columns)
-    numeric = [column for at, column in enumerate(sources) if at not in columns.categories]
+    worded = {*columns.categories, *columns.texts}
+    numeric = [column for at, column in enumerate(sources) if at not in worded]
     grid = with_gaps(grid, numeric, [sources[at] for at in columns.categories], options)
     grid = with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
     cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
-    return csr_array(cells) if columns.sparse else cells
+    texts = {at: read_text(grid, sources[at]) for at in columns.texts}
+    return csr_array(cells) if columns.sparse else with_texts(cells, texts)
 
 
 def sparse_rows(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
     cells = sparse.cells
-    if columns.categories:
+    if columns.has_words:
+        kind = "categories" if columns.categories else "text"
         raise InvalidError(
-            "The run was trained on categories, which a sparse file cannot hold. "
+            f"The run was trained on {kind}, which a sparse file cannot hold. "
             "Send the rows in the format of the training file."
         )
     keeps_extra = columns.keeps_extra and columns.sparse
@@ -114,6 +119,8 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
 def _feature(
     grid: Grid, column: int, position: int, options: ReadOptions, columns: Columns
 ) -> Floats:
+    if position in columns.texts:
+        return np.zeros(len(grid.lines))
     codes = columns.category_codes.get(position)
     if codes is None:
         feature = values.numbers(grid, column, options)

@@ -14,11 +14,19 @@ from novikoff.ingest.compression import unpacked
 from novikoff.ingest.detection import READERS, detect_format
 from novikoff.ingest.file_format import BinaryFormat, Content, ReadContext, RequestFields
 from novikoff.ingest.grid import Grid, SparseGrid
-from novikoff.ingest.options import DECIMALS, FORMATS, INDEX_BASES, MISSING, ReadOptions
+from novikoff.ingest.options import (
+    DECIMALS,
+    FORMATS,
+    INDEX_BASES,
+    MISSING,
+    SPECIAL_USES,
+    ReadOptions,
+)
 from novikoff.ingest.predict_rows import dense_rows, sparse_rows
-from novikoff.ingest.table import Cells, Columns, Detected, Table
+from novikoff.ingest.table import Columns, Detected, Table
 from novikoff.ingest.text import decoded
 from novikoff.ingest.training_table import dense_table, sparse_table
+from novikoff.learning.cells import Cells
 from novikoff.limits import Limits
 
 _CHOICES = {"format": FORMATS, "missing": MISSING, "decimal": DECIMALS, "index_base": INDEX_BASES}
@@ -100,7 +108,7 @@ def _check_options(options: ReadOptions) -> None:
 
 
 def _request_dataset(fields: RequestFields, options: ReadOptions, limits: Limits) -> Table:
-    options.refuse_columns('a file of "features" and "labels"')
+    options.refuse_columns('a file of "features" and "labels"', but=SPECIAL_USES)
     if options.missing_values is not None:
         raise InvalidError(
             'missing_values does not apply to a file of "features" and "labels", in which a gap '
@@ -108,8 +116,9 @@ def _request_dataset(fields: RequestFields, options: ReadOptions, limits: Limits
             field="missing_values",
         )
     features, labels, names = fields["features"], fields["labels"], _feature_names(fields)
-    table = read_dataset(features, labels, names, limits, bool(options.one_label))
-    if unused := sorted(fields.keys() - {"features", "labels", "feature_names", "name"}):
+    table = read_dataset(features, labels, names, limits, options, fields.get("row_weights"))
+    used = {"features", "labels", "feature_names", "row_weights", "name"}
+    if unused := sorted(fields.keys() - used):
         table.warnings.append(f"The fields {listed(unused)} are left out.")
     return table
 

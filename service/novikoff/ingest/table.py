@@ -3,22 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias, TypedDict
-
-from scipy.sparse import csr_array
+from typing import Any, TypedDict
 
 from novikoff.ingest.categories import CategoryCodes
 from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.cells import Cells
 from novikoff.learning.params import Label
-
-Cells: TypeAlias = Floats | csr_array
-"""One row per row and one column per feature.
-
-Dense cells are in C order. NaN is a missing cell, and a category column holds places in its list
-of categories, or UNSEEN. Sparse cells are float64 with sorted indices and no duplicates, and have
-neither categories nor missing cells.
-"""
 
 
 class Detected(TypedDict, total=False):
@@ -39,6 +30,9 @@ class Detected(TypedDict, total=False):
     label_index: int
     drop: list[str]
     categorical: list[str]
+    text: list[str]
+    weight_column: str
+    group_column: str
     missing: str
     missing_values: list[str]
     missing_cells: int
@@ -62,6 +56,9 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     categories: dict[int, list[str]] = field(default_factory=dict)
     """The sorted categories of each category column, by its position in `cells`."""
+    weights: Floats | None = None
+    groups: Integers | None = None
+    """Rows of one group have the same code."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +79,10 @@ class Columns:
     keeps_extra: bool = False
     """Whether sparse cells keep the features past `count`. They have no weight, but they do add
     to a distance."""
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.categories or self.texts)
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]

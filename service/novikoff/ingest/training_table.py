@@ -1,6 +1,7 @@
 """Makes a training table of a file's columns."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from novikoff.ingest.columns.label_column import choose_label
 from novikoff.ingest.columns.label_values import has_number_labels, read_labels
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
 from novikoff.ingest.columns.roles import Role, is_empty, role_of
+from novikoff.ingest.columns.special import SpecialColumns, read_text
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.cells import with_texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
@@ -34,24 +37,32 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     if "skip_lines" in grid.detected:
         grid = without_totals(grid)
     dropped = grid.find_all(options.drop, "drop")
-    label = choose_label(grid, options, dropped)
+    special = SpecialColumns.find(grid, options)
+    label = choose_label(grid, options, dropped, special.all)
+    special.check_apart(grid, options, label)
     numeric = [label] if has_number_labels(grid, label, options) else []
     grid = with_gaps(grid, numeric, {label} - {*numeric}, options)
     labelled = _labelled_rows(grid, label, options)
     if not labelled.all():
         grid = grid.take(labelled)
-    roles = _feature_roles(grid, label, dropped, options)
+    roles = _feature_roles(grid, label, dropped | special.beside_features, special.text, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
+    numeric += [special.weights] if special.weights is not None else []
     worded = [column for column, role in roles.items() if role is Role.CATEGORIES]
     grid = with_decimal(with_gaps(grid, numeric, worded, options), numeric, options)
     warn_of_points(grid, numeric)
-    grid, missing_cells = _settle_missing(grid, list(roles), options)
+    measured = [column for column, role in roles.items() if role is not Role.WORDS]
+    grid, missing_cells = _settle_missing(grid, measured, options)
 
     features: list[Floats] = []
     categories: dict[int, list[str]] = {}
+    texts = {}
     for position, (column, role) in enumerate(roles.items()):
-        if role is Role.NUMBERS:
+        if role is Role.WORDS:
+            texts[position] = read_text(grid, column)
+            features.append(np.zeros(len(grid.lines)))
+        elif role is Role.NUMBERS:
             features.append(values.numbers(grid, column, options, _ADVICE))
             values.warn_of_merges(grid, column)
         else:
@@ -79,8 +90,14 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
         "n_columns": len(grid.columns),
         "drop_indices": left_out,
     }
-    cells, detected = stacked(features), grid.detected | decisions
-    return Table(cells, names, labels, label_codes, grid.lines, detected, grid.warnings, categories)
+    cells = with_texts(stacked(features), texts)
+    check_size(cells.size, 0, limits)
+    special = replace(special, text=roles.keys() - measured)
+    detected = grid.detected | decisions | special.decisions(grid)
+    table = Table(
+        cells, names, labels, label_codes, grid.lines, detected, grid.warnings, categories
+    )
+    return special.added_to(table, grid, options)
 
 
 def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Table:
@@ -144,7 +161,7 @@ def _rows(grid: Grid, rows: Mask) -> str:
 
 
 def _feature_roles(
-    grid: Grid, label: int, dropped: set[int], options: ReadOptions
+    grid: Grid, label: int, dropped: set[int], text: set[int], options: ReadOptions
 ) -> dict[int, Role]:
     kept = grid.find_all(options.keep, "keep")
     categorical = grid.find_all(options.categorical, "categorical")
@@ -155,8 +172,12 @@ def _feature_roles(
         )
     roles: dict[int, Role] = {}
     left_out: dict[Role, list[str | int]] = defaultdict(list)
+    free_text = []
     for column, cells in enumerate(grid.columns):
         if column == label or column in dropped:
+            continue
+        if column in text:
+            roles[column] = Role.WORDS
             continue
         declared = column in categorical and (column in kept or not is_empty(cells))
         role = Role.CATEGORIES if declared else role_of(grid, column, column in kept)
@@ -164,9 +185,13 @@ def _feature_roles(
             roles[column] = role
         elif role is not Role.EMPTY or grid.key(column) != column or 0 < column < label:
             left_out[role].append(grid.key(column))
+            free_text += [column] * (role is Role.TEXT)
+    if free_text and not roles:
+        roles = dict.fromkeys(free_text, Role.WORDS)
+        del left_out[Role.TEXT]
     reasons = [
         f"Left out {'column' if len(keys) == 1 else 'columns'} {listed(keys)}: {role.value}. "
-        "`keep` overrides this."
+        "`keep` overrides this." + " To learn from the words, use `text`." * (role is Role.TEXT)
         for role, keys in left_out.items()
     ]
     if not roles:

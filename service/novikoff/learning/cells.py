@@ -1,6 +1,7 @@
 """A table's cells, before they are encoded as features."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -24,12 +25,28 @@ class TextCells:
     def shape(self) -> tuple[int, ...]:
         return self.numbers.shape
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self.numbers.size
+        """Count a text as the most words and word pairs that it is likely to have."""
+        characters = sum(sum(map(len, texts)) for texts in self.texts.values())
+        return self.numbers.size + characters // 3
 
     def __getitem__(self, rows: slice | Integers) -> "TextCells":
         return TextCells(self.numbers[rows], {at: one[rows] for at, one in self.texts.items()})
 
 
 Cells: TypeAlias = Features | TextCells
+"""One row per row and one column per column.
+
+Dense cells are in C order. NaN is a missing cell, and a category column holds places in its list
+of categories, or -1 if it is unseen. Sparse cells are float64 with sorted indices and no
+duplicates, and have neither categories nor missing cells.
+"""
+
+
+def parts_of(cells: Cells) -> tuple[Features, dict[int, Texts]]:
+    return (cells.numbers, cells.texts) if isinstance(cells, TextCells) else (cells, {})
+
+
+def with_texts(numbers: Features, texts: dict[int, Texts]) -> Cells:
+    return TextCells(numbers, texts) if texts else numbers

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Features, Floats, Integers
-from novikoff.learning.compiled import inlined
+from novikoff.learning.compiled import inlined, inner
 
 # Unsigned, which spares each look-up a test for a negative index.
 Columns = NDArray[np.uint32]
@@ -71,6 +71,25 @@ def score(vector: Floats, x: Row) -> float:
         for j in range(len(values)):
             total += vector[columns[j]] * values[j]
     return float(total + vector[-1])
+
+
+@inner
+def score_all(vector: Floats, matrix: Matrix, scores: Floats) -> None:
+    """Give every row's `score`. Each sum waits for its last term, so four go side by side."""
+    side_by_side = len(scores) // 4 * 4 if matrix.dense else 0
+    for row in range(0, side_by_side, 4):
+        a, b = row_of(matrix, row).values, row_of(matrix, row + 1).values
+        c, d = row_of(matrix, row + 2).values, row_of(matrix, row + 3).values
+        first = second = third = fourth = 0.0
+        for j in range(len(a)):
+            first += vector[j] * a[j]
+            second += vector[j] * b[j]
+            third += vector[j] * c[j]
+            fourth += vector[j] * d[j]
+        scores[row], scores[row + 1] = first + vector[-1], second + vector[-1]
+        scores[row + 2], scores[row + 3] = third + vector[-1], fourth + vector[-1]
+    for row in range(side_by_side, len(scores)):
+        scores[row] = score(vector, row_of(matrix, row))
 
 
 class Step(NamedTuple):

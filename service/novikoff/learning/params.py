@@ -74,7 +74,7 @@ class Kernel:
 
 
 LINEAR = Kernel()
-MOST_LANDMARKS = 5000
+MOST_LANDMARKS = 2000
 MOST_FOLDS = 20
 
 
@@ -149,13 +149,13 @@ class Params:
         3600.0, "Training time. The one stop that is not reproducible.", above=0, inherited=False
     )
     positive_label: Label | None = _declare(None, "Take just this label against the rest.")
-    order: Order = _declare(Order.CYCLIC, "How rows are visited.")
+    order: Order = _declare(Order.CYCLIC, "How rows are visited. For soft_margin, shuffle.")
     seed: int = _declare(0, "For random orders, landmarks and splits.", least=0, most=2**63 - 1)
     kernel: Kernel = _declare(
         LINEAR,
         "For the dual form, or with landmarks. By default linear.",
-        refusal="A kernel needs algorithm {takers}, not {algorithm}. Change algorithm or omit "
-        "kernel.",
+        refusal="A kernel needs algorithm {takers}, not {algorithm}, or else landmarks. Change "
+        "algorithm, add landmarks or omit kernel.",
     )
     landmarks: int | None = _declare(
         None,
@@ -206,6 +206,11 @@ class Params:
         "A finished run to go on from. Only caps, name and dataset may differ.",
         inherited=False,
     )
+
+    @property
+    def rule_kernel(self) -> Kernel:
+        """The kernel that the rule itself works with. Landmarks put it into the features."""
+        return LINEAR if self.landmarks else self.kernel
 
     def to_json(self) -> dict[str, object]:
         return {

@@ -16,6 +16,7 @@ from novikoff.learning.matrix import (
     matrix_of,
     row_of,
     score,
+    score_all,
     take,
 )
 
@@ -58,6 +59,13 @@ def norms(vectors: Floats) -> Floats:
     return result
 
 
+def row_squares(features: Features) -> Floats:
+    """Give each row's ‖x‖², summed left to right."""
+    result = np.zeros(features.shape[0])
+    _square_each(matrix_of(features), result)
+    return result
+
+
 def weighted_sums(shares: Floats, features: Features) -> Floats:
     """Give Σ cⱼ·xⱼ, in the order of the rows, for each row c of `shares`."""
     vectors = np.zeros((len(shares), features.shape[1] + 1))
@@ -67,8 +75,16 @@ def weighted_sums(shares: Floats, features: Features) -> Floats:
 
 @compiled
 def _score_each(vector: Floats, features: Matrix, result: Floats) -> None:
+    score_all(vector, features, result)
+
+
+@compiled
+def _square_each(features: Matrix, result: Floats) -> None:
     for row in range(len(result)):
-        result[row] = score(vector, row_of(features, row))
+        total = 0.0
+        for value in row_of(features, row).values:
+            total += value * value
+        result[row] = total
 
 
 @brief

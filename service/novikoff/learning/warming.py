@@ -10,15 +10,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Rows
+from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import visited_rows
 from novikoff.learning.loop.problem import problem_of
 from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
-from novikoff.learning.params import Order, Params, RuleName
+from novikoff.learning.params import LINEAR, Order, Params, RuleName
 from novikoff.learning.rules import RULES
-from novikoff.learning.scores import few_scores
+from novikoff.learning.scores import few_scores, row_squares
 from novikoff.learning.trace.replay import replay
 
 _ROWS = Rows(np.eye(2), np.array([1.0, -1.0]))
@@ -33,6 +34,7 @@ def _params(is_dual: bool) -> Params:
 def warm_up_training(is_dual: bool = False) -> None:
     params = _params(is_dual)
     Training(_ROWS, params, Checkpoint.start(_ROWS, params)).advance()
+    row_squares(_ROWS.features)
 
 
 @cache
@@ -42,6 +44,7 @@ def warm_up_reading(is_dual: bool = False) -> None:
     chunk = Chunk(np.zeros(3), 0, 1, 0, 0, first, first + 1, n_rows=2, row_cells=2)
     for piece in replay(chunk, first + 1, params, lambda numbers: (_ROWS, numbers)):
         loss_of(piece.snapshots.predictor(0), _ROWS)
+    Landmarks.fit(_ROWS.features, LINEAR, count=1, seed=0).apply(_ROWS.features)
     few_scores(np.zeros((1, 3)), np.eye(2))
     visited_rows(replace(params, order=Order.SHUFFLE), n_rows=2, first=0, count=1)
     problem_of(Rows(csr_array((2, 2)), _ROWS.signs), params)

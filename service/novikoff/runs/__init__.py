@@ -1,6 +1,6 @@
 """Runs and their classifiers, and a run's rows as they see them."""
 
-from novikoff.runs.alignment import widened
+from novikoff.runs.alignment import Alignment, widened
 from novikoff.runs.deleting import (
     after_delete,
     before_delete,
@@ -17,9 +17,17 @@ from novikoff.runs.finding import (
     pick_classifier,
     reload_classifier,
 )
-from novikoff.runs.fitting import check_standardizing, fit_encoding
+from novikoff.runs.fitting import check_encoding_size, fit_encoding, shared_encoding
 from novikoff.runs.held_out import held_out_rows
 from novikoff.runs.param_fields import KernelSchema, request_field
 from novikoff.runs.routes import ROUTES, get_run
 from novikoff.runs.schemas import LISTED_WEIGHTS, AlphasView, ClassifierQuery, RunView, alphas_view
-from novikoff.runs.tables import Classifier, Run, ValidationFigures, pack_encoding, unpack_encoding
+from novikoff.runs.tables import (
+    ChosenThreshold,
+    Classifier,
+    Run,
+    ValidationFigures,
+    pack_encoding,
+    unpack_encoding,
+)
+from novikoff.runs.weights import HEAVIEST, heaviest_weights, initial_vectors

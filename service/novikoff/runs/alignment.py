@@ -11,6 +11,7 @@ from novikoff.errors import InvalidError, joined, quoted
 from novikoff.ingest.categories import CategoryCodes, narrow_code
 from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Features, Integers
+from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label
 
@@ -30,6 +31,7 @@ class Alignment:
         """Raises InvalidError if the dataset has other columns, or a label that is new."""
         _check_index_base(dataset, encoding)
         columns = _columns(dataset, encoding)
+        _check_texts(dataset, encoding, columns)
         recodings = _recodings(dataset, encoding, columns)
         same_shape = (dataset.n_features, dataset.sparse) == (encoding.n_columns, encoding.sparse)
         changes = columns is not None or bool(recodings) or not same_shape
@@ -39,7 +41,13 @@ class Alignment:
         cells = self._cells(block.cells) if self.changes_cells else block.cells
         return Block(cells, self.label_codes[block.label_codes])
 
-    def _cells(self, cells: Features) -> Features:
+    def _cells(self, cells: Cells) -> Cells:
+        numbers, texts = parts_of(cells)
+        if self.columns is not None:
+            texts = {at: texts[self.columns[at]] for at in self.encoding.vocabularies}
+        return with_texts(self._numbers(numbers), texts)
+
+    def _numbers(self, cells: Features) -> Features:
         if self.columns is not None:
             cells = cells[:, self.columns]
         if not isinstance(cells, np.ndarray):
@@ -99,7 +107,9 @@ def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
     if lacking := [quoted(name) for name in ours if name not in places]:
         raise InvalidError(
             f"The dataset lacks the run's columns {joined(lacking)}. If they were left out when "
-            "it was read, upload it again with `keep`."
+            "it was read, upload it again with `keep`"
+            + " or `text`" * bool(encoding.vocabularies)
+            + "."
         )
     if extra := [quoted(name) for name in sorted(set(theirs) - set(ours))]:
         raise InvalidError(
@@ -107,6 +117,18 @@ def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
             "with those in `drop`."
         )
     return np.array([places[name] for name in ours])
+
+
+def _check_texts(dataset: Dataset, encoding: Encoding, columns: Integers | None) -> None:
+    found = set(dataset.text_columns)
+    if columns is not None:
+        found = {ours for ours, theirs in enumerate(columns.tolist()) if theirs in found}
+    for column in sorted(found ^ encoding.vocabularies.keys()):
+        sides = ("dataset", "run") if column in found else ("run", "dataset")
+        raise InvalidError(
+            f"Column {quoted(encoding.column_name(column))} is text in the {sides[0]}, but not in "
+            f"the {sides[1]}. Upload the dataset with the same columns in `text` as the run's."
+        )
 
 
 def _recodings(

@@ -49,3 +49,6 @@ def refuse_if_dataset_is_used(session: Session, dataset_id: str) -> None:
             f"The dataset is used by {counted(count, 'run')}. List them with "
             f"GET /v1/runs?dataset_id={dataset_id} and delete them first."
         )
+    judged = sa.select(Run.id).filter_by(validation_dataset_id=dataset_id, hidden_since=None)
+    if run_id := session.scalar(judged.limit(1)):
+        raise ConflictError(f"Run {run_id} is validated on the dataset. Delete that run first.")

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Self
 
@@ -61,8 +62,7 @@ def _label_weights(context: Context, dataset: Dataset, selection: Selection) -> 
     """Add up the weights of each label's rows."""
     if selection.weights is None:
         return selection.label_counts(context, dataset)
-    codes = context.instance(Blocks).whole(dataset).label_codes
-    codes = codes if selection.rows is None else codes[selection.rows]
+    codes = selection.label_codes(context, dataset)
     return list(np.bincount(codes, selection.weights, len(dataset.labels)).tolist())
 
 
@@ -108,6 +108,14 @@ class EncodedRows:
         encoding = run.encoding()
         return cls.for_training(context, dataset, run.selection, encoding, run.params, run.labels)
 
+    def alike(self, dataset: Dataset, selection: Selection) -> "EncodedRows":
+        """Give other rows, with the encoding and the class weights of these."""
+        is_other = dataset.id != self.dataset.id
+        encoding = replace(self.encoding, matches_loosely=True) if is_other else self.encoding
+        rows = EncodedRows(self.context, dataset, selection, encoding, self.labels)
+        rows._class_weights = self._class_weights
+        return rows
+
     @cached_property
     def whole(self) -> Block:
         def encode() -> Block:
@@ -148,7 +156,9 @@ class EncodedRows:
 
     def _is_at_hand(self) -> bool:
         """Say whether all rows are loaded already, or would cost no more than a few."""
-        is_small = self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.categories
+        is_small = (
+            self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.makes_features
+        )
         return is_small or "whole" in vars(self)
 
     def _encoded(self, block: Block) -> Block:
@@ -159,4 +169,4 @@ class EncodedRows:
         codes = block.label_codes
         if self._class_weights is not None:
             weights = self._class_weights[codes] * (1.0 if weights is None else weights)
-        return Rows(block.cells, np.where(codes == label_code, 1.0, -1.0), weights)
+        return Rows(block.features, np.where(codes == label_code, 1.0, -1.0), weights)

@@ -15,7 +15,11 @@ WITH_PREDICTORS = (
     undefer(Run.selection_blob),
     selectinload(Run.classifiers).undefer(Classifier.predictor_blob),
 )
-WITH_EVERYTHING = (*WITH_ENCODING, joinedload(Run.classifiers).undefer("*"))
+WITH_EVERYTHING = (
+    *WITH_ENCODING,
+    undefer(Run.folds_blob),
+    joinedload(Run.classifiers).undefer("*"),
+)
 
 
 def load_run_and_dataset(context: Context, run_id: str) -> tuple[Run, Dataset]:

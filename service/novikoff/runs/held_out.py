@@ -1,29 +1,21 @@
 """The rows that a run holds out from its training."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
-from novikoff.learning.arrays import Integers
 from novikoff.runs.encoded_rows import EncodedRows
 from novikoff.runs.tables import Run
 
 
-def held_out_rows(context: Context, run: Run, dataset: Dataset) -> EncodedRows | None:
-    """Give them as the run's classifiers see them. None with folds, or until the split is made."""
-    validation = run.params.validation
-    if validation is None or not validation.holds_rows_out or run.encoding_blob is None:
+def held_out_rows(run: Run, rows: EncodedRows) -> EncodedRows | None:
+    """Give them as the run's own `rows` are encoded. With folds there are none."""
+    context, validation = rows.context, run.params.validation
+    if validation is None or not validation.holds_rows_out:
         return None
-    encoding = run.encoding()
-    if validation.dataset_id is None:
-        usable = Selection.usable(context, dataset)
-        numbers = np.arange(dataset.n_rows) if usable.rows is None else usable.rows
-        assert run.selection.rows is not None
-        rows: Integers | None = np.setdiff1d(numbers, run.selection.rows)
-    else:
-        dataset = context.database.load(Dataset, validation.dataset_id)
-        rows = Selection.usable(context, dataset).rows
-        encoding = replace(encoding, matches_loosely=True)
-    return EncodedRows(context, dataset, Selection(rows), encoding, run.labels)
+    if validation.dataset_id is not None:
+        other = context.database.load(Dataset, validation.dataset_id)
+        return rows.alike(other, Selection(Selection.usable(context, other).rows))
+    usable = Selection.usable(context, rows.dataset).rows
+    numbers = np.arange(rows.dataset.n_rows) if usable is None else usable
+    assert rows.selection.rows is not None
+    return rows.alike(rows.dataset, Selection(np.setdiff1d(numbers, rows.selection.rows)))

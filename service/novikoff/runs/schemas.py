@@ -5,7 +5,8 @@ from typing import Annotated, TypedDict
 
 from novikoff.datasets import Selection
 from novikoff.jobs.tables import Status
-from novikoff.learning.loop.checkpoint import Duality, Stop
+from novikoff.learning.duality import Duality
+from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.params import DECLARATIONS, Label
 from novikoff.learning.predictor import Alphas
 from novikoff.learning.rules.rule import Pace, Rule
@@ -39,6 +40,7 @@ class Progress(TypedDict):
 
 class Timings(TypedDict):
     train_seconds: float
+    validation_seconds: Annotated[float, "What its folds took beyond that."]
     queue_seconds: float | None
     total_seconds: float | None
 
@@ -129,6 +131,7 @@ def _arranged(run: Run, details: list[dict[str, object]]) -> dict[str, object]:
         },
         "timings": {
             "train_seconds": run.train_seconds,
+            "validation_seconds": run.validation_seconds,
             "queue_seconds": started and (started - run.created_at).total_seconds(),
             "total_seconds": finished and (finished - run.created_at).total_seconds(),
         },
@@ -150,7 +153,7 @@ class RuleDescription(TypedDict):
     description: str
     parameters: Annotated[list[str], "Those that it takes of the parameters that only some do."]
     numeric_parameters: Annotated[list[NumericParameter], "Those of `parameters` that are numbers."]
-    orders: Annotated[list[str], "The values of `order` that it takes."]
+    orders: Annotated[list[str], "The values of `order` that it takes, its default first."]
     pace: Annotated[Pace, "When it takes a step."]
     corrects_only_mistakes: Annotated[bool, "If false, it also steps on other rows."]
     objective: Annotated[str | None, "The figure of an epoch's loss whose settling stops it."]

@@ -10,9 +10,10 @@ from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, rela
 from novikoff.datasets import Selection, label_text
 from novikoff.db import blobs
 from novikoff.db.tables import JSON, Base, now, owner_key
-from novikoff.jobs.tables import PENDING, JobRow, Status
+from novikoff.jobs.tables import JobRow, Status
+from novikoff.learning.duality import Duality
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.loop.checkpoint import Checkpoint, Duality, Stop
+from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.params import Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
@@ -85,6 +86,9 @@ class Run(JobRow):
     calibration: Mapped[Calibration | None] = mapped_column(StoredCalibration)
     folds_blob: Mapped[bytes | None] = mapped_column("folds", deferred=True)
     """The checkpoint of its cross-validation, while that goes on."""
+    validation_seconds: Mapped[float] = mapped_column(default=0.0, server_default="0")
+    """The time that its folds have taken."""
+    validation_dataset_id: Mapped[str | None] = mapped_column(index=True)
     explanation: Mapped[str | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
@@ -102,20 +106,27 @@ class Run(JobRow):
         return [self.labels[one.label_code] for one in self.classifiers]
 
     @property
+    def positive_codes(self) -> list[int]:
+        return [one.label_code for one in self.classifiers]
+
+    @property
     def is_trained(self) -> bool:
         """Whether its weights and probabilities are final, though it may await its verdict."""
-        if self.status not in PENDING:
-            return self.status != Status.FAILED and self.classifiers[0].has_begun
+        if self.status == Status.FAILED or (self.params.validation and self.job_id):
+            return False
         stops = {one.stop_reason for one in self.classifiers}
-        return self.params.validation is None and not stops & {None, Stop.DIVERGED}
+        return self.classifiers[0].has_begun and not stops & {None, Stop.DIVERGED}
 
     @cached_property
     def selection(self) -> Selection:
         return Selection.unpack(self.selection_blob)
 
+    def select(self, selection: Selection) -> None:
+        self.selection, self.selection_blob = selection, selection.pack()
+
     @property
     def progress_mark(self) -> float:
-        return self.train_seconds
+        return self.train_seconds + self.validation_seconds
 
     def begin(self) -> None:
         super().begin()
@@ -123,7 +134,7 @@ class Run(JobRow):
 
     def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
         super().end(status, error)
-        self.finished_at = self.finished_at or now()
+        self.finished_at, self.folds_blob = self.finished_at or now(), None
 
     def abandon(self, session: Session) -> None:
         self.end(Status.CANCELLED)  # Its trace is too large to go in one transaction.
@@ -171,7 +182,6 @@ class Classifier(Base):
         position = checkpoint.position
         self.updates, self.epochs = position.updates, position.epochs
         self.closed_epochs, self.bias = position.closed_epochs, predictor.bias
-        self.objective = checkpoint.objective
         self.predictor_blob = blobs.pack(predictor.to_dict())
         self.checkpoint_blob = blobs.pack(checkpoint.to_dict())
 

@@ -1,5 +1,6 @@
 """Keep the models in use, since asking the database costs more than predicting a row."""
 
+import contextlib
 import threading
 from dataclasses import dataclass
 from operator import attrgetter
@@ -9,8 +10,9 @@ from cachetools import LRUCache, TTLCache, cachedmethod
 
 from novikoff.context import Context
 from novikoff.errors import NotFoundError
+from novikoff.runs import Run
 from novikoff.serving import naming
-from novikoff.serving.model import Model, load_model
+from novikoff.serving.model import Model, check_can_predict, load_model
 
 # How long another process may go on predicting with a run that has been deleted.
 CACHE_SECONDS = 1
@@ -29,15 +31,28 @@ class Models:
             context.settings.cache_bytes, CACHE_SECONDS, getsizeof=lambda model: model.nbytes
         )
         self._lock = threading.Condition()
+        self._loaded: LRUCache[str, Model] = LRUCache(
+            context.settings.cache_bytes, lambda model: model.nbytes + _ENTRY_BYTES
+        )
+        """A model never changes. Once its time is up, only its run is looked for again."""
 
     # With a condition, one request loads a model while the others for it wait.
     @cachedmethod(attrgetter("_cache"), lambda self, run_id: run_id, condition=attrgetter("_lock"))
     def get(self, run_id: str) -> Model:
-        return load_model(self._context, run_id)
+        with self._lock:
+            model = self._loaded.pop(run_id, None)
+        if model is None:
+            model = load_model(self._context, run_id)
+        else:
+            check_can_predict(self._context.database.load(Run, run_id))
+        with self._lock, contextlib.suppress(ValueError):  # It may be too large to keep.
+            self._loaded[run_id] = model
+        return model
 
     def forget(self, run_id: str) -> None:
         with self._lock:
             self._cache.pop(run_id, None)
+            self._loaded.pop(run_id, None)
 
 
 @dataclass(frozen=True)

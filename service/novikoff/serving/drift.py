@@ -5,15 +5,16 @@ import numpy as np
 from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.categories import UNSEEN
 from novikoff.ingest.table import Columns
-from novikoff.learning.arrays import Features
+from novikoff.learning.cells import Cells, parts_of
 
 _MOST_COLUMNS = 1000
 
 
-def check_drift(cells: Features, columns: Columns, strict: bool) -> list[str]:
+def check_drift(given: Cells, columns: Columns, strict: bool) -> list[str]:
     """Give a warning for each column that has any. With `strict`, refuse the rows instead."""
     if columns.sparse or not (columns.categories or columns.takes_missing):
         return []
+    cells, _ = parts_of(given)
     gaps, coded = np.isnan(cells), list(columns.categories)
     odd = gaps
     if coded:

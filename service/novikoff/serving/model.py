@@ -1,4 +1,4 @@
-"""All that is needed to predict with a run that has ended."""
+"""All that is needed to predict with a run that is trained."""
 
 import math
 from collections.abc import Sequence
@@ -14,12 +14,14 @@ from novikoff.context import Context
 from novikoff.errors import ConflictError, InvalidError
 from novikoff.ingest.bodies.arrays import label_array
 from novikoff.ingest.table import Columns
-from novikoff.jobs.tables import PENDING, Status
-from novikoff.learning.arrays import Features, Floats
+from novikoff.jobs.tables import Status
+from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.cells import Cells
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import KernelType, Label, Params
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.scores import few_scores
+from novikoff.learning.scores import choose, few_scores
+from novikoff.learning.validation.calibration import Calibration
 from novikoff.runs import WITH_PREDICTORS, Run
 from novikoff.traces import open_trace
 
@@ -36,11 +38,21 @@ class Model:
     labels: list[Label]
     positives: list[Label]
     """Each classifier's positive label."""
+    calibration: Calibration | None = None
 
     @property
     def nbytes(self) -> int:
         supports = [one.support.features.size for one in self.predictors if one.support]
-        return 8 * int(sum(supports) + sum(one.coefficients.size for one in self.predictors))
+        numbers = sum(supports) + sum(one.coefficients.size for one in self.predictors)
+        return 8 * int(numbers) + self.encoding.nbytes
+
+    @property
+    def cut(self) -> float:
+        """A lone classifier says yes to a score above this."""
+        return self.calibration.cut if self.calibration else 0.0
+
+    def choose(self, scored: Floats) -> Integers:
+        return self.calibration.choose(scored) if self.calibration else choose(scored)
 
     @property
     def rest(self) -> Label | None:
@@ -56,7 +68,7 @@ class Model:
     def longest_label(self) -> int:
         return max(len(str(label)) for label in self.labels)
 
-    def scores(self, cells: Features, numbers: Sequence[int] | None = None) -> Floats:
+    def scores(self, cells: Cells, numbers: Sequence[int] | None = None) -> Floats:
         """Give a row of scores for each classifier."""
         return self.encoded_scores(self.encoding.apply(cells), numbers)
 
@@ -103,7 +115,8 @@ def load_model(context: Context, run_id: str) -> Model:
     check_can_predict(run)
     encoding, predictors = run.encoding(), [one.predictor() for one in run.classifiers]
     columns = _columns(encoding, run.params)
-    return Model(run.id, columns, encoding, predictors, run.labels, run.positive_labels)
+    labels = run.labels, run.positive_labels
+    return Model(run.id, columns, encoding, predictors, *labels, run.calibration)
 
 
 def narrow_model(context: Context, model: Model, step: int | None, classifier: str | None) -> Model:
@@ -114,13 +127,16 @@ def narrow_model(context: Context, model: Model, step: int | None, classifier: s
     assert trace is not None
     index = trace.classifier.classifier_index
     predictor = model.predictors[index] if step is None else trace.predictor_at(step)
-    return replace(model, predictors=[predictor], positives=[model.positives[index]])
+    # It was fitted to the final scores of all classifiers together.
+    calibration = model.calibration if step is None and len(model.predictors) == 1 else None
+    positives = [model.positives[index]]
+    return replace(model, predictors=[predictor], positives=positives, calibration=calibration)
 
 
 def check_can_predict(run: Run) -> None:
     if run.status == Status.FAILED:
         raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
-    if run.status in PENDING or not run.classifiers[0].has_begun:
+    if not run.is_trained:
         raise ConflictError(
             f"The run is {run.status} and has no final weights yet. Wait for it: "
             f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
@@ -130,12 +146,13 @@ def check_can_predict(run: Run) -> None:
 def _columns(encoding: Encoding, params: Params) -> Columns:
     """Describe the rows that a run takes."""
     # A feature that training never saw has no weight, but it does add to a distance.
-    by_distance = params.kernel.type == KernelType.RBF and not params.standardize
+    by_distance = params.rule_kernel.type == KernelType.RBF and not params.standardize
     fills_gaps = encoding.detected.get("missing") == "mean" and not encoding.sparse
     return Columns(
         count=encoding.n_columns,
         names=encoding.names,
         categories=encoding.categories,
+        texts=tuple(encoding.vocabularies),
         sparse=encoding.sparse,
         takes_missing=bool(encoding.gaps) or fills_gaps,
         detected=encoding.detected,

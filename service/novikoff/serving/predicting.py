@@ -2,13 +2,14 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from flask import Response
 
-from novikoff.datasets import file_options, is_json_object, label_text
+from novikoff.datasets import Blocks, Dataset, file_options, is_json_object, label_text
 from novikoff.errors import InvalidError
 from novikoff.ingest.bodies import npy
 from novikoff.ingest.bodies.arrays import cells_of
@@ -16,7 +17,9 @@ from novikoff.ingest.bodies.json_rows import read_rows
 from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
-from novikoff.learning.arrays import Features
+from novikoff.learning.cells import Cells
+from novikoff.runs import Alignment, widened
+from novikoff.serving.contributions import check_has_weights
 from novikoff.serving.drift import check_drift
 from novikoff.serving.model import Model, narrow_model
 from novikoff.serving.schemas import PredictRequest
@@ -46,6 +49,7 @@ def answer(
     more: Mapping[str, object],
     output: str | None = None,
     strict: bool = False,
+    include: Collection[str] = (),
     **query: Any,
 ) -> Response:
     """`more` is added to an answer in JSON."""
@@ -53,11 +57,18 @@ def answer(
     as_npy = _accepts_npy()
     if output is not None and not as_npy:
         raise InvalidError(f"output: it picks the array of a .npy answer. Send `Accept: {NPY}`.")
+    if include and as_npy:
+        raise InvalidError("include: contributions have names, and so come only as JSON.")
+    if include:
+        check_has_weights(model)
     warnings = check_drift(cells, model.columns, strict)
-    scoring = Scoring(model, cells, context().limits)
+    scoring = Scoring(model, cells, context().limits, explains=bool(include))
     if as_npy:
         return _npy_answer(scoring, output or "labels", warnings)
-    reply = {name: scoring.for_json(name) for name in ("labels", "scores", "distances")}
+    outputs = ["labels", "scores", "distances", *["probabilities"] * bool(model.calibration)]
+    reply = {name: scoring.for_json(name) for name in outputs}
+    if include:
+        reply["contributions"] = scoring.contributions()
     return respond_json({**reply, "warnings": warnings, **more}, scoring.is_small)
 
 
@@ -80,7 +91,7 @@ def _read(
     step: int | None = None,
     classifier: str | None = None,
     **options: Any,
-) -> tuple[Model, Features]:
+) -> tuple[Model, Cells]:
     """Give the rows, and the model narrowed as the query or the body asks."""
     limits = context().limits
     is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or current.request().mimetype == NPY
@@ -94,6 +105,8 @@ def _read(
             classifier = label_text(body["classifier"])
         step = step if body.get("step") is None else body["step"]
         model = narrow_model(context(), model, step, classifier)
+        if body.get("dataset_id") is not None:
+            return model, _read_dataset(model, body["dataset_id"])
         return model, read_rows(body["features"], model.columns, limits)
     model = narrow_model(context(), model, step, classifier)
     if is_array:
@@ -102,7 +115,17 @@ def _read(
     return model, read_file_rows(upload.file, upload.name, how, model.columns, limits)
 
 
-def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options: Any) -> Features:
+def _read_dataset(model: Model, dataset_id: str) -> Cells:
+    """Its labels play no part. It is no larger than a body could have been."""
+    dataset = context().database.load(Dataset, dataset_id)
+    encoding = replace(model.encoding, matches_loosely=True)
+    if model.columns.keeps_extra and not encoding.names:
+        encoding = widened(encoding, dataset)
+    alignment = Alignment.of(dataset, encoding, dataset.label_values)
+    return alignment.apply(context().instance(Blocks).whole(dataset)).cells
+
+
+def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options: Any) -> Cells:
     if options:
         raise InvalidError(f"{next(iter(options))}: this option does not apply to a .npy array.")
     return cells_of(npy.read_npy(body, columns, context().limits), columns, missing != "reject")

@@ -55,7 +55,8 @@ def predict(run_id: str, **query: Any) -> Response:
     """Predict with a run
 
     Send rows as JSON, as a .npy array, or as a file like the one that it was trained on.
-    A cancelled run predicts from its last checkpoint. A pending or failed run cannot predict.
+    A run predicts as soon as it is trained, even while it awaits its verdict. A cancelled run
+    predicts from its last checkpoint, and a failed one cannot predict.
     """
     with receiving_rows() as upload:
         return answer(context().instance(Models).get(run_id), upload, {}, **query)

@@ -1,12 +1,25 @@
 """Rows to predict and their answers, and the names of models."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
+
+from marshmallow import ValidationError, validates_schema
 
 from novikoff.datasets import FileQuery
 from novikoff.learning.params import Label
 from novikoff.runs import ClassifierQuery
-from novikoff.web.fields import ROW, LabelField, QueryFlag, QueryWhole, Text, Undecoded, Whole
+from novikoff.serving.contributions import Contribution
+from novikoff.web.fields import (
+    ROW,
+    CommaList,
+    LabelField,
+    QueryFlag,
+    QueryWhole,
+    Text,
+    Undecoded,
+    Whole,
+)
 from novikoff.web.records import page_of
 from novikoff.web.schemas import Body
 
@@ -17,8 +30,9 @@ class PredictQuery(ClassifierQuery, FileQuery):
     strict = QueryFlag("Refuse rows that hold an unknown category or a missing cell.")
     output = Text(
         "With `Accept: application/x-npy`, the array to send; by default, labels.",
-        choices=("labels", "scores", "distances"),
+        choices=("labels", "scores", "distances", "probabilities"),
     )
+    include = CommaList("More to answer with, in JSON.", ["contributions"])
 
 
 class NamedPredictQuery(PredictQuery):
@@ -29,16 +43,28 @@ class PredictRequest(Body):
     features = Undecoded(
         {"type": "array", "items": ROW},
         "Rows, each an array in the dataset's order or an object by feature name.",
-        required=True,
+        load_default=None,
     )
+    dataset_id = Text("A stored dataset, in place of `features`.", load_default=None)
     step = Whole("Use this step's weights.", least=0, load_default=None)
     classifier = LabelField("The same as the query parameter.", load_default=None)
+
+    @validates_schema
+    def _one_source(self, data: Mapping[str, object], **_: object) -> None:
+        if (data["features"] is None) == (data["dataset_id"] is None):
+            raise ValidationError("Give the rows, or dataset_id in their place.", "features")
 
 
 class Predictions(TypedDict):
     labels: Annotated[list[Label | None], "Null for a rest of several labels."]
     scores: Annotated[list[list[float]], "One per row and classifier."]
     distances: Annotated[list[list[float | None]], "score/‖w‖, or null where w = 0."]
+    probabilities: NotRequired[
+        Annotated[list[list[float]], "For a run with validation: rows × its `labels`, in order."]
+    ]
+    contributions: NotRequired[
+        Annotated[list[list[Contribution]], "If included: each row's largest terms, in order."]
+    ]
     warnings: Annotated[list[str], "One for each column that held unknown categories or gaps."]
 
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.errors import TooLargeError
-from novikoff.learning.arrays import Features, Floats
-from novikoff.learning.scores import choose
+from novikoff.errors import InvalidError, TooLargeError
+from novikoff.learning.arrays import Floats
+from novikoff.learning.cells import Cells
 from novikoff.limits import Limits
+from novikoff.serving.contributions import MOST_TERMS, Contribution, contributions
 from novikoff.serving.model import Model
 
 # An answer with up to this many values is sent whole. A larger one is streamed.
@@ -25,7 +26,7 @@ _VALUE_LENGTH = 20
 class Scoring:
     """Making one scores every row, so that any refusal comes before the answer begins."""
 
-    def __init__(self, model: Model, cells: Features, limits: Limits) -> None:
+    def __init__(self, model: Model, cells: Cells, limits: Limits, explains: bool = False) -> None:
         self._model, self._cells = model, cells
         count, classifiers, encoding = cells.shape[0], len(model.predictors), model.encoding
         if count * classifiers > limits.scores:
@@ -35,28 +36,37 @@ class Scoring:
                 "NOVIKOFF_MAX_SCORES.",
                 limit=limits.scores,
             )
-        row_values = classifiers + model.longest_label // _VALUE_LENGTH
+        chances = len(model.labels) if model.calibration else 0
+        row_values = (
+            classifiers + chances + 2 * MOST_TERMS * explains + model.longest_label // _VALUE_LENGTH
+        )
         self.is_small = count * row_values <= WHOLE_VALUES
         self._piece_rows = max(1, _PIECE_VALUES // row_values)
-        width = 1 if encoding.sparse and encoding.scale is None else encoding.width
-        self._batch_rows = max(1, _BATCH_VALUES // max(classifiers, width))
+        self._batch_rows = max(1, _BATCH_VALUES // max(classifiers + chances, encoding.row_cells))
         self._kept = model.scores(cells) if count <= self._batch_rows else None
         if self._kept is None and count * classifiers <= 2 * _BATCH_VALUES:
             self._kept = np.hstack(list(self._batches()))
         if self._kept is None:
-            self.chosen = np.concatenate(list(map(choose, self._batches())))
+            self.chosen = np.concatenate(list(map(model.choose, self._batches())))
         else:
-            self.chosen = choose(self._kept)
+            self.chosen = model.choose(self._kept)
 
     def shape(self, output: str) -> tuple[int, ...]:
-        count = len(self.chosen)
-        return (count,) if output == "labels" else (count, len(self._model.predictors))
+        count, model = len(self.chosen), self._model
+        if output != "probabilities":
+            return (count,) if output == "labels" else (count, len(model.predictors))
+        if model.calibration is None:
+            raise InvalidError(
+                "probabilities: only a run that was trained with `validation` has them, and only "
+                "for all its classifiers at their end. Train such a run, or ask for scores."
+            )
+        return count, len(model.labels)
 
     def dtype(self, output: str) -> np.dtype[Any]:
         return self._model.typed_answers.dtype if output == "labels" else np.dtype(np.float64)
 
     def arrays(self, output: str) -> Iterator[NDArray[Any]]:
-        """Give `labels`, `scores` or `distances`, some rows at a time."""
+        """Give `labels`, `scores`, `distances` or `probabilities`, some rows at a time."""
         if output == "labels":
             return (self._model.typed_answers[chosen] for chosen in self._pieces(self.chosen))
         batches = (self._figures(output, scored) for scored in self._batches())
@@ -73,7 +83,15 @@ class Scoring:
             return list(self._figures(output, self._kept).tolist())
         return (array.tolist() for array in self.arrays(output))
 
+    def contributions(self) -> Iterator[list[list[Contribution]]]:
+        size = min(self._batch_rows, self._piece_rows)
+        for start in range(0, len(self.chosen), size):
+            rows = slice(start, start + size)
+            yield contributions(self._model, self._cells[rows], self.chosen[rows])
+
     def _figures(self, output: str, scored: Floats) -> Floats:
+        if output == "probabilities" and self._model.calibration:
+            return self._model.calibration.probabilities(scored)
         return scored.T if output == "scores" else self._model.distances(scored)
 
     def _pieces(self, array: NDArray[Any]) -> Iterator[NDArray[Any]]:

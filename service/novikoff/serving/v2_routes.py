@@ -22,6 +22,7 @@ from novikoff.serving import naming
 from novikoff.serving import v2_schemas as schemas
 from novikoff.serving.caches import NamedModels, Served
 from novikoff.serving.drift import check_drift
+from novikoff.serving.model import Model
 from novikoff.serving.scoring import Scoring
 from novikoff.serving.streaming import json_pieces, respond, respond_json
 from novikoff.web import bodies
@@ -83,7 +84,10 @@ def get_server_ready() -> schemas.ServerReady:
 def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMetadata:
     """Describe a model's tensors and columns"""
     model = _served(name, version).model
-    cell_type = "BYTES" if model.columns.categories else "FP64"
+    cell_type = "BYTES" if model.columns.has_words else "FP64"
+    chances = schemas.TensorMetadata(
+        name="probabilities", datatype="FP64", shape=[-1, len(model.labels)]
+    )
     return {
         "name": name,
         "versions": [str(version) for version in naming.available_versions(context(), name)],
@@ -96,8 +100,10 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
                 "shape": [-1],
             },
             {"name": "scores", "datatype": "FP64", "shape": [-1, len(model.predictors)]},
+            *[chances] * bool(model.calibration),
         ],
         "columns": _described(model.columns),
+        "labels": model.labels,
     }
 
 
@@ -123,7 +129,7 @@ def infer(name: str, version: str | None = None) -> Response:
     asked: schemas.Inference = _REQUEST.load(decode_object(text))
     model, (given,) = served.model, asked["inputs"]
     check_shape(given["shape"], model.columns, context().limits)
-    cells, wanted = cells_of(_array(given, binary), model.columns), _wanted(asked)
+    cells, wanted = cells_of(_array(given, binary), model.columns), _wanted(asked, model)
     warnings = check_drift(cells, model.columns, (asked["parameters"] or {}).get("strict") is True)
     scoring = Scoring(model, cells, context().limits)
 
@@ -159,7 +165,11 @@ def _described(columns: Columns) -> list[schemas.InputColumn] | None:
     if columns.names is None and columns.count > NAMED_FEATURES:
         return None
     return [
-        {"name": columns.name(at), "categories": columns.categories.get(at)}
+        {
+            "name": columns.name(at),
+            "categories": columns.categories.get(at),
+            "text": at in columns.texts,
+        }
         for at in range(columns.count)
     ]
 
@@ -195,7 +205,7 @@ def _array(given: schemas.InputTensor, binary: memoryview) -> NDArray[Any]:
     return tensors.read_binary_tensor(binary, given["datatype"], given["shape"])
 
 
-def _wanted(asked: schemas.Inference) -> dict[str, bool]:
+def _wanted(asked: schemas.Inference, model: Model) -> dict[str, bool]:
     """Say for each output to send whether it goes in binary."""
     usual = (asked["parameters"] or {}).get("binary_data_output") is True
     wanted = {}
@@ -207,4 +217,4 @@ def _wanted(asked: schemas.Inference) -> dict[str, bool]:
                 f"outputs: the parameter {extension} is not supported. Leave it out."
             )
         wanted[output["name"]] = parameters.get("binary_data", usual) is True
-    return wanted or dict.fromkeys(schemas.OUTPUTS, usual)
+    return wanted or dict.fromkeys(schemas.OUTPUTS[: 3 if model.calibration else 2], usual)

@@ -11,7 +11,7 @@ from novikoff.learning.params import Label
 from novikoff.web.fields import CELL, Text, Undecoded, Whole, object_of
 from novikoff.web.schemas import Body
 
-OUTPUTS = ["labels", "scores"]
+OUTPUTS = ["labels", "scores", "probabilities"]
 
 _DATA = {"type": "array", "items": {"anyOf": [CELL, {"type": "array", "items": CELL}]}}
 _MOST_TENSORS = 16
@@ -85,7 +85,9 @@ class InferRequest(Body):
         validate=validate.Length(equal=1, error='Must be one tensor, called "features".'),
     )
     outputs = _Tensors(
-        InferRequestedOutput, load_default=None, metadata={"description": "By default, both."}
+        InferRequestedOutput,
+        load_default=None,
+        metadata={"description": "By default, all that it has."},
     )
 
 
@@ -117,7 +119,8 @@ class ServerMetadata(TypedDict):
 
 class InputColumn(TypedDict):
     name: str
-    categories: Annotated[list[str] | None, "Null for a column of numbers."]
+    categories: Annotated[list[str] | None, "Null for a column of numbers or text."]
+    text: bool
 
 
 class ModelMetadata(TypedDict):
@@ -129,6 +132,7 @@ class ModelMetadata(TypedDict):
     columns: Annotated[
         list[InputColumn] | None, "Those of `features`, in order. Null past 10,000 unnamed ones."
     ]
+    labels: Annotated[list[Label], "In the order of the columns of `probabilities`."]
 
 
 class ServerLive(TypedDict):

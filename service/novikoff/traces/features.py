@@ -142,15 +142,13 @@ def _shown(encoding: Encoding, names: list[str] | None) -> Integers:
 
 
 def _described(encoding: Encoding, shown: Integers) -> list[EncodedFeature]:
-    centre, scale, indices = encoding.centre, encoding.scale, shown.tolist()
+    indices = shown.tolist()
+    described = zip(
+        indices, encoding.names_of(indices), map(encoding.scaling_of, indices), strict=True
+    )
     return [
-        {
-            "index": index,
-            "name": name,
-            "centre": 0.0 if centre is None else float(centre[index]),
-            "scale": 1.0 if scale is None else float(scale[index]),
-        }
-        for index, name in zip(indices, encoding.names_of(indices), strict=True)
+        {"index": index, "name": name, "centre": centre, "scale": scale}
+        for index, name, (centre, scale) in described
     ]
 
 
@@ -162,9 +160,9 @@ def _entries(
         places = wanted[start : start + size]
         gathered, positions = rows.gather(places)
         block = gathered.take(positions)
-        cells = block.cells[:, shown]
+        cells = block.features[:, shown]
         values = cells if isinstance(cells, np.ndarray) else cells.toarray()
-        scores = None if predictor is None else predictor.scores(block.cells)
+        scores = None if predictor is None else predictor.scores(block.features)
         for place, number in enumerate(rows.selection.numbers(places.tolist())):
             view: EncodedRow = {
                 "row": number,

@@ -157,7 +157,7 @@ def select_epochs(
         trace.total_epochs,
         run.status not in PENDING,
         lambda first, last: trace.epochs(first, last, every, "loss" in include),
-        [*_FIELDS["epoch"], *trace.epoch_losses * ("loss" in include)],
+        [*_FIELDS["epoch"], *trace.held_out_figures, *trace.epoch_losses * ("loss" in include)],
         [],
     )
 

@@ -91,6 +91,9 @@ class Epoch(_WithLoss):
     epoch: int
     updates: int
     weight_norm: Annotated[float | None, "‖w‖ at its end, without the bias."]
+    validation_accuracy: NotRequired[
+        Annotated[float | None, "With held-out rows: this classifier's, had it stopped here."]
+    ]
     mean_squared_error: NotRequired[Annotated[float | None, "With include=loss, for ADALINE."]]
 
 
@@ -117,7 +120,7 @@ class WeightPage(TypedDict):
 
 class FeaturePage(TypedDict):
     width: Annotated[int, "How many encoded features there are."]
-    features: Annotated[list[str], "A category's is `column=value`."]
+    features: Annotated[list[str], "A category's is `column=value`, and a word's `column:word`."]
     next: Cursor
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -136,13 +137,17 @@ class Trace:
             epochs = np.arange(first, min(last_closed, chunk.closed_epochs) + 1, every)
             first = int(epochs[-1]) + every
             places = epochs - chunk.epochs_before - 1
-            counted = zip(epochs.tolist(), chunk.epoch_updates[places].tolist(), strict=True)
+            accuracies = (
+                chunk.accuracies[places].tolist() if len(chunk.accuracies) else repeat(None)
+            )
+            counted = zip(
+                epochs.tolist(), chunk.epoch_updates[places].tolist(), accuracies, strict=False
+            )
             for piece in replay(chunk, chunk.closing_steps[places], self.run.params, self.source):
                 for index, norm in enumerate(piece.snapshots.weight_norms().tolist()):
-                    epoch, updates = next(counted)
-                    yield self._epoch(
-                        epoch, updates, norm, piece.snapshots.predictor(index) if loss else None
-                    )
+                    epoch, updates, accuracy = next(counted)
+                    scored = piece.snapshots.predictor(index) if loss else None
+                    yield self._epoch(epoch, updates, norm, scored, accuracy)
                     if loss:
                         yield Scanned(epoch + every, self._loss_work(piece))
             yield Scanned(first, self._replay_work(chunk))
@@ -164,6 +169,11 @@ class Trace:
                 }
 
     @property
+    def held_out_figures(self) -> tuple[str, ...]:
+        validation = self.run.params.validation
+        return ("validation_accuracy",) if validation and validation.holds_rows_out else ()
+
+    @property
     def epoch_losses(self) -> tuple[str, ...]:
         objective = self.run.rule.objective
         return (*LOSSES, objective.name) if objective else LOSSES
@@ -171,7 +181,7 @@ class Trace:
     def shown_features(self, details: Details) -> Integers | None:
         """Say whose weights a step shows, or None if it shows none."""
         width = self.rows.encoding.width
-        if not self.run.params.kernel.is_linear:
+        if not self.run.params.rule_kernel.is_linear:
             return None
         if details.features is not None:
             return details.features
@@ -216,8 +226,16 @@ class Trace:
                 record["theorem"] = theorems[index]._asdict() if theorems else None
             yield record
 
-    def _epoch(self, epoch: int, updates: int, norm: float, scored: Predictor | None) -> Record:
-        record = {"epoch": epoch, "updates": updates, "weight_norm": norm}
+    def _epoch(
+        self,
+        epoch: int,
+        updates: int,
+        norm: float,
+        scored: Predictor | None,
+        accuracy: float | None = None,
+    ) -> Record:
+        record: dict[str, float | None] = {"epoch": epoch, "updates": updates, "weight_norm": norm}
+        record |= dict.fromkeys(self.held_out_figures, accuracy)
         return record if scored is None else {**record, **self._losses(scored, self.epoch_losses)}
 
     @cached_property

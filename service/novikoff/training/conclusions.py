@@ -14,12 +14,13 @@ from novikoff.learning.scores import choose
 from novikoff.learning.trace import oscillation
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.trace.theorem import covers
-from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
+from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import Settings
 from novikoff.traces import Record, Trace, insert_steps
 from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.verdicts import find_verdicts, find_verdicts_quickly
+from novikoff.validation import Assessment, Folds, assess_by_folds, assess_held_out, classes_of
 
 # The rows of `trace_steps` commit with the run, so all its classifiers together get only as many
 # as this many full ones would.
@@ -29,7 +30,8 @@ SQL_TRACE_CLASSIFIERS = 5
 def _conclude(claim: Claim[Run]) -> None:
     if copy_inherited_trace(claim):
         rows = load_rows(claim)
-        _finish(claim, rows, find_verdicts(claim, rows))
+        if not (claim.row.params.validation and conclude_quickly(claim, rows)):
+            _finish(claim, rows, find_verdicts(claim, rows))
 
 
 CONCLUDE = JobKind(
@@ -42,10 +44,13 @@ CONCLUDE = JobKind(
 )
 
 
-def conclude_quickly(claim: Claim[Run], rows: EncodedRows) -> bool:
-    """Conclude now if no verdict takes long, and say whether that was so."""
-    if found := find_verdicts_quickly(claim, rows):
-        _finish(claim, rows, found)
+def conclude_quickly(claim: Claim[Run], rows: EncodedRows, folds: Folds | None = None) -> bool:
+    """Conclude now if no verdict takes long, and say whether that was so.
+
+    A run with validation is always concluded: it goes without the verdicts that would take long.
+    """
+    if found := find_verdicts_quickly(claim, rows, will_wait=not claim.row.params.validation):
+        _finish(claim, rows, found, folds)
     return bool(found)
 
 
@@ -68,7 +73,9 @@ def _all(answers: Iterable[bool | None]) -> bool | None:
     return False if False in distinct else None if None in distinct else True
 
 
-def _finish(claim: Claim[Run], rows: EncodedRows, verdicts: list[Verdict]) -> None:
+def _finish(
+    claim: Claim[Run], rows: EncodedRows, verdicts: list[Verdict], folds: Folds | None = None
+) -> None:
     context, run = claim.context, claim.row
     traces = [Trace(rows, run, classifier) for classifier in run.classifiers]
     steps = _steps_for_sql(context.settings, traces)
@@ -79,12 +86,23 @@ def _finish(claim: Claim[Run], rows: EncodedRows, verdicts: list[Verdict]) -> No
         if not outcome.stop.converged:
             trace.classifier.oscillation = _oscillation(trace)
     run.separable = _all(verdict.separable for verdict in verdicts)
-    wrong = outcomes[0].loss.mispredicted if len(outcomes) == 1 else _mispredicted(run, rows)
+    if assessment := _assessment(run, rows, folds):
+        run.validation, run.calibration = assessment.figures, assessment.calibration
+    is_plain = len(outcomes) == 1 and not run.params.threshold
+    wrong = outcomes[0].loss.mispredicted if is_plain else _mispredicted(run, rows)
     run.training_accuracy = (rows.count - wrong) / rows.count
-    run.explanation = explain_run(run, outcomes)
+    run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
     with claim.write() as session:
         insert_steps(context, session, steps)
         end_run(run, Status.SUCCEEDED)
+
+
+def _assessment(run: Run, rows: EncodedRows, folds: Folds | None) -> Assessment | None:
+    if folds:
+        return assess_by_folds(run, rows, folds)
+    has_diverged = any(one.stop_reason == Stop.DIVERGED for one in run.classifiers)
+    held_out = None if has_diverged else held_out_rows(run, rows)
+    return assess_held_out(run, rows, held_out) if held_out else None
 
 
 def _steps_for_sql(settings: Settings, traces: list[Trace]) -> list[Record]:
@@ -111,9 +129,10 @@ def _outcome(trace: Trace, verdict: Verdict) -> Outcome:
 
 
 def _mispredicted(run: Run, rows: EncodedRows) -> int:
-    whole = rows.whole
-    chosen = choose(one.predictor().scores(whole.cells) for one in run.classifiers)
-    return int((chosen != whole.label_codes).sum())
+    whole, cut = rows.whole, run.calibration.cut if run.calibration else 0.0
+    chosen = choose(one.predictor().scores(whole.features) - cut for one in run.classifiers)
+    classes = classes_of(run.labels, run.positive_codes)
+    return int((classes.of_choice[chosen] != classes.of_label[whole.label_codes]).sum())
 
 
 def _oscillation(trace: Trace) -> Oscillation:

@@ -11,6 +11,7 @@ from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.training.checks import check_params
+from novikoff.validation import check_validation
 
 _CARRIED = (
     "updates",
@@ -58,7 +59,7 @@ def on_same_rows(context: Context, parent: Run, given: Mapping[str, object]) -> 
             f"max_epochs counts from the very start, so raise it above {epochs:,}"
             if "max_epochs" in stops
             else f"it stopped with {' and '.join(sorted(map(str, stops)))}"
-            + ("" if run.rule.is_dual else "; give it another dataset")
+            + ("" if run.rule.is_dual or run.rule.duality else "; give it another dataset")
         )
         raise ConflictError(f"continue_from: the run has nothing left to do: {advice}.")
     return run
@@ -72,11 +73,12 @@ def on_other_rows(
     selection: Selection,
 ) -> Run:
     """Begin a new trace. The worker starts it from the predictors put here."""
-    run = _child_run(parent, given, selection)
+    run = _child_run(parent, given, selection, may_differ=("validation", "patience", "threshold"))
     check_params(context, run.params, dataset, continues_on_other_rows=True)
     encoding = replace(runs.widened(parent.encoding(), dataset), matches_loosely=True)
     run.encoding_blob = runs.pack_encoding(encoding)
     EncodedRows.of_run(context, run, dataset)  # It refuses other columns and new labels.
+    check_validation(context, run.params, dataset, run.labels, run.positive_codes)
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         new.predictor_blob, new.bias = old.predictor_blob, old.bias
     run.zero_start = not any(one.predictor().coefficients.any() for one in parent.classifiers)
@@ -84,20 +86,22 @@ def on_other_rows(
     return run
 
 
-def _child_run(parent: Run, given: Mapping[str, object], selection: Selection) -> Run:
+def _child_run(
+    parent: Run, given: Mapping[str, object], selection: Selection, may_differ: tuple[str, ...] = ()
+) -> Run:
     return Run(
-        params=_inherited(parent.params, given),
+        params=_inherited(parent.params, given, may_differ),
         labels=parent.labels,
         selection_blob=selection.pack(),
         encoding_blob=parent.encoding_blob,
-        classifiers=Classifier.each_of(parent.labels, [c.label_code for c in parent.classifiers]),
+        classifiers=Classifier.each_of(parent.labels, parent.positive_codes),
     )
 
 
-def _inherited(params: Params, given: Mapping[str, object]) -> Params:
+def _inherited(params: Params, given: Mapping[str, object], may_differ: tuple[str, ...]) -> Params:
     stored = params.to_json()
     for name, value in given.items():
-        if not DECLARATIONS[name].inherited:
+        if name in may_differ or not DECLARATIONS[name].inherited:
             stored[name] = value
         elif value is not None and value != stored[name]:
             raise InvalidError(

@@ -3,7 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from novikoff.bounds import count_phrase, explain_undecided, explain_witness, separable_phrase
+from novikoff.bounds import (
+    count_phrase,
+    explain_undecided,
+    explain_witness,
+    rows_phrase,
+    separable_phrase,
+)
 from novikoff.errors import quoted
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loss import Loss
@@ -13,6 +19,14 @@ from novikoff.training import remedies
 
 OVERFLOW = "Training diverged: a score or a weight overflowed."
 _EXPLAINED_CLASSIFIERS = 3
+_SWEEP = (
+    "For the best model that such data allows, with an honest figure, run a sweep: "
+    "POST /v1/sweeps, or novikoff train --auto."
+)
+_NO_VERDICT = (
+    "A run with validation does not wait to learn if the data is separable; its bound says."
+)
+_NO_FIGURES = "It ended before its validation, so it has no figure, probabilities or threshold."
 
 
 @dataclass(frozen=True)
@@ -42,11 +56,34 @@ class Outcome:
         return Stop(self.classifier.stop_reason or Stop.CANCELLED)
 
 
-def explain_run(run: Run, outcomes: list[Outcome]) -> str:
+def explain_run(run: Run, outcomes: list[Outcome], of_validation: str | None) -> str:
+    sentences = [of_validation, _of_training(run, outcomes)]
+    if run.params.validation is None:
+        sentences += [_SWEEP] * any(_calls_for_sweep(one) for one in outcomes)
+    elif of_validation is None:
+        sentences.append(_NO_FIGURES)
+    elif any(one.verdict.separable is None and not one.verdict.is_final for one in outcomes):
+        sentences.append(_NO_VERDICT)
+    return " ".join(filter(None, sentences))
+
+
+def _calls_for_sweep(outcome: Outcome) -> bool:
+    certificate = outcome.verdict.certificate
+    return outcome.verdict.separable is False and not (
+        certificate and certificate.separable_with_bias
+    )
+
+
+def _of_training(run: Run, outcomes: list[Outcome]) -> str:
     if len(outcomes) == 1:
         return _of_classifier(run, outcomes[0])
     converged = sum(one.stop.converged for one in outcomes)
-    troubled = [one for one in outcomes if not one.stop.converged or one.loss.training_errors]
+    # The soft margin is meant to leave some rows wrong.
+    troubled = [
+        one
+        for one in outcomes
+        if not one.stop.converged or (one.loss.training_errors and not run.rule.duality)
+    ]
     troubled.sort(key=lambda one: (one.stop != Stop.DIVERGED, one.stop.converged))
     sentences = [f"{converged} of {len(outcomes)} classifiers converged."]
     for one in troubled[:_EXPLAINED_CLASSIFIERS]:
@@ -58,17 +95,21 @@ def explain_run(run: Run, outcomes: list[Outcome]) -> str:
 
 
 def _of_classifier(run: Run, outcome: Outcome) -> str:
-    return f"{_how_it_stopped(run, outcome.classifier)} {_what_follows(run, outcome)}"
+    return f"{_how_it_stopped(run, outcome.classifier)} {_what_follows(run, outcome)}".strip()
 
 
 def _what_follows(run: Run, outcome: Outcome) -> str:
     stop, certificate, params = outcome.stop, outcome.verdict.certificate, run.params
-    kernel, wrong = not params.kernel.is_linear, outcome.loss.training_errors
+    kernel, wrong = not params.rule_kernel.is_linear, outcome.loss.training_errors
     if stop == Stop.DIVERGED:
         return remedies.for_overflow(run, outcome.classifier)
     if outcome.has_grown:
         remedy = remedies.for_overflow(run, outcome.classifier)
         return f"The error has grown instead of falling. {remedy}"
+    if run.rule.duality or stop == Stop.PATIENCE:
+        return f"{_of_gap(run, outcome)} {_verdict_alone(outcome)}".strip()
+    if outcome.verdict.separable is None and not outcome.verdict.is_final:
+        return ""
     if obstacle := outcome.verdict.obstacle:
         return f"Whether the data is separable is undecided, since {obstacle}"
     if outcome.verdict.separable is not True:
@@ -81,14 +122,37 @@ def _what_follows(run: Run, outcome: Outcome) -> str:
         return f"The {'classifier separates' if kernel else 'weights separate'} the data."
     rows = count_phrase(wrong, "row")
     if stop == Stop.CONVERGED:
-        kind = params.predictor
-        return f"The last step separates the data, but the {kind} predictor misses {rows}."
+        kind = "best epoch" if params.patience else f"{params.predictor} predictor"
+        return f"The last step separates the data, but the {kind} misses {rows}."
     if run.rule.corrects_only_mistakes:
         return f"The data is {separable_phrase(kernel)}, {_outlook(run, outcome)}"
     missed = f"The data is linearly separable, but these weights miss {rows}"
     if stop in (Stop.TOLERANCE, Stop.CYCLE):
         return f"{missed}. {remedies.for_stalling(run)}"
     return f"{missed}, and the fit is unfinished: {remedies.for_cap(run, stop)}"
+
+
+def _of_gap(run: Run, outcome: Outcome) -> str:
+    if not (objective := outcome.classifier.objective):
+        return ""
+    primal, dual = objective["primal"], objective["dual"]
+    proof = f"The objective is {primal:.6g}, and no weights get it below {max(dual, 0):.6g}."
+    if outcome.stop in (Stop.TOLERANCE, Stop.PATIENCE):
+        return proof
+    return f"{proof} To close that gap, {remedies.for_gap(run, outcome.stop)}"
+
+
+def _verdict_alone(outcome: Outcome) -> str:
+    """For a run that did not set out to separate the rows."""
+    verdict, wrong = outcome.verdict, outcome.loss.training_errors
+    if verdict.separable is False and verdict.certificate and verdict.certificate.witness:
+        rows = rows_phrase(verdict.certificate.witness.rows)
+        return f"The data is not separable: no boundary of this kind gets {rows} right at once."
+    if verdict.separable and wrong:
+        return f"The data is separable, though this boundary misses {count_phrase(wrong, 'row')}."
+    if verdict.separable:
+        return "The boundary separates the data."
+    return "Whether the data is separable is undecided; its bound says why." * verdict.is_final
 
 
 def _outlook(run: Run, outcome: Outcome) -> str:
@@ -111,6 +175,13 @@ def _how_it_stopped(run: Run, classifier: Classifier) -> str:
     match classifier.stop_reason:
         case Stop.CONVERGED:
             return f"Converged after {updates} in {epochs}."
+        case Stop.TOLERANCE if run.rule.duality:
+            return f"Converged after {updates} in {epochs}: the duality gap is within tolerance."
+        case Stop.PATIENCE:
+            best = classifier.checkpoint().position.best_epoch
+            return (
+                f"Stopped after {epochs}, and kept epoch {best:,}, the best on the held-out rows."
+            )
         case Stop.TOLERANCE:
             assert run.rule.objective is not None
             objective = run.rule.objective.name.replace("_", " ")

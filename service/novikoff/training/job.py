@@ -1,5 +1,6 @@
 """The training job: one turn of a run, with checkpoints along the way."""
 
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,11 +14,12 @@ from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loop.training import Training
 from novikoff.learning.rules.gram import GRAM_BYTES
 from novikoff.learning.warming import warm_up_training
-from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
+from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import usable_cores
 from novikoff.traces import TraceChunk, pack_chunk
 from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_converged
 from novikoff.training.preparing import copy_inherited_trace, load_rows
+from novikoff.training.validating import VALIDATE, needs_folds, validate
 
 CHECKPOINT_SECONDS = 0.5
 # Checkpoint early rather than hold more chunks, or more of their numbers, than this in memory.
@@ -34,17 +36,22 @@ def _train(claim: Claim[Run]) -> None:
     rows = load_rows(claim)
     with ThreadPoolExecutor(usable_cores(), "classifier") as cores:
         is_over = _Turn(claim, rows, cores).train()
-    if is_over and not conclude_quickly(claim, rows):
+    if is_over and needs_folds(claim.row):
+        validate(claim, rows)
+    elif is_over and not conclude_quickly(claim, rows):
         with claim.write() as session:
             submit(claim.context, session, CONCLUDE, claim.row)
 
 
-def _cost(session: Session, run: Run) -> int:
+def _cost(session: Session, run: Run) -> float:
     dataset = session.get_one(Dataset, run.dataset_id)
     n_rows = run.selection.count(dataset)
     width = dataset.n_features + sum(map(len, dataset.categories.values()))
+    if dataset.text_columns or run.params.landmarks:
+        return math.inf  # Their features have yet to be made.
     loading = LOADING_PASSES * run.rule.pass_cost(n_rows, width)
-    return len(run.classifiers) * max(loading, run.rule.cost(run.params, n_rows, width))
+    fits = 1 + ((run.params.validation and run.params.validation.folds) or 0)
+    return fits * len(run.classifiers) * max(loading, run.rule.cost(run.params, n_rows, width))
 
 
 TRAIN = JobKind(
@@ -56,13 +63,15 @@ TRAIN = JobKind(
     is_due=lambda run: not CONCLUDE.is_due(run),
     loading=WITH_EVERYTHING,
 )
-JOBS = [TRAIN, CONCLUDE]
+# Of these, a run whose job was lost gets the first that is due.
+JOBS = [TRAIN, VALIDATE, CONCLUDE]
 
 
 class _Turn:
     def __init__(self, claim: Claim[Run], rows: EncodedRows, cores: ThreadPoolExecutor) -> None:
         self._claim, self._run, self._context = claim, claim.row, claim.context
         self._rows, self._cores = rows, cores
+        self._held_out = held_out_rows(claim.row, rows)
         self._trainings: dict[int, Training] = {}
         self._stops: dict[int, Stop] = {}
         self._seconds = claim.row.train_seconds
@@ -99,6 +108,7 @@ class _Turn:
                     run.params,
                     one.checkpoint(),
                     gram_bytes=GRAM_BYTES // min(AT_ONCE, len(run.classifiers)),
+                    held_out=self._held_out.signed(one.label_code) if self._held_out else None,
                 )
         return [one.classifier_index for one in unfinished]
 
@@ -138,6 +148,7 @@ class _Turn:
         updates_before = sum(one.updates for one in run.classifiers)
         for index, training in self._trainings.items():
             run.classifiers[index].record(training.checkpoint, training.predictor())
+            run.classifiers[index].objective = training.objective()
         for index, stop in self._stops.items():
             run.classifiers[index].stop_reason = stop
             self._trainings.pop(index, None)

@@ -1,17 +1,22 @@
 """What a job does for a run before it can train or conclude it."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 
 from novikoff.datasets import Dataset
 from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
-from novikoff.runs import EncodedRows, Run, fit_encoding, pack_encoding, purge_if_deleted
+from novikoff.learning.rules import with_rate_for
+from novikoff.runs import (
+    EncodedRows,
+    Run,
+    fit_encoding,
+    initial_vectors,
+    pack_encoding,
+    purge_if_deleted,
+)
 from novikoff.traces import copy_chunks
-from novikoff.training.checks import initial_vectors
+from novikoff.validation import training_rows
 
 
 def copy_inherited_trace(claim: Claim[Run]) -> bool:
@@ -31,11 +36,12 @@ def copy_inherited_trace(claim: Claim[Run]) -> bool:
 
 
 def load_rows(claim: Claim[Run]) -> EncodedRows:
-    """Give the run's rows. The first time, fit its encoding and store its start."""
+    """Give the run's rows. The first time, select them, fit its encoding and store its start."""
     context, run = claim.context, claim.row
     dataset = context.database.load(Dataset, run.dataset_id)
     if run.classifiers[0].checkpoint_blob is not None:
         return EncodedRows.of_run(context, run, dataset)
+    run.select(training_rows(context, run, dataset))
     if run.encoding_blob is None:
         encoding = fit_encoding(context, dataset, run.selection, run.params)
         run.encoding_blob = pack_encoding(encoding)
@@ -46,10 +52,8 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
 
 
 def _record_start(run: Run, rows: EncodedRows) -> None:
-    first, rule, width = run.classifiers[0], run.rule, rows.encoding.width
-    if rule.rate_for_rows and getattr(run.params, rule.rate_parameter) is None:
-        rate: Any = rule.rate_for_rows(rows.signed(first.label_code), run.params.fit_bias)
-        run.params = replace(run.params, **{rule.rate_parameter: rate})
+    first, width = run.classifiers[0], rows.encoding.width
+    run.params = with_rate_for(rows.signed(first.label_code), run.params)
     if first.predictor_blob is None:
         starts = initial_vectors(run.params, len(run.classifiers), width)
     else:  # From the run that this one continues, which may have had fewer features.

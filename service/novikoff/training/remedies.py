@@ -35,12 +35,21 @@ def for_stalling(run: Run) -> str:
     return _advice(run, [*_scaling(run.params), *tolerance, "use algorithm perceptron"])
 
 
-def for_cap(run: Run, stop: Stop) -> str:
-    more = {
+def for_gap(run: Run, stop: Stop) -> str:
+    if run.params.continue_from:
+        return f"{_going_on(stop)}."
+    return ", or ".join([_going_on(stop), "lower cost", *_scaling(run.params)]) + "."
+
+
+def _going_on(stop: Stop) -> str:
+    return {
         Stop.CANCELLED: "go on with continue_from",
         Stop.MAX_TRACE_BYTES: "have that limit raised",
     }.get(stop, f"raise {stop}")
-    params = run.params
+
+
+def for_cap(run: Run, stop: Stop) -> str:
+    params, more = run.params, _going_on(stop)
     if params.standardize or not params.fit_bias or params.continue_from:
         return f"{more}."
     gain = "widens the margin" if run.rule.corrects_only_mistakes else "speeds it up"

@@ -13,13 +13,14 @@ from novikoff.db.tables import find, new_id
 from novikoff.errors import BusyError
 from novikoff.jobs.model import submit
 from novikoff.jobs.tables import Status
-from novikoff.learning.arrays import Features
+from novikoff.learning.cells import Cells
 from novikoff.learning.params import Params
-from novikoff.learning.rules import with_defaults
-from novikoff.runs import Classifier, Run, class_weights, fit_encoding
+from novikoff.learning.rules import params_of
+from novikoff.runs import Classifier, Run, class_weights, fit_encoding, initial_vectors
 from novikoff.training import continuing
-from novikoff.training.checks import check_params, initial_vectors
+from novikoff.training.checks import check_params
 from novikoff.training.job import TRAIN
+from novikoff.validation import check_validation
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -48,17 +49,20 @@ def start_run(
 
     if parent is None:
         cells = source.table.cells if isinstance(source, NewTable) else None
-        run = _new_run(context, dataset, selection, with_defaults(Params.from_json(given)), cells)
+        run = new_run(context, dataset, params_of(given), selection, cells)
     elif dataset.id == parent.dataset_id:
         run = continuing.on_same_rows(context, parent, given)
     else:
         run = continuing.on_other_rows(context, parent, given, dataset, selection)
     run.id, run.name, run.dataset_id = new_id(), name, dataset.id
+    run.validation_dataset_id = run.params.validation.dataset_id if run.params.validation else None
 
     with transaction as session:
         if parent and run.trace_source_id:
             # From here on, deleting it leaves its trace for this run.
             find(session, Run, parent.id, with_for_update={"read": True})
+        if run.validation_dataset_id:
+            find(session, Dataset, run.validation_dataset_id, with_for_update={"read": True})
         # First, so that a retry gets its run although that run has filled the queue.
         idempotency.remember(context, session, ticket, run.id)
         _check_queue_has_room(context, session)
@@ -87,17 +91,31 @@ def _check_queue_has_room(context: Context, session: Session) -> None:
         )
 
 
-def _new_run(
-    context: Context, dataset: Dataset, selection: Selection, params: Params, cells: Features | None
+def new_run(
+    context: Context,
+    dataset: Dataset,
+    params: Params,
+    selection: Selection = datasets.ALL_ROWS,
+    cells: Cells | None = None,
 ) -> Run:
+    """Make a run without storing it, or refuse its parameters."""
     labels, codes = dataset.label_values, datasets.positive_codes(dataset, params.positive_label)
     check_params(context, params, dataset)
+    check_validation(context, params, dataset, labels, codes)
     run = Run(params=params, labels=labels, selection_blob=selection.pack(), own_encoding=True)
     run.classifiers = Classifier.each_of(labels, codes)
     class_weights(context, run, dataset)  # It refuses a label that the dataset lacks.
-    width = dataset.n_features
-    if dataset.categories:
-        width = fit_encoding(context, dataset, selection, Params(), cells).width
-    starts = initial_vectors(params, len(codes), width)
+    starts = initial_vectors(params, len(codes), _width(context, dataset, run, cells))
     run.zero_start = not any(bias or (w is not None and w.any()) for w, bias in starts)
     return run
+
+
+def _width(context: Context, dataset: Dataset, run: Run, cells: Cells | None) -> int | None:
+    """Give None where only the job can tell, as it depends on words or on the rows it selects."""
+    if dataset.text_columns or (
+        dataset.categories and (run.params.validation or dataset.has_weights)
+    ):
+        return None
+    if not dataset.categories:
+        return dataset.n_features
+    return fit_encoding(context, dataset, run.selection, Params(), cells).width

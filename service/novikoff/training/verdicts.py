@@ -18,6 +18,7 @@ _OUT_OF_TIME = (
     "the run's time for verdicts went on its other labels (NOVIKOFF_VERDICT_SECONDS). Ask for this "
     "classifier's bound, which gets a search of its own."
 )
+NOT_SOUGHT = Verdict(None, None, is_final=False)
 
 
 def find_verdicts(claim: Claim[Run], rows: EncodedRows) -> list[Verdict]:
@@ -26,13 +27,16 @@ def find_verdicts(claim: Claim[Run], rows: EncodedRows) -> list[Verdict]:
     return [one.search(deadline, to_come=count - number) for number, one in enumerate(searches, 1)]
 
 
-def find_verdicts_quickly(claim: Claim[Run], rows: EncodedRows) -> list[Verdict] | None:
-    """Give None unless all of them take next to no time."""
+def find_verdicts_quickly(
+    claim: Claim[Run], rows: EncodedRows, will_wait: bool
+) -> list[Verdict] | None:
+    """Give those that take next to no time. If the run `will_wait` for the others, give None."""
     found, searches = [], _RunSearch(claim, rows)
     deadline = time.monotonic() + bounds.QUICK_SECONDS
     for one in searches:
-        found.append(verdict := one.search_quickly(deadline))
-        if verdict.separable is None and not verdict.is_final:
+        is_late = not will_wait and time.monotonic() > deadline
+        found.append(verdict := NOT_SOUGHT if is_late else one.search_quickly(deadline))
+        if will_wait and verdict.separable is None and not verdict.is_final:
             searches.save()
             return None
     return found

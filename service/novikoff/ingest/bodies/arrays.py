@@ -13,8 +13,9 @@ from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.categories import UNSEEN
 from novikoff.ingest.cell_text import bare, is_finite_float
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns
+from novikoff.ingest.table import Columns
 from novikoff.learning.arrays import Floats
+from novikoff.learning.cells import Cells, with_texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
@@ -52,10 +53,23 @@ def check_shape(shape: Sequence[int], columns: Columns, limits: Limits) -> None:
 
 def cells_of(array: NDArray[Any], columns: Columns, fills_missing: bool = True) -> Cells:
     """Convert numbers or text, in a shape that has passed `check_shape`. NaN is missing."""
+    texts = {}
     if array.dtype.kind in "OU":
-        cells = np.empty(array.shape)
+        cells = np.zeros(array.shape)
         for column in range(columns.count):
-            cells[:, column] = _text_column(array[:, column].tolist(), column, columns)
+            written = array[:, column].tolist()
+            if column in columns.texts:
+                filled = ["" if text.strip() in columns.gaps else text for text in written]
+                texts[column] = np.array(filled, object)
+            else:
+                cells[:, column] = _text_column(written, column, columns)
+    elif columns.texts:
+        name = columns.name(columns.texts[0])
+        raise InvalidError(
+            f"Column {quoted(name)} of features holds numbers, but the run was trained on its "
+            "words. Send all cells as text.",
+            column=name,
+        )
     else:
         # Always a copy: a view of the body is read-only, and Numba would compile anew for that.
         with np.errstate(over="ignore", invalid="ignore"):
@@ -64,7 +78,7 @@ def cells_of(array: NDArray[Any], columns: Columns, fills_missing: bool = True) 
             cells[:, column] = _numbered_categories(array[:, column], column, columns)
     if not np.isfinite(cells).all():
         _check_gaps(cells, columns, fills_missing)
-    return csr_array(cells) if columns.sparse else cells
+    return csr_array(cells) if columns.sparse else with_texts(cells, texts)
 
 
 def _text_column(texts: list[str], column: int, columns: Columns) -> list[float]:

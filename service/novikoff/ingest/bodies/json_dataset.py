@@ -1,16 +1,26 @@
 """A dataset given as JSON: `features`, `labels` and perhaps `feature_names`."""
 
+import sys
+from dataclasses import replace
+
 import msgspec
+import numpy as np
 
 from novikoff.errors import InvalidError, counted
 from novikoff.ingest.bodies.json_features import read_features
 from novikoff.ingest.bodies.json_values import decode, described
 from novikoff.ingest.columns.labels import code_labels, doubts_about
+from novikoff.ingest.columns.special import check_weights
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Table
+from novikoff.learning.arrays import Floats
+from novikoff.learning.cells import with_texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 _KINDS = {str: "text", int: "a number", float: "a number", bool: "a boolean"}
+_NO_OPTIONS = ReadOptions()
 
 
 def read_dataset(
@@ -18,18 +28,40 @@ def read_dataset(
     labels: msgspec.Raw,
     feature_names: list[str] | None,
     limits: Limits,
-    one_label_will_do: bool = False,
+    options: ReadOptions = _NO_OPTIONS,
+    row_weights: msgspec.Raw | None = None,
 ) -> Table:
-    read = read_features(features, feature_names, limits)
+    read = read_features(features, feature_names, limits, options)
     cells, values = read.cells, _read_labels(labels)
     if len(values) != len(cells):
         raise InvalidError(
             f"features has {counted(len(cells), 'row')} but labels has "
             f"{counted(len(values), 'label')}. Give one label for each row."
         )
-    distinct, codes = code_labels(values, limits, one_will_do=one_label_will_do)
+    distinct, codes = code_labels(values, limits, one_will_do=bool(options.one_label))
     warnings = read.warnings + doubts_about(distinct, codes)
-    return Table(cells, read.names, distinct, codes, None, read.detected, warnings, read.categories)
+    weights = read.weights
+    if row_weights is not None and (given := decode(row_weights, "row_weights")) is not None:
+        if weights is not None:
+            raise InvalidError("Give row_weights or weight_column, not both.", field="row_weights")
+        weights = _read_weights(given, len(cells))
+    whole = with_texts(cells, read.texts)
+    check_size(whole.size, 0, limits)
+    table = Table(
+        whole, read.names, distinct, codes, None, read.detected, warnings, read.categories
+    )
+    return check_weights(replace(table, weights=weights, groups=read.groups))
+
+
+def _read_weights(given: object, count: int) -> Floats:
+    if not isinstance(given, list) or len(given) != count:
+        detail = f"row_weights must be an array of {counted(count, 'number')}, one for each row."
+        raise InvalidError(detail, field="row_weights")
+    for row, weight in enumerate(given):
+        if type(weight) not in (int, float) or not 0 <= weight <= sys.float_info.max:
+            detail = f"The weight of row {row} is {described(weight)}. Give a number from 0 up."
+            raise InvalidError(detail, row=row)
+    return np.array(given, np.float64)
 
 
 def _read_labels(labels: msgspec.Raw) -> list[Label]:

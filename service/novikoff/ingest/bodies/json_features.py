@@ -17,11 +17,14 @@ from novikoff.ingest.cell_text import LABEL_NAMES, bare, is_number
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import is_id, is_id_name
 from novikoff.ingest.columns.roles import Role, role_of_words
+from novikoff.ingest.columns.special import SpecialColumns, read_groups, read_text, read_weights
 from novikoff.ingest.columns.typed import value_text
-from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers, Texts
+from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers, Texts
+from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected
-from novikoff.learning.arrays import Floats
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.cells import Texts as Written
 from novikoff.limits import Limits
 
 
@@ -32,12 +35,35 @@ class JsonFeatures:
     categories: dict[int, list[str]] = field(default_factory=dict)
     detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
+    texts: dict[int, Written] = field(default_factory=dict)
+    weights: Floats | None = None
+    groups: Integers | None = None
 
     def key(self, column: int) -> str | int:
         return column if self.names is None else self.names[column]
 
+    def column(self, column: int) -> Column:
+        cells, words = self.cells[:, column], self.categories.get(column)
+        if words is None:
+            return Numbers(cells, np.isnan(cells))
+        return Texts([*words, ""], np.nan_to_num(cells, nan=len(words)).astype(np.int64))
 
-def read_features(features: msgspec.Raw, names: list[str] | None, limits: Limits) -> JsonFeatures:
+    def leave_out(self, columns: set[int]) -> None:
+        kept = [column for column in range(self.cells.shape[1]) if column not in columns]
+        self.detected["drop"] = self.detected.get("drop", []) + [
+            str(self.key(column)) for column in sorted(columns)
+        ]
+        self.cells = self.cells.take(kept, axis=1)
+        self.names = self.names and [self.names[column] for column in kept]
+        self.categories = {
+            at: self.categories[c] for at, c in enumerate(kept) if c in self.categories
+        }
+        self.texts = {at: self.texts[c] for at, c in enumerate(kept) if c in self.texts}
+
+
+def read_features(
+    features: msgspec.Raw, names: list[str] | None, limits: Limits, options: ReadOptions
+) -> JsonFeatures:
     try:
         rows = ROWS.decode(features)
     except msgspec.ValidationError:
@@ -56,8 +82,8 @@ def read_features(features: msgspec.Raw, names: list[str] | None, limits: Limits
     if names is not None:
         _check_names(names, width)
     if (cells := read_matrix(features, width, limits.cells)) is not None:
-        return JsonFeatures(cells, names)
-    read = _read_cells(rows, names, width)
+        return _with_special_uses(JsonFeatures(cells, names), options)
+    read = _with_special_uses(_read_cells(rows, names, width), options)
     if names_itself:
         _leave_out_ids(read)
         read.warnings += [
@@ -129,21 +155,37 @@ def _read_cells(rows: list[msgspec.Raw], names: list[str] | None, width: int) ->
     return read
 
 
+def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures:
+    if not options.naming_columns():
+        return read
+    count, width = read.cells.shape
+    grid = Grid(list(map(read.column, range(width))), read.names, np.arange(count), "Row")
+    special = SpecialColumns.find(grid, options)
+    special.check_apart(grid, options, label=None)
+    if len(special.beside_features) == width:
+        raise InvalidError("No column is left as a feature. Give at least one more.")
+    read.weights = None if special.weights is None else read_weights(grid, special.weights, options)
+    read.groups = None if special.groups is None else read_groups(grid, special.groups)
+    for column in special.text:
+        read.texts[column], read.cells[:, column] = read_text(grid, column), 0
+        read.categories.pop(column, None)
+    read.detected |= special.decisions(grid)
+    read.leave_out(special.beside_features)
+    return read
+
+
 def _leave_out_ids(read: JsonFeatures) -> None:
     names = read.names or []
     columns = [Numbers(cells, np.isnan(cells)) for cells in read.cells.T]
     grid = Grid([*columns], names, np.arange(len(read.cells)))
     ids = {at for at, name in enumerate(names) if is_id_name(name) and is_id(grid, at)}
-    kept = [column for column in range(len(names)) if column not in ids]
-    if ids and kept:
-        read.detected["drop"] = [names[column] for column in sorted(ids)]
+    ids -= read.texts.keys()
+    if 0 < len(ids) < len(names):
         read.warnings.append(
-            f"Left out {listed(read.detected['drop'])}: ids. To keep such a column, list all "
-            "columns in `feature_names`."
+            f"Left out {listed([names[column] for column in sorted(ids)])}: ids. To keep such a "
+            "column, list all columns in `feature_names`."
         )
-        read.cells, read.names = read.cells.take(kept, axis=1), [names[column] for column in kept]
-        known = read.categories
-        read.categories = {at: known[column] for at, column in enumerate(kept) if column in known}
+        read.leave_out(ids)
 
 
 def _describe(read: JsonFeatures) -> None:
@@ -170,7 +212,8 @@ def _describe(read: JsonFeatures) -> None:
         elif role is not Role.CATEGORIES:
             read.warnings.append(
                 f"{title} seems to hold {role.value}, and each becomes a category of its own. That "
-                "says nothing about new rows, so leave it out."
+                "says nothing about new rows, so leave it out"
+                + (", or name it in `text`." if role is Role.TEXT else ".")
             )
 
 

@@ -11,14 +11,16 @@ from scipy.sparse import csr_array
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import decode, described, finite_number, read_matrix
 from novikoff.ingest.columns.ids import is_id_name
+from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Cells, Columns
+from novikoff.ingest.table import Columns
+from novikoff.learning.cells import Cells, with_texts
 from novikoff.limits import Limits
 
 
 def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     """Sparse columns give sparse cells, and dense columns dense ones."""
-    cells = None if columns.categories else read_matrix(features, columns.count, limits.cells)
+    cells = None if columns.has_words else read_matrix(features, columns.count, limits.cells)
     if cells is not None:
         return csr_array(cells) if columns.sparse else cells
     rows = decode(features, "features")
@@ -32,14 +34,25 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
         return _sparse_cells(rows, columns, limits)
     check_size(len(rows) * columns.count, 0, limits)
     cells = np.empty((len(rows), columns.count))
+    texts = {at: np.empty(len(rows), object) for at in columns.texts}
     for row, given in enumerate(rows):
+        values = _in_order(given, row, columns)
+        for at, written in texts.items():
+            written[row], values[at] = _text(values[at], row, at, columns), 0.0
         cells[row] = [
             value
             if type(value) is float and position not in columns.categories
             else _cell(value, row, position, columns)
-            for position, value in enumerate(_in_order(given, row, columns))
+            for position, value in enumerate(values)
         ]
-    return cells
+    return with_texts(cells, texts)
+
+
+def _text(value: object, row: int, position: int, columns: Columns) -> str:
+    if isinstance(value, list | dict):
+        raise cell_fault(row, columns.key(position), described(value), "Give a string.")
+    text = value_text(value)
+    return "" if text.strip() in columns.gaps else text
 
 
 def _in_order(given: object, row: int, columns: Columns) -> list[Any]:

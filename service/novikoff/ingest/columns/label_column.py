@@ -48,7 +48,8 @@ def named_label(grid: Grid, options: ReadOptions) -> int | None:
     return grid.find(options.label_column, "label_column") if index is None else index
 
 
-def choose_label(grid: Grid, options: ReadOptions, dropped: set[int]) -> int:
+def choose_label(grid: Grid, options: ReadOptions, dropped: set[int], spoken_for: set[int]) -> int:
+    """A column that is `spoken_for` has another use, and so is not guessed to be the label."""
     named = named_label(grid, options)
     if named in dropped:
         raise InvalidError("drop names the label column. Take it out of drop.", field="drop")
@@ -57,12 +58,13 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int]) -> int:
     if grid.label is not None:
         return grid.label
     usable = [c for c in range(len(grid.columns)) if c not in dropped and not _is_blank(grid, c)]
-    if len(usable) < 2:
+    features, usable = usable, [c for c in usable if c not in spoken_for]
+    if len(features) < 2 or not usable:
         raise InvalidError(
             "The file needs a label column and at least one feature column, but fewer than two "
             "columns are left to use. Check `delimiter` and `drop`."
         )
-    called = [c for name in LABEL_NAMES for c in grid.search(name) if c not in dropped]
+    called = [c for name in LABEL_NAMES for c in grid.search(name) if c not in dropped | spoken_for]
     column = called[0] if called else usable[-1]
     if _looks_continuous(grid, column):
         likely = [grid.key(c) for c in usable[:5000] if _could_be_label(grid, c)]
@@ -75,6 +77,8 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int]) -> int:
             likely_columns=likely[:100],
         )
     others = [c for c in usable[:5000] if c != column]
+    if not others:
+        return column
     rivals = (
         _rivals_of_name(grid, called, usable) if called else _rivals_of_last(grid, column, others)
     )

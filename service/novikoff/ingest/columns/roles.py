@@ -10,6 +10,7 @@ from novikoff.ingest.cell_text import is_number
 from novikoff.ingest.columns.ids import is_id
 from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, Counts, is_numeric
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
+from novikoff.learning.encoding.words import UNSPACED_TEXT
 
 
 class Role(Enum):
@@ -19,6 +20,7 @@ class Role(Enum):
     ID = "ids or row names"
     DATES = "dates or times"
     TEXT = "free text"
+    WORDS = "text that is used"
 
 
 # Catches dates that are written as numbers: 20240301, or a spreadsheet's count of days.
@@ -80,7 +82,8 @@ def role_of_words(counts: Counts, words: list[str]) -> Role:
         or len(counts) == rows >= 8
         or (2 * len(counts) > rows and (len(counts) > 20 or prose))
     ):
-        return Role.TEXT if any(" " in cell for cell in sample) else Role.ID
+        has_words = any(" " in cell or UNSPACED_TEXT.search(cell) for cell in sample)
+        return Role.TEXT if has_words else Role.ID
     return Role.CATEGORIES
 
 

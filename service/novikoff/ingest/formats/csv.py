@@ -10,6 +10,7 @@ from typing import IO
 
 from novikoff.errors import InvalidError, counted
 from novikoff.ingest.cell_text import bare, is_number
+from novikoff.ingest.columns.roles import Role, role_of_words
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.layout.delimiters import choose_delimiter
@@ -89,18 +90,20 @@ def _rough_cells(line: str, delimiter: str) -> list[str]:
 def _hash_rows(
     head: list[str], delimiter: str, skipped: int, trained: Columns | None
 ) -> Callable[[int, str], bool]:
-    """In a file for predict, a line that starts with # may start with a category."""
-    if not (trained and trained.categories):
+    """In a file for predict, a line that starts with # may start with a category or a text."""
+    if not (trained and trained.has_words):
         return lambda number, line: False
     numbered = enumerate(head, skipped + 1)
     table = [(n, line) for n, line in numbered if line.strip() and not is_comment(line, delimiter)]
     top, last = (table[0][0], _rough_cells(table[-1][1], delimiter)) if table else (0, [])
     starts_with_word = bool(last) and not is_number(last[0])
-    has_such = any(category.startswith("#") for category in trained.all_categories)
+    has_such = bool(trained.texts) or any(
+        category.startswith("#") for category in trained.all_categories
+    )
 
     def is_row(number: int, line: str) -> bool:
         row = _rough_cells(line, delimiter)
-        if row[0] in trained.all_categories:
+        if row[0] in trained.all_categories or (0 in trained.texts and number > top):
             return True
         if len(last) <= 1:
             return not line.startswith(("# ", "##")) and (has_such or number > top)
@@ -116,6 +119,8 @@ def _without_final_periods(grid: Grid, trained: Columns | None) -> Grid:
         return grid
     if not all(cell.endswith(".") for cell in last.distinct) or "." in last.distinct:
         return grid
+    if role_of_words(last.counts(), last.distinct) is Role.TEXT or (trained and trained.texts):
+        return grid  # Sentences end that way too.
     kept = trained.all_categories if trained else ()
     last = last.respelled([cell if cell in kept else cell[:-1] for cell in last.distinct])
     grid.warnings.append("Left out the period that ends every line.")

@@ -14,10 +14,13 @@ from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import bare, is_number
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines
+from novikoff.ingest.table import Columns
 
 # A tie goes to the first: commas turn up inside cells far more often than the others.
 CANDIDATES = ("\t", ";", "|", ",")
 
+# The unit separator of ASCII, which no text holds.
+_NO_DELIMITER = "\x1f"
 _SPOKEN = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SPACED_NUMBERS = re.compile(r"[0-9] +[-+.]?[0-9]")
 
@@ -26,10 +29,36 @@ def choose_delimiter(head: list[str], context: ReadContext) -> str:
     trained = context.trained
     if context.options.delimiter is not None:
         return _named_delimiter(context.options.delimiter)
+    if trained and trained.texts:
+        return _between_texts(head, trained)
     if trained and trained.count == 1 and trained.detected.get("decimal") == ",":
         # Rows of one number have no delimiter to outvote their decimal commas.
         return detect_delimiter(head, [trained.detected.get("delimiter", ";")])
     return detect_delimiter(head)
+
+
+def _between_texts(head: list[str], trained: Columns) -> str:
+    """Sentences hold spaces and commas, and a file of nothing else has no delimiter at all."""
+    first = next((line for line in head if line.strip()), "")
+    names = {name.casefold() for name in trained.names or ()}
+    for delimiter in CANDIDATES:
+        cells = {bare(cell).casefold() for cell in first.split(delimiter)}
+        if names and len(cells) > 1 and names <= cells:
+            return delimiter
+    found = detect_delimiter(head)
+    if trained.count > 1:
+        return trained.detected.get("delimiter", ",") if found == WHITESPACE else found
+    # Without a header, only the training file's own delimiter can part a text from its label.
+    is_lone_name = bare(first).casefold() in names
+    parts_label = found == trained.detected.get("delimiter") and _has_labels(head, found, trained)
+    return found if parts_label and not is_lone_name else _NO_DELIMITER
+
+
+def _has_labels(head: list[str], delimiter: str, trained: Columns) -> bool:
+    """Whether the cells where the training file had its label are each a word or two."""
+    width, label = trained.detected.get("n_columns"), trained.detected.get("label_index", 0)
+    rows = _rows(head, delimiter)
+    return all(len(cells) == width and len(cells[label].split()) <= 2 for cells in rows)
 
 
 def _named_delimiter(name: str) -> str:
@@ -89,14 +118,19 @@ def _lies_within(mark: str, other: str, fits: dict[str, _Fit]) -> bool:
     return fits_header_too or not any(mark in word for word in outer.words)
 
 
-def _fit(lines: list[str], delimiter: str) -> _Fit:
+def _rows(lines: list[str], delimiter: str) -> list[list[str]]:
     rows: list[list[str]] = []
     try:
         for _, cells in DelimitedLines(io.StringIO("".join(lines)), delimiter):
-            if len(cells) > 1 and any(cells):
+            if any(cells):
                 rows.append(cells)
     except InvalidError:
         pass  # The sample may end inside quotes. A real fault is met again in the reading.
+    return rows
+
+
+def _fit(lines: list[str], delimiter: str) -> _Fit:
+    rows = [cells for cells in _rows(lines, delimiter) if len(cells) > 1]
     if not rows:
         return _Fit(0, 0.0, [])
     widths = Counter(map(len, rows))

@@ -46,7 +46,7 @@ def is_header(line: int, first: Row, body: list[Row], context: ReadContext) -> b
         return bool(words)
 
     # No column of numbers tells, so the categories must.
-    if (any(map(is_number, first)) and not body) or (trained and trained.categories):
+    if (any(map(is_number, first)) and not body) or (trained and trained.has_words):
         return False
     few_recur = 2 * sum(recurs) < len(recurs)
     if few_recur and any(recurs) and len(body) < 20:
@@ -80,7 +80,8 @@ def _names_label(cell: str, below: list[str], context: ReadContext) -> bool:
         return False
     # Above a few rows, y may be a yes that happens not to recur.
     is_usual = cell.casefold() in LABEL_NAMES and (cell.casefold() != "y" or len(below) > 20)
-    return is_usual or cell == context.options.label_column
+    is_named_text = is_word(cell) and cell in (context.options.text or ())
+    return is_usual or is_named_text or cell == context.options.label_column
 
 
 def _names_features(line: int, first: Row, body: list[Row], trained: Columns) -> bool | None:

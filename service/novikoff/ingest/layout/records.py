@@ -89,7 +89,9 @@ def read_records(
 
 def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | None) -> set[int]:
     """The columns that may be taken as categories, where 01 is not 1."""
-    wanted = {name.strip().casefold() for name in options.categorical or ()}
+    wanted = {
+        name.strip().casefold() for name in [*(options.categorical or ()), *(options.text or ())]
+    }
     columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
     if trained:
         wanted |= {trained.name(position).casefold() for position in trained.categories}
@@ -143,7 +145,7 @@ def _repeatable_header(layout: Layout, trained: Columns | None) -> list[str] | N
         return None
     if trained:
         named = [cell for cell in map(bare, cells) if trained.position(cell) is not None]
-        if named and trained.all_categories.issuperset(named):
+        if named and (trained.all_categories.issuperset(named) or len(trained.texts) == len(cells)):
             return None
     return cells
 

@@ -4,7 +4,6 @@ A run fits its encoding once and keeps it, so that new rows are encoded as its o
 """
 
 import dataclasses
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -12,19 +11,26 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.cells import Cells, parts_of
+from novikoff.learning.encoding import scaling
+from novikoff.learning.encoding.words import Vocabulary
 from novikoff.learning.flat import Flat
+from novikoff.learning.landmarks import Landmarks
 
 MISSING_CATEGORY = "(missing)"
-# Numbers that differ by less than this share of their size, 256 roundings, count as the same.
-ROUNDING = 2.0**-44
-_SMALLEST_RESIDUE, _LARGEST_RESIDUE = 2.0**-64, 2.0**-40
+# What a row of sparse features, and a term of a vocabulary, are reckoned to take in memory.
+_SPARSE_ROW_CELLS, _TERM_BYTES = 64, 150
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """In cells, NaN is missing, and a category is its place in `categories`, or -1 if unseen."""
+    """The *table features* stand for numbers and categories, and may be standardized.
+
+    After them come the terms of each text column. Landmarks then take the place of all of these.
+    """
 
     n_columns: int
     names: list[str] | None = None
@@ -41,11 +47,12 @@ class Encoding:
     """The features that were not scaled up, since they vary only by rounding."""
     matches_loosely: bool = False
     """Whether another dataset's categories match as those of rows to predict do."""
+    vocabularies: dict[int, Vocabulary] = field(default_factory=dict)
+    """That of each text column, in the order of the columns."""
+    landmarks: Landmarks | None = None
 
     @classmethod
-    def fit(
-        cls, cells: Features, names: list[str] | None, categories: dict[int, list[str]]
-    ) -> Self:
+    def fit(cls, cells: Cells, names: list[str] | None, categories: dict[int, list[str]]) -> Self:
         """Learn the encoding from training rows.
 
         >>> cells = np.array([[1.0, 0], [np.nan, 1], [3, np.nan]])
@@ -56,15 +63,17 @@ class Encoding:
         array([[2., 0., 1., 0.],
                [3., 0., 0., 1.]])
         """
-        encoding = cls(cells.shape[1], names, categories)
-        if isinstance(cells, np.ndarray):
-            means, gaps = _means(cells)
+        numbers, texts = parts_of(cells)
+        vocabularies = {column: Vocabulary.fit(texts[column]) for column in sorted(texts)}
+        encoding = cls(cells.shape[1], names, categories, vocabularies=vocabularies)
+        if isinstance(numbers, np.ndarray):
+            means, gaps = scaling.means_and_gaps(numbers)
             encoding = replace(encoding, means=means, gaps=gaps)
         return encoding
 
-    def standardizing(self, cells: Features) -> Self:
-        """Also bring each feature of these training rows to mean 0 and deviation 1."""
-        centre, scale, levelled = _moments(_dense(self.apply(cells)))
+    def standardizing(self, cells: Cells) -> Self:
+        """Also bring each table feature of these training rows to mean 0 and deviation 1."""
+        centre, scale, levelled = scaling.moments(_dense(self._table(parts_of(cells)[0])))
         return replace(self, centre=centre, scale=scale, levelled=levelled)
 
     @property
@@ -72,12 +81,11 @@ class Encoding:
         """Say whether a feature varied only by rounding. The runs of 0.1.0 scaled that up."""
         if self.centre is None or self.scale is None:
             return False
-        noise = np.maximum(ROUNDING * np.abs(self.centre), _LARGEST_RESIDUE)
-        scaled_up = (self.scale != 1) & (self.scale <= noise)
-        return bool(self.levelled or scaled_up.any())
+        return bool(self.levelled) or scaling.scales_up_noise(self.centre, self.scale)
 
     @property
     def sparse(self) -> bool:
+        """Whether the cells are."""
         return self.means is None
 
     @cached_property
@@ -89,29 +97,77 @@ class Encoding:
         }
 
     @property
+    def table_width(self) -> int:
+        return self.n_columns + sum(self.spans.values()) - len(self.spans) - len(self.vocabularies)
+
+    @property
+    def n_terms(self) -> int:
+        return sum(len(one.terms) for one in self.vocabularies.values())
+
+    @property
     def width(self) -> int:
-        return self.n_columns + sum(self.spans.values()) - len(self.spans)
+        return self.landmarks.count if self.landmarks else self.table_width + self.n_terms
+
+    @property
+    def row_cells(self) -> int:
+        """Estimate the values that encoding one row puts in memory."""
+        table = _SPARSE_ROW_CELLS if self.sparse and self.scale is None else self.table_width
+        words = _SPARSE_ROW_CELLS * len(self.vocabularies)
+        return table + words + (self.landmarks.count if self.landmarks else 0)
+
+    @property
+    def row_cost(self) -> int:
+        """Estimate the multiplications, beyond one for each of those values."""
+        words = 1000 * _SPARSE_ROW_CELLS * len(self.vocabularies)
+        return words + (self.landmarks.count * self.row_cells if self.landmarks else 0)
+
+    @property
+    def nbytes(self) -> int:
+        numbers = 3 * self.table_width * (self.scale is not None or not self.sparse)
+        if self.landmarks:
+            numbers += self.landmarks.factor.size + self.landmarks.rows.size
+        return int(8 * numbers + _TERM_BYTES * self.n_terms)
+
+    def scaling_of(self, feature: int) -> tuple[float, float]:
+        """Give the centre and the scale by which a feature was standardized."""
+        if self.centre is None or self.scale is None or self.landmarks:
+            return 0.0, 1.0
+        is_term = feature >= len(self.scale)
+        return (0.0, 1.0) if is_term else (float(self.centre[feature]), float(self.scale[feature]))
 
     def column_name(self, column: int) -> str:
         return self.names[column] if self.names else f"x{column}"
 
     def feature_names(self) -> list[str]:
+        return self._feature_names
+
+    @cached_property
+    def _feature_names(self) -> list[str]:
+        if self.landmarks:
+            return [f"landmark{number}" for number in range(self.landmarks.count)]
         names: list[str] = []
         for column in range(self.n_columns):
             name = self.column_name(column)
             if column in self.categories:
                 values = [*self.categories[column], MISSING_CATEGORY][: self.spans[column]]
                 names.extend(f"{name}={value}" for value in values)
-            else:
+            elif column not in self.vocabularies:
                 names.append(name)
+        for column, vocabulary in self.vocabularies.items():
+            names.extend(f"{self.column_name(column)}:{term}" for term in vocabulary.terms)
         return names
 
+    @property
+    def makes_features(self) -> bool:
+        """Whether the features are other things than the columns."""
+        return bool(self.categories or self.vocabularies or self.landmarks)
+
     def names_of(self, features: Iterable[int]) -> list[str]:
-        name_of = self.feature_names().__getitem__ if self.categories else self.column_name
+        name_of = self.feature_names().__getitem__ if self.makes_features else self.column_name
         return [name_of(feature) for feature in features]
 
     def feature_named(self, name: str) -> int | None:
-        if self.names or self.categories:
+        if self.names or self.makes_features:
             return self._features_by_name.get(name)
         found = re.fullmatch("x(0|[1-9][0-9]{0,11})", name)
         return int(found[1]) if found and int(found[1]) < self.n_columns else None
@@ -122,15 +178,23 @@ class Encoding:
 
     def changes(self) -> bool:
         """Say whether the training rows' features differ from their cells at all."""
-        return bool(self.categories or self.gaps) or self.scale is not None
+        return self.makes_features or bool(self.gaps) or self.scale is not None
 
-    def apply(self, cells: Features) -> Features:
+    def apply(self, cells: Cells) -> Features:
+        numbers, texts = parts_of(cells)
+        features = self._table(numbers)
+        if self.vocabularies:
+            terms = [one.apply(texts[column]) for column, one in self.vocabularies.items()]
+            features = sparse.hstack([sparse.csr_array(features), *terms], "csr")
+        return self.landmarks.apply(features) if self.landmarks else features
+
+    def _table(self, cells: Features) -> Features:
         features = cells
         if isinstance(cells, np.ndarray):
             missing = np.isnan(cells)
             if self.means is not None and np.count_nonzero(missing):
                 features = np.where(missing, self.means, cells)
-            if self.categories:
+            if self.categories or self.vocabularies:
                 features = self._one_hot(cells, _dense(features))
         if self.centre is None or self.scale is None:
             return features
@@ -138,16 +202,28 @@ class Encoding:
             return (_dense(features) - self.centre) / self.scale
 
     def to_dict(self) -> Flat:
-        return {one.name: getattr(self, one.name) for one in dataclasses.fields(self)}
+        """Bounds are looked up by this form, so it has its newer parts only where they are used."""
+        flat = {one.name: getattr(self, one.name) for one in dataclasses.fields(self)}
+        if flat.pop("vocabularies"):
+            flat["vocabularies"] = [(at, v.terms, v.idf) for at, v in self.vocabularies.items()]
+        if landmarks := flat.pop("landmarks"):
+            flat["landmarks"] = landmarks.to_dict()
+        return flat
 
     @classmethod
     def from_dict(cls, flat: Flat) -> Self:
-        return cls(**flat)
+        parts: Flat = {
+            "vocabularies": {at: Vocabulary(*one) for at, *one in flat.get("vocabularies", ())},
+            "landmarks": Landmarks.from_dict(flat["landmarks"]) if "landmarks" in flat else None,
+        }
+        return cls(**flat | parts)
 
     def _one_hot(self, cells: Floats, filled: Floats) -> Floats:
-        features = np.zeros((len(cells), self.width))
+        features = np.zeros((len(cells), self.table_width))
         start = 0
         for column in range(self.n_columns):
+            if column in self.vocabularies:
+                continue
             span = self.spans.get(column)
             if span is None:
                 features[:, start] = filled[:, column]
@@ -162,56 +238,3 @@ class Encoding:
 
 def _dense(features: Features) -> Floats:
     return features if isinstance(features, np.ndarray) else features.toarray()
-
-
-def _units(values: Floats) -> Floats:
-    """Give a power of two per column, division by which is exact and keeps sums in range."""
-    largest = np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
-    units: Floats = np.ldexp(0.5, np.frexp(np.nan_to_num(largest))[1])
-    return units
-
-
-def _means(cells: Floats) -> tuple[Floats, list[int]]:
-    with np.errstate(over="ignore", invalid="ignore"):
-        means = cells.mean(axis=0)
-    gaps = []
-    for column in np.flatnonzero(~np.isfinite(means)).tolist():
-        known = cells[~np.isnan(cells[:, column]), column]
-        if len(known) < len(cells):
-            gaps.append(column)
-        unit = float(_units(known)) if len(known) else 0.0
-        means[column] = unit and math.fsum(known / unit) / len(known) * unit
-    return means, gaps
-
-
-def _moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
-    """Give each feature's mean and population deviation, and list those that are levelled.
-
-    A constant feature is only centred. So is one that is constant up to rounding, though a large
-    one is also divided by its size, which keeps its noise small.
-    """
-    units = _units(features)
-    scaled = features / units
-    centre, scale = scaled.mean(axis=0) * units, scaled.std(axis=0) * units
-    spread, size = np.ptp(scaled, axis=0), np.abs(scaled[0])
-    constant = (features == features[0]).all(axis=0)
-    close = np.flatnonzero(~constant & (spread <= ROUNDING * size)).tolist()
-    levelled = [feature for feature in close if not _are_exact(features[:, feature])]
-    tiny = np.flatnonzero(~constant & (units < _LARGEST_RESIDUE)).tolist()
-    levelled += [one for one in tiny if one not in levelled and _are_residues(features[:, one])]
-    centre, scale = np.where(constant, features[0], centre), np.where(constant, 0.0, scale)
-    centre[levelled] = features[0, levelled]
-    scale[levelled] = np.maximum(1.0, np.abs(centre[levelled]))
-    return centre, np.where(scale == 0, 1.0, scale), levelled
-
-
-def _are_residues(values: Floats) -> bool:
-    """What rounding leaves of a zero, as in 0.1 + 0.2 − 0.3, has fewer bits than a measurement."""
-    sizes = np.abs(values[values != 0])
-    bits = np.frexp(sizes)[0] * 2**8
-    return bool((sizes >= _SMALLEST_RESIDUE).all() and (np.abs(bits - bits.round()) < 1e-9).all())
-
-
-def _are_exact(values: Floats) -> bool:
-    """Whole numbers, such as timestamps, have not been rounded however close they are."""
-    return bool(((values == np.floor(values)) & (np.abs(values) < 2**53)).all())

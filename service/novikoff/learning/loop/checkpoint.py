@@ -6,7 +6,7 @@ default, which older checkpoints then read as.
 
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from typing import Annotated, NamedTuple, Self, TypedDict
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from novikoff.learning.rules import rule_of
 class Stop(StrEnum):
     CONVERGED = "converged"
     TOLERANCE = "tolerance"
+    PATIENCE = "patience"
     CYCLE = "cycle"
     MAX_EPOCHS = "max_epochs"
     MAX_SECONDS = "max_seconds"
@@ -33,15 +34,8 @@ class Stop(StrEnum):
 
 
 # Checkpoints hold these numbers.
-OPEN, CONVERGED, TOLERANCE, CYCLE, DIVERGED = range(5)
-_ENDINGS = (None, Stop.CONVERGED, Stop.TOLERANCE, Stop.CYCLE, Stop.DIVERGED)
-
-
-class Duality(TypedDict):
-    """The least value that the rule's objective can have lies between these."""
-
-    primal: Annotated[float, "The objective at the classifier's weights."]
-    dual: Annotated[float, "No weights have a lower objective than this."]
+OPEN, CONVERGED, TOLERANCE, CYCLE, DIVERGED, PATIENCE = range(6)
+_ENDINGS = (None, Stop.CONVERGED, Stop.TOLERANCE, Stop.CYCLE, Stop.DIVERGED, Stop.PATIENCE)
 
 
 class Position(NamedTuple):
@@ -58,7 +52,10 @@ class Position(NamedTuple):
     """The step whose vector is in the pocket, or -1."""
     pocket_errors: int = 0
     squared_error: float = 0.0
-    """The rule's objective when the last epoch closed."""
+    """The rule's objective, or its duality gap, when the last epoch closed."""
+    best_epoch: int = 0
+    """With patience, the epoch that did best on the held-out rows."""
+    best_errors: float = 0.0
 
     @property
     def epochs(self) -> int:
@@ -80,6 +77,10 @@ class Checkpoint:
     """The vector with the fewest errors so far. Empty unless the predictor needs it."""
     lag: Floats = field(default_factory=lambda: np.zeros(0))
     """Each step times the visits before it, summed. Empty unless the predictor is averaged."""
+    alphas: Floats = field(default_factory=lambda: np.zeros(0))
+    """Empty unless the rule keeps an α for each row beside the weights."""
+    best: Floats = field(default_factory=lambda: np.zeros(0))
+    """The predicting vector of `best_epoch`."""
 
     @classmethod
     def start(
@@ -97,11 +98,8 @@ class Checkpoint:
         pocketed = params.predictor in (PredictorKind.POCKET, PredictorKind.BEST_EPOCH)
         pocket = vector.copy() if pocketed else np.zeros(0)
         lag = np.zeros(length if params.predictor == PredictorKind.AVERAGED else 0)
-        return cls(vector, cycle.new_window(), Position(), pocket, lag)
-
-    @property
-    def objective(self) -> Duality | None:
-        return None
+        alphas = np.zeros(len(rows.signs) if rule.duality else 0)
+        return cls(vector, cycle.new_window(), Position(), pocket, lag, alphas)
 
     def predicting_vector(self, n_rows: int) -> Floats:
         """Give the pocket, the average or the last vector, whichever this checkpoint keeps."""

@@ -1,6 +1,6 @@
 """A stretch of a trace, as the log from which its steps are replayed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -10,6 +10,7 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.flat import Flat, from_vector, narrowed, to_vector
 
 _NUMBERS = ("steps_before", "last_step", "epochs_before", "carried", "n_rows", "row_cells")
+_IF_ANY = ("sizes", "accuracies")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Chunk:
     """How many rows the run trains on."""
     row_cells: int
     """How many values a row stores, on average: it sets how many rows a replay holds at once."""
+    sizes: Floats = field(default_factory=lambda: np.zeros(0))
+    """The multiple of its row that each step added. Empty where a replay can work that out."""
+    accuracies: Floats = field(default_factory=lambda: np.zeros(0))
+    """On the held-out rows, after each epoch that closes in the chunk. Empty without such rows."""
 
     @property
     def closed_epochs(self) -> int:
@@ -49,6 +54,7 @@ class Chunk:
             **{name: getattr(self, name) for name in _NUMBERS},
             **self._log(),
             "epoch_updates": narrowed(self.epoch_updates),
+            **{name: getattr(self, name) for name in _IF_ANY if len(getattr(self, name))},
         }
 
     def _log(self) -> Flat:
@@ -67,6 +73,7 @@ class Chunk:
             **{name: flat[name] for name in _NUMBERS},
             rows=_rows(flat),
             epoch_updates=flat["epoch_updates"].astype(np.int64),
+            **{name: flat[name] for name in _IF_ANY if name in flat},
         )
 
 

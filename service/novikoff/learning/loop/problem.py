@@ -3,18 +3,22 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.learning.arrays import Rows
+from novikoff.learning.arrays import Floats, Rows
 from novikoff.learning.compiled import compiled
 from novikoff.learning.matrix import NO_COLUMNS, Columns, Matrix, matrix_of
 from novikoff.learning.params import Order, Params, PredictorKind
 from novikoff.learning.rules import RULES, rate_of, rule_of, with_defaults
 from novikoff.learning.rules.rule import Pace, Problem, Rule, Settings
+from novikoff.learning.scores import row_squares
 
 CYCLIC, SHUFFLE, RANDOM_MISTAKE = range(len(Order))
 LAST, POCKET, BEST_EPOCH, AVERAGED = range(len(PredictorKind))
+_NOTHING = np.zeros(0)
 
 
-def problem_of(rows: Rows, params: Params, replay_only: bool = False) -> Problem:
+def problem_of(
+    rows: Rows, params: Params, replay_only: bool = False, alphas: Floats = _NOTHING
+) -> Problem:
     rule = rule_of(params)
     sums = rule.pace == Pace.ONCE_AN_EPOCH
     settings = Settings(
@@ -28,6 +32,7 @@ def problem_of(rows: Rows, params: Params, replay_only: bool = False) -> Problem
         step_reads_score=rule.step_reads_score,
         steps_once_an_epoch=sums,
         has_objective=rule.objective is not None,
+        has_duality=rule.duality is not None,
     )
     matrix = matrix_of(rows.features)
     live = NO_COLUMNS if replay_only and not sums else _live(matrix, rows, rule)
@@ -40,6 +45,8 @@ def problem_of(rows: Rows, params: Params, replay_only: bool = False) -> Problem
         live,
         np.zeros(sums * (rows.features.shape[1] + 1)),
         np.zeros(sums * len(live)),
+        alphas,
+        row_squares(rows.features) if len(alphas) else _NOTHING,
     )
 
 

@@ -17,11 +17,11 @@ from novikoff.learning.loop.problem import (
     RANDOM_MISTAKE,
     SHUFFLE,
 )
-from novikoff.learning.matrix import Step, delayed, overflows, take
-from novikoff.learning.rules.dispatch import objective, score_of, step_of, sum_epoch
+from novikoff.learning.matrix import Step, delayed, overflows, score_all, take
+from novikoff.learning.rules.dispatch import objective, relative_gap, score_of, step_of, sum_epoch
 from novikoff.learning.rules.gram import Gram
 from novikoff.learning.rules.perceptron import is_mistake
-from novikoff.learning.rules.rule import Problem
+from novikoff.learning.rules.rule import Problem, Settings
 
 
 class Memory(NamedTuple):
@@ -38,6 +38,7 @@ class Memory(NamedTuple):
 
 class Log(NamedTuple):
     rows: Integers
+    sizes: Floats
     epoch_updates: Integers
     steps_before: int
     epochs_before: int
@@ -54,7 +55,7 @@ def take_steps(
     work: int,
 ) -> Position:
     """Go on until the end, a full log, or about `work` rows have been scored."""
-    updates, epochs, visit, epoch_updates, period, ending, best_step, fewest, error = position
+    updates, epochs, visit, epoch_updates, period, ending, best_step, fewest, error = position[:9]
     settings, vector, count = problem.settings, memory.vector, len(problem.signs)
     predictor, log_full = settings.predictor, log.steps_before + len(log.rows)
     if epochs == 0 and visit == 0:
@@ -100,6 +101,8 @@ def take_steps(
                 break
             take(vector, step)
             log.rows[updates - log.steps_before] = found.row
+            if settings.has_duality:
+                log.sizes[updates - log.steps_before] = step.size
             updates += 1
             epoch_updates += 1
             visit = count if settings.steps_once_an_epoch else visit + 1
@@ -119,16 +122,24 @@ def take_steps(
             epochs += 1
             repeat, new_error = _review_epoch(problem, gram, memory, epochs)
             if epoch_updates == 0:
-                ending = CONVERGED
+                ending = TOLERANCE if settings.has_duality else CONVERGED
             elif not math.isfinite(new_error):
                 ending, new_error = DIVERGED, error
-            elif settings.has_objective and abs(new_error - error) < settings.tolerance:
+            elif _is_within_tolerance(settings, error, new_error):
                 ending = TOLERANCE
             elif repeat:
                 ending, period = CYCLE, repeat
             error = new_error
             visit = epoch_updates = 0
-    return Position(updates, epochs, visit, epoch_updates, period, ending, best_step, fewest, error)
+    reached = updates, epochs, visit, epoch_updates, period, ending, best_step, fewest, error
+    return Position(*reached, position.best_epoch, position.best_errors)
+
+
+@inner
+def _is_within_tolerance(settings: Settings, before: float, now: float) -> bool:
+    if settings.has_duality:
+        return now <= settings.tolerance
+    return settings.has_objective and abs(now - before) < settings.tolerance
 
 
 @inner
@@ -168,7 +179,11 @@ def _pocket_if_better(problem: Problem, gram: Gram | None, memory: Memory, to_be
 def _review_epoch(
     problem: Problem, gram: Gram | None, memory: Memory, epoch: int
 ) -> tuple[int, float]:
-    """Give the period of a cycle that `epoch` closes, or 0, and the rule's objective, or 0."""
+    """Give the period of a cycle that `epoch` closes, and the rule's objective or gap, or 0."""
+    if gram is None and problem.settings.has_duality:
+        # The weights may repeat while α moves on, so there is no cycle to look for.
+        score_all(memory.vector, problem.features, memory.scores)
+        return 0, relative_gap(problem, memory.vector, memory.scores)
     cyclic, has_objective = problem.settings.order == CYCLIC, problem.settings.has_objective
     values, places = memory.vector, problem.live
     by_scores = cyclic and gram is not None

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from novikoff.learning.arrays import Rows, cells_per_row
+from novikoff.learning.arrays import Floats, Rows, cells_per_row
+from novikoff.learning.duality import Duality, duality_of
 from novikoff.learning.fast.screen import screen_of
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.loop.chunk import Chunk
+from novikoff.learning.loop.held_out import review_epoch
 from novikoff.learning.loop.orders import visited_rows
 from novikoff.learning.loop.problem import problem_of
 from novikoff.learning.loop.steps import Log, Memory, take_steps
 from novikoff.learning.params import Order, Params
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.rules import rule_of
+from novikoff.learning.rules import rate_of, rule_of
 from novikoff.learning.rules.gram import GRAM_BYTES, gram_of
 from novikoff.learning.rules.rule import Pace, Rule
 
@@ -48,9 +50,11 @@ class Training:
         self.checkpoint = checkpoint
         self.chunks: list[Chunk] = []
         self._rows, self._params, self._rule = rows, params, rule
+        self._held_out = held_out
+        self._accuracies: list[float] = []
         self._row_cells = cells_per_row(rows.features)
         self._chunk_steps = chunk_steps or steps_per_chunk(rows, rule)
-        self._problem = problem_of(rows, params)
+        self._problem = problem_of(rows, params, alphas=checkpoint.alphas)
         self._gram = gram_of(params.kernel, checkpoint.vector, gram_bytes) if rule.is_dual else None
         count = len(rows.signs)
         sequence = np.arange(count)
@@ -72,18 +76,21 @@ class Training:
     def advance(self, visits: int | None = None) -> Stop | None:
         """Score about `visits` rows. Return why training is over, or None if it is not."""
         checkpoint, log = self.checkpoint, self._log or self._open_chunk()
+        closed, cap = checkpoint.position.closed_epochs, self._params.max_epochs
         checkpoint.position = take_steps(
             self._problem,
             self._gram,
             self._memory,
             checkpoint.position,
             log,
-            self._params.max_epochs,
+            cap if self._held_out is None else min(cap, closed + 1),
             visits or max(1, CELLS_PER_ADVANCE // self._cells_per_visit()),
         )
+        if self._held_out is not None and checkpoint.position.closed_epochs > closed:
+            self._review(self._held_out)
         if checkpoint.position.updates - log.steps_before == self._chunk_steps:
             self._close_chunk()
-        return checkpoint.position.stop(self._params.max_epochs)
+        return checkpoint.position.stop(cap)
 
     def take_chunks(self) -> list[Chunk]:
         """Hand over the log of everything since the last call."""
@@ -93,6 +100,18 @@ class Training:
 
     def predictor(self) -> Predictor:
         return predictor_of(self.checkpoint, self._rows, self._params)
+
+    def objective(self) -> Duality | None:
+        params, alphas = self._params, self.checkpoint.alphas
+        if not len(alphas):
+            return None
+        return duality_of(self.predictor(), alphas, self._rows, rate_of(params), params.fit_bias)
+
+    def _review(self, held_out: Rows) -> None:
+        vector = self.checkpoint.predicting_vector(len(self._rows.signs))
+        scores = _predictor(vector, self._rows, self._params).scores(held_out.features)
+        accuracy = review_epoch(self.checkpoint, vector, scores, held_out, self._params.patience)
+        self._accuracies.append(accuracy)
 
     def _cells_per_visit(self) -> int:
         cells = self._row_cells + 8
@@ -108,6 +127,7 @@ class Training:
         self._start, self._carried = self.checkpoint.vector.copy(), position.epoch_updates
         self._log = Log(
             np.empty(self._chunk_steps, np.int64),
+            np.empty(self._chunk_steps if self._rule.duality else 0),
             # Only the carried epoch and the clean one can close without a step in the chunk.
             np.empty(self._chunk_steps + 2, np.int64),
             position.updates,
@@ -133,17 +153,23 @@ class Training:
                     epoch_updates=log.epoch_updates[:epochs].copy(),
                     n_rows=len(self._rows.signs),
                     row_cells=self._row_cells,
+                    sizes=log.sizes[:steps].copy(),
+                    accuracies=np.array(self._accuracies),
                 )
             )
-            self._log = None
+            self._log, self._accuracies = None, []
 
 
 def predictor_of(checkpoint: Checkpoint, rows: Rows, params: Params) -> Predictor:
     """Give what a run predicts with if it ends at `checkpoint`."""
-    count = len(rows.signs)
-    vector = checkpoint.predicting_vector(count)
+    if checkpoint.position.best_epoch:
+        return _predictor(checkpoint.best, rows, params)
+    return _predictor(checkpoint.predicting_vector(len(rows.signs)), rows, params)
+
+
+def _predictor(vector: Floats, rows: Rows, params: Params) -> Predictor:
     if rule_of(params).is_dual:
-        return Predictor.dual(vector, params.kernel, np.arange(count), rows.features)
+        return Predictor.dual(vector, params.kernel, np.arange(len(rows.signs)), rows.features)
     return Predictor(vector)
 
 

@@ -12,7 +12,7 @@ from novikoff.learning.rules.rule import Objective, Pace, Problem, Rule
 
 
 @inlined
-def always(y: float, score: float) -> bool:
+def always(problem: Problem, row: int, score: float) -> bool:
     return True
 
 

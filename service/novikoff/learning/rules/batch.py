@@ -6,7 +6,7 @@ from novikoff.learning.arrays import Floats
 from novikoff.learning.compiled import inlined, inner
 from novikoff.learning.matrix import Row, Step, row_of, score, take
 from novikoff.learning.params import Order
-from novikoff.learning.rules.perceptron import is_mistake
+from novikoff.learning.rules.perceptron import has_wrong, is_mistake
 from novikoff.learning.rules.rule import Pace, Problem, Rule
 
 
@@ -43,7 +43,7 @@ RULE = Rule(
     title="Batch",
     description="One step an epoch, on all the mistakes together.",
     pace=Pace.ONCE_AN_EPOCH,
-    calls_for_step=is_mistake,
+    calls_for_step=has_wrong,
     sum_epoch=add_up_mistakes,
     step=step,
     step_reads_score=False,

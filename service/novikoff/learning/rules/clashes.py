@@ -1,6 +1,7 @@
 """Say which parameters make no sense together."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,28 +22,83 @@ def clashes(params: Params, continues_on_other_rows: bool = False) -> Iterator[C
     [('tolerance', 'algorithm')]
     """
     rule = rule_of(params)
+    for_rule = replace(params, kernel=params.rule_kernel)
     for name, declared in DECLARATIONS.items():
-        is_given = getattr(params, name) != getattr(Params, name)
+        is_given = getattr(for_rule, name) != getattr(Params, name)
         if declared.refusal and is_given and name not in rule.parameters:
             takers = " or ".join(one.name for one in RULES.values() if name in one.parameters)
             message = declared.refusal.format(algorithm=rule.name, takers=takers)
             yield Clash((name, "algorithm"), message)
     if params.order in rule.refused_orders:
         yield Clash(("order", "algorithm"), rule.refused_orders[params.order])
-    if rule.is_dual and params.initial_weights is not None:
+    yield from _of_start(params, continues_on_other_rows)
+    yield from _of_landmarks(params)
+    yield from _of_validation(params, continues_on_other_rows)
+
+
+def _of_start(params: Params, continues_on_other_rows: bool) -> Iterator[Clash]:
+    rule = rule_of(params)
+    has_alphas = rule.is_dual or rule.duality is not None
+    starts = {
+        "initial_weights": has_alphas and params.initial_weights is not None,
+        "initial_bias": rule.duality is not None and np.any(params.initial_bias or 0),
+    }
+    for name in filter(starts.get, starts):
         yield Clash(
-            ("initial_weights", "algorithm"),
+            (name, "algorithm"),
             f"Algorithm {rule.name} starts from α = 0 and has no weights to set. Omit "
-            "initial_weights or use algorithm perceptron.",
+            f"{name} or use algorithm perceptron.",
         )
-    if rule.is_dual and continues_on_other_rows:
+    if has_alphas and continues_on_other_rows:
         yield Clash(
             ("continue_from", "dataset_id"),
-            "The run in continue_from is dual, and its α belong to its own rows. Omit dataset_id "
-            "or start a new run.",
+            f"The run in continue_from is {rule.name}, and its α belong to its own rows. Omit "
+            "dataset_id or start a new run.",
         )
     if np.any(params.initial_bias or 0) and not params.fit_bias:
         yield Clash(
             ("initial_bias", "fit_bias"),
             "With fit_bias false the bias stays 0. Omit initial_bias or set fit_bias to true.",
+        )
+
+
+def _of_landmarks(params: Params) -> Iterator[Clash]:
+    if params.landmarks is None:
+        return
+    if params.kernel.is_linear:
+        yield Clash(
+            ("landmarks", "kernel"),
+            'Landmarks need a kernel that bends, such as {"type": "rbf"}. Add one or omit them.',
+        )
+    if rule_of(params).is_dual:
+        yield Clash(
+            ("landmarks", "algorithm"),
+            f"Algorithm {params.algorithm} has its kernel exactly. Omit landmarks, or use "
+            "algorithm soft_margin.",
+        )
+    if params.initial_weights is not None:
+        yield Clash(
+            ("landmarks", "initial_weights"),
+            "The run chooses its landmarks itself, so no weights fit them. Omit initial_weights.",
+        )
+
+
+def _of_validation(params: Params, continues_on_other_rows: bool) -> Iterator[Clash]:
+    validation = params.validation
+    if params.patience is not None and not (validation and validation.holds_rows_out):
+        yield Clash(
+            ("patience", "validation"),
+            "Patience watches rows that the run does not train on. Give validation a fraction or "
+            "a dataset_id, or omit patience.",
+        )
+    if params.threshold is not None and validation is None:
+        yield Clash(
+            ("threshold", "validation"),
+            'A threshold is chosen on held-out scores. Add validation, such as {"folds": 5}.',
+        )
+    if continues_on_other_rows and validation and not validation.holds_rows_out:
+        yield Clash(
+            ("continue_from", "validation"),
+            "Folds train from the start, so they cannot judge a run that goes on with other rows. "
+            "Give validation a fraction or a dataset_id, or set it to null.",
         )

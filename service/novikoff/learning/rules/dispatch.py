@@ -10,7 +10,7 @@ from typing import Any
 from novikoff.learning.arrays import Floats
 from novikoff.learning.compiled import inlined
 from novikoff.learning.matrix import Step, row_of, score
-from novikoff.learning.rules import RULES, adaline, batch, dual, perceptron
+from novikoff.learning.rules import RULES, adaline, batch, dual, perceptron, soft_margin
 from novikoff.learning.rules.gram import Gram
 from novikoff.learning.rules.rule import Problem, Rule
 
@@ -37,12 +37,13 @@ def _branch(place: int, function: Any, rest: Any) -> Any:
     return inlined(branch)
 
 
-_calls_for_step = _by_rule(lambda rule: rule.calls_for_step, perceptron.is_mistake)
+_calls_for_step = _by_rule(lambda rule: rule.calls_for_step, perceptron.has_wrong)
 _step = _by_rule(lambda rule: rule.step, perceptron.step)
 _sum_epoch = _by_rule(lambda rule: rule.sum_epoch, batch.add_up_mistakes)
 _objective = _by_rule(
     lambda rule: rule.objective and rule.objective.measure, adaline.mean_squared_error
 )
+_duality = _by_rule(lambda rule: rule.duality, soft_margin.primal_and_dual)
 
 
 @inlined
@@ -54,7 +55,7 @@ def score_of(problem: Problem, gram: Gram | None, vector: Floats, row: int) -> f
 
 @inlined
 def calls_for_step(problem: Problem, row: int, scored: float) -> bool:
-    return bool(_calls_for_step(problem.settings.rule, (problem.signs[row], scored)))
+    return bool(_calls_for_step(problem.settings.rule, (problem, row, scored)))
 
 
 @inlined
@@ -73,3 +74,9 @@ def sum_epoch(problem: Problem, vector: Floats) -> int:
 @inlined
 def objective(problem: Problem, scores: Floats) -> float:
     return float(_objective(problem.settings.rule, (problem.signs, scores)))
+
+
+@inlined
+def relative_gap(problem: Problem, vector: Floats, scores: Floats) -> float:
+    primal, dual = _duality(problem.settings.rule, (problem, vector, scores))
+    return float((primal - dual) / primal)

@@ -9,8 +9,8 @@ from novikoff.learning.rules.rule import Pace, Problem, Rule
 
 
 @inlined
-def has_hinge_loss(y: float, score: float) -> bool:
-    return not y * score >= 1
+def has_hinge_loss(problem: Problem, row: int, score: float) -> bool:
+    return not problem.signs[row] * score >= 1
 
 
 @inlined

@@ -12,6 +12,11 @@ def is_mistake(y: float, score: float) -> bool:
 
 
 @inlined
+def has_wrong(problem: Problem, row: int, score: float) -> bool:
+    return is_mistake(problem.signs[row], score)
+
+
+@inlined
 def step(problem: Problem, row: int, score: float) -> Step:
     size = problem.settings.rate * problem.multipliers[row] * problem.signs[row]
     return Step(row_of(problem.features, row), size, size if problem.settings.fit_bias else 0.0)
@@ -22,7 +27,7 @@ RULE = Rule(
     title="Perceptron",
     description="Moves the boundary towards each row that it gets wrong.",
     pace=Pace.SOME_ROWS,
-    calls_for_step=is_mistake,
+    calls_for_step=has_wrong,
     step=step,
     step_reads_score=False,
     parameters={"learning_rate": 1.0},

@@ -28,6 +28,7 @@ class Settings(NamedTuple):
     step_reads_score: bool
     steps_once_an_epoch: bool
     has_objective: bool
+    has_duality: bool
 
 
 class Problem(NamedTuple):
@@ -44,6 +45,10 @@ class Problem(NamedTuple):
     total: Floats
     """Room for `sum_epoch` to add up its rows in."""
     live_total: Floats
+    alphas: Floats
+    """For a rule with `duality`, each row's α, which its steps change."""
+    squares: Floats
+    """For such a rule, each row's ‖x‖²."""
 
 
 class Pace(StrEnum):
@@ -80,15 +85,20 @@ class Rule:
     """A sentence or two for someone who is choosing a rule."""
 
     pace: Pace
-    calls_for_step: Callable[[float, float], bool]
-    """Compiled. It takes a row's y and its score."""
+    calls_for_step: Callable[[Problem, int, float], bool]
     step: Callable[[Problem, int, float], Step]
-    """Compiled. It takes the row and its score."""
+    """Both are compiled, and take the row and its score."""
     step_reads_score: bool = True
     """If not, a replay saves scoring the rows that nobody asked about."""
     sum_epoch: Callable[[Problem, Floats], int] | None = None
     """Compiled, for `Pace.ONCE_AN_EPOCH`. It readies the step and counts its rows, or gives -1."""
     objective: Objective | None = None
+    duality: Callable[[Problem, Floats, Floats], tuple[float, float]] | None = None
+    """Compiled. Given the vector and all scores, it gives the primal and the dual.
+
+    Such a rule keeps an α for each row beside the weights, and stops once the two are near enough.
+    A replay has no α, so the trace logs the size of each step.
+    """
     is_dual: bool = False
     """Whether its state is an α for each row, in place of the weights."""
 
@@ -97,6 +107,7 @@ class Rule:
     rate_parameter: str = "learning_rate"
     rate_for_rows: Callable[[Rows, bool], float] | None = None
     """Gives the default rate where that depends on the rows and `fit_bias`."""
+    default_order: Order = Order.CYCLIC
     refused_orders: Mapping[Order, str] = field(default_factory=dict)
     """The orders that it cannot follow, each with the reason."""
 
@@ -111,7 +122,9 @@ class Rule:
 
     @property
     def orders(self) -> list[Order]:
-        return [order for order in Order if order not in self.refused_orders]
+        """Those that it takes, its default first."""
+        taken = (order for order in Order if order not in self.refused_orders)
+        return sorted(taken, key=lambda order: order != self.default_order)
 
     def vector_length(self, rows: Rows) -> int:
         return int(rows.features.shape[0 if self.is_dual else 1]) + 1
@@ -121,5 +134,5 @@ class Rule:
         steps = 1 if self.pace == Pace.ONCE_AN_EPOCH else n_rows
         # The pocket counts its errors after every step, and the best epoch after every epoch.
         counts = {PredictorKind.POCKET: steps, PredictorKind.BEST_EPOCH: 1}.get(params.predictor, 0)
-        passes = 1 + counts + (self.objective is not None)
+        passes = 1 + counts + bool(self.objective or self.duality)
         return params.max_epochs * passes * self.pass_cost(n_rows, width)

@@ -11,7 +11,7 @@ from novikoff.learning.compiled import compiled
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import NO_ROW, visited_rows
 from novikoff.learning.loop.problem import problem_of
-from novikoff.learning.matrix import take
+from novikoff.learning.matrix import Step, row_of, take
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Support
 from novikoff.learning.rules import rule_of
@@ -88,7 +88,7 @@ class _Cursor:
         cells: int,
     ) -> None:
         self._log, self._params, self._source = log, params, source
-        self._vector = chunk.start.copy()
+        self._vector, self._sizes = chunk.start.copy(), chunk.sizes
         self._done, self._last_score = 0, math.nan
         self._row_cells, self._stride = chunk.row_cells, max(1, cells // chunk.row_cells)
         self._held: Problem | None = None
@@ -126,7 +126,8 @@ class _Cursor:
             reached = int(np.searchsorted(offsets, end, "right"))
             wanted = offsets[kept:reached] - self._done
             copies = _Copies(wanted, self._places, scores[kept:reached], vectors[kept:reached])
-            _apply(problem, self._gram, self._vector, np.ascontiguousarray(log, np.int64), copies)
+            steps = np.ascontiguousarray(log, np.int64), self._sizes[self._done : end]
+            _apply(problem, self._gram, self._vector, *steps, copies)
             kept, self._done = reached, end
         self._last_score = scores[-1]
         return scores, vectors
@@ -157,7 +158,12 @@ class _Copies(NamedTuple):
 
 @compiled
 def _apply(
-    problem: Problem, gram: Gram | None, vector: Floats, log: Integers, copies: _Copies
+    problem: Problem,
+    gram: Gram | None,
+    vector: Floats,
+    log: Integers,
+    sizes: Floats,
+    copies: _Copies,
 ) -> None:
     """Apply the whole log to `vector`, and copy it after each wanted number of steps."""
     after, places, scores, vectors = copies
@@ -168,7 +174,11 @@ def _apply(
             sum_epoch(problem, vector)
         elif problem.settings.step_reads_score or (kept < len(after) and after[kept] == done + 1):
             scored = score_of(problem, gram, vector, row)
-        take(vector, step_of(problem, gram, row, scored))
+        if len(sizes):
+            bias = sizes[done] if problem.settings.fit_bias else 0.0
+            take(vector, Step(row_of(problem.features, row), sizes[done], bias))
+        else:
+            take(vector, step_of(problem, gram, row, scored))
         while kept < len(after) and after[kept] == done + 1:
             scores[kept] = scored
             for j in range(len(places)):

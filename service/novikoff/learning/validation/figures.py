@@ -1,18 +1,18 @@
 """The figures by which predictions are judged. Validation, sweeps and evaluations share them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, TypedDict
+from statistics import NormalDist
+from typing import Annotated, TypedDict, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats, Integers
 
-# The normal quantile of a two-sided 95% interval.
-_Z = 1.959963984540054
 _SMALLEST_PROBABILITY = 2.0**-52
 
 
@@ -41,98 +41,101 @@ class Quality(TypedDict):
 
 
 @dataclass(frozen=True)
-class Answers:
-    """A model's answers on some rows. A *class* is a label, or all but the positive one.
-
-    >>> actual, scored = np.array([0, 0, 1, 1]), np.array([[-2.0, 1.0, 0.5, 3.0]])
-    >>> answers = Answers(actual, np.array([0, 1, 1, 1]), 2, scored, positives=[1])
-    >>> answers.accuracy, answers.f1, answers.roc_auc
-    (0.75, 0.8, 0.75)
-    """
+class Ranking:
+    """How well scores order rows. A *class* is a label, or all but the positive one."""
 
     actual: Integers
-    predicted: Integers
-    n_classes: int
     scored: Floats
     """A row of scores for each classifier."""
     positives: Sequence[int]
     """The class of each classifier's positive label."""
-    likelihoods: Floats | None = None
+
+    def areas(self) -> tuple[float | None, float | None]:
+        """Give the mean ROC AUC and average precision of classifiers with rows on both sides."""
+        rocs, precisions = [], []
+        for positive, scores in zip(self.positives, self.scored, strict=True):
+            _, said, hits = curve(scores, self.actual == positive)
+            if 0 < hits[-1] < said[-1]:
+                gains, alarms = np.diff(hits, prepend=0), np.diff(said - hits, prepend=0)
+                rocs.append((alarms * (hits - gains / 2)).sum() / (hits[-1] * (said - hits)[-1]))
+                precisions.append((gains * hits / said).sum() / hits[-1])
+        return _mean(rocs), _mean(precisions)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A calibrated model's answers on some rows.
+
+    >>> ranking = Ranking(np.array([0, 0, 1, 1]), np.array([[-2.0, 1.0, 0.5, 3.0]]), [1])
+    >>> found = Answers(ranking, np.array([0, 1, 1, 1]), 2, np.full(4, 0.5)).quality()
+    >>> found["accuracy"], found["f1"], found["roc_auc"]
+    (0.75, 0.8, 0.75)
+    """
+
+    ranking: Ranking
+    predicted: Integers
+    n_classes: int
+    likelihoods: Floats
     """The probability that each row's actual class was given."""
 
     @cached_property
     def confusion(self) -> Integers:
         size = self.n_classes
-        return np.bincount(self.actual * size + self.predicted, None, size**2).reshape(size, size)
+        pairs = self.ranking.actual * size + self.predicted
+        return np.bincount(pairs, minlength=size**2).reshape(size, size)
 
-    @property
-    def accuracy(self) -> float:
-        return int(self.confusion.trace()) / len(self.actual)
-
-    @property
-    def balanced_accuracy(self) -> float:
-        counts = self.confusion.sum(axis=1)
-        return float((self.confusion.diagonal()[counts > 0] / counts[counts > 0]).mean())
-
-    @property
-    def f1(self) -> float | None:
-        sizes = self.confusion.sum(axis=0) + self.confusion.sum(axis=1)
-        return _mean([2 * self.confusion[at, at] / sizes[at] for at in self.positives if sizes[at]])
-
-    @property
-    def roc_auc(self) -> float | None:
-        from sklearn.metrics import roc_auc_score
-
-        return self._ranking(roc_auc_score)
-
-    @property
-    def average_precision(self) -> float | None:
-        from sklearn.metrics import average_precision_score
-
-        return self._ranking(average_precision_score)
-
-    @property
-    def log_loss(self) -> float | None:
-        if self.likelihoods is None:
-            return None
-        return float(-np.log(np.maximum(self.likelihoods, _SMALLEST_PROBABILITY)).mean())
-
-    def figure(self, metric: Metric) -> float | None:
-        figure: float | None = getattr(self, metric)
-        return figure
+    def at(self, rows: Integers) -> "Answers":
+        whole = self.ranking
+        ranking = Ranking(whole.actual[rows], whole.scored[:, rows], whole.positives)
+        return Answers(ranking, self.predicted[rows], self.n_classes, self.likelihoods[rows])
 
     def quality(self) -> Quality:
-        count = len(self.actual)
-        return Quality(
-            accuracy=self.accuracy,
-            accuracy_interval=wilson_interval(self.accuracy, count),
-            baseline_accuracy=int(self.confusion.sum(axis=1).max()) / count,
-            balanced_accuracy=self.balanced_accuracy,
-            f1=self.f1,
-            roc_auc=self.roc_auc,
-            average_precision=self.average_precision,
-            log_loss=self.log_loss,
-        )
+        ranking = self.ranking
+        return quality_of(self.confusion, ranking.positives, ranking, log_loss(self.likelihoods))
 
-    def _ranking(self, measure: Callable[..., float]) -> float | None:
-        counts = self.confusion.sum(axis=1)
-        return _mean(
-            [
-                measure(self.actual == positive, scores)
-                for positive, scores in zip(self.positives, self.scored, strict=True)
-                if 0 < counts[positive] < len(self.actual)
-            ]
-        )
+    def figure(self, metric: Metric) -> float | None:
+        return cast(float | None, self.quality().get(metric))
 
 
-def wilson_interval(share: float, count: int) -> list[float]:
-    """
+def quality_of(
+    confusion: Integers, positives: Sequence[int], ranking: Ranking | None, loss: float | None
+) -> Quality:
+    counts, hits, count = confusion.sum(axis=1), confusion.diagonal(), int(confusion.sum())
+    accuracy, sizes = int(hits.sum()) / count, counts + confusion.sum(axis=0)
+    roc_auc, average_precision = ranking.areas() if ranking else (None, None)
+    return Quality(
+        accuracy=accuracy,
+        accuracy_interval=wilson_interval(accuracy, count),
+        baseline_accuracy=int(counts.max()) / count,
+        balanced_accuracy=float((hits[counts > 0] / counts[counts > 0]).mean()),
+        f1=_mean([2 * hits[at] / sizes[at] for at in positives if sizes[at]]),
+        roc_auc=roc_auc,
+        average_precision=average_precision,
+        log_loss=loss,
+    )
+
+
+def curve(scores: Floats, is_positive: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
+    """Give the distinct scores, highest first, and the rows and positives that reach each."""
+    distinct, places = np.unique(scores, return_inverse=True)
+    said, hits = (np.bincount(places, counted)[::-1].cumsum() for counted in (None, is_positive))
+    return distinct[::-1], said.astype(np.float64), hits.astype(np.float64)
+
+
+def log_loss(likelihoods: Floats) -> float:
+    return float(-np.log(np.maximum(likelihoods, _SMALLEST_PROBABILITY)).mean())
+
+
+def wilson_interval(share: float, count: int, tries: int = 1) -> list[float]:
+    """Give the 95% interval, widened as Bonferroni would for the best of several `tries`.
+
     >>> [round(end, 4) for end in wilson_interval(0.9, 100)]
     [0.8256, 0.9448]
     """
-    pull = _Z**2 / count
+    z = NormalDist().inv_cdf(1 - 0.025 / tries)
+    pull = z**2 / count
     centre = (share + pull / 2) / (1 + pull)
-    half = _Z * math.sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
+    half = z * math.sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
     return [min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))]
 
 

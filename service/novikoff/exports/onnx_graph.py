@@ -1,0 +1,64 @@
+"""Build an ONNX graph node by node, through the optional onnx."""
+
+from typing import Any
+
+import numpy as np
+
+from novikoff.errors import InvalidError
+from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.params import Kernel, KernelType
+
+
+class Graph:
+    def __init__(self) -> None:
+        try:
+            import onnx
+        except ImportError:
+            raise InvalidError(
+                "format: this server does not write ONNX. Ask for format=json, or install "
+                "`novikoff[onnx]` on the server."
+            ) from None
+        self.onnx = onnx
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def add(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
+        """Add a node, and name its result. An input that is no name becomes a constant."""
+        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        output = output or f"{operator.lower()}_{len(self.nodes)}"
+        self.nodes.append(self.onnx.helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def tensor(self, name: str, dtype: Any, *shape: int) -> Any:
+        kind = self.onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        return self.onnx.helper.make_tensor_value_info(name, kind, ["rows", *shape])
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant_{len(self.constants)}"
+        self.constants.append(self.onnx.numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+
+def kernel_values(graph: Graph, kernel: Kernel, members: Features, features: str) -> str:
+    """Add K(x, member) for each row x and each of the members."""
+    support = members if isinstance(members, np.ndarray) else members.toarray()
+    if kernel.type == KernelType.POLYNOMIAL:
+        products = graph.add("MatMul", features, kernel.gamma * support.T)
+        shifted = graph.add("Add", products, float(kernel.coef0))
+        return graph.add("Pow", shifted, float(kernel.degree))
+    squares = _squared_distances(graph, features, support, kernel.gamma)
+    return graph.add("Exp", graph.add("Mul", squares, -float(kernel.gamma)))
+
+
+def _squared_distances(graph: Graph, features: str, support: Floats, gamma: float) -> str:
+    origin = support.mean(axis=0)
+    centred = support - origin
+    with np.errstate(over="ignore"):
+        lengths = (centred**2).sum(axis=1)
+    # ‖x‖² − 2x·s + ‖s‖² needs no tensor of rows × support × width, but cancels on far-flung rows.
+    if gamma * float(lengths.max()) > 1e4:
+        differences = graph.add("Sub", graph.add("Unsqueeze", features, [1]), support)
+        return graph.add("ReduceSumSquare", differences, axes=[2], keepdims=0)
+    x = graph.add("Sub", features, origin)
+    both = graph.add("Add", graph.add("ReduceSumSquare", x, axes=[1]), lengths)
+    return graph.add("Add", both, graph.add("MatMul", x, -2 * centred.T))

@@ -1,0 +1,115 @@
+"""The columns that a caller has named for a special use: text, weights and groups."""
+
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from novikoff.errors import InvalidError, quoted
+from novikoff.ingest.cell_text import number_text
+from novikoff.ingest.columns import values
+from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.table import Detected, Table
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.cells import Texts
+
+
+@dataclass(frozen=True)
+class SpecialColumns:
+    text: set[int]
+    weights: int | None
+    groups: int | None
+
+    @classmethod
+    def find(cls, grid: Grid, options: ReadOptions) -> Self:
+        weights, groups = (
+            None if (name := getattr(options, option)) is None else grid.find(name, option)
+            for option in ("weight_column", "group_column")
+        )
+        return cls(grid.find_all(options.text, "text"), weights, groups)
+
+    @property
+    def beside_features(self) -> set[int]:
+        return {column for column in (self.weights, self.groups) if column is not None}
+
+    @property
+    def all(self) -> set[int]:
+        return self.text | self.beside_features
+
+    def check_apart(self, grid: Grid, options: ReadOptions, label: int | None) -> None:
+        ours: dict[str, Set[int | None]] = {
+            "text": self.text,
+            "weight_column": {self.weights},
+            "group_column": {self.groups},
+        }
+        others: dict[str, Set[int | None]] = {
+            "the label": {label},
+            "categorical": grid.find_all(options.categorical, "categorical"),
+        }
+        pairs = [(a, b) for a, b in combinations((ours | others).items(), 2) if a[0] in ours]
+        pairs.append((("text", self.text), ("drop", grid.find_all(options.drop, "drop"))))
+        for (option, columns), (other, theirs) in pairs:
+            for column in sorted(c for c in columns & theirs if c is not None):
+                raise InvalidError(
+                    f"{option} names {grid.title(column)}, which is also taken by {other}. Give "
+                    "it one use.",
+                    field=option,
+                )
+
+    def decisions(self, grid: Grid) -> Detected:
+        found = Detected()
+        if self.text:
+            found["text"] = [str(grid.key(column)) for column in sorted(self.text)]
+        if self.weights is not None:
+            found["weight_column"] = str(grid.key(self.weights))
+        if self.groups is not None:
+            found["group_column"] = str(grid.key(self.groups))
+        return found
+
+    def added_to(self, table: Table, grid: Grid, options: ReadOptions) -> Table:
+        weights = None if self.weights is None else read_weights(grid, self.weights, options)
+        groups = None if self.groups is None else read_groups(grid, self.groups)
+        return check_weights(replace(table, weights=weights, groups=groups))
+
+
+def read_text(grid: Grid, column: int) -> Texts:
+    """A missing cell is the empty text."""
+    cells = grid.columns[column]
+    if isinstance(cells, Numbers):
+        return np.array(
+            [number_text(x) if np.isfinite(x) else "" for x in cells.values.tolist()], object
+        )
+    if (rows := cells.where(UNSTORABLE.search)).any():
+        raise grid.fault(rows, column, "holds a NUL or a broken character. Remove it.")
+    return np.array(cells.distinct, object)[cells.codes]
+
+
+def read_weights(grid: Grid, column: int, options: ReadOptions) -> Floats:
+    weights = values.numbers(grid, column, replace(options, missing="mean"))
+    for rows, fault in ((np.isnan(weights), "missing"), (weights < 0, "negative")):
+        if rows.any():
+            raise grid.fault(rows, column, f"is {fault}. Give each row a weight from 0 up.")
+    return weights + 0.0
+
+
+def read_groups(grid: Grid, column: int) -> Integers:
+    cells = grid.columns[column]
+    is_numbers = isinstance(cells, Numbers)
+    keys = cells.values if isinstance(cells, Numbers) else cells.codes
+    if (rows := np.isnan(keys) if is_numbers else cells.missing).any():
+        raise grid.fault(rows, column, "is missing. Give each row a group, if need be its own.")
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def check_weights(table: Table) -> Table:
+    if table.weights is not None:
+        counts = np.bincount(table.label_codes[table.weights > 0], minlength=len(table.labels))
+        if not counts.all():
+            raise InvalidError(
+                f"Every row with the label {quoted(table.labels[counts.argmin()])} has the weight "
+                "0. Give one of them a weight, or take those rows out."
+            )
+    return table

@@ -1,0 +1,129 @@
+"""Nyström features (Williams and Seeger, 2001): a kernel's space, as far as some rows span it.
+
+With LLᵀ the kernel matrix of those *landmarks*, a row's features are L⁻¹k, where k holds its kernel
+values with them. All sums go in a fixed order, so a row's features are the same in any batch.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.learning import flat
+from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.compiled import compiled
+from novikoff.learning.kernels import Formula, formula_of, value
+from novikoff.learning.matrix import Matrix, matrix_of, row_of
+from novikoff.learning.params import Kernel
+
+# Landmarks are chosen from a random sample of this many times as many rows.
+_SAMPLE = 3
+# A row adds nothing if the landmarks leave less than this share of its K(x, x) unexplained.
+_NEGLIGIBLE = 1e-8
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    kernel: Kernel
+    rows: Features
+    factor: Floats
+    """Lᵀ, which is upper triangular."""
+
+    @classmethod
+    def fit(cls, features: Features, kernel: Kernel, count: int, seed: int) -> Self:
+        """Choose up to `count` rows, by randomly pivoted Cholesky (Chen and others, 2022).
+
+        Each is drawn by how much of it the others leave unexplained, so none comes twice.
+
+        >>> from novikoff.learning.params import KernelType
+        >>> rows = np.array([[0.0], [1.0], [1.0]])
+        >>> found = Landmarks.fit(rows, Kernel(KernelType.POLYNOMIAL), 3, seed=0).apply(rows)
+        >>> found.shape, (found @ found[1]).round(9)
+        ((3, 2), array([1., 4., 4.]))
+        """
+        bits = np.random.PCG64(seed)
+        order = np.argsort(bits.random_raw((features.shape[0],)))
+        sample = features[np.sort(order[: _SAMPLE * count])]
+        size = sample.shape[0]
+        draws = (bits.random_raw(min(count, size)) >> 11) / 2.0**53
+        found, chosen = np.zeros((len(draws), size)), np.zeros(len(draws), np.int64)
+        room = np.zeros((2, size))
+        kept = _choose(formula_of(kernel), matrix_of(sample), draws, found, chosen, room)
+        if not kept:  # Every row is 0 in the kernel's space, or overflows there.
+            return cls(kernel, sample[:1], np.ones((1, 1)))
+        return cls(kernel, sample[chosen[:kept]], np.triu(found[:kept, chosen[:kept]]))
+
+    @property
+    def count(self) -> int:
+        return len(self.factor)
+
+    def apply(self, features: Features) -> Floats:
+        rows = self.rows
+        if isinstance(rows, np.ndarray) != isinstance(features, np.ndarray):
+            rows, features = csr_array(rows), csr_array(features)
+        result = np.empty((features.shape[0], self.count))
+        factor = np.ascontiguousarray(self.factor)
+        _project(formula_of(self.kernel), matrix_of(rows), factor, matrix_of(features), result)
+        return result
+
+    def to_dict(self) -> flat.Flat:
+        rows = flat.from_features("rows", self.rows)
+        return {"kernel": self.kernel.to_json(), "factor": self.factor, **rows}
+
+    @classmethod
+    def from_dict(cls, content: flat.Flat) -> Self:
+        kernel = Kernel.from_json(content["kernel"])
+        return cls(kernel, flat.to_features("rows", content), content["factor"])
+
+
+@compiled
+def _choose(
+    formula: Formula, sample: Matrix, draws: Floats, found: Floats, chosen: Integers, room: Floats
+) -> int:
+    """Fill in `chosen`, and in `found` each new feature of every row. Return how many there are."""
+    left, least, size = room[0], room[1], room.shape[1]
+    for row in range(size):
+        left[row] = value(formula, row_of(sample, row), row_of(sample, row))
+        least[row] = _NEGLIGIBLE * left[row]
+    for k in range(len(draws)):
+        total = 0.0
+        for row in range(size):
+            left[row] = left[row] if left[row] > least[row] else 0.0
+            total += left[row]
+        if not 0 < total < math.inf:
+            return k
+        to_go = draws[k] * total
+        for row in range(size):
+            if left[row] and to_go >= 0:
+                chosen[k] = row
+                to_go -= left[row]
+        pivot, feature = chosen[k], found[k]
+        for row in range(size):
+            feature[row] = value(formula, row_of(sample, pivot), row_of(sample, row))
+        for earlier in found[:k]:
+            share = earlier[pivot]
+            for row in range(size):
+                feature[row] -= share * earlier[row]
+        length = math.sqrt(left[pivot])
+        for row in range(size):
+            feature[row] /= length
+            left[row] -= feature[row] * feature[row]
+        left[pivot] = 0.0
+    return len(draws)
+
+
+@compiled
+def _project(
+    formula: Formula, landmarks: Matrix, factor: Floats, features: Matrix, result: Floats
+) -> None:
+    for row in range(len(result)):
+        x, solved = row_of(features, row), result[row]
+        for k in range(len(factor)):
+            solved[k] = value(formula, row_of(landmarks, k), x)
+        for k in range(len(factor)):
+            share = solved[k] = solved[k] / factor[k, k]
+            later, entries = solved[k + 1 :], factor[k, k + 1 :]
+            for j in range(len(later)):
+                later[j] -= share * entries[j]

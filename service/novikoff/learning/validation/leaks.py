@@ -1,0 +1,33 @@
+"""Find a column that gives the label away by itself."""
+
+import numpy as np
+
+from novikoff.learning.arrays import Integers
+from novikoff.learning.cells import Cells, parts_of
+
+_MOST_CELLS, _MOST_ROWS, _FEWEST_ROWS = 2_000_000, 20_000, 200
+# Of the changes of class that chance would give.
+_SHARE, _FEWEST_EXPECTED = 0.02, 20
+
+
+def telling_column(cells: Cells, classes: Integers) -> int | None:
+    """Sorted by such a column, neighbouring rows hardly ever differ in class.
+
+    >>> classes = np.arange(100) % 2
+    >>> telling_column(np.column_stack([np.arange(100.0), classes * 7.0]), classes)
+    1
+    """
+    numbers, _ = parts_of(cells)
+    count = min(_MOST_ROWS, _MOST_CELLS // numbers.shape[1])
+    if count < _FEWEST_ROWS:
+        return None
+    # In a random order, or ties would keep that of a file that is sorted by its label.
+    rows = np.random.PCG64(0).random_raw(len(classes)).argsort()[:count]
+    sample = numbers[rows] if isinstance(numbers, np.ndarray) else numbers[rows].toarray()
+    in_order = classes[rows][np.argsort(sample, axis=0, kind="stable")]
+    changes = (in_order[1:] != in_order[:-1]).sum(axis=0)
+    shares = np.bincount(classes[rows]) / len(rows)
+    expected = len(rows) * (1 - (shares * shares).sum())
+    allowed = max(np.count_nonzero(shares) - 1, _SHARE * expected)
+    is_found = expected >= _FEWEST_EXPECTED and changes.min() <= allowed
+    return int(changes.argmin()) if is_found else None

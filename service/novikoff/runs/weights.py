@@ -1,0 +1,51 @@
+"""The weights that a run starts from, and those that count most in the end."""
+
+from typing import Any
+
+import numpy as np
+
+from novikoff.errors import InvalidError
+from novikoff.learning.arrays import Floats
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.params import Params
+from novikoff.learning.predictor import Predictor
+
+HEAVIEST = 10
+
+
+def heaviest_weights(predictor: Predictor, encoding: Encoding) -> list[tuple[str, float]]:
+    """Name the features with the largest weights. A curved boundary has none to name."""
+    weights = predictor.weights
+    if weights is None or encoding.landmarks:
+        return []
+    used = np.flatnonzero(weights)
+    features = used[np.argsort(-np.abs(weights[used]), kind="stable")[:HEAVIEST]].tolist()
+    return list(zip(encoding.names_of(features), weights[features].tolist(), strict=True))
+
+
+def initial_vectors(
+    params: Params, classifiers: int, width: int | None
+) -> list[tuple[Floats | None, float]]:
+    """Give each classifier's first weights and bias. One value given serves them all."""
+    weights: Any = params.initial_weights
+    biases = params.initial_bias
+    if weights is None or not (weights and isinstance(weights[0], list)):
+        weights = [weights] * classifiers
+    if not isinstance(biases, list):
+        biases = [biases or 0.0] * classifiers
+    for name, values in (("initial_weights", weights), ("initial_bias", biases)):
+        if len(values) != classifiers:
+            raise InvalidError(
+                f"{name}: there must be one for all classifiers or one for each, so "
+                f"{classifiers}, not {len(values)}."
+            )
+    for one in weights:
+        if one is not None and width not in (None, len(one)):
+            raise InvalidError(
+                f"initial_weights: there must be one per encoded feature, so {width}, "
+                f"not {len(one)}."
+            )
+    return [
+        (None if one is None else np.array(one, np.float64), bias)
+        for one, bias in zip(weights, biases, strict=True)
+    ]

@@ -1,0 +1,5 @@
+"""Sweeps: many candidates tried on the same folds, and a run of the best."""
+
+from novikoff.sweeps.job import JOBS
+from novikoff.sweeps.routes import ROUTES
+from novikoff.sweeps.starting import refuse_if_dataset_is_swept

@@ -1,0 +1,95 @@
+"""The request that starts a sweep, and a sweep as it is shown."""
+
+from datetime import datetime
+from typing import Annotated, Any, TypedDict
+
+from marshmallow import ValidationError, fields, validate
+
+from novikoff.jobs.tables import Status
+from novikoff.learning.params import DECLARATIONS, MOST_FOLDS
+from novikoff.learning.validation.figures import Metric
+from novikoff.runs import request_field
+from novikoff.sweeps.tables import Candidate, HeavyFeature
+from novikoff.web.current import context
+from novikoff.web.fields import POSITIVE, Real, Text, Whole, name_field
+from novikoff.web.records import page_of
+from novikoff.web.schemas import Body, PageQuery
+
+# The sweep does its own validation, and each candidate trains from the start.
+_SWEPT = [name for name in DECLARATIONS if name not in ("validation", "patience", "continue_from")]
+
+
+class _Values(fields.List[Any]):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
+        limit = context().limits.sweep_candidates
+        if isinstance(value, list) and not 0 < len(value) <= limit:
+            raise ValidationError(
+                f"Give 1 to {limit:,} values, the limit on a sweep's candidates "
+                "(NOVIKOFF_MAX_SWEEP_CANDIDATES)."
+            )
+        return super()._deserialize(value, *args, **kwargs)
+
+
+SweepBase = Body.from_dict({name: request_field(name) for name in _SWEPT}, name="SweepBase")
+# Figures for different positive labels could not be compared.
+SweepGrid = Body.from_dict(
+    {name: _Values(request_field(name)) for name in _SWEPT if name != "positive_label"},
+    name="SweepGrid",
+)
+
+
+def _nested(schema: Any, description: str) -> fields.Nested:
+    return fields.Nested(schema, load_default=None, metadata={"description": description})
+
+
+class SweepRequest(Body):
+    dataset_id = Text(required=True)
+    name = name_field("Any text to know it and its best run by.")
+    base = _nested(SweepBase, "Training fields for every candidate.")
+    grid = _nested(SweepGrid, "Every combination is a candidate. By default the sweep chooses.")
+    folds = Whole("By default 5, or the rarest label's rows.", 2, MOST_FOLDS, load_default=None)
+    split = Text("`last` goes by row order.", choices=("stratified", "last"), load_default=None)
+    metric = Text("What the best candidate is best at.", choices=Metric, load_default="accuracy")
+    seed = Whole("For the folds, and by default the candidates.", 0, 2**63 - 1, load_default=0)
+    max_seconds = Real(
+        "After this time on its candidates, the best so far wins.",
+        load_default=600.0,
+        validate=[POSITIVE, validate.Range(max=10**7, error="Must be at most {max}.")],
+    )
+
+
+class SweepsQuery(PageQuery):
+    dataset_id = Text()
+
+
+class SweepProgress(TypedDict):
+    finished: Annotated[int, "The candidates that have a mean, or have failed."]
+    total: Annotated[int, "Without a grid, 0 until a worker has chosen them."]
+    seconds: Annotated[float, "Spent on them."]
+
+
+class SweepSummary(TypedDict):
+    id: str
+    name: str | None
+    dataset_id: str
+    status: Annotated[Status, "It is `running` until its best run has ended too."]
+    error: str | None
+    metric: Metric
+    folds: int
+    seed: int
+    max_seconds: float
+    progress: SweepProgress
+    best_run_id: Annotated[str | None, "Null until it is chosen, and once it is deleted."]
+    explanation: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class SweepView(SweepSummary):
+    candidates: Annotated[list[Candidate], "The best first, and those without a mean last."]
+    heaviest_features: Annotated[
+        list[HeavyFeature], "The best run's or, if that is curved, the best linear candidate's."
+    ]
+
+
+SweepPage = page_of("SweepPage", "sweeps", SweepSummary)

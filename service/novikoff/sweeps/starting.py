@@ -1,0 +1,92 @@
+"""Start a sweep, and stop one."""
+
+import math
+from itertools import product
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.datasets import Dataset, positive_codes
+from novikoff.db.tables import find, new_id
+from novikoff.errors import BusyError, ConflictError, InvalidError
+from novikoff.jobs.model import cancel, submit
+from novikoff.jobs.tables import PENDING, Status
+from novikoff.learning.params import Params
+from novikoff.sweeps.candidates import plainest, queued_candidate
+from novikoff.sweeps.job import SWEEP, run_of
+from novikoff.sweeps.tables import Fields, Sweep
+from novikoff.training import cancel_run
+from novikoff.validation import class_counts, classes_of
+from novikoff.web import idempotency
+from novikoff.web.idempotency import Ticket
+
+USUAL_FOLDS = 5
+
+
+def start_sweep(context: Context, sweep: Sweep, grid: Fields | None, ticket: Ticket | None) -> str:
+    """Store and queue a sweep that has the fields of its request."""
+    dataset = context.database.load(Dataset, sweep.dataset_id)
+    sweep.id, sweep.folds = new_id(), sweep.folds or _usual_folds(dataset, sweep.base)
+    combinations = _combinations(context, grid) if grid else []
+    sweep.candidates = [queued_candidate(sweep.base | one) for one in combinations]
+    _check_one_can_run(context, dataset, sweep)
+    with context.database.write() as session:
+        find(session, Dataset, dataset.id, with_for_update={"read": True})
+        idempotency.remember(context, session, ticket, sweep.id)
+        _check_queue_has_room(context, session)
+        submit(context, session, SWEEP, sweep)
+        session.add(sweep)
+    return sweep.id
+
+
+def cancel_sweep(context: Context, sweep_id: str) -> None:
+    cancel(context, Sweep, sweep_id)
+    if run := context.database.load(Sweep, sweep_id).best_run:
+        cancel_run(context, run.id)
+
+
+def refuse_if_dataset_is_swept(session: Session, dataset_id: str) -> None:
+    pending = sa.select(Sweep.id).filter_by(dataset_id=dataset_id).where(Sweep.status.in_(PENDING))
+    if sweep_id := session.scalar(pending.limit(1)):
+        raise ConflictError(f"Sweep {sweep_id} is at work on the dataset. Cancel it first.")
+
+
+def _usual_folds(dataset: Dataset, base: Fields) -> int:
+    labels = dataset.label_values
+    classes = classes_of(labels, positive_codes(dataset, Params.from_json(base).positive_label))
+    return max(2, min(USUAL_FOLDS, *class_counts(dataset, labels, classes)))
+
+
+def _combinations(context: Context, grid: Fields) -> list[Fields]:
+    count, limit = math.prod(map(len, grid.values())), context.limits.sweep_candidates
+    if count > limit:
+        raise InvalidError(
+            f"grid: it makes {count:,} candidates, and the limit is {limit:,}. Give fewer values, "
+            "or raise NOVIKOFF_MAX_SWEEP_CANDIDATES.",
+            limit=limit,
+        )
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def _check_one_can_run(context: Context, dataset: Dataset, sweep: Sweep) -> None:
+    """A fault of one candidate is that candidate's. One of them all is the request's."""
+    faults = []
+    for fields in [one["params"] for one in sweep.candidates] or [plainest(sweep.base)]:
+        try:
+            run_of(context, dataset, sweep, fields)
+            return
+        except InvalidError as fault:
+            faults.append(fault)
+    raise faults[0]
+
+
+def _check_queue_has_room(context: Context, session: Session) -> None:
+    context.database.take_turns(session, b"admit")
+    queued = sa.select(sa.func.count(Sweep.id)).filter_by(status=Status.QUEUED)
+    if session.execute(queued).scalar_one() >= (limit := context.limits.queued_runs):
+        raise BusyError(
+            f"{limit:,} sweeps are queued, which is the limit. Try again later, add workers, or "
+            "raise NOVIKOFF_MAX_QUEUED_RUNS.",
+            limit=limit,
+        )

@@ -1,0 +1,88 @@
+"""The table of sweeps."""
+
+from datetime import datetime
+from typing import Annotated, Any, TypedDict
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from novikoff.db.tables import JSON, now
+from novikoff.jobs.tables import PENDING, JobRow, Status
+from novikoff.learning.params import Validation
+from novikoff.learning.validation.figures import Metric
+from novikoff.runs import Run
+from novikoff.web.fields import object_of
+
+Fields = dict[str, Any]
+"""Parameters as a request gives them."""
+
+
+class Candidate(TypedDict):
+    params: Annotated[Fields, "Fields for `POST /v1/train`, with `base`.", object_of(True)]
+    status: Annotated[Status, "`cancelled` if the sweep ended before it did."]
+    error: str | None
+    mean: float | None
+    deviation: Annotated[float | None, "The population deviation of `scores`."]
+    scores: Annotated[list[float | None], "The metric on each fold, or null where it has none."]
+
+
+class HeavyFeature(TypedDict):
+    feature: str
+    weight: float
+    classifier: Annotated[str, "The label that a positive weight speaks for."]
+
+
+class Sweep(JobRow):
+    """Its own work ends once it has queued the run of its best candidate."""
+
+    __tablename__ = "sweeps"
+
+    name: Mapped[str | None]
+    dataset_id: Mapped[str] = mapped_column(
+        sa.ForeignKey("datasets.id", ondelete="CASCADE"), index=True
+    )
+    base: Mapped[Fields] = mapped_column(JSON)
+    metric: Mapped[str]
+    folds: Mapped[int]
+    split: Mapped[str | None]
+    seed: Mapped[int]
+    max_seconds: Mapped[float]
+    seconds: Mapped[float] = mapped_column(default=0.0)
+    candidates: Mapped[list[Candidate]] = mapped_column(JSON)
+    """In the order in which they are tried. Without a grid, empty until the job has chosen them."""
+    heaviest: Mapped[list[HeavyFeature]] = mapped_column(JSON, default=list)
+    """Those of the best linear candidate so far, on its first fold."""
+    folds_blob: Mapped[bytes | None] = mapped_column("checkpoint", deferred=True)
+    best_blob: Mapped[bytes | None] = mapped_column("best_checkpoint", deferred=True)
+    """The cross-validation in hand, and the best finished one."""
+    best_run_id: Mapped[str | None]
+    finished_at: Mapped[datetime | None]
+
+    best_run: Mapped[Run | None] = relationship(
+        primaryjoin="and_(foreign(Sweep.best_run_id) == Run.id, Run.hidden_since.is_(None))",
+        viewonly=True,
+        lazy="selectin",
+    )
+
+    @property
+    def validation(self) -> Validation:
+        return Validation(folds=self.folds, split="last" if self.split == "last" else None)
+
+    @property
+    def ranking(self) -> list[int]:
+        """The places of the candidates that have a mean: the best first, the earlier on a tie."""
+        sign = -1 if Metric(self.metric).higher_is_better else 1
+        means = {at: one["mean"] for at, one in enumerate(self.candidates)}
+        return [at for _, at in sorted((sign * m, at) for at, m in means.items() if m is not None)]
+
+    @property
+    def progress_mark(self) -> float:
+        return self.seconds
+
+    def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
+        super().end(status, error)
+        self.finished_at, self.folds_blob, self.best_blob = now(), None, None
+        self.candidates = [
+            {**one, "status": Status.CANCELLED} if one["status"] in PENDING else one
+            for one in self.candidates
+        ]

@@ -1,0 +1,75 @@
+"""Show a sweep together with its best run."""
+
+from novikoff.context import Context
+from novikoff.errors import counted
+from novikoff.jobs.tables import PENDING, Status
+from novikoff.runs import HEAVIEST, WITH_ENCODING, WITH_PREDICTORS, Run, heaviest_weights
+from novikoff.sweeps.schemas import SweepSummary, SweepView
+from novikoff.sweeps.tables import HeavyFeature, Sweep
+from novikoff.web.records import shown
+
+
+def sweep_summary(sweep: Sweep) -> SweepSummary:
+    return shown(SweepSummary, _arranged(sweep))
+
+
+def sweep_view(context: Context, sweep: Sweep) -> SweepView:
+    ranked = sweep.ranking
+    order = ranked + [at for at in range(len(sweep.candidates)) if at not in ranked]
+    more = {
+        "candidates": [sweep.candidates[at] for at in order],
+        "heaviest_features": _of_best_run(context, sweep) or sweep.heaviest,
+    }
+    return shown(SweepView, _arranged(sweep) | more)
+
+
+def heaviest_features(
+    classifiers: list[str], weights: list[list[tuple[str, float]]]
+) -> list[HeavyFeature]:
+    found = [
+        HeavyFeature(feature=feature, weight=weight, classifier=classifier)
+        for classifier, named in zip(classifiers, weights, strict=True)
+        for feature, weight in named
+    ]
+    return sorted(found, key=lambda one: -abs(one["weight"]))[:HEAVIEST]
+
+
+def _of_best_run(context: Context, sweep: Sweep) -> list[HeavyFeature]:
+    if not (sweep.best_run and sweep.best_run.is_trained):
+        return []
+    run = context.database.load(Run, sweep.best_run.id, *WITH_ENCODING, *WITH_PREDICTORS)
+    encoding = run.encoding()
+    weights = [heaviest_weights(one.predictor(), encoding) for one in run.classifiers]
+    return heaviest_features([one.classifier for one in run.classifiers], weights)
+
+
+def _arranged(sweep: Sweep) -> dict[str, object]:
+    statuses, run = [one["status"] for one in sweep.candidates], sweep.best_run
+    finished = statuses.count(Status.SUCCEEDED) + statuses.count(Status.FAILED)
+    fields = vars(sweep) | {
+        "progress": {"finished": finished, "total": len(statuses), "seconds": sweep.seconds},
+        "best_run_id": run and run.id,
+        "explanation": _explanation(sweep) if sweep.best_run_id else None,
+    }
+    if run is None:
+        return fields
+    return fields | {
+        "status": Status.RUNNING if run.status in PENDING else run.status,
+        "error": run.error and f"The best candidate's run failed. {run.error}",
+        "finished_at": run.finished_at,
+    }
+
+
+def _explanation(sweep: Sweep) -> str:
+    statuses, best = [one["status"] for one in sweep.candidates], sweep.candidates[sweep.ranking[0]]
+    sentences = [
+        f"Of {counted(len(sweep.ranking), 'candidate')} on the same {sweep.folds} folds, the best "
+        f"has a mean {sweep.metric.replace('_', ' ')} of {best['mean']:.4g}."
+    ]
+    if failed := statuses.count(Status.FAILED):
+        sentences.append(f"Another {failed:,} failed; `candidates` says why.")
+    if untried := statuses.count(Status.CANCELLED):
+        sentences.append(f"The time ran out before {untried:,} more; raise max_seconds for those.")
+    if sweep.best_run and sweep.best_run.explanation:
+        sentences.append(sweep.best_run.explanation)
+    return " ".join(sentences)

@@ -1,0 +1,53 @@
+"""The job that cross-validates a run, once the run itself is trained."""
+
+import time
+
+from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
+from novikoff.jobs.queue import TRAINING
+from novikoff.jobs.tables import PENDING
+from novikoff.learning.loop.checkpoint import Stop
+from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
+from novikoff.training.conclusions import conclude_quickly
+from novikoff.training.preparing import load_rows
+from novikoff.validation import CrossValidation, Folds, assign_parts, classes_of
+
+
+def needs_folds(run: Run) -> bool:
+    validation, stops = run.params.validation, {one.stop_reason for one in run.classifiers}
+    is_wanted = bool(validation and validation.folds) and run.status in PENDING
+    return is_wanted and not stops & {None, Stop.DIVERGED}
+
+
+def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
+    """`rows` are given by a training job that goes straight on."""
+    context, run, rows = claim.context, claim.row, rows or load_rows(claim)
+    folds = Folds.unpack(run.folds_blob) if run.folds_blob else _new_folds(run, rows)
+    work = CrossValidation(
+        context, rows.dataset, rows.selection, run.params, run.positive_codes, folds
+    )
+    cost = 0.0  # Of a checkpoint. They take at most a tenth of the time.
+    while True:
+        start = time.monotonic()
+        work.advance(start + max(TURN_SECONDS, 10 * cost))
+        run.validation_seconds += (paused := time.monotonic()) - start
+        if folds.is_finished:
+            break
+        gives_way, run.folds_blob = claim.should_give_way(), folds.pack()
+        with claim.write() as session:
+            if gives_way:
+                submit(context, session, VALIDATE, run, resumed=True)
+                return
+        cost = time.monotonic() - paused
+    conclude_quickly(claim, rows, folds)
+
+
+def _new_folds(run: Run, rows: EncodedRows) -> Folds:
+    classes, validation = classes_of(run.labels, run.positive_codes), run.params.validation
+    assert validation is not None
+    parts = assign_parts(
+        rows.context, rows.dataset, rows.selection, run.labels, classes, validation, run.params.seed
+    )
+    return Folds.start(parts, len(run.classifiers))
+
+
+VALIDATE = JobKind("validate", Run, TRAINING, validate, is_due=needs_folds, loading=WITH_EVERYTHING)

@@ -1,0 +1,102 @@
+"""Refuse a validation that cannot work, as far as that shows without reading any rows."""
+
+import numpy as np
+
+from novikoff.context import Context
+from novikoff.datasets import Dataset, counterparts
+from novikoff.errors import InvalidError, counted, quoted
+from novikoff.learning.encoding import Encoding, Vocabulary
+from novikoff.learning.params import Label, Params, Validation
+from novikoff.learning.validation.classes import Classes
+from novikoff.runs import Alignment
+
+
+def classes_of(labels: list[Label], positives: list[int]) -> Classes:
+    return Classes.of(labels, positives, has_rest=len(positives) == 1)
+
+
+def class_name(classes: Classes, one: int) -> str:
+    name = classes.names[one]
+    return "the rest of the labels" if name is None else f"the label {quoted(name)}"
+
+
+def class_counts(dataset: Dataset, labels: list[Label], classes: Classes) -> list[int]:
+    counts = [0] * len(classes.names)
+    for code, entry in zip(counterparts(labels, dataset.label_values), dataset.labels, strict=True):
+        counts[classes.of_label[code]] += entry["count"]
+    return counts
+
+
+def check_validation(
+    context: Context, params: Params, dataset: Dataset, labels: list[Label], positives: list[int]
+) -> None:
+    validation = params.validation
+    if validation is None:
+        return
+    if params.threshold and len(positives) > 1:
+        raise InvalidError(
+            f"threshold: it is for two labels, and the dataset has {len(labels):,}. Name one as "
+            "positive_label, or omit threshold.",
+            fields=["threshold"],
+        )
+    classes, count = classes_of(labels, positives), float(dataset.n_rows)
+    if validation.dataset_id is None:
+        _check_counts(dataset, labels, classes, validation)
+    else:
+        other = context.database.load(Dataset, validation.dataset_id)
+        _check_other(dataset, other, labels, classes)
+        count = other.n_rows
+    limit = context.limits.validated_scores
+    if count * (validation.fraction or 1) * (len(labels) if len(labels) > 2 else 1) > limit:
+        raise InvalidError(
+            f"validation: it would keep more than {limit:,} scores, one for each held-out row and "
+            "label. Hold out a smaller fraction, or raise NOVIKOFF_MAX_VALIDATED_SCORES.",
+            limit=limit,
+        )
+
+
+def _check_counts(
+    dataset: Dataset, labels: list[Label], classes: Classes, validation: Validation
+) -> None:
+    counts = class_counts(dataset, labels, classes)
+    rarest, needed = int(np.argmin(counts)), validation.folds or 2
+    if (count := counts[rarest]) < needed:
+        parts = (
+            f"each of the {needed} folds needs one" if validation.folds else "each side needs one"
+        )
+        fewer = f"Use at most {count} folds, or add" if count > 1 else "Add"
+        raise InvalidError(
+            f"validation: {class_name(classes, rarest)} has only {counted(count, 'row')}, and "
+            f"{parts}. {fewer} rows with it, merge it with another, or take its rows out.",
+            labels=dataset.labels,
+        )
+
+
+def _check_other(dataset: Dataset, other: Dataset, labels: list[Label], classes: Classes) -> None:
+    if other.id == dataset.id:
+        raise InvalidError(
+            "validation.dataset_id: the run trains on that dataset, so it would prove nothing. "
+            "Name another one, or use fraction or folds."
+        )
+    try:
+        Alignment.of(other, unfitted_encoding(dataset), labels)
+    except InvalidError as error:
+        raise InvalidError(f"validation.dataset_id: {error.detail}") from None
+    if np.count_nonzero(class_counts(other, labels, classes)) < 2:
+        raise InvalidError(
+            "validation.dataset_id: all its rows are on one side, which can neither judge a run "
+            "nor calibrate it. Give rows of at least two labels."
+        )
+
+
+def unfitted_encoding(dataset: Dataset) -> Encoding:
+    """Enough of an encoding to line another dataset's columns up with this one's."""
+    return Encoding(
+        dataset.n_features,
+        dataset.feature_names,
+        dataset.categories_by_column,
+        means=None if dataset.sparse else np.zeros(0),
+        detected=dataset.detected,
+        matches_loosely=True,
+        vocabularies=dict.fromkeys(dataset.text_columns, Vocabulary([], np.zeros(0))),
+    )

@@ -1,0 +1,89 @@
+"""Sentences for a person: how good a model is, and how far to trust the figure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from novikoff.errors import counted, joined, percent, quoted
+from novikoff.learning.params import Params
+from novikoff.learning.validation.figures import wilson_interval
+from novikoff.runs import ValidationFigures
+
+# With a commoner label than this, accuracy says little.
+_IMBALANCED = 0.8
+_USEFUL_RANKING = 0.7
+
+
+@dataclass(frozen=True)
+class Doubts:
+    telling_column: str | None
+    seen_rows: int = 0
+    """Held-out rows of another dataset that the run has also trained on."""
+    rivals: int = 1
+    """Among how many candidates the run did best on these very rows."""
+
+
+def explain_validation(params: Params, figures: ValidationFigures, doubts: Doubts) -> str:
+    assert params.validation is not None
+    rows = counted(figures["n_rows"], "held-out row")
+    if folds := params.validation.folds:
+        rows = f"{counted(figures['n_rows'], 'row')}, each held out in one of {folds} folds"
+    low, high = map(percent, figures["accuracy_interval"])
+    return " ".join(
+        [
+            f"Accuracy is {percent(figures['accuracy'])} (95% interval {low} to {high}) on {rows}. "
+            "The baseline, which always answers the commonest label, gets "
+            f"{percent(figures['baseline_accuracy'])}.",
+            *_against_baseline(params, figures, doubts.rivals),
+            *_of_threshold(params, figures),
+            *_of_doubts(params, doubts),
+        ]
+    )
+
+
+def _against_baseline(params: Params, figures: ValidationFigures, rivals: int) -> Iterator[str]:
+    baseline, ranking = figures["baseline_accuracy"], figures["roc_auc"] or 0
+    # The best of several must clear a wider interval, since each had its chance to be lucky.
+    if wilson_interval(figures["accuracy"], figures["n_rows"], tries=rivals)[0] > baseline:
+        return
+    if baseline < _IMBALANCED or ranking < _USEFUL_RANKING:
+        yield "The model is no better than the baseline, as far as these rows can show."
+        return
+    yield (
+        "By accuracy the model is no better than the baseline, but with so common a label that "
+        f"says little: its balanced accuracy is {percent(figures['balanced_accuracy'])} and its "
+        f"ROC AUC {ranking:.3f}."
+    )
+    if not (params.threshold or params.class_weight):
+        yield "To find more of the rare rows, set threshold or class_weight."
+
+
+def _of_threshold(params: Params, figures: ValidationFigures) -> Iterator[str]:
+    chosen, wish = figures["threshold"], params.threshold
+    if chosen is None or wish is None:
+        return
+    precision, recall = chosen["precision"], chosen["recall"] or 0
+    found = "no row is" if precision is None else f"precision is {percent(precision)} and recall"
+    yield (
+        f"At the threshold of probability {chosen['probability']:.3g}, {found} "
+        f"{'answered as positive' if precision is None else percent(recall)}."
+    )
+    if wish.min_precision is not None and (precision or 0) < wish.min_precision:
+        yield f"No threshold reaches a precision of {wish.min_precision:g}; this one comes nearest."
+
+
+def _of_doubts(params: Params, doubts: Doubts) -> Iterator[str]:
+    choices = ["the best epoch"] * (params.patience is not None)
+    choices += ["the threshold"] * bool(params.threshold and params.threshold.probability is None)
+    choices += [f"the winner among {doubts.rivals:,} candidates"] * (doubts.rivals > 1)
+    if choices:
+        yield f"These rows also chose {joined(choices)}, so the figure is slightly flattering."
+    if doubts.seen_rows:
+        yield (
+            f"Of the held-out rows, {doubts.seen_rows:,} also stand in the training data, which "
+            "flatters the figure."
+        )
+    if doubts.telling_column is not None:
+        yield (
+            f"Column {quoted(doubts.telling_column)} alone gives the label away. If it is not "
+            "known at the time of predicting, it is a leak: upload the file with it in `drop`."
+        )
