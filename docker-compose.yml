@@ -70,7 +70,8 @@ services:
         SELECT 'CREATE ROLE analyst' WHERE to_regrole('analyst') IS NULL \gexec
         SELECT format('ALTER ROLE analyst %s PASSWORD %L CONNECTION LIMIT 20',
             CASE :'password' WHEN '' THEN 'NOLOGIN' ELSE 'LOGIN' END, nullif(:'password', '')) \gexec
-        GRANT SELECT ON run_summaries, classifier_summaries, model_summaries, trace_steps TO analyst;
+        GRANT SELECT ON run_summaries, classifier_summaries, model_summaries,
+            evaluation_summaries, trace_steps TO analyst;
         SQL
     depends_on:
       migrate:

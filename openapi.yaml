@@ -5898,10 +5898,10 @@ components:
             type: string
         text:
           type: boolean
+          description: True for a column of free text.
       required:
       - categories
       - name
-      - text
       additionalProperties: true
     ModelMetadata:
       type: object

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.embedded import embedded
-from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, numeric_run
+from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, numeric_run, reviews
 from tests.test_docs import blocks
 
 
@@ -19,6 +19,9 @@ def check_documented_predict(api, run, rows):
     model, expected = ok(export(api, run)), api.predict(run, rows)
     for row, label, scores in zip(rows, expected["labels"], expected["scores"], strict=True):
         assert names["predict"](model, row) == (label, pytest.approx(scores, rel=1e-9, abs=1e-9))
+    for scores, chances in zip(expected["scores"], expected.get("probabilities", ()), strict=False):
+        assert names["probabilities"](model, scores) == pytest.approx(chances)
+    assert (model["calibration"] is not None) == ("probabilities" in expected)
     return model
 
 
@@ -29,10 +32,16 @@ def test_the_json_is_enough_to_predict_from(api, kind):
     check_documented_predict(api, run, rows[::3])
 
 
-def test_the_json_carries_categories_and_gaps_and_onnx_refuses_them_by_name(api):
+def test_the_json_carries_categories_and_gaps(api):
     run = api.train(api.upload(SHIRTS)["id"], standardize=True)
     check_documented_predict(api, run, SHIRT_ROWS)
-    assert problem(export(api, run, format="onnx"), 422, '"colour"')["columns"] == ["colour"]
+
+
+def test_the_json_carries_text_and_onnx_refuses_it_by_name(api):
+    run = api.train(api.upload(reviews(), text="review")["id"], standardize=True)
+    rows = [[1, "Not good, NOT good."], [5, "a new film: 好 not bad"], [2, ""]]
+    assert check_documented_predict(api, run, rows)["format_version"] == 2
+    assert problem(export(api, run, format="onnx"), 422, '"review"')["columns"] == ["review"]
 
 
 def test_a_wide_model_lists_only_its_non_zero_weights(api):

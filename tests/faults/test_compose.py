@@ -77,7 +77,8 @@ def check_analyst(url):
     ) as analyst:
         for table in ("run_summaries", "classifier_summaries", "trace_steps"):
             assert analyst.execute(f"SELECT * FROM {table}").fetchone()
-        assert analyst.execute("SELECT * FROM model_summaries").fetchall() == []
+        for table in ("model_summaries", "evaluation_summaries"):
+            assert analyst.execute(f"SELECT * FROM {table}").fetchall() == []
         for statement in (
             "DELETE FROM trace_steps",
             "SELECT * FROM datasets",

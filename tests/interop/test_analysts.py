@@ -103,10 +103,18 @@ def test_corrections_are_counted_only_where_a_step_is_one(server, api, rule):
 
 
 @pytest.mark.parametrize(
-    "table", ["run_summaries", "classifier_summaries", "model_summaries", "trace_steps"]
+    "table",
+    [
+        "run_summaries",
+        "classifier_summaries",
+        "model_summaries",
+        "evaluation_summaries",
+        "trace_steps",
+    ],
 )
 def test_the_documented_columns_are_exactly_those_there(server, api, table):
-    point(api, "columns", api.train(LI_HANG))
+    point(api, "columns", run := api.train(LI_HANG))
+    api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": run["dataset_id"]})
     section = (ROOT / PAGE).read_text().split(f"### `{table}`")[1].split("\n#")[0]
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
     documented = re.findall(r"`(\w+)`", first_cells)

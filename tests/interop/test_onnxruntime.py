@@ -2,20 +2,23 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.support.models import NUMERIC_RUNS, as_typed, numeric_run
+from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, as_typed, numeric_run
 
 pytestmark = [pytest.mark.clients, pytest.mark.one_database]
 
 
-def check(api, run, rows):
+def check(api, run, rows, **inputs):
     import onnxruntime
 
     response = api.get(f"/v1/runs/{run['id']}/export", params={"format": "onnx"})
     assert response.status_code == 200, response.text
     onnx.checker.check_model(response.content, full_check=True)
     session = onnxruntime.InferenceSession(response.content, providers=["CPUExecutionProvider"])
-    labels, scores = session.run(["labels", "scores"], {"features": np.array(rows, float)})
+    labels, scores, *chances = session.run(None, inputs or {"features": np.array(rows, float)})
     expected = api.predict(run, rows)
+    assert len(chances) == ("probabilities" in expected)
+    for ours in chances:
+        np.testing.assert_allclose(ours, expected["probabilities"], rtol=0, atol=1e-9)
     assert labels.tolist() == as_typed(expected["labels"], run)
     # Single precision anywhere would be off by 1e-8.
     slack = 1e-12 * np.abs(expected["scores"]).max()
@@ -47,3 +50,17 @@ def test_an_rbf_kernel_stays_right_on_rows_that_lie_far_apart(api):
     rows = [[origin + x, y] for origin in (0, 1e8 + 0.3) for x in (0, 1) for y in (0, 1)]
     dataset = {"features": rows, "labels": [0, 1, 1, 0] * 2}
     check(api, api.train(dataset, algorithm="dual", kernel={"type": "rbf"}), rows)
+
+
+@pytest.mark.parametrize("more", [{}, {"kernel": {"type": "rbf"}, "landmarks": 4}])
+def test_it_takes_categories_as_strings_beside_the_numbers(api, more):
+    run = api.train(api.upload(SHIRTS)["id"], standardize=True, **more)
+    features = np.array([[size] for size, _ in SHIRT_ROWS], float)
+    categories = np.array([[colour or ""] for _, colour in SHIRT_ROWS], object)
+    check(api, run, SHIRT_ROWS, features=features, categories=categories)
+
+
+def test_a_run_on_categories_alone_has_no_other_input(api):
+    rows = [["a", "x"], ["b", "x"], ["a", "y"], ["c", "y"]]
+    run = api.train({"features": rows, "labels": [0, 1, 0, 1]})
+    check(api, run, [*rows, ["new", "x"]], categories=np.array([*rows, ["new", "x"]], object))

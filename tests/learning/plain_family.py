@@ -76,13 +76,23 @@ def train(rows, params, epochs, start=None):
     moves = [[float(i == j) for j in range(count)] for i in range(count)] if dual else xs
     moves = [[*move, float(params.fit_bias)] for move in moves]
     vector = start or [0.0] * len(moves[0])
+    alphas = [0.0] * count
 
     def score(vector, row):
         return dot(vector[:-1], seen[row]) + vector[-1]
 
     def size(vector, row):
         square = dot(xs[row], xs[row]) + params.fit_bias
+        if params.algorithm == "soft_margin":
+            alpha = best_alpha(vector, row, square)
+            return None if alpha is None else (alpha - alphas[row]) * ys[row]
         return SIZES[params.algorithm](params, weights[row], ys[row], score(vector, row), square)
+
+    def best_alpha(vector, row, square):
+        slope, ceiling = 1 - ys[row] * score(vector, row), params.cost * weights[row]
+        if slope == 0 or alphas[row] == (ceiling if slope > 0 else 0):
+            return None
+        return min(max(alphas[row] + (slope / square if square else math.inf), 0.0), ceiling)
 
     def mistakes(vector):
         return [row for row in range(count) if ys[row] * score(vector, row) <= 0]
@@ -114,6 +124,8 @@ def train(rows, params, epochs, start=None):
                     after = plus(vector, rate, total)
             elif size(vector, row) is not None:
                 after = plus(vector, size(vector, row), moves[row])
+                if params.algorithm == "soft_margin":
+                    alphas[row] = best_alpha(vector, row, dot(xs[row], xs[row]) + params.fit_bias)
             if after:
                 vector = after
                 steps.append(Step(epoch, row, scored, vector[:-1], vector[-1]))

@@ -117,6 +117,18 @@ class Client(httpx.Client):
         assert run["finished_at"], run
         return run
 
+    def start_sweep(self, dataset_id, headers=None, **fields):
+        return self.post("/v1/sweeps", json={"dataset_id": dataset_id} | fields, headers=headers)
+
+    def sweep(self, dataset_id, **fields):
+        return self.finished_sweep(self.start_sweep(dataset_id, WAIT, **fields).json())
+
+    def finished_sweep(self, sweep):
+        assert "id" in sweep, sweep
+        while sweep["status"] in ("queued", "running"):
+            sweep = ok(self.get(f"/v1/sweeps/{sweep['id']}", headers=WAIT))
+        return sweep
+
     def start_endless(self, **params):
         return ok(self.start(ENDLESS, max_epochs=NO_CAP, **params), 202)
 

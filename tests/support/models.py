@@ -30,8 +30,46 @@ NUMERIC_RUNS = {
     "a tie": (XOR, {}),
     "linear dual": (IRIS, {"algorithm": "dual"}),
     "polynomial": (IRIS, {"algorithm": "dual", "kernel": {"type": "polynomial", "gamma": 0.3}}),
+    "validated": (SPECIES, {"algorithm": "soft_margin", "validation": {"folds": 3}}),
+    "validated, against the rest": (IRIS, {"positive_label": 1, "validation": {"fraction": 0.3}}),
+    "threshold": (
+        CANCER,
+        {"standardize": True, "validation": {"folds": 3}, "threshold": {"probability": 0.9}},
+    ),
+    "landmarks": (IRIS, {"kernel": {"type": "rbf", "gamma": 0.5}, "landmarks": 20}),
+    "polynomial landmarks": (
+        IRIS,
+        {"kernel": {"type": "polynomial"}, "landmarks": 10, "standardize": True},
+    ),
     "rbf": (_FAR, {"algorithm": "dual", "kernel": {"type": "rbf", "gamma": 0.7}}),
 }
+
+
+def reviews(count=120, seed=0):
+    """Give a CSV file in which only the pairs "not good" and "not bad" tell some rows apart."""
+    generator = np.random.default_rng(seed)
+    filler = [
+        "the",
+        "film,",
+        "a",
+        "plot;",
+        "its",
+        "actors",
+        "and",
+        "music",
+        "were:",
+        "long",
+        "short",
+        "new",
+        "old",
+    ]
+    phrases = [("good", "pos"), ("bad", "neg"), ("not good", "neg"), ("not bad", "pos")]
+    lines = ["stars,review,label"]
+    for row in range(count):
+        phrase, label = phrases[row % 4]
+        before, after = (" ".join(generator.choice(filler, 3)) for _ in range(2))
+        lines.append(f'{generator.integers(1, 6)},"{before} {phrase} {after}",{label}')
+    return "\n".join(lines).encode()
 
 
 def numeric_run(api, kind):

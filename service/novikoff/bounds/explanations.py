@@ -9,7 +9,7 @@ from novikoff.learning.margin.findings import Certificate
 
 NOT_COVERED = (
     "The theorem does not cover this run: it is about the perceptron, plain or dual, from a start "
-    "at zero and without class or row weights."
+    "at zero and without class weights."
 )
 
 

@@ -88,7 +88,8 @@ def _answer_for_run(run_id: str, wanted: str | None, reference: KnownSeparator |
         view = _of_reference(dataset, Question.of_run(run, classifier, dataset), reference)
     if waiting.asked_seconds():  # It may have trained on meanwhile.
         classifier = runs.pick_classifier(context().database.load(Run, run_id), wanted)
-    schemas.compare(view, classifier.updates, runs.is_covered_by_theorem(context(), run, dataset))
+    is_covered = runs.is_covered_by_theorem(context(), run, dataset)
+    schemas.compare(view, classifier.updates, is_covered, run.selection.weights is not None)
     return waiting.work_answer(view, "bounds")
 
 

@@ -65,7 +65,7 @@ def reference_view(dataset_id: str, found: Certificate, selection: Selection) ->
     return _view(state, found, selection, explain_reference)
 
 
-def compare(view: BoundView, updates: int, is_covered: bool) -> None:
+def compare(view: BoundView, updates: int, is_covered: bool, has_row_weights: bool) -> None:
     """Set a run's updates beside the bound."""
     view["updates"] = updates
     if view["explanation"] is not None:
@@ -73,7 +73,9 @@ def compare(view: BoundView, updates: int, is_covered: bool) -> None:
         if view["applies"] and view["bound"] is not None:
             view["holds"] = updates <= view["bound"]
         if view["separable"] and not is_covered:
-            view["explanation"] += f" {NOT_COVERED}"
+            view["explanation"] += (
+                f" {NOT_COVERED}" + " Nor does it cover weighted rows." * has_row_weights
+            )
 
 
 def _view(

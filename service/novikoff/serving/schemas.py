@@ -52,7 +52,7 @@ class PredictRequest(Body):
     @validates_schema
     def _one_source(self, data: Mapping[str, object], **_: object) -> None:
         if (data["features"] is None) == (data["dataset_id"] is None):
-            raise ValidationError("Give the rows, or dataset_id in their place.", "features")
+            raise ValidationError("It is required, or else dataset_id, but not both.", "features")
 
 
 class Predictions(TypedDict):

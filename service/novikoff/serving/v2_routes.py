@@ -164,14 +164,13 @@ def _output(scoring: Scoring, name: str, as_binary: bool) -> Mapping[str, object
 def _described(columns: Columns) -> list[schemas.InputColumn] | None:
     if columns.names is None and columns.count > NAMED_FEATURES:
         return None
-    return [
-        {
-            "name": columns.name(at),
-            "categories": columns.categories.get(at),
-            "text": at in columns.texts,
-        }
+    described: list[schemas.InputColumn] = [
+        {"name": columns.name(at), "categories": columns.categories.get(at)}
         for at in range(columns.count)
     ]
+    for at in columns.texts:
+        described[at]["text"] = True
+    return described
 
 
 def _served(name: str, version: str | None) -> Served:

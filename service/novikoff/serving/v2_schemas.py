@@ -120,7 +120,7 @@ class ServerMetadata(TypedDict):
 class InputColumn(TypedDict):
     name: str
     categories: Annotated[list[str] | None, "Null for a column of numbers or text."]
-    text: bool
+    text: NotRequired[Annotated[bool, "True for a column of free text."]]
 
 
 class ModelMetadata(TypedDict):

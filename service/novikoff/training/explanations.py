@@ -135,11 +135,14 @@ def _what_follows(run: Run, outcome: Outcome) -> str:
 def _of_gap(run: Run, outcome: Outcome) -> str:
     if not (objective := outcome.classifier.objective):
         return ""
-    primal, dual = objective["primal"], objective["dual"]
-    proof = f"The objective is {primal:.6g}, and no weights get it below {max(dual, 0):.6g}."
+    proof = _between(**objective)
     if outcome.stop in (Stop.TOLERANCE, Stop.PATIENCE):
         return proof
     return f"{proof} To close that gap, {remedies.for_gap(run, outcome.stop)}"
+
+
+def _between(primal: float, dual: float) -> str:
+    return f"The objective is {primal:.6g}, and no weights get it below {max(dual, 0):.6g}."
 
 
 def _verdict_alone(outcome: Outcome) -> str:

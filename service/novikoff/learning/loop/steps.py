@@ -59,7 +59,8 @@ def take_steps(
     settings, vector, count = problem.settings, memory.vector, len(problem.signs)
     predictor, log_full = settings.predictor, log.steps_before + len(log.rows)
     if epochs == 0 and visit == 0:
-        _, error = _review_epoch(problem, gram, memory, epochs)
+        if not settings.has_duality:
+            _, error = _review_epoch(problem, gram, memory, epochs)
         if predictor == POCKET:
             best_step, fewest = updates, _pocket_if_better(problem, gram, memory, count + 1)
 

@@ -39,4 +39,5 @@ export const heading = (name) => name[0].toUpperCase() + words(name.slice(1));
 
 export const KERNELS = { linear: "Linear", polynomial: "Polynomial", rbf: "RBF" };
 
-export const hasKernel = (run) => run.params.kernel.type !== "linear";
+/** With landmarks the kernel is in the features, and the run is linear in those. */
+export const hasKernel = ({ params }) => params.kernel.type !== "linear" && !params.landmarks;

@@ -19,6 +19,7 @@ export function findingOf({ converged, separable, params }) {
     return { tone: "bad", text: converged ? "Settled, not separable" : "Not separable" };
   }
   if (converged) return { tone: "good", text: ruleOf(params).objective ? "Settled" : "Converged" };
+  if (separable === null && params.validation) return { tone: "plain", text: "Validated" };
   return { tone: "open", text: separable ? "Separable, not converged" : "Undecided" };
 }
 

@@ -75,6 +75,7 @@ export function trainingForm(dataset, suggested = {}, entered, onTrained) {
     applies("gamma", ["polynomial", "rbf"].includes(value("kernel")));
     applies("degree", value("kernel") === "polynomial");
     applies("order", rule.orders.length > 1);
+    if (!("order" in entered)) inputs.order.value = rule.orders[0];
     applies("seed", ["shuffle", "random_mistake"].includes(value("order")));
     put(about, rule.description);
   }

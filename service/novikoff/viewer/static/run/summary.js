@@ -20,6 +20,7 @@ export function title(run, dataset) {
     ),
     params.order !== "cyclic" && `${words(params.order)}, seed ${params.seed}`,
     params.predictor !== "last" && `${words(params.predictor)} predictor`,
+    params.landmarks && count(params.landmarks, "landmark"),
     params.standardize && "standardized",
     params.class_weight && "class weights",
     !params.fit_bias && "no bias",
@@ -42,6 +43,12 @@ export function verdictCard(run) {
       el("p.explanation", prose(run.explanation ?? run.error ?? "")),
     ),
     facts([
+      ...(run.validation
+        ? [
+            ["Held-out accuracy", percent(run.validation.accuracy)],
+            ["Baseline", percent(run.validation.baseline_accuracy)],
+          ]
+        : []),
       ["Training accuracy", percent(run.training_accuracy)],
       ["Training time", duration(run.timings.train_seconds)],
       ["Updates", whole(run.progress.updates)],

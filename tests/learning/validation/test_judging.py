@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+
+from novikoff.learning.params import Threshold
+from novikoff.learning.validation.classes import Classes
+from novikoff.learning.validation.judging import HeldOutScores, judge
+from novikoff.learning.validation.leaks import telling_column
+
+
+def judged(n_labels, threshold=None, count=600):
+    generator = np.random.default_rng(n_labels)
+    codes = generator.choice(
+        n_labels, count, p=np.arange(n_labels, 0, -1) / sum(range(n_labels + 1))
+    )
+    positives = [1] if n_labels == 2 else list(range(n_labels))
+    # Rounded, so that scores tie.
+    scored = np.array([(codes == c) * 1.5 - 1 + generator.normal(size=count) for c in positives])
+    scored = scored.round(1)
+    classes = Classes.of(list(range(n_labels)), positives, has_rest=False)
+    return (
+        codes,
+        scored,
+        *judge(HeldOutScores(codes, scored, scored), classes, positives, threshold),
+    )
+
+
+@pytest.mark.parametrize("n_labels", [2, 4])
+def test_every_figure_is_scikit_learn_s(n_labels):
+    codes, scored, calibration, answers = judged(n_labels)
+    said, is_binary = answers.predicted, n_labels == 2
+    truth = codes if is_binary else np.eye(n_labels)[codes]
+    scores = scored[0] if is_binary else scored.T
+    interval = binomtest(int((said == codes).sum()), len(codes)).proportion_ci(method="wilson")
+    found = answers.quality()
+    assert found.pop("accuracy_interval") == pytest.approx(list(interval))
+    assert found == pytest.approx(
+        {
+            "accuracy": metrics.accuracy_score(codes, said),
+            "baseline_accuracy": (codes == 0).mean(),
+            "balanced_accuracy": metrics.balanced_accuracy_score(codes, said),
+            "f1": metrics.f1_score(codes, said, average="binary" if is_binary else "macro"),
+            "roc_auc": metrics.roc_auc_score(truth, scores),
+            "average_precision": metrics.average_precision_score(truth, scores),
+            "log_loss": metrics.log_loss(codes, calibration.probabilities(scored)),
+        }
+    )
+
+
+def test_the_probabilities_are_the_true_ones_where_those_are_known():
+    _, _, calibration, _ = judged(2, count=50_000)
+    scores = np.array([-2.0, 0.0, 1.0])
+    logits = 1.5 * (scores + 0.25) + np.log(1 / 2)
+    expected = 1 / (1 + np.exp(-logits))
+    assert calibration.probabilities(scores[None])[:, 1] == pytest.approx(expected, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("name", "measure"),
+    [("f1", metrics.f1_score), ("balanced_accuracy", metrics.balanced_accuracy_score)],
+)
+def test_no_cut_beats_the_one_that_maximizes(name, measure):
+    codes, (scores,), _, answers = judged(2, Threshold(maximize=name))
+    best = max(measure(codes, scores >= cut) for cut in np.unique(scores))
+    assert answers.quality()[name] == pytest.approx(best)
+
+
+def test_a_least_recall_or_precision_is_met_and_only_just():
+    codes, (scores,), calibration, answers = judged(2, Threshold(min_recall=0.9))
+    assert metrics.recall_score(codes, answers.predicted) >= 0.9
+    assert metrics.recall_score(codes, scores > calibration.cut + 0.1) < 0.9
+    codes, (scores,), calibration, answers = judged(2, Threshold(min_precision=0.8))
+    assert metrics.precision_score(codes, answers.predicted) >= 0.8
+    assert metrics.precision_score(codes, scores > calibration.cut - 0.1) < 0.8
+
+
+def test_a_given_probability_is_the_threshold():
+    _, scored, calibration, answers = judged(2, Threshold(probability=0.3))
+    assert calibration.threshold == pytest.approx(0.3)
+    assert (answers.predicted == (calibration.probabilities(scored)[:, 1] > 0.3)).all()
+
+
+def test_a_strong_or_constant_column_of_a_sorted_file_is_no_leak():
+    classes = np.repeat([0, 1], 300)
+    strong = 3 * classes + np.random.default_rng(0).normal(size=600)
+    assert telling_column(np.column_stack([np.ones(600), strong]), classes) is None
