@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.results import HEADER
 
-NAMES = ("training", "runs", "serving", "uploads", "scaling", "labels")
+NAMES = ("quality", "training", "runs", "serving", "uploads", "scaling", "labels")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

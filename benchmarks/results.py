@@ -24,7 +24,7 @@ class Result:
     def line(self) -> str:
         target = "" if self.target is None else f"{_figure(self.target)}×"
         missed = ", missed" if self.target is not None and self.ratio < self.target else ""
-        ours, peer = (f"{_figure(value)} {self.unit}" for value in (self.ours, self.peer))
+        ours, peer = (f"{_figure(value)} {self.unit}".strip() for value in (self.ours, self.peer))
         ratio = f"{_figure(self.ratio)}×"
         return f"| {self.work} | {ours} | {self.peer_name}: {peer} | {ratio} | {target}{missed} |"
 

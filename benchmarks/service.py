@@ -27,9 +27,10 @@ class Service:
     def call(self, method: str, path: str, **options: Any) -> Any:
         return self.http.request(method, path, **options).raise_for_status().json()
 
-    def upload(self, content: bytes) -> str:
+    def upload(self, content: bytes, **options: str) -> str:
         # Given bytes, the client would copy all that is left after each piece that it sends.
-        return str(self.call("POST", "/v1/datasets", content=io.BytesIO(content))["id"])
+        body = io.BytesIO(content)
+        return str(self.call("POST", "/v1/datasets", content=body, params=options)["id"])
 
     def add(self, features: Floats, labels: Floats) -> str:
         file = io.BytesIO()
@@ -47,6 +48,9 @@ class Service:
 
     def train(self, dataset_id: str, **params: Any) -> Any:
         return self.finish("POST", "/v1/train", json={"dataset_id": dataset_id} | params)
+
+    def sweep(self, dataset_id: str, **fields: Any) -> Any:
+        return self.finish("POST", "/v1/sweeps", json={"dataset_id": dataset_id} | fields)
 
     def stored_bytes(self) -> int:
         return sqlite_bytes(self.folder / "novikoff.db")

@@ -47,7 +47,9 @@ def test_the_readme_goes_from_a_file_to_the_answer_that_it_shows(server, tmp_pat
     script = next(block for block in blocks("README.md", "sh") if "novikoff train" in block)
     printed, shown = shell(script, server, tmp_path), blocks("README.md", "text")[0]
     run_address = re.compile(r"http://\S+/v1/runs/\w+")
-    assert run_address.sub("RUN", printed) == run_address.sub("RUN", shown)
+    report, explanation = run_address.sub("RUN", printed).split("\n\n")
+    assert report == run_address.sub("RUN", shown).rstrip()
+    assert "slightly flattering" in explanation
 
 
 @pytest.mark.one_database
@@ -66,10 +68,10 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
 
 @pytest.mark.one_database
 @pytest.mark.parametrize(
-    "page", ["docs/api.md", "docs/rules.md", "docs/serving.md", "docs/command-line.md"]
+    "page", ["api", "rules", "serving", "command-line", "sweeps", "validation"]
 )
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
-    check_comments(page, server, tmp_path)
+    check_comments(f"docs/{page}.md", server, tmp_path)
 
 
 @pytest.mark.parametrize(

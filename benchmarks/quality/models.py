@@ -22,20 +22,14 @@ def standardized(table: Table, model: BaseEstimator) -> Pipeline:
     return Pipeline([("columns", columns), ("model", model)])
 
 
-def accuracies(train: Table, test: Table, seed: int) -> dict[str, float]:
-    def tuned(model: BaseEstimator, **grid: list[float]) -> GridSearchCV:
-        folds = StratifiedKFold(5, shuffle=True, random_state=seed)
-        steps = {f"model__{name}": values for name, values in grid.items()}
-        return GridSearchCV(standardized(train, model), steps, cv=folds)
-
-    svc = standardized(train, SVC()).fit(train.cells, train.labels)
-    # What SVC takes for gamma by default.
-    gamma = 1 / (svc["model"].n_features_in_ * svc["columns"].transform(train.cells).var())
-    searches = {
-        "logistic": tuned(LogisticRegression(max_iter=5000), C=np.logspace(-3, 3, 7).tolist()),
-        "svc_tuned": tuned(SVC(), C=[1, 10, 100], gamma=[gamma / 4, gamma, 4 * gamma]),
-    }
-    models = {name: one.fit(train.cells, train.labels) for name, one in searches.items()}
-    return {
-        name: one.score(test.cells, test.labels) for name, one in (models | {"svc": svc}).items()
-    }
+def accuracies(train: Table, test: Table, seed: int) -> list[float]:
+    """Give that of a tuned logistic regression, and that of an RBF SVC with its defaults."""
+    logistic = GridSearchCV(
+        standardized(train, LogisticRegression(max_iter=5000)),
+        {"model__C": np.logspace(-3, 3, 7)},
+        cv=StratifiedKFold(5, shuffle=True, random_state=seed),
+    )
+    return [
+        model.fit(train.cells, train.labels).score(test.cells, test.labels)
+        for model in (logistic, standardized(train, SVC()))
+    ]

@@ -29,6 +29,7 @@ LABEL_COLUMNS = {
     "penguins.csv": "species",
     "Smarket_R.csv": None,
     "Default.xlsx": "default",
+    "agaricus.txt.train": None,
     "heart_scale": None,
     "seeds_dataset.txt": None,
     "hw1_15_train.dat": None,

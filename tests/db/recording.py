@@ -8,6 +8,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import sqlalchemy as sa
 
 from novikoff.db.tables import Base
@@ -19,6 +20,10 @@ FOLDER = Path(__file__).with_name("releases")
 
 MESSY = b"size,colour,label\n1,red,a\n,red,b\n3,blue,a\n5,?,b\n2,blue,b\n"
 SPARSE = b"1 1:0.5 9:1\n-1 2:1\n1 2:0.25 4:1\n-1 1:0.5 9:0.75\n"
+WORDS = b"review,label\n" + b"".join(
+    b"It was a %s day and number %d,%s\n" % (word, number % 13, word if number % 3 else b"bad")
+    for number, word in enumerate([b"good", b"bad"] * 20)
+)
 RUNS = [
     (MESSY, {"standardize": True, "order": "shuffle", "predictor": "averaged"}, [[None, "red"]]),
     (MESSY, {"order": "random_mistake", "seed": 7, "predictor": "pocket"}, [[4, "blue"]]),
@@ -26,7 +31,18 @@ RUNS = [
     (SPARSE, {"algorithm": "batch"}, [{"x0": 1}]),
     (SPARSE, {"algorithm": "dual"}, [{"x8": 1}]),
     (json.dumps(XOR).encode(), {"algorithm": "dual", "kernel": {"type": "polynomial"}}, [[1, 0]]),
+    (MESSY, {"kernel": {"type": "polynomial"}, "landmarks": 3}, [[4, "red"]]),
+    (WORDS, {"algorithm": "soft_margin", "validation": {"folds": 2}}, [["A good day"]]),
+    (WORDS, {"validation": {"fraction": 0.3}, "patience": 3}, [["A bad one"]]),
 ]
+
+
+def predicted(api, run_id, rows):
+    """The last digits of a probability depend on the CPU."""
+    answer = api.predict({"id": run_id}, rows)
+    if "probabilities" in answer:
+        answer["probabilities"] = np.round(answer["probabilities"], 9).tolist()
+    return answer
 
 
 def continued(api, run_id):
@@ -47,7 +63,7 @@ def _exercise(api):
             f"/v1/datasets/{run['dataset_id']}/rows",
         ]
         reads |= {path: ok(api.get(path, headers=WAIT)) for path in paths}
-        predictions[run["id"]] = [rows, api.predict(run, rows)]
+        predictions[run["id"]] = [rows, predicted(api, run["id"], rows)]
     reads["/v1/models/kept"] = api.put("/v1/models/kept", json={"run_id": run["id"]}).json()
     return reads, predictions
 

@@ -10,7 +10,7 @@ from alembic import command
 
 from novikoff.db import schema
 from novikoff.db.database import Database
-from tests.db.recording import FOLDER, continued
+from tests.db.recording import FOLDER, continued, predicted
 from tests.support.client import ok
 from tests.support.embedded import embedded_with_worker
 
@@ -62,6 +62,6 @@ def test_a_recorded_database_gives_the_recorded_answers(tmp_path, database_url, 
         for route, then in record["reads"].items():
             assert as_then(ok(api.get(route)), then) == then
         for run_id, (rows, then) in record["predictions"].items():
-            assert as_then(api.predict({"id": run_id}, rows), then) == then
+            assert as_then(predicted(api, run_id, rows), then) == then
         for run_id, then in record["continued"].items():
             assert as_then(continued(api, run_id), then) == then

@@ -26,7 +26,8 @@ def drawn(request):
 def test_the_trace_and_the_predictor_equal_the_plain_loop(drawn):
     for rows, params, generator in drawn:
         state = None
-        if not rule_of(params).is_dual and generator.random() < 0.5:
+        rule = rule_of(params)
+        if not (rule.is_dual or rule.duality) and generator.random() < 0.5:
             weights = generator.normal(size=rows.features.shape[1])
             state = Checkpoint.start(rows, params, weights, 0.5 * params.fit_bias)
         ours = train(rows, params, EPOCHS, int(generator.integers(1, 12)), state=state)
