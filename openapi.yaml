@@ -3186,7 +3186,7 @@ components:
           type: number
         group:
           type: integer
-          description: Rows of one group have the same number.
+          description: A number that follows from the group's name.
       required:
       - features
       - label

@@ -37,6 +37,8 @@ def test_training_flags_hold_for_every_candidate_and_sweep_flags_need_auto(serve
     assert result["run"]["params"]["positive_label"] == "neg"
     code, _, err = train(server.url, POINTS, "--metric", "f1")
     assert (code, "--metric needs --auto" in err) == (2, True)
+    code, _, err = train(server.url, POINTS, "--auto", "--validation", '{"folds": 3}')
+    assert (code, "omit --validation" in err) == (2, True)
     code, _, err = train(server.url, POINTS, "--auto")
     assert (code, "has only 1 row" in err) == (3, True)
 

@@ -142,8 +142,6 @@ def test_json_rows_may_hold_their_weight_and_group(api):
     body = {"features": rows, "labels": [0, 1, 0, 1], "weight_column": "w"}
     dataset = ok(api.post("/v1/datasets", json=body, params={"group_column": "user_id"}), 201)
     stored = api.pages(f"/v1/datasets/{dataset['id']}/rows", "rows")
-    assert [(r["features"], r["weight"], r["group"]) for r in stored[1:3]] == [
-        ([1], 2, 0),
-        ([2], 3, 1),
-    ]
+    assert [(r["features"], r["weight"]) for r in stored[1:3]] == [([1], 2), ([2], 3)]
+    assert stored[0]["group"] == stored[1]["group"] != stored[2]["group"] == stored[3]["group"]
     assert len(api.predict(api.train(dataset["id"]), rows)["labels"]) == 4

@@ -155,3 +155,14 @@ def test_it_outlives_its_run_and_goes_with_its_dataset(api, noisy):
     assert (after["best_run_id"], after["candidates"]) == (None, sweep["candidates"])
     assert api.delete(f"/v1/datasets/{noisy}").status_code == 204
     problem(api.get(path), 404)
+
+
+@pytest.mark.one_database
+def test_on_a_rare_label_the_winner_answers_the_more_probable_one(api):
+    random = np.random.default_rng(0)
+    features = random.normal(size=(300, 2))
+    labels = (features[:, 0] + random.normal(size=300) > 1.8).astype(int)
+    dataset = api.add({"features": features.tolist(), "labels": labels.tolist()})
+    sweep = api.sweep(dataset["id"], folds=2, base={"landmarks": 10})
+    answer = api.predict({"id": sweep["best_run_id"]}, features.tolist())
+    assert answer["labels"] == np.argmax(answer["probabilities"], axis=1).tolist()

@@ -275,3 +275,65 @@ def test_sql_has_the_figures_every_parameter_and_the_evaluations(api, sql):
     with sql.database.read() as session:
         columns = set(session.connection().exec_driver_sql("SELECT * FROM run_summaries").keys())
     assert run["params"].keys() - columns == {"order", "validation"}
+
+
+def patients(seed, visits=10):
+    """Each patient's visits look alike, and share a label that has nothing to do with them."""
+    looks, noise = np.random.default_rng(0).normal(size=(20, 30)), np.random.default_rng(seed)
+    rows = np.repeat(looks, visits, axis=0) + noise.normal(0, 0.01, (20 * visits, 30))
+    names = np.repeat(np.arange(20), visits)
+    features = [[*row, f"p{name}"] for row, name in zip(rows.tolist(), names, strict=True)]
+    return {"features": features, "labels": (names % 2).tolist(), "group_column": "30"}
+
+
+@one_database
+def test_the_interval_counts_groups_and_not_their_rows(api):
+    run = api.train(patients(1), **MARGIN, validation={"folds": 5})
+    low, high = run["validation"]["accuracy_interval"]
+    assert high - low > 0.35
+    assert "counts them as 20 independent rows" in run["explanation"]
+
+
+@one_database
+def test_groups_that_another_dataset_shares_are_said_to_flatter(api):
+    run = api.train(patients(1), **MARGIN, validation={"dataset_id": api.add(patients(2, 3))["id"]})
+    assert "Of the held-out rows, 60 also stand in the training data" in run["explanation"]
+
+
+@one_database
+def test_rows_that_an_earlier_run_trained_on_are_said_to_flatter(api):
+    features, labels = noisy(101)
+    first = api.train(as_dataset(features[:100], labels[:100]), max_epochs=3)
+    onward = {"continue_from": first["id"]}
+    split = api.train(
+        as_dataset(features[:100], labels[:100]), **onward, validation={"fraction": 0.3}
+    )
+    assert "Of the held-out rows, 30 also stand" in split["explanation"]
+    old = {"dataset_id": first["dataset_id"]}
+    other = api.train(as_dataset(features[90:] + 1, labels[90:]), **onward, validation=old)
+    assert "Of the held-out rows, 100 also stand" in other["explanation"]
+
+
+@one_database
+def test_an_epoch_that_patience_kept_is_not_said_to_be_within_tolerance(api):
+    run = api.train(as_dataset(*noisy()), **MARGIN, validation={"fraction": 0.3}, patience=1000)
+    assert run["classifiers"][0]["stop_reason"] == "tolerance"
+    assert "It kept epoch" in run["explanation"]
+    assert "within tolerance" not in run["explanation"]
+
+
+@one_database
+def test_a_copy_of_a_rare_label_is_named(api):
+    labels = np.arange(1000) < 9
+    features = np.column_stack([np.random.default_rng(0).normal(size=1000), labels])
+    run = api.train(as_dataset(features, labels), **MARGIN, validation={"folds": 3})
+    assert 'Column "x1" alone gives the label away' in run["explanation"]
+
+
+@one_database
+def test_the_last_fraction_of_interleaved_groups_is_the_last_groups(api):
+    features = [[row * 0.37 % 1, row % 20] for row in range(200)]
+    dataset = {"features": features, "labels": [row // 20 % 2 for row in range(200)]}
+    last = {"fraction": 0.2, "split": "last"}
+    run = api.train(dataset | {"group_column": "1"}, validation=last, max_epochs=2)
+    assert {row % 20 for row in trained_rows(api, run)} == set(range(16))

@@ -53,6 +53,9 @@ def train(
         raise click.UsageError(f"--{next(iter(settings))} needs --kernel.")
     if (of_sweep := given(flags.SWEEP)) and not auto:
         raise click.UsageError(f"--{next(iter(of_sweep))} needs --auto.")
+    if auto and (own := sorted(params.keys() & {"validation", "patience", "continue_from"})):
+        flag = own[0].replace("_", "-")
+        raise click.UsageError(f"--auto validates from the start by --folds, so omit --{flag}.")
     with ExitStack() as stack:
         if is_own := url is None and is_vacant(DEFAULT_URL):
             echo(

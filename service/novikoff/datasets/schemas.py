@@ -164,7 +164,7 @@ class Row(TypedDict):
     label: Label
     line: Annotated[int | None, "The row's line in its file, from 1."]
     weight: NotRequired[float]
-    group: NotRequired[Annotated[int, "Rows of one group have the same number."]]
+    group: NotRequired[Annotated[int, "A number that follows from the group's name."]]
 
 
 DatasetPage = page_of("DatasetPage", "datasets", DatasetView)

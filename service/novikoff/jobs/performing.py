@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.context import Context
 from novikoff.db import failures
-from novikoff.errors import NotFoundError, NovikoffError
+from novikoff.errors import InvalidError, NotFoundError, NovikoffError
 from novikoff.jobs.model import Claim, ClaimLostError, JobKind
 from novikoff.jobs.tables import JobRow, Status
 
@@ -32,9 +32,13 @@ class Assignment(NamedTuple):
         query = sa.select(self.table).filter_by(id=self.row_id, job_id=self.job_id)
         return session.scalar(query.with_for_update(skip_locked=skip_locked))
 
-    def fail(self, row: JobRow, reason: str) -> None:
-        row.end(Status.FAILED, f"The worker could not finish: {reason}")
-        log.error("%s", row.error, extra=self.log_ids)
+    def fail(self, row: JobRow, reason: str | InvalidError) -> None:
+        if isinstance(reason, InvalidError):  # The fault is in the data, and not the worker's.
+            row.end(Status.FAILED, reason.detail)
+            log.info("%s", row.error, extra=self.log_ids)
+        else:
+            row.end(Status.FAILED, f"The worker could not finish: {reason}")
+            log.error("%s", row.error, extra=self.log_ids)
 
 
 def perform(context: Context, kind: JobKind[Any], row_id: str, job_id: str) -> None:
@@ -59,7 +63,9 @@ def perform(context: Context, kind: JobKind[Any], row_id: str, job_id: str) -> N
         log.info("Job done", extra={"job": kind.name, "seconds": seconds})
 
 
-def _reason(error: Exception) -> str:
+def _reason(error: Exception) -> str | InvalidError:
+    if isinstance(error, InvalidError):
+        return error
     if failures.is_disk_full(error):
         return failures.DISK_FULL
     if isinstance(error, MemoryError):
@@ -70,7 +76,7 @@ def _reason(error: Exception) -> str:
     return f"{type(error).__name__}: {failures.cause(error)}"
 
 
-def _record_failure(context: Context, failed: Assignment, reason: str) -> None:
+def _record_failure(context: Context, failed: Assignment, reason: str | InvalidError) -> None:
     """Keep trying, since what failed the job may also keep its failure from being written."""
     while True:
         try:

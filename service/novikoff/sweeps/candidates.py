@@ -31,6 +31,7 @@ _WIDEST_CURVED = 2000
 # Columns whose deviations are within this factor of each other may well share a unit.
 _ALIKE = 4
 _SAMPLE_CELLS = 2_000_000
+_RARE = 4
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def is_linear(fields: Fields) -> bool:
 
 def plainest(base: Fields) -> Fields:
     """Give a candidate that can run if any can."""
-    return _merged({"algorithm": BEST_MARGIN.name}, base)
+    curve = {"kernel": {"type": "rbf"}} if base.get("landmarks") else {}
+    return _merged({"algorithm": BEST_MARGIN.name} | curve, base)
 
 
 def choose_candidates(
@@ -71,6 +73,9 @@ def choose_candidates(
     weightings: list[Fields] = [{}]
     if sweep.metric not in (Metric.ACCURACY, Metric.LOG_LOSS) and is_uneven:
         weightings.insert(0, {"class_weight": "balanced"})
+    elif counts.max() > _RARE * counts.min() and len(counts) == 2:
+        # A soft margin may give up on a rare label, though its scores still rank the rows.
+        weightings = [{"threshold": {"probability": 0.5}}]
     chosen: list[Fields] = []
     for own, weighting in product(_own_fields(_scalings(rows), landmarks), weightings):
         fields = _merged(own | weighting, sweep.base)

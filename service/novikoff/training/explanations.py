@@ -95,7 +95,10 @@ def _of_training(run: Run, outcomes: list[Outcome]) -> str:
 
 
 def _of_classifier(run: Run, outcome: Outcome) -> str:
-    return f"{_how_it_stopped(run, outcome.classifier)} {_what_follows(run, outcome)}".strip()
+    sentences = [_how_it_stopped(run, outcome.classifier), _what_follows(run, outcome)]
+    if run.params.patience and (best := outcome.classifier.checkpoint().position.best_epoch):
+        sentences.insert(1, f"It kept epoch {best:,}, the best on the held-out rows.")
+    return " ".join(sentences).strip()
 
 
 def _what_follows(run: Run, outcome: Outcome) -> str:
@@ -136,7 +139,7 @@ def _of_gap(run: Run, outcome: Outcome) -> str:
     if not (objective := outcome.classifier.objective):
         return ""
     proof = _between(**objective)
-    if outcome.stop in (Stop.TOLERANCE, Stop.PATIENCE):
+    if outcome.stop == Stop.TOLERANCE or run.params.patience:
         return proof
     return f"{proof} To close that gap, {remedies.for_gap(run, outcome.stop)}"
 
@@ -178,13 +181,12 @@ def _how_it_stopped(run: Run, classifier: Classifier) -> str:
     match classifier.stop_reason:
         case Stop.CONVERGED:
             return f"Converged after {updates} in {epochs}."
-        case Stop.TOLERANCE if run.rule.duality:
+        case Stop.TOLERANCE if run.rule.duality and not run.params.patience:
             return f"Converged after {updates} in {epochs}: the duality gap is within tolerance."
+        case Stop.TOLERANCE if run.rule.duality:
+            return f"The last step converged, after {updates} in {epochs}."
         case Stop.PATIENCE:
-            best = classifier.checkpoint().position.best_epoch
-            return (
-                f"Stopped after {epochs}, and kept epoch {best:,}, the best on the held-out rows."
-            )
+            return f"Stopped after {epochs}, since patience ran out."
         case Stop.TOLERANCE:
             assert run.rule.objective is not None
             objective = run.rule.objective.name.replace("_", " ")

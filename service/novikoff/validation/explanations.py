@@ -17,9 +17,11 @@ _USEFUL_RANKING = 0.7
 class Doubts:
     telling_column: str | None
     seen_rows: int = 0
-    """Held-out rows of another dataset that the run has also trained on."""
+    """Held-out rows that the weights have also trained on."""
     rivals: int = 1
     """Among how many candidates the run did best on these very rows."""
+    independent_rows: float = 0
+    """What the held-out rows are worth, since those of a group tend to agree."""
 
 
 def explain_validation(params: Params, figures: ValidationFigures, doubts: Doubts) -> str:
@@ -33,18 +35,29 @@ def explain_validation(params: Params, figures: ValidationFigures, doubts: Doubt
             f"Accuracy is {percent(figures['accuracy'])} (95% interval {low} to {high}) on {rows}. "
             "The baseline, which always answers the commonest label, gets "
             f"{percent(figures['baseline_accuracy'])}.",
-            *_against_baseline(params, figures, doubts.rivals),
+            *_of_groups(figures, doubts),
+            *_against_baseline(params, figures, doubts),
             *_of_threshold(params, figures),
             *_of_doubts(params, doubts),
         ]
     )
 
 
-def _against_baseline(params: Params, figures: ValidationFigures, rivals: int) -> Iterator[str]:
+def _of_groups(figures: ValidationFigures, doubts: Doubts) -> Iterator[str]:
+    if doubts.independent_rows < 0.7 * figures["n_rows"]:
+        yield (
+            "Identical rows and rows of one group go together, so the interval counts them as "
+            f"{counted(round(doubts.independent_rows), 'independent row')}."
+        )
+
+
+def _against_baseline(params: Params, figures: ValidationFigures, doubts: Doubts) -> Iterator[str]:
     baseline, ranking = figures["baseline_accuracy"], figures["roc_auc"] or 0
     # The best of several must clear a wider interval, since each had its chance to be lucky.
-    if wilson_interval(figures["accuracy"], figures["n_rows"], tries=rivals)[0] > baseline:
+    if wilson_interval(figures["accuracy"], doubts.independent_rows, doubts.rivals)[0] > baseline:
         return
+    if figures["accuracy_interval"][0] > baseline:
+        yield f"The best of {doubts.rivals:,} candidates could get that far ahead by luck."
     if baseline < _IMBALANCED or ranking < _USEFUL_RANKING:
         yield "The model is no better than the baseline, as far as these rows can show."
         return
@@ -79,9 +92,11 @@ def _of_doubts(params: Params, doubts: Doubts) -> Iterator[str]:
         yield f"These rows also chose {joined(choices)}, so the figure is slightly flattering."
     if doubts.seen_rows:
         yield (
-            f"Of the held-out rows, {doubts.seen_rows:,} also stand in the training data, which "
-            "flatters the figure."
+            f"Of the held-out rows, {doubts.seen_rows:,} also stand in the training data, or "
+            "share a group with rows there, which flatters the figure."
         )
+        if params.continue_from:
+            yield "The training data includes that of the runs which this one continues."
     if doubts.telling_column is not None:
         yield (
             f"Column {quoted(doubts.telling_column)} alone gives the label away. If it is not "

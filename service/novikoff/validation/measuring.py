@@ -1,19 +1,20 @@
 """Judge a trained run: its figures, its calibration, and what a reader should know of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from novikoff.learning.arrays import Floats
 from novikoff.learning.validation.calibration import Calibration, moments
-from novikoff.learning.validation.figures import Answers
+from novikoff.learning.validation.figures import Answers, independent_rows, wilson_interval
 from novikoff.learning.validation.judging import HeldOutScores, judge
 from novikoff.learning.validation.leaks import telling_column
-from novikoff.learning.validation.splits import row_digests
-from novikoff.runs import Alignment, ChosenThreshold, EncodedRows, Run, ValidationFigures
-from novikoff.validation.checks import classes_of, unfitted_encoding
+from novikoff.learning.validation.splits import group_rows
+from novikoff.runs import ChosenThreshold, EncodedRows, Run, ValidationFigures
+from novikoff.validation.checks import classes_of
 from novikoff.validation.explanations import Doubts, explain_validation
 from novikoff.validation.folds import Folds, OverflowedError
+from novikoff.validation.seen import seen_rows
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,16 @@ class Assessment:
 
 
 def assess_held_out(run: Run, rows: EncodedRows, held_out: EncodedRows) -> Assessment:
-    scored = _scores(run, held_out)
-    is_other = held_out.dataset.id != rows.dataset.id
-    doubts = Doubts(_telling_column(run, rows), _seen_rows(rows, held_out) if is_other else 0)
-    return _assess(run, HeldOutScores(held_out.whole.label_codes, scored, scored), doubts)
+    scored, doubts = (
+        _scores(run, held_out),
+        Doubts(_telling_column(run, rows), seen_rows(run, held_out)),
+    )
+    return _assess(run, held_out, HeldOutScores(held_out.whole.label_codes, scored, scored), doubts)
 
 
 def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
     held_out = folds.held_out(rows.whole.label_codes, np.array(moments(_scores(run, rows))))
-    return _assess(run, held_out, Doubts(_telling_column(run, rows), rivals=folds.rivals))
+    return _assess(run, rows, held_out, Doubts(_telling_column(run, rows), rivals=folds.rivals))
 
 
 def _scores(run: Run, rows: EncodedRows) -> Floats:
@@ -42,7 +44,7 @@ def _scores(run: Run, rows: EncodedRows) -> Floats:
     return scored
 
 
-def _assess(run: Run, held_out: HeldOutScores, doubts: Doubts) -> Assessment:
+def _assess(run: Run, rows: EncodedRows, held_out: HeldOutScores, doubts: Doubts) -> Assessment:
     classes = classes_of(run.labels, run.positive_codes)
     calibration, answers = judge(held_out, classes, run.positive_codes, run.params.threshold)
     figures: ValidationFigures = {
@@ -52,6 +54,11 @@ def _assess(run: Run, held_out: HeldOutScores, doubts: Doubts) -> Assessment:
         "confusion": answers.confusion.tolist(),
         "threshold": _threshold(calibration, answers) if run.params.threshold else None,
     }
+    block = rows.selection.load(rows.context, rows.dataset)
+    groups = group_rows(block.cells, block.groups)
+    count = independent_rows(answers.predicted == answers.ranking.actual, groups)
+    figures["accuracy_interval"] = wilson_interval(figures["accuracy"], count)
+    doubts = replace(doubts, independent_rows=count)
     return Assessment(figures, calibration, explain_validation(run.params, figures, doubts))
 
 
@@ -73,12 +80,3 @@ def _telling_column(run: Run, rows: EncodedRows) -> str | None:
     classes = classes_of(run.labels, run.positive_codes).of_label[rows.whole.label_codes]
     column = telling_column(cells, classes)
     return None if column is None else rows.dataset.column_name(column)
-
-
-def _seen_rows(rows: EncodedRows, other: EncodedRows) -> int:
-    """Count the other dataset's rows that are identical to a training row."""
-    context = rows.context
-    trained = set(row_digests(rows.selection.load(context, rows.dataset).cells))
-    alignment = Alignment.of(other.dataset, unfitted_encoding(rows.dataset), rows.labels)
-    theirs = alignment.apply(other.selection.load(context, other.dataset))
-    return sum(digest in trained for digest in row_digests(theirs.cells))

@@ -70,7 +70,8 @@ def test_a_norm_that_overflows_is_null():
 def test_every_rule_reports_the_rows_it_got_wrong_in_the_last_100_epochs(algorithm, chunk_steps):
     rows = cases.planted(np.random.default_rng(3), 15, 2, flips=4)
     order = Order.CYCLIC if algorithm == "batch" else Order.SHUFFLE
-    params = cases.with_rate(Params(algorithm, order=order, tolerance=0.0), 0.05)
+    rate = 100.0 if RULES[algorithm].duality else 0.05  # At a low cost it would soon be done.
+    params = cases.with_rate(Params(algorithm, order=order, tolerance=0.0), rate)
     report = described(train(rows, params, 130, chunk_steps))
     steps = plain_family.train(rows, params, 130).steps
     wrong = [s.row for s in steps if s.epoch > 30 and rows.signs[s.row] * s.score <= 0]

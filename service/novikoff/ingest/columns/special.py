@@ -1,5 +1,6 @@
 """The columns that a caller has named for a special use: text, weights and groups."""
 
+import hashlib
 from collections.abc import Set
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -101,7 +102,18 @@ def read_groups(grid: Grid, column: int) -> Integers:
     keys = cells.values if isinstance(cells, Numbers) else cells.codes
     if (rows := np.isnan(keys) if is_numbers else cells.missing).any():
         raise grid.fault(rows, column, "is missing. Give each row a group, if need be its own.")
-    return np.unique(keys, return_inverse=True)[1]
+    distinct, places = np.unique(keys, return_inverse=True)
+    names = (
+        number_text(k) if isinstance(cells, Numbers) else cells.distinct[k]
+        for k in distinct.tolist()
+    )
+    return np.array(list(map(_group_number, names)), np.int64)[places]
+
+
+def _group_number(name: str) -> int:
+    """It is the same in every dataset, and small enough for any reader of JSON."""
+    digest = hashlib.blake2b(name.encode(errors="replace"), digest_size=7).digest()
+    return int.from_bytes(digest) >> 3
 
 
 def check_weights(table: Table) -> Table:

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from novikoff.learning.arrays import Floats, Integers
 
 _SMALLEST_PROBABILITY = 2.0**-52
+# Fewer groups do not show how much their rows agree.
+_FEWEST_GROUPS = 30
 
 
 class Metric(StrEnum):
@@ -126,7 +128,22 @@ def log_loss(likelihoods: Floats) -> float:
     return float(-np.log(np.maximum(likelihoods, _SMALLEST_PROBABILITY)).mean())
 
 
-def wilson_interval(share: float, count: int, tries: int = 1) -> list[float]:
+def independent_rows(is_right: NDArray[np.bool_], groups: Integers) -> float:
+    """Say how many independent rows would give as sure an accuracy as these groups of rows.
+
+    >>> independent_rows(np.array([True, True, False, False]), np.array([0, 0, 1, 1]))
+    2.0
+    """
+    count, share, sizes = len(groups), is_right.mean(), np.bincount(groups)
+    least = count**2 / np.square(sizes).sum()  # As if the rows of a group always agreed.
+    scatter = np.square(np.bincount(groups, is_right - share)).sum()
+    is_known = scatter > 1e-9 and len(sizes) >= _FEWEST_GROUPS
+    return float(
+        np.clip(count**2 * share * (1 - share) / scatter, least, count) if is_known else least
+    )
+
+
+def wilson_interval(share: float, count: float, tries: int = 1) -> list[float]:
     """Give the 95% interval, widened as Bonferroni would for the best of several `tries`.
 
     >>> [round(end, 4) for end in wilson_interval(0.9, 100)]

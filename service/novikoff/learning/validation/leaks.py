@@ -1,6 +1,7 @@
 """Find a column that gives the label away by itself."""
 
 import numpy as np
+from scipy.special import gammaln
 
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of
@@ -8,6 +9,7 @@ from novikoff.learning.cells import Cells, parts_of
 _MOST_CELLS, _MOST_ROWS, _FEWEST_ROWS = 2_000_000, 20_000, 200
 # Of the changes of class that chance would give.
 _SHARE, _FEWEST_EXPECTED = 0.02, 20
+_CHANCE = 1e-7
 
 
 def telling_column(cells: Cells, classes: Integers) -> int | None:
@@ -29,5 +31,7 @@ def telling_column(cells: Cells, classes: Integers) -> int | None:
     shares = np.bincount(classes[rows]) / len(rows)
     expected = len(rows) * (1 - (shares * shares).sum())
     allowed = max(np.count_nonzero(shares) - 1, _SHARE * expected)
-    is_found = expected >= _FEWEST_EXPECTED and changes.min() <= allowed
-    return int(changes.argmin()) if is_found else None
+    # Few rows of a class tell little, unless chance would hardly ever sort them so perfectly.
+    log_orders = gammaln(len(rows) + 1) - gammaln(shares * len(rows) + 1).sum()
+    is_sure = expected >= _FEWEST_EXPECTED or log_orders > np.log(len(changes) / _CHANCE)
+    return int(changes.argmin()) if is_sure and changes.min() <= allowed else None

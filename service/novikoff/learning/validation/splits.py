@@ -54,14 +54,14 @@ def group_rows(cells: Cells, named: Integers | None) -> Integers:
 
 
 def parts_in_order(groups: Integers, shares: Floats) -> Integers:
-    """Cut the rows into stretches. A group goes where its first row is.
+    """Cut the rows into stretches. A group counts as standing where its first row is.
 
     >>> parts_in_order(np.array([0, 1, 2, 0, 3]), np.array([0.6, 0.4]))
-    array([0, 0, 0, 0, 1])
+    array([0, 0, 1, 0, 1])
     """
     ends = np.clip(np.rint(np.cumsum(shares)[:-1] * len(groups)), 1, len(groups) - 1)
-    first_rows = np.unique(groups, return_index=True)[1]
-    return np.searchsorted(ends, first_rows, side="right")[groups]
+    sizes = np.bincount(groups)
+    return np.searchsorted(ends, np.cumsum(sizes) - sizes / 2, side="right")[groups]
 
 
 def stratified_parts(groups: Integers, classes: Integers, shares: Floats, seed: int) -> Integers:
