@@ -182,6 +182,13 @@ paths:
           type: string
         required: false
       - in: query
+        name: id_column
+        description: The column that names each row. It is no feature. By default, one that is detected
+          as ids.
+        schema:
+          type: string
+        required: false
+      - in: query
         name: missing
         description: What to do with missing cells. By default, `mean`.
         schema:
@@ -337,7 +344,7 @@ paths:
           $ref: '#/components/responses/CONFLICT'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Delete a dataset and its bounds
+      summary: Delete a dataset, with its bounds and audits
       description: Refused while any run uses it.
       tags:
       - datasets
@@ -372,6 +379,16 @@ paths:
         required: false
         explode: true
         style: form
+      - in: query
+        name: format
+        description: '`csv` streams them all, as a file that can be uploaded again.'
+        schema:
+          type: string
+          default: json
+          enum:
+          - json
+          - csv
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -381,17 +398,310 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/RowPage'
+            text/csv:
+              schema:
+                type: string
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Page through a dataset's rows
+      summary: Page through a dataset's rows, or download them
       tags:
       - datasets
       operationId: get_rows
     parameters:
     - in: path
       name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/datasets/{dataset_id}/revisions:
+    post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '201':
+          description: Created
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RevisionRequest'
+      summary: Make a new dataset, with rows dropped, relabelled or appended
+      description: Its rows are numbered afresh, and keep their `line` and `id`. The parent stays as it
+        is.
+      tags:
+      - revisions
+      operationId: create_revision
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/datasets/{dataset_id}/audit:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The audit is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+        '200':
+          description: The audit has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AuditRequest'
+      summary: Start an audit
+      tags:
+      - audits
+      operationId: create_audit
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/audits:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: dataset_id
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List audits, newest first, without their evidence
+      tags:
+      - audits
+      operationId: list_audits
+  /v1/audits/{audit_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get an audit, with what it has found so far
+      tags:
+      - audits
+      operationId: get_audit
+    parameters:
+    - in: path
+      name: audit_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete an audit
+      description: A pending one is stopped.
+      tags:
+      - audits
+      operationId: delete_audit
+  /v1/audits/{audit_id}/rows:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: format
+        description: '`csv` streams them all, whatever `limit` is.'
+        schema:
+          type: string
+          default: json
+          enum:
+          - json
+          - csv
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SuspectPage'
+            text/csv:
+              schema:
+                type: string
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through the suspect rows, the most suspect first
+      description: Their order may still change while the audit is pending.
+      tags:
+      - audits
+      operationId: get_suspects
+    parameters:
+    - in: path
+      name: audit_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/audits/{audit_id}/cancel:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Cancel an audit
+      description: It keeps what it has found so far. One that has ended stays as it is.
+      tags:
+      - audits
+      operationId: cancel_audit
+    parameters:
+    - in: path
+      name: audit_id
       required: true
       schema:
         type: string
@@ -2903,6 +3213,10 @@ paths:
 tags:
 - name: datasets
   description: Labelled rows. A dataset never changes.
+- name: revisions
+  description: A dataset never changes, so fixing its rows makes a new one.
+- name: audits
+  description: The fewest rows that any hyperplane gets wrong, and the labels to check.
 - name: runs
   description: A run trains a perceptron on a dataset, as a persistent job.
 - name: sweeps
@@ -3039,6 +3353,13 @@ components:
           - 'null'
           default: null
           description: Rows that agree in this column stay on one side of every split. It is no feature.
+        id_column:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: The column that names each row. It is no feature. By default, one that is detected
+            as ids.
         name:
           type:
           - string
@@ -3050,6 +3371,50 @@ components:
       - features
       - labels
       additionalProperties: false
+    Relabelling:
+      type: object
+      properties:
+        row:
+          type: integer
+        label:
+          type:
+          - string
+          - number
+          - boolean
+        previous_label:
+          type:
+          - string
+          - number
+          - boolean
+      required:
+      - label
+      - previous_label
+      - row
+      additionalProperties: true
+    Changes:
+      type: object
+      properties:
+        drop_rows:
+          type: array
+          items:
+            type: integer
+        relabel:
+          type: array
+          items:
+            $ref: '#/components/schemas/Relabelling'
+        append:
+          type:
+          - string
+          - 'null'
+          description: The dataset whose rows now come last.
+        appended_rows:
+          type: integer
+      required:
+      - append
+      - appended_rows
+      - drop_rows
+      - relabel
+      additionalProperties: true
     LabelCount:
       type: object
       properties:
@@ -3101,6 +3466,18 @@ components:
           type: boolean
         has_groups:
           type: boolean
+        has_ids:
+          type: boolean
+        parent_id:
+          type:
+          - string
+          - 'null'
+          description: 'For a revision: the dataset that it was made from.'
+        changes:
+          description: For a revision. Lists leave it out.
+          anyOf:
+          - $ref: '#/components/schemas/Changes'
+          - type: 'null'
         sparse:
           type: boolean
         labels:
@@ -3128,12 +3505,14 @@ components:
       - detected
       - feature_names
       - has_groups
+      - has_ids
       - has_weights
       - id
       - labels
       - n_features
       - n_rows
       - name
+      - parent_id
       - sha256
       - sparse
       - text
@@ -3182,6 +3561,11 @@ components:
           - integer
           - 'null'
           description: The row's line in its file, from 1.
+        id:
+          type:
+          - string
+          - 'null'
+          description: 'If the dataset has ids: what its file calls the row.'
         weight:
           type: number
         group:
@@ -3200,6 +3584,452 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Row'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - rows
+      additionalProperties: true
+    NewLabel:
+      type: object
+      properties:
+        row:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        label:
+          type:
+          - string
+          - number
+          - boolean
+      required:
+      - label
+      - row
+      additionalProperties: false
+    RevisionRequest:
+      type: object
+      properties:
+        drop_rows:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            maximum: 9007199254740992
+        relabel:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewLabel'
+        append:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: A dataset with the same columns, whose rows are to come last.
+        name:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+          description: Any text to know it by. By default, the parent's.
+      additionalProperties: false
+    AuditRequest:
+      type: object
+      properties:
+        positive_label:
+          default: null
+          description: Take just this label against the rest.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        fit_bias:
+          type: boolean
+          default: true
+          description: If false, hyperplanes go through the origin.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 9223372036854775807
+          description: For the folds and the searches.
+        max_seconds:
+          type: number
+          default: 60.0
+          maximum: 86400.0
+          description: It improves for this long, unless the two ends meet sooner.
+          exclusiveMinimum: 0.0
+      additionalProperties: false
+    SuspectCounts:
+      type: object
+      properties:
+        n_rows:
+          type: integer
+          description: How many rows the audit's route `rows` lists.
+        likely_mislabelled:
+          type: integer
+          description: 'Estimated: those with a suspicion of 0.5 or more.'
+        overlapping:
+          type: integer
+          description: 'Estimated: the others that look as much like another label.'
+        contradicted:
+          type: integer
+          description: 'Proved: those whose label most identical rows do not share.'
+      required:
+      - contradicted
+      - likely_mislabelled
+      - n_rows
+      - overlapping
+      additionalProperties: true
+    Separator:
+      type: object
+      properties:
+        weights:
+          description: Null with a kernel.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        bias:
+          type: number
+        rows:
+          description: With a kernel, the rows xⱼ.
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+        coefficients:
+          description: With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x).
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+      required:
+      - bias
+      - coefficients
+      - rows
+      - weights
+      additionalProperties: true
+    SharedWitness:
+      type: object
+      properties:
+        rows:
+          type: array
+          items:
+            type: integer
+        ids:
+          type: array
+          description: 'If the dataset has ids: those of these rows.'
+          items:
+            type:
+            - string
+            - 'null'
+        coefficients:
+          description: λ ≥ 0 with Σλ = 1 and Σλz = 0.
+          type: array
+          items:
+            type: number
+        share:
+          type: number
+          description: The shares of the witnesses that hold a row add up to at most 1.
+      required:
+      - coefficients
+      - rows
+      - share
+      additionalProperties: true
+    FewestRows:
+      type: object
+      properties:
+        at_least:
+          type: integer
+          description: No hyperplane gets fewer rows wrong.
+        at_most:
+          type: integer
+          description: The number of `rows`.
+        rows:
+          description: Without these, `separator` gets every row right.
+          type: array
+          items:
+            type: integer
+        ids:
+          type: array
+          description: 'If the dataset has ids: those of these rows.'
+          items:
+            type:
+            - string
+            - 'null'
+        separator:
+          $ref: '#/components/schemas/Separator'
+        witnesses:
+          type: array
+          description: No fewer than `at_least` rows hold one of each of these.
+          items:
+            $ref: '#/components/schemas/SharedWitness'
+      required:
+      - at_least
+      - at_most
+      - rows
+      - separator
+      - witnesses
+      additionalProperties: true
+    MistakeBound:
+      type: object
+      properties:
+        per_epoch:
+          type:
+          - number
+          - 'null'
+          description: ((R + D)/γ)², for one epoch in any order.
+        radius:
+          type: number
+          description: R, rounded up.
+        margin:
+          type: number
+          description: γ.
+        deviation:
+          type: number
+          description: D, the length of the shortfalls max(0, γ − y·score), rounded up.
+        separator:
+          description: Of unit length. Past 10,000 features, no weights.
+          $ref: '#/components/schemas/Separator'
+        epochs:
+          type: integer
+          description: 'For a run that it covers: k, its epochs so far.'
+        bound:
+          type:
+          - number
+          - 'null'
+          description: ((R + √k·D)/γ)².
+        holds:
+          type: boolean
+          description: Whether updates ≤ bound.
+      required:
+      - deviation
+      - margin
+      - per_epoch
+      - radius
+      - separator
+      additionalProperties: true
+    AuditedClassifier:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        fewest_rows:
+          description: Null until its turn has come.
+          anyOf:
+          - $ref: '#/components/schemas/FewestRows'
+          - type: 'null'
+        mistake_bound:
+          anyOf:
+          - $ref: '#/components/schemas/MistakeBound'
+          - type: 'null'
+      required:
+      - fewest_rows
+      - mistake_bound
+      - positive_label
+      additionalProperties: true
+    Audit:
+      type: object
+      properties:
+        id:
+          type: string
+        dataset_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        fit_bias:
+          type: boolean
+        seed:
+          type: integer
+        max_seconds:
+          type: number
+        seconds:
+          type: number
+          description: How much of that time it has had.
+        explanation:
+          type:
+          - string
+          - 'null'
+        suspects:
+          description: Null until rows have been ranked.
+          anyOf:
+          - $ref: '#/components/schemas/SuspectCounts'
+          - type: 'null'
+        created_at:
+          type: string
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        classifiers:
+          type: array
+          description: What is proved so far.
+          items:
+            $ref: '#/components/schemas/AuditedClassifier'
+      required:
+      - classifiers
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - fit_bias
+      - id
+      - max_seconds
+      - seconds
+      - seed
+      - status
+      - suspects
+      additionalProperties: true
+    AuditSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        dataset_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        fit_bias:
+          type: boolean
+        seed:
+          type: integer
+        max_seconds:
+          type: number
+        seconds:
+          type: number
+          description: How much of that time it has had.
+        explanation:
+          type:
+          - string
+          - 'null'
+        suspects:
+          description: Null until rows have been ranked.
+          anyOf:
+          - $ref: '#/components/schemas/SuspectCounts'
+          - type: 'null'
+        created_at:
+          type: string
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+      required:
+      - created_at
+      - dataset_id
+      - error
+      - explanation
+      - finished_at
+      - fit_bias
+      - id
+      - max_seconds
+      - seconds
+      - seed
+      - status
+      - suspects
+      additionalProperties: true
+    AuditPage:
+      type: object
+      properties:
+        audits:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - audits
+      - next
+      additionalProperties: true
+    Suspect:
+      type: object
+      properties:
+        row:
+          type: integer
+        line:
+          type:
+          - integer
+          - 'null'
+        id:
+          type:
+          - string
+          - 'null'
+          description: 'If the dataset has ids: what its file calls the row.'
+        label:
+          type:
+          - string
+          - number
+          - boolean
+        suggested_label:
+          description: The likeliest other one. Null is a rest of several.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        suspicion:
+          type: number
+          description: 'Estimated: the probability that the label is wrong.'
+        reasons:
+          type: array
+          description: Each begins with `Proved` or `Estimated`.
+          items:
+            type: string
+      required:
+      - label
+      - line
+      - reasons
+      - row
+      - suggested_label
+      - suspicion
+      additionalProperties: true
+    SuspectPage:
+      type: object
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/Suspect'
         next:
           type:
           - string
@@ -3568,6 +4398,11 @@ components:
       properties:
         row:
           type: integer
+        id:
+          type:
+          - string
+          - 'null'
+          description: If the dataset has ids.
         updates:
           type: integer
       required:
@@ -5007,6 +5842,11 @@ components:
           type:
           - integer
           - 'null'
+        id:
+          type:
+          - string
+          - 'null'
+          description: 'If the dataset has ids: what its file calls the row.'
         label:
           anyOf:
           - type:
@@ -5070,38 +5910,6 @@ components:
       - steps
       - total_steps
       additionalProperties: true
-    Separator:
-      type: object
-      properties:
-        weights:
-          description: Null with a kernel.
-          anyOf:
-          - type: array
-            items:
-              type: number
-          - type: 'null'
-        bias:
-          type: number
-        rows:
-          description: With a kernel, the rows xⱼ.
-          anyOf:
-          - type: array
-            items:
-              type: integer
-          - type: 'null'
-        coefficients:
-          description: With a kernel, the cⱼ of Σ cⱼ·K(xⱼ, x).
-          anyOf:
-          - type: array
-            items:
-              type: number
-          - type: 'null'
-      required:
-      - bias
-      - coefficients
-      - rows
-      - weights
-      additionalProperties: true
     Witness:
       type: object
       properties:
@@ -5109,6 +5917,13 @@ components:
           type: array
           items:
             type: integer
+        ids:
+          type: array
+          description: 'If the dataset has ids: those of these rows.'
+          items:
+            type:
+            - string
+            - 'null'
         coefficients:
           description: λ ≥ 0 with Σλ = 1 and Σλz = 0.
           type: array
@@ -5174,9 +5989,21 @@ components:
           type: array
           items:
             type: integer
+        support_ids:
+          type: array
+          description: 'If the dataset has ids: those of these rows.'
+          items:
+            type:
+            - string
+            - 'null'
         witness:
           anyOf:
           - $ref: '#/components/schemas/Witness'
+          - type: 'null'
+        mistake_bound:
+          description: For rows that are not separable.
+          anyOf:
+          - $ref: '#/components/schemas/MistakeBound'
           - type: 'null'
         explanation:
           type:
@@ -5207,6 +6034,7 @@ components:
       - id
       - margin
       - margin_upper
+      - mistake_bound
       - radius
       - separable
       - separator
@@ -5367,6 +6195,11 @@ components:
       properties:
         row:
           type: integer
+        id:
+          type:
+          - string
+          - 'null'
+          description: 'If the dataset has ids: what its file calls the row.'
         features:
           type: array
           items:
@@ -6309,6 +7142,13 @@ components:
           type: array
           items:
             type: integer
+        wrong_ids:
+          type: array
+          description: 'If the dataset has ids: those of these rows.'
+          items:
+            type:
+            - string
+            - 'null'
       required:
       - created_at
       - dataset_id
@@ -6429,6 +7269,13 @@ components:
           type: array
           items:
             type: integer
+        wrong_ids:
+          type: array
+          description: 'If the dataset has ids: those of these rows.'
+          items:
+            type:
+            - string
+            - 'null'
       required:
       - accuracy
       - accuracy_interval

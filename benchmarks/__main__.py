@@ -5,7 +5,17 @@ import sys
 
 from benchmarks.results import HEADER
 
-NAMES = ("quality", "training", "runs", "serving", "uploads", "scaling", "labels")
+NAMES = (
+    "quality",
+    "audits",
+    "verdicts",
+    "training",
+    "runs",
+    "serving",
+    "uploads",
+    "scaling",
+    "labels",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -61,12 +61,13 @@ class Service:
 
     def memory(self, figure: str) -> dict[str, float]:
         """Give `VmRSS`, or its peak `VmHWM`, of each of the service's processes, in MiB."""
-        return {
-            process.name: int(line.split()[1]) / 1024
-            for process in self._processes()
-            for line in (process / "status").read_text().splitlines()
-            if line.startswith(figure)
-        }
+        found = {}
+        for process in self._processes():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                for line in (process / "status").read_text().splitlines():
+                    if line.startswith(figure):
+                        found[process.name] = int(line.split()[1]) / 1024
+        return found
 
     def _processes(self) -> list[Path]:
         found = []

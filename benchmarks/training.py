@@ -16,7 +16,7 @@ from novikoff.learning.fast.sketch import padded
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import Training
 from novikoff.learning.margin.certificate import certify
-from novikoff.learning.margin.guess import signed_rows
+from novikoff.learning.margin.signed import SignedRows
 from novikoff.learning.params import Params
 from novikoff.settings import usable_cores
 
@@ -95,7 +95,7 @@ def _ten_labels() -> Result:
 
 def _verdict() -> Result:
     rows = Rows(*workloads.separable(20_000, 50)[:2])
-    z = signed_rows(rows, fit_bias=True)
+    z = SignedRows(rows.features, rows.signs, fit_bias=True)[:]
 
     def certified() -> None:
         *_, last = certify(rows, fit_bias=True)

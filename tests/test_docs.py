@@ -68,7 +68,7 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
 
 @pytest.mark.one_database
 @pytest.mark.parametrize(
-    "page", ["api", "rules", "serving", "command-line", "sweeps", "validation"]
+    "page", ["api", "rules", "serving", "command-line", "sweeps", "validation", "audits"]
 )
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
     check_comments(f"docs/{page}.md", server, tmp_path)

@@ -4,12 +4,13 @@ Each command imports what it needs when it runs: `--help` stays quick, and so do
 which import this module anew.
 """
 
+import os
 from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 
-from novikoff.client.command import train
+from novikoff.client.command import audit, train
 from novikoff.errors import NovikoffError
 from novikoff.settings import Settings
 
@@ -36,6 +37,8 @@ def main() -> None:
 
     The database is NOVIKOFF_DATABASE_URL, by default sqlite:///novikoff.db.
     """
+    # Each core has a job of its own, and on a busy machine BLAS's threads wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @main.command()
@@ -76,6 +79,7 @@ def migrate() -> None:
 
 
 main.add_command(train)
+main.add_command(audit)
 
 
 def _migrate(settings: Settings) -> None:

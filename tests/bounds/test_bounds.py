@@ -69,7 +69,45 @@ def test_a_search_that_ran_out_of_time_is_tried_again_when_more_is_allowed(tmp_p
             undecided = ok(api.post(path, json=body, headers=WAIT))
             assert undecided["separable"] is None
             assert "ran out of time" in undecided["explanation"]
+            assert "NOVIKOFF_VERDICT_SECONDS" in undecided["explanation"]
+            assert (undecided["support_rows"], " row" in undecided["explanation"]) == ([], False)
         run = api.train(dataset_id, positive_label=False)
         assert (run["separable"], api.bound(run)["holds"]) == (True, True)
     with embedded_with_worker(tmp_path, database_url, verdict_seconds=600) as api:
         assert ok(api.post(path, headers=WAIT))["separable"] is True
+
+
+@pytest.mark.one_database
+def test_a_run_on_data_that_is_not_separable_has_its_updates_beside_the_mistake_bound(api):
+    features = [[(-1) ** row + row / 1000] for row in range(100)]
+    dataset_id = api.add({"features": features, "labels": [0, 1] * 25 + [1, 1] + [0, 1] * 24})["id"]
+    bound = api.bound(api.train(dataset_id, order="shuffle", max_epochs=9))
+    found = bound["mistake_bound"]
+    assert (bound["applies"], bound["bound"], found["epochs"], found["holds"]) == (
+        False,
+        None,
+        9,
+        True,
+    )
+    root = (found["radius"] + 3 * found["deviation"]) / found["margin"]
+    assert bound["updates"] <= found["bound"] == pytest.approx(root**2)
+    assert found["per_epoch"] < 30
+    assert f"the run made {bound['updates']}" in bound["explanation"]
+    for uncovered in ({"order": "random_mistake"}, {"algorithm": "adaline"}, {"initial_bias": 1}):
+        run = api.train(dataset_id, max_epochs=2, **uncovered)
+        assert "holds" not in api.bound(run)["mistake_bound"]
+
+
+@pytest.mark.one_database
+def test_a_converged_kernel_run_gives_its_own_separator_where_the_search_has_no_time(
+    tmp_path, database_url
+):
+    wide = {"features": np.eye(70).tolist(), "labels": [True, False] * 35}
+    with embedded_with_worker(tmp_path, database_url, verdict_seconds=0) as api:
+        run = api.train(wide, algorithm="dual", kernel={"type": "polynomial"})
+        bound = api.bound(run)
+        assert (run["separable"], bound["holds"], len(bound["separator"]["rows"])) == (
+            True,
+            True,
+            70,
+        )

@@ -156,8 +156,9 @@ def test_a_million_features_stay_sparse_from_file_to_trace(api):
     labels = random.integers(0, 2, 2000)
     dataset = api.upload(libsvm(features, labels))
     capped = api.train(dataset["id"], max_epochs=1)
-    assert (capped["separable"], capped["classifiers"][0]["weights"]) == (None, None)
-    assert "out of reach" in capped["explanation"]
+    assert (capped["separable"], capped["classifiers"][0]["weights"]) == (True, None)
+    bound = api.bound(capped)
+    assert 0 < bound["margin"] <= bound["margin_upper"]
 
     run = api.train(dataset["id"], fit_bias=False, max_epochs=50)
     first = api.pages(f"/v1/datasets/{dataset['id']}/rows", "rows", row=0)[0]

@@ -129,6 +129,12 @@ class Client(httpx.Client):
             sweep = ok(self.get(f"/v1/sweeps/{sweep['id']}", headers=WAIT))
         return sweep
 
+    def audit(self, dataset_id, **fields):
+        return ok(self.post(f"/v1/datasets/{dataset_id}/audit", json=fields, headers=WAIT))
+
+    def revise(self, dataset_id, **fields):
+        return ok(self.post(f"/v1/datasets/{dataset_id}/revisions", json=fields), 201)
+
     def start_endless(self, **params):
         return ok(self.start(ENDLESS, max_epochs=NO_CAP, **params), 202)
 

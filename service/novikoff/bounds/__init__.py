@@ -9,14 +9,15 @@ from novikoff.bounds.explanations import (
 )
 from novikoff.bounds.questions import Question
 from novikoff.bounds.routes import ROUTES
-from novikoff.bounds.schemas import BoundView, bound_view
+from novikoff.bounds.schemas import BoundView, MistakeBoundView, WitnessView, bound_view, listed
 from novikoff.bounds.searching import (
     QUICK_SECONDS,
+    Budget,
     SearchDiedError,
     is_small,
     search,
     search_quickly,
 )
-from novikoff.bounds.separators import run_bound
+from novikoff.bounds.separators import measure_predictor, run_bound
 from novikoff.bounds.storing import JOBS, store_certificates, stored_certificates
 from novikoff.bounds.tables import Bound

@@ -3,9 +3,7 @@
 import math
 
 from novikoff.errors import joined
-from novikoff.learning.margin.certificate import MAX_DENSE_CELLS
-from novikoff.learning.margin.feature_space import MAX_ROWS
-from novikoff.learning.margin.findings import Certificate
+from novikoff.learning.margin.findings import Certificate, MistakeBound
 
 NOT_COVERED = (
     "The theorem does not cover this run: it is about the perceptron, plain or dual, from a start "
@@ -34,7 +32,10 @@ def separable_phrase(kernel: bool) -> str:
 
 def _promise(certificate: Certificate) -> str:
     if certificate.bound is None:
-        return "The margin is too narrow to measure, so there is no bound."
+        return (
+            "No margin has been measured, as it is too narrow or rests on too many rows, so there "
+            "is no bound."
+        )
     if math.isinf(certificate.bound):
         return "The margin is so narrow that the bound overflows. Try standardize."
     return (
@@ -53,25 +54,37 @@ def explain_witness(certificate: Certificate, kernel: bool) -> str:
         )
     return (
         f"The data is not {separable_phrase(kernel)}, so more epochs cannot help: no hyperplane "
-        f"gets {rows} right at once. Check those labels, or add features."
+        f"gets {rows} right at once. Their labels need not be wrong; to learn which to check, "
+        "run an audit: POST /v1/datasets/{id}/audit, or novikoff audit."
     )
 
 
 def explain_undecided(certificate: Certificate) -> str:
-    if certificate.out_of_reach:
+    start = "Whether the data is separable is undecided, since"
+    if not certificate.complete:
         return (
-            "Whether the data is separable is undecided, since a verdict is out of reach: it takes "
-            f"at most {MAX_ROWS:,} rows with a kernel, and for sparse data at most "
-            f"{MAX_DENSE_CELLS:,} for rows times columns in use."
+            f"{start} the search ran out of time. Raise NOVIKOFF_VERDICT_SECONDS, or train for "
+            "longer: weights that converge are a separator."
         )
-    cause = (
-        "the classes come nearer than floating point can resolve"
-        if certificate.complete
-        else "the search ran out of time (NOVIKOFF_VERDICT_SECONDS)"
-    )
+    if certificate.too_large or not certificate.support_rows:
+        return (
+            f"{start} no separator was found, and no witness was found that is small enough to "
+            "check. Use fewer or better scaled features, or ask about a sample of the rows: a "
+            "witness among them holds for all."
+        )
     return (
-        f"Whether the data is separable is undecided, since {cause}. Any margin is at most "
-        f"{certificate.margin_upper:.3g}; look at {rows_phrase(certificate.support_rows)}."
+        f"{start} the classes come nearer than floating point can resolve, at "
+        f"{rows_phrase(certificate.support_rows)}. Any margin is at most "
+        f"{certificate.margin_upper:.3g}. Try standardize, or round the values."
+    )
+
+
+def explain_mistakes(found: MistakeBound, epochs: int, updates: int) -> str:
+    if math.isinf(limit := found.after(epochs)):
+        return "Freund and Schapire's bound on its updates overflows."
+    return (
+        f"Even so, Freund and Schapire's bound allows at most {count_phrase(limit, 'update')} in "
+        f"{count_phrase(epochs, 'epoch')}, and the run made {updates:,}."
     )
 
 

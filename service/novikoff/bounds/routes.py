@@ -12,7 +12,7 @@ from novikoff.bounds.separators import KnownSeparator, awaited_bound, measure_re
 from novikoff.bounds.tables import Bound
 from novikoff.datasets import Dataset, label_problem, positive_codes
 from novikoff.errors import ConflictError
-from novikoff.learning.params import Params
+from novikoff.learning.params import Order, Params
 from novikoff.runs import ClassifierQuery, Run
 from novikoff.web import waiting
 from novikoff.web.current import context
@@ -82,14 +82,19 @@ def _answer_for_run(run_id: str, wanted: str | None, reference: KnownSeparator |
         if not (classifier := runs.pick_classifier(run, wanted)).has_begun:
             cause = run.error or "No worker has taken it up yet. Ask again soon."
             raise ConflictError(f"The run has not chosen its rows or landmarks. {cause}")
+    found = None
     if reference is None:
-        view = bound_view(run_bound(context(), run, classifier, dataset))
+        bound = run_bound(context(), run, classifier, dataset)
+        view, found = bound_view(bound), bound.certificate()
     else:
         view = _of_reference(dataset, Question.of_run(run, classifier, dataset), reference)
     if waiting.asked_seconds():  # It may have trained on meanwhile.
         classifier = runs.pick_classifier(context().database.load(Run, run_id), wanted)
     is_covered = runs.is_covered_by_theorem(context(), run, dataset)
     schemas.compare(view, classifier.updates, is_covered, run.selection.weights is not None)
+    # In that order an epoch may take one row many times, and so is no pass over the rows.
+    if found and found.mistake_bound and is_covered and run.params.order != Order.RANDOM_MISTAKE:
+        schemas.compare_mistakes(view, found.mistake_bound, classifier.updates, classifier.epochs)
     return waiting.work_answer(view, "bounds")
 
 

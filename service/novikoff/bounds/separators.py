@@ -12,8 +12,11 @@ from novikoff.context import Context
 from novikoff.datasets import Dataset
 from novikoff.errors import InvalidError
 from novikoff.jobs.tables import PENDING
+from novikoff.learning.arrays import Rows
+from novikoff.learning.margin import feature_space
 from novikoff.learning.margin.certificate import DoesNotSeparateError, measure
 from novikoff.learning.margin.findings import Certificate
+from novikoff.learning.predictor import Predictor
 from novikoff.runs import Classifier, Run, reload_classifier
 from novikoff.web.waiting import wait_for
 
@@ -54,14 +57,24 @@ def run_bound(
     question = Question.of_run(run, classifier, dataset)
     bound = awaited_bound(context, dataset.id, question, unasked_wait)
     found = bound.certificate()
-    if found is None or found.separable or not classifier.separable:
+    is_known = found is None or found.separator or bound.status in PENDING
+    if is_known or not classifier.separable or classifier.training_errors:
         return bound
-    vector = reload_classifier(context, classifier, Classifier.predictor_blob).predictor().vector
-    if vector is not None:
-        with contextlib.suppress(DoesNotSeparateError):
-            own = measure(question.rows(context, dataset), question.fit_bias, vector)
-            store_certificates(context, dataset.id, [(question, own)])
+    predictor = reload_classifier(context, classifier, Classifier.predictor_blob).predictor()
+    if own := measure_predictor(question.rows(context, dataset), question, predictor):
+        store_certificates(context, dataset.id, [(question, own)])
     return context.database.load(Bound, bound.id)
+
+
+def measure_predictor(rows: Rows, question: Question, predictor: Predictor) -> Certificate | None:
+    """Give the certificate of a run's own weights, if they are proved to separate its rows."""
+    if predictor.vector is not None:
+        with contextlib.suppress(DoesNotSeparateError):
+            return measure(rows, question.fit_bias, predictor.vector)
+    elif support := predictor.support:
+        alphas = np.abs(predictor.coefficients[:-1])
+        return feature_space.measure(rows, question.fit_bias, question.kernel, support.rows, alphas)
+    return None
 
 
 def awaited_bound(

@@ -1,12 +1,13 @@
 """Ask for a bound, search for it in a job, and keep the answer for all who ask again."""
 
+import math
 from collections.abc import Sequence
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, undefer
 
 from novikoff.bounds.questions import Question
-from novikoff.bounds.searching import search
+from novikoff.bounds.searching import Budget, search
 from novikoff.bounds.tables import Bound
 from novikoff.context import Context
 from novikoff.datasets import Dataset
@@ -17,16 +18,20 @@ from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
 from novikoff.learning.margin.findings import Certificate
 
+POLISH_SECONDS = 10
+# In place of the seconds that a search was allowed.
+_PROVISIONAL = -1
+
 
 def request_bound(context: Context, dataset_id: str, question: Question) -> Bound:
     """Give the question's bound, and queue a search if it has neither an answer nor a job."""
     with context.database.read() as session:
         (bound,) = _look_up(session, dataset_id, [question])
-    if bound is None or not (bound.job_id or _usable(context, bound)):
+    if bound is None or not (bound.job_id or _is_final(context, bound)):
         with context.database.write() as session:
             (bound,) = _find_or_add(session, dataset_id, [question])
-            if not _usable(context, bound):
-                bound.certificate_blob = None
+            if not _is_final(context, bound):
+                bound.certificate_blob = bound.certificate_blob if _usable(context, bound) else None
                 submit_unless_in_hand(context, session, SEARCH, bound)
     return bound
 
@@ -39,38 +44,61 @@ def stored_certificates(
 
 
 def store_certificates(
-    context: Context, dataset_id: str, answers: Sequence[tuple[Question, Certificate]]
+    context: Context,
+    dataset_id: str,
+    answers: Sequence[tuple[Question, Certificate]],
+    is_polished: bool = False,
 ) -> None:
-    """Keep the first answer that decides each question."""
+    """Keep the first answer that decides each question.
+
+    A verdict whose search was cut short is provisional. It is shown until a polished one comes.
+    """
     with context.database.write() as session:
         found = _find_or_add(session, dataset_id, [question for question, _ in answers])
         for bound, (_, certificate) in zip(found, answers, strict=True):
             kept = _usable(context, bound)
-            if kept is None or (kept.separable is None and certificate.separable is not None):
+            is_final = is_polished or certificate.complete or certificate.separable is None
+            if kept is None or _strength(certificate) > _strength(kept):
                 bound.certificate_blob = blobs.pack(certificate.to_dict(), compress=True)
-                bound.search_seconds = context.settings.verdict_seconds
+            elif _is_final(context, bound) or not (is_polished or certificate.complete):
+                continue
+            bound.search_seconds = context.settings.verdict_seconds if is_final else _PROVISIONAL
+            if is_final:
                 bound.status, bound.error, bound.job_id = Status.SUCCEEDED, None, None
 
 
 def _search(claim: Claim[Bound]) -> None:
     context, bound, question = claim.context, claim.row, claim.row.question()
     rows = question.rows(context, context.database.load(Dataset, bound.dataset_id))
-    certificate = search(context.settings.verdict_seconds, rows, question, claim.check)
+
     # A certificate is true whoever found it, so storing it needs no claim.
-    store_certificates(context, bound.dataset_id, [(question, certificate)])
+    def store(found: Certificate, is_polished: bool = False) -> None:
+        store_certificates(context, bound.dataset_id, [(question, found)], is_polished)
+
+    budget = Budget(context.settings.verdict_seconds, POLISH_SECONDS, claim.check, store)
+    store(search(rows, question, budget), is_polished=True)
 
 
 SEARCH = JobKind("bound", Bound, VERDICTS, _search, loading=[undefer(Bound.encoding_blob)])
 JOBS = [SEARCH]
 
 
+def _strength(found: Certificate) -> tuple[bool, float, float]:
+    fewest = found.mistake_bound.per_epoch if found.mistake_bound else math.inf
+    return found.separable is not None, found.margin or 0, -fewest
+
+
+def _is_final(context: Context, bound: Bound) -> bool:
+    return bound.search_seconds != _PROVISIONAL and _usable(context, bound) is not None
+
+
 def _usable(context: Context, bound: Bound | None) -> Certificate | None:
-    """Give the stored answer, unless it ran out of time and more time is allowed by now."""
+    """Give the stored answer, unless a search would now be given more time, or be tried at all."""
     if bound is None or (certificate := bound.certificate()) is None:
         return None
     timed_out = certificate.separable is None and not certificate.complete
     more_time = context.settings.verdict_seconds > (bound.search_seconds or 0)
-    return None if timed_out and more_time else certificate
+    return None if certificate.out_of_reach or (timed_out and more_time) else certificate
 
 
 def _look_up(

@@ -23,7 +23,7 @@ class Bound(JobRow):
     """Of the question, which is made of the three columns before this one."""
     certificate_blob: Mapped[bytes | None] = mapped_column("certificate")
     search_seconds: Mapped[int | None]
-    """The time that the search for the certificate was allowed."""
+    """The time that the search for the certificate was allowed, or -1 if it is provisional."""
 
     def question(self) -> Question:
         return Question(self.terms, Selection.unpack(self.selection_blob), self.encoding_blob)

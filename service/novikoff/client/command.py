@@ -1,26 +1,65 @@
-"""`novikoff train`."""
+"""`novikoff train` and `novikoff audit`."""
 
-from contextlib import ExitStack, closing
-from typing import IO, Any
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from novikoff.client import flags
 
+if TYPE_CHECKING:
+    from novikoff.client.connection import Connection
+
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-@click.command()
-@click.argument("file", type=click.File("rb"))
-@click.option(
-    "--url",
-    envvar="NOVIKOFF_URL",
-    show_envvar=True,
-    help=f"A running server. By default {DEFAULT_URL} or, if none is there, one of its own.",
-)
-@click.option("--api-key", envvar="NOVIKOFF_API_KEY", show_envvar=True, help="If it asks for one.")
+def _command(function: Callable[..., None]) -> click.Command:
+    """Make a command that sends a file to a server."""
+    command = click.command()(function)
+    command.params[:0] = [
+        click.Argument(["file"], type=click.File("rb")),
+        click.Option(
+            ["--url"],
+            envvar="NOVIKOFF_URL",
+            show_envvar=True,
+            help=f"The server. By default {DEFAULT_URL} or, if none is there, one of its own.",
+        ),
+        click.Option(
+            ["--api-key"], envvar="NOVIKOFF_API_KEY", show_envvar=True, help="If it asks for one."
+        ),
+        click.Option(
+            ["--json", "as_json"], is_flag=True, help="Print one JSON object, for scripts."
+        ),
+    ]
+    command.params += flags.UPLOAD
+    return command
+
+
+@contextmanager
+def _connected(url: str | None, api_key: str | None) -> Iterator[tuple["Connection", bool]]:
+    """Yield a connection, and whether its server ends with the command."""
+    from novikoff.client.connection import Connection, is_vacant
+    from novikoff.client.report import echo
+
+    with ExitStack() as stack:
+        if is_own := url is None and is_vacant(DEFAULT_URL):
+            echo(
+                "No server is running, so this command starts one for as long as it needs it.", True
+            )
+            url, api_key = stack.enter_context(click.get_current_context().obj())
+        yield stack.enter_context(closing(Connection(url or DEFAULT_URL, api_key))), is_own
+
+
+def _given(options: dict[str, Any], group: list[click.Option]) -> dict[str, object]:
+    return {f.name: options[f.name] for f in group if options[f.name] not in (None, ())}
+
+
+@_command
 @click.option("--auto", is_flag=True, help="Find the best model with a sweep, and measure it.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for scripts.")
 @click.option("--no-bound", is_flag=True, help="Do not wait for the bound.")
 @click.option("--require-convergence", is_flag=True, help="Exit with 5 unless it converges.")
 def train(
@@ -38,14 +77,10 @@ def train(
     Exits with 0 if the run succeeded, 1 if it failed or was cancelled, 2 for a fault in the command
     line, 3 if the server refused, 4 if it did not answer, and 130 on Ctrl-C.
     """
-    from novikoff.client.connection import Connection, is_vacant
-    from novikoff.client.report import echo
     from novikoff.client.sweeping import RemoteSweep
     from novikoff.client.training import RemoteTraining
 
-    def given(group: list[click.Option]) -> dict[str, object]:
-        return {f.name: options[f.name] for f in group if options[f.name] not in (None, ())}
-
+    given = partial(_given, options)
     params, settings = given(flags.TRAINING), given(flags.KERNEL)
     if "kernel" in params:
         params["kernel"] = {"type": params["kernel"], **settings}
@@ -56,16 +91,42 @@ def train(
     if auto and (own := sorted(params.keys() & {"validation", "patience", "continue_from"})):
         flag = own[0].replace("_", "-")
         raise click.UsageError(f"--auto validates from the start by --folds, so omit --{flag}.")
-    with ExitStack() as stack:
-        if is_own := url is None and is_vacant(DEFAULT_URL):
-            echo(
-                "No server is running, so this command starts one for as long as it needs it.", True
-            )
-            url, api_key = stack.enter_context(click.get_current_context().obj())
-        server = stack.enter_context(closing(Connection(url or DEFAULT_URL, api_key)))
-        kind, params = RemoteSweep if auto else RemoteTraining, params | of_sweep
+    with _connected(url, api_key) as (server, is_own):
+        kind = RemoteSweep if auto else RemoteTraining
         training = kind(server, as_json, not no_bound, require_convergence, is_own)
-        raise SystemExit(training.run(file, given(flags.UPLOAD), params))
+        raise SystemExit(training.run(file, given(flags.UPLOAD), params | of_sweep))
 
 
-train.params += [*flags.UPLOAD, *flags.TRAINING, *flags.KERNEL, *flags.SWEEP]
+@_command
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write the suspect rows to this file, as CSV.",
+)
+def audit(
+    file: IO[bytes],
+    url: str | None,
+    api_key: str | None,
+    as_json: bool,
+    output: Path | None,
+    **options: Any,
+) -> None:
+    """Upload FILE, and print how many rows stand in the way and which labels to check.
+
+    Its exit codes are those of train.
+    """
+    from novikoff.client.auditing import RemoteAudit
+
+    if output and not output.absolute().parent.is_dir():
+        raise click.BadParameter("its folder does not exist.", param_hint="--output")
+    if output and output.exists() and os.path.samestat(output.stat(), os.fstat(file.fileno())):
+        raise click.BadParameter("it would overwrite FILE.", param_hint="--output")
+    with _connected(url, api_key) as (server, is_own):
+        auditing = RemoteAudit(server, as_json, is_own_server=is_own, output=output)
+        raise SystemExit(
+            auditing.run(file, _given(options, flags.UPLOAD), _given(options, flags.AUDIT))
+        )
+
+
+train.params += [*flags.TRAINING, *flags.KERNEL, *flags.SWEEP]
+audit.params += flags.AUDIT

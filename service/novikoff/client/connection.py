@@ -86,8 +86,18 @@ class Connection:
         return self.send("POST", path, content=content, headers=headers)
 
     def send(self, method: str, path: str, **options: Any) -> Json:
+        response = self._request(method, path, **options)
+        return {} if response.status_code == 204 else self._content(response)
+
+    def download(self, path: str, **query: Any) -> bytes:
+        response = self._request("GET", path, params=query)
+        if not response.is_success:
+            self._content(response)
+        return response.content
+
+    def _request(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:
-            response = self._http.request(method, path, **options)
+            return self._http.request(method, path, **options)
         except UnicodeError:
             raise click.UsageError("An option holds bytes that are not valid text.") from None
         except httpx.RequestError as error:
@@ -96,7 +106,6 @@ class Connection:
                 f"No answer from {self.url}: {str(error).rstrip('.') or type(error).__name__}. "
                 "Start a server with `novikoff serve`, or name one with --url.",
             ) from None
-        return {} if response.status_code == 204 else self._content(response)
 
     def curl(self, path: str, method: str = "GET") -> str:
         """Spell a request for the user to make, without showing the key."""

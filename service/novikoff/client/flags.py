@@ -1,4 +1,4 @@
-"""The flags of `novikoff train` that stand for the API's options. They have hyphens."""
+"""The command line's flags that stand for the API's options. They have hyphens."""
 
 import contextlib
 import json
@@ -74,6 +74,7 @@ UPLOAD = [
     _flag("text", list, "Columns of free text, to be used as words."),
     _flag("weight_column", str, "The column of each row's weight."),
     _flag("group_column", str, "Rows that agree in it stay on one side of every split."),
+    _flag("id_column", str, "The column that names each row."),
     _flag("one_label", bool, "Take rows that all have one label, to continue a run on."),
     _flag("missing", str, "What to do with missing cells: mean, drop or reject."),
     _flag("missing_values", list, "The spellings of a missing cell, in place of NA and the like."),
@@ -95,6 +96,11 @@ SWEEP = [
     _flag("folds", int, "For --auto. By default 5."),
     _flag("split", str, "For --auto: last cuts the folds in row order."),
     _flag("grid", _json, "For --auto: lists of values by field, in place of its own candidates."),
+]
+AUDIT = [
+    *(flag for flag in TRAINING if flag.name in ("positive_label", "fit_bias")),
+    _flag("seed", _integer, "For the folds and the searches. By default 0."),
+    _flag("max_seconds", float, "How long it may improve. By default 60."),
 ]
 KERNEL = [_kernel_flag(*field) for field in get_type_hints(Kernel).items() if field[0] != "type"]
 

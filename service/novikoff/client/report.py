@@ -1,4 +1,4 @@
-"""What `novikoff train` prints for a person."""
+"""What the command prints for a person."""
 
 import json
 import math
@@ -26,6 +26,9 @@ class Result:
     run: Json | None = None
     classifiers: list[Json] = field(default_factory=list)
     sweep: Json | None = None
+    audit: Json | None = None
+    rows: list[Json] = field(default_factory=list)
+    """The audit's most suspect ones."""
     error: str | None = None
 
 
@@ -151,22 +154,61 @@ def _of_classifier(classifier: Json, evidence: Json) -> Iterator[str]:
             facts.append(f"corrected {counted(row['updates'], 'time')} in the last epochs")
         if row["in_witness"]:
             facts.append("in the witness")
-        line = "" if row["line"] is None else f" (line {row['line']})"
-        yield _entry("" if place else "Look at", f"row {row['row']}{line}: {', '.join(facts)}")
+        yield _entry("" if place else "Look at", f"{_row(row)}: {', '.join(facts)}")
+
+
+def audit_lines(audit: Json, rows: list[Json], url: str | None) -> Iterator[str]:
+    yield _entry("Audit", f"{url}/v1/audits/{audit['id']}" if url else audit["id"])
+    for place, one in enumerate(audit["classifiers"][:_SHOWN_LABELS]):
+        whose = f"{_label(one['positive_label'])}: " * (len(audit["classifiers"]) > 1)
+        fewest = one["fewest_rows"]
+        ends = fewest and " to ".join(
+            dict.fromkeys(f"{fewest[e]:,}" for e in ("at_least", "at_most"))
+        )
+        found = f"the best hyperplane gets {ends} of the rows wrong" if ends else "nothing yet"
+        yield _entry("" if place else "Proved", whose + found)
+    if counts := audit["suspects"]:
+        likely, overlapping = (
+            counted(counts["likely_mislabelled"], "label"),
+            counted(counts["overlapping"], "row"),
+        )
+        yield _entry("Estimated", f"{likely} likely wrong, {overlapping} where classes overlap")
+    for place, row in enumerate(rows):
+        other = "another" if row["suggested_label"] is None else _label(row["suggested_label"])
+        facts = f"label {_label(row['label'])}, perhaps {other}; suspicion {row['suspicion']:.2f}"
+        yield _entry("" if place else "Check", f"{_row(row)}: {facts}")
+    if audit["explanation"]:
+        yield ""
+        yield audit["explanation"]
+
+
+def _row(row: Json) -> str:
+    facts = [row["line"] and f"line {row['line']}", row.get("id") and f"id {row['id']}"]
+    where = ", ".join(filter(None, facts))
+    return f"row {row['row']}" + f" ({where})" * bool(where)
 
 
 def _of_bound(bound: Json) -> str:
     if bound["error"]:
         return f"not known. {bound['error']}"
     if bound["witness"]:
-        return f"none; a witness of {counted(len(bound['witness']['rows']), 'row')} proves it"
+        proof = f"none; a witness of {counted(len(bound['witness']['rows']), 'row')} proves it"
+        found = bound.get("mistake_bound") or {}
+        if found.get("bound") is None:
+            return proof
+        return f"{proof}. In {counted(found['epochs'], 'epoch')}, at most {_most(found)} updates"
     if None in (bound["bound"], bound["radius"], bound["margin"]):
         return f"not known. {bound['explanation']}"
-    most = f"{math.floor(bound['bound']):,}" if bound["bound"] < 1e15 else f"{bound['bound']:.3g}"
-    figures = f"at most {most} updates (R = {bound['radius']:.4g}, γ = {bound['margin']:.4g})"
+    figures = (
+        f"at most {_most(bound)} updates (R = {bound['radius']:.4g}, γ = {bound['margin']:.4g})"
+    )
     if not bound["applies"]:
         return f"{figures}, but the theorem does not cover this run"
     return f"{figures}; it {'holds' if bound['holds'] else 'does not hold'}"
+
+
+def _most(bound: Json) -> str:
+    return f"{math.floor(bound['bound']):,}" if bound["bound"] < 1e15 else f"{bound['bound']:.3g}"
 
 
 def _entry(heading: str, text: str) -> str:

@@ -17,7 +17,8 @@ class RemoteSweep(RemoteTraining):
     def _work(self, dataset: Json, params: Json) -> None:
         own = {name: value for name, value in params.items() if name in _OF_THE_SWEEP}
         base = {name: value for name, value in params.items() if name not in own}
-        sweep = self._watch_sweep(self._start("/v1/sweeps", dataset, own | {"base": base}))
+        fields = own | {"dataset_id": dataset["id"], "base": base}
+        sweep = self._watch_sweep(self._start("/v1/sweeps", dataset, fields))
         if sweep["status"] != "succeeded" or sweep["best_run_id"] is None:
             raise CommandError(Exit.RUN_FAILED, sweep["error"] or "The sweep was cancelled.")
         run = self.result.run = self.server.get(f"/v1/runs/{sweep['best_run_id']}")

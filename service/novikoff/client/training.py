@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import IO
+from typing import IO, ClassVar
 
 import click
 
@@ -20,6 +20,7 @@ from novikoff.client.report import Result, echo
 
 SHOWN_ROWS = 10
 PENDING = ("queued", "running")
+_ENDED = (Exit.SUCCEEDED, Exit.RUN_FAILED, Exit.NOT_CONVERGED)
 _OWN_NEXT_STEPS = ["Whatever was started is stored, and `novikoff serve` goes on with it."]
 
 
@@ -27,11 +28,14 @@ _OWN_NEXT_STEPS = ["Whatever was started is stored, and `novikoff serve` goes on
 class RemoteTraining:
     server: Connection
     as_json: bool
-    with_bound: bool
-    require_convergence: bool
+    with_bound: bool = True
+    require_convergence: bool = False
     is_own_server: bool = False
     """Whether the server ends with the command."""
     result: Result = field(default_factory=Result)
+
+    _FIELDS: ClassVar[tuple[str, ...]] = ("dataset", "run", "classifiers", "error")
+    """Those of the result that `--json` prints even if they are empty."""
 
     def run(self, file: IO[bytes], options: Json, params: Json) -> Exit:
         result = self.result
@@ -49,9 +53,11 @@ class RemoteTraining:
         except KeyboardInterrupt:
             code, result.error = Exit.INTERRUPTED, "Interrupted."
         if self.as_json:
-            report.write(json.dumps({k: v for k, v in vars(result).items() if v or k != "sweep"}))
-        elif result.run and code in (Exit.SUCCEEDED, Exit.RUN_FAILED, Exit.NOT_CONVERGED):
-            for line in self._lines(result.run, None if self.is_own_server else self.server.url):
+            report.write(
+                json.dumps({k: v for k, v in vars(result).items() if v or k in self._FIELDS})
+            )
+        elif (work := result.run or result.audit) and code in _ENDED:
+            for line in self._lines(work, None if self.is_own_server else self.server.url):
                 echo(line)
         if result.error:
             echo(result.error if code == Exit.INTERRUPTED else f"Error: {result.error}", err=True)
@@ -61,7 +67,9 @@ class RemoteTraining:
         return code
 
     def _work(self, dataset: Json, params: Json) -> None:
-        self._conclude(self._watch(self._start("/v1/train", dataset, params)))
+        self._conclude(
+            self._watch(self._start("/v1/train", dataset, {"dataset_id": dataset["id"]} | params))
+        )
 
     def _lines(self, run: Json, url: str | None) -> Iterator[str]:
         return report.lines(run, self.result.classifiers, url)
@@ -84,7 +92,7 @@ class RemoteTraining:
 
     def _start(self, path: str, dataset: Json, fields: Json) -> Json:
         try:
-            return self.server.post_json(path, {"dataset_id": dataset["id"], **fields})
+            return self.server.post_json(path, fields)
         except CommandError as error:
             if error.code == Exit.REFUSED:
                 # The next attempt uploads the file again.
@@ -149,11 +157,11 @@ def _bound(server: Connection, run: Json, label: str) -> Json:
 
 
 def _suspect_rows(server: Connection, run: Json, classifier: Json, bound: Json) -> list[Json]:
-    """Give the most corrected rows, led by those that are also in the witness."""
+    """Give the most corrected rows. Being in the witness says less about a label."""
     corrected = (classifier["oscillation"] or {}).get("rows", [])
     updates = {entry["row"]: entry["updates"] for entry in corrected}
     witness = set((bound.get("witness") or {}).get("rows", []))
-    order = sorted((row not in witness, -updates.get(row, 0), row) for row in {*witness, *updates})
+    order = sorted((-updates.get(row, 0), row not in witness, row) for row in {*witness, *updates})
     ranked = [row for *_, row in order[:SHOWN_ROWS]]
     rows: dict[int, Json] = {}
     query: Json = {"row": ranked}
@@ -162,15 +170,15 @@ def _suspect_rows(server: Connection, run: Json, classifier: Json, bound: Json) 
         rows |= {entry["row"]: entry for entry in page["rows"]}
         query["cursor"] = page["next"]
     return [
-        {name: rows[row][name] for name in ("row", "line", "label")}
+        {name: rows[row][name] for name in ("row", "line", "id", "label") if name in rows[row]}
         | {"updates": updates.get(row), "in_witness": row in witness}
         for row in ranked
     ]
 
 
 def _next_steps(server: Connection, result: Result) -> list[str]:
-    if run := result.run or result.sweep:
-        thing = "Run" if result.run else "Sweep"
+    if run := result.run or result.sweep or result.audit:
+        thing = "Run" if result.run else "Sweep" if result.sweep else "Audit"
         path = f"/v1/{thing.lower()}s/{run['id']}"
         see = f"  See it:     {server.curl(path)}"
         if run["status"] not in PENDING:

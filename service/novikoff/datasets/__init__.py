@@ -9,8 +9,18 @@ from novikoff.datasets.labels import (
     label_text,
     positive_codes,
 )
-from novikoff.datasets.routes import ROUTES
-from novikoff.datasets.schemas import EXAMPLE, NAMED_FEATURES, FileQuery, JsonDataset, NewDataset
+from novikoff.datasets.routes import ROUTES, get_dataset
+from novikoff.datasets.rows import row_ids, row_names
+from novikoff.datasets.schemas import (
+    EXAMPLE,
+    NAMED_FEATURES,
+    DatasetView,
+    FileQuery,
+    JsonDataset,
+    NewDataset,
+    RowId,
+    RowIds,
+)
 from novikoff.datasets.selection import ALL_ROWS, Selection
 from novikoff.datasets.storing import (
     before_delete,
@@ -18,7 +28,7 @@ from novikoff.datasets.storing import (
     publishing,
     purge_abandoned,
 )
-from novikoff.datasets.tables import Dataset
+from novikoff.datasets.tables import Changes, Dataset, Relabelling
 from novikoff.datasets.uploads import (
     FILE_CONTENT,
     NewTable,

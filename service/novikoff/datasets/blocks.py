@@ -1,7 +1,7 @@
 """A dataset's rows, stored in blocks of consecutive rows."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, Protocol, Self, TypeVar, cast
@@ -16,14 +16,21 @@ from novikoff.datasets.tables import Dataset, DatasetBlock
 from novikoff.db import blobs
 from novikoff.errors import NotFoundError
 from novikoff.learning.arrays import Features, Floats, Integers
-from novikoff.learning.cells import Cells, TextCells, parts_of, with_texts
+from novikoff.learning.cells import Cells, TextCells, Texts, parts_of, with_texts
 from novikoff.learning.flat import Flat, narrowed
 
 BLOCK_CELLS = 1 << 17
 # Loading rows costs about as much as this many passes over them in memory.
 LOADING_PASSES = 50
+_ID_BYTES = 80
 # What a row may have beside its cells, each with its type in memory.
-_PER_ROW = {"label_codes": np.int64, "lines": np.int64, "weights": np.float64, "groups": np.int64}
+_PER_ROW = {
+    "label_codes": np.int64,
+    "lines": np.int64,
+    "weights": np.float64,
+    "groups": np.int64,
+    "ids": object,
+}
 
 
 class _Sized(Protocol):
@@ -42,6 +49,7 @@ class Block:
     weights: Floats | None = None
     groups: Integers | None = None
     """Rows of one group have the same code."""
+    ids: Texts | None = None
 
     @property
     def features(self) -> Features:
@@ -52,7 +60,8 @@ class Block:
     @property
     def nbytes(self) -> int:
         width = 12 if sparse.issparse(self.cells) else 8
-        return int(self.cells.size * width + 2 * self.label_codes.nbytes)
+        per_row = 16 if self.ids is None else 16 + _ID_BYTES
+        return int(self.cells.size * width + per_row * len(self.label_codes))
 
     def take(self, rows: slice | Integers) -> "Block":
         return Block(self.cells[rows], **{name: one[rows] for name, one in self.per_row().items()})
@@ -62,9 +71,11 @@ class Block:
 
     def pack(self) -> bytes:
         content: Flat = {
-            name: values if values.dtype.kind == "f" else narrowed(values)
+            name: narrowed(values) if values.dtype.kind == "i" else values
             for name, values in self.per_row().items()
         }
+        if self.ids is not None:
+            content["ids"] = self.ids.tolist()
         cells, texts = parts_of(self.cells)
         if isinstance(cells, np.ndarray):
             content["cells"] = cells
@@ -84,7 +95,7 @@ class Block:
             places = (content[part].astype(np.int32) for part in ("columns", "starts"))
             cells = sparse.csr_array((content["values"], *places), tuple(content["shape"]))
         texts = {at: np.array(values, object) for at, values in content.get("texts", {}).items()}
-        more = {name: content[name].astype(t) for name, t in _PER_ROW.items() if name in content}
+        more = {name: np.array(content[name], t) for name, t in _PER_ROW.items() if name in content}
         return cls(with_texts(cells, texts), **more)
 
 
@@ -129,6 +140,12 @@ class Blocks:
             ]
         )
 
+    def scan(self, dataset: Dataset, rows: Integers) -> Iterator[tuple[Integers, Block]]:
+        """Fetch `rows`, which must be in order, a block at a time."""
+        starts = np.flatnonzero(np.diff(rows // dataset.block_rows)) + 1
+        for part in np.split(rows, starts) if len(rows) else ():
+            yield part, self.gather(dataset, part)
+
     def _load(self, dataset: Dataset, number: int) -> Block:
         with self._database.read() as session:
             blob = session.scalar(
@@ -147,7 +164,7 @@ class Blocks:
         for number, start in enumerate(starts):
             block = self._load(dataset, number)
             cells[start : start + dataset.block_rows] = block.features
-            rest.append(replace(block, lines=None).per_row())
+            rest.append(replace(block, lines=None, ids=None).per_row())
         return Block(cells, **_concatenated(rest))
 
 

@@ -4,15 +4,17 @@ from typing import Any
 
 import sqlalchemy as sa
 from flask import Response
+from sqlalchemy.orm import undefer
 from webargs.multidictproxy import MultiDictProxy
 
 from novikoff.datasets import schemas, storing
-from novikoff.datasets.rows import page_rows
+from novikoff.datasets.rows import as_table, page_rows
 from novikoff.datasets.schemas import DatasetView, dataset_view
 from novikoff.datasets.tables import Dataset
 from novikoff.datasets.uploads import FILE_CONTENT, read_upload
 from novikoff.web import bodies
 from novikoff.web.current import context
+from novikoff.web.downloads import csv_download
 from novikoff.web.idempotency import Ticket, create_once
 from novikoff.web.paging import newest_first
 from novikoff.web.routing import LOCATION, Routes
@@ -56,23 +58,31 @@ def list_datasets(limit: int, cursor: str | None = None) -> Response:
 @routes.operation("GET", "/v1/datasets/<dataset_id>", problems=(404,))
 def get_dataset(dataset_id: str) -> DatasetView:
     """Get a dataset"""
-    return dataset_view(context().database.load(Dataset, dataset_id))
+    return dataset_view(context().database.load(Dataset, dataset_id, undefer(Dataset.changes)))
 
 
 @routes.operation("GET", "/v1/datasets/<dataset_id>/rows", problems=(404,))
+@routes.alt_response(200, schema={"type": "string"}, content_type="text/csv")
 @routes.query(schemas.RowsQuery)
 @routes.response(200, schemas.RowPage)
 def get_rows(
-    dataset_id: str, limit: int, cursor: str | None = None, row: list[int] | None = None
+    dataset_id: str,
+    format: str,
+    limit: int,
+    cursor: str | None = None,
+    row: list[int] | None = None,
 ) -> Response:
-    """Page through a dataset's rows"""
-    return page_rows(context(), dataset_id, cursor, limit, row).answer("rows")
+    """Page through a dataset's rows, or download them"""
+    dataset = context().database.load(Dataset, dataset_id)
+    if format == "csv":
+        return csv_download(as_table(context(), dataset, cursor, row), dataset_id)
+    return page_rows(context(), dataset, cursor, limit, row).answer("rows")
 
 
 @routes.operation("DELETE", "/v1/datasets/<dataset_id>", problems=(404, 409))
 @routes.response(204)
 def delete_dataset(dataset_id: str) -> Response:
-    """Delete a dataset and its bounds
+    """Delete a dataset, with its bounds and audits
 
     Refused while any run uses it.
     """

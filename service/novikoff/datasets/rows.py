@@ -1,46 +1,100 @@
-"""Page through a dataset's rows, as they were sent."""
+"""Read a dataset's rows as they were sent: as pages, as a file, or only what names them."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from novikoff.context import Context
 from novikoff.datasets.blocks import Block, Blocks
-from novikoff.datasets.schemas import Row
+from novikoff.datasets.schemas import NAMED_FEATURES, Row
 from novikoff.datasets.tables import Dataset
+from novikoff.errors import InvalidError
+from novikoff.ingest.cell_text import distinct_names
+from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import parts_of
 from novikoff.web.paging import Page, number_cursor, paged
 
 
+class RowName(NamedTuple):
+    line: int | None
+    id: str | None
+
+
+def row_names(context: Context, dataset: Dataset, rows: Sequence[int]) -> list[RowName]:
+    """The rows may come in any order."""
+    names: dict[int, RowName] = {}
+    for numbers, block in context.instance(Blocks).scan(dataset, np.unique(np.array(rows, int))):
+        names |= {row: _name(block, place) for place, row in enumerate(numbers.tolist())}
+    return [names[row] for row in rows]
+
+
+def row_ids(context: Context, dataset: Dataset, rows: Sequence[int]) -> list[str | None]:
+    return [name.id for name in row_names(context, dataset, rows)]
+
+
 def page_rows(
-    context: Context, dataset_id: str, cursor: str | None, limit: int, rows: list[int] | None = None
+    context: Context, dataset: Dataset, cursor: str | None, limit: int, rows: list[int] | None
 ) -> Page[Row]:
     """Page through all rows, or through those of `rows` that exist."""
-    dataset = context.database.load(Dataset, dataset_id)
-    first = number_cursor(cursor, 0)
+    wanted = _wanted(dataset, number_cursor(cursor, 0), limit + 1, rows)
+    return paged(((view["row"], view) for view in _views(context, dataset, wanted)), limit)
+
+
+def as_table(
+    context: Context, dataset: Dataset, cursor: str | None, rows: list[int] | None
+) -> Iterator[Sequence[object]]:
+    """Give a header and the rows: any id, the features, any weight and group, and the label."""
+    if dataset.sparse and dataset.n_features > NAMED_FEATURES:
+        raise InvalidError(
+            f"format: the dataset has {dataset.n_features:,} sparse features, and a CSV file may "
+            f"have {NAMED_FEATURES:,}. Page through the rows as JSON."
+        )
+    first = ["id"] * dataset.has_ids
+    last = ["weight"] * dataset.has_weights + ["group"] * dataset.has_groups + ["label"]
+    titles = [str(dataset.detected.get(f"{field}_column") or field) for field in first + last]
+    names = list(map(dataset.column_name, range(dataset.n_features)))
+    # A feature keeps its name, whatever else has the same.
+    titles = distinct_names(names + titles)[len(names) :]
+    wanted = _wanted(dataset, number_cursor(cursor, 0), dataset.n_rows, rows)
+
+    def lines() -> Iterator[Sequence[object]]:
+        yield [*titles[: len(first)], *names, *titles[len(first) :]]
+        view: Any
+        for view in _views(context, dataset, wanted):
+            cells = view["features"]
+            cells = [cells.get(name, 0) for name in names] if dataset.sparse else cells
+            yield [*map(view.get, first), *cells, *map(view.get, last)]
+
+    return lines()
+
+
+def _wanted(dataset: Dataset, first: int, count: int, rows: list[int] | None) -> Integers:
     if rows is None:
-        wanted = np.arange(first, min(dataset.n_rows, first + limit + 1))
-    else:
-        wanted = np.unique(np.array([r for r in rows if first <= r < dataset.n_rows], np.int64))
+        return np.arange(first, min(dataset.n_rows, first + count))
+    return np.unique(np.array([r for r in rows if first <= r < dataset.n_rows], np.int64))
+
+
+def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[Row]:
     categories = dataset.categories_by_column
+    for numbers, block in context.instance(Blocks).scan(dataset, rows):
+        for place, row in enumerate(numbers.tolist()):
+            values, name = _values(dataset, categories, block, place), _name(block, place)
+            label = dataset.labels[block.label_codes[place]]["label"]
+            view = Row(row=row, features=values, label=label, line=name.line)
+            if block.ids is not None:
+                view["id"] = name.id
+            if block.weights is not None:
+                view["weight"] = float(block.weights[place])
+            if block.groups is not None:
+                view["group"] = int(block.groups[place])
+            yield view
 
-    def entries() -> Iterator[tuple[int, Row]]:
-        for start in range(0, len(wanted), dataset.block_rows):
-            numbers = wanted[start : start + dataset.block_rows]
-            block = context.instance(Blocks).gather(dataset, numbers)
-            for place, row in enumerate(numbers.tolist()):
-                values = _values(dataset, categories, block, place)
-                label = dataset.labels[block.label_codes[place]]["label"]
-                line = None if block.lines is None else int(block.lines[place])
-                view = Row(row=row, features=values, label=label, line=line)
-                if block.weights is not None:
-                    view["weight"] = float(block.weights[place])
-                if block.groups is not None:
-                    view["group"] = int(block.groups[place])
-                yield row, view
 
-    return paged(entries(), limit)
+def _name(block: Block, place: int) -> RowName:
+    """A row that came from no file, among others that did, has the line 0."""
+    line = None if block.lines is None else int(block.lines[place])
+    return RowName(line or None, None if block.ids is None else block.ids[place] or None)
 
 
 def _values(dataset: Dataset, categories: dict[int, list[str]], block: Block, place: int) -> object:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NotRequired, TypedDict
 import msgspec
 from marshmallow import fields, post_load
 
-from novikoff.datasets.tables import Dataset, LabelCount
+from novikoff.datasets.tables import Changes, Dataset, LabelCount
 from novikoff.ingest import options
 from novikoff.learning.params import Label
 from novikoff.web.fields import (
@@ -25,7 +25,7 @@ from novikoff.web.fields import (
     row_numbers,
 )
 from novikoff.web.records import page_of, shown
-from novikoff.web.schemas import Body, PageQuery, Strict, limit_field
+from novikoff.web.schemas import Body, PageQuery, Strict, format_field, limit_field
 
 # Unnamed features are listed as x0, x1, and so on, up to this many.
 NAMED_FEATURES = 10_000
@@ -33,6 +33,7 @@ EXAMPLE = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
 _TEXT = "Columns of free text, to be used as words."
 _WEIGHTS = "The column of each row's weight, which is finite and not negative. It is no feature."
 _GROUPS = "Rows that agree in this column stay on one side of every split. It is no feature."
+_IDS = "The column that names each row. It is no feature. By default, one that is detected as ids."
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class JsonDataset:
     text: list[str] | None
     weight_column: str | None
     group_column: str | None
+    id_column: str | None
     name: str | None
     sha256: str
     """Of the object, if it came inside another request."""
@@ -66,6 +68,7 @@ class NewDataset(Body):
     text = fields.List(Text(), load_default=None, metadata={"description": _TEXT})
     weight_column = Text(_WEIGHTS, load_default=None)
     group_column = Text(_GROUPS, load_default=None)
+    id_column = Text(_IDS, load_default=None)
     name = name_field("Any text to know it by.")
 
     @post_load(pass_original=True)
@@ -106,12 +109,14 @@ class UploadQuery(FileQuery):
     text = _columns(_TEXT)
     weight_column = Text(_WEIGHTS)
     group_column = Text(_GROUPS)
+    id_column = Text(_IDS)
     missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 
 class RowsQuery(PageQuery):
     limit = limit_field(1000)
     row = row_numbers("Only these rows, such as those of a witness. Repeat it for several.")
+    format = format_field("`csv` streams them all, as a file that can be uploaded again.")
 
 
 _STRINGS = {"type": "array", "items": {"type": "string"}}
@@ -134,6 +139,9 @@ class DatasetView(TypedDict):
     text: Annotated[list[str], "The columns that are used as words."]
     has_weights: bool
     has_groups: bool
+    has_ids: bool
+    parent_id: Annotated[str | None, "For a revision: the dataset that it was made from."]
+    changes: NotRequired[Annotated[Changes | None, "For a revision. Lists leave it out."]]
     sparse: bool
     labels: Annotated[list[LabelCount], "In sort order."]
     sha256: Annotated[str, "Of the file, or the JSON object, as it was sent."]
@@ -156,6 +164,10 @@ def dataset_view(dataset: Dataset) -> DatasetView:
     return shown(DatasetView, vars(dataset) | more)
 
 
+RowId = Annotated[str | None, "If the dataset has ids: what its file calls the row."]
+RowIds = Annotated[list[str | None], "If the dataset has ids: those of these rows."]
+
+
 class Row(TypedDict):
     row: int
     features: Annotated[
@@ -163,6 +175,7 @@ class Row(TypedDict):
     ]
     label: Label
     line: Annotated[int | None, "The row's line in its file, from 1."]
+    id: NotRequired[RowId]
     weight: NotRequired[float]
     group: NotRequired[Annotated[int, "A number that follows from the group's name."]]
 

@@ -43,6 +43,7 @@ def describe_table(new: NewTable) -> Dataset:
         text_columns=sorted(parts_of(table.cells)[1]),
         has_weights=table.weights is not None,
         has_groups=table.groups is not None,
+        has_ids=table.ids is not None,
         labels=[{"label": x, "count": n} for x, n in zip(table.labels, counts, strict=True)],
         sha256=new.sha256,
         detected=table.detected,
@@ -56,7 +57,9 @@ def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Ses
 
     SQLite has one writer, so a large dataset goes in a few blocks at a time, while it is hidden.
     """
-    whole = Block(table.cells, table.label_codes, table.lines, table.weights, table.groups)
+    whole = Block(
+        table.cells, table.label_codes, table.lines, table.weights, table.groups, table.ids
+    )
     size = dataset.block_rows
     dataset_id, count = dataset.id, -(-dataset.n_rows // size)
     try:

@@ -1,7 +1,7 @@
 """The tables of datasets."""
 
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
@@ -13,6 +13,21 @@ from novikoff.learning.params import Label
 class LabelCount(TypedDict):
     label: Label
     count: int
+
+
+class Relabelling(TypedDict):
+    row: int
+    label: Label
+    previous_label: Label
+
+
+class Changes(TypedDict):
+    """What a revision changed. Rows go by their numbers in the parent."""
+
+    drop_rows: list[int]
+    relabel: list[Relabelling]
+    append: Annotated[str | None, "The dataset whose rows now come last."]
+    appended_rows: int
 
 
 class Dataset(Base):
@@ -33,6 +48,10 @@ class Dataset(Base):
     """Their positions."""
     has_weights: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     has_groups: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    has_ids: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    parent_id: Mapped[str | None]
+    """For a revision. The parent may have been deleted since."""
+    changes: Mapped[Changes | None] = mapped_column(JSON, deferred=True)
     labels: Mapped[list[LabelCount]] = mapped_column(JSON)
     """In sort order. Elsewhere a label is its place here: its code."""
     sha256: Mapped[str]

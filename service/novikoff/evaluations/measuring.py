@@ -102,8 +102,8 @@ class Measurement:
     def figures(self, counts: Counts) -> Figures:
         names, confusion, model = self._classes.names, counts.confusion, self._model
         classifiers = list(map(_losses, model.positives, counts.losses, model.predictors))
-        return {
-            **self._quality(counts),
+        figures: Figures = {
+            **self._quality(counts),  # type: ignore[typeddict-item]
             "labels": names,
             "confusion": confusion.tolist(),
             "per_label": [_rates(name, confusion, at) for at, name in enumerate(names)],
@@ -113,6 +113,9 @@ class Measurement:
             "unseen_labels": self._unseen,
             "wrong_rows": counts.wrong_rows,
         }
+        if (dataset := self._rows.dataset).has_ids:
+            figures["wrong_ids"] = datasets.row_ids(self._rows.context, dataset, counts.wrong_rows)
+        return figures
 
     def _quality(self, counts: Counts) -> Quality:
         positives, ranking = self._classes.positives, None

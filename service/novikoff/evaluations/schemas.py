@@ -1,10 +1,11 @@
 """How well a run does on a dataset."""
 
 from datetime import datetime
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from marshmallow import validate
 
+from novikoff.datasets import RowIds
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import Label
 from novikoff.learning.validation.figures import Quality
@@ -47,6 +48,7 @@ class Figures(Quality):
     classifiers: list[ClassifierLosses]
     unseen_labels: Annotated[list[Label], "The dataset's labels that the run lacks."]
     wrong_rows: Annotated[list[int], f"The first {LISTED_ROWS} that are mispredicted."]
+    wrong_ids: NotRequired[RowIds]
 
 
 class _State(TypedDict):

@@ -12,7 +12,7 @@ FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
 MISSING = ("mean", "drop", "reject")
 DECIMALS = (".", ",")
 INDEX_BASES = (0, 1)
-SPECIAL_USES = ("text", "weight_column", "group_column")
+SPECIAL_USES = ("text", "weight_column", "group_column", "id_column")
 """The options that a dataset given as JSON takes too."""
 
 
@@ -45,6 +45,7 @@ class ReadOptions:
     text: list[str] | None = None
     weight_column: str | None = None
     group_column: str | None = None
+    id_column: str | None = None
 
     @cached_property
     def gaps(self) -> Gaps:

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from novikoff.ingest.categories import CategoryCodes
 from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Floats, Integers
-from novikoff.learning.cells import Cells
+from novikoff.learning.cells import Cells, Texts
 from novikoff.learning.params import Label
 
 
@@ -33,6 +33,7 @@ class Detected(TypedDict, total=False):
     text: list[str]
     weight_column: str
     group_column: str
+    id_column: str
     missing: str
     missing_values: list[str]
     missing_cells: int
@@ -59,6 +60,8 @@ class Table:
     weights: Floats | None = None
     groups: Integers | None = None
     """Rows of one group have the same code."""
+    ids: Texts | None = None
+    """What the file calls each row. A missing id is the empty text."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,9 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     labelled = _labelled_rows(grid, label, options)
     if not labelled.all():
         grid = grid.take(labelled)
-    roles = _feature_roles(grid, label, dropped | special.beside_features, special.text, options)
+    unused = dropped | special.beside_features
+    roles, ids = _feature_roles(grid, label, unused, special.text, options)
+    special = special.or_detected_ids(grid, ids)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
     numeric += [special.weights] if special.weights is not None else []
@@ -162,7 +164,8 @@ def _rows(grid: Grid, rows: Mask) -> str:
 
 def _feature_roles(
     grid: Grid, label: int, dropped: set[int], text: set[int], options: ReadOptions
-) -> dict[int, Role]:
+) -> tuple[dict[int, Role], list[int]]:
+    """Give the role of each feature, and the columns that were left out as ids."""
     kept = grid.find_all(options.keep, "keep")
     categorical = grid.find_all(options.categorical, "categorical")
     if both := dropped & (kept | categorical):
@@ -172,7 +175,7 @@ def _feature_roles(
         )
     roles: dict[int, Role] = {}
     left_out: dict[Role, list[str | int]] = defaultdict(list)
-    free_text = []
+    free_text, ids = [], []
     for column, cells in enumerate(grid.columns):
         if column == label or column in dropped:
             continue
@@ -186,6 +189,7 @@ def _feature_roles(
         elif role is not Role.EMPTY or grid.key(column) != column or 0 < column < label:
             left_out[role].append(grid.key(column))
             free_text += [column] * (role is Role.TEXT)
+            ids += [column] * (role is Role.ID)
     if free_text and not roles:
         roles = dict.fromkeys(free_text, Role.WORDS)
         del left_out[Role.TEXT]
@@ -204,7 +208,7 @@ def _feature_roles(
             f"The feature in {grid.title(first)} counts the rows, or has another large whole "
             "number in nearly each. If it is an id, use `drop`."
         )
-    return roles
+    return roles, ids
 
 
 def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tuple[Grid, int]:

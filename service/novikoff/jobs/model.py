@@ -18,6 +18,7 @@ from sqlalchemy.orm.interfaces import ORMOption
 
 from novikoff.context import Context
 from novikoff.db.tables import find
+from novikoff.errors import BusyError
 from novikoff.jobs.queue import CHEAP, Queue
 from novikoff.jobs.tables import PENDING, JobRow, Status
 
@@ -62,6 +63,18 @@ def submit_unless_in_hand(context: Context, session: Session, kind: JobKind[Row]
     if row.job_id is None:
         row.status, row.error = Status.QUEUED, None
         submit(context, session, kind, row)
+
+
+def check_queue_has_room(context: Context, session: Session, table: type[JobRow]) -> None:
+    context.database.take_turns(session, b"admit")
+    queued = sa.select(sa.func.count(table.id)).filter_by(status=Status.QUEUED)
+    if session.execute(queued).scalar_one() >= (limit := context.limits.queued_runs):
+        raise BusyError(
+            f"{limit:,} {table.__tablename__} are queued, which is the limit. Try again later, add "
+            "workers, or "
+            "raise NOVIKOFF_MAX_QUEUED_RUNS.",
+            limit=limit,
+        )
 
 
 def cancel(context: Context, table: type[JobRow], row_id: str) -> None:

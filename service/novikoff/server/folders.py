@@ -3,11 +3,13 @@
 from typing import Any
 
 from novikoff import (
+    audits,
     bounds,
     datasets,
     evaluations,
     exports,
     monitoring,
+    revisions,
     runs,
     serving,
     sweeps,
@@ -19,6 +21,8 @@ from novikoff.web import idempotency
 
 ALL_ROUTES = [
     *datasets.ROUTES,
+    *revisions.ROUTES,
+    *audits.ROUTES,
     *runs.ROUTES,
     *training.ROUTES,
     *sweeps.ROUTES,
@@ -35,6 +39,7 @@ ALL_JOBS: list[JobKind[Any]] = [
     *traces.JOBS,
     *evaluations.JOBS,
     *sweeps.JOBS,
+    *audits.JOBS,
 ]
 JOBS_BY_NAME = {kind.name: kind for kind in ALL_JOBS}
 TIDYING = [idempotency.forget_old, runs.purge_abandoned, datasets.purge_abandoned]

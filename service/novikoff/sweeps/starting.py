@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 from novikoff.context import Context
 from novikoff.datasets import Dataset, positive_codes
 from novikoff.db.tables import find, new_id
-from novikoff.errors import BusyError, ConflictError, InvalidError
-from novikoff.jobs.model import cancel, submit
-from novikoff.jobs.tables import PENDING, Status
+from novikoff.errors import ConflictError, InvalidError
+from novikoff.jobs.model import cancel, check_queue_has_room, submit
+from novikoff.jobs.tables import PENDING
 from novikoff.learning.params import Params
 from novikoff.sweeps.candidates import plainest, queued_candidate
 from novikoff.sweeps.job import SWEEP, run_of
@@ -34,7 +34,7 @@ def start_sweep(context: Context, sweep: Sweep, grid: Fields | None, ticket: Tic
     with context.database.write() as session:
         find(session, Dataset, dataset.id, with_for_update={"read": True})
         idempotency.remember(context, session, ticket, sweep.id)
-        _check_queue_has_room(context, session)
+        check_queue_has_room(context, session, Sweep)
         submit(context, session, SWEEP, sweep)
         session.add(sweep)
     return sweep.id
@@ -79,14 +79,3 @@ def _check_one_can_run(context: Context, dataset: Dataset, sweep: Sweep) -> None
         except InvalidError as fault:
             faults.append(fault)
     raise faults[0]
-
-
-def _check_queue_has_room(context: Context, session: Session) -> None:
-    context.database.take_turns(session, b"admit")
-    queued = sa.select(sa.func.count(Sweep.id)).filter_by(status=Status.QUEUED)
-    if session.execute(queued).scalar_one() >= (limit := context.limits.queued_runs):
-        raise BusyError(
-            f"{limit:,} sweeps are queued, which is the limit. Try again later, add workers, or "
-            "raise NOVIKOFF_MAX_QUEUED_RUNS.",
-            limit=limit,
-        )

@@ -6,6 +6,7 @@ import numpy as np
 
 from novikoff import runs
 from novikoff.context import Context
+from novikoff.datasets import row_ids
 from novikoff.errors import ConflictError, InvalidError, quoted
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
@@ -163,12 +164,16 @@ def _entries(
         cells = block.features[:, shown]
         values = cells if isinstance(cells, np.ndarray) else cells.toarray()
         scores = None if predictor is None else predictor.scores(block.features)
-        for place, number in enumerate(rows.selection.numbers(places.tolist())):
+        numbers = rows.selection.numbers(places.tolist())
+        ids = row_ids(rows.context, rows.dataset, numbers) if rows.dataset.has_ids else None
+        for place, number in enumerate(numbers):
             view: EncodedRow = {
                 "row": number,
                 "features": values[place].tolist(),
                 "label": rows.labels[block.label_codes[place]],
             }
+            if ids is not None:
+                view["id"] = ids[place]
             if scores is not None:
                 view["score"] = float(scores[place])
             yield number, view

@@ -75,6 +75,8 @@ def _columns(span: TraceRange, field: str, values: list[Any]) -> Iterator[tuple[
     elif field == "alphas":
         parts = {"rows": pa.list_(pa.int64()), "values": pa.list_(pa.float64())}
         yield field, pa.array(values, pa.struct(parts))
+    elif field == "id":
+        yield field, pa.array(values, pa.string())
     elif field == "label":
         codes = {label: code for code, label in enumerate(span.labels)}
         places = pa.array([codes.get(value) for value in values], pa.int64())

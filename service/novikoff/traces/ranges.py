@@ -128,6 +128,7 @@ def select_steps(
             *["alphas"] * run.rule.is_dual,
             *["theorem"] * details.theorem,
             *LOSSES * details.loss,
+            *["id"] * dataset.has_ids,
         ],
         [] if shown is None else trace.rows.encoding.names_of(shown.tolist()),
         run.labels,

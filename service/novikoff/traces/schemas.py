@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NotRequired, TypedDict
 
+from novikoff.datasets import RowId
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import Label
 from novikoff.learning.trace.theorem import Theorem
@@ -72,6 +73,7 @@ class Step(_WithLoss):
     step: int
     epoch: int
     row: int | None
+    id: NotRequired[RowId]
     label: Label | None
     score: Annotated[float | None, "The row's score before the update."]
     weights: Annotated[list[float] | None, "After the update."]
@@ -133,6 +135,7 @@ class EncodedFeature(TypedDict):
 
 class EncodedRow(TypedDict):
     row: int
+    id: NotRequired[RowId]
     features: list[float | None]
     label: Label
     score: NotRequired[Annotated[float | None, "With `step`."]]

@@ -10,6 +10,7 @@ import numpy as np
 
 from novikoff import runs
 from novikoff.context import Context
+from novikoff.datasets import row_ids
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Integers, Rows, RowSource
 from novikoff.learning.loop.chunk import Chunk
@@ -207,6 +208,8 @@ class Trace:
         visited = np.maximum(piece.rows, 0)
         block, places = self.rows.gather(visited)
         numbers = self.rows.selection.numbers(visited.tolist())
+        dataset = self.rows.dataset
+        ids = row_ids(self.rows.context, dataset, numbers) if dataset.has_ids else None
         columns = (piece.steps, piece.epochs, piece.rows, block.label_codes[places], piece.scores)
         lists = (column.tolist() for column in (*columns, found.biases))
         for index, (step, epoch, row, code, score, bias) in enumerate(zip(*lists, strict=True)):
@@ -220,6 +223,8 @@ class Trace:
                 "weights": None if weights is None else weights[index].tolist(),
                 "bias": bias,
             }
+            if ids is not None:
+                record["id"] = ids[index] if named else None
             if alphas is not None:
                 record["alphas"] = runs.alphas_view(alphas[index], self.rows.selection)
             if details.theorem:

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterable
 
+from novikoff.datasets import row_ids
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
@@ -142,4 +143,10 @@ def _oscillation(trace: Trace) -> Oscillation:
     report = oscillation.describe(position, chunks, trace.run.params, trace.source)
     for entry in report["rows"]:
         (entry["row"],) = trace.rows.selection.numbers([entry["row"]])
+    if trace.rows.dataset.has_ids:
+        ids = row_ids(
+            trace.rows.context, trace.rows.dataset, [one["row"] for one in report["rows"]]
+        )
+        for entry, name in zip(report["rows"], ids, strict=True):
+            entry["id"] = name
     return report

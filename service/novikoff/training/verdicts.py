@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from novikoff import bounds
-from novikoff.bounds import Question, SearchDiedError
+from novikoff.bounds import Budget, Question, SearchDiedError
 from novikoff.jobs.model import Claim
+from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.margin.certificate import separates
 from novikoff.learning.margin.findings import Certificate
 from novikoff.runs import Classifier, EncodedRows, Run
@@ -14,6 +15,8 @@ from novikoff.training.explanations import Verdict
 
 # What has been found is stored this often: a transaction takes longer than a small search.
 _SAVE_SECONDS = 0.25
+# A run wants its verdict. Whoever wants the best margin asks for the bound.
+_POLISH_SECONDS = 1
 _OUT_OF_TIME = (
     "the run's time for verdicts went on its other labels (NOVIKOFF_VERDICT_SECONDS). Ask for this "
     "classifier's bound, which gets a search of its own."
@@ -86,7 +89,7 @@ class _ClassifierSearch:
         if self._stored:
             return self._verdict(self._stored, is_final=True)
         found = bounds.search_quickly(self._signed, self._question, deadline)
-        if found and found.complete:
+        if found and (found.complete or found.separable is not None):
             self._whole.unsaved.append((self._question, found))
         return self._verdict(found, is_final=bool(found and found.complete))
 
@@ -98,12 +101,14 @@ class _ClassifierSearch:
         if seconds <= 0 and not is_alone:
             return Verdict(None, None, is_final=True, obstacle=_OUT_OF_TIME)
         try:
-            found = bounds.search(seconds, self._signed, self._question, claim.check, to_come)
+            # The classifiers to come share the time, so a better margin is worth only a part of it.
+            budget = Budget(seconds, min(_POLISH_SECONDS, seconds / (to_come + 1)), claim.check)
+            found = bounds.search(self._signed, self._question, budget)
         except SearchDiedError as error:
             # Nothing is stored, so that asking for the bound searches anew.
             return Verdict(None, None, is_final=True, obstacle=error.detail)
         # Nor is a search that had only part of the time, and might have found more with all of it.
-        if is_alone or found.complete:
+        if is_alone or found.complete or found.separable is not None:
             self._whole.unsaved.append((self._question, found))
         return self._verdict(found, is_final=True)
 
@@ -116,7 +121,10 @@ class _ClassifierSearch:
 
     @cached_property
     def _own_weights_separate(self) -> bool:
-        vector = self._classifier.predictor().vector
-        if vector is None or not vector.any():
-            return False
-        return separates(self._signed, self._question.fit_bias, vector)
+        predictor = self._classifier.predictor()
+        if (vector := predictor.vector) is not None:
+            return bool(vector.any()) and separates(self._signed, self._question.fit_bias, vector)
+        has_converged = self._classifier.stop_reason == Stop.CONVERGED
+        return has_converged and bool(
+            bounds.measure_predictor(self._signed, self._question, predictor)
+        )

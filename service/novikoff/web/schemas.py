@@ -53,6 +53,10 @@ def limit_field(default: int) -> QueryWhole:
     return QueryWhole(about, least=1, load_default=default)
 
 
+def format_field(description: str) -> Text:
+    return Text(description, choices=("json", "csv"), load_default="json")
+
+
 class PageQuery(Strict):
     limit = limit_field(100)
     cursor = Text("The `next` of the page before.")

@@ -52,13 +52,26 @@ def check_witness(witness, z, width):
     assert witness.coefficients == [float(share) for share in shares]
 
 
+def check_mistake_bound(found, z, fit_bias):
+    unit = [Fraction(value) for value in found.separator.vector[: len(z[0])].tolist()]
+    radius, margin, deviation = map(Fraction, (found.radius, found.margin, found.deviation))
+    assert fit_bias or found.separator.bias == 0
+    assert radius**2 >= max(dot(row, row) for row in z) * max(1, dot(unit, unit))
+    assert deviation**2 >= sum(max(0, margin - dot(row, unit)) ** 2 for row in z)
+    assert found.per_epoch >= ((radius + deviation) / margin) ** 2
+
+
 def check(certificate, rows, fit_bias):
     z = signed(rows, fit_bias)
     if certificate.radius < math.inf:
         assert Fraction(certificate.radius) ** 2 >= max(dot(row, row) for row in z)
     assert (certificate.separator is not None) == (certificate.separable is True)
+    assert certificate.support_rows or not certificate.complete
     assert (certificate.witness is not None) == (certificate.separable is False)
-    assert certificate.support_rows
+    if certificate.separable is None and not certificate.complete:
+        assert not certificate.support_rows
+    if found := certificate.mistake_bound:
+        check_mistake_bound(found, z, fit_bias)
     if certificate.separable:
         check_separator(certificate, z, fit_bias)
     else:

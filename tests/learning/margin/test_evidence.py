@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novikoff.learning.margin import evidence
+from novikoff.learning.margin.witness import confirm_witness
 from tests.learning import cases
 from tests.learning.margin.proofs import dot
 
@@ -43,8 +44,8 @@ def test_where_too_many_rows_tie_the_figures_err_a_little_on_the_safe_side():
 
 
 def test_a_near_witness_is_refused():
-    assert evidence.confirm_witness(np.array([[0.1, 0.3], [-1, -3]]), np.arange(2)) is None
+    assert confirm_witness(np.array([[0.1, 0.3], [-1, -3]]), np.arange(2)) is None
 
 
 def test_rows_that_cancel_only_with_a_negative_coefficient_are_no_witness():
-    assert evidence.confirm_witness(np.array([[1.0], [2.0]]), np.arange(2)) is None
+    assert confirm_witness(np.array([[1.0], [2.0]]), np.arange(2)) is None

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import random_array
 from sklearn.datasets import load_iris
 
 from novikoff.learning.arrays import Rows
 from novikoff.learning.margin.certificate import certify
-from novikoff.learning.margin.feature_space import MAX_ROWS
+from novikoff.learning.margin.feature_space import WORKING_ROWS
 from novikoff.learning.params import Kernel, KernelType
 from tests.learning import cases
 from tests.learning.cases import rows_of, seeded, small_rows
@@ -115,6 +116,39 @@ def test_a_degree_that_overflows_leaves_the_verdict_open():
     assert (last.separable, last.radius) == (None, math.inf)
 
 
-def test_too_many_rows_are_out_of_reach_but_have_a_radius():
-    (only,) = certify(cases.planted(np.random.default_rng(0), MAX_ROWS + 1, 2), False, cases.RBF)
-    assert (only.separable, only.out_of_reach, only.complete, only.radius) == (None, True, True, 1)
+def rings(count, flips=0):
+    features = np.random.default_rng(0).normal(size=(count, 2))
+    lengths = np.square(features).sum(axis=1)
+    signs = np.where(lengths > 1.4, 1.0, -1.0)
+    signs[np.argsort(lengths)[:flips]] = 1
+    return Rows(features, signs)
+
+
+def test_rbf_has_its_verdict_on_many_rows_before_any_search():
+    rows = rings(3 * WORKING_ROWS)
+    assert next(certify(rows, True, cases.RBF)).separable is True
+    rows.features[-1], rows.signs[-1] = rows.features[7], -rows.signs[7]
+    assert next(certify(rows, True, cases.RBF)).witness.rows == [7, 3 * WORKING_ROWS - 1]
+
+
+@pytest.mark.parametrize("flips", [0, 1])
+def test_a_polynomial_is_decided_on_more_rows_than_it_works_on_at_once(flips):
+    rows = rings(2 * WORKING_ROWS, flips)
+    *_, last = certify(rows, True, cases.SQUARED)
+    assert last.separable is (not flips)
+    if flips:
+        assert proven(rows.at(np.array(last.witness.rows)), True, cases.SQUARED).separable is False
+    else:
+        members, kernel = rows.features[last.separator.rows], cases.SQUARED
+        values = (kernel.gamma * rows.features @ members.T + kernel.coef0) ** 2
+        lowest = (rows.signs * (values @ last.separator.coefficients + last.separator.bias)).min()
+        assert last.margin <= lowest <= last.margin_upper <= last.margin * 1.001
+
+
+@pytest.mark.parametrize("kernel", [cases.SQUARED, cases.RBF])
+def test_wide_sparse_rows_stay_sparse_under_a_kernel(kernel):
+    features = random_array((150, 20_000), density=0.005, format="csr", rng=0)
+    rows = Rows(features, np.resize([1.0, -1.0], 150))
+    *_, last = certify(rows, True, kernel)
+    *_, dense = certify(rows._replace(features=features.toarray()), True, kernel)
+    assert last.margin == pytest.approx(dense.margin, rel=1e-6)

@@ -35,12 +35,12 @@ def test_a_reference_is_judged_alike_on_sparse_and_dense_rows(rows, fit_bias):
         assert measure(sparse(rows), fit_bias, vector) == measure(rows, fit_bias, vector)
 
 
-def test_rows_too_wide_for_a_verdict_still_have_a_radius_and_take_a_reference():
+def test_a_billion_cells_of_sparse_rows_get_a_verdict_and_take_a_reference():
     count, columns = 5000, np.arange(5000) * 40
     features = csr_array((np.full(count, 3.0), columns, np.arange(count + 1)), (count, 200_000))
     rows, vector = Rows(features, np.resize([1.0, -1.0], count)), np.zeros(200_001)
-    (only,) = certify(rows, fit_bias=False)
-    assert (only.separable, only.out_of_reach, only.complete, only.radius) == (None, True, True, 3)
+    *_, last = certify(rows, fit_bias=False)
+    assert (last.separable, last.radius, last.bound) == (True, 3, pytest.approx(count))
     vector[columns] = rows.signs
     assert measure(rows, False, vector).bound == count
 

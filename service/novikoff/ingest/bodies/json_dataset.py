@@ -50,7 +50,7 @@ def read_dataset(
     table = Table(
         whole, read.names, distinct, codes, None, read.detected, warnings, read.categories
     )
-    return check_weights(replace(table, weights=weights, groups=read.groups))
+    return check_weights(replace(table, weights=weights, groups=read.groups, ids=read.ids))
 
 
 def _read_weights(given: object, count: int) -> Floats:

@@ -5,7 +5,7 @@ The JSON types say what a cell is. Strings and booleans are categories, and null
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -38,6 +38,7 @@ class JsonFeatures:
     texts: dict[int, Written] = field(default_factory=dict)
     weights: Floats | None = None
     groups: Integers | None = None
+    ids: Written | None = None
 
     def key(self, column: int) -> str | int:
         return column if self.names is None else self.names[column]
@@ -166,6 +167,7 @@ def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures
         raise InvalidError("No column is left as a feature. Give at least one more.")
     read.weights = None if special.weights is None else read_weights(grid, special.weights, options)
     read.groups = None if special.groups is None else read_groups(grid, special.groups)
+    read.ids = None if special.ids is None else read_text(grid, special.ids)
     for column in special.text:
         read.texts[column], read.cells[:, column] = read_text(grid, column), 0
         read.categories.pop(column, None)
@@ -185,6 +187,9 @@ def _leave_out_ids(read: JsonFeatures) -> None:
             f"Left out {listed([names[column] for column in sorted(ids)])}: ids. To keep such a "
             "column, list all columns in `feature_names`."
         )
+        if read.ids is None:
+            read.ids = read_text(replace(grid, columns=[read.column(min(ids))]), 0)
+            read.detected["id_column"] = names[min(ids)]
         read.leave_out(ids)
 
 

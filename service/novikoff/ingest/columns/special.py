@@ -1,4 +1,4 @@
-"""The columns that a caller has named for a special use: text, weights and groups."""
+"""The columns that a caller has named for a special use: text, weights, groups and ids."""
 
 import hashlib
 from collections.abc import Set
@@ -11,7 +11,7 @@ import numpy as np
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import number_text
 from novikoff.ingest.columns import values
-from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers
+from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
@@ -23,18 +23,19 @@ class SpecialColumns:
     text: set[int]
     weights: int | None
     groups: int | None
+    ids: int | None
 
     @classmethod
     def find(cls, grid: Grid, options: ReadOptions) -> Self:
-        weights, groups = (
+        weights, groups, ids = (
             None if (name := getattr(options, option)) is None else grid.find(name, option)
-            for option in ("weight_column", "group_column")
+            for option in ("weight_column", "group_column", "id_column")
         )
-        return cls(grid.find_all(options.text, "text"), weights, groups)
+        return cls(grid.find_all(options.text, "text"), weights, groups, ids)
 
     @property
     def beside_features(self) -> set[int]:
-        return {column for column in (self.weights, self.groups) if column is not None}
+        return {column for column in (self.weights, self.groups, self.ids) if column is not None}
 
     @property
     def all(self) -> set[int]:
@@ -45,6 +46,7 @@ class SpecialColumns:
             "text": self.text,
             "weight_column": {self.weights},
             "group_column": {self.groups},
+            "id_column": {self.ids} - {self.groups},
         }
         others: dict[str, Set[int | None]] = {
             "the label": {label},
@@ -68,12 +70,25 @@ class SpecialColumns:
             found["weight_column"] = str(grid.key(self.weights))
         if self.groups is not None:
             found["group_column"] = str(grid.key(self.groups))
+        if self.ids is not None:
+            found["id_column"] = str(grid.key(self.ids))
         return found
 
     def added_to(self, table: Table, grid: Grid, options: ReadOptions) -> Table:
         weights = None if self.weights is None else read_weights(grid, self.weights, options)
         groups = None if self.groups is None else read_groups(grid, self.groups)
-        return check_weights(replace(table, weights=weights, groups=groups))
+        ids = None if self.ids is None else read_text(grid, self.ids)
+        return check_weights(replace(table, weights=weights, groups=groups, ids=ids))
+
+    def or_detected_ids(self, grid: Grid, found: list[int]) -> Self:
+        """Of several columns of ids, take the first that has a name."""
+        storable = [column for column in found if _is_storable(grid.columns[column])]
+        best = min(storable, key=lambda column: grid.key(column) == column, default=None)
+        return replace(self, ids=best) if self.ids is None else self
+
+
+def _is_storable(cells: Column) -> bool:
+    return isinstance(cells, Numbers) or not UNSTORABLE.search("".join(cells.distinct))
 
 
 def read_text(grid: Grid, column: int) -> Texts:

@@ -14,6 +14,7 @@ from novikoff.ingest.cell_text import (
     is_number,
     likely_decimal,
 )
+from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.arrow_blocks import add_block
@@ -67,6 +68,7 @@ def read_records(
         rows.read(source())
         # A column that turns out not to be plain numbers has lost its earlier cells' text.
         again = {column for column, builder in enumerate(builders) if builder.needs_text()}
+        again |= set() if trained else _padded_ids(builders, layout)
         if options.decimal is None:
             again |= _columns_in_doubt(builders, delimiter, trained)
         if not again:
@@ -92,6 +94,7 @@ def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | N
     wanted = {
         name.strip().casefold() for name in [*(options.categorical or ()), *(options.text or ())]
     }
+    wanted |= {options.id_column.strip().casefold()} if options.id_column else set()
     columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
     if trained:
         wanted |= {trained.name(position).casefold() for position in trained.categories}
@@ -101,6 +104,16 @@ def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | N
             columns.update(at + shift for at in trained.categories for shift in range(spare + 1))
     names = distinct_names(layout.names) if wanted and layout.names else []
     return columns | {column for column, name in enumerate(names) if name.casefold() in wanted}
+
+
+def _padded_ids(builders: list[ColumnBuilder], layout: Layout) -> set[int]:
+    """The columns of ids such as 007, which are not to become 7."""
+    named = enumerate(zip(builders, layout.names or (), strict=False))
+    return {
+        at
+        for at, (one, name) in named
+        if one.is_plain and one.has_zero_padding and is_id_name(name)
+    }
 
 
 def _columns_in_doubt(

@@ -1,18 +1,18 @@
-"""Check a separator or a witness. Nothing is reported that has not passed through here.
+"""Check a separator, a radius or a distance. Nothing is reported that has not been checked.
 
 Floating point with an error bound narrows a question to a few rows; fractions settle those.
 """
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.margin import exact
+from novikoff.learning.margin.signed import SignedRows, blocks
+from novikoff.learning.margin.witness import without_empty_columns
 
 # Where more than this many numbers tie, the error bound is the answer: valid, if a little loose.
 EXACT_CELLS = 100_000
@@ -20,62 +20,99 @@ _EPSILON = 2.0**-52
 _TINY = 2.0**-1074
 
 
-@dataclass(frozen=True)
-class Witness:
-    rows: list[int]
-    coefficients: Annotated[list[float], "λ ≥ 0 with Σλ = 1 and Σλz = 0."]
-
-
-def score_intervals(z: Features, direction: Floats) -> tuple[Floats, Floats]:
+def score_intervals(z: Features | SignedRows, direction: Floats) -> tuple[Floats, Floats]:
     """Enclose each z·direction, whatever order the products are summed in.
 
     The bound is twice the textbook one, which also covers a direction that is itself rounded.
     """
-    terms = _terms(z) + 2
+    (lower, upper), sizes = np.empty((2, z.shape[0])), np.abs(direction) + _TINY / _EPSILON
     with np.errstate(all="ignore"):
-        scores = z @ direction
-        error = (abs(z) @ (np.abs(direction) + _TINY / _EPSILON) * _EPSILON + _TINY) * terms
-        known = np.isfinite(scores) & np.isfinite(error)
-        return np.where(known, scores - error, -np.inf), np.where(known, scores + error, np.inf)
+        for rows in blocks(z):
+            block = z[rows]
+            scores = block @ direction
+            error = (abs(block) @ sizes * _EPSILON + _TINY) * (_terms(block) + 2)
+            known = np.isfinite(scores) & np.isfinite(error)
+            lower[rows] = np.where(known, scores - error, -np.inf)
+            upper[rows] = np.where(known, scores + error, np.inf)
+    return lower, upper
 
 
-def lowest_score(z: Features, direction: Floats) -> tuple[Fraction, int]:
+def lowest_score(z: Features | SignedRows, direction: Floats) -> tuple[Fraction, int]:
     """Bound min z·direction from below, and name its row. The sign is always right."""
     lower, upper = score_intervals(z, direction)
     if upper.min() < 0:
         row = int(upper.argmin())
         return _exact_scores(z[[row]], direction)[0], row
     close = np.flatnonzero(lower <= upper.min())
-    if close.size * _terms(z) > EXACT_CELLS and lower.min() > 0:
+    if _cells(z, close) > EXACT_CELLS and lower.min() > 0:
         return Fraction(lower.min()), int(lower.argmin())
     scores = _exact_scores(z[close], direction)
     return min(zip(scores, close.tolist(), strict=True))
 
 
-def radius_squared(z: Features) -> Fraction:
+def wrong_rows(z: SignedRows, direction: Floats) -> Integers:
+    """Give the rows with z·direction ≤ 0 in exact arithmetic."""
+    lower, upper = score_intervals(z, direction)
+    is_wrong, close = lower <= 0, np.flatnonzero((lower <= 0) & (upper > 0))
+    if len(close):
+        is_wrong[close] = [score <= 0 for score in _exact_scores(z[close], direction)]
+    return np.flatnonzero(is_wrong)
+
+
+def radius_squared(z: Features | SignedRows) -> Fraction:
     """Bound R² = max ‖z‖² from above."""
-    exponent = math.frexp(max(z.max(), -z.min()))[1]
-    if isinstance(z, np.ndarray):
-        scaled = np.ldexp(z, -exponent)
-        squares = np.einsum("ij,ij->i", scaled, scaled)
-    else:
-        cells = np.square(np.ldexp(z.data, -exponent))
-        squares = csr_array((cells, z.indices, z.indptr), z.shape).sum(axis=1)
-    error = squares.max() * (_terms(z) + 2) * _EPSILON
+    features = z.features if isinstance(z, SignedRows) else z
+    largest = max(features.max(), -features.min(), isinstance(z, SignedRows) and z.fit_bias)
+    exponent, squares, terms = math.frexp(largest)[1], np.empty(z.shape[0]), 0
+    for rows in blocks(z):
+        block = z[rows]
+        if isinstance(block, np.ndarray):
+            scaled = np.ldexp(block, -exponent)
+            squares[rows] = np.einsum("ij,ij->i", scaled, scaled)
+        else:
+            cells = np.square(np.ldexp(block.data, -exponent))
+            squares[rows] = csr_array((cells, block.indices, block.indptr), block.shape).sum(axis=1)
+        terms = max(terms, _terms(block))
+    error = squares.max() * (terms + 2) * _EPSILON
     close = np.flatnonzero(squares >= squares.max() - 2 * error)
-    if close.size * _terms(z) > EXACT_CELLS:
+    if close.size * terms > EXACT_CELLS:
         return (Fraction(squares.max()) + Fraction(error)) * Fraction(4) ** exponent
-    return max(exact.norm_squared(exact.matrix(stored(z, row))) for row in close.tolist())
+    return max(map(exact.norm_squared, map(exact.matrix, _stored(z[close]))))
 
 
-def stored(z: Features, row: int) -> Floats:
-    """Give a row's values, without the zeros that a sparse row leaves out."""
-    values: Floats = z[row] if isinstance(z, np.ndarray) else z.data[_span(z, row)]
-    return values
+def norm_squared(vector: Floats) -> Fraction:
+    """Bound it from above."""
+    return radius_squared(vector[None, vector != 0]) if vector.any() else Fraction(0)
 
 
-def _span(z: csr_array, row: int) -> slice:
-    return slice(z.indptr[row], z.indptr[row + 1])
+def hull_distance_squared(
+    z: SignedRows, rows: Integers, coefficients: Floats | list[Fraction]
+) -> Fraction | None:
+    """Bound ‖Σλz‖²/(Σλ)² from above. For any λ ≥ 0, no separator's margin exceeds its root."""
+    if isinstance(coefficients, list) or (_cells(z, rows) <= EXACT_CELLS and len(rows) < 500):
+        shares = list(map(Fraction, coefficients))
+        point = exact.matrix(without_empty_columns(z[rows]).T) * exact.column(shares)
+        return exact.norm_squared(point) / sum(shares) ** 2
+    parts = np.array_split(np.arange(len(rows)), math.ceil(_cells(z, rows) / 1e6))
+    sums, sizes = np.zeros((2, z.shape[1]))
+    with np.errstate(all="ignore"):
+        for part in parts:
+            block = z[rows[part]]
+            sums += coefficients[part] @ block
+            sizes += coefficients[part] @ abs(block)
+        farthest = np.abs(sums) + (sizes * _EPSILON + _TINY) * (len(rows) + len(parts) + 2)
+    total = Fraction(math.fsum(coefficients)) * (1 - Fraction(_EPSILON))
+    return norm_squared(farthest) / total**2 if np.isfinite(farthest).all() else None
+
+
+def _cells(z: Features | SignedRows, rows: Integers) -> int:
+    """Estimate how many values these rows store."""
+    return int(len(rows) * max(1, z.size // z.shape[0]))
+
+
+def _stored(z: Features) -> list[Floats]:
+    """Give each row's values, without the zeros that a sparse row leaves out."""
+    return list(z) if isinstance(z, np.ndarray) else np.split(z.data, z.indptr[1:-1])
 
 
 def _terms(z: Features) -> int:
@@ -87,35 +124,7 @@ def _exact_scores(z: Features, direction: Floats) -> list[Fraction]:
     if isinstance(z, np.ndarray):
         return exact.fractions(exact.matrix(z) * exact.matrix(direction))
     scores = []
-    for row in range(z.shape[0]):
-        weights = exact.matrix(direction[z.indices[_span(z, row)]])
-        scores += exact.fractions(exact.matrix(stored(z, row)).transpose() * weights)
+    for values, columns in zip(_stored(z), np.split(z.indices, z.indptr[1:-1]), strict=True):
+        weights = exact.matrix(direction[columns])
+        scores += exact.fractions(exact.matrix(values).transpose() * weights)
     return scores
-
-
-def hull_distance_squared(z: Floats, rows: Integers, coefficients: list[Fraction]) -> Fraction:
-    """Give ‖Σλz‖²/(Σλ)². No separator's margin is above the root of this, for any λ ≥ 0."""
-    point = exact.matrix(z[rows].T) * exact.column(coefficients)
-    return exact.norm_squared(point) / sum(coefficients) ** 2
-
-
-def confirm_witness(z: Floats, rows: Integers) -> Witness | None:
-    """Solve Σλz = 0 and Σλ = 1 exactly on `rows`. They hold a witness if that gives λ ≥ 0.
-
-    >>> z = np.array([[0.0, -1.0], [1.0, 1.0], [-2.0, -1.0]])
-    >>> confirm_witness(z, np.arange(3))
-    Witness(rows=[0, 1, 2], coefficients=[0.25, 0.5, 0.25])
-    >>> confirm_witness(z, np.arange(2)) is None
-    True
-    """
-    count = len(rows)
-    system = np.zeros((z.shape[1] + 1, count + 1))
-    system[:-1, :-1] = z[rows].T
-    system[-1] = 1
-    solution = {}
-    for pivot, value in exact.eliminate(system[system.any(axis=1)]):
-        if pivot == count or value < 0:
-            return None
-        solution[int(rows[pivot])] = value
-    kept = sorted(row for row, value in solution.items() if value > 0)
-    return Witness(kept, exact.floats([solution[row] for row in kept]).tolist())

@@ -9,23 +9,20 @@ import numpy as np
 
 from novikoff.learning.arrays import Features, Floats, Integers, Rows
 from novikoff.learning.margin import evidence, exact, exact_gram
-from novikoff.learning.margin.evidence import Witness
 from novikoff.learning.margin.exact_gram import ExactGram
 from novikoff.learning.margin.findings import Certificate, Separator
 from novikoff.learning.margin.float_gram import FloatGram
+from novikoff.learning.margin.signed import as_dense
+from novikoff.learning.margin.witness import Witness, opposite_twins
 from novikoff.learning.params import Kernel, KernelType
 
-MAX_ROWS = 2000
-
-
-def radius_only(features: Features, fit_bias: bool, kernel: Kernel) -> Certificate:
-    square = _radius_squared(features, fit_bias, kernel)
-    radius = math.inf if square is None else exact.root_up(square)
-    return Certificate(radius=radius, margin_upper=radius)
+# A search works on the Gram matrix of at most this many rows at a time.
+WORKING_ROWS = 2000
+_ROUNDS = 30
 
 
 def improve(rows: Rows, fit_bias: bool, kernel: Kernel) -> Iterator[Certificate]:
-    """Yield ever better certificates for dense rows."""
+    """Yield ever better certificates."""
     proof = _Proof(rows, fit_bias, kernel)
     yield proof.best
     if not proof.best.settled:
@@ -35,63 +32,92 @@ def improve(rows: Rows, fit_bias: bool, kernel: Kernel) -> Iterator[Certificate]
                 return
 
 
+def measure(
+    rows: Rows, fit_bias: bool, kernel: Kernel, members: Integers, alphas: Floats
+) -> Certificate | None:
+    """Give the margin and bound of Σαz over these rows, if that is proved to separate."""
+    proof = _Proof(rows, fit_bias, kernel)
+    if proof.gram.usable and len(members):
+        proof.consider(members, alphas)
+    return replace(proof.best, complete=True) if proof.best.separator else None
+
+
 class _Proof:
     def __init__(self, rows: Rows, fit_bias: bool, kernel: Kernel) -> None:
         self._rows, self._fit_bias, self._kernel = rows, fit_bias, kernel
-        self._radius_squared = _radius_squared(rows.features, fit_bias, kernel)
-        self.best = replace(radius_only(rows.features, fit_bias, kernel), support_rows=[0])
-        empty = np.flatnonzero(~rows.features.any(axis=1))
+        self._radius_squared = square = _radius_squared(rows.features, fit_bias, kernel)
+        radius = math.inf if square is None else exact.root_up(square)
+        self.gram, self._scores = FloatGram(rows, fit_bias, kernel), np.zeros(len(rows.signs))
+        self.best = Certificate(radius=radius, margin_upper=radius)
+        empty = np.flatnonzero((rows.features != 0).sum(axis=1) == 0)
         if len(empty) and kernel.type == KernelType.POLYNOMIAL and not (kernel.coef0 or fit_bias):
             self._refute(Witness([int(empty[0])], [1.0]))
-        elif twins := _opposite_twins(rows):
-            self._refute(Witness(twins, [0.5, 0.5]))
+        elif twins := next(opposite_twins(rows.features, rows.signs), None):
+            self._refute(twins)
         elif kernel.type == KernelType.RBF:
             # Its Gram matrix of distinct rows is positive definite, so any labels can be fitted.
             self.best = replace(self.best, separable=True)
 
     def search(self) -> Iterator[None]:
-        yield from self._in_floats()
-        kernel = self._kernel
-        if (
-            kernel.type == KernelType.POLYNOMIAL
-            and kernel.degree <= exact_gram.MAX_DEGREE
-            and self._rows.features.size <= exact_gram.MAX_CELLS
-            and len(self.best.support_rows) <= exact_gram.MAX_SUPPORT
-        ):
-            yield from self._in_fractions()
+        count, kernel = len(self._rows.signs), self._kernel
+        working = np.linspace(0, count - 1, min(count, WORKING_ROWS)).astype(np.int64)
+        for _ in range(_ROUNDS if self.gram.usable else 0):
+            known = self.best.margin_upper
+            for found in self.gram.guesses(working):
+                if found is not None:
+                    self.consider(working[found[0]], found[1])
+                yield None
+            support = np.array(self.best.support_rows, np.int64)
+            has_room = len(support) < 0.9 * WORKING_ROWS < WORKING_ROWS < count
+            is_nearer = 1e-6 * self.best.radius < self.best.margin_upper < known * (1 - 1e-9)
+            if not (has_room and is_nearer):
+                break
+            self._scores[support] = -np.inf
+            working = np.sort(np.argsort(self._scores)[:WORKING_ROWS])
+        if kernel.type == KernelType.POLYNOMIAL and kernel.degree <= exact_gram.MAX_DEGREE:
+            yield from self._in_fractions(working)
 
-    def _in_floats(self) -> Iterator[None]:
-        gram = FloatGram(self._rows, self._fit_bias, self._kernel)
-        for found in gram.guesses() if gram.usable else ():
-            if found is not None:
-                self._consider(gram, *found)
-            yield None
-
-    def _consider(self, gram: FloatGram, rows: Integers, mix: Floats) -> None:
+    def consider(self, rows: Integers, mix: Floats) -> None:
         if not mix.any():
             return
         mix = mix / mix.max()
         shares = mix * self._rows.signs[rows]
-        measured = gram.measure(rows, shares, self._bias(shares))
-        if measured is None:
+        if (measured := self._measure(rows, shares)) is None:
             return
         self._approach(rows.tolist(), measured[1] / sum(map(Fraction, mix.tolist())) ** 2)
         if measured[0] > 0:
             shares = shares / exact.root_up(measured[1])
-            if checked := gram.measure(rows, shares, self._bias(shares)):
+            if checked := self._measure(rows, shares):
                 self._try_separator(rows.tolist(), shares, *checked)
 
-    def _in_fractions(self) -> Iterator[None]:
-        gram = ExactGram(self._rows, self._fit_bias, self._kernel)
-        for point in gram.nearest_point(self.best.support_rows):
+    def _measure(self, rows: Integers, shares: Floats) -> tuple[Fraction, Fraction] | None:
+        self._scores, square = self.gram.lowest_scores(rows, shares, self._bias(shares))
+        lowest = self._scores.min()
+        return (Fraction(lowest), Fraction(square)) if math.isfinite(lowest + square) else None
+
+    def _in_fractions(self, working: Integers) -> Iterator[None]:
+        """A witness among some rows is one for all, but a separator of only some is none."""
+        count, width = self._rows.features.shape
+        most = min(len(working), exact_gram.MAX_CELLS // width)
+        support = np.array(self.best.support_rows or [0])
+        self.best = replace(
+            self.best, too_large=most < count or len(support) > exact_gram.MAX_SUPPORT
+        )
+        if len(support) > min(most, exact_gram.MAX_SUPPORT):
+            return
+        others = np.setdiff1d(working, support)
+        working = np.union1d(support, others[: most - len(support)])
+        some = Rows(as_dense(self._rows.features[working]), self._rows.signs[working])
+        gram = ExactGram(some, self._fit_bias, self._kernel)
+        for point in gram.nearest_point(np.searchsorted(working, support).tolist()):
             if point is not None:
-                rows = sorted(point.mix)
-                mix = exact.floats([point.mix[row] for row in rows])
+                places = sorted(point.mix)
+                rows, mix = working[places].tolist(), exact.floats([point.mix[at] for at in places])
                 self._approach(rows, point.distance_squared)
                 distance = exact.root_up(point.distance_squared)
                 if not distance:
                     self._refute(Witness(rows, mix.tolist()))
-                elif point.separates and distance > 1e-300:
+                elif point.separates and distance > 1e-300 and len(working) == count:
                     shares = mix * self._rows.signs[rows] / distance
                     checked = gram.measure(rows, shares, self._bias(shares))
                     self._try_separator(rows, shares, *checked)
@@ -125,16 +151,6 @@ class _Proof:
                 margin=margin,
                 bound=math.inf if square is None else exact.round_up(square / margin_squared),
             )
-
-
-def _opposite_twins(rows: Rows) -> list[int] | None:
-    """Find two equal rows with opposite labels, which no kernel can tell apart."""
-    first: dict[bytes, int] = {}
-    for row, x in enumerate(rows.features + 0.0):
-        twin = first.setdefault(x.tobytes(), row)
-        if rows.signs[twin] != rows.signs[row]:
-            return [twin, row]
-    return None
 
 
 def _radius_squared(features: Features, fit_bias: bool, kernel: Kernel) -> Fraction | None:

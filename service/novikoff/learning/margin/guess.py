@@ -4,16 +4,16 @@ This is least-distance programming (Lawson and Hanson, Solving Least Squares Pro
 one non-negative least-squares problem, solved on a working set that gains the worst violators.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 import scipy.linalg
 import scipy.optimize
-import scipy.sparse
 
-from novikoff.learning.arrays import Features, Floats, Integers, Rows
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.margin.signed import SignedRows
 
 MAX_ROUNDS = 200
 # Columns are capped at 2**this times the margin: half of a float's digits go to either side.
@@ -25,7 +25,7 @@ class Guess:
     """A point Σλz of the hull, and the separator that it suggests."""
 
     rows: Integers
-    coefficients: list[Fraction]
+    coefficients: Floats | list[Fraction]
     direction: Floats | None
     """None if the point seems to be the origin."""
 
@@ -34,87 +34,66 @@ Search = Iterator[Guess | None]
 """A search yields None between guesses, so that its caller can stop it in time."""
 
 
-def signed_rows(rows: Rows, fit_bias: bool) -> Features:
-    features, signs = rows.features, rows.signs
-    if not isinstance(features, np.ndarray):
-        if fit_bias:
-            features = scipy.sparse.hstack([features, np.ones((len(signs), 1))], format="csr")
-        values = features.data * np.repeat(signs, np.diff(features.indptr))
-        return scipy.sparse.csr_array((values, features.indices, features.indptr), features.shape)
-    z = np.empty((len(signs), features.shape[1] + fit_bias))
-    np.multiply(features, signs[:, None], out=z[:, : features.shape[1]])
-    if fit_bias:
-        z[:, -1] = signs
-    return z
-
-
-def in_given_units(z: Floats) -> Search:
+def in_given_units(z: SignedRows) -> Search:
     """Search where the best margin is defined."""
-    return _search(np.ldexp(z, -np.frexp(max(z.max(), -z.min()))[1]))
+    return _shifted(z, np.full(z.shape[1], z.exponents().max()))
 
 
-def in_scaled_units(rows: Rows, fit_bias: bool) -> Search:
-    """Search on centred, scaled columns, which changes the margin but not the verdict.
-
-    A timestamp beside a column near 0.001 looks inseparable in the units given.
-    """
-    exponents = np.frexp(np.abs(rows.features).max(axis=0))[1]
-    features = np.ldexp(rows.features, -exponents)
-    centre = features.mean(axis=0) if fit_bias else np.zeros(features.shape[1])
-    features -= centre
-    spread = np.abs(features).max(axis=0)
-    constant = np.ptp(features, axis=0) == 0 if fit_bias else spread == 0
-    spread[constant] = np.inf
-    features /= spread
-    for guess in _search(signed_rows(Rows(features, rows.signs), fit_bias)):
+def in_scaled_units(z: SignedRows, search: Callable[[SignedRows], Search] | None = None) -> Search:
+    """Search on centred, scaled columns, which changes the margin but not the verdict."""
+    z = z.standardized()
+    for guess in (search or _search)(z):
         if guess is None or guess.direction is None:
             yield guess
-            continue
-        weights = guess.direction[: len(spread)] / spread
-        with np.errstate(over="ignore"):
-            direction = np.ldexp(weights, -exponents)
-        if fit_bias:
-            direction = np.append(direction, guess.direction[-1] - weights @ centre)
-        yield Guess(guess.rows, guess.coefficients, direction)
+        else:
+            yield replace(guess, direction=z.in_given_units(guess.direction))
 
 
-def in_capped_units(z: Floats, margin: float) -> Search:
+def in_capped_units(z: SignedRows, margin: float) -> Search:
     """Search with the columns that dwarf a known margin scaled down.
 
     Their weights are too small to count in ‖w‖ either way, so the same rows support the best
     margin, and now floats can find them.
     """
-    exponents = np.frexp(np.abs(z).max(axis=0))[1]
-    shifts = np.maximum(exponents, np.frexp(margin)[1] + HEADROOM_BITS)
-    for guess in _search(np.ldexp(z, -shifts)):
+    shifts = np.maximum(z.exponents(), np.frexp(margin)[1] + HEADROOM_BITS)
+    return (None if one is None or one.direction is None else one for one in _shifted(z, shifts))
+
+
+def nearest_mix(rows: Floats) -> tuple[Floats, bool]:
+    """Give the λ of these rows' nearest point, up to scale, and whether that seems to be 0.
+
+    Take entries no larger than 1. Raises RuntimeError if the solver runs out of iterations.
+    """
+    count, width = rows.shape
+    system, target = np.vstack([rows.T, np.ones(count)]), np.append(np.zeros(width), 1.0)
+    shares, distance = scipy.optimize.nnls(system, target, maxiter=20 * count)
+    return shares, bool(distance < 1e-14 or np.count_nonzero(shares) > width)
+
+
+def _shifted(z: SignedRows, shifts: Integers) -> Search:
+    for guess in _search(z.shifted(shifts)):
         if guess is None or guess.direction is None:
-            yield None
+            yield guess
         else:
-            direction = np.ldexp(guess.direction, shifts.min() - shifts)
-            yield Guess(guess.rows, guess.coefficients, direction)
+            yield replace(guess, direction=np.ldexp(guess.direction, shifts.min() - shifts))
 
 
-def _search(z: Floats) -> Search:
-    """Take z with entries no larger than 1."""
+def _search(z: SignedRows) -> Search:
     count, width = z.shape
     batch = min(count, 2 * width + 32)
     working = np.linspace(0, count - 1, batch).astype(np.int64)
-    target = np.append(np.zeros(width), 1.0)
     guess = None
     for _ in range(MAX_ROUNDS):
-        system = np.vstack([z[working].T, np.ones(len(working))])
         try:
-            weights, distance = scipy.optimize.nnls(system, target, maxiter=20 * len(working))
-        except RuntimeError:  # It ran out of iterations; the last round's guess stands.
+            shares, touches = nearest_mix(z.dense(working))
+        except RuntimeError:  # The last round's guess stands.
             break
-        support, weights = working[weights > 0], weights[weights > 0]
-        touches = distance < 1e-14 or len(support) > width
-        direction = None if touches else _through(z[support])
-        guess = Guess(support, [Fraction(weight) for weight in weights], direction)
+        support = working[shares > 0]
+        direction = None if touches else _through(z.dense(support))
+        guess = Guess(support, shares[shares > 0], direction)
         if direction is None:
             break
-        # Not BLAS, whose threads wait for each other when the cores are busy training.
-        scores = np.einsum("ij,j->i", z, direction)
+        scores = z.scores(direction)
         nearest = np.argpartition(scores, batch - 1)[:batch]
         if np.isin(nearest[scores[nearest] < 1 - 1e-11], working).all():
             break

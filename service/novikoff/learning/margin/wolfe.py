@@ -13,15 +13,16 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.margin import exact
 from novikoff.learning.margin.evidence import score_intervals
 from novikoff.learning.margin.guess import Guess, Search
+from novikoff.learning.margin.signed import SignedRows
 
 
-def nearest_point(z: Floats, start: Integers) -> Search:
+def nearest_point(z: SignedRows, start: Integers) -> Search:
     """Yield ever nearer points. The last one is the nearest."""
-    independent = exact.eliminate(np.vstack([z[start].T, np.ones(len(start))]))
+    independent = exact.eliminate(np.vstack([z.dense(start).T, np.ones(len(start))]))
     mix = {int(start[pivot]): Fraction(1, len(independent)) for pivot, _ in independent}
     while True:
         rows = np.array(list(mix))
-        support = exact.matrix(z[rows])
+        support = exact.matrix(z.dense(rows))
         target = affine_minimum(support * support.transpose())
         if min(target) <= 0:
             mix = move_towards(mix, target)
@@ -62,13 +63,13 @@ def move_towards(mix: dict[int, Fraction], target: list[Fraction]) -> dict[int, 
     }
 
 
-def _violator(z: Floats, point: fmpq_mat, direction: Floats, scale: Fraction) -> int | None:
+def _violator(z: SignedRows, point: fmpq_mat, direction: Floats, scale: Fraction) -> int | None:
     """Find a row with z·p < p·p, given `direction` = p/scale rounded. With none, p is nearest."""
     level = exact.norm_squared(point)
     lower, upper = score_intervals(z, direction)
     if upper.min() < exact.round_down(level / scale):
         return int(upper.argmin())
     close = np.flatnonzero(lower <= exact.round_up(level / scale))
-    scores = exact.fractions(exact.matrix(z[close]) * point)
+    scores = exact.fractions(exact.matrix(z.dense(close)) * point)
     lowest, row = min(zip(scores, close.tolist(), strict=True))
     return int(row) if lowest < level else None

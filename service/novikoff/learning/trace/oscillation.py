@@ -1,7 +1,7 @@
 """Sum up how a classifier that did not converge moved in its last epochs."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
 
@@ -36,6 +36,7 @@ class WeightNormRange(TypedDict):
 
 class CorrectedRow(TypedDict):
     row: int
+    id: NotRequired[Annotated[str | None, "If the dataset has ids."]]
     updates: int
 
 

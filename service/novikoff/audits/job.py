@@ -1,0 +1,158 @@
+"""The job of an audit: keep a search going in a process of its own, and store what it finds."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy.orm import undefer
+
+from novikoff.audits.explanations import explain_audit
+from novikoff.audits.ranking import Ranking
+from novikoff.audits.tables import Audit
+from novikoff.bounds import listed
+from novikoff.datasets import Dataset, Selection, positive_codes, row_ids
+from novikoff.db import blobs
+from novikoff.errors import NovikoffError
+from novikoff.jobs.model import Claim, JobKind
+from novikoff.jobs.queue import TRAINING
+from novikoff.learning.arrays import Integers
+from novikoff.learning.audit.findings import Finding, Progress
+from novikoff.learning.audit.search import Task, audit
+from novikoff.learning.params import Params
+from novikoff.learning.remote import ProcessEndedError, in_own_process
+from novikoff.runs import Alignment, fit_encoding
+from novikoff.validation import classes_of
+
+# A search loses its place when it gives way, though not what it has proved. So its turns are long.
+_SHORTEST_TURN, _MOST_TURNS = 10, 4
+_SAVE_SECONDS = 1
+# How long past its time a search may take to show something for every label.
+_GRACE_SECONDS = 10
+
+
+def positives_of(dataset: Dataset, positive_code: int | None) -> list[int]:
+    return positive_codes(dataset, None) if positive_code is None else [positive_code]
+
+
+class _Turn:
+    def __init__(self, claim: Claim[Audit]) -> None:
+        self._claim, self._context, self._audit = claim, claim.context, claim.row
+        self._began, self._seconds_before = time.monotonic(), claim.row.seconds
+        self._dataset = dataset = self._context.database.load(Dataset, claim.row.dataset_id)
+        self._selection = Selection.usable(self._context, dataset)
+        self._label_codes = self._selection.label_codes(self._context, dataset)
+        self._positives = positives_of(dataset, claim.row.positive_code)
+        self._classes = classes_of(dataset.label_values, self._positives)
+        blob, nothing = claim.row.checkpoint_blob, Progress([None] * len(self._positives))
+        self._progress = Progress.from_dict(blobs.unpack(blob)) if blob else nothing
+        self._shown: Progress | None = None
+
+    def work(self) -> None:
+        try:
+            is_done = self._follow()
+        except ProcessEndedError as ended:
+            if not ended.was_stopped:
+                raise NovikoffError(
+                    "the audit's process died, most likely for lack of memory. Give the worker "
+                    "more, or send less data."
+                ) from None
+            is_done = False
+        self._update()
+        with self._claim.write() as session:
+            if is_done:
+                self._audit.end()
+            else:
+                self._claim.give_way(session)
+
+    def _follow(self) -> bool:
+        """Say whether the audit is done. Otherwise it is to give way."""
+        seconds = self._audit.max_seconds - self._seconds_before
+        turn = max(_SHORTEST_TURN, self._audit.max_seconds / _MOST_TURNS)
+        deadline, next_save = self._began + seconds, 0.0
+        search = in_own_process(audit, self._task(), self._progress, deadline, seconds=seconds)
+        with closing(search):
+            for found in search:
+                self._progress, now = found or self._progress, time.monotonic()
+                if now > deadline + (0.5 if self._progress.is_whole else _GRACE_SECONDS):
+                    break
+                may_yield = now > self._began + turn and now < deadline - _SHORTEST_TURN / 2
+                if (may_yield or self._context.stopping.is_set()) and self._claim.should_give_way():
+                    return False
+                if now > next_save:
+                    self._update()
+                    with self._claim.write():
+                        pass
+                    # Checkpoints take at most a tenth of the time.
+                    next_save = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now))
+        return True
+
+    def _task(self) -> Task:
+        context, dataset, classes = self._context, self._dataset, self._classes
+        encoding = fit_encoding(context, dataset, self._selection, Params())
+        alignment = Alignment.of(dataset, encoding, dataset.label_values)
+        return Task(
+            alignment.apply(self._selection.load(context, dataset)).cells,
+            encoding,
+            classes.of_label[self._label_codes],
+            len(classes.names),
+            classes.positives,
+            self._audit.fit_bias,
+            self._audit.seed,
+        )
+
+    def _update(self) -> None:
+        """Bring the row up to date, outside any transaction."""
+        row, progress = self._audit, self._progress
+        row.seconds = self._seconds_before + time.monotonic() - self._began
+        if progress is self._shown:
+            return
+        self._shown, labels = progress, [self._dataset.label_values[at] for at in self._positives]
+        if progress.estimates and progress.twins is not None:
+            about = self._selection, self._label_codes, self._classes
+            ranking = Ranking.of(*about, progress.twins, progress.estimates, progress.findings)
+            row.ranking_blob, row.suspects = ranking.pack(), ranking.counts()
+        views = [
+            {"positive_label": label} | self._view(one)
+            for label, one in zip(labels, progress.findings, strict=True)
+        ]
+        row.classifiers_blob = blobs.pack({"classifiers": views}, compress=True)
+        row.checkpoint_blob = blobs.pack(vars(progress))
+        row.explanation = explain_audit(labels, progress.findings, row.suspects)
+
+    def _view(self, finding: Finding | None) -> dict[str, Any]:
+        if finding is None:
+            return {"fewest_rows": None, "mistake_bound": None}
+        witnesses = [vars(one) | {"rows": self._numbers(one.rows)} for one in finding.witnesses]
+        fewest = {
+            "at_least": finding.at_least,
+            "at_most": len(finding.rows),
+            "rows": self._numbers(finding.rows),
+            "separator": replace(finding.separator, weights=finding.separator.vector[:-1].tolist()),
+            "witnesses": witnesses,
+        }
+        if self._dataset.has_ids:
+            named: list[Any] = [fewest, *witnesses]
+            ids = iter(
+                row_ids(self._context, self._dataset, [row for one in named for row in one["rows"]])
+            )
+            for one in named:
+                one["ids"] = [next(ids) for _ in one["rows"]]
+        found = finding.mistake_bound
+        return {
+            "fewest_rows": fewest,
+            "mistake_bound": found and replace(found, separator=listed(found.separator)),
+        }
+
+    def _numbers(self, places: Integers | list[int]) -> list[int]:
+        return self._selection.numbers(list(map(int, places)))
+
+
+AUDIT = JobKind(
+    "audit",
+    Audit,
+    TRAINING,
+    lambda claim: _Turn(claim).work(),
+    loading=[undefer(Audit.checkpoint_blob)],
+)
+JOBS = [AUDIT]

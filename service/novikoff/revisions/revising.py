@@ -1,0 +1,164 @@
+"""Make a dataset's revision, and store it."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import TypedDict, cast
+
+import msgspec
+import numpy as np
+
+from novikoff.context import Context
+from novikoff.datasets import (
+    Blocks,
+    Changes,
+    Dataset,
+    NewTable,
+    Relabelling,
+    counterparts,
+    describe_table,
+    label_problem,
+    publishing,
+)
+from novikoff.errors import InvalidError, listed, quoted
+from novikoff.ingest.columns.labels import code_labels
+from novikoff.ingest.columns.special import check_weights
+from novikoff.ingest.sizes import check_size
+from novikoff.ingest.table import Detected, Table
+from novikoff.learning.arrays import Integers
+from novikoff.learning.cells import parts_of
+from novikoff.learning.params import Label
+from novikoff.revisions.appending import appended
+from novikoff.web import idempotency
+from novikoff.web.idempotency import Ticket
+
+
+class NewLabel(TypedDict):
+    row: int
+    label: Label
+
+
+@dataclass(frozen=True)
+class Revision:
+    parent_id: str
+    drop_rows: list[int]
+    relabel: list[NewLabel]
+    append: str | None
+    name: str | None
+
+
+def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
+    parent = context.database.load(Dataset, revision.parent_id)
+    other = None if revision.append is None else context.database.load(Dataset, revision.append)
+    new_labels = _new_labels(revision, parent)
+    kept = np.delete(np.arange(parent.n_rows), revision.drop_rows)
+    if other and not parent.sparse:
+        check_size((len(kept) + other.n_rows) * parent.n_features, 0, context.limits)
+    table = _table(context, parent, kept)
+    changes = Changes(
+        drop_rows=sorted(set(revision.drop_rows)),
+        relabel=[],
+        append=revision.append,
+        appended_rows=other.n_rows if other else 0,
+    )
+    codes = _codes_in(table, parent, list(new_labels.values()), "relabel")
+    for (row, place), code in zip(_places(kept, new_labels), codes.tolist(), strict=True):
+        previous, table.label_codes[place] = table.labels[table.label_codes[place]], code
+        changes["relabel"].append(
+            Relabelling(row=row, label=table.labels[code], previous_label=previous)
+        )
+    if other:
+        more = _table(context, other, np.arange(other.n_rows))
+        codes = _codes_in(table, parent, more.labels, "append")
+        table = appended(table, replace(more, label_codes=codes[more.label_codes]))
+        check_size(table.cells.size, 0, context.limits)
+    table = _tidied(context, table, parent)
+    origin = msgspec.json.encode(
+        [parent.sha256, other and other.sha256, changes | {"append": None}]
+    )
+    new = NewTable(table, revision.name or parent.name, hashlib.sha256(origin).hexdigest())
+    dataset = describe_table(new)
+    dataset.parent_id, dataset.changes = parent.id, changes
+    with publishing(context, dataset, table) as session:
+        idempotency.remember(context, session, ticket, dataset.id)
+    return dataset.id
+
+
+def _new_labels(revision: Revision, parent: Dataset) -> dict[int, Label]:
+    """Check the rows that the request names, and give the new label of each, in their order."""
+    if not (revision.drop_rows or revision.relabel or revision.append):
+        raise InvalidError("The revision changes nothing. Give drop_rows, relabel or append.")
+    named = {"drop_rows": revision.drop_rows, "relabel": [one["row"] for one in revision.relabel]}
+    for field, rows in named.items():
+        if (row := max(rows, default=0)) >= parent.n_rows:
+            raise InvalidError(
+                f"{field}: the dataset has rows 0 to {parent.n_rows - 1}, but no row {row}. Rows "
+                "count from 0, and are not the file's lines.",
+                row=row,
+            )
+    if both := sorted(set(named["drop_rows"]) & set(named["relabel"])):
+        raise InvalidError(
+            f"drop_rows and relabel both name row {both[0]}. Choose one.", row=both[0]
+        )
+    labels: dict[int, Label] = {}
+    for one in revision.relabel:
+        if labels.setdefault(row := one["row"], one["label"]) != one["label"]:
+            raise InvalidError(f"relabel: row {row} is given two labels. Give it one.", row=row)
+    return dict(sorted(labels.items()))
+
+
+def _places(kept: Integers, labels: dict[int, Label]) -> list[tuple[int, int]]:
+    return list(zip(labels, np.searchsorted(kept, list(labels)).tolist(), strict=True))
+
+
+def _table(context: Context, dataset: Dataset, rows: Integers) -> Table:
+    """Give a copy of these rows."""
+    block = context.instance(Blocks).gather(dataset, rows)
+    return Table(
+        block.cells,
+        dataset.feature_names,
+        dataset.label_values,
+        detected=cast(Detected, dict(dataset.detected)),
+        categories=dataset.categories_by_column,
+        **block.per_row(),
+    )
+
+
+def _codes_in(table: Table, parent: Dataset, labels: list[Label], field: str) -> Integers:
+    """Give the place of each of these among the table's labels, which gain those that are new."""
+    codes, first = {}, table.labels[0]
+    for key in dict.fromkeys((label, type(label)) for label in labels):
+        label, (code,) = key[0], counterparts(table.labels, [key[0]])
+        if code is None:
+            if any(isinstance(label, kind) != isinstance(first, kind) for kind in (str, bool)):
+                cause = f"{field}: the label {quoted(label)} is of another kind than the dataset's."
+                raise label_problem(parent, cause)
+            code = len(table.labels)
+            table.labels.append(label)
+        codes[key] = code
+    return np.array([codes[label, type(label)] for label in labels], np.int64)
+
+
+def _tidied(context: Context, table: Table, parent: Dataset) -> Table:
+    """Keep only the labels and the categories that some row has, in sort order."""
+    used, places = np.unique(table.label_codes, return_inverse=True)
+    if len(used) < min(2, len(parent.labels)):
+        left = f"only the label {quoted(table.labels[used[0]])}" if len(used) else "no row"
+        raise InvalidError(f"The revision would leave {left}. Keep rows of at least two labels.")
+    labels, codes = code_labels([table.labels[at] for at in used], context.limits, one_will_do=True)
+    if new := [table.labels[code] for code in used if code >= len(parent.labels)]:
+        table.warnings.append(f"The parent has no row with the label {listed(new)}.")
+    numbers, categories = parts_of(table.cells)[0], {}
+    for column, values in table.categories.items():
+        is_known = ~np.isnan(numbers[:, column])
+        present, at = np.unique(numbers[is_known, column].astype(np.int64), return_inverse=True)
+        names, numbers[is_known, column] = _sorted([values[code] for code in present], at)
+        categories[column] = names
+    if isinstance(numbers, np.ndarray) and "missing_cells" in table.detected:
+        table.detected["missing_cells"] = int(np.isnan(numbers).sum())
+    tidy = replace(table, labels=labels, label_codes=codes[places], categories=categories)
+    return check_weights(tidy)
+
+
+def _sorted(values: list[str], codes: Integers) -> tuple[list[str], Integers]:
+    order = np.array(sorted(range(len(values)), key=values.__getitem__), np.int64)
+    return sorted(values), order.argsort()[codes]

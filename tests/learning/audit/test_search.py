@@ -1,0 +1,125 @@
+import time
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array, random_array, vstack
+from sklearn.datasets import make_classification, make_moons
+
+from novikoff.learning.arrays import Rows
+from novikoff.learning.audit.findings import Estimates, Progress
+from novikoff.learning.audit.search import Task, audit
+from novikoff.learning.audit.suspects import estimate
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.margin.certificate import certify
+from tests.learning import cases
+from tests.learning.cases import GENERATORS, planted, seeded
+from tests.learning.margin.proofs import dot, signed, solve
+from tests.support.audits import documented_check
+
+
+def findings(rows, fit_bias=True, seconds=60):
+    """Yield each report on the one classifier. The ranking is taken as done."""
+    classes, encoding = (rows.signs > 0).astype(int), Encoding.fit(rows.features, None, {})
+    task = Task(rows.features, encoding, classes, 2, [1], fit_bias, seed=0)
+    ranked = Progress([None], Estimates(*np.zeros((4, len(classes))), is_final=True))
+    for progress in audit(task, ranked, time.monotonic() + seconds):
+        yield from filter(None, progress.findings)
+
+
+def closed(rows, fit_bias=True):
+    return next(one for one in findings(rows, fit_bias) if one.is_closed)
+
+
+def brute_force(rows, fit_bias):
+    every = np.arange(len(rows.signs))
+    for count in range(len(every)):
+        for dropped in combinations(every, count):
+            found = certify(rows.at(np.delete(every, dropped)), fit_bias)
+            if next(one.separable for one in found if one.separable is not None):
+                return count
+    return len(every)
+
+
+def check_in_fractions(found, rows, fit_bias):
+    z = signed(rows, fit_bias)
+    unit = [Fraction(value) for value in found.separator.vector[: len(z[0])].tolist()]
+    assert [row for row in range(len(z)) if dot(z[row], unit) <= 0] == found.rows.tolist()
+    for witness in found.witnesses:
+        columns = list(zip(*(z[row] for row in witness.rows), strict=True))
+        shares = list(map(Fraction, witness.coefficients))
+        if any(dot(column, shares) for column in columns):
+            shares = solve([*([*column, 0] for column in columns), [1] * (len(shares) + 1)])
+        assert min(shares) > 0
+    if found.at_least:
+        for few in combinations(range(len(z)), found.at_least - 1):
+            assert any(not set(few) & set(witness.rows) for witness in found.witnesses)
+
+
+@seeded(30)
+@given(GENERATORS, st.integers(4, 11), st.integers(1, 3), st.booleans(), st.booleans())
+def test_both_ends_meet_at_what_brute_force_finds(generator, count, width, is_grid, fit_bias):
+    features = generator.normal(size=(count, width))
+    rows = Rows(features.round() if is_grid else features, generator.choice([-1.0, 1.0], count))
+    fewest = brute_force(rows, fit_bias)
+    for found in findings(rows, fit_bias):
+        assert found.at_least <= fewest <= len(found.rows)
+        check_in_fractions(found, rows, fit_bias)
+    assert found.is_closed
+
+
+@seeded(20)
+@given(cases.small_rows([cases.EXTREME]), st.booleans())
+def test_evidence_holds_at_any_magnitude(rows, fit_bias):
+    for _, found in zip(range(2), findings(rows, fit_bias, seconds=0), strict=False):
+        check_in_fractions(found, rows, fit_bias)
+
+
+def test_labels_flipped_far_from_the_boundary_are_exactly_the_fewest_rows():
+    rows = planted(np.random.default_rng(0), 3000, 5)
+    *_, best = certify(rows, True)
+    scores = rows.signs * (rows.features @ best.separator.weights + best.separator.bias)
+    flipped = np.flatnonzero(scores > 0.5)[:30]
+    rows.signs[flipped] *= -1
+    assert closed(rows).rows.tolist() == flipped.tolist()
+
+
+def test_wide_sparse_rows_lose_one_of_each_contradicting_pair():
+    features = random_array((400, 5000), density=0.004, format="csr", rng=0)
+    signs = np.resize([1.0, -1.0], 400)
+    found = closed(Rows(csr_array(vstack([features, features[:7]])), np.append(signs, -signs[:7])))
+    assert sorted(row % 400 for row in found.rows) == list(range(7))
+
+
+def test_shares_prove_more_than_witnesses_that_share_no_row():
+    features, labels = make_classification(150, 4, flip_y=0.5, random_state=0)
+    rows = Rows(features, labels * 2.0 - 1)
+    found = next(f for f in findings(rows) if any(0 < w.share < 1 for w in f.witnesses))
+    shown = {"at_least": found.at_least, "at_most": len(found.rows), "rows": found.rows.tolist()}
+    shown |= {"separator": vars(found.separator), "witnesses": list(map(vars, found.witnesses))}
+    documented_check(shown, features, rows.signs)
+    with pytest.raises(AssertionError):
+        documented_check(shown | {"witnesses": shown["witnesses"][:3]}, features, rows.signs)
+
+
+def estimates(features, classes):
+    *_, last = estimate(features, classes, classes.max() + 1, np.random.default_rng(0))
+    return last
+
+
+def test_flipped_labels_are_the_most_suspect_even_beside_a_curved_boundary():
+    features, labels = make_moons(300, noise=0.08, random_state=0)
+    labels[:9] ^= 1
+    suspicion = estimates(features, labels).suspicion
+    assert suspicion[:9].min() > suspicion[9:].max()
+    assert suspicion[:9].max() > 0.9 > 0.01 > suspicion[9:].max()
+
+
+def test_classes_that_overlap_are_not_called_mislabelled():
+    labels = np.arange(400) % 2
+    found = estimates(np.random.default_rng(0).normal(size=(400, 2)) + labels[:, None], labels)
+    assert (found.other_probability > found.own).sum() > 70
+    assert (found.suspicion > 0.5).sum() <= 4
