@@ -110,6 +110,7 @@ def test_dropping_the_rows_gives_separable_data_though_it_moves_the_means_of_gap
     ]
     audit = api.audit(dataset_id, max_seconds=2)
     assert audit["classifiers"][0]["fewest_rows"]["rows"] == [6, 7]
+    assert "exactly that many. `rows` has 1 more" in audit["explanation"]
     assert is_separable_without(api, dataset_id, [6]) is False
     assert is_separable_without(api, dataset_id, [6, 7]) is True
 
@@ -148,3 +149,17 @@ def test_real_files_get_tight_intervals(api, real_file, name, least, most):
     signs = np.array([1 if row["label"] == found["positive_label"] else -1 for row in rows])
     documented_check(found["fewest_rows"], np.array([row["features"] for row in rows]), signs)
     assert is_separable_without(api, dataset_id, found["fewest_rows"]["rows"]) is True
+
+
+@one_database
+def test_the_audit_and_the_verdict_both_leave_out_rows_of_weight_0(api):
+    line = {"features": [[1], [2], [3], [4], [5]], "labels": [0, 0, 1, 1, 0]}
+    dataset_id = api.add(line | {"row_weights": [1, 1, 1, 1, 0]})["id"]
+    assert ends(api.audit(dataset_id)) == [(0, 0)]
+    assert ok(api.post(f"/v1/datasets/{dataset_id}/bound", headers=WAIT))["separable"] is True
+
+
+@one_database
+def test_it_does_not_advise_dropping_a_whole_label(api):
+    dataset = api.add({"features": [[1], [2], [3], [4], [5]], "labels": [0, 0, 1, 0, 0]})
+    assert "every row of one side" in api.audit(dataset["id"])["explanation"]

@@ -52,6 +52,12 @@ def test_a_detected_id_comes_back_wherever_a_row_is_named(api):
         (b",id,a,label\n0,p,1,x\n1,q,2,y\n", {}, ["p", "q"]),
         (b"id,a,label\n9007199254740993,1,x\n2,2,y\n", {}, ["9007199254740993", "2"]),
         (b"id,a,label\n1,1,x\n2,,y\n3,3,y\n", {"missing": "drop"}, ["1", "3"]),
+        (
+            b'{"features": [{"id": 12345678901234567891, "a": 1}, {"id": 6, "a": 2}], '
+            b'"labels": [0, 1]}',
+            {},
+            ["12345678901234567891", "6"],
+        ),
         (b'{"features": [{"id": 4, "a": 1}, {"id": 6, "a": 2}], "labels": [0, 1]}', {}, ["4", "6"]),
         (b'{"features": [["p", 1], ["q", 2]], "labels": [0, 1], "id_column": "0"}', {}, ["p", "q"]),
     ],
@@ -77,8 +83,9 @@ def test_an_id_that_is_dropped_is_gone_and_one_cannot_be_the_label(api):
             {"weight_column": "w"},
         ),
         (reviews(), {"text": "review"}),
+        (b'"",year,label\n"1",2001,up\n"2",2002,down\n', {}),
     ],
-    ids=["table", "text"],
+    ids=["table", "text", "row names"],
 )
 def test_the_rows_as_csv_upload_as_the_same_rows(api, content, options):
     dataset = api.upload(content, **options)

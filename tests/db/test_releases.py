@@ -13,6 +13,7 @@ from novikoff.db.database import Database
 from tests.db.recording import FOLDER, continued, predicted
 from tests.support.client import ok
 from tests.support.embedded import embedded_with_worker
+from tests.upgrade.answers import changes
 
 
 def typed(column, value):
@@ -40,15 +41,6 @@ def restore(url, revision, tables):
     database.engine.dispose()
 
 
-def as_then(now, then):
-    """Leave out the fields that have been added since."""
-    if isinstance(then, dict):
-        return {name: as_then(now[name], value) for name, value in then.items()}
-    if isinstance(then, list):
-        return [as_then(*pair) for pair in zip(now, then, strict=True)]
-    return now
-
-
 def test_the_newest_schema_has_a_record():
     newest = max(path.name[:4] for path in FOLDER.parents[2].glob("migrations/versions/*.py"))
     assert (FOLDER / f"{newest}.json").exists(), "Run `python -m tests.db.recording`."
@@ -60,8 +52,8 @@ def test_a_recorded_database_gives_the_recorded_answers(tmp_path, database_url, 
     restore(database_url, path.stem, record["tables"])
     with embedded_with_worker(tmp_path, database_url) as api:
         for route, then in record["reads"].items():
-            assert as_then(ok(api.get(route)), then) == then
+            assert changes(then, ok(api.get(route))) == []
         for run_id, (rows, then) in record["predictions"].items():
-            assert as_then(predicted(api, run_id, rows), then) == then
+            assert changes(then, predicted(api, run_id, rows)) == []
         for run_id, then in record["continued"].items():
-            assert as_then(continued(api, run_id), then) == then
+            assert changes(then, continued(api, run_id)) == []

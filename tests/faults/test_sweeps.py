@@ -7,7 +7,7 @@ from tests.support.service import Process, eventually
 
 pytestmark = pytest.mark.faults
 
-BASE = {"algorithm": "soft_margin", "tolerance": 0, "max_epochs": 600}
+BASE = {"algorithm": "soft_margin", "tolerance": 0, "max_epochs": 400}
 GRID = {"cost": [0.5, 1, 2, 4]}
 
 
@@ -19,7 +19,8 @@ def outcome(api, run_id):
 def test_a_sweep_and_a_run_s_folds_end_the_same_although_their_worker_is_killed(
     tmp_path, database_url
 ):
-    features, labels = make_classification(3000, 60, flip_y=0.2, random_state=0)
+    # So wide that no verdict is tried, since whether one comes in time would depend on the load.
+    features, labels = make_classification(3000, 65, flip_y=0.2, random_state=0)
     settings = {"takeover_seconds": 2}
     with embedded(database_url, **settings) as api:
         dataset = api.add({"features": features.tolist(), "labels": labels.tolist()})["id"]

@@ -99,7 +99,8 @@ def test_a_query_on_part_of_a_trace_is_right_or_says_that_it_cannot_be(server, a
 def test_corrections_are_counted_only_where_a_step_is_one(server, api, rule):
     run = api.train(LI_HANG, algorithm=rule.name, max_epochs=3)
     query = blocks(PAGE, "sql")[2].replace("'RUN'", f"'{run['id']}'")
-    assert (ask(server, query)[1][-1] == "ok") == (rule.pace == Pace.SOME_ROWS)
+    is_one = rule.pace == Pace.SOME_ROWS and rule.corrects_only_mistakes
+    assert (ask(server, query)[1][-1] == "ok") == is_one
 
 
 @pytest.mark.parametrize(

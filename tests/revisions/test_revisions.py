@@ -87,6 +87,7 @@ def test_a_retry_makes_no_second_revision(api):
         ({"drop_rows": [1], "relabel": [{"row": 1, "label": "no"}]}, ["both name row 1"]),
         ({"relabel": [{"row": 1, "label": "no"}, {"row": 1, "label": "yes"}]}, ["two labels"]),
         ({"relabel": [{"row": 1, "label": 1}]}, ["another kind", '"yes" (1)']),
+        ({"relabel": [{"row": 1, "label": " "}]}, ["row 1 is empty"]),
         ({"relabel": [{"row": 1}]}, ["relabel[0].label"]),
         ({"append": b"size,label\n1,no\n2,yes\n"}, ["lacks", '"colour"']),
         ({"append": b"size,colour,z,label\n1,a,1,no\n2,a,2,yes\n"}, ['"z"', "`drop`"]),

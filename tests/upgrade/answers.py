@@ -8,6 +8,16 @@ import numpy as np
 import sqlalchemy as sa
 
 HEADERS = ("Content-Type", "Location", "Novikoff-Model-Version")
+# An explanation must stay the same but for these. A witness says little about which label is wrong.
+CORRECTED_ADVICE = (
+    "Check those labels, or add features.",
+    "Their labels need not be wrong; to learn which to check, run an audit: "
+    "POST /v1/datasets/{id}/audit, or novikoff audit.",
+)
+NEW_ADVICE = (
+    " For the best model that such data allows, with an honest figure, run a sweep: "
+    "POST /v1/sweeps, or novikoff train --auto."
+)
 
 
 def answer(response):
@@ -48,6 +58,10 @@ def changes(old, new, place=""):
             return [f"{place}: {len(old)} items became {len(new)}"]
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
+        if place.endswith("explanation") and old and new:
+            old, new = (
+                one.replace(*CORRECTED_ADVICE).removesuffix(NEW_ADVICE) for one in (old, new)
+            )
         return [] if repr(old) == repr(new) else [f"{place}: {old!r} became {new!r}"]
     found = []
     for key, value in old.items():

@@ -11,9 +11,15 @@ _EXPLAINED_CLASSIFIERS = 3
 
 
 def explain_audit(
-    labels: list[Label], findings: list[Finding | None], counts: SuspectCounts | None
+    labels: list[Label],
+    findings: list[Finding | None],
+    counts: SuspectCounts | None,
+    loses_a_class: bool,
 ) -> str:
-    return " ".join([*_proved(labels, findings, counts), *_estimated(counts)])
+    is_separable = all(one and not one.errors for one in findings)
+    caveat = "Here `rows` holds every row of one side, so do not drop them: a line is of no use."
+    proved = [*_proved(labels, findings, counts), *[caveat] * loses_a_class]
+    return " ".join([*proved, *_estimated(counts, is_separable)])
 
 
 def _proved(
@@ -34,36 +40,36 @@ def _proved(
 
 
 def _interval(finding: Finding) -> str:
-    least, most = finding.at_least, len(finding.rows)
-    if not most:
+    least, wrong, spare = finding.at_least, finding.errors, len(finding.rows) - finding.errors
+    if not wrong:
         return "the data is separable, so no row stands in the way."
-    if finding.is_closed:
-        return (
-            f"no hyperplane gets fewer than {counted(least, 'row')} wrong, and this one gets "
-            "exactly that many."
-        )
-    if not least:
-        return (
-            f"this hyperplane gets {counted(most, 'row')} wrong. Whether one gets all right is "
-            "open."
-        )
-    return (
-        f"no hyperplane gets fewer than {counted(least, 'row')} wrong, and this one gets {most:,} "
-        "wrong."
+    upper = "exactly that many" if wrong == least else f"{wrong:,} wrong"
+    sentence = (
+        f"no hyperplane gets fewer than {counted(least, 'row')} wrong, and this one gets {upper}."
     )
+    if not least:
+        sentence = f"this hyperplane gets {counted(wrong, 'row')} wrong; a better one may exist."
+    more = f" `rows` has {spare:,} more, which go wrong once gaps are filled without the others."
+    return sentence + more * bool(spare)
 
 
-def _estimated(counts: SuspectCounts | None) -> Iterator[str]:
+def _estimated(counts: SuspectCounts | None, is_separable: bool) -> Iterator[str]:
     if counts is None:
         yield "It has had no time yet to rank the rows."
         return
     likely, overlapping = counts["likely_mislabelled"], counts["overlapping"]
     if likely:
-        yield f"Estimated: the first {counted(likely, 'suspect row')} may well be mislabelled."
+        first = "row" if likely == 1 else f"{likely:,} rows"
+        yield f"Estimated: the first {first} among the suspects may well be mislabelled."
     else:
         yield "Estimated: no label stands out as wrong."
-    if overlapping:
+    rows = counted(overlapping, "other row" if likely else "row")
+    if overlapping and is_separable:
         yield (
-            f"The classes overlap at {counted(overlapping, 'other row' if likely else 'row')}. "
-            "Those labels may well be right, so better features will help more than relabelling."
+            f"Models that did not train on them still miss {rows}, whose labels may well be right."
+        )
+    elif overlapping:
+        yield (
+            f"The classes overlap at {rows}. Unless a great many labels are wrong, those may well "
+            "be right, and better features will help more than relabelling."
         )

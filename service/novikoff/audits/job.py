@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sqlalchemy.orm import undefer
 
 from novikoff.audits.explanations import explain_audit
@@ -118,7 +119,16 @@ class _Turn:
         ]
         row.classifiers_blob = blobs.pack({"classifiers": views}, compress=True)
         row.checkpoint_blob = blobs.pack(vars(progress))
-        row.explanation = explain_audit(labels, progress.findings, row.suspects)
+        row.explanation = explain_audit(
+            labels, progress.findings, row.suspects, self._loses_a_class()
+        )
+
+    def _loses_a_class(self) -> bool:
+        classes = self._classes.of_label[self._label_codes]
+        pairs = zip(self._classes.positives, self._progress.findings, strict=True)
+        return any(
+            one and len(np.unique(np.delete(classes == own, one.rows))) < 2 for own, one in pairs
+        )
 
     def _view(self, finding: Finding | None) -> dict[str, Any]:
         if finding is None:

@@ -119,7 +119,8 @@ class Ranking:
             yield f"Estimated: it lies far on the wrong side; {chance}."
         elif self.other[at] >= self.own[at]:
             yield (
-                "Estimated: it lies where the classes overlap, so its label may well be right; "
+                "Estimated: it lies where the classes meet or overlap, so its label may well be "
+                "right; "
                 f"{chance}."
             )
         else:

@@ -31,6 +31,8 @@ def separable_phrase(kernel: bool) -> str:
 
 
 def _promise(certificate: Certificate) -> str:
+    if certificate.bound is None and not certificate.complete:
+        return "No margin has been measured in the time so far, so there is no bound yet."
     if certificate.bound is None:
         return (
             "No margin has been measured, as it is too narrow or rests on too many rows, so there "

@@ -10,7 +10,7 @@ from novikoff.bounds.questions import Question
 from novikoff.bounds.schemas import BoundView, bound_view, reference_view
 from novikoff.bounds.separators import KnownSeparator, awaited_bound, measure_reference, run_bound
 from novikoff.bounds.tables import Bound
-from novikoff.datasets import Dataset, label_problem, positive_codes
+from novikoff.datasets import Dataset, Selection, label_problem, positive_codes
 from novikoff.errors import ConflictError
 from novikoff.learning.params import Order, Params
 from novikoff.runs import ClassifierQuery, Run
@@ -39,7 +39,7 @@ def bound_dataset(dataset_id: str, reference: KnownSeparator | None, **given: An
         cause = "positive_label: a bound is for one label against the rest, so name one."
         raise label_problem(dataset, cause)
     runs.check_encoding_size(dataset, params, context().limits)
-    question = Question.of_params(params, codes[0])
+    question = Question.of_params(params, codes[0], Selection.usable(context(), dataset))
     if reference is None:
         view = bound_view(awaited_bound(context(), dataset_id, question))
     else:

@@ -83,9 +83,15 @@ SEARCH = JobKind("bound", Bound, VERDICTS, _search, loading=[undefer(Bound.encod
 JOBS = [SEARCH]
 
 
-def _strength(found: Certificate) -> tuple[bool, float, float]:
+def _strength(found: Certificate) -> tuple[float, ...]:
     fewest = found.mistake_bound.per_epoch if found.mistake_bound else math.inf
-    return found.separable is not None, found.margin or 0, -fewest
+    return (
+        found.separable is not None,
+        found.margin or 0,
+        -fewest,
+        -found.margin_upper,
+        found.complete,
+    )
 
 
 def _is_final(context: Context, bound: Bound) -> bool:

@@ -53,6 +53,10 @@ def as_table(
     first = ["id"] * dataset.has_ids
     last = ["weight"] * dataset.has_weights + ["group"] * dataset.has_groups + ["label"]
     titles = [str(dataset.detected.get(f"{field}_column") or field) for field in first + last]
+    # A column that had no name goes by its position, which a reader would take for data.
+    titles = [
+        f if title.isdecimal() else title for f, title in zip(first + last, titles, strict=True)
+    ]
     names = list(map(dataset.column_name, range(dataset.n_features)))
     # A feature keeps its name, whatever else has the same.
     titles = distinct_names(names + titles)[len(names) :]

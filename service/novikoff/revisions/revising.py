@@ -101,6 +101,8 @@ def _new_labels(revision: Revision, parent: Dataset) -> dict[int, Label]:
         )
     labels: dict[int, Label] = {}
     for one in revision.relabel:
+        if isinstance(text := one["label"], str) and (not text.strip() or "\0" in text):
+            raise InvalidError(f"relabel: the label of row {one['row']} is empty or holds a NUL.")
         if labels.setdefault(row := one["row"], one["label"]) != one["label"]:
             raise InvalidError(f"relabel: row {row} is given two labels. Give it one.", row=row)
     return dict(sorted(labels.items()))

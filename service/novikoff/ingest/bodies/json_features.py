@@ -83,7 +83,7 @@ def read_features(
     if names is not None:
         _check_names(names, width)
     if (cells := read_matrix(features, width, limits.cells)) is not None:
-        return _with_special_uses(JsonFeatures(cells, names), options)
+        return _with_exact_ids(_with_special_uses(JsonFeatures(cells, names), options), rows, names)
     read = _with_special_uses(_read_cells(rows, names, width), options)
     if names_itself:
         _leave_out_ids(read)
@@ -93,6 +93,19 @@ def read_features(
             if name.casefold() in LABEL_NAMES and name.casefold() != "y"
         ]
     _describe(read)
+    return _with_exact_ids(read, rows, names)
+
+
+def _with_exact_ids(
+    read: JsonFeatures, rows: list[msgspec.Raw], names: list[str] | None
+) -> JsonFeatures:
+    """A float does not hold all the digits of a long number, so those are read again."""
+    if read.ids is not None:
+        key = read.detected["id_column"]
+        column = names.index(key) if names and key in names else int(key)
+        for row in (row for row, text in enumerate(read.ids) if len(text) > 15 or "e+" in text):
+            if type(value := _in_order(decode(rows[row], ""), row, names)[column]) is int:
+                read.ids[row] = str(value)
     return read
 
 

@@ -26,7 +26,9 @@ class Bracket:
     def __init__(self, z: SignedRows, refill: Refill | None, known: Finding | None = None) -> None:
         self.z, self._refill = z, refill
         last = np.eye(1, z.shape[1], z.shape[1] - 1)[0]
-        everything = Finding(0, [], np.arange(z.shape[0]), Separator.of(last, z.fit_bias))
+        everything = Finding(
+            0, [], np.arange(z.shape[0]), Separator.of(last, z.fit_bias), z.shape[0]
+        )
         self.finding = known or everything
         self.direction: Floats | None = None
         """The best one in the solver's units."""
@@ -55,7 +57,7 @@ class Bracket:
         if not (np.isfinite(direction).all() and direction.any()):
             return
         unit = direction if is_unit else unit_vector(direction)
-        rows = evidence.wrong_rows(self.z, unit)
+        rows = wrong = evidence.wrong_rows(self.z, unit)
         while self._refill and 0 < len(rows) < len(self.finding.rows):
             more = np.union1d(rows, evidence.wrong_rows(self._refill(rows), unit))
             if len(more) == len(rows):
@@ -63,7 +65,7 @@ class Bracket:
             rows = more
         if len(rows) < len(self.finding.rows):
             separator = Separator.of(unit, self.z.fit_bias)
-            self.finding = replace(self.finding, rows=rows, separator=separator)
+            self.finding = replace(self.finding, rows=rows, separator=separator, errors=len(wrong))
 
     def offer_packing(self, witnesses: Sequence[Witness], shares: Floats) -> None:
         """Each witness has a wrong row, and no row answers for shares of more than 1 in all."""

@@ -24,6 +24,8 @@ class Finding:
     witnesses: list[SharedWitness]
     rows: Integers
     separator: Separator
+    errors: int
+    """How many of `rows` it gets wrong. Any others go wrong once gaps are filled without them."""
     mistake_bound: MistakeBound | None = None
 
     @property

@@ -132,6 +132,8 @@ def _verdict_and_mistakes(bracket: Bracket) -> Iterator[None]:
     """The verdict's own search settles the cases that are too close for the others."""
     z, seen = bracket.z, None
     for found in certify(Rows(z.features, z.signs), z.fit_bias):
+        if bracket.finding.mistake_bound is None:
+            bracket.offer_mistake_bound(next(mistakes.improve(z, found.radius)))
         if found.witness:
             bracket.offer_packing([found.witness], np.ones(1))
             break

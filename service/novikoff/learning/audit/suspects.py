@@ -21,7 +21,7 @@ from novikoff.learning.params import Kernel, KernelType
 
 FOLDS = 5
 _EXPECTED_NOISE = 0.02
-_NOISES = np.geomspace(0.001, 0.2, 30)
+_NOISES = np.geomspace(0.001, 0.35, 36)
 # The share of changed labels is taken as the least that is about as likely as the likeliest.
 _SLACK = 2.0
 _RIDGES = (1.0, 0.03, 30.0)

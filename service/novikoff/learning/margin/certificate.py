@@ -9,7 +9,7 @@ import numpy as np
 from novikoff.learning.arrays import Floats, Integers, Rows, used_columns
 from novikoff.learning.margin import evidence, exact, feature_space, guess, mistakes, wide, wolfe
 from novikoff.learning.margin.findings import Certificate, Separator, unit_vector
-from novikoff.learning.margin.signed import SignedRows, as_dense
+from novikoff.learning.margin.signed import SignedRows, as_dense, blocks
 from novikoff.learning.margin.witness import Witness, confirm_witness, opposite_twins
 from novikoff.learning.params import LINEAR, Kernel
 
@@ -116,11 +116,18 @@ class _Proof:
         self, rows: Rows, fit_bias: bool, columns: Integers | None = None, width: int = 0
     ) -> None:
         self.z, self._columns = SignedRows(rows.features, rows.signs, fit_bias), (columns, width)
-        self._radius_squared = self._distance_squared = evidence.radius_squared(self.z)
+        self._radius_squared = evidence.radius_squared(self.z)
+        # Every row is a point of the hull, so a short one gives a first upper limit.
+        sizes = (as_dense(abs(self.z[part]).max(axis=1)) for part in blocks(self.z))
+        short = int(np.concatenate(list(sizes)).argmin())
+        self._distance_squared = evidence.radius_squared(self.z[[short]])
         # The rows under the best separator: the exact search has least to do from there.
         self._start: list[int] = []
-        radius = exact.root_up(self._radius_squared)
-        self.best = Certificate(radius=radius, margin_upper=radius)
+        self.best = Certificate(
+            radius=exact.root_up(self._radius_squared),
+            margin_upper=exact.root_up(self._distance_squared),
+            support_rows=[short],
+        )
 
     def searches(self) -> Iterator[guess.Search]:
         """Go from the cheapest search to the surest."""
@@ -149,7 +156,7 @@ class _Proof:
             capped_at = margin
             yield guess.in_capped_units(z, margin)
         if not self.best.too_large:
-            yield wolfe.nearest_point(z, np.array(self._start or self.best.support_rows or [0]))
+            yield wolfe.nearest_point(z, np.array(self._start or self.best.support_rows))
 
     def consider(self, found: guess.Guess) -> None:
         if found.direction is not None:
