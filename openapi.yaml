@@ -10,7 +10,9 @@ info:
     while it is pending; send `Prefer: wait=N` to be answered once it has ended.
 
 
-    If the server has API keys, send one as `Authorization: Bearer KEY`.
+    If the server has API keys, send one as `Authorization: Bearer KEY`. An operation''s
+
+    `x-roles` lists the roles whose keys may call it.
 
     '
   title: Novikoff
@@ -278,6 +280,9 @@ paths:
               required:
               - file
       operationId: create_dataset
+      x-roles:
+      - write
+      - admin
     get:
       parameters:
       - in: query
@@ -310,6 +315,10 @@ paths:
       tags:
       - datasets
       operationId: list_datasets
+      x-roles:
+      - read
+      - write
+      - admin
   /v1/datasets/{dataset_id}:
     get:
       responses:
@@ -327,6 +336,10 @@ paths:
       tags:
       - datasets
       operationId: get_dataset
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: dataset_id
@@ -349,6 +362,9 @@ paths:
       tags:
       - datasets
       operationId: delete_dataset
+      x-roles:
+      - write
+      - admin
   /v1/datasets/{dataset_id}/rows:
     get:
       parameters:
@@ -409,6 +425,10 @@ paths:
       tags:
       - datasets
       operationId: get_rows
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: dataset_id
@@ -461,6 +481,9 @@ paths:
       tags:
       - revisions
       operationId: create_revision
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: dataset_id
@@ -532,6 +555,9 @@ paths:
       tags:
       - audits
       operationId: create_audit
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: dataset_id
@@ -577,6 +603,10 @@ paths:
       tags:
       - audits
       operationId: list_audits
+      x-roles:
+      - read
+      - write
+      - admin
   /v1/audits/{audit_id}:
     get:
       parameters:
@@ -603,6 +633,10 @@ paths:
       tags:
       - audits
       operationId: get_audit
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: audit_id
@@ -623,6 +657,9 @@ paths:
       tags:
       - audits
       operationId: delete_audit
+      x-roles:
+      - write
+      - admin
   /v1/audits/{audit_id}/rows:
     get:
       parameters:
@@ -674,6 +711,10 @@ paths:
       tags:
       - audits
       operationId: get_suspects
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: audit_id
@@ -699,6 +740,9 @@ paths:
       tags:
       - audits
       operationId: cancel_audit
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: audit_id
@@ -750,6 +794,62 @@ paths:
         schema:
           type: boolean
         required: false
+      - in: query
+        name: algorithm
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: q
+        description: Part of the name, in any letter case.
+        schema:
+          type: string
+          default: ''
+          maxLength: 1000
+        required: false
+      - in: query
+        name: tag
+        description: '`key:value`. Repeat it for runs that have several.'
+        schema:
+          type: array
+          maxItems: 50
+          items:
+            type: string
+            pattern: '[^:]+:'
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: sort
+        description: From low to high, or with `-` from high to low. Runs without the figure come last.
+        schema:
+          type: string
+          default: -created_at
+          enum:
+          - created_at
+          - -created_at
+          - training_accuracy
+          - -training_accuracy
+          - accuracy
+          - -accuracy
+          - balanced_accuracy
+          - -balanced_accuracy
+          - f1
+          - -f1
+          - roc_auc
+          - -roc_auc
+          - average_precision
+          - -average_precision
+          - log_loss
+          - -log_loss
+        required: false
+      - in: query
+        name: total
+        description: Also count all the runs that match.
+        schema:
+          type: boolean
+          default: false
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -761,10 +861,14 @@ paths:
                 $ref: '#/components/schemas/RunPage'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: List runs, newest first, without their weights
+      summary: Find runs, newest first unless sorted otherwise, without their weights
       tags:
       - runs
       operationId: list_runs
+      x-roles:
+      - read
+      - write
+      - admin
   /v1/runs/{run_id}:
     get:
       parameters:
@@ -791,6 +895,10 @@ paths:
       tags:
       - runs
       operationId: get_run
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -798,6 +906,35 @@ paths:
       schema:
         type: string
         minLength: 1
+    patch:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RunChange'
+      summary: Change a run's name, or replace its tags
+      tags:
+      - runs
+      operationId: change_run
+      x-roles:
+      - write
+      - admin
     delete:
       responses:
         '204':
@@ -813,6 +950,46 @@ paths:
       tags:
       - runs
       operationId: delete_run
+      x-roles:
+      - write
+      - admin
+  /v1/runs/{run_id}/compare:
+    get:
+      parameters:
+      - in: query
+        name: with
+        description: The other run's id.
+        schema:
+          type: string
+        required: true
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Comparison'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Give the parameters, figures and weights in which two runs differ
+      tags:
+      - runs
+      operationId: compare_runs
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/rules:
     get:
       responses:
@@ -828,6 +1005,10 @@ paths:
       tags:
       - runs
       operationId: list_rules
+      x-roles:
+      - read
+      - write
+      - admin
   /v1/train:
     post:
       parameters:
@@ -952,6 +1133,9 @@ paths:
       tags:
       - runs
       operationId: train
+      x-roles:
+      - write
+      - admin
   /v1/runs/{run_id}/cancel:
     post:
       parameters:
@@ -981,6 +1165,9 @@ paths:
       tags:
       - runs
       operationId: cancel_run
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1052,6 +1239,9 @@ paths:
       tags:
       - sweeps
       operationId: create_sweep
+      x-roles:
+      - write
+      - admin
     get:
       parameters:
       - in: query
@@ -1089,6 +1279,10 @@ paths:
       tags:
       - sweeps
       operationId: list_sweeps
+      x-roles:
+      - read
+      - write
+      - admin
   /v1/sweeps/{sweep_id}:
     get:
       parameters:
@@ -1115,6 +1309,10 @@ paths:
       tags:
       - sweeps
       operationId: get_sweep
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: sweep_id
@@ -1135,6 +1333,9 @@ paths:
       tags:
       - sweeps
       operationId: delete_sweep
+      x-roles:
+      - write
+      - admin
   /v1/sweeps/{sweep_id}/cancel:
     post:
       parameters:
@@ -1165,6 +1366,9 @@ paths:
       tags:
       - sweeps
       operationId: cancel_sweep
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: sweep_id
@@ -1338,6 +1542,10 @@ paths:
       tags:
       - traces
       operationId: get_trace
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1445,6 +1653,10 @@ paths:
       tags:
       - traces
       operationId: get_epochs
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1503,6 +1715,10 @@ paths:
       tags:
       - traces
       operationId: get_weights
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1547,6 +1763,10 @@ paths:
       tags:
       - traces
       operationId: get_features
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1637,6 +1857,10 @@ paths:
       tags:
       - traces
       operationId: get_encoded_rows
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1644,6 +1868,99 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs/{run_id}/updates:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/UpdatesPage'
+        '202':
+          description: They are still being counted. Ask again.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/UpdatesProgress'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through the rows that a run corrected, the most corrected first
+      description: A job counts them once, for up to 10 minutes at a time. Asking again takes it up.
+      tags:
+      - traces
+      operationId: get_updates
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      parameters:
+      - in: query
+        name: classifier
+        description: Its positive label. Needed only where a run has several.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Stop counting a run's corrections, and forget the count
+      tags:
+      - traces
+      operationId: forget_updates
+      x-roles:
+      - write
+      - admin
   /v1/runs/{run_id}/trace/materialize:
     post:
       parameters:
@@ -1724,6 +2041,9 @@ paths:
       tags:
       - materializations
       operationId: materialize_trace
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1757,6 +2077,10 @@ paths:
       tags:
       - materializations
       operationId: get_materialization
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: materialization_id
@@ -1832,6 +2156,9 @@ paths:
       tags:
       - bounds
       operationId: bound_dataset
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: dataset_id
@@ -1895,6 +2222,10 @@ paths:
       tags:
       - bounds
       operationId: get_run_bound
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -1977,6 +2308,9 @@ paths:
       tags:
       - bounds
       operationId: bound_run
+      x-roles:
+      - write
+      - admin
   /v1/bounds/{bound_id}:
     get:
       parameters:
@@ -2003,6 +2337,10 @@ paths:
       tags:
       - bounds
       operationId: get_bound
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: bound_id
@@ -2239,6 +2577,11 @@ paths:
               type: string
               format: binary
       operationId: predict
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -2279,46 +2622,11 @@ paths:
       tags:
       - models
       operationId: list_models
+      x-roles:
+      - read
+      - write
+      - admin
   /v1/models/{name}:
-    put:
-      responses:
-        '422':
-          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/ModelVersion'
-        '400':
-          $ref: '#/components/responses/BAD_REQUEST'
-        '404':
-          $ref: '#/components/responses/NOT_FOUND'
-        '409':
-          $ref: '#/components/responses/CONFLICT'
-        default:
-          $ref: '#/components/responses/DEFAULT_ERROR'
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/PointRequest'
-      summary: Point a name at a run, as a new version
-      description: 'A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts
-        with a
-
-        letter or a digit. If it points at that run already, nothing changes.'
-      tags:
-      - models
-      operationId: put_model
-    parameters:
-    - in: path
-      name: name
-      required: true
-      schema:
-        type: string
-        minLength: 1
     get:
       responses:
         '200':
@@ -2335,6 +2643,17 @@ paths:
       tags:
       - models
       operationId: get_model
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
     delete:
       responses:
         '204':
@@ -2348,6 +2667,49 @@ paths:
       tags:
       - models
       operationId: delete_model
+      x-roles:
+      - write
+      - admin
+    put:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelVersion'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PointRequest'
+      summary: Point a name at a run, as a new version
+      description: 'A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts
+        with a
+
+        letter or a digit. If it points at that run already, nothing changes. A guarded model refuses
+        a
+
+        run that is worse, or has other columns or labels, unless `force` is true.'
+      tags:
+      - models
+      operationId: put_model
+      x-roles:
+      - write
+      - admin
   /v1/models/{name}/history:
     get:
       parameters:
@@ -2383,6 +2745,10 @@ paths:
       tags:
       - models
       operationId: get_model_history
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2425,9 +2791,13 @@ paths:
             schema:
               $ref: '#/components/schemas/RollbackRequest'
       summary: Point a name at an earlier version's run, as a new version
+      description: A guard does not stand in its way.
       tags:
       - models
       operationId: roll_back_model
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2659,6 +3029,11 @@ paths:
               type: string
               format: binary
       operationId: predict_by_name
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2685,6 +3060,11 @@ paths:
       tags:
       - inference
       operationId: get_server_metadata
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
   /v2/health/live:
     get:
       responses:
@@ -2744,6 +3124,11 @@ paths:
       tags:
       - inference
       operationId: get_model_metadata
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2770,6 +3155,11 @@ paths:
       tags:
       - inference
       operationId: get_version_metadata
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2802,6 +3192,11 @@ paths:
       tags:
       - inference
       operationId: get_model_ready
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2828,6 +3223,11 @@ paths:
       tags:
       - inference
       operationId: get_version_ready
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2878,6 +3278,11 @@ paths:
                 - 4
                 - 4
       operationId: infer
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2922,6 +3327,11 @@ paths:
                 - 4
                 - 4
       operationId: infer_with_version
+      x-roles:
+      - predict
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: name
@@ -2931,6 +3341,299 @@ paths:
         minLength: 1
     - in: path
       name: version
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/models/{name}/guard:
+    put:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Guard'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GuardRequest'
+      summary: Hold back any new version that does worse on a dataset
+      tags:
+      - models
+      operationId: put_guard
+      x-roles:
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Guard'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a model's guard
+      tags:
+      - models
+      operationId: get_guard
+      x-roles:
+      - read
+      - write
+      - admin
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Leave a model without a guard
+      tags:
+      - models
+      operationId: delete_guard
+      x-roles:
+      - write
+      - admin
+  /v1/models/{name}/feedback:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The feedback is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '200':
+          description: The feedback has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FeedbackRequest'
+      summary: Send a model rows with their right labels
+      description: They are stored before the answer, and learned in order, exactly once.
+      tags:
+      - feedback
+      operationId: create_feedback
+      x-roles:
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: status
+        schema:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        required: false
+      - in: query
+        name: outcome
+        schema:
+          type: string
+          enum:
+          - published
+          - held
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FeedbackPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List a model's feedback, newest first
+      tags:
+      - feedback
+      operationId: list_feedback
+      x-roles:
+      - read
+      - write
+      - admin
+  /v1/feedback/{feedback_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a batch of feedback
+      tags:
+      - feedback
+      operationId: get_feedback
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: feedback_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a batch
+      description: A pending one is not learned. What a model has learned from it stays.
+      tags:
+      - feedback
+      operationId: delete_feedback
+      x-roles:
+      - write
+      - admin
+  /v1/feedback/{feedback_id}/cancel:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Keep a pending batch from being learned
+      description: One that has ended stays as it is.
+      tags:
+      - feedback
+      operationId: cancel_feedback
+      x-roles:
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: feedback_id
       required: true
       schema:
         type: string
@@ -2998,6 +3701,9 @@ paths:
           type: string
         example: wait=30
       operationId: evaluate
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -3040,6 +3746,10 @@ paths:
       tags:
       - evaluations
       operationId: list_evaluations
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
@@ -3073,6 +3783,10 @@ paths:
       tags:
       - evaluations
       operationId: get_evaluation
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: evaluation_id
@@ -3093,6 +3807,9 @@ paths:
       tags:
       - evaluations
       operationId: delete_evaluation
+      x-roles:
+      - write
+      - admin
   /v1/evaluations/{evaluation_id}/cancel:
     post:
       responses:
@@ -3111,6 +3828,9 @@ paths:
       tags:
       - evaluations
       operationId: cancel_evaluation
+      x-roles:
+      - write
+      - admin
     parameters:
     - in: path
       name: evaluation_id
@@ -3154,9 +3874,369 @@ paths:
       tags:
       - exports
       operationId: export_run
+      x-roles:
+      - read
+      - write
+      - admin
     parameters:
     - in: path
       name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/events:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: types
+        description: Only these.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - run.succeeded
+            - run.failed
+            - run.cancelled
+            - sweep.succeeded
+            - sweep.failed
+            - sweep.cancelled
+            - audit.succeeded
+            - audit.failed
+            - audit.cancelled
+            - evaluation.succeeded
+            - evaluation.failed
+            - evaluation.cancelled
+            - feedback.published
+            - feedback.held
+            - feedback.failed
+            - feedback.cancelled
+            - model.switched
+        required: false
+        explode: true
+        style: form
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EventPage'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Follow the events, oldest first
+      description: 'With `Prefer: wait`, it answers as soon as there is one.'
+      tags:
+      - events
+      operationId: list_events
+      x-roles:
+      - read
+      - write
+      - admin
+  /v1/webhooks:
+    post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '201':
+          description: Created
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewWebhook'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WebhookRequest'
+      summary: Have the events from now on sent to a URL, signed as Standard Webhooks
+      tags:
+      - events
+      operationId: create_webhook
+      x-roles:
+      - admin
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List webhooks, newest first
+      tags:
+      - events
+      operationId: list_webhooks
+      x-roles:
+      - admin
+  /v1/webhooks/{webhook_id}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a webhook
+      tags:
+      - events
+      operationId: get_webhook
+      x-roles:
+      - admin
+    parameters:
+    - in: path
+      name: webhook_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a webhook, and its record of attempts
+      tags:
+      - events
+      operationId: delete_webhook
+      x-roles:
+      - admin
+  /v1/webhooks/{webhook_id}/deliveries:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeliveryPage'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List a webhook's attempts, newest first
+      tags:
+      - events
+      operationId: list_deliveries
+      x-roles:
+      - admin
+    parameters:
+    - in: path
+      name: webhook_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/keys:
+    post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewKey'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KeyRequest'
+      summary: Make a key
+      description: From then on the server asks every caller for a key, if it did not before.
+      tags:
+      - keys
+      operationId: create_key
+      x-roles:
+      - admin
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KeyPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List the stored keys that are not revoked, newest first
+      tags:
+      - keys
+      operationId: list_keys
+      x-roles:
+      - admin
+  /v1/whoami:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Caller'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Describe the key that this request came with
+      tags:
+      - keys
+      operationId: get_caller
+      x-roles:
+      - metrics
+      - predict
+      - read
+      - write
+      - admin
+  /v1/keys/{key_id}:
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Revoke a key
+      description: Every process refuses it within 2 seconds.
+      tags:
+      - keys
+      operationId: revoke_key
+      x-roles:
+      - admin
+    parameters:
+    - in: path
+      name: key_id
       required: true
       schema:
         type: string
@@ -3210,6 +4290,11 @@ paths:
       tags:
       - metrics
       operationId: get_metrics
+      x-roles:
+      - metrics
+      - read
+      - write
+      - admin
 tags:
 - name: datasets
   description: Labelled rows. A dataset never changes.
@@ -3233,10 +4318,16 @@ tags:
   description: Names that point at runs, so that callers need not know a run's id.
 - name: inference
   description: The Open Inference Protocol (KServe V2), over the named models.
+- name: feedback
+  description: Labelled rows from which a named model learns its next version.
 - name: evaluations
   description: How well a run does on rows that it has not seen.
 - name: exports
   description: Models that predict without this service.
+- name: events
+  description: What has happened, as a feed to follow or as calls to your own service.
+- name: keys
+  description: An admin manages its workspace's keys, and one in `default` all keys.
 - name: health
   description: For load balancers and orchestrators.
 - name: metrics
@@ -4503,6 +5594,10 @@ components:
           type:
           - string
           - 'null'
+        tags:
+          type: object
+          additionalProperties:
+            type: string
         dataset_id:
           type: string
         labels:
@@ -4550,6 +5645,10 @@ components:
           - string
           - 'null'
           description: Why it stopped, and what to try.
+        warnings:
+          type: array
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
@@ -4585,9 +5684,11 @@ components:
       - separable
       - started_at
       - status
+      - tags
       - timings
       - training_accuracy
       - validation
+      - warnings
       additionalProperties: true
     RunPage:
       type: object
@@ -4601,6 +5702,9 @@ components:
           - string
           - 'null'
           description: The `cursor` of the next page, if any.
+        total:
+          type: integer
+          description: With `total=true`.
       required:
       - next
       - runs
@@ -4817,6 +5921,10 @@ components:
           type:
           - string
           - 'null'
+        tags:
+          type: object
+          additionalProperties:
+            type: string
         dataset_id:
           type: string
         labels:
@@ -4864,6 +5972,10 @@ components:
           - string
           - 'null'
           description: Why it stopped, and what to try.
+        warnings:
+          type: array
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
@@ -4899,9 +6011,114 @@ components:
       - separable
       - started_at
       - status
+      - tags
       - timings
       - training_accuracy
       - validation
+      - warnings
+      additionalProperties: true
+    RunChange:
+      type: object
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+          maxLength: 1000
+        tags:
+          type: object
+          maxLength: 50
+          description: Strings to find the run by.
+          additionalProperties:
+            type: string
+            maxLength: 1000
+      additionalProperties: false
+    Difference:
+      type: object
+      properties:
+        name:
+          type: string
+        value:
+          description: This run's.
+          type:
+          - object
+          - array
+          - string
+          - number
+          - boolean
+          - 'null'
+        other:
+          description: That of the run in `with`.
+          type:
+          - object
+          - array
+          - string
+          - number
+          - boolean
+          - 'null'
+      required:
+      - name
+      - other
+      - value
+      additionalProperties: true
+    WeightDifference:
+      type: object
+      properties:
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        feature:
+          type:
+          - string
+          - 'null'
+          description: Null is the bias.
+        value:
+          type: number
+          description: 0 where a run lacks the feature.
+        other:
+          type: number
+      required:
+      - feature
+      - other
+      - positive_label
+      - value
+      additionalProperties: true
+    Comparison:
+      type: object
+      properties:
+        run_id:
+          type: string
+        other_run_id:
+          type: string
+        params:
+          type: array
+          description: Those that differ, and `dataset_id` if that does.
+          items:
+            $ref: '#/components/schemas/Difference'
+        figures:
+          type: array
+          description: Those that differ.
+          items:
+            $ref: '#/components/schemas/Difference'
+        weights:
+          type: array
+          description: The 100 that differ most, in that order.
+          items:
+            $ref: '#/components/schemas/WeightDifference'
+        warnings:
+          type: array
+          description: Why figures or weights cannot be held against each other.
+          items:
+            type: string
+      required:
+      - figures
+      - other_run_id
+      - params
+      - run_id
+      - warnings
+      - weights
       additionalProperties: true
     NumericParameter:
       type: object
@@ -5007,6 +6224,13 @@ components:
           default: null
           maxLength: 1000
           description: Any text to know the run by.
+        tags:
+          type: object
+          maxLength: 50
+          description: Strings to find the run by.
+          additionalProperties:
+            type: string
+            maxLength: 1000
         algorithm:
           type: string
           default: perceptron
@@ -5467,6 +6691,13 @@ components:
           default: null
           maxLength: 1000
           description: Any text to know it and its best run by.
+        tags:
+          type: object
+          maxLength: 50
+          description: Strings to find the run by.
+          additionalProperties:
+            type: string
+            maxLength: 1000
         base:
           default: null
           description: Training fields for every candidate.
@@ -6247,6 +7478,64 @@ components:
       - rows
       - width
       additionalProperties: true
+    RowUpdates:
+      type: object
+      properties:
+        row:
+          type: integer
+        line:
+          type:
+          - integer
+          - 'null'
+        id:
+          type:
+          - string
+          - 'null'
+          description: 'If the dataset has ids: what its file calls the row.'
+        updates:
+          type: integer
+          description: The steps that learned from it while it was wrong.
+      required:
+      - line
+      - row
+      - updates
+      additionalProperties: true
+    UpdatesPage:
+      type: object
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/RowUpdates'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - rows
+      additionalProperties: true
+    UpdatesProgress:
+      type: object
+      properties:
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        counted_steps:
+          type: integer
+        total_steps:
+          type: integer
+      required:
+      - counted_steps
+      - status
+      - total_steps
+      additionalProperties: true
     MaterializeRequest:
       type: object
       properties:
@@ -6521,15 +7810,44 @@ components:
         available:
           type: boolean
           description: False once its run is deleted.
+        cause:
+          type:
+          - string
+          - 'null'
+          enum:
+          - switch
+          - rollback
+          - feedback
+          - null
+          description: What made it. Null if 0.1.0 did.
+        rollback_to:
+          type:
+          - integer
+          - 'null'
+          description: For a rollback, the version that it went back to.
+        key:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that asked for it.
+        warnings:
+          type: array
+          description: How its columns or labels differed from those before.
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
       required:
       - available
+      - cause
       - created_at
+      - key
       - name
+      - rollback_to
       - run_id
       - version
+      - warnings
       additionalProperties: true
     ModelPage:
       type: object
@@ -6547,23 +7865,6 @@ components:
       - models
       - next
       additionalProperties: true
-    PointRequest:
-      type: object
-      properties:
-        if_version:
-          type:
-          - integer
-          - 'null'
-          default: null
-          minimum: 0
-          maximum: 9007199254740992
-          description: Refuse unless it is at this version; 0 if it is new.
-        run_id:
-          type: string
-          description: A run that can predict.
-      required:
-      - run_id
-      additionalProperties: false
     VersionPage:
       type: object
       properties:
@@ -6958,6 +8259,204 @@ components:
       - model_name
       - model_version
       - outputs
+      additionalProperties: true
+    PointRequest:
+      type: object
+      properties:
+        if_version:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 0
+          maximum: 9007199254740992
+          description: Refuse unless it is at this version; 0 if it is new.
+        run_id:
+          type: string
+          description: A run that can predict.
+        force:
+          type: boolean
+          default: false
+          description: Switch although the model's guard would refuse.
+      required:
+      - run_id
+      additionalProperties: false
+    GuardRequest:
+      type: object
+      properties:
+        dataset_id:
+          type: string
+          description: Rows that no version trains on, with labels that you trust.
+        metric:
+          type: string
+          default: accuracy
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+        max_drop:
+          type: number
+          default: 0.01
+          minimum: 0.0
+          description: By how much a new version may be worse than the current one.
+      required:
+      - dataset_id
+      additionalProperties: false
+    Guard:
+      type: object
+      properties:
+        dataset_id:
+          type: string
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+        max_drop:
+          type: number
+      required:
+      - dataset_id
+      - max_drop
+      - metric
+      additionalProperties: true
+    FeedbackRequest:
+      type: object
+      properties:
+        features:
+          description: Rows, as for predict.
+          type: array
+          items:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            - type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+        labels:
+          description: The right one for each.
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+      required:
+      - features
+      - labels
+      additionalProperties: false
+    Feedback:
+      type: object
+      properties:
+        id:
+          type: string
+        model:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        outcome:
+          type:
+          - string
+          - 'null'
+          enum:
+          - published
+          - held
+          - null
+          description: '`held` if the model''s guard refused what it gave.'
+        version:
+          type:
+          - integer
+          - 'null'
+          description: The one that it was published in.
+        run_id:
+          type:
+          - string
+          - 'null'
+          description: The run that learned it, even if that was held.
+        n_rows:
+          type: integer
+        errors_before:
+          type:
+          - integer
+          - 'null'
+          description: How many of them the model had wrong before.
+        warnings:
+          type: array
+          items:
+            type: string
+        explanation:
+          type:
+          - string
+          - 'null'
+        key:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that sent it.
+        created_at:
+          type: string
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+      required:
+      - created_at
+      - error
+      - errors_before
+      - explanation
+      - finished_at
+      - id
+      - key
+      - model
+      - n_rows
+      - outcome
+      - run_id
+      - status
+      - version
+      - warnings
+      additionalProperties: true
+    FeedbackPage:
+      type: object
+      properties:
+        feedback:
+          type: array
+          items:
+            $ref: '#/components/schemas/Feedback'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - feedback
+      - next
       additionalProperties: true
     EvaluateRequest:
       type: object
@@ -7564,6 +9063,334 @@ components:
       - run_id
       - threshold_score
       additionalProperties: true
+    Event:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        data:
+          description: The ids and the outcome of what it tells of.
+          type: object
+          additionalProperties: true
+      required:
+      - created_at
+      - data
+      - id
+      - type
+      additionalProperties: true
+    EventPage:
+      type: object
+      properties:
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+        next:
+          type: string
+          description: 'Never null: it is the `cursor` for whatever comes next.'
+      required:
+      - events
+      - next
+      additionalProperties: true
+    WebhookRequest:
+      type: object
+      properties:
+        url:
+          type: string
+          maxLength: 2000
+        types:
+          type:
+          - array
+          - 'null'
+          default: null
+          minItems: 1
+          maxItems: 17
+          description: By default, all.
+          items:
+            type: string
+            enum:
+            - run.succeeded
+            - run.failed
+            - run.cancelled
+            - sweep.succeeded
+            - sweep.failed
+            - sweep.cancelled
+            - audit.succeeded
+            - audit.failed
+            - audit.cancelled
+            - evaluation.succeeded
+            - evaluation.failed
+            - evaluation.cancelled
+            - feedback.published
+            - feedback.held
+            - feedback.failed
+            - feedback.cancelled
+            - model.switched
+      required:
+      - url
+      additionalProperties: false
+    NewWebhook:
+      type: object
+      properties:
+        id:
+          type: string
+        url:
+          type: string
+        types:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        failures:
+          type: integer
+          description: How often its next event has been tried in vain.
+        created_at:
+          type: string
+          format: date-time
+        secret:
+          type:
+          - string
+          - 'null'
+          description: It is shown only this once, and so is null in a retry's answer.
+      required:
+      - created_at
+      - failures
+      - id
+      - secret
+      - types
+      - url
+      additionalProperties: true
+    Webhook:
+      type: object
+      properties:
+        id:
+          type: string
+        url:
+          type: string
+        types:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        failures:
+          type: integer
+          description: How often its next event has been tried in vain.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - failures
+      - id
+      - types
+      - url
+      additionalProperties: true
+    WebhookPage:
+      type: object
+      properties:
+        webhooks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Webhook'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - webhooks
+      additionalProperties: true
+    Delivery:
+      type: object
+      properties:
+        id:
+          type: string
+        event_id:
+          type: string
+        type:
+          type: string
+        attempt:
+          type: integer
+        status:
+          type: string
+          description: '`delivered`, `retrying`, or after the last attempt `abandoned`.'
+        response_status:
+          type:
+          - integer
+          - 'null'
+          description: Null if there was no answer.
+        error:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - attempt
+      - created_at
+      - error
+      - event_id
+      - id
+      - response_status
+      - status
+      - type
+      additionalProperties: true
+    DeliveryPage:
+      type: object
+      properties:
+        deliveries:
+          type: array
+          items:
+            $ref: '#/components/schemas/Delivery'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - deliveries
+      - next
+      additionalProperties: true
+    KeyRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          pattern: ^[!-~]([ -~]{0,98}[!-~])?$
+          description: What logs and a model's history call it.
+        role:
+          type: string
+          enum:
+          - metrics
+          - predict
+          - read
+          - write
+          - admin
+        workspace:
+          type:
+          - string
+          - 'null'
+          default: null
+          pattern: ^[a-z0-9][a-z0-9_-]{0,63}$
+          description: By default the caller's. Naming a new one makes it.
+      required:
+      - name
+      - role
+      additionalProperties: false
+    NewKey:
+      type: object
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+          description: Null on a server that asks for no key.
+        role:
+          type: string
+          enum:
+          - metrics
+          - predict
+          - read
+          - write
+          - admin
+        workspace:
+          type: string
+        id:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        key:
+          type:
+          - string
+          - 'null'
+          description: It is shown only this once, and so is null in a retry's answer.
+      required:
+      - created_at
+      - id
+      - key
+      - name
+      - role
+      - workspace
+      additionalProperties: true
+    Key:
+      type: object
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+          description: Null on a server that asks for no key.
+        role:
+          type: string
+          enum:
+          - metrics
+          - predict
+          - read
+          - write
+          - admin
+        workspace:
+          type: string
+        id:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - id
+      - name
+      - role
+      - workspace
+      additionalProperties: true
+    KeyPage:
+      type: object
+      properties:
+        keys:
+          type: array
+          items:
+            $ref: '#/components/schemas/Key'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - keys
+      - next
+      additionalProperties: true
+    Caller:
+      type: object
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+          description: Null on a server that asks for no key.
+        role:
+          type: string
+          enum:
+          - metrics
+          - predict
+          - read
+          - write
+          - admin
+        workspace:
+          type: string
+      required:
+      - name
+      - role
+      - workspace
+      additionalProperties: true
     Health:
       type: object
       properties:
@@ -7632,4 +9459,4 @@ components:
     key:
       type: http
       scheme: bearer
-      description: One of NOVIKOFF_API_KEYS. A server that has none asks for none.
+      description: A stored key, or one of NOVIKOFF_API_KEYS. A server with none asks for none.

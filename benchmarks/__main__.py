@@ -9,6 +9,7 @@ NAMES = (
     "quality",
     "audits",
     "verdicts",
+    "teams",
     "training",
     "runs",
     "serving",

@@ -68,7 +68,19 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
 
 @pytest.mark.one_database
 @pytest.mark.parametrize(
-    "page", ["api", "rules", "serving", "command-line", "sweeps", "validation", "audits"]
+    "page",
+    [
+        "api",
+        "rules",
+        "serving",
+        "command-line",
+        "sweeps",
+        "validation",
+        "audits",
+        "feedback",
+        "finding",
+        "events",
+    ],
 )
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
     check_comments(f"docs/{page}.md", server, tmp_path)

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from novikoff.client.command import audit, train
+from novikoff.client.managing import keys, runs
 from novikoff.errors import NovikoffError
 from novikoff.settings import Settings
 
@@ -78,8 +79,33 @@ def migrate() -> None:
     click.echo("The database is up to date.")
 
 
-main.add_command(train)
-main.add_command(audit)
+@main.command()
+@click.option(
+    "--days",
+    type=click.FloatRange(0, 100_000),
+    help="How old a thing must be. By default NOVIKOFF_RETENTION_DAYS.",
+)
+@click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
+def prune(days: float | None, dry_run: bool) -> None:
+    """Delete the old runs and datasets that no model needs, in every workspace."""
+    from novikoff import retention
+    from novikoff.client.report import echo
+    from novikoff.context import Context
+    from novikoff.db import schema
+    from novikoff.server import folders  # noqa: F401 (it gives each folder its say in a deletion)
+
+    context, count = Context(Settings.from_environment(), "prune"), 0
+    if days is None and not (days := context.settings.retention_days):
+        raise click.UsageError("Give --days, or set NOVIKOFF_RETENTION_DAYS.")
+    schema.check_current(context.database)
+    for count, one in enumerate(retention.prune(context, days, dry_run), 1):  # noqa: B007
+        facts = [f"{one.kind:7}", one.id, f"{one.created_at:%Y-%m-%d}", one.workspace, one.name]
+        echo("  ".join(filter(None, facts)))
+    echo(f"{'Would delete' if dry_run else 'Deleted'} {count:,} in all.")
+
+
+for command in (train, audit, runs, keys):
+    main.add_command(command)
 
 
 def _migrate(settings: Settings) -> None:

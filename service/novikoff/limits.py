@@ -30,6 +30,8 @@ class Limits:
     """Weights and support cells in one exported model."""
     queued_runs: int = 10_000
     """Runs that have not had their first turn."""
+    webhooks: int = 20
+    """In one workspace."""
     held_requests: int = 256
     """Requests that one API process holds open: those that wait for work, and streams."""
     wait_seconds: int = 60

@@ -34,6 +34,10 @@ class Settings:
     sql_trace_steps: int = 2000
     sql_trace_features: int = 100
     """A classifier within both of these also has its steps in the table `trace_steps`."""
+    webhook_hosts: tuple[str, ...] = ()
+    """Each is a host, or a host and a port. With none, webhooks are off."""
+    retention_days: int = 0
+    """Workers delete what is older and no model needs. With 0, nothing is deleted."""
     log_format: Literal["auto", "json", "text"] = "auto"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     limits: Limits = field(default_factory=Limits)
@@ -51,7 +55,13 @@ class Settings:
         )
 
 
-_MAY_BE_ZERO = {"verdict_seconds", "cache_bytes", "sql_trace_steps", "sql_trace_features"}
+_MAY_BE_ZERO = {
+    "verdict_seconds",
+    "cache_bytes",
+    "sql_trace_steps",
+    "sql_trace_features",
+    "retention_days",
+}
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -68,8 +78,8 @@ def _read(kind: type, prefix: str, environment: Mapping[str, str]) -> dict[str, 
             values[name] = _count(variable, text, least=0 if name in _MAY_BE_ZERO else 1)
         elif setting.type is bool:
             values[name] = _FLAGS[_choice(variable, text, tuple(_FLAGS))]
-        elif name == "api_keys":
-            values[name] = _keys(variable, text)
+        elif setting.type == tuple[str, ...]:
+            values[name] = _words(variable, text)
         else:
             values[name] = _choice(variable, text, get_args(setting.type))
     return values
@@ -87,8 +97,8 @@ def _choice(variable: str, text: str, choices: tuple[str, ...]) -> str:
     return text.lower()
 
 
-def _keys(variable: str, text: str) -> tuple[str, ...]:
+def _words(variable: str, text: str) -> tuple[str, ...]:
     keys = tuple(filter(None, map(str.strip, text.split(","))))
     if not keys or not all(re.fullmatch("[!-~]+", key) for key in keys):
-        raise SetupError(f"{variable} must be keys of ASCII without spaces, separated by commas.")
+        raise SetupError(f"{variable} must be words of ASCII without spaces, separated by commas.")
     return keys

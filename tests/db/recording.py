@@ -64,7 +64,8 @@ def _exercise(api):
         ]
         reads |= {path: ok(api.get(path, headers=WAIT)) for path in paths}
         predictions[run["id"]] = [rows, predicted(api, run["id"], rows)]
-    reads["/v1/models/kept"] = api.put("/v1/models/kept", json={"run_id": run["id"]}).json()
+    ok(api.put("/v1/models/kept", json={"run_id": run["id"]}))
+    reads["/v1/models/kept"] = ok(api.get("/v1/models/kept"))
     return reads, predictions
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import httpx
+import numpy as np
 import yaml
 from jsonschema_rs import Draft202012Validator
 
@@ -134,6 +135,23 @@ class Client(httpx.Client):
 
     def revise(self, dataset_id, **fields):
         return ok(self.post(f"/v1/datasets/{dataset_id}/revisions", json=fields), 201)
+
+    def send_feedback(self, name, features, labels, headers=None):
+        body = {
+            "features": np.asarray(features, object).tolist(),
+            "labels": np.asarray(labels).tolist(),
+        }
+        return self.post(f"/v1/models/{name}/feedback", json=body, headers=headers)
+
+    def learned(self, batch):
+        while (batch := ok(self.get(f"/v1/feedback/{batch['id']}", headers=WAIT)))[
+            "finished_at"
+        ] is None:
+            pass
+        return batch
+
+    def teach(self, name, features, labels):
+        return self.learned(ok(self.send_feedback(name, features, labels), 202))
 
     def start_endless(self, **params):
         return ok(self.start(ENDLESS, max_epochs=NO_CAP, **params), 202)

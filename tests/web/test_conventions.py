@@ -55,6 +55,7 @@ def test_an_unknown_id_is_404_on_every_route(api, unknown):
             body = {"features": [[1]]} if path.endswith("predict") else None
             body = {"dataset_id": unknown} if path.endswith("evaluate") else body
             url = re.sub(r"{\w+}", unknown, path)
+            url += "?with=other" * url.endswith("/compare")
             problem(api.request(method, url, json=body, headers=WAIT), 404, "There is no")
     problem(api.start(unknown), 404, "no dataset")
 

@@ -2,3 +2,4 @@
 
 from novikoff.audits.job import JOBS
 from novikoff.audits.routes import ROUTES
+from novikoff.audits.tables import Audit

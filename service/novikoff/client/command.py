@@ -1,57 +1,22 @@
 """`novikoff train` and `novikoff audit`."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import click
 
-from novikoff.client import flags
-
-if TYPE_CHECKING:
-    from novikoff.client.connection import Connection
-
-DEFAULT_URL = "http://127.0.0.1:8000"
+from novikoff.client import address, flags
 
 
 def _command(function: Callable[..., None]) -> click.Command:
     """Make a command that sends a file to a server."""
     command = click.command()(function)
-    command.params[:0] = [
-        click.Argument(["file"], type=click.File("rb")),
-        click.Option(
-            ["--url"],
-            envvar="NOVIKOFF_URL",
-            show_envvar=True,
-            help=f"The server. By default {DEFAULT_URL} or, if none is there, one of its own.",
-        ),
-        click.Option(
-            ["--api-key"], envvar="NOVIKOFF_API_KEY", show_envvar=True, help="If it asks for one."
-        ),
-        click.Option(
-            ["--json", "as_json"], is_flag=True, help="Print one JSON object, for scripts."
-        ),
-    ]
+    command.params[:0] = [click.Argument(["file"], type=click.File("rb")), *address.FLAGS]
     command.params += flags.UPLOAD
     return command
-
-
-@contextmanager
-def _connected(url: str | None, api_key: str | None) -> Iterator[tuple["Connection", bool]]:
-    """Yield a connection, and whether its server ends with the command."""
-    from novikoff.client.connection import Connection, is_vacant
-    from novikoff.client.report import echo
-
-    with ExitStack() as stack:
-        if is_own := url is None and is_vacant(DEFAULT_URL):
-            echo(
-                "No server is running, so this command starts one for as long as it needs it.", True
-            )
-            url, api_key = stack.enter_context(click.get_current_context().obj())
-        yield stack.enter_context(closing(Connection(url or DEFAULT_URL, api_key))), is_own
 
 
 def _given(options: dict[str, Any], group: list[click.Option]) -> dict[str, object]:
@@ -86,12 +51,15 @@ def train(
         params["kernel"] = {"type": params["kernel"], **settings}
     elif settings:
         raise click.UsageError(f"--{next(iter(settings))} needs --kernel.")
+    if "tag" in params:
+        params["tags"] = dict(options["tag"])
+        del params["tag"]
     if (of_sweep := given(flags.SWEEP)) and not auto:
         raise click.UsageError(f"--{next(iter(of_sweep))} needs --auto.")
     if auto and (own := sorted(params.keys() & {"validation", "patience", "continue_from"})):
         flag = own[0].replace("_", "-")
         raise click.UsageError(f"--auto validates from the start by --folds, so omit --{flag}.")
-    with _connected(url, api_key) as (server, is_own):
+    with address.connected(url, api_key) as (server, is_own):
         kind = RemoteSweep if auto else RemoteTraining
         training = kind(server, as_json, not no_bound, require_convergence, is_own)
         raise SystemExit(training.run(file, given(flags.UPLOAD), params | of_sweep))
@@ -121,7 +89,7 @@ def audit(
         raise click.BadParameter("its folder does not exist.", param_hint="--output")
     if output and output.exists() and os.path.samestat(output.stat(), os.fstat(file.fileno())):
         raise click.BadParameter("it would overwrite FILE.", param_hint="--output")
-    with _connected(url, api_key) as (server, is_own):
+    with address.connected(url, api_key) as (server, is_own):
         auditing = RemoteAudit(server, as_json, is_own_server=is_own, output=output)
         raise SystemExit(
             auditing.run(file, _given(options, flags.UPLOAD), _given(options, flags.AUDIT))

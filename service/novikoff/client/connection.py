@@ -37,6 +37,9 @@ class CommandError(Exception):
         self.code, self.detail = code, detail
 
 
+_OUR_FIELDS = {"id", "rows", "rules", "runs", "keys", "other_run_id", "counted_steps"}
+
+
 def is_vacant(url: str) -> bool:
     """Say whether nothing listens at a URL on this machine."""
     address = httpx.URL(url)
@@ -118,7 +121,7 @@ class Connection:
             body = response.json()
         except ValueError:
             body = None
-        if isinstance(body, dict) and response.is_success and body.keys() & {"id", "rows", "rules"}:
+        if isinstance(body, dict) and response.is_success and body.keys() & _OUR_FIELDS:
             return body
         kind = _TransientError if status in _TRANSIENT else CommandError
         if not (isinstance(body, dict) and response.is_error and "detail" in body):

@@ -20,6 +20,13 @@ def _json(text: str) -> object:
         raise click.BadParameter(f"it is not JSON: {error}.") from None
 
 
+def tag(text: str) -> tuple[str, str]:
+    key, colon, value = text.partition(":")
+    if not (key and colon):
+        raise click.BadParameter(f"{text!r} is not KEY:VALUE.")
+    return key, value
+
+
 def _integer(text: str) -> int:
     """Also takes 1e6, as the API does."""
     with contextlib.suppress(ValueError):
@@ -89,6 +96,7 @@ UPLOAD = [
 ]
 TRAINING = [
     _flag("name", str, "Any text to know the run by."),
+    click.Option(["--tag"], type=tag, multiple=True, metavar="KEY:VALUE", help="To find it by."),
     *(_parameter_flag(name, hint) for name, hint in get_type_hints(Params).items()),
 ]
 SWEEP = [

@@ -10,7 +10,7 @@ from novikoff.client.connection import CommandError, Exit, Json
 from novikoff.client.training import PENDING, RemoteTraining
 
 # Any other flag is a field for every candidate.
-_OF_THE_SWEEP = {"name", "seed", "max_seconds", *(flag.name for flag in flags.SWEEP)}
+_OF_THE_SWEEP = {"name", "tags", "seed", "max_seconds", *(flag.name for flag in flags.SWEEP)}
 
 
 class RemoteSweep(RemoteTraining):

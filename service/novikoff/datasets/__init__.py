@@ -24,6 +24,7 @@ from novikoff.datasets.schemas import (
 from novikoff.datasets.selection import ALL_ROWS, Selection
 from novikoff.datasets.storing import (
     before_delete,
+    delete_dataset,
     describe_table,
     publishing,
     purge_abandoned,

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novikoff.db.tables import JSON, Base, new_id, now, owner_key
+from novikoff.db.workspaces import InWorkspace
 from novikoff.learning.params import Label
 
 
@@ -30,7 +31,7 @@ class Changes(TypedDict):
     appended_rows: int
 
 
-class Dataset(Base):
+class Dataset(InWorkspace, Base):
     __tablename__ = "datasets"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)

@@ -1,6 +1,7 @@
 """Counts that all processes add to, so that any one of them can report the service's totals."""
 
 import threading
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -11,6 +12,8 @@ from novikoff.db.database import Database
 from novikoff.db.tables import Base
 
 Amounts = Mapping[tuple[str, str], float]
+LATENCY_BUCKETS = ("0.001", "0.005", "0.025", "0.1", "0.25", "1.0", "2.5", "10.0", "60.0", "+Inf")
+_BUCKET_ENDS = list(map(float, LATENCY_BUCKETS))
 
 
 class Counter(Base):
@@ -33,6 +36,11 @@ class Tally:
     def add(self, name: str, *labels: str, amount: float = 1) -> None:
         with self._adding:
             self._amounts[name, " ".join(labels)] += amount
+
+    def observe(self, name: str, *labels: str, seconds: float) -> None:
+        """Add a duration to a histogram."""
+        self.add(f"{name}_seconds", *labels, amount=seconds)
+        self.add(f"{name}_buckets", *labels, LATENCY_BUCKETS[bisect_left(_BUCKET_ENDS, seconds)])
 
     def flush(self) -> None:
         with self._flushing:

@@ -112,6 +112,12 @@ class Database:
             return sa.literal_column("((julianday('now') - 2440587.5) * 86400)", sa.Double)
         return sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
 
+    def size(self, session: Session) -> int:
+        """Give the bytes that the database takes on its disk."""
+        pages = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        query = pages if self.is_sqlite else "SELECT pg_database_size(current_database())"
+        return int(session.execute(sa.text(query)).scalar_one())
+
     def upsert(self, model: type[Any]) -> sqlite.Insert | postgresql.Insert:
         """Begin an INSERT that takes an ON CONFLICT clause."""
         return sqlite.insert(model) if self.is_sqlite else postgresql.insert(model)

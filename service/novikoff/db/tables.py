@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
+from novikoff.db.workspaces import InWorkspace, is_visible
 from novikoff.errors import NotFoundError, quoted
 
 JSON = sa.JSON(none_as_null=True)
@@ -67,9 +68,13 @@ def owner_key(column: str) -> Mapped[str]:
 
 
 def find(session: Session, table: type[Row], row_id: str, **options: Any) -> Row:
-    """Get a row that is not hidden, or raise NotFoundError. `options` go to `Session.get`."""
+    """Get a row of this workspace that is not hidden, or raise NotFoundError.
+
+    `options` go to `Session.get`.
+    """
     found = session.get(table, row_id, **options) if is_id(row_id) else None
-    if found is None or getattr(found, "hidden_since", None):
+    is_foreign = isinstance(found, InWorkspace) and not is_visible(found.workspace)
+    if found is None or is_foreign or getattr(found, "hidden_since", None):
         thing = table.__name__.lower()
         raise NotFoundError(f"There is no {thing} {quoted(row_id)}. It may have been deleted.")
     return found

@@ -1,4 +1,5 @@
 """Evaluations: how well a run does on a dataset."""
 
-from novikoff.evaluations.job import JOBS
-from novikoff.evaluations.routes import ROUTES
+from novikoff.evaluations.job import JOBS, request_evaluation
+from novikoff.evaluations.routes import ROUTES, evaluated
+from novikoff.evaluations.tables import Evaluation

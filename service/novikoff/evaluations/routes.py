@@ -39,8 +39,15 @@ def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> Response:
     unless the run has a `positive_label`: then it belongs to the rest. The request waits for the
     figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.
     """
+    evaluation = evaluated(run_id, dataset_id, max_seconds, waiting.prefers_async())
+    return waiting.work_answer(_view(evaluation), "evaluations")
+
+
+def evaluated(
+    run_id: str, dataset_id: str, max_seconds: float, is_async: bool = False
+) -> Evaluation:
+    """Hold the request for the figures. Only if it `is_async` may they still be pending."""
     waiting.hold()
-    is_async = waiting.prefers_async()
     # A caller who waits gets the figures even from a server that has no worker.
     may_queue = is_async or count_live_workers(context()) > 0
     evaluation_id = request_evaluation(context(), run_id, dataset_id, max_seconds, may_queue)
@@ -57,7 +64,7 @@ def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> Response:
         raise InvalidError(evaluation.error, **evaluation.error_facts or {})
     if evaluation.status in PENDING and not is_async:
         raise out_of_time(evaluation.evaluated_rows, evaluation.n_rows)
-    return waiting.work_answer(_view(evaluation), "evaluations")
+    return evaluation
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/evaluations", problems=(404,))

@@ -40,6 +40,7 @@ class Detected(TypedDict, total=False):
     nan_is_missing: bool
     n_columns: int
     drop_indices: list[int]
+    feedback_window: int
 
 
 @dataclass(frozen=True)

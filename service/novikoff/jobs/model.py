@@ -70,7 +70,7 @@ def check_queue_has_room(context: Context, session: Session, table: type[JobRow]
     queued = sa.select(sa.func.count(table.id)).filter_by(status=Status.QUEUED)
     if session.execute(queued).scalar_one() >= (limit := context.limits.queued_runs):
         raise BusyError(
-            f"{limit:,} {table.__tablename__} are queued, which is the limit. Try again later, add "
+            f"{limit:,} such jobs are queued, which is the limit. Try again later, add "
             "workers, or "
             "raise NOVIKOFF_MAX_QUEUED_RUNS.",
             limit=limit,
@@ -109,22 +109,26 @@ class Claim(Generic[Row]):
     @contextmanager
     def write(self) -> Iterator[Session]:
         with self.context.database.write() as session:
-            self.row.lock_owner(session)
-            if session.scalar(self._mine.with_for_update()) is None:
-                raise ClaimLostError
-            session.add(self.row)
+            self.join(session)
             yield session
+
+    def join(self, session: Session) -> None:
+        """Fence a transaction that something else has begun, and store the row with it."""
+        self.row.lock_owner(session)
+        if session.scalar(self._mine.with_for_update()) is None:
+            raise ClaimLostError
+        session.add(self.row)
 
     def check(self) -> None:
         with self.context.database.read() as session:
             if session.scalar(self._mine) is None:
                 raise ClaimLostError
 
-    def should_give_way(self) -> bool:
+    def should_give_way(self, turn: float = TURN_SECONDS) -> bool:
         """Say whether the process is stopping, or the turn is over and others wait for the slot."""
         if self.context.stopping.is_set():
             return True
-        if time.monotonic() - self._claimed_at < TURN_SECONDS:
+        if time.monotonic() - self._claimed_at < turn:
             return False
         return self.context.instance(Queue).has_waiting(self._rival_queues)
 

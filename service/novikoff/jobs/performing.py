@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.context import Context
 from novikoff.db import failures
+from novikoff.db.workspaces import working_in
 from novikoff.errors import InvalidError, NotFoundError, NovikoffError
 from novikoff.jobs.model import Claim, ClaimLostError, JobKind
 from novikoff.jobs.tables import JobRow, Status
@@ -45,7 +46,9 @@ def perform(context: Context, kind: JobKind[Any], row_id: str, job_id: str) -> N
     """Whatever this leaves unfinished, and has not failed, `Recovery` queues again."""
     started, assignment = time.monotonic(), Assignment(kind.table, row_id, job_id)
     try:
-        kind.work(Claim(context, kind, row_id, job_id))
+        claim = Claim(context, kind, row_id, job_id)
+        with working_in(claim.row.workspace):
+            kind.work(claim)
     except ClaimLostError:
         log.info("Dropping the job: its work was cancelled, deleted or taken over")
     except NotFoundError:

@@ -3,9 +3,11 @@
 from datetime import datetime
 from enum import StrEnum
 
+import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from novikoff.db.tables import Base, new_id, now
+from novikoff.db.workspaces import InWorkspace
 
 
 class Status(StrEnum):
@@ -19,7 +21,7 @@ class Status(StrEnum):
 PENDING = (Status.QUEUED, Status.RUNNING)
 
 
-class JobRow(Base):
+class JobRow(InWorkspace, Base):
     """A row that a job works on, such as a run or a bound."""
 
     __abstract__ = True
@@ -37,6 +39,10 @@ class JobRow(Base):
     def progress_mark(self) -> float:
         """A figure that every checkpoint changes. Failed attempts count only while it stands."""
         return 0
+
+    @classmethod
+    def has_work_left(cls) -> sa.ColumnElement[bool]:
+        return cls.job_id.is_not(None)
 
     def begin(self) -> None:
         self.status = Status.RUNNING

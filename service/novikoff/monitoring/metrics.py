@@ -1,9 +1,11 @@
 """The service's figures, for Prometheus. They come from the database, so all processes agree."""
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 from prometheus_client.core import (
@@ -15,13 +17,14 @@ from prometheus_client.core import (
 
 from novikoff.context import Context
 from novikoff.db import counters
+from novikoff.db.counters import LATENCY_BUCKETS
+from novikoff.db.workspaces import DEFAULT, current_workspace
 from novikoff.jobs.heartbeat import count_live_workers
 from novikoff.jobs.queue import Queue
 from novikoff.jobs.tables import Status
 from novikoff.runs import Run
-from novikoff.web.gate import LATENCY_BUCKETS
 
-_Totals = Mapping[str, Mapping[tuple[str, ...], float]]
+_Totals = defaultdict[str, dict[tuple[str, ...], float]]
 
 
 @dataclass(frozen=True)
@@ -33,21 +36,44 @@ class Collector:
         # A database that can only be read, as on a full disk, is still worth reporting on.
         with contextlib.suppress(sa.exc.SQLAlchemyError):
             context.tally.flush()
-        by_status = sa.select(Run.status, sa.func.count()).filter_by(hidden_since=None)
+        workspace = current_workspace()
+        # Whoever runs the service sees its totals, which name nothing. Others see only their own.
+        own = [] if workspace == DEFAULT else [Run.workspace == workspace]
+        by_status = sa.select(Run.status, sa.func.count()).filter_by(hidden_since=None).where(*own)
+        sizes = sa.select(sa.func.sum(Run.trace_bytes + Run.steps_bytes)).where(*own)
         with context.database.read() as session:
             totals = counters.totals(session)
             found = dict(session.execute(by_status.group_by(Run.status)).all())
-            trace_bytes = int(session.scalar(sa.select(sa.func.sum(Run.trace_bytes))) or 0)
+            trace_bytes, size = int(session.scalar(sizes) or 0), context.database.size(session)
         runs = {status.value: found.get(status, 0) for status in Status}
+        yield _gauge("runs", "Stored runs.", "status", runs)
+        yield GaugeMetricFamily("novikoff_trace_bytes", "Stored traces and steps.", trace_bytes)
+        yield from _of_models(totals, workspace)
+        if workspace != DEFAULT:
+            return
         depths, workers = context.instance(Queue).depths(), count_live_workers(context)
         yield _counter(totals, "requests", "Requests answered.", "method", "route", "status")
-        yield _latency(totals)
+        yield _latency(totals, "request", "Time until the response begins.", "method", "route")
         yield _counter(totals, "updates", "Updates that training has stored.")
         yield _counter(totals, "takeovers", "Jobs queued again because their worker died.")
         yield _gauge("queue_depth", "Jobs that wait for a slot.", "queue", depths)
-        yield _gauge("runs", "Stored runs.", "status", runs)
         yield GaugeMetricFamily("novikoff_workers", "Workers that are alive.", workers)
-        yield GaugeMetricFamily("novikoff_trace_bytes", "Stored traces.", trace_bytes)
+        yield GaugeMetricFamily("novikoff_database_bytes", "The whole database.", size)
+
+
+def _of_models(totals: _Totals, workspace: str) -> Iterator[Metric]:
+    """A model's counters have its workspace as their first label."""
+    own: _Totals = defaultdict(dict)
+    for name, series in totals.items():
+        for labels, total in series.items() if name.startswith("model_") else ():
+            if labels[0] == workspace:
+                own[name][tuple(map(unquote, labels[1:]))] = total
+    yield _counter(own, "model_calls", "Predictions answered.", "model")
+    yield _latency(own, "model", "Time to read and score a call's rows.", "model")
+    yield _counter(own, "model_predictions", "Rows, by the label answered.", "model", "label")
+    yield _counter(own, "model_unknown_categories", "Cells with an unknown category.", "model")
+    yield _counter(own, "model_feedback_rows", "Rows of feedback that have been judged.", "model")
+    yield _counter(own, "model_feedback_errors", "Those that the model had wrong before.", "model")
 
 
 def _counter(totals: _Totals, name: str, meaning: str, *labels: str) -> Metric:
@@ -57,16 +83,12 @@ def _counter(totals: _Totals, name: str, meaning: str, *labels: str) -> Metric:
     return family
 
 
-def _latency(totals: _Totals) -> Metric:
-    family = HistogramMetricFamily(
-        "novikoff_request_duration_seconds",
-        "Time until the response begins.",
-        labels=("method", "route"),
-    )
-    for route, seconds in totals["request_seconds"].items():
-        counts = (totals["request_buckets"].get((*route, top), 0) for top in LATENCY_BUCKETS)
+def _latency(totals: _Totals, name: str, meaning: str, *labels: str) -> Metric:
+    family = HistogramMetricFamily(f"novikoff_{name}_duration_seconds", meaning, labels=labels)
+    for values, seconds in totals[f"{name}_seconds"].items():
+        counts = (totals[f"{name}_buckets"].get((*values, top), 0) for top in LATENCY_BUCKETS)
         family.add_metric(
-            route, list(zip(LATENCY_BUCKETS, accumulate(counts), strict=True)), seconds
+            values, list(zip(LATENCY_BUCKETS, accumulate(counts), strict=True)), seconds
         )
     return family
 

@@ -8,6 +8,7 @@ from prometheus_client import generate_latest
 from novikoff.db import schema
 from novikoff.monitoring.metrics import Collector
 from novikoff.web.current import context
+from novikoff.web.keyring import Role
 from novikoff.web.routing import Routes
 
 routes = Routes("health", "For load balancers and orchestrators.")
@@ -33,7 +34,7 @@ def get_readiness() -> Health:
     return {"status": "ok"}
 
 
-@metrics_routes.operation("GET", "/metrics")
+@metrics_routes.operation("GET", "/metrics", role=Role.METRICS)
 @metrics_routes.doc(responses={200: {"description": "Prometheus's format", "content": _CONTENT}})
 def get_metrics() -> Response:
     """Get the totals of all API processes and workers"""

@@ -2,32 +2,26 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from typing import TypedDict, cast
+from typing import TypedDict
 
 import msgspec
 import numpy as np
 
 from novikoff.context import Context
 from novikoff.datasets import (
-    Blocks,
     Changes,
     Dataset,
     NewTable,
     Relabelling,
-    counterparts,
     describe_table,
-    label_problem,
     publishing,
 )
-from novikoff.errors import InvalidError, listed, quoted
-from novikoff.ingest.columns.labels import code_labels
-from novikoff.ingest.columns.special import check_weights
+from novikoff.errors import InvalidError
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Integers
-from novikoff.learning.cells import parts_of
 from novikoff.learning.params import Label
 from novikoff.revisions.appending import appended
+from novikoff.revisions.editing import codes_in, table_of, tidied
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -53,25 +47,25 @@ def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
     kept = np.delete(np.arange(parent.n_rows), revision.drop_rows)
     if other and not parent.sparse:
         check_size((len(kept) + other.n_rows) * parent.n_features, 0, context.limits)
-    table = _table(context, parent, kept)
+    table = table_of(context, parent, kept)
     changes = Changes(
         drop_rows=sorted(set(revision.drop_rows)),
         relabel=[],
         append=revision.append,
         appended_rows=other.n_rows if other else 0,
     )
-    codes = _codes_in(table, parent, list(new_labels.values()), "relabel")
+    codes = codes_in(table, parent, list(new_labels.values()), "relabel")
     for (row, place), code in zip(_places(kept, new_labels), codes.tolist(), strict=True):
         previous, table.label_codes[place] = table.labels[table.label_codes[place]], code
         changes["relabel"].append(
             Relabelling(row=row, label=table.labels[code], previous_label=previous)
         )
     if other:
-        more = _table(context, other, np.arange(other.n_rows))
-        codes = _codes_in(table, parent, more.labels, "append")
+        more = table_of(context, other, np.arange(other.n_rows))
+        codes = codes_in(table, parent, more.labels, "append")
         table = appended(table, replace(more, label_codes=codes[more.label_codes]))
         check_size(table.cells.size, 0, context.limits)
-    table = _tidied(context, table, parent)
+    table = tidied(context, table, parent)
     origin = msgspec.json.encode(
         [parent.sha256, other and other.sha256, changes | {"append": None}]
     )
@@ -110,57 +104,3 @@ def _new_labels(revision: Revision, parent: Dataset) -> dict[int, Label]:
 
 def _places(kept: Integers, labels: dict[int, Label]) -> list[tuple[int, int]]:
     return list(zip(labels, np.searchsorted(kept, list(labels)).tolist(), strict=True))
-
-
-def _table(context: Context, dataset: Dataset, rows: Integers) -> Table:
-    """Give a copy of these rows."""
-    block = context.instance(Blocks).gather(dataset, rows)
-    return Table(
-        block.cells,
-        dataset.feature_names,
-        dataset.label_values,
-        detected=cast(Detected, dict(dataset.detected)),
-        categories=dataset.categories_by_column,
-        **block.per_row(),
-    )
-
-
-def _codes_in(table: Table, parent: Dataset, labels: list[Label], field: str) -> Integers:
-    """Give the place of each of these among the table's labels, which gain those that are new."""
-    codes, first = {}, table.labels[0]
-    for key in dict.fromkeys((label, type(label)) for label in labels):
-        label, (code,) = key[0], counterparts(table.labels, [key[0]])
-        if code is None:
-            if any(isinstance(label, kind) != isinstance(first, kind) for kind in (str, bool)):
-                cause = f"{field}: the label {quoted(label)} is of another kind than the dataset's."
-                raise label_problem(parent, cause)
-            code = len(table.labels)
-            table.labels.append(label)
-        codes[key] = code
-    return np.array([codes[label, type(label)] for label in labels], np.int64)
-
-
-def _tidied(context: Context, table: Table, parent: Dataset) -> Table:
-    """Keep only the labels and the categories that some row has, in sort order."""
-    used, places = np.unique(table.label_codes, return_inverse=True)
-    if len(used) < min(2, len(parent.labels)):
-        left = f"only the label {quoted(table.labels[used[0]])}" if len(used) else "no row"
-        raise InvalidError(f"The revision would leave {left}. Keep rows of at least two labels.")
-    labels, codes = code_labels([table.labels[at] for at in used], context.limits, one_will_do=True)
-    if new := [table.labels[code] for code in used if code >= len(parent.labels)]:
-        table.warnings.append(f"The parent has no row with the label {listed(new)}.")
-    numbers, categories = parts_of(table.cells)[0], {}
-    for column, values in table.categories.items():
-        is_known = ~np.isnan(numbers[:, column])
-        present, at = np.unique(numbers[is_known, column].astype(np.int64), return_inverse=True)
-        names, numbers[is_known, column] = _sorted([values[code] for code in present], at)
-        categories[column] = names
-    if isinstance(numbers, np.ndarray) and "missing_cells" in table.detected:
-        table.detected["missing_cells"] = int(np.isnan(numbers).sum())
-    tidy = replace(table, labels=labels, label_codes=codes[places], categories=categories)
-    return check_weights(tidy)
-
-
-def _sorted(values: list[str], codes: Integers) -> tuple[list[str], Integers]:
-    order = np.array(sorted(range(len(values)), key=values.__getitem__), np.int64)
-    return sorted(values), order.argsort()[codes]

@@ -4,6 +4,7 @@ from novikoff.runs.alignment import Alignment, widened
 from novikoff.runs.deleting import (
     after_delete,
     before_delete,
+    delete_run,
     purge_abandoned,
     purge_if_deleted,
     refuse_if_dataset_is_used,

@@ -1,5 +1,7 @@
 """Delete runs, and keep what they need from being deleted."""
 
+from collections.abc import Callable
+
 import sqlalchemy as sa
 from blinker import Signal
 from sqlalchemy.orm import Session
@@ -16,10 +18,15 @@ after_delete = Signal()
 """Sent by the context, with `run_id`."""
 
 
-def delete_run(context: Context, run_id: str) -> None:
+def delete_run(
+    context: Context, run_id: str, check: Callable[[Session], None] | None = None
+) -> None:
+    """`check` may refuse by raising, with the run locked."""
     with context.database.write() as session:
         run = find(session, Run, run_id, with_for_update=True)
         before_delete.send(session, run_id=run_id)
+        if check:
+            check(session)
         run.hidden_since, run.job_id = now(), None
     after_delete.send(context, run_id=run_id)
     purge_if_deleted(context, run_id)

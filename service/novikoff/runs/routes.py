@@ -1,14 +1,19 @@
-"""Routes that read and delete runs."""
+"""Routes that find, read, change and delete runs."""
 
-import sqlalchemy as sa
+from typing import Any
+
 from flask import Response
+from sqlalchemy.orm import undefer
 
+from novikoff.db.tables import find
 from novikoff.learning.rules import RULES
 from novikoff.runs import deleting, schemas
+from novikoff.runs.comparing import Comparison, compare
 from novikoff.runs.finding import WITH_PREDICTORS
+from novikoff.runs.searching import Search, index_again
 from novikoff.runs.tables import Run
 from novikoff.web.current import context
-from novikoff.web.paging import newest_first
+from novikoff.web.paging import paged
 from novikoff.web.routing import Routes
 from novikoff.web.waiting import wait_for
 
@@ -17,11 +22,24 @@ routes = Routes("runs", "A run trains a perceptron on a dataset, as a persistent
 
 @routes.operation("GET", "/v1/runs")
 @routes.query(schemas.RunsQuery)
-@routes.response(200, schemas.RunPage)
-def list_runs(limit: int, cursor: str | None = None, **equal: str | bool) -> Response:
-    """List runs, newest first, without their weights"""
-    query = sa.select(Run).filter_by(hidden_since=None, **equal)
-    return newest_first(query, schemas.run_summary, cursor, limit).answer("runs")
+def list_runs(
+    limit: int,
+    q: str,
+    tag: list[str],
+    sort: str,
+    total: bool,
+    cursor: str | None = None,
+    **equal: Any,
+) -> schemas.RunPage:
+    """Find runs, newest first unless sorted otherwise, without their weights"""
+    with context().database.read() as session:
+        search = Search.of(session, q, tag, equal)
+        found = search.runs(sort, cursor, limit + 1)
+        page = paged(((place, schemas.run_summary(run)) for place, run in found), limit)
+        answer = schemas.RunPage(runs=page.items, next=page.next)
+        if total:
+            answer["total"] = search.count()
+    return answer
 
 
 @routes.operation("GET", "/v1/runs/<run_id>", problems=(404,), waits=True)
@@ -29,6 +47,26 @@ def get_run(run_id: str) -> schemas.RunView:
     """Get a run"""
     wait_for(Run, run_id)
     return schemas.run_view(context().database.load(Run, run_id, *WITH_PREDICTORS))
+
+
+@routes.operation("PATCH", "/v1/runs/<run_id>", problems=(400, 404))
+@routes.body(schemas.RunChange)
+def change_run(run_id: str, **changes: Any) -> schemas.RunView:
+    """Change a run's name, or replace its tags"""
+    with context().database.write() as session:
+        run = find(session, Run, run_id, with_for_update=True)
+        for field, value in changes.items():
+            setattr(run, field, value)
+        index_again(session, run)
+    return schemas.run_view(context().database.load(Run, run_id, *WITH_PREDICTORS))
+
+
+@routes.operation("GET", "/v1/runs/<run_id>/compare", problems=(404,))
+@routes.query(schemas.ComparisonQuery)
+def compare_runs(run_id: str, other_id: str) -> Comparison:
+    """Give the parameters, figures and weights in which two runs differ"""
+    loading = undefer(Run.encoding_blob), *WITH_PREDICTORS
+    return compare(*(context().database.load(Run, one, *loading) for one in (run_id, other_id)))
 
 
 @routes.operation("DELETE", "/v1/runs/<run_id>", problems=(404, 409))

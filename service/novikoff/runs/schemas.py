@@ -1,7 +1,9 @@
 """Runs and rules, as they are listed and shown."""
 
 from datetime import datetime
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
+
+from marshmallow import fields, validate
 
 from novikoff.datasets import Selection
 from novikoff.jobs.tables import Status
@@ -12,10 +14,10 @@ from novikoff.learning.predictor import Alphas
 from novikoff.learning.rules.rule import Pace, Rule
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.runs.param_fields import is_number, response_schema
-from novikoff.runs.tables import Run, ValidationFigures
-from novikoff.web.fields import QueryFlag, Text
-from novikoff.web.records import page_of, shown
-from novikoff.web.schemas import PageQuery, Strict
+from novikoff.runs.tables import FIGURES, Run, ValidationFigures
+from novikoff.web.fields import MAX_NAME_LENGTH, MAX_TAGS, QueryFlag, Text, object_of, tags_field
+from novikoff.web.records import Cursor, shown
+from novikoff.web.schemas import Body, PageQuery, Strict
 
 # Past this many features, weights are only given by name or page by page.
 LISTED_WEIGHTS = 10_000
@@ -30,6 +32,33 @@ class RunsQuery(PageQuery):
     status = Text(choices=Status)
     converged = QueryFlag()
     separable = QueryFlag()
+    algorithm = Text()
+    q = Text(
+        "Part of the name, in any letter case.",
+        load_default="",
+        validate=validate.Length(max=MAX_NAME_LENGTH),
+    )
+    tag = fields.List(
+        Text(validate=validate.Regexp("[^:]+:", error="Must be key:value.")),
+        load_default=list,
+        validate=validate.Length(max=MAX_TAGS),
+        metadata={"description": "`key:value`. Repeat it for runs that have several."},
+    )
+    sort = Text(
+        "From low to high, or with `-` from high to low. Runs without the figure come last.",
+        choices=[sign + name for name in ("created_at", *FIGURES) for sign in ("", "-")],
+        load_default="-created_at",
+    )
+    total = QueryFlag("Also count all the runs that match.", load_default=False)
+
+
+class RunChange(Body):
+    name = Text(allow_none=True, validate=validate.Length(max=MAX_NAME_LENGTH))
+    tags = tags_field()
+
+
+class ComparisonQuery(Strict):
+    other_id = Text("The other run's id.", required=True, data_key="with")
 
 
 class Progress(TypedDict):
@@ -73,6 +102,7 @@ class ClassifierView(ClassifierSummary):
 class _Run(TypedDict):
     id: str
     name: str | None
+    tags: Annotated[dict[str, str], object_of({"type": "string"})]
     dataset_id: str
     labels: list[Label]
     status: Status
@@ -84,6 +114,7 @@ class _Run(TypedDict):
     training_accuracy: float | None
     validation: Annotated[ValidationFigures | None, "Once a run that asked for it has ended."]
     explanation: Annotated[str | None, "Why it stopped, and what to try."]
+    warnings: list[str]
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
@@ -99,7 +130,10 @@ class RunView(_Run):
     classifiers: list[ClassifierView]
 
 
-RunPage = page_of("RunPage", "runs", RunSummary)
+class RunPage(TypedDict):
+    runs: list[RunSummary]
+    next: Cursor
+    total: NotRequired[Annotated[int, "With `total=true`."]]
 
 
 def run_summary(run: Run) -> RunSummary:

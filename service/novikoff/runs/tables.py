@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Annotated, Any, Self, TypedDict
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship
+from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship, validates
 
 from novikoff.datasets import Selection, label_text
 from novikoff.db import blobs
@@ -20,7 +20,9 @@ from novikoff.learning.rules import rule_of
 from novikoff.learning.rules.rule import Rule
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.validation.calibration import Calibration
-from novikoff.learning.validation.figures import Quality
+from novikoff.learning.validation.figures import Metric, Quality
+
+FIGURES = ("training_accuracy", *map(str, Metric))
 
 
 class StoredParams(sa.TypeDecorator[Params]):
@@ -61,9 +63,15 @@ class ValidationFigures(Quality):
 
 class Run(JobRow):
     __tablename__ = "runs"
-    __table_args__ = (sa.Index("runs_by_status", "status"),)
+    __table_args__ = (
+        sa.Index("runs_by_status", "status"),
+        sa.Index("runs_by_workspace", "workspace", "id"),
+        *(sa.Index(f"runs_by_{name}", "workspace", name, "id") for name in ("algorithm", *FIGURES)),
+    )
 
     name: Mapped[str | None]
+    tags: Mapped[dict[str, str]] = mapped_column(JSON, default=dict, server_default="{}")
+    warnings: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
     hidden_since: Mapped[datetime | None] = mapped_column(index=True)
     """Set while its trace is being deleted."""
     dataset_id: Mapped[str] = mapped_column(sa.ForeignKey("datasets.id"), index=True)
@@ -93,9 +101,34 @@ class Run(JobRow):
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
 
+    steps_bytes: Mapped[int] = mapped_column(default=0, server_default="0")
+    """About what its rows of `trace_steps` take."""
+
+    # These repeat parts of the columns above, so that runs can be found and sorted by an index.
+    folded_name: Mapped[str | None]
+    algorithm: Mapped[str | None]
+    accuracy: Mapped[float | None]
+    balanced_accuracy: Mapped[float | None]
+    f1: Mapped[float | None]
+    roc_auc: Mapped[float | None]
+    average_precision: Mapped[float | None]
+    log_loss: Mapped[float | None]
+
     classifiers: Mapped[list["Classifier"]] = relationship(
         order_by="Classifier.classifier_index", lazy="selectin", passive_deletes=True
     )
+
+    @validates("name", "params", "validation")
+    def _repeat(self, column: str, value: Any) -> Any:
+        if column == "name":
+            self.folded_name = value and value.casefold()
+        elif column == "params":
+            self.algorithm = value.algorithm
+            self.validation_dataset_id = value.validation and value.validation.dataset_id
+        else:
+            for metric in Metric:
+                setattr(self, metric, value and value[metric])
+        return value
 
     @property
     def rule(self) -> Rule:
@@ -141,6 +174,18 @@ class Run(JobRow):
 
     def encoding(self) -> Encoding:
         return unpack_encoding(self.encoding_blob or b"")
+
+
+class RunTerm(Base):
+    """A run has one for each of its tags, and for each three neighbouring letters of its name."""
+
+    __tablename__ = "run_terms"
+
+    term: Mapped[str] = mapped_column(primary_key=True)
+    """After its run's workspace and a space."""
+    run_id: Mapped[str] = mapped_column(
+        sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
 
 
 class Classifier(Base):

@@ -7,8 +7,13 @@ from novikoff import (
     bounds,
     datasets,
     evaluations,
+    events,
     exports,
+    feedback,
+    guards,
+    keys,
     monitoring,
+    retention,
     revisions,
     runs,
     serving,
@@ -29,8 +34,12 @@ ALL_ROUTES = [
     *traces.ROUTES,
     *bounds.ROUTES,
     *serving.ROUTES,
+    *guards.ROUTES,
+    *feedback.ROUTES,
     *evaluations.ROUTES,
     *exports.ROUTES,
+    *events.ROUTES,
+    *keys.ROUTES,
     *monitoring.ROUTES,
 ]
 ALL_JOBS: list[JobKind[Any]] = [
@@ -40,12 +49,20 @@ ALL_JOBS: list[JobKind[Any]] = [
     *evaluations.JOBS,
     *sweeps.JOBS,
     *audits.JOBS,
+    *feedback.JOBS,
 ]
 JOBS_BY_NAME = {kind.name: kind for kind in ALL_JOBS}
-TIDYING = [idempotency.forget_old, runs.purge_abandoned, datasets.purge_abandoned]
+TIDYING = [
+    idempotency.forget_old,
+    runs.purge_abandoned,
+    datasets.purge_abandoned,
+    feedback.start_waiting,
+    retention.prune_by_setting,
+]
 
 # A folder knows nothing of those that build on it, so they have their say in a deletion this way.
 datasets.before_delete.connect(runs.refuse_if_dataset_is_used)
 datasets.before_delete.connect(sweeps.refuse_if_dataset_is_swept)
+datasets.before_delete.connect(guards.refuse_if_dataset_guards)
 runs.before_delete.connect(serving.refuse_if_run_is_named)
 runs.after_delete.connect(serving.forget_run)

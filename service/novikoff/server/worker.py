@@ -9,7 +9,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from novikoff import logs
+from novikoff import events, logs
 from novikoff.context import Context
 from novikoff.db import failures, schema
 from novikoff.db.tables import new_id
@@ -55,6 +55,8 @@ def work(settings: Settings, worker_id: str | None = None, pulse: c_uint64 | Non
     )
     every(lifetime.FLUSH_SECONDS, context.tally.flush)
     every(TIDY_SECONDS, recovery.tidy, *(partial(duty, context) for duty in TIDYING))
+    if settings.webhook_hosts:
+        every(events.POLL_SECONDS, events.Courier(context).start_due)
     # Waiting on the event could deadlock with the signal handler that sets it.
     while not context.stopping.is_set():
         time.sleep(0.05)

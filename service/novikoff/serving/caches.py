@@ -9,6 +9,7 @@ from time import monotonic
 from cachetools import LRUCache, TTLCache, cachedmethod
 
 from novikoff.context import Context
+from novikoff.db.workspaces import current_workspace
 from novikoff.errors import NotFoundError
 from novikoff.runs import Run
 from novikoff.serving import naming
@@ -20,6 +21,11 @@ CACHE_SECONDS = 1
 NAME_SECONDS = 0.5
 # What an entry costs beyond its weights, so that many small models cannot fill the memory.
 _ENTRY_BYTES = 4096
+_Key = tuple[str, str]
+
+
+def _key(text: str) -> _Key:
+    return current_workspace(), text
 
 
 class Models:
@@ -27,32 +33,34 @@ class Models:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._cache: TTLCache[str, Model] = TTLCache(
+        self._cache: TTLCache[_Key, Model] = TTLCache(
             context.settings.cache_bytes, CACHE_SECONDS, getsizeof=lambda model: model.nbytes
         )
         self._lock = threading.Condition()
-        self._loaded: LRUCache[str, Model] = LRUCache(
+        self._loaded: LRUCache[_Key, Model] = LRUCache(
             context.settings.cache_bytes, lambda model: model.nbytes + _ENTRY_BYTES
         )
         """A model never changes. Once its time is up, only its run is looked for again."""
 
     # With a condition, one request loads a model while the others for it wait.
-    @cachedmethod(attrgetter("_cache"), lambda self, run_id: run_id, condition=attrgetter("_lock"))
+    @cachedmethod(
+        attrgetter("_cache"), lambda self, run_id: _key(run_id), condition=attrgetter("_lock")
+    )
     def get(self, run_id: str) -> Model:
         with self._lock:
-            model = self._loaded.pop(run_id, None)
+            model = self._loaded.pop(_key(run_id), None)
         if model is None:
             model = load_model(self._context, run_id)
         else:
             check_can_predict(self._context.database.load(Run, run_id))
         with self._lock, contextlib.suppress(ValueError):  # It may be too large to keep.
-            self._loaded[run_id] = model
+            self._loaded[_key(run_id)] = model
         return model
 
     def forget(self, run_id: str) -> None:
         with self._lock:
-            self._cache.pop(run_id, None)
-            self._loaded.pop(run_id, None)
+            self._cache.pop(_key(run_id), None)
+            self._loaded.pop(_key(run_id), None)
 
 
 @dataclass(frozen=True)
@@ -70,24 +78,25 @@ class NamedModels:
 
     def __init__(self, context: Context) -> None:
         self._context, self._models = context, context.instance(Models)
-        self._cache: LRUCache[tuple[str, int | None], Served] = LRUCache(
+        self._cache: LRUCache[tuple[_Key, int | None], Served] = LRUCache(
             context.settings.cache_bytes, lambda served: served.model.nbytes + _ENTRY_BYTES
         )
         self._lock = threading.Lock()
         self._changed_at = -NAME_SECONDS
 
     def get(self, name: str, version: int | None = None) -> Served:
+        key = _key(name), version
         with self._lock:
-            known = self._cache.get((name, version))
+            known = self._cache.get(key)
         if known and known.asked_at > max(self._changed_at, monotonic() - NAME_SECONDS):
             return known
         served = self._look_up(name, version, known)
         if self._cache.getsizeof(served) <= self._cache.maxsize:
             with self._lock:
-                rival = self._cache.get((name, version))
+                rival = self._cache.get(key)
                 # A slow look-up must not bring back the version before.
                 if rival is None or rival.version <= served.version:
-                    self._cache[name, version] = served
+                    self._cache[key] = served
         return served
 
     def note_change(self) -> None:

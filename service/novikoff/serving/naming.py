@@ -8,10 +8,12 @@ from sqlalchemy.orm import Session
 
 from novikoff.context import Context
 from novikoff.db.tables import find
+from novikoff.db.workspaces import current_workspace, qualified
 from novikoff.errors import ConflictError, InvalidError, NotFoundError, joined, quoted
 from novikoff.jobs.tables import Status
 from novikoff.runs import Run
 from novikoff.serving.model import check_can_predict
+from novikoff.serving.schemas import Cause
 from novikoff.serving.schemas import ModelVersionView as Version
 from novikoff.serving.tables import ModelName, ModelVersion
 from novikoff.web import idempotency
@@ -28,15 +30,22 @@ _CURRENT = _VERSIONS.join(
 )
 
 
-def point(context: Context, name: str, run_id: str, if_version: int | None) -> Version:
+def check_name(name: str) -> None:
     if not _is_name(name):
         raise InvalidError(
             f"name: {quoted(name)} cannot be a model's name. Use 1 to 128 ASCII letters, digits, "
             "dots, hyphens and underscores, starting with a letter or a digit."
         )
-    with context.database.write() as session:
-        context.database.take_turns(session, b"names")
-        return _switch(session, name, run_id, if_version)
+
+
+def lock_names(context: Context, session: Session) -> None:
+    """Take this before any other lock, in whatever changes a name or depends on its version."""
+    context.database.take_turns(session, b"names")
+
+
+def entry_of(session: Session, name: str) -> ModelName:
+    _version(session, name, None)
+    return session.get_one(ModelName, qualified(name))
 
 
 def roll_back(
@@ -44,21 +53,25 @@ def roll_back(
     name: str,
     version: int | None,
     if_version: int | None,
+    key: str | None,
     ticket: Ticket | None,
 ) -> int:
     """Point the name at an earlier version's run again, and give the version that this makes."""
     with context.database.write() as session:
-        context.database.take_turns(session, b"names")
+        lock_names(context, session)
         current = _version(session, name, None)
         wanted = current["version"] - 1 if version is None else version
-        if version is None and session.get(ModelVersion, (name, wanted)) is None:
+        if version is None and session.get(ModelVersion, (qualified(name), wanted)) is None:
             raise ConflictError(f"The model {quoted(name)} has no earlier version to go back to.")
         earlier = _version(session, name, wanted)
-        check_available(earlier)
+        check_available(earlier, "There is nothing to roll back to. ")
         made = current["version"] + (earlier["run_id"] != current["run_id"])
         # First, so that a concurrent retry is answered as one, and not refused by `if_version`.
         idempotency.remember(context, session, ticket, str(made))
-        return _switch(session, name, earlier["run_id"], if_version)["version"]
+        back = ModelVersion(
+            run_id=earlier["run_id"], cause=Cause.ROLLBACK, rollback_to=wanted, key=key
+        )
+        return switch(session, name, back, if_version)["version"]
 
 
 def get_version(context: Context, name: str, version: int | None = None) -> Version:
@@ -68,11 +81,11 @@ def get_version(context: Context, name: str, version: int | None = None) -> Vers
 
 
 def list_models(context: Context, cursor: str | None, limit: int) -> Page[Version]:
-    query = _CURRENT.order_by(ModelName.name)
+    query = _CURRENT.where(ModelName.workspace == current_workspace()).order_by(ModelName.name)
     if cursor is not None:
         if not _is_name(cursor):
             raise bad_cursor(cursor)
-        query = query.where(ModelName.name >= cursor)
+        query = query.where(ModelName.name >= qualified(cursor))
     with context.database.read() as session:
         return _page(session, query, "name", limit)
 
@@ -80,29 +93,31 @@ def list_models(context: Context, cursor: str | None, limit: int) -> Page[Versio
 def list_versions(context: Context, name: str, cursor: str | None, limit: int) -> Page[Version]:
     with context.database.read() as session:
         newest = number_cursor(cursor, _version(session, name, None)["version"])
-        query = _VERSIONS.where(ModelVersion.name == name, ModelVersion.version <= newest)
+        query = _VERSIONS.where(
+            ModelVersion.name == qualified(name), ModelVersion.version <= newest
+        )
         query = query.order_by(ModelVersion.version.desc())
         return _page(session, query, "version", limit)
 
 
 def available_versions(context: Context, name: str) -> list[int]:
-    query = sa.select(ModelVersion.version).where(ModelVersion.name == name, _RUN_EXISTS)
+    query = sa.select(ModelVersion.version).where(ModelVersion.name == qualified(name), _RUN_EXISTS)
     with context.database.read() as session:
         return list(session.scalars(query.order_by(ModelVersion.version)))
 
 
 def delete_model(context: Context, name: str) -> None:
     with context.database.write() as session:
-        context.database.take_turns(session, b"names")
-        _version(session, name, None)
-        session.execute(sa.delete(ModelVersion).filter_by(name=name))
-        session.execute(sa.update(ModelName).filter_by(name=name).values(run_id=None))
+        lock_names(context, session)
+        entry = entry_of(session, name)
+        session.execute(sa.delete(ModelVersion).filter_by(name=entry.name))
+        entry.run_id = entry.guard_dataset_id = None
 
 
 def refuse_if_run_is_named(session: Session, run_id: str) -> None:
     """Call this with the run locked, as a switch locks it too."""
     query = sa.select(ModelName.name).filter_by(run_id=run_id).order_by(ModelName.name)
-    if names := list(session.scalars(query)):
+    if names := list(map(plain_name, session.scalars(query))):
         raise ConflictError(
             f"The run is served as {joined([quoted(name, 128) for name in names])}. First point "
             "each name at another run, or delete it: PUT or DELETE /v1/models/{name}.",
@@ -110,20 +125,26 @@ def refuse_if_run_is_named(session: Session, run_id: str) -> None:
         )
 
 
-def check_available(version: Version) -> None:
+def plain_name(qualified_name: str) -> str:
+    return qualified_name.rpartition("/")[2]
+
+
+def check_available(version: Version, consequence: str = "") -> None:
     if not version["available"]:
         raise ConflictError(
-            f"The run of version {version['version']} has been deleted. Choose one that is "
-            f"`available` in GET /v1/models/{version['name']}/history."
+            f"The run of version {version['version']} has been deleted. {consequence}Name a "
+            "`version` "
+            f"that is `available` in GET /v1/models/{version['name']}/history."
         )
 
 
-def _switch(session: Session, name: str, run_id: str, if_version: int | None) -> Version:
-    run = find(session, Run, run_id, with_for_update=True)
+def switch(session: Session, name: str, new: ModelVersion, if_version: int | None) -> Version:
+    """Call this with the names locked. `new` has its run, and says what made it."""
+    run = find(session, Run, run_id := new.run_id, with_for_update=True)
     if run.status == Status.CANCELLED and run.started_at is None:
         raise ConflictError("The run was cancelled before it began, so it has learned nothing.")
     check_can_predict(run)
-    entry = session.get(ModelName, name) or ModelName(name=name, version=0)
+    entry = session.get(ModelName, qualified(name)) or ModelName(name=qualified(name), version=0)
     current = entry.version if entry.run_id else 0
     if if_version not in (None, current):
         state = f"is at version {current}" if current else "does not exist"
@@ -135,15 +156,17 @@ def _switch(session: Session, name: str, run_id: str, if_version: int | None) ->
         entry.version, entry.run_id = entry.version + 1, run_id
         session.add(entry)
         session.flush()
-        session.add(ModelVersion(name=name, version=entry.version, run_id=run_id))
+        new.name, new.version = entry.name, entry.version
+        session.add(new)
         session.flush()
     return _version(session, name, None)
 
 
 def _version(session: Session, name: str, version: int | None) -> Version:
     query = _CURRENT if version is None else _VERSIONS.where(ModelVersion.version == version)
-    if _is_name(name) and (row := session.execute(query.where(ModelVersion.name == name)).first()):
-        return shown(Version, row._asdict())
+    query = query.where(ModelVersion.name == qualified(name))
+    if _is_name(name) and (row := session.execute(query).first()):
+        return _view(row)
     if version is None:
         raise NotFoundError(f"There is no model {quoted(name)}. GET /v1/models lists the names.")
     _version(session, name, None)
@@ -154,8 +177,12 @@ def _version(session: Session, name: str, version: int | None) -> Version:
 
 
 def _page(session: Session, query: Any, key: str, limit: int) -> Page[Version]:
-    views = [shown(Version, row._asdict()) for row in session.execute(query.limit(limit + 1))]
+    views = list(map(_view, session.execute(query.limit(limit + 1))))
     return paged(((dict(view)[key], view) for view in views), limit)
+
+
+def _view(row: Any) -> Version:
+    return shown(Version, row._asdict() | {"name": plain_name(row.name)})
 
 
 def _is_name(text: str) -> bool:

@@ -25,9 +25,11 @@ from novikoff.serving.model import Model, narrow_model
 from novikoff.serving.schemas import PredictRequest
 from novikoff.serving.scoring import Scoring
 from novikoff.serving.streaming import respond, respond_json
-from novikoff.web import bodies, current
+from novikoff.serving.usage import Usage
+from novikoff.web import access, bodies, current
 from novikoff.web.bodies import Upload
 from novikoff.web.current import context
+from novikoff.web.keyring import Role
 
 NPY = "application/x-npy"
 WARNINGS_HEADER = "Novikoff-Warnings"
@@ -47,6 +49,7 @@ def answer(
     model: Model,
     upload: Upload,
     more: Mapping[str, object],
+    usage: Usage | None,
     output: str | None = None,
     strict: bool = False,
     include: Collection[str] = (),
@@ -63,6 +66,8 @@ def answer(
         check_has_weights(model)
     warnings = check_drift(cells, model.columns, strict)
     scoring = Scoring(model, cells, context().limits, explains=bool(include))
+    if usage:
+        usage.record(model, cells, scoring.chosen, bool(warnings))
     if as_npy:
         return _npy_answer(scoring, output or "labels", warnings)
     outputs = ["labels", "scores", "distances", *["probabilities"] * bool(model.calibration)]
@@ -117,6 +122,7 @@ def _read(
 
 def _read_dataset(model: Model, dataset_id: str) -> Cells:
     """Its labels play no part. It is no larger than a body could have been."""
+    access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
     dataset = context().database.load(Dataset, dataset_id)
     encoding = replace(model.encoding, matches_loosely=True)
     if model.columns.keeps_extra and not encoding.names:

@@ -9,8 +9,11 @@ from novikoff.serving import naming, schemas, v2_routes
 from novikoff.serving.caches import Models, NamedModels
 from novikoff.serving.predicting import NPY, WARNINGS_HEADER, answer, receiving_rows
 from novikoff.serving.schemas import ModelVersionView
+from novikoff.serving.usage import Usage
+from novikoff.web import current
 from novikoff.web.current import context
 from novikoff.web.idempotency import create_once
+from novikoff.web.keyring import Role
 from novikoff.web.routing import FILE, Routes, View
 from novikoff.web.schemas import PageQuery
 
@@ -37,7 +40,9 @@ def _takes_rows(view: View) -> View:
     return routes.alt_response(200, schema=FILE, content_type=NPY)(view)
 
 
-@predictions.operation("POST", "/v1/runs/<run_id>/predict", problems=(400, 404, 409, 411, 413))
+@predictions.operation(
+    "POST", "/v1/runs/<run_id>/predict", (400, 404, 409, 411, 413), role=Role.PREDICT
+)
 @_takes_rows
 @predictions.query(schemas.PredictQuery)
 @predictions.response(
@@ -59,7 +64,7 @@ def predict(run_id: str, **query: Any) -> Response:
     predicts from its last checkpoint, and a failed one cannot predict.
     """
     with receiving_rows() as upload:
-        return answer(context().instance(Models).get(run_id), upload, {}, **query)
+        return answer(context().instance(Models).get(run_id), upload, {}, None, **query)
 
 
 @routes.operation("GET", "/v1/models")
@@ -68,19 +73,6 @@ def predict(run_id: str, **query: Any) -> Response:
 def list_models(limit: int, cursor: str | None = None) -> Response:
     """List models by name, each at its current version"""
     return naming.list_models(context(), cursor, limit).answer("models")
-
-
-@routes.operation("PUT", "/v1/models/<name>", problems=(400, 404, 409))
-@routes.body(schemas.PointRequest)
-def put_model(name: str, run_id: str, if_version: int | None) -> ModelVersionView:
-    """Point a name at a run, as a new version
-
-    A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts with a
-    letter or a digit. If it points at that run already, nothing changes.
-    """
-    version = naming.point(context(), name, run_id, if_version)
-    context().instance(NamedModels).note_change()
-    return version
 
 
 @routes.operation("GET", "/v1/models/<name>", problems=(404,))
@@ -112,15 +104,19 @@ def get_model_history(name: str, limit: int, cursor: str | None = None) -> Respo
 @routes.operation("POST", "/v1/models/<name>/rollback", problems=(400, 404, 409), creates=True)
 @routes.body(schemas.RollbackRequest, required=False)
 def roll_back_model(name: str, **body: int | None) -> ModelVersionView:
-    """Point a name at an earlier version's run, as a new version"""
+    """Point a name at an earlier version's run, as a new version
+
+    A guard does not stand in its way.
+    """
+    key = current.request().caller.name
     version = create_once(
-        lambda ticket: str(naming.roll_back(context(), name, ticket=ticket, **body)), body
+        lambda ticket: str(naming.roll_back(context(), name, key=key, ticket=ticket, **body)), body
     )
     context().instance(NamedModels).note_change()
     return naming.get_version(context(), name, int(version))
 
 
-@routes.operation("POST", "/v1/models/<name>/predict", problems=(400, 404, 409, 411, 413))
+@routes.operation("POST", "/v1/models/<name>/predict", (400, 404, 409, 411, 413), role=Role.PREDICT)
 @_takes_rows
 @routes.query(schemas.NamedPredictQuery)
 @routes.response(200, schemas.NamedPredictions, headers=_VERSION | _WARNINGS)
@@ -129,7 +125,7 @@ def predict_by_name(name: str, version: int | None = None, **query: Any) -> Resp
     with receiving_rows() as upload:
         served = context().instance(NamedModels).get(name, version)
         more = {"version": served.version, "run_id": served.model.run_id}
-        response = answer(served.model, upload, more, **query)
+        response = answer(served.model, upload, more, Usage(name), **query)
     response.headers[VERSION_HEADER] = str(served.version)
     return response
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from enum import StrEnum
 from typing import Annotated, NotRequired, TypedDict
 
 from marshmallow import ValidationError, validates_schema
@@ -13,6 +14,7 @@ from novikoff.serving.contributions import Contribution
 from novikoff.web.fields import (
     ROW,
     CommaList,
+    Flag,
     LabelField,
     QueryFlag,
     QueryWhole,
@@ -79,10 +81,17 @@ class _Switch(Body):
 
 class PointRequest(_Switch):
     run_id = Text("A run that can predict.", required=True)
+    force = Flag("Switch although the model's guard would refuse.", load_default=False)
 
 
 class RollbackRequest(_Switch):
     version = Whole("By default, the one before the current one.", least=1, load_default=None)
+
+
+class Cause(StrEnum):
+    SWITCH = "switch"
+    ROLLBACK = "rollback"
+    FEEDBACK = "feedback"
 
 
 class ModelVersionView(TypedDict):
@@ -90,6 +99,10 @@ class ModelVersionView(TypedDict):
     version: Annotated[int, "Never used twice for one name."]
     run_id: str
     available: Annotated[bool, "False once its run is deleted."]
+    cause: Annotated[Cause | None, "What made it. Null if 0.1.0 did."]
+    rollback_to: Annotated[int | None, "For a rollback, the version that it went back to."]
+    key: Annotated[str | None, "The name of the key that asked for it."]
+    warnings: Annotated[list[str], "How its columns or labels differed from those before."]
     created_at: datetime
 
 

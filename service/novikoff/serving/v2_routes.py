@@ -25,8 +25,10 @@ from novikoff.serving.drift import check_drift
 from novikoff.serving.model import Model
 from novikoff.serving.scoring import Scoring
 from novikoff.serving.streaming import json_pieces, respond, respond_json
+from novikoff.serving.usage import Usage
 from novikoff.web import bodies
 from novikoff.web.current import context
+from novikoff.web.keyring import Role
 from novikoff.web.records import schema_of
 from novikoff.web.routing import Routes, View
 
@@ -53,7 +55,7 @@ def _operation(method: str, rule: str, name: str = "") -> Callable[[View], View]
         # A copy, as one function may serve two paths.
         documented = routes.doc(responses={"default": _ERROR})(update_wrapper(partial(view), view))
         documented.__name__ = name or view.__name__
-        routes.operation(method, rule)(documented)
+        routes.operation(method, rule, role=Role.PREDICT)(documented)
         return view
 
     return register
@@ -125,13 +127,14 @@ def infer(name: str, version: str | None = None) -> Response:
     Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data` has it.
     """
     text, binary = _parts(bodies.self_delimiting_body())
-    served = _served(name, version)
+    served, usage = _served(name, version), Usage(name)
     asked: schemas.Inference = _REQUEST.load(decode_object(text))
     model, (given,) = served.model, asked["inputs"]
     check_shape(given["shape"], model.columns, context().limits)
     cells, wanted = cells_of(_array(given, binary), model.columns), _wanted(asked, model)
     warnings = check_drift(cells, model.columns, (asked["parameters"] or {}).get("strict") is True)
     scoring = Scoring(model, cells, context().limits)
+    usage.record(model, cells, scoring.chosen, bool(warnings))
 
     def reply() -> dict[str, object]:
         fields: dict[str, object] = {"model_name": name, "model_version": str(served.version)}

@@ -3,3 +3,4 @@
 from novikoff.sweeps.job import JOBS
 from novikoff.sweeps.routes import ROUTES
 from novikoff.sweeps.starting import refuse_if_dataset_is_swept
+from novikoff.sweeps.tables import Sweep

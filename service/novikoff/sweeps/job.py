@@ -29,6 +29,7 @@ def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> 
     given = {"seed": sweep.seed, **fields, "validation": sweep.validation.to_json()}
     run = new_run(context, dataset, params_of(given))
     run.id, run.name, run.dataset_id = new_id(), sweep.name, dataset.id
+    run.tags = sweep.tags
     return run
 
 

@@ -11,7 +11,7 @@ from novikoff.learning.validation.figures import Metric
 from novikoff.runs import request_field
 from novikoff.sweeps.tables import Candidate, HeavyFeature
 from novikoff.web.current import context
-from novikoff.web.fields import POSITIVE, Real, Text, Whole, name_field
+from novikoff.web.fields import POSITIVE, Real, Text, Whole, name_field, tags_field
 from novikoff.web.records import page_of
 from novikoff.web.schemas import Body, PageQuery
 
@@ -45,6 +45,7 @@ def _nested(schema: Any, description: str) -> fields.Nested:
 class SweepRequest(Body):
     dataset_id = Text(required=True)
     name = name_field("Any text to know it and its best run by.")
+    tags = tags_field(load_default=dict)
     base = _nested(SweepBase, "Training fields for every candidate.")
     grid = _nested(SweepGrid, "Every combination is a candidate. By default the sweep chooses.")
     folds = Whole("By default 5, or the rarest label's rows.", 2, MOST_FOLDS, load_default=None)

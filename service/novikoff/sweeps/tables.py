@@ -38,6 +38,8 @@ class Sweep(JobRow):
     __tablename__ = "sweeps"
 
     name: Mapped[str | None]
+    tags: Mapped[dict[str, str]] = mapped_column(JSON, default=dict, server_default="{}")
+    """Both are passed on to its best run."""
     dataset_id: Mapped[str] = mapped_column(
         sa.ForeignKey("datasets.id", ondelete="CASCADE"), index=True
     )
@@ -55,7 +57,7 @@ class Sweep(JobRow):
     folds_blob: Mapped[bytes | None] = mapped_column("checkpoint", deferred=True)
     best_blob: Mapped[bytes | None] = mapped_column("best_checkpoint", deferred=True)
     """The cross-validation in hand, and the best finished one."""
-    best_run_id: Mapped[str | None]
+    best_run_id: Mapped[str | None] = mapped_column(index=True)
     finished_at: Mapped[datetime | None]
 
     best_run: Mapped[Run | None] = relationship(

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
@@ -14,6 +16,7 @@ from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
 from novikoff.runs import Run, pick_classifier
+from novikoff.traces.corrections import COUNT
 from novikoff.traces.tables import Materialization, TraceStep
 from novikoff.traces.trace import USUAL, Record, Trace, open_trace
 from novikoff.web import idempotency
@@ -21,6 +24,8 @@ from novikoff.web.idempotency import Ticket
 
 BATCH_STEPS = 1000
 BATCH_WEIGHTS = 50_000
+# What a row of `trace_steps` and its entry in the index take, beside its weights.
+_ROW_BYTES = 120
 
 
 def request_steps(
@@ -57,7 +62,15 @@ def insert_steps(context: Context, session: Session, steps: list[Record]) -> Non
     """Some may be there already, from another materialization or from the run's end."""
     if steps:
         insert = context.database.upsert(TraceStep).on_conflict_do_nothing()
-        session.connection().execute(insert, steps)
+        keys = TraceStep.classifier_index, TraceStep.step
+        added = set(session.connection().execute(insert.returning(*keys), steps).tuples())
+        size = sum(
+            _ROW_BYTES + len(msgspec.json.encode(one["weights"]))
+            for one in steps
+            if (one["classifier_index"], one["step"]) in added
+        )
+        counted = sa.update(Run).filter_by(id=steps[0]["run_id"])
+        session.connection().execute(counted.values(steps_bytes=Run.steps_bytes + size))
 
 
 def _materialize(claim: Claim[Materialization]) -> None:
@@ -80,7 +93,7 @@ def _materialize(claim: Claim[Materialization]) -> None:
 
 
 MATERIALIZE = JobKind("materialize", Materialization, VERDICTS, _materialize)
-JOBS = [MATERIALIZE]
+JOBS: list[JobKind[Any]] = [MATERIALIZE, COUNT]
 
 
 def _batches(context: Context, run: Run, work: Materialization) -> Iterator[list[Record]]:

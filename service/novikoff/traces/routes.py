@@ -9,7 +9,7 @@ from novikoff.bounds import BoundView, bound_view
 from novikoff.datasets import label_text
 from novikoff.db.tables import find
 from novikoff.runs import ClassifierQuery, Run
-from novikoff.traces import schemas, streams
+from novikoff.traces import corrections, schemas, streams
 from novikoff.traces.features import read_encoded_rows, read_features, read_weights
 from novikoff.traces.materializing import request_steps
 from novikoff.traces.ranges import BoundPendingError, TraceRange, select_epochs, select_steps
@@ -130,4 +130,4 @@ def get_materialization(materialization_id: str) -> schemas.MaterializationView:
     return shown(schemas.MaterializationView, vars(work) | more)
 
 
-ROUTES = [routes, materializations]
+ROUTES = [routes, corrections.routes, materializations]

@@ -17,6 +17,10 @@ class _ClassifierPageQuery(ClassifierQuery, PageQuery):
     limit = limit_field(1000)
 
 
+class UpdatesQuery(ClassifierQuery, PageQuery):
+    pass
+
+
 class _RangeQuery(_ClassifierPageQuery):
     every = QueryWhole("Keep the first and each n-th, before other filters.", 1, load_default=1)
     format = Text(

@@ -1,5 +1,7 @@
 """The tables of traces."""
 
+from datetime import datetime
+
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
@@ -65,3 +67,20 @@ class Materialization(JobRow):
 
     def lock_owner(self, session: Session) -> None:
         find(session, Run, self.run_id, with_for_update={"read": True, "key_share": True})
+
+
+class UpdateCount(JobRow):
+    """How often a classifier of a run that has ended corrected each row."""
+
+    __tablename__ = "update_counts"
+    __table_args__ = (sa.UniqueConstraint("run_id", "classifier_index"),)
+
+    run_id: Mapped[str] = mapped_column(sa.ForeignKey("runs.id", ondelete="CASCADE"))
+    classifier_index: Mapped[int]
+    deadline: Mapped[datetime]
+    counted_steps: Mapped[int] = mapped_column(default=0)
+    counts_blob: Mapped[bytes | None] = mapped_column("counts", deferred=True)
+
+    @property
+    def progress_mark(self) -> float:
+        return self.counted_steps

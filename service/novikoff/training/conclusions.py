@@ -19,6 +19,7 @@ from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import Settings
 from novikoff.traces import Record, Trace, insert_steps
 from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
+from novikoff.training.moving import moved_far
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.verdicts import find_verdicts, find_verdicts_quickly
 from novikoff.validation import Assessment, Folds, assess_by_folds, assess_held_out, classes_of
@@ -93,6 +94,8 @@ def _finish(
     wrong = outcomes[0].loss.mispredicted if is_plain else _mispredicted(run, rows)
     run.training_accuracy = (rows.count - wrong) / rows.count
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
+    if run.params.continue_from and (warnings := moved_far(run, rows)):
+        run.warnings, run.explanation = warnings, " ".join([run.explanation, *warnings])
     with claim.write() as session:
         insert_steps(context, session, steps)
         end_run(run, Status.SUCCEEDED)

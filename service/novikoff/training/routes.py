@@ -32,14 +32,18 @@ _EXAMPLES = {
 @routes.body(TrainRequest, examples=_EXAMPLES)
 @routes.work_response(RunView, "run")
 def train(
-    dataset_id: str | None, dataset: JsonDataset | None, name: str | None, **given: object
+    dataset_id: str | None,
+    dataset: JsonDataset | None,
+    name: str | None,
+    tags: dict[str, str],
+    **given: object,
 ) -> Response:
     """Start a run"""
 
     def start(ticket: Ticket | None) -> str:
         # New rows for a trained run may well all have the same label.
         new = dataset and read_json(dataset, one_label=bool(given.get("continue_from")))
-        return start_run(context(), new or dataset_id, name, given, ticket)
+        return start_run(context(), new or dataset_id, name, given, ticket, tags=tags)
 
     return work_answer(get_run(create_once(start, json_body())), "runs")
 

@@ -7,7 +7,7 @@ from marshmallow import ValidationError, fields, validates_schema
 from novikoff.datasets import NewDataset
 from novikoff.learning.params import DECLARATIONS
 from novikoff.runs import request_field
-from novikoff.web.fields import Text, name_field
+from novikoff.web.fields import Text, name_field, tags_field
 from novikoff.web.schemas import Body
 
 
@@ -16,6 +16,7 @@ class _Source(Body):
     _about = "A new dataset, in place of `dataset_id`."
     dataset = fields.Nested(NewDataset, load_default=None, metadata={"description": _about})
     name = name_field("Any text to know the run by.")
+    tags = tags_field(load_default=dict)
 
     @validates_schema
     def _one_dataset(self, data: Mapping[str, object], **_: object) -> None:

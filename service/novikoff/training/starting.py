@@ -32,6 +32,7 @@ def start_run(
     given: Mapping[str, object],
     ticket: Ticket | None = None,
     selection: Selection = datasets.ALL_ROWS,
+    tags: dict[str, str] | None = None,
 ) -> str:
     """Queue a run on a stored dataset, or store a new dataset with it. Return the run's id.
 
@@ -55,7 +56,7 @@ def start_run(
     else:
         run = continuing.on_other_rows(context, parent, given, dataset, selection)
     run.id, run.name, run.dataset_id = new_id(), name, dataset.id
-    run.validation_dataset_id = run.params.validation.dataset_id if run.params.validation else None
+    run.tags = tags or {}
 
     with transaction as session:
         if parent and run.trace_source_id:

@@ -1,7 +1,5 @@
 """Who may call: holders of a key or, where there is none, programs on this machine."""
 
-import hashlib
-import hmac
 import ipaddress
 import re
 from functools import lru_cache
@@ -10,8 +8,9 @@ from wsgiref.types import WSGIEnvironment
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from novikoff.errors import quoted
-from novikoff.settings import Settings
+from novikoff.context import Context
+from novikoff.errors import joined, quoted
+from novikoff.web.keyring import ANYONE, Caller, Keyring, Role
 
 _OPEN_PATHS = {
     "/",
@@ -44,31 +43,39 @@ def is_loopback(host: str) -> bool:
         return host.lower().removesuffix(".").rpartition(".")[2] == "localhost"
 
 
-def check(settings: Settings, method: str, path: str, environ: WSGIEnvironment) -> None:
-    if settings.api_keys:
-        if not (method in _READING and is_open(path)):
-            _check_key(settings.api_keys, environ)
-        return
-    if not settings.open_access:
+def identify(context: Context, method: str, path: str, environ: WSGIEnvironment) -> Caller:
+    keyring, is_public = context.instance(Keyring), method in _READING and is_open(path)
+    # A health check must not wait for the database.
+    if keyring.is_locked(may_be_stale=is_public):
+        return ANYONE if is_public else _holder(keyring, environ)
+    if not context.settings.open_access:
         _check_host(environ)
     if method not in _READING:
         _check_origin(environ)
+    return ANYONE
 
 
-def _check_key(keys: tuple[str, ...], environ: WSGIEnvironment) -> None:
+def require(caller: Caller, needed: Role | None, what: str = "This route") -> None:
+    if not caller.role.may(needed):
+        roles = joined([role.value for role in Role if role.may(needed)]).replace(" and ", " or ")
+        raise Forbidden(
+            f"{what} needs a key with the role {roles}. The key {quoted(caller.name)} has the "
+            f"role {caller.role}."
+        )
+
+
+def _holder(keyring: Keyring, environ: WSGIEnvironment) -> Caller:
     scheme, _, sent = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     if scheme.lower() != "bearer":
         detail = "This route needs an API key. Send the header `Authorization: Bearer KEY`."
-    # Digests have one length, and every key is tried, so the time taken tells nothing.
-    elif sum(hmac.compare_digest(_digest(sent.strip()), _digest(key)) for key in keys):
-        return
+    elif caller := keyring.holder_of(sent.strip()):
+        return caller
     else:
-        detail = "The API key is not known here. Send one of the server's NOVIKOFF_API_KEYS."
+        detail = (
+            "The API key is not known here, or has been revoked. Send one that an admin has made, "
+            "or one of the server's NOVIKOFF_API_KEYS."
+        )
     raise Unauthorized(detail, www_authenticate=WWWAuthenticate("bearer", {"realm": "novikoff"}))
-
-
-def _digest(key: str) -> bytes:
-    return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
 def _check_host(environ: WSGIEnvironment) -> None:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 import flask
 
 from novikoff.context import Context
+from novikoff.web.keyring import ANYONE, Caller
 
 
 class Request(flask.Request):
     context: Context
+    caller: Caller = ANYONE
     held: threading.BoundedSemaphore | None = None
     """The places of held requests, while this one has one of them."""
     body_is_read = False

@@ -13,6 +13,7 @@ MAX_NAME_LENGTH = 1000
 LABEL = {"type": ["string", "number", "boolean"]}
 INTEGERS = {"type": "array", "items": {"type": "integer"}}
 NUMBERS = {"type": "array", "items": {"type": "number"}}
+MAX_TAGS = 50
 POSITIVE = validate.Range(0, min_inclusive=False, error="Must be greater than 0, not {input}.")
 
 
@@ -123,6 +124,16 @@ def row_numbers(description: str) -> fields.List[int]:
 def name_field(description: str) -> Text:
     length = validate.Length(max=MAX_NAME_LENGTH, error="Must be at most {max} characters long.")
     return Text(description, load_default=None, validate=length)
+
+
+def tags_field(**options: Any) -> fields.Dict:
+    key = validate.Regexp("^[^:]{1,64}$", error="A tag's key has 1 to 64 characters, and no colon.")
+    value = validate.Length(max=MAX_NAME_LENGTH, error="Must be at most {max} characters long.")
+    count = validate.Length(max=MAX_TAGS, error="There may be at most {max} tags.")
+    about = {"description": "Strings to find the run by."}
+    return fields.Dict(
+        Text(validate=key), Text(validate=value), validate=count, metadata=about, **options
+    )
 
 
 def _wrong(expected: str, value: object) -> ValidationError:

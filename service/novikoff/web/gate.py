@@ -7,22 +7,20 @@ import logging
 import random
 import re
 import time
-from bisect import bisect_left
 
 from flask import Response
 
 from novikoff import logs
 from novikoff.context import Context
 from novikoff.db.tables import is_id
+from novikoff.db.workspaces import working_in
 from novikoff.web import access, bodies, current, waiting
 from novikoff.web.current import Request
 from novikoff.web.lean_flask import LeanFlask
 from novikoff.web.routing import Routes
 
 ID_HEADER = "X-Request-ID"
-LATENCY_BUCKETS = ("0.001", "0.005", "0.025", "0.1", "0.25", "1.0", "2.5", "10.0", "60.0", "+Inf")
 
-_BUCKET_ENDS = list(map(float, LATENCY_BUCKETS))
 _ID = re.compile(r"[\w.:=-]{1,128}", re.ASCII)
 _PROBES = {"/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready"}
 # A line in the log would be a good part of what one of these costs.
@@ -64,10 +62,12 @@ class GatedApp(LeanFlask):
     def _answer(self, request: Request) -> Response:
         try:
             try:
-                access.check(self._context.settings, request.method, request.path, request.environ)
+                asked = request.method, request.path, request.environ
+                request.caller = access.identify(self._context, *asked)
                 if isinstance(routes := self.blueprints.get(request.blueprint or ""), Routes):
                     routes.check(request)
-                answer = self.dispatch_request()
+                with working_in(request.caller.workspace):
+                    answer = self.dispatch_request()
                 return answer if isinstance(answer, Response) else self.make_response(answer)
             except Exception as error:
                 return self.make_response(self.handle_user_exception(error))
@@ -84,10 +84,8 @@ def _request_id(request: Request) -> str:
 def _count(request: Request, status: int, seconds: float) -> None:
     # Only what matched a route is named, so that callers cannot make up new series.
     route = (request.method, request.url_rule.rule) if request.url_rule else ("other", "other")
-    tally = request.context.tally
-    tally.add("requests", *route, str(status))
-    tally.add("request_seconds", *route, amount=seconds)
-    tally.add("request_buckets", *route, LATENCY_BUCKETS[bisect_left(_BUCKET_ENDS, seconds)])
+    request.context.tally.add("requests", *route, str(status))
+    request.context.tally.observe("request", *route, seconds=seconds)
 
 
 def _log(request: Request, response: Response, seconds: float) -> None:
@@ -103,6 +101,8 @@ def _log(request: Request, response: Response, seconds: float) -> None:
         "status": response.status_code,
         "seconds": round(seconds, 4),
     }
+    if request.caller.name:
+        facts |= {"key": request.caller.name, "workspace": request.caller.workspace}
     if created := re.fullmatch(r"/v1/(\w+)s/(\w+)", response.headers.get("Location", "")):
         facts[f"{created[1]}_id"] = created[2]
     log.log(level, "Request", extra=facts)

@@ -15,6 +15,7 @@ from werkzeug.http import quote_header_value, unquote_header_value
 
 from novikoff.context import Context
 from novikoff.db.tables import Base, now
+from novikoff.db.workspaces import DEFAULT, current_workspace
 from novikoff.errors import InvalidError, quoted
 from novikoff.web import current
 from novikoff.web.current import context
@@ -80,7 +81,7 @@ def remember(context: Context, session: Session, ticket: Ticket | None, subject_
     if ticket is None:
         return
     insert = context.database.upsert(IdempotencyKey).values(
-        key=ticket.key, fingerprint=ticket.fingerprint, subject_id=subject_id
+        key=_scoped(ticket.key), fingerprint=ticket.fingerprint, subject_id=subject_id
     )
     if session.scalar(insert.on_conflict_do_nothing().returning(IdempotencyKey.key)) is None:
         raise _TakenError
@@ -113,4 +114,10 @@ def _stored(ticket: Ticket) -> IdempotencyKey | None:
     with context().database.read() as session:
         # Version 0.1.0 stored a key with its quotes.
         keys = [ticket.key, quote_header_value(ticket.key, allow_token=False)]
-        return next(filter(None, (session.get(IdempotencyKey, key) for key in keys)), None)
+        return next(filter(None, (session.get(IdempotencyKey, _scoped(key)) for key in keys)), None)
+
+
+def _scoped(key: str) -> str:
+    """No key holds a line break, so none can pass for one of another workspace."""
+    workspace = current_workspace()
+    return key if workspace == DEFAULT else f"{workspace}\n{key}"

@@ -20,12 +20,13 @@ bound, and, for data that is not linearly separable, the rows that prove it.
 Errors are RFC 9457 problems. Unknown fields are refused. Work that a worker does answers 202
 while it is pending; send `Prefer: wait=N` to be answered once it has ended.
 
-If the server has API keys, send one as `Authorization: Bearer KEY`.
+If the server has API keys, send one as `Authorization: Bearer KEY`. An operation's
+`x-roles` lists the roles whose keys may call it.
 """
 _KEY = {
     "type": "http",
     "scheme": "bearer",
-    "description": "One of NOVIKOFF_API_KEYS. A server that has none asks for none.",
+    "description": "A stored key, or one of NOVIKOFF_API_KEYS. A server with none asks for none.",
 }
 
 
@@ -59,6 +60,7 @@ def install(app: Flask, blueprints: list[Routes]) -> None:
     for path, operations in document["paths"].items():
         if access.is_open(path):
             operations["get"]["security"] = []
+            del operations["get"]["x-roles"]
         for method in operations.keys() - {"parameters"}:
             _put_json_first(operations[method]["responses"])
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from flask import Response, jsonify
 
 from novikoff.db.tables import Base, is_id
+from novikoff.db.workspaces import current_workspace
 from novikoff.errors import InvalidError, quoted
 from novikoff.web.current import context
 
@@ -28,7 +29,14 @@ class Page(Generic[T]):
 def newest_first(
     query: sa.Select[Listed], view: Callable[[Listed], T], cursor: str | None, limit: int
 ) -> Page[T]:
-    """Give a page of a table's rows, as `view` shows them."""
+    """Give a page of a table's rows in this workspace, as `view` shows them."""
+    own = query.where(query.selected_columns.workspace == current_workspace())
+    return newest_of_all(own, view, cursor, limit)
+
+
+def newest_of_all(
+    query: sa.Select[Listed], view: Callable[[Listed], T], cursor: str | None, limit: int
+) -> Page[T]:
     row_id = query.selected_columns.id
     if cursor is not None:
         if not is_id(cursor):

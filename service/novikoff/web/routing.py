@@ -1,7 +1,7 @@
 """A blueprint that parses strictly, and the conventions that routes share."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, NoReturn, TypeVar, cast, is_typeddict
+from typing import Any, ClassVar, Literal, NoReturn, TypeVar, cast, is_typeddict
 
 import flask_smorest
 from marshmallow import RAISE, Schema, ValidationError, fields
@@ -10,8 +10,9 @@ from webargs.flaskparser import FlaskParser
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.limits import Limits
-from novikoff.web import bodies, current, waiting
+from novikoff.web import access, bodies, current, waiting
 from novikoff.web.idempotency import IDEMPOTENCY_KEY
+from novikoff.web.keyring import Role
 from novikoff.web.problems import component_of
 from novikoff.web.records import schema_of
 
@@ -70,6 +71,7 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         self.tag = tag
         self._with_query: set[str] = set()
         self._waiting: set[str] = set()
+        self._roles: dict[str, Role | None] = {}
 
     def operation(
         self,
@@ -78,17 +80,22 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
         problems: tuple[int, ...] = (),
         waits: bool = False,
         creates: bool = False,
+        role: Role | Literal["usual"] | None = "usual",
     ) -> Callable[[View], View]:
         """Register a route. Its function's name is its operationId.
 
-        If the function returns a record, that is documented as the answer.
+        If the function returns a record, that is documented as the answer. It usually takes the
+        role `read` to GET, and `write` to do anything else. With None, any key will do.
         """
+        needed = (Role.READ if method == "GET" else Role.WRITE) if role == "usual" else role
+        roles = {"x-roles": [one.value for one in Role if one.may(needed)]}
 
         def register(view: View) -> View:
             declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])
             if any(parameter["in"] == "query" for parameter in declared):
                 self._with_query.add(f"{self.name}.{view.__name__}")
-            documented = self.doc(operationId=view.__name__, tags=[self.tag])(view)
+            self._roles[f"{self.name}.{view.__name__}"] = needed
+            documented = self.doc(operationId=view.__name__, tags=[self.tag], **roles)(view)
             if is_typeddict(record := view.__annotations__["return"]):
                 documented = self.response(200, record)(documented)
             if waits:
@@ -105,6 +112,7 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
 
     def check(self, request: current.Request) -> None:
         """The gate calls this before any of these routes."""
+        access.require(request.caller, self._roles[request.endpoint or ""])
         if request.query_string and request.args and request.endpoint not in self._with_query:
             raise InvalidError(
                 f"{quoted(next(iter(request.args)))}: this route takes no query parameters."

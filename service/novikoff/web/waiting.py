@@ -7,13 +7,14 @@ import contextlib
 import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import sqlalchemy as sa
 from flask import Response, jsonify
 
 from novikoff.context import Context
 from novikoff.db.tables import is_id
+from novikoff.db.workspaces import current_workspace
 from novikoff.errors import BusyError
 from novikoff.jobs.tables import PENDING, JobRow
 from novikoff.web import current, problems
@@ -84,11 +85,15 @@ def wait_for(table: type[JobRow], row_id: str, unasked: float = 0) -> None:
 
 
 def wait_up_to(table: type[JobRow], row_id: str, seconds: float) -> None:
+    wait_while(lambda: _has_job(table, row_id), seconds)
+
+
+def wait_while(is_pending: Callable[[], bool], seconds: float) -> None:
     """Look often at first, since most work is short, and then less and less."""
     start = time.monotonic()
     _waiting.add(threading.get_ident())
     try:
-        while (waited := time.monotonic() - start) < seconds and _has_job(table, row_id):
+        while (waited := time.monotonic() - start) < seconds and is_pending():
             hold()
             pause = max(min(waited / 20, 0.2), len(_waiting) / LOOKS_PER_SECOND)
             time.sleep(min(pause, seconds - waited))
@@ -97,8 +102,11 @@ def wait_up_to(table: type[JobRow], row_id: str, seconds: float) -> None:
 
 
 def _has_job(table: type[JobRow], row_id: str) -> bool:
+    query = sa.select(table.has_work_left()).where(
+        table.id == row_id, table.workspace == current_workspace()
+    )
     with context().database.read() as session:
-        return is_id(row_id) and bool(session.scalar(sa.select(table.job_id).filter_by(id=row_id)))
+        return is_id(row_id) and bool(session.scalar(query))
 
 
 def work_answer(view: Mapping[str, object], things: str) -> Response:

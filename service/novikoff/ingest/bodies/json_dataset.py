@@ -32,12 +32,7 @@ def read_dataset(
     row_weights: msgspec.Raw | None = None,
 ) -> Table:
     read = read_features(features, feature_names, limits, options)
-    cells, values = read.cells, _read_labels(labels)
-    if len(values) != len(cells):
-        raise InvalidError(
-            f"features has {counted(len(cells), 'row')} but labels has "
-            f"{counted(len(values), 'label')}. Give one label for each row."
-        )
+    cells, values = read.cells, read_labels(labels, len(read.cells))
     distinct, codes = code_labels(values, limits, one_will_do=bool(options.one_label))
     warnings = read.warnings + doubts_about(distinct, codes)
     weights = read.weights
@@ -64,7 +59,7 @@ def _read_weights(given: object, count: int) -> Floats:
     return np.array(given, np.float64)
 
 
-def _read_labels(labels: msgspec.Raw) -> list[Label]:
+def read_labels(labels: msgspec.Raw, count: int) -> list[Label]:
     values = decode(labels, "labels")
     if not isinstance(values, list):
         raise InvalidError("labels must be an array, such as [1, -1].", field="labels")
@@ -81,4 +76,9 @@ def _read_labels(labels: msgspec.Raw) -> list[Label]:
     if kinds == {"text"} and "\0" in "".join(values):
         row = next(row for row, value in enumerate(values) if "\0" in value)
         raise InvalidError(f"The label of row {row} holds a NUL character. Remove it.", row=row)
+    if len(values) != count:
+        raise InvalidError(
+            f"features has {counted(count, 'row')} but labels has "
+            f"{counted(len(values), 'label')}. Give one label for each row."
+        )
     return values

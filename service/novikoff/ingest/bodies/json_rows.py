@@ -10,11 +10,14 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import decode, described, finite_number, read_matrix
+from novikoff.ingest.categories import UNSEEN
+from novikoff.ingest.cell_text import bare
 from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.columns.typed import value_text
+from novikoff.ingest.grid import UNSTORABLE
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
-from novikoff.learning.cells import Cells, with_texts
+from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.limits import Limits
 
 
@@ -46,6 +49,26 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
             for position, value in enumerate(values)
         ]
     return with_texts(cells, texts)
+
+
+def with_new_categories(
+    features: msgspec.Raw, cells: Cells, columns: Columns
+) -> dict[int, list[str]]:
+    """Give categories that include the unknown ones of these rows, and code the cells by them."""
+    numbers, categories = (
+        parts_of(cells)[0],
+        {at: list(one) for at, one in columns.categories.items()},
+    )
+    rows = decode(features, "features") if categories else []
+    for at, values in categories.items():
+        added: dict[str, int] = {}
+        for row in np.flatnonzero(numbers[:, at] == UNSEEN).tolist():
+            text = bare(value_text(_in_order(rows[row], row, columns)[at]))
+            if UNSTORABLE.search(text):
+                raise cell_fault(row, columns.key(at), "text with a NUL character", "Remove that.")
+            numbers[row, at] = added.setdefault(text, len(values) + len(added))
+        values += added
+    return categories
 
 
 def _text(value: object, row: int, position: int, columns: Columns) -> str:

@@ -1,0 +1,191 @@
+"""`novikoff runs` and `novikoff keys`: commands that are each a request or two."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import click
+
+from novikoff.client import address, flags
+
+if TYPE_CHECKING:
+    from novikoff.client.connection import Connection
+
+Json = dict[str, Any]
+Lines = Callable[[Json], Iterable[str]]
+
+runs = click.Group("runs", help="Find, name, tag and compare runs.")
+keys = click.Group("keys", help="Make, list and revoke API keys. It takes an admin's key.")
+
+
+def _command(group: click.Group, name: str, lines: Lines) -> Callable[[Callable[..., Json]], None]:
+    """The function gives the server's answer, and `lines` spell that out for a person."""
+
+    def register(ask: Callable[..., Json]) -> None:
+        @wraps(ask)
+        def run(url: str | None, api_key: str | None, as_json: bool, **options: Any) -> None:
+            from novikoff.client.connection import CommandError
+            from novikoff.client.report import echo, write
+
+            try:
+                with address.connected(url, api_key) as (server, _):
+                    answer = ask(server, **options)
+            except CommandError as error:
+                echo(f"Error: {error.detail}", err=True)
+                raise SystemExit(error.code) from None
+            if as_json:
+                write(json.dumps(answer))
+            for line in () if as_json else lines(answer):
+                echo(line)
+
+        group.command(name)(run).params += address.FLAGS
+
+    return register
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    cells = [list(header), *([_cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return (
+        value
+        if isinstance(value, str)
+        else "-"
+        if value is None
+        else json.dumps(value, ensure_ascii=False)
+    )
+
+
+def _run_lines(page: Json) -> Iterator[str]:
+    figure = page.get("sort", "").lstrip("-")
+    figure = "accuracy" if figure in ("", "created_at", "training_accuracy") else figure
+    rows = (
+        [
+            *(run[field] for field in ("id", "name", "status")),
+            run["params"]["algorithm"],
+            run["training_accuracy"],
+            (run["validation"] or {}).get(figure),
+            " ".join(f"{key}:{value}" for key, value in run["tags"].items()),
+        ]
+        for run in page.get("runs", [page])
+    )
+    yield from _table(
+        ["id", "name", "status", "algorithm", "training", f"held-out {figure}", "tags"], rows
+    )
+    if "total" in page:
+        yield f"{len(page['runs']):,} of {page['total']:,} shown"
+
+
+def _comparison_lines(found: Json) -> Iterator[str]:
+    rows = [[one["name"], one["value"], one["other"]] for one in found["params"] + found["figures"]]
+    for one in found["weights"][:10]:
+        name = "bias" if one["feature"] is None else f"weight of {one['feature']}"
+        rows.append([f"{name} for {_cell(one['positive_label'])}", one["value"], one["other"]])
+    yield from _table(["", found["run_id"], found["other_run_id"]], rows)
+    yield from found["warnings"]
+
+
+def _listing(things: str, *fields: str) -> Lines:
+    return lambda page: _table(
+        fields, ([one.get(field) for field in fields] for one in page[things])
+    )
+
+
+def _given(**options: Any) -> Json:
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def _run_path(run_id: str) -> str:
+    return f"/v1/runs/{quote(run_id, safe='', errors='replace')}"
+
+
+@_command(runs, "list", _run_lines)
+@click.option("-q", "--search", "q", help="Part of the name.")
+@click.option("--tag", multiple=True, metavar="KEY:VALUE", help="Repeat it for several.")
+@click.option("--algorithm")
+@click.option("--status")
+@click.option("--dataset-id")
+@click.option(
+    "--sort", default="-created_at", show_default=True, help="Such as -accuracy or log_loss."
+)
+@click.option("--limit", default=20, show_default=True)
+def list_runs(server: "Connection", sort: str, **query: Any) -> Json:
+    """List the runs that match."""
+    return server.get("/v1/runs", sort=sort, total=True, **_given(**query)) | {"sort": sort}
+
+
+@_command(runs, "rename", _run_lines)
+@click.argument("run_id")
+@click.argument("name")
+def rename_run(server: "Connection", run_id: str, name: str) -> Json:
+    """Give a run another name."""
+    return server.send("PATCH", _run_path(run_id), json={"name": name})
+
+
+@_command(runs, "tag", _run_lines)
+@click.argument("run_id")
+@click.argument("tags", nargs=-1, type=flags.tag, metavar="[KEY:VALUE]...")
+@click.option("--remove", multiple=True, metavar="KEY")
+def tag_run(
+    server: "Connection", run_id: str, tags: list[tuple[str, str]], remove: list[str]
+) -> Json:
+    """Add tags to a run, or remove some."""
+    kept = {
+        key: value
+        for key, value in server.get(_run_path(run_id))["tags"].items()
+        if key not in remove
+    }
+    return server.send("PATCH", _run_path(run_id), json={"tags": kept | dict(tags)})
+
+
+@_command(runs, "compare", _comparison_lines)
+@click.argument("run_id")
+@click.argument("other_id")
+def compare_runs(server: "Connection", run_id: str, other_id: str) -> Json:
+    """Show how two runs differ."""
+    query: Json = {"with": other_id}
+    return server.get(f"{_run_path(run_id)}/compare", **query)
+
+
+@_command(runs, "updates", _listing("rows", "row", "line", "id", "updates"))
+@click.argument("run_id")
+@click.option("--classifier", help="Its positive label, if the run has several.")
+@click.option("--limit", default=20, show_default=True)
+def list_updates(server: "Connection", run_id: str, **query: Any) -> Json:
+    """List the rows that a run corrected most."""
+    while "rows" not in (page := server.get(f"{_run_path(run_id)}/updates", 30, **_given(**query))):
+        pass
+    return page
+
+
+@_command(keys, "create", lambda made: [made["key"]])
+@click.option("--name", required=True, help="What logs and a model's history call it.")
+@click.option("--role", required=True, help="metrics, predict, read, write or admin.")
+@click.option("--workspace", help="By default your own.")
+def create_key(server: "Connection", **fields: Any) -> Json:
+    """Make a key, and print it. It cannot be shown again."""
+    return server.post_json("/v1/keys", _given(**fields))
+
+
+@_command(keys, "list", _listing("keys", "id", "name", "role", "workspace", "created_at"))
+def list_keys(server: "Connection") -> Json:
+    """List the stored keys."""
+    page = server.get("/v1/keys")
+    while page["next"]:
+        more = server.get("/v1/keys", cursor=page["next"])
+        page = more | {"keys": page["keys"] + more["keys"]}
+    return page
+
+
+@_command(keys, "revoke", lambda _: ["The key is revoked."])
+@click.argument("key_id")
+def revoke_key(server: "Connection", key_id: str) -> Json:
+    """Revoke a key, by the id that `list` shows."""
+    return server.send("DELETE", f"/v1/keys/{quote(key_id, safe='', errors='replace')}")

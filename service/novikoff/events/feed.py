@@ -1,0 +1,65 @@
+"""A workspace's events, in an order in which none can ever come before one that was read.
+
+Transactions commit in another order than they begin, so a number given on writing could be passed
+by a reader before its event appears. Events are numbered once they are there to be seen instead.
+"""
+
+from datetime import datetime
+from typing import Annotated, Any, TypedDict
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.context import Context
+from novikoff.db.workspaces import current_workspace
+from novikoff.events.tables import Event
+from novikoff.web.fields import object_of
+from novikoff.web.records import shown
+
+_AT_ONCE = 1000
+
+
+class EventView(TypedDict):
+    id: str
+    type: str
+    created_at: datetime
+    data: Annotated[dict[str, Any], "The ids and the outcome of what it tells of.", object_of(True)]
+
+
+def event_view(event: Event) -> EventView:
+    return shown(EventView, event)
+
+
+def read_events(
+    context: Context, after: int, types: list[str] | None, count: int
+) -> tuple[list[Event], int]:
+    """Give up to `count` events, and the number up to which there is no other of these types."""
+    number_events(context)
+    query = _own().where(Event.number > after).order_by(Event.number).limit(count)
+    with context.database.read() as session:
+        events = list(session.scalars(query.where(Event.type.in_(types)) if types else query))
+        is_full = len(events) == count
+        return events, (events[-1].number or 0) if is_full else max(after, last_number(session))
+
+
+def number_events(context: Context) -> None:
+    waiting = _own().filter_by(number=None).order_by(Event.id)
+    while True:
+        with context.database.read() as session:
+            if session.scalar(waiting.with_only_columns(Event.id).order_by(None).limit(1)) is None:
+                return
+        with context.database.write() as session:
+            context.database.take_turns(session, b"events")
+            events = session.scalars(waiting.limit(_AT_ONCE)).all()
+            for number, event in enumerate(events, last_number(session) + 1):
+                event.number = number
+        if len(events) < _AT_ONCE:
+            return
+
+
+def last_number(session: Session) -> int:
+    return session.scalar(_own().with_only_columns(sa.func.max(Event.number))) or 0
+
+
+def _own() -> sa.Select[Event]:
+    return sa.select(Event).filter_by(workspace=current_workspace())

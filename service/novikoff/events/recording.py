@@ -1,0 +1,67 @@
+"""Write an event in the very transaction that ends some work or switches a model.
+
+That is done as the change is flushed, so that no way of making the change can forget its event.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from novikoff.audits import Audit
+from novikoff.db.tables import new_id
+from novikoff.db.workspaces import current_workspace
+from novikoff.evaluations import Evaluation
+from novikoff.events.tables import Event
+from novikoff.feedback import Feedback
+from novikoff.jobs.tables import PENDING, JobRow
+from novikoff.runs import Run
+from novikoff.serving import ModelVersion, plain_name
+from novikoff.sweeps import Sweep
+
+# What an event tells of its thing, beside its id.
+_FIELDS: dict[type, tuple[str, ...]] = {
+    Run: ("name", "tags", "dataset_id", "status", "error"),
+    Sweep: ("name", "dataset_id", "best_run_id", "status", "error"),
+    Audit: ("dataset_id", "status", "error"),
+    Evaluation: ("run_id", "dataset_id", "status", "error"),
+    Feedback: ("model", "outcome", "version", "run_id", "errors_before", "status", "error"),
+}
+
+
+@sa.event.listens_for(Session, "before_flush")
+def _record(session: Session, *_: object) -> None:
+    # By their ids, so that the events of things that end together come in the order of their starts.
+    for row in sorted([*session.new, *session.dirty], key=lambda row: vars(row).get("id") or ""):
+        if isinstance(row, ModelVersion):
+            facts = {name: getattr(row, name) for name in ("version", "run_id", "cause", "key")}
+            session.add(Event(type="model.switched", data={"name": plain_name(row.name), **facts}))
+        elif type(row) in _FIELDS and _has_just_ended(row):
+            session.add_all(_of_ending(session, row))
+
+
+def _has_just_ended(row: JobRow) -> bool:
+    return any(status not in PENDING for status in sa.inspect(row).attrs.status.history.added)
+
+
+def _of_ending(session: Session, row: JobRow) -> Iterator[Event]:
+    # A sweep that has chosen its best run ends with that run.
+    if not (isinstance(row, Sweep) and row.best_run_id):
+        yield _event(row)
+    if isinstance(row, Run) and row.params.validation:
+        for sweep in session.scalars(sa.select(Sweep).filter_by(best_run_id=row.id)):
+            yield _event(sweep, status=row.status, error=row.error)
+
+
+def _event(row: JobRow, **otherwise: Any) -> Event:
+    thing = type(row).__name__.lower()
+    data = {name: getattr(row, name) for name in _FIELDS[type(row)]} | otherwise
+    ending = data.get("outcome") or data["status"]
+    data = {"id": row.id, f"{thing}_id": row.id, **data}
+    return Event(
+        id=new_id(),
+        workspace=row.workspace or current_workspace(),
+        type=f"{thing}.{ending}",
+        data=data,
+    )

@@ -1,0 +1,165 @@
+"""Routes for the feed of events, and for webhooks."""
+
+import base64
+import secrets
+from datetime import datetime
+from typing import Annotated, TypedDict
+
+import sqlalchemy as sa
+from flask import Response
+from marshmallow import fields, validate
+
+from novikoff.db.tables import find, new_id
+from novikoff.db.workspaces import current_workspace
+from novikoff.errors import ConflictError
+from novikoff.events import feed
+from novikoff.events.delivering import check_url
+from novikoff.events.feed import EventView
+from novikoff.events.tables import TYPES, Delivery, Webhook
+from novikoff.web import idempotency, waiting
+from novikoff.web.bodies import json_body
+from novikoff.web.current import context
+from novikoff.web.fields import CommaList, Text
+from novikoff.web.idempotency import Ticket, create_once
+from novikoff.web.keyring import Role
+from novikoff.web.paging import newest_first, number_cursor, paged
+from novikoff.web.records import page_of, shown
+from novikoff.web.routing import LOCATION, Routes
+from novikoff.web.schemas import Body, PageQuery
+
+routes = Routes("events", "What has happened, as a feed to follow or as calls to your own service.")
+
+
+class EventsQuery(PageQuery):
+    types = CommaList("Only these.", list(TYPES))
+
+
+class EventPage(TypedDict):
+    events: list[EventView]
+    next: Annotated[str, "Never null: it is the `cursor` for whatever comes next."]
+
+
+class WebhookRequest(Body):
+    url = Text(required=True, validate=validate.Length(max=2000))
+    types = fields.List(
+        Text(choices=TYPES),
+        load_default=None,
+        validate=validate.Length(
+            1, len(TYPES), error="Give {min} to {max} types, or omit it for all."
+        ),
+        metadata={"description": "By default, all."},
+    )
+
+
+class WebhookView(TypedDict):
+    id: str
+    url: str
+    types: list[str] | None
+    failures: Annotated[int, "How often its next event has been tried in vain."]
+    created_at: datetime
+
+
+class NewWebhookView(WebhookView):
+    secret: Annotated[str | None, "It is shown only this once, and so is null in a retry's answer."]
+
+
+class DeliveryView(TypedDict):
+    id: str
+    event_id: str
+    type: str
+    attempt: int
+    status: Annotated[str, "`delivered`, `retrying`, or after the last attempt `abandoned`."]
+    response_status: Annotated[int | None, "Null if there was no answer."]
+    error: str | None
+    created_at: datetime
+
+
+@routes.operation("GET", "/v1/events", waits=True)
+@routes.query(EventsQuery)
+def list_events(limit: int, cursor: str | None = None, types: list[str] | None = None) -> EventPage:
+    """Follow the events, oldest first
+
+    With `Prefer: wait`, it answers as soon as there is one.
+    """
+    after = number_cursor(cursor, 0)
+    waiting.wait_while(
+        lambda: not feed.read_events(context(), after, types, 1)[0], waiting.asked_seconds() or 0
+    )
+    events, last = feed.read_events(context(), after, types, limit)
+    page = paged((((event.number or 0) - 1, feed.event_view(event)) for event in events), limit)
+    return {"events": page.items, "next": page.next or str(last)}
+
+
+@routes.operation("POST", "/v1/webhooks", problems=(400, 404, 409), creates=True, role=Role.ADMIN)
+@routes.body(WebhookRequest)
+@routes.response(201, NewWebhookView, headers=LOCATION)
+def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, int, dict[str, str]]:
+    """Have the events from now on sent to a URL, signed as Standard Webhooks"""
+    check_url(context().settings, url)
+    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    webhook, limit = (
+        Webhook(id=new_id(), url=url, types=types, secret=secret),
+        context().limits.webhooks,
+    )
+
+    def store(ticket: Ticket | None) -> str:
+        feed.number_events(context())
+        others = sa.select(sa.func.count(Webhook.id)).filter_by(workspace=current_workspace())
+        with context().database.write() as session:
+            context().database.take_turns(session, b"events")
+            idempotency.remember(context(), session, ticket, webhook.id)
+            if session.execute(others).scalar_one() >= limit:
+                raise ConflictError(
+                    f"There are {limit:,} webhooks, which is the limit. Delete one, or raise "
+                    "NOVIKOFF_MAX_WEBHOOKS.",
+                    limit=limit,
+                )
+            webhook.done_number = feed.last_number(session)
+            session.add(webhook)
+        return webhook.id
+
+    stored = context().database.load(Webhook, create_once(store, json_body()))
+    view = shown(
+        NewWebhookView, vars(stored) | {"secret": secret if stored.id == webhook.id else None}
+    )
+    return view, 201, {"Location": f"/v1/webhooks/{stored.id}"}
+
+
+@routes.operation("GET", "/v1/webhooks", role=Role.ADMIN)
+@routes.query(PageQuery)
+@routes.response(200, page_of("WebhookPage", "webhooks", WebhookView))
+def list_webhooks(limit: int, cursor: str | None = None) -> Response:
+    """List webhooks, newest first"""
+    page = newest_first(sa.select(Webhook), lambda one: shown(WebhookView, one), cursor, limit)
+    return page.answer("webhooks")
+
+
+@routes.operation("GET", "/v1/webhooks/<webhook_id>", problems=(404,), role=Role.ADMIN)
+def get_webhook(webhook_id: str) -> WebhookView:
+    """Get a webhook"""
+    return shown(WebhookView, context().database.load(Webhook, webhook_id))
+
+
+@routes.operation("GET", "/v1/webhooks/<webhook_id>/deliveries", problems=(404,), role=Role.ADMIN)
+@routes.query(PageQuery)
+@routes.response(200, page_of("DeliveryPage", "deliveries", DeliveryView))
+def list_deliveries(webhook_id: str, limit: int, cursor: str | None = None) -> Response:
+    """List a webhook's attempts, newest first"""
+    query = sa.select(Delivery).filter_by(
+        webhook_id=context().database.load(Webhook, webhook_id).id
+    )
+    return newest_first(query, lambda one: shown(DeliveryView, one), cursor, limit).answer(
+        "deliveries"
+    )
+
+
+@routes.operation("DELETE", "/v1/webhooks/<webhook_id>", problems=(404,), role=Role.ADMIN)
+@routes.response(204)
+def delete_webhook(webhook_id: str) -> Response:
+    """Delete a webhook, and its record of attempts"""
+    with context().database.write() as session:
+        session.delete(find(session, Webhook, webhook_id, with_for_update=True))
+    return Response(status=204)
+
+
+ROUTES = [routes]

@@ -1,0 +1,40 @@
+"""Count what a named model is asked, and what it answers."""
+
+import time
+from collections import Counter
+from functools import lru_cache
+from urllib.parse import quote
+
+import numpy as np
+
+from novikoff.datasets import label_text
+from novikoff.db.workspaces import current_workspace
+from novikoff.ingest.categories import UNSEEN
+from novikoff.learning.arrays import Integers
+from novikoff.learning.cells import Cells, parts_of
+from novikoff.learning.params import Label
+from novikoff.serving.model import Model
+from novikoff.web.current import context
+
+
+class Usage:
+    """One call, whose time counts from here. Only calls that are answered are counted."""
+
+    def __init__(self, name: str) -> None:
+        self._series, self._began = (current_workspace(), name), time.perf_counter()
+
+    def record(self, model: Model, cells: Cells, chosen: Integers, has_warnings: bool) -> None:
+        tally, answers = context().tally, [*model.positives, model.rest]
+        for at, count in Counter(chosen.tolist()).items():
+            tally.add("model_predictions", *self._series, _series_label(answers[at]), amount=count)
+        if has_warnings and (coded := list(model.columns.categories)):
+            unknown = np.count_nonzero(parts_of(cells)[0][:, coded] == UNSEEN)
+            tally.add("model_unknown_categories", *self._series, amount=int(unknown))
+        tally.add("model_calls", *self._series)
+        tally.observe("model", *self._series, seconds=time.perf_counter() - self._began)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _series_label(label: Label | None) -> str:
+    """A counter's labels are never empty, and hold no space."""
+    return quote("(rest)" if label is None else label_text(label)[:200] or '""', errors="replace")

@@ -1,0 +1,240 @@
+import numpy as np
+import pytest
+
+from tests.support.client import LI_HANG, WAIT, XOR, ok, problem
+from tests.support.embedded import embedded
+from tests.support.models import SHIRTS, named, point, reviews
+from tests.support.service import Process
+
+one_database = pytest.mark.one_database
+MARGIN = {"algorithm": "soft_margin", "standardize": True}
+
+
+def table(count, seed, has_categories=False, noise=1.0):
+    random = np.random.default_rng(seed)
+    numbers, shop = random.normal(size=(count, 4)), random.integers(3, size=count)
+    scores = (
+        numbers @ [2, -1, 1, 0] + (shop - 1) * has_categories + noise * random.normal(size=count)
+    )
+    rows = [
+        [*row, *["abc"[at]] * has_categories]
+        for row, at in zip(numbers.tolist(), shop, strict=True)
+    ]
+    return np.array(rows, object), (scores > 0).astype(int)
+
+
+def as_dataset(*parts):
+    features, labels = map(np.concatenate, zip(*parts, strict=True))
+    return {"features": features.tolist(), "labels": labels.tolist()}
+
+
+def answers(api, name, features):
+    return np.array(
+        ok(api.post(f"/v1/models/{name}/predict", json={"features": features.tolist()}))["labels"]
+    )
+
+
+def last_rows(api, run_id, count):
+    rows = api.pages(f"/v1/datasets/{api.run({'id': run_id})['dataset_id']}/rows", "rows")
+    return [(row["features"], row["label"]) for row in rows[-count:]]
+
+
+@one_database
+@pytest.mark.parametrize("has_categories", [False, True])
+@pytest.mark.parametrize("params", [MARGIN, {"max_epochs": 30}], ids=["soft margin", "plain"])
+def test_corrections_and_ordinary_rows_do_as_well_as_training_again(api, has_categories, params):
+    base, unseen, pool = (table(3000, seed, has_categories) for seed in range(3))
+    run = api.train(as_dataset(base), **params)
+    wrong = np.flatnonzero(answers(api, named(api, run), pool[0]) != pool[1])
+    for batches in ([wrong[:20]], [wrong[:200]], np.arange(400).reshape(8, 50)):
+        name, parts = named(api, run), [(pool[0][rows], pool[1][rows]) for rows in batches]
+        learned = [
+            api.learned(one) for one in [ok(api.send_feedback(name, *part), 202) for part in parts]
+        ]
+        again = named(api, api.train(as_dataset(base, *parts), **params))
+        ours, theirs = (np.mean(answers(api, one, unseen[0]) == unseen[1]) for one in (name, again))
+        assert {one["outcome"] for one in learned} == {"published"}
+        assert ours >= max(theirs - 0.01, 0.83)
+        if len(batches) == 1:
+            assert learned[0]["errors_before"] == len(batches[0])
+
+
+@one_database
+def test_enough_feedback_follows_a_real_shift(api):
+    name, (features, labels) = (
+        named(api, api.train(as_dataset(table(500, 0)), **MARGIN)),
+        table(3000, 1),
+    )
+    for rows in np.arange(1500).reshape(3, 500):
+        batch = api.teach(name, features[rows], 1 - labels[rows])
+    assert "forgets its oldest" in batch["explanation"]
+    assert np.mean(answers(api, name, features[1500:]) != labels[1500:]) > 0.83
+
+
+def test_batches_are_stored_at_once_and_a_bad_one_holds_back_no_other(api):
+    features, labels = table(400, 1)
+    name = named(api, api.train(as_dataset(table(100, 0)), **MARGIN))
+    guard = {"dataset_id": api.add(as_dataset(table(500, 2)))["id"], "max_drop": 0.05}
+    assert ok(api.put(f"/v1/models/{name}/guard", json=guard)) == guard | {"metric": "accuracy"}
+    parts = [
+        (features[:3], labels[:3]),
+        (features[9:], 1 - labels[9:]),
+        (features[3:9], labels[3:9]),
+    ]
+    sent = [ok(api.send_feedback(name, *part), 202) for part in parts]
+    good, bad, last = map(api.learned, sent)
+    assert [(one["outcome"], one["version"]) for one in (good, bad, last)] == [
+        ("published", 2),
+        ("held", None),
+        ("published", 3),
+    ]
+    assert "worse by more than 0.05" in bad["explanation"]
+    assert last_rows(api, last["run_id"], 9) == list(
+        zip(features[:9].tolist(), labels[:9], strict=True)
+    )
+    assert api.pages(f"/v1/models/{name}/feedback", "feedback", outcome="held") == [bad]
+    assert (
+        ok(api.get(f"/v1/models/{name}"))["cause"],
+        bool(api.steps({"id": last["run_id"]})),
+    ) == ("feedback", True)
+    assert f'novikoff_model_feedback_rows_total{{model="{name}"}} 400' in api.get("/metrics").text
+
+
+def test_waiting_batches_share_a_version_and_one_can_be_cancelled_or_outdated(
+    tmp_path, database_url
+):
+    with embedded(database_url) as api:
+        with Process(tmp_path, database_url, "worker") as worker:
+            line, other = api.train(LI_HANG), api.train({"features": [[0], [1]], "labels": [1, -1]})
+            worker.stop()
+        kept, moved = named(api, line), named(api, line)
+        once = {"Idempotency-Key": "batch"}
+        sent = [
+            ok(api.send_feedback(kept, [[n, n]], [1], None if n != 6 else once), 202)
+            for n in (5, 6, 7)
+        ]
+        assert ok(api.send_feedback(kept, [[6, 6]], [1], once), 202)["id"] == sent[1]["id"]
+        assert ok(api.post(f"/v1/feedback/{sent[0]['id']}/cancel"))["status"] == "cancelled"
+        outdated = ok(api.send_feedback(moved, [[5, 5]], [1]), 202)
+        point(api, moved, other)
+        with Process(tmp_path, database_url, "worker"):
+            assert [api.learned(one)["version"] for one in sent] == [None, 2, 2]
+            assert "do not fit the model any more" in api.learned(outdated)["error"]
+            assert api.teach(moved, [[2]], [-1])["version"] == 3
+        assert last_rows(api, api.learned(sent[2])["run_id"], 3) == [
+            ([1, 1], -1),
+            ([6, 6], 1),
+            ([7, 7], 1),
+        ]
+
+
+@one_database
+def test_a_new_category_is_learned_and_a_new_label_refused(api):
+    name = named(api, api.train(api.upload(SHIRTS)["id"]))
+    rows = [{"colour": "mauve", "size": 1}, {"colour": "RED", "size": None}]
+    batch = ok(
+        api.post(
+            f"/v1/models/{name}/feedback",
+            json={"features": rows, "labels": ["YES", "yes"]},
+            headers=WAIT,
+        )
+    )
+    assert '"mauve"' in batch["warnings"][0]
+    assert last_rows(api, batch["run_id"], 2) == [([1, "mauve"], "yes"), ([None, "red"], "yes")]
+    assert ok(api.post(f"/v1/models/{name}/predict", json={"features": rows[:1]}))["labels"] == [
+        "yes"
+    ]
+    problem(api.send_feedback(name, [[1, "red"]], ["maybe"]), 422, '"maybe"', '"no", "yes"')
+    problem(api.send_feedback(name, [[1, "red"]], ["no", "no"]), 422, "one label for each row")
+    problem(api.send_feedback("nobody", [[1]], [1]), 404)
+
+
+@one_database
+@pytest.mark.parametrize(
+    ("content", "options", "params", "row", "label"),
+    [
+        (
+            reviews(),
+            {"text": "review"},
+            MARGIN | {"validation": {"folds": 2}},
+            [3, "a dull film"],
+            "neg",
+        ),
+        (b"1 1:1\n-1 9:1\n", {}, {"algorithm": "adaline"}, {"x3": 50}, -1),
+        (
+            b"x,w,label\n0,2,a\n1,1,b\n2,1,c\n",
+            {"weight_column": "w"},
+            {"algorithm": "dual", "kernel": {"type": "rbf"}},
+            [5],
+            "a",
+        ),
+    ],
+    ids=["text", "sparse", "weights and a kernel"],
+)
+def test_any_kind_of_run_learns(api, content, options, params, row, label):
+    name = named(api, api.train(api.upload(content, **options)["id"], **params))
+    batch = api.teach(name, [row], [label])
+    assert (batch["error"], batch["outcome"]) == (None, "published")
+    assert last_rows(api, batch["run_id"], 1) == [(row, label)]
+
+
+@one_database
+def test_a_run_that_a_few_rows_moved_far_says_so_and_feedback_builds_on_all_its_rows(api):
+    first = api.train(as_dataset(table(500, 0)), max_epochs=5)
+    features, labels = table(20, 1)
+    second = api.train(as_dataset((features, 1 - labels)), continue_from=first["id"], max_epochs=50)
+    assert (first["warnings"], "Its 20 rows moved the model far" in second["warnings"][0]) == (
+        [],
+        True,
+    )
+    batch = api.teach(named(api, second), features[:1], labels[:1])
+    assert len(last_rows(api, batch["run_id"], 1000)) == 521
+    assert api.delete(f"/v1/runs/{first['id']}").status_code == 204
+    problem(
+        api.send_feedback(named(api, second), features[:1], labels[:1]), 409, "has been deleted"
+    )
+
+
+def test_a_guard_refuses_a_worse_switch_unless_forced_and_never_a_rollback(api):
+    good, other = api.train(LI_HANG), api.train(XOR | {"feature_names": ["a", "b"]})
+    bad, name = api.train(LI_HANG | {"labels": [-1, -1, 1]}), named(api, good)
+    path = f"/v1/models/{name}"
+    assert "columns" in point(api, named(api, good), other)["warnings"][0]
+    guard = {"dataset_id": api.add(LI_HANG)["id"]}
+    problem(api.put(f"{path}/guard", json=guard | {"metric": "log_loss"}), 422, "validation")
+    ok(api.put(f"{path}/guard", json=guard))
+    refusal = problem(api.put(path, json={"run_id": bad["id"]}), 409, "accuracy is 0", "force")
+    assert (refusal["current"], refusal["new"]) == (1, 0)
+    problem(api.put(path, json={"run_id": other["id"]}), 409, "columns")
+    problem(api.delete(f"/v1/datasets/{guard['dataset_id']}"), 409, "guards the model")
+    assert [point(api, name, bad, force=True)["version"], point(api, name, good)["version"]] == [
+        2,
+        3,
+    ]
+    ok(api.post(f"{path}/rollback", json={"version": 2}))
+    history = api.pages(f"{path}/history", "versions")
+    assert [(one["cause"], one["rollback_to"]) for one in history[:2]] == [
+        ("rollback", 2),
+        ("switch", None),
+    ]
+    assert api.delete(f"/v1/runs/{good['id']}").status_code == 204
+    problem(
+        api.post(f"{path}/rollback"), 409, "version 3 has been deleted", "nothing to roll back to"
+    )
+    assert api.delete(f"{path}/guard").status_code == 204
+    problem(api.get(f"{path}/guard"), 404, "no guard")
+
+
+@one_database
+def test_a_model_s_calls_labels_and_unknown_categories_are_counted(api):
+    name = named(api, api.train({"features": [["a"], ["b"]], "labels": ['no "way"', "yes"]}))
+    ok(api.post(f"/v1/models/{name}/predict", json={"features": [["a"], ["a"], ["b"]]}))
+    tensor = {"name": "features", "shape": [2, 1], "datatype": "BYTES", "data": ["c", "d"]}
+    ok(api.post(f"/v2/models/{name}/infer", json={"inputs": [tensor]}))
+    lines = api.get("/metrics").text.replace(f'model="{name}"', "").splitlines()
+    assert {
+        "novikoff_model_calls_total{} 2.0",
+        "novikoff_model_duration_seconds_count{} 2.0",
+        'novikoff_model_predictions_total{label="no \\"way\\"",} 4.0',
+        "novikoff_model_unknown_categories_total{} 2.0",
+    } <= set(lines)
