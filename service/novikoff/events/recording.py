@@ -32,7 +32,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {
 
 @sa.event.listens_for(Session, "before_flush")
 def _record(session: Session, *_: object) -> None:
-    # By their ids, so that the events of things that end together come in the order of their starts.
+    # By their ids, so that the events of things that end together come in the order they began.
     for row in sorted([*session.new, *session.dirty], key=lambda row: vars(row).get("id") or ""):
         if isinstance(row, ModelVersion):
             facts = {name: getattr(row, name) for name in ("version", "run_id", "cause", "key")}
