@@ -4,6 +4,7 @@ Each command imports what it needs when it runs: `--help` stays quick, and so do
 which import this module anew.
 """
 
+import math
 import os
 from contextlib import AbstractContextManager
 from typing import Any
@@ -95,7 +96,9 @@ def prune(days: float | None, dry_run: bool) -> None:
     from novikoff.server import folders  # noqa: F401 (it gives each folder its say in a deletion)
 
     context, count = Context(Settings.from_environment(), "prune"), 0
-    if days is None and not (days := context.settings.retention_days):
+    if days is None:
+        days = context.settings.retention_days or math.nan
+    if math.isnan(days):
         raise click.UsageError("Give --days, or set NOVIKOFF_RETENTION_DAYS.")
     schema.check_current(context.database)
     for count, one in enumerate(retention.prune(context, days, dry_run), 1):  # noqa: B007

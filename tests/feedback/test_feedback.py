@@ -117,9 +117,13 @@ def test_waiting_batches_share_a_version_and_one_can_be_cancelled_or_outdated(
         assert ok(api.post(f"/v1/feedback/{sent[0]['id']}/cancel"))["status"] == "cancelled"
         outdated = ok(api.send_feedback(moved, [[5, 5]], [1]), 202)
         point(api, moved, other)
+        orphan = ok(api.send_feedback(reused := named(api, line), [[5, 5]], [-1]), 202)
+        assert api.delete(f"/v1/models/{reused}").status_code == 204
+        point(api, reused, line)
         with Process(tmp_path, database_url, "worker"):
             assert [api.learned(one)["version"] for one in sent] == [None, 2, 2]
             assert "do not fit the model any more" in api.learned(outdated)["error"]
+            assert "model was deleted" in api.learned(orphan)["error"]
             assert api.teach(moved, [[2]], [-1])["version"] == 3
         assert last_rows(api, api.learned(sent[2])["run_id"], 3) == [
             ([1, 1], -1),
@@ -238,3 +242,56 @@ def test_a_model_s_calls_labels_and_unknown_categories_are_counted(api):
         'novikoff_model_predictions_total{label="no \\"way\\"",} 4.0',
         "novikoff_model_unknown_categories_total{} 2.0",
     } <= set(lines)
+
+
+@one_database
+def test_corrections_that_outnumber_the_first_rows_do_not_turn_the_model_round(api):
+    parts, unseen = [table(1000, 0, noise=1.5)], table(2000, 1, noise=1.5)
+    name = named(api, api.train(as_dataset(*parts), **MARGIN))
+    for seed in range(2, 10):
+        features, labels = table(1500, seed, noise=1.5)
+        wrong = np.flatnonzero(answers(api, name, features) != labels)[:200]
+        parts.append((features[wrong], labels[wrong]))
+        api.teach(name, *parts[-1])
+    again = named(api, api.train(as_dataset(*parts), **MARGIN))
+    ours, theirs = (np.mean(answers(api, one, unseen[0]) == unseen[1]) for one in (name, again))
+    assert ours >= max(theirs - 0.01, 0.7)
+
+
+@one_database
+def test_a_file_sorted_by_label_is_forgotten_evenly(api):
+    features, labels = table(2000, 0)
+    order = np.argsort(labels)
+    name = named(api, api.train(as_dataset((features[order], labels[order])), **MARGIN))
+    run = api.run({"id": api.teach(name, *table(2000, 1))["run_id"]})
+    counts = [one["count"] for one in ok(api.get(f"/v1/datasets/{run['dataset_id']}"))["labels"]]
+    assert counts == pytest.approx([1500, 1500], abs=80)
+
+
+@one_database
+@pytest.mark.parametrize(
+    ("rows", "params"),
+    [
+        ({"row_weights": [1000] * 200}, {"cost": 0.001}),
+        ({}, {"validation": {"fraction": 0.8, "split": "last"}}),
+    ],
+    ids=["heavy rows", "the last rows held out"],
+)
+def test_feedback_counts_as_much_as_the_first_rows(api, rows, params):
+    name = named(api, api.train(as_dataset(table(200, 0)) | rows, **MARGIN, **params))
+    features, labels = table(800, 1)
+    api.teach(name, features, 1 - labels)
+    assert np.mean(answers(api, name, features) != labels) > 0.8
+
+
+@one_database
+def test_a_guard_refuses_another_positive_label_and_what_it_cannot_judge(api):
+    rows = as_dataset(table(200, 0))
+    plain, flipped = (api.train(rows, **MARGIN, positive_label=label) for label in (1, 0))
+    measured = api.train(rows, **MARGIN, validation={"folds": 2})
+    path = f"/v1/models/{named(api, measured)}"
+    ok(api.put(f"{path}/guard", json={"dataset_id": plain["dataset_id"], "metric": "log_loss"}))
+    assert "positive label" in problem(api.put(path, json={"run_id": flipped["id"]}), 409)["detail"]
+    ok(api.put(path, json={"run_id": plain["id"], "force": True}))
+    refusal = problem(api.put(path, json={"run_id": measured["id"]}), 409)
+    assert "current run has no log loss" in refusal["detail"]

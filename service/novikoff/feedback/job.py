@@ -30,6 +30,7 @@ from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
 from novikoff.serving import Cause, Models, ModelVersion, lock_names
 from novikoff.training import TRAIN, new_run
+from novikoff.web.fields import MAX_TAGS
 
 _MOST_TOGETHER = 100
 _POLL_SECONDS = 0.05
@@ -52,14 +53,16 @@ class _Learning:
 
     def _queue_run(self) -> None:
         context, leader = self._context, self._leader
-        base_run_id = serving.get_version(context, leader.model)["run_id"]
+        with context.database.read() as session:
+            base_run_id, _ = self._state(session)
         members, runs = dict(self._members(base_run_id)), lineage(context, base_run_id)
-        new, parent = next_table(context, runs, [table for table, _ in members.values()])
-        dataset, params = describe_table(new), next_params(runs)
+        tables, errors = zip(*members.values(), strict=True)
+        new, parent = next_table(context, runs, list(tables), sum(errors))
+        dataset = describe_table(new)
         dataset.parent_id = parent.id
-        run = new_run(context, dataset, params, cells=new.table.cells)
+        run = new_run(context, dataset, next_params(runs, dataset), cells=new.table.cells)
         run.id, run.dataset_id, run.name = new_id(), dataset.id, f"{leader.model}, with feedback"
-        run.tags = runs[-1].tags | {"model": leader.model}
+        run.tags = dict(list((runs[-1].tags | {"model": leader.model}).items())[:MAX_TAGS])
         with publishing(context, dataset, new.table) as session:
             lock_names(context, session)
             self._claim.join(session)
@@ -98,9 +101,8 @@ class _Learning:
                     self._claim.give_way(session)
                 return False
         if run.status in (Status.FAILED, Status.CANCELLED):
-            raise InvalidError(
-                f"The run that was to learn it has {run.status}. {run.error or ''}".strip()
-            )
+            end = f"failed. {run.error}" if run.status == Status.FAILED else "was cancelled."
+            raise InvalidError(f"The run that was to learn it {end}")
         return True
 
     def _conclude(self) -> None:
@@ -177,6 +179,9 @@ class _Learning:
 
     def _state(self, session: Session) -> tuple[str, Guard | None]:
         entry = serving.entry_of(session, self._leader.model)
+        since = sa.select(sa.func.min(ModelVersion.created_at)).filter_by(name=entry.name)
+        if session.scalars(since).one() > self._leader.created_at:
+            raise ConflictError("The model was deleted, and another has its name by now.")
         return entry.run_id or "", Guard.of(entry)
 
     def _pending_members(self, session: Session) -> list[Feedback]:

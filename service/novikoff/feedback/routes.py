@@ -1,5 +1,6 @@
 """Routes for feedback."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, TypedDict
 
@@ -10,6 +11,7 @@ from flask import Response
 from novikoff import serving
 from novikoff.db.tables import find, new_id
 from novikoff.db.workspaces import current_workspace
+from novikoff.errors import NotFoundError
 from novikoff.feedback.batches import pack_batch, read_batch
 from novikoff.feedback.job import start_first
 from novikoff.feedback.tables import Feedback, Outcome
@@ -17,6 +19,7 @@ from novikoff.feedback.teaching import lineage
 from novikoff.jobs.model import check_queue_has_room
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.serving import Models, NamedModels
+from novikoff.training import cancel_run
 from novikoff.web import current, idempotency, waiting
 from novikoff.web.bodies import json_body
 from novikoff.web.current import context
@@ -141,11 +144,16 @@ def _stop(feedback_id: str, deletes: bool) -> Feedback:
     with context().database.write() as session:
         serving.lock_names(context(), session)
         batch = find(session, Feedback, feedback_id, with_for_update=True)
+        run_id = batch.run_id if batch.status in PENDING else None
         if deletes:
             session.delete(batch)
         elif batch.status in PENDING:
             batch.end(Status.CANCELLED)
+            batch.run_id = None
         start_first(context(), session, batch.model)
+    if run_id:
+        with suppress(NotFoundError):
+            cancel_run(context(), run_id)
     return batch
 
 

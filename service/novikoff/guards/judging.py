@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.errors import ConflictError, listed, quoted
+from novikoff.errors import ConflictError, InvalidError, listed, quoted
 from novikoff.evaluations import Evaluation
 from novikoff.learning.validation.figures import Metric
 from novikoff.serving import Model, ModelName, Models, plain_name
@@ -51,11 +51,17 @@ def judge(
     old, new = map(context.instance(Models).get, (old_run_id, new_run_id))
     if (faults := _differences(old, new)) or guard is None:
         return Judgement(faults, {})
-    before, after = (guard.figure(one, evaluate) for one in (old_run_id, new_run_id))
+    try:
+        before, after = (guard.figure(one, evaluate) for one in (old_run_id, new_run_id))
+    except InvalidError as fault:
+        cause = fault.detail.removeprefix("dataset_id: ")
+        return Judgement([f"The guard's dataset no longer fits the model: {cause}"], {})
     name, figures = guard.metric.replace("_", " "), {"current": before, "new": after}
-    if after is None:
+    if before is None:
+        faults = [f"The current run has no {name}, so the guard needs another metric to judge by."]
+    elif after is None:
         faults = [f"The new run has no {name} on the guard's dataset."]
-    elif before is not None:
+    else:
         drop = (before - after) * (1 if guard.metric.higher_is_better else -1)
         # Rounding must not make a drop of exactly max_drop too much.
         if drop > guard.max_drop + 1e-12:
@@ -85,6 +91,11 @@ def _differences(old: Model, new: Model) -> list[str]:
             f"The new run's labels are {listed(_answers(new))}, and the current one's "
             f"{listed(_answers(old))}."
         )
+    elif set(old.positives) != set(new.positives):
+        faults.append(
+            f"The new run's positive label is {listed(new.positives)}, and the current one's "
+            f"{listed(old.positives)}, so its scores have another meaning."
+        )
     return faults
 
 
@@ -98,6 +109,5 @@ def refuse_if_dataset_guards(session: Session, dataset_id: str) -> None:
     ):
         raise ConflictError(
             f"The dataset guards the model {quoted(plain_name(name), 128)}. First give that "
-            "another "
-            "guard, or none: PUT or DELETE /v1/models/{name}/guard."
+            "another guard, or none: PUT or DELETE /v1/models/{name}/guard."
         )

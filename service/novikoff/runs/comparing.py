@@ -43,6 +43,8 @@ def compare(run: Run, other: Run) -> Comparison:
         warnings.append("The runs have different datasets, so their figures are of different rows.")
     if run.params.standardize != other.params.standardize and not obstacle:
         warnings.append("Only one run is standardized, so their weights are in different units.")
+    elif run.params.standardize and run.dataset_id != other.dataset_id and not obstacle:
+        warnings.append("Each run is standardized by its own rows, so their units may differ.")
     weights = [] if obstacle else list(_weights(run, other))
     weights.sort(key=lambda one: -abs(one["value"] - one["other"]))
     return Comparison(

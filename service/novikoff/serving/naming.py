@@ -132,8 +132,7 @@ def plain_name(qualified_name: str) -> str:
 def check_available(version: Version, consequence: str = "") -> None:
     if not version["available"]:
         raise ConflictError(
-            f"The run of version {version['version']} has been deleted. {consequence}Name a "
-            "`version` "
+            f"The run of version {version['version']} has been deleted. {consequence}Choose one "
             f"that is `available` in GET /v1/models/{version['name']}/history."
         )
 
