@@ -6047,6 +6047,7 @@ components:
           - number
           - boolean
           - 'null'
+          items: {}
         other:
           description: That of the run in `with`.
           type:
@@ -6056,6 +6057,7 @@ components:
           - number
           - boolean
           - 'null'
+          items: {}
       required:
       - name
       - other

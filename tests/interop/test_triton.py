@@ -44,6 +44,7 @@ def test_it_reads_health_and_metadata(api, triton):
             {"name": "scores", "datatype": "FP64", "shape": [-1, 3]},
         ],
         "columns": [{"name": f"x{column}", "categories": None} for column in range(4)],
+        "labels": ["setosa", "virginica", "vérsicolor"],
     }
 
 

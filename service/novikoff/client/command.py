@@ -51,9 +51,6 @@ def train(
         params["kernel"] = {"type": params["kernel"], **settings}
     elif settings:
         raise click.UsageError(f"--{next(iter(settings))} needs --kernel.")
-    if "tag" in params:
-        params["tags"] = dict(options["tag"])
-        del params["tag"]
     if (of_sweep := given(flags.SWEEP)) and not auto:
         raise click.UsageError(f"--{next(iter(of_sweep))} needs --auto.")
     if auto and (own := sorted(params.keys() & {"validation", "patience", "continue_from"})):

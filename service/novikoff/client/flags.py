@@ -96,7 +96,14 @@ UPLOAD = [
 ]
 TRAINING = [
     _flag("name", str, "Any text to know the run by."),
-    click.Option(["--tag"], type=tag, multiple=True, metavar="KEY:VALUE", help="To find it by."),
+    click.Option(
+        ["--tag", "tags"],
+        type=tag,
+        multiple=True,
+        callback=lambda _context, _flag, pairs: dict(pairs) or None,
+        metavar="KEY:VALUE",
+        help="To find it by.",
+    ),
     *(_parameter_flag(name, hint) for name, hint in get_type_hints(Params).items()),
 ]
 SWEEP = [

@@ -11,7 +11,7 @@ from novikoff.learning.params import Label
 from novikoff.runs.tables import FIGURES, Run
 
 LISTED = 100
-_ANY = {"type": ["object", "array", "string", "number", "boolean", "null"]}
+_ANY = {"type": ["object", "array", "string", "number", "boolean", "null"], "items": {}}
 
 
 class Difference(TypedDict):
