@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import numpy as np
 import sqlalchemy as sa
@@ -18,6 +19,7 @@ NEW_ADVICE = (
     " For the best model that such data allows, with an honest figure, run a sweep: "
     "POST /v1/sweeps, or novikoff train --auto."
 )
+NEW_BOUND = re.compile(r" Even so, Freund and Schapire's bound allows at most .* made [\d,]+\.$")
 
 
 def answer(response):
@@ -59,6 +61,7 @@ def changes(old, new, place=""):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
         if place.endswith("explanation") and old and new:
+            new = NEW_BOUND.sub("", new)
             old, new = (
                 one.replace(*CORRECTED_ADVICE).removesuffix(NEW_ADVICE) for one in (old, new)
             )
