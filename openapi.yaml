@@ -300,6 +300,12 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: parent_id
+        description: Only the revisions of this dataset.
+        schema:
+          type: string
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -1695,6 +1701,13 @@ paths:
           type: integer
           minimum: 0
           maximum: 9007199254740992
+        required: false
+      - in: query
+        name: heaviest
+        description: Give the largest first, whatever their sign.
+        schema:
+          type: boolean
+          default: false
         required: false
       responses:
         '422':
@@ -5248,6 +5261,14 @@ components:
             type: array
             items:
               type: integer
+        precisions:
+          type: array
+          description: For each classifier, its precision where its recall first reaches 2%, 4% and so
+            on.
+          items:
+            type: array
+            items:
+              type: number
         threshold:
           description: With one, the other figures count it in.
           anyOf:
@@ -5264,6 +5285,7 @@ components:
       - labels
       - log_loss
       - n_rows
+      - precisions
       - roc_auc
       - threshold
       additionalProperties: true

@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.results import agree
 from benchmarks.service import running
-from tests.viewer import chromium
+from tests.viewer import browsers
 
 ROUNDS = 5
 STEPS = 2_729_231
@@ -40,14 +40,6 @@ _TRANSFERRED = """() => {
   return { data, page: megabytes(entries) - data };
 }"""
 
-_PLOTLY_ALONE = """async () => {
-  const start = performance.now();
-  const script = Object.assign(document.createElement("script"), { src: "/viewer/plotly.js" });
-  await new Promise((onload) => document.head.append(Object.assign(script, { onload })));
-  await Plotly.react(document.body.appendChild(document.createElement("div")), [{ y: [0, 1] }]);
-  return (performance.now() - start) / 1000;
-}"""
-
 Figures = dict[str, float]
 
 
@@ -55,7 +47,7 @@ def open_run(page: Page, url: str) -> Figures:
     page.goto("about:blank")
     page.goto(url)
     figures: Figures = page.evaluate("window.opened") | page.evaluate(_TRANSFERRED)
-    agree(page.locator(".js-plotly-plot").count(), PLOTS)
+    agree(page.locator(".plot > svg").count(), PLOTS)
     return figures
 
 
@@ -64,14 +56,6 @@ def two_visits(browser: Browser, url: str) -> tuple[Figures, Figures]:
         context.add_init_script(_WATCH)
         page = context.new_page()
         return open_run(page, url), open_run(page, url)
-
-
-def plotly_alone(browser: Browser, url: str) -> float:
-    """The least that any first visit can take: loading the library, and drawing one line."""
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.goto(f"{url}/healthz")
-        return float(page.evaluate(_PLOTLY_ALONE))
 
 
 def line(name: str, visits: tuple[Figures, ...]) -> str:
@@ -84,20 +68,18 @@ def main() -> None:
     folder = os.environ.get("NOVIKOFF_TEST_DATA")
     if not folder:
         sys.exit("Set NOVIKOFF_TEST_DATA to the folder that holds sonar.csv.")
-    program = chromium.find() or sys.exit(chromium.MISSING)
+    program = browsers.find("chromium") or sys.exit(browsers.missing("chromium"))
     with running() as service:
         dataset_id = service.upload((Path(folder) / "sonar.csv").read_bytes())
         run = service.train(dataset_id, max_epochs=300_000)
         agree(run["progress"]["updates"], STEPS)
-        with chromium.launched(program) as browser:
+        with browsers.launched("chromium", program) as browser:
             rounds = [two_visits(browser, f"{service.url}/?run={run['id']}") for _ in range(ROUNDS)]
-            alone = statistics.median(plotly_alone(browser, service.url) for _ in range(ROUNDS))
     first, later = zip(*rounds, strict=True)
-    print("| Visit | Verdict | Boundary | All plots | Data | Page and Plotly |")
+    print("| Visit | Verdict | Boundary | All plots | Data | Page |")
     print("|---|---|---|---|---|---|")
     print(line("First", first), line("Later", later), sep="\n")
-    print(f"\nPlotly alone, to draw one line on a first visit: {alone:.2f} s.")
-    print(f"Medians of {ROUNDS}. Load average: {os.getloadavg()[0]:.1f}.")
+    print(f"\nMedians of {ROUNDS}. Load average: {os.getloadavg()[0]:.1f}.")
 
 
 if __name__ == "__main__":

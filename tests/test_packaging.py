@@ -52,7 +52,7 @@ def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
     with Server(tmp_path, "", command=[venv / "bin/novikoff"]) as server:
         assert server.api.train(LI_HANG, algorithm="dual")["converged"]
         assert server.api.train(LI_HANG)["classifiers"][0]["weights"] == [1, 1]
-        for path in ("/", "/viewer/run/run.js", "/viewer/plotly.js"):
+        for path in ("/", "/viewer/run/run.js", "/viewer/plot/plot.js"):
             assert server.api.get(path).status_code == 200
     assert (tmp_path / "novikoff.db").exists()
     assert set(venv.rglob("*.nbc")) == compiled or install_from is git_url

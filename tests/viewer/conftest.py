@@ -1,13 +1,14 @@
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.support.service import Server, lacking
-from tests.viewer import chromium
+from tests.viewer import browsers
 from tests.viewer.visit import Visit
 
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """The page knows no database, so one kind is enough."""
+    """On SQLite. Only the main paths are walked on both databases."""
     with Server(tmp_path_factory.mktemp("viewer"), "") as running:
         yield running
         assert "Traceback" not in running.log, running.log
@@ -20,8 +21,16 @@ def api(site):
 
 # Playwright keeps an event loop running, which must not outlast the tests that need it.
 @pytest.fixture(scope="module")
-def browser():
-    with chromium.launched(chromium.find() or lacking(chromium.MISSING)) as launched:
+def launch():
+    with sync_playwright() as playwright:
+        yield lambda kind: browsers.launch(
+            playwright, kind, browsers.find(kind) or lacking(browsers.missing(kind))
+        )
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    with launch("chromium") as launched:
         yield launched
 
 

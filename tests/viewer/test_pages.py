@@ -21,8 +21,8 @@ def test_the_page_may_use_nothing_inline_and_no_other_server(api, path):
 
 
 def test_a_file_is_compressed_for_those_who_take_that(api):
-    packed = api.get("/viewer/plotly.js", headers={"Accept-Encoding": "gzip"})
-    plain = api.get("/viewer/plotly.js", headers={"Accept-Encoding": "identity"})
+    packed = api.get("/viewer/dom.js", headers={"Accept-Encoding": "gzip"})
+    plain = api.get("/viewer/dom.js", headers={"Accept-Encoding": "identity"})
     assert packed.headers["Content-Type"] == "text/javascript; charset=utf-8"
     assert packed.content == plain.content
     assert packed.num_bytes_downloaded < plain.num_bytes_downloaded / 2

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_iris
 
 from tests.support.client import LI_HANG, XOR, bundled
-from tests.viewer.visit import Visit
 
 pytestmark = pytest.mark.browser
 
@@ -41,13 +40,7 @@ def test_a_long_trace_is_thinned_and_zooms_down_to_single_steps(visit, page, api
     expect(page.get_by_text("thinned to one in")).to_be_visible()
     drawn = visit.drawn("Loss", "loss")["x"]
     assert len(drawn) <= 402 < total == drawn[-1]
-    plot = visit.figure("Loss").locator(".plot")
-    plot.scroll_into_view_if_needed()
-    box = plot.bounding_box()
-    page.mouse.move(box["x"] + 200, box["y"] + 80)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 300, box["y"] + 80, steps=4)
-    page.mouse.up()
+    visit.drag("Loss", 100)
     page.wait_for_url("**from=**")
     visit.press("Zoom in")
     visit.press("Zoom in")
@@ -87,11 +80,13 @@ def test_several_labels_get_a_selector_and_many_features_a_view(visit, page, api
 def test_a_kernel_s_regions_are_its_predictions(visit, api):
     run = api.train(XOR, algorithm="dual", kernel={"type": "rbf"}, standardize=True)
     visit.open(run, "&step=2")
-    grid = visit.drawn("After step 2", "boundary")
-    cells = [(grid["x"][40] + 1) / 2, (grid["y"][5] + 1) / 2]
-    assert [[grid["z"][5][40]]] == [pytest.approx(api.predict(run, [cells], step=2)["scores"][0])]
-    best = visit.drawn("The best separator", "boundary")["z"]
-    assert best[5][40] > 0 > best[5][5]
+    line = visit.drawn("After step 2", "boundary")
+    on_it = [[(x + 1) / 2, (y + 1) / 2] for x, y in zip(line["x"], line["y"], strict=True) if x]
+    assert len(on_it) > 50
+    assert np.abs(api.predict(run, on_it, step=2)["scores"]).max() < 0.005
+    best = visit.drawn("The best separator", "positive")
+    quadrants = [x * y for x, y in zip(best["x"], best["y"], strict=True) if x]
+    assert min(quadrants) < -1 < max(quadrants) < 0.01
 
 
 def test_many_rows_are_thinned_but_the_witness_is_drawn(visit, api):
@@ -154,17 +149,6 @@ def test_the_trace_downloads_for_the_range_on_show(visit, page, api):
     assert list(map(json.loads, lines)) == api.steps(run, from_step=2, to_step=4)
 
 
-def test_nothing_is_wider_than_a_phone(browser, site, api):
-    with Visit(browser, site.url, viewport={"width": 360, "height": 700}, has_touch=True) as visit:
-        width = "document.documentElement.scrollWidth"
-        visit.open(api.train(bundled(load_iris), name="n" * 150), "&classifier=1&view=pair")
-        assert visit.page.evaluate(width) == 360
-        visit.page.goto("/")
-        visit.page.get_by_role("button", name="Narrow margin").click()
-        visit.page.get_by_role("button", name="Train").wait_for()
-        assert visit.page.evaluate(width) == 360
-
-
 def test_the_model_downloads(visit, page, api):
     run = api.train(LI_HANG)
     visit.open(run)
@@ -172,3 +156,102 @@ def test_the_model_downloads(visit, page, api):
         visit.press("Model as JSON")
     exported = api.get(f"/v1/runs/{run['id']}/export", params={"format": "json"})
     assert saved.value.path().read_bytes() == exported.content
+
+
+def test_downloads_are_named_apart_and_one_that_fails_says_so(visit, page, api):
+    run = api.train(bundled(load_iris), name="Iris / plain", max_epochs=2)
+    visit.open(run, "&classifier=1&from=1&to=3")
+    with page.expect_download() as saved:
+        visit.press("Trace as CSV")
+    assert saved.value.suggested_filename == f"Iris-plain-{run['id'][-6:]}-1-steps-1-to-3.csv"
+    api.delete(f"/v1/runs/{run['id']}")
+    visit.press("Trace as CSV")
+    expect(page.get_by_role("alert")).to_contain_text(run["id"])
+    visit.was_refused(404)
+
+
+def test_a_short_run_zooms_out_again_and_a_zoomed_plane_stays_through_a_step(visit, page, api):
+    visit.open(api.train(LI_HANG))
+    visit.drag("Loss", 130)
+    expect(page.get_by_text("For all 7, first press All steps")).to_be_visible()
+    visit.press("All steps")
+    expect(page.get_by_text("Steps 0 to 7, which is all")).to_be_visible()
+
+    def ticks():
+        return visit.figure("After step").locator(".plot text").all_text_contents()
+
+    whole = ticks()
+    visit.drag("After step", 100, 100)
+    zoomed, before = ticks(), visit.figure("After step").get_by_role("heading").inner_text()
+    visit.press("Step forward")
+    expect(visit.figure("After step").get_by_role("heading")).not_to_have_text(before)
+    assert ticks() == zoomed != whole
+    visit.press("Show all rows")
+    assert ticks() == whole
+
+
+def test_the_verdict_is_that_of_the_chosen_classifier(visit, page, api):
+    visit.open(api.train(bundled(load_iris), max_epochs=5))
+    expect(visit.verdict).to_contain_text("1 against the rest: not separable")
+    expect(page.locator(".explanation")).not_to_contain_text("2 against the rest")
+    assert page.locator(".explanation p").count() == 3
+    visit.choose("Classifier", "0 against the rest: converged")
+    expect(visit.verdict).to_contain_text("0 against the rest: converged")
+    expect(page.locator(".explanation")).not_to_contain_text("against the rest")
+
+
+def test_ties_are_explained_and_the_share_of_the_bound_adds_up(visit, page, api):
+    visit.open(api.train(XOR))
+    expect(page.locator(".readout")).to_contain_text("4 of 4 rows. A score of exactly 0")
+    run = api.train({"features": [[1.5], [-0.5]], "labels": [1, -1]})
+    visit.open(run)
+    most, made = int(api.bound(run)["bound"]), run["progress"]["updates"]
+    said = f"at most {most} updates. This run made {made} updates, {100 * made / most:.0f}%"
+    expect(page.get_by_text(said)).to_be_visible()
+
+
+def test_a_kernel_run_opens_with_both_sides_and_lists_its_alphas(visit, page, api):
+    run = api.train(bundled(load_iris), algorithm="dual", kernel={"type": "rbf"})
+    visit.open(run)
+    assert all(visit.drawn("After step", side)["x"] for side in ("positive", "negative"))
+    page.get_by_text("α by row, and").click()
+    alphas = run["classifiers"][0]["alphas"]
+    listed = [(int(row), float(alpha)) for row, alpha in visit.table("Alphas")]
+    assert listed == list(zip(alphas["rows"], alphas["values"], strict=True))
+
+
+def test_an_averaged_model_shows_its_own_weights_and_a_row_s_contributions(visit, page, api):
+    rows = {"features": [[1, 5], [2, -3], [0, 4], [3, 1]], "labels": [1, -1, 1, -1]}
+    run = api.train(rows, predictor="averaged")
+    visit.open(run)
+    weights = run["classifiers"][0]["weights"]
+
+    def numbers(name, column):
+        return {row[0]: float(row[column].replace("−", "-")) for row in visit.table(name)}
+
+    assert numbers("Heaviest features", 1) == pytest.approx(
+        {"x0": weights[0], "x1": weights[1]}, rel=1e-3
+    )
+    page.get_by_label("x0", exact=True).fill("10")
+    visit.press("Predict")
+    assert numbers("Contributions", 3)["x0"] == pytest.approx(10 * weights[0], rel=1e-3)
+    expect(visit.fact("Predicted")).to_have_text(str(api.predict(run, [[10, 5]])["labels"][0]))
+
+
+def test_a_validated_run_shows_its_figures_and_its_threshold_on_the_curve(visit, api):
+    run = api.train(
+        bundled(load_iris),
+        positive_label=2,
+        algorithm="soft_margin",
+        validation={"fraction": 0.4},
+        threshold={"min_recall": 0.8},
+    )
+    visit.open(run)
+    figures = run["validation"]
+    assert [list(map(int, row[1:])) for row in visit.table("Confusion matrix")] == figures[
+        "confusion"
+    ]
+    assert visit.drawn("Precision against", "precision")["y"] == figures["precisions"][0]
+    point = visit.drawn("Precision against", "threshold")
+    assert point["x"] + point["y"] == [figures["threshold"][key] for key in ("recall", "precision")]
+    assert 0.5 < visit.drawn("Accuracy over epochs", "held out")["y"][-1] <= 1

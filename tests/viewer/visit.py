@@ -36,14 +36,20 @@ class Visit:
         self.page.goto(f"/?run={run['id']}{query}")
         self.settle()
 
-    def settle(self):
-        self.page.get_by_role("heading", name="Downloads").wait_for()
+    def settle(self, heading="Downloads"):
+        self.page.get_by_role("heading", name=heading).first.wait_for()
         expect(self.page.locator("[aria-busy], .loading")).to_have_count(0)
         assert self.page.get_by_role("alert").all_inner_texts() == []
 
     def upload(self, name, text):
         file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
         self.page.set_input_files("[type=file]", file)
+
+    def by_hand(self):
+        self.page.get_by_text("Choose a rule by hand").click()
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).first.click()
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -55,15 +61,26 @@ class Visit:
         return self.page.locator("figure", has=self.page.get_by_role("heading", name=title))
 
     def drawn(self, title, name):
-        """Give what Plotly holds for one trace of a figure."""
-        return (
-            self.figure(title)
-            .locator(".js-plotly-plot")
-            .evaluate("(plot, name) => plot.data.find((trace) => trace.name === name)", name)
-        )
+        """Give the values of one layer of a figure, which must be in its SVG too."""
+        plot = self.figure(title).locator(".plot")
+        assert plot.locator(f'[data-name="{name}"] path').first.get_attribute("d")
+        return plot.evaluate("(plot, to) => plot.content.layers.find((it) => it.name === to)", name)
+
+    def drag(self, title, right, down=0):
+        plot = self.figure(title).locator(".plot")
+        plot.scroll_into_view_if_needed()
+        box = plot.bounding_box()
+        self.page.mouse.move(box["x"] + 200, box["y"] + 80)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + 200 + right, box["y"] + 80 + down, steps=4)
+        self.page.mouse.up()
+
+    def fact(self, name):
+        return self.page.locator(f"dt:text-is('{name}') + dd")
 
     def table(self, name):
         rows = self.page.get_by_role("region", name=name, exact=True).locator("tbody tr")
+        rows.first.wait_for()
         return [row.locator("td").all_inner_texts() for row in rows.all()]
 
     @property

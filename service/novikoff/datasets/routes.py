@@ -18,7 +18,6 @@ from novikoff.web.downloads import csv_download
 from novikoff.web.idempotency import Ticket, create_once
 from novikoff.web.paging import newest_first
 from novikoff.web.routing import LOCATION, Routes
-from novikoff.web.schemas import PageQuery
 
 routes = Routes("datasets", "Labelled rows. A dataset never changes.")
 _JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": schemas.EXAMPLE}}
@@ -47,11 +46,11 @@ def create_dataset(**options: Any) -> tuple[DatasetView, int, dict[str, str]]:
 
 
 @routes.operation("GET", "/v1/datasets")
-@routes.query(PageQuery)
+@routes.query(schemas.DatasetsQuery)
 @routes.response(200, schemas.DatasetPage)
-def list_datasets(limit: int, cursor: str | None = None) -> Response:
+def list_datasets(limit: int, cursor: str | None = None, **equal: str) -> Response:
     """List datasets, newest first"""
-    query = sa.select(Dataset).filter_by(hidden_since=None)
+    query = sa.select(Dataset).filter_by(hidden_since=None, **equal)
     return newest_first(query, dataset_view, cursor, limit).answer("datasets")
 
 

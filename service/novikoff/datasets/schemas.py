@@ -113,6 +113,10 @@ class UploadQuery(FileQuery):
     missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 
+class DatasetsQuery(PageQuery):
+    parent_id = Text("Only the revisions of this dataset.")
+
+
 class RowsQuery(PageQuery):
     limit = limit_field(1000)
     row = row_numbers("Only these rows, such as those of a witness. Repeat it for several.")

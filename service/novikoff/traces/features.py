@@ -48,6 +48,7 @@ def read_weights(
     context: Context,
     run_id: str,
     limit: int,
+    heaviest: bool,
     classifier: str | None = None,
     step: int | None = None,
     cursor: str | None = None,
@@ -64,11 +65,15 @@ def read_weights(
     if vector is None:
         raise ConflictError("A run with a non-linear kernel has no weights. Read its `alphas`.")
     encoding = trace.rows.encoding
-    indices = np.flatnonzero(vector[:-1])
-    indices = indices[indices >= number_cursor(cursor, 0)][: limit + 1].tolist()
+    places = used = np.flatnonzero(vector[:-1])
+    if heaviest:
+        places, used = np.arange(len(used)), used[np.argsort(-np.abs(vector[used]), kind="stable")]
+    chosen = np.flatnonzero(places >= number_cursor(cursor, 0))[: limit + 1]
+    indices = used[chosen].tolist()
+    names = encoding.names_of(indices)
     entries = (
-        (index, Weight(index=index, feature=name, weight=float(vector[index])))
-        for index, name in zip(indices, encoding.names_of(indices), strict=True)
+        (place, Weight(index=index, feature=name, weight=float(vector[index])))
+        for place, index, name in zip(places[chosen], indices, names, strict=True)
     )
     page = paged(entries, limit)
     return {

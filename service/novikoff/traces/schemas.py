@@ -8,7 +8,15 @@ from novikoff.jobs.tables import Status
 from novikoff.learning.params import Label
 from novikoff.learning.trace.theorem import Theorem
 from novikoff.runs import AlphasView, ClassifierQuery
-from novikoff.web.fields import CommaList, LabelField, QueryWhole, Text, Whole, row_numbers
+from novikoff.web.fields import (
+    CommaList,
+    LabelField,
+    QueryFlag,
+    QueryWhole,
+    Text,
+    Whole,
+    row_numbers,
+)
 from novikoff.web.records import Cursor
 from novikoff.web.schemas import Body, PageQuery, limit_field
 
@@ -47,6 +55,7 @@ class EpochsQuery(_RangeQuery):
 
 class WeightsQuery(_ClassifierPageQuery):
     step = QueryWhole("By default, the run's predictor.", least=0)
+    heaviest = QueryFlag("Give the largest first, whatever their sign.", load_default=False)
 
 
 class FeaturesQuery(PageQuery):

@@ -52,6 +52,7 @@ def _assess(run: Run, rows: EncodedRows, held_out: HeldOutScores, doubts: Doubts
         **answers.quality(),
         "labels": classes.names,
         "confusion": answers.confusion.tolist(),
+        "precisions": answers.ranking.precisions(),
         "threshold": _threshold(calibration, answers) if run.params.threshold else None,
     }
     block = rows.selection.load(rows.context, rows.dataset)

@@ -4,10 +4,7 @@ import gzip
 import hashlib
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.metadata import distribution
 from pathlib import Path
-
-PLOTLY = "plotly.js"
 
 # The system's own table is wrong about scripts on some Windows machines.
 _MEDIA_TYPES = {
@@ -41,9 +38,7 @@ def find(name: str) -> Asset | None:
 def _paths() -> dict[str, Path]:
     folder = Path(__file__).with_name("static")
     own = (path for path in folder.rglob("*") if path.suffix in _MEDIA_TYPES)
-    # Located, not imported: none of Plotly's Python is needed.
-    plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return {path.relative_to(folder).as_posix(): path for path in own} | {PLOTLY: Path(str(plotly))}
+    return {path.relative_to(folder).as_posix(): path for path in own}
 
 
 @cache

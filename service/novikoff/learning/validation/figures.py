@@ -16,6 +16,7 @@ from novikoff.learning.arrays import Floats, Integers
 _SMALLEST_PROBABILITY = 2.0**-52
 # Fewer groups do not show how much their rows agree.
 _FEWEST_GROUPS = 30
+_RECALLS = 50
 
 
 class Metric(StrEnum):
@@ -62,6 +63,20 @@ class Ranking:
                 rocs.append((alarms * (hits - gains / 2)).sum() / (hits[-1] * (said - hits)[-1]))
                 precisions.append((gains * hits / said).sum() / hits[-1])
         return _mean(rocs), _mean(precisions)
+
+    def precisions(self) -> list[list[float]]:
+        """Give each classifier's precision at evenly spaced recalls, if it has positive rows.
+
+        >>> (found,) = Ranking(np.array([1, 0, 1]), np.array([[3.0, 2.0, 1.0]]), [1]).precisions()
+        >>> len(found), found[24], found[25]
+        (50, 1.0, 0.6667)
+        """
+        curves = []
+        for positive, scores in zip(self.positives, self.scored, strict=True):
+            _, said, hits = curve(scores, self.actual == positive)
+            reached = np.searchsorted(hits * _RECALLS, hits[-1] * np.arange(1, _RECALLS + 1))
+            curves.append((hits / said)[reached].round(4).tolist() if hits[-1] else [])
+        return curves
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ let written = null;
 let pausing = false;
 
 function write() {
-  const target = query.size ? `/?${query}` : "/";
+  const target = query.size ? `./?${query}` : "./";
   if (pausing || target === written) return;
   history.replaceState(null, "", (written = target));
   pausing = true;
@@ -18,8 +18,16 @@ function write() {
   }, PAUSE_MS);
 }
 
+// A link that is followed during a pause must still leave the last view behind it.
+addEventListener(
+  "click",
+  ({ target }) => target.closest("a") && pausing && history.replaceState(null, "", `./?${query}`),
+  true,
+);
+
 export const address = {
   get: (name) => query.get(name),
+  getAll: (name) => query.getAll(name),
 
   whole(name, least, most, fallback) {
     const text = query.get(name) ?? "";
@@ -28,11 +36,14 @@ export const address = {
 
   set(values) {
     for (const [name, value] of Object.entries(values)) {
-      if (value == null) query.delete(name);
-      else query.set(name, value);
+      if (value == null || Array.isArray(value)) query.delete(name);
+      if (Array.isArray(value)) value.forEach((one) => query.append(name, one));
+      else if (value != null) query.set(name, value);
     }
     write();
   },
 };
 
-export const runLink = (id) => `/?${new URLSearchParams({ run: id })}`;
+/** linkTo({ run: id }). It is relative, so that a proxy may serve the page under a prefix. */
+export const linkTo = (values) => `./?${new URLSearchParams(values)}`;
+export const goTo = (values) => location.assign(linkTo(values));

@@ -13,7 +13,7 @@ export function url(path, query = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((one) => [name, String(one)]),
   );
-  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+  return pairs.length ? `.${path}?${new URLSearchParams(pairs)}` : `.${path}`;
 }
 
 // A label or a seed may be an integer that a Number would round.
@@ -25,7 +25,7 @@ function parse(text) {
   });
 }
 
-function stringify(json) {
+export function stringify(json) {
   const exact = (value) => JSON.rawJSON?.(String(value)) ?? Number(value);
   return JSON.stringify(json, (_, value) => (typeof value === "bigint" ? exact(value) : value));
 }
@@ -72,4 +72,10 @@ export async function getAll(path, things, query) {
 }
 
 export const isPending = (work) => work.status === "queued" || work.status === "running";
-export const runPath = (id) => `/v1/runs/${encodeURIComponent(id)}`;
+export const pathOf = (things, id) => `/v1/${things}/${encodeURIComponent(id)}`;
+
+/** Null if it has been deleted. */
+export const find = (things, id) =>
+  get(pathOf(things, id)).catch((error) =>
+    error.facts?.status === 404 ? null : Promise.reject(error),
+  );

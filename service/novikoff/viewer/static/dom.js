@@ -1,5 +1,7 @@
 // Builds elements. A string always becomes a text node: nothing here parses HTML.
 
+import { inPageWords } from "./messages.js";
+
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 /** el("p.note", { id: "a" }, "text", child). The attributes are optional. */
@@ -58,7 +60,29 @@ export const facts = (pairs) =>
 
 /** A message from the API, which puts the names of options in backticks. */
 export const prose = (text) =>
-  text.split(/`([a-z_]+(?:=\w+)?)`/).map((part, index) => (index % 2 ? el("code", part) : part));
+  inPageWords(text)
+    .split(/`([a-z_]+(?:=\w+)?)`/)
+    .map((part, index) => (index % 2 ? el("code", part) : part));
+
+export const link = (text, href) => el("a", { href }, text);
+
+/** A page's title, which is also its tab's, with facts under it and `controls` beside it. */
+export function title(text, about, ...controls) {
+  document.title = `${text} · Novikoff`;
+  const parts = present(about).flatMap((part, at) => (at ? [" · ", part] : [part]));
+  const heading = el("div", el("h1", text), el("p.note", parts));
+  return el("header.stack.title", el("div.heading", heading, el("div.controls", controls)));
+}
+
+export const section = (name, ...children) =>
+  el("section.stack", { "aria-label": name }, el("h2", name), children);
+
+/** A node that `build` fills, with what it gives. */
+export function later(build, selector = "div.stack") {
+  const node = el(selector);
+  fill(node, async () => put(node, await build()));
+  return node;
+}
 
 export const loading = (text = "Loading…") => el("p.loading", { role: "status" }, text);
 

@@ -31,7 +31,33 @@ export const moment = (text) =>
 export const shortened = (text, most) =>
   text.length > most ? `${text.slice(0, most - 1)}…` : text;
 
-export const runName = (run) => run.name || `Run ${run.id.slice(-6)}`;
+/** A blank name would make a link that nobody can see. */
+export const nameOf = (kind, { name, id }) => name?.trim() || `${kind} ${id.slice(-6)}`;
+export const runName = (run) => nameOf("Run", run);
+export const datasetName = (dataset) => nameOf("Dataset", dataset);
+
+export const METRICS = {
+  accuracy: "Accuracy",
+  balanced_accuracy: "Balanced accuracy",
+  f1: "F1",
+  roc_auc: "ROC AUC",
+  average_precision: "Average precision",
+  log_loss: "Log loss",
+};
+
+export const figure = (metric, value) =>
+  metric.endsWith("accuracy") ? percent(value) : number(value, 3);
+
+/** A parameter's value, such as a kernel, in a few words. */
+export function setting(value) {
+  if (value === null || value === undefined) return NONE;
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (Array.isArray(value)) return shortened(value.map(setting).join(", "), 60);
+  if (typeof value !== "object") return typeof value === "number" ? number(value) : String(value);
+  return Object.entries(value)
+    .map(([name, one]) => `${words(name)} ${setting(one)}`)
+    .join(", ");
+}
 
 /** A name from the API, such as learning_rate, in words. */
 export const words = (name) => name.replaceAll("_", " ");

@@ -7,6 +7,11 @@ let asking = null;
 
 export const storedKey = () => sessionStorage.getItem(NAME);
 
+export function forgetKey() {
+  sessionStorage.removeItem(NAME);
+  location.reload();
+}
+
 export function askForKey() {
   asking ??= new Promise((resolve) => {
     const input = el("input", {
@@ -26,7 +31,7 @@ export function askForKey() {
       "form.stack",
       { onsubmit },
       el("h2", { id: "key-title" }, "This server needs an API key"),
-      el("p.note", "Enter one of its NOVIKOFF_API_KEYS. It is kept until you close this tab."),
+      el("p.note", "Its operator can give you one. It is kept until you close this tab."),
       storedKey() !== null &&
         el("p.error", { role: "alert" }, "The server does not know that key."),
       field("API key", input),

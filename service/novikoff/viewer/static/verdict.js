@@ -14,6 +14,10 @@ export function verdictOf(run) {
   return findingOf(run);
 }
 
+/** A cancelled run gets its verdict a little after it has stopped. */
+export const isUnfinished = (run) =>
+  isPending(run) || (run.status === "cancelled" && run.explanation === null);
+
 export function findingOf({ converged, separable, params }) {
   if (separable === false) {
     return { tone: "bad", text: converged ? "Settled, not separable" : "Not separable" };

@@ -1,21 +1,22 @@
 // The home page: train on some data, and find earlier runs.
 
-import { el, put } from "../dom.js";
-import { runList } from "./runs.js";
+import { mayWrite } from "../caller.js";
+import { put, title } from "../dom.js";
+import { runFinder } from "../runs/finder.js";
+import { loadRules } from "../rules.js";
+import { sweepList } from "../sweep/list.js";
 import { uploader } from "./upload.js";
 
-export function showHome(main) {
+const ABOUT =
+  "Get the best model that your data allows, an honest figure for it, and the rows to fix.";
+
+export async function show(main) {
+  await loadRules();
   put(
     main,
-    el(
-      "header.title",
-      el("h1", "Watch a perceptron learn"),
-      el(
-        "p.note",
-        "See each update it makes or, if no line can split your data, the rows that prove it.",
-      ),
-    ),
-    uploader(),
-    runList(),
+    title("From a file to a model", [ABOUT]),
+    mayWrite && uploader(),
+    runFinder(),
+    sweepList(),
   );
 }

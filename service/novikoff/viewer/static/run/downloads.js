@@ -1,68 +1,43 @@
 // Saves the trace and the model.
 
-import { send, url } from "../api.js";
-import { button, el, failure, loading, put } from "../dom.js";
-import { whole } from "../format.js";
-import { storedKey } from "../key.js";
+import { action } from "../actions.js";
+import { el, put } from "../dom.js";
+import { runName, whole } from "../format.js";
+import { save } from "../saving.js";
 
 const TRACES = { csv: "CSV", ndjson: "NDJSON", parquet: "Parquet" };
 const MODELS = { json: "JSON", onnx: "ONNX" };
-const KEEP_MS = 60_000;
 
-export function downloads(source, timeline) {
-  const [status, extent] = [el("div"), el("p.note")];
-
-  async function save(path, query, thing) {
-    const download = `${source.run.id}-${thing}.${query.format}`;
-    // A plain link streams to disk, but cannot carry a key or show why a format was refused.
-    if (!storedKey() && ["csv", "ndjson"].includes(query.format)) {
-      return el("a", { href: url(path, query), download }).click();
-    }
-    put(status, loading(`Fetching the ${thing}…`));
-    try {
-      const href = URL.createObjectURL(await (await send("GET", path, { query })).blob());
-      el("a", { href, download }).click();
-      setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
-      put(status);
-    } catch (error) {
-      put(status, failure(error));
-    }
-  }
-
-  const saveTrace = (format) =>
-    save(
-      `${source.path}/trace`,
-      { ...source.own, format, from_step: timeline.from, to_step: timeline.to },
-      "trace",
-    );
-  const saveModel = (format) => save(`${source.path}/export`, { format }, "model");
+export function downloads({ run, path, own }, timeline) {
+  const extent = el("p.note");
+  const name = [runName(run), run.name?.trim() && run.id.slice(-6)];
+  const saveTrace = (format) => {
+    const { from, to } = timeline;
+    const query = { ...own, format, from_step: from, to_step: to };
+    return save(`${path}/trace`, query, [...name, own.classifier, `steps ${from} to ${to}`]);
+  };
+  const saveModel = (format) => save(`${path}/export`, { format }, [...name, "model"]);
   const group = (title, about, formats, saveAs) => {
     const buttons = Object.entries(formats).map(([format, text]) =>
-      button(text, () => saveAs(format), { "aria-label": `${title} as ${text}` }),
+      action(text, () => saveAs(format), { "aria-label": `${title} as ${text}` }),
     );
     return el("div.stack", el("div", el("h3", title), about), el("div.controls", buttons));
   };
-  const describe = () =>
-    put(
-      extent,
-      `Steps ${whole(timeline.from)} to ${whole(timeline.to)}, as in the charts, with none left out.`,
-    );
+  const describe = () => {
+    const steps = `Steps ${whole(timeline.from)} to ${whole(timeline.to)}`;
+    const part = `, as in the charts. For all ${whole(timeline.total)}, first press All steps.`;
+    put(extent, steps, timeline.isZoomed ? part : ", which is all of them.");
+  };
   timeline.addEventListener("range", describe);
   describe();
+  const about = el("p.note", "The run's predictor, with its preprocessing.");
   return el(
     "section.stack",
     el("h2", "Downloads"),
     el(
       "div.card.pair",
       group("Trace", extent, TRACES, saveTrace),
-      source.run.status !== "failed" &&
-        group(
-          "Model",
-          el("p.note", "The run's predictor, with its preprocessing."),
-          MODELS,
-          saveModel,
-        ),
+      run.status !== "failed" && group("Model", about, MODELS, saveModel),
     ),
-    status,
   );
 }

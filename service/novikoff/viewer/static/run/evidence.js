@@ -2,7 +2,7 @@
 
 import { button, el, facts, table } from "../dom.js";
 import { count, number, whole } from "../format.js";
-import { rowTable } from "../rows.js";
+import { readRows, rowTable } from "../rows.js";
 
 const LISTED_ROWS = 300;
 const [LISTED_STEPS, LISTED_WEIGHTS] = [50, 6];
@@ -22,7 +22,7 @@ export async function evidence(source, bound, timeline, showPlayer) {
 }
 
 async function witness(source, { rows, coefficients }) {
-  const given = await source.givenRows(rows.slice(0, LISTED_ROWS));
+  const given = await readRows(source.dataset, rows.slice(0, LISTED_ROWS));
   const share = (row) => number(coefficients[rows.indexOf(row)]);
   const meeting = source.run.params.fit_bias
     ? "Weighted by λ, the rows of each side average to the same point, and no boundary can have that point on both sides."
@@ -89,7 +89,7 @@ async function lastEpochs(source, oscillation, timeline, showPlayer) {
 
 async function mostCorrected(source, { rows, window_epochs: epochs }) {
   const updates = new Map(rows.map((one) => [one.row, one.updates]));
-  const given = await source.givenRows([...updates.keys()]);
+  const given = await readRows(source.dataset, [...updates.keys()]);
   given.sort((a, b) => updates.get(b.row) - updates.get(a.row));
   return el(
     "div.stack",

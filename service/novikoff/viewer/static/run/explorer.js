@@ -9,19 +9,18 @@ import { Boundary } from "./plane/boundary.js";
 import { player } from "./player.js";
 import { Readout } from "./readout.js";
 import { loadSample } from "./sample.js";
-import { Source } from "./source.js";
 import { Timeline } from "./timeline.js";
 
 const BRIEF_WAIT_SECONDS = 1;
 
-export async function explore(pane, run, dataset, classifier) {
+export async function explore(pane, source) {
+  const { classifier } = source;
   if (!classifier.updates && !classifier.epochs) {
     return put(
       pane,
       el("p.empty", "The run ended before its first step, so there is nothing to draw."),
     );
   }
-  const source = new Source(run, dataset, classifier);
   const timeline = new Timeline(source.total);
   let bound = await source.bound(BRIEF_WAIT_SECONDS);
   const marked = [
@@ -71,7 +70,7 @@ export async function explore(pane, run, dataset, classifier) {
     bound = boundary.bound = charts.bound = await source.finishedBound();
     if (!pane.isConnected) return;
     // A thinned sample lacks the rows that the bound has now named.
-    if (sample.every > 1) return explore(pane, run, dataset, classifier);
+    if (sample.every > 1) return explore(pane, source);
     showBound();
   }
 }

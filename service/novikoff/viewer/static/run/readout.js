@@ -4,20 +4,26 @@ import { el, put, table } from "../dom.js";
 import { count, number, whole } from "../format.js";
 
 const INLINE = 6;
+const TIES =
+  "A score of exactly 0 is a mistake in training. A prediction must still choose a label, " +
+  "and gets some such rows right, so the accuracy can be higher.";
 
 export class Readout {
   constructor(sample) {
     this.sample = sample;
     this.state = el("p.state");
     this.story = el("p.note", "Reading the step…");
-    this.list = el("div");
+    this.list = el("div.stack");
     this.details = el(
       "details",
       { ontoggle: () => this.#listWeights() },
-      el("summary", "Weights by feature"),
+      el(
+        "summary",
+        sample.source.rule.is_dual ? "α by row, and any weights" : "Weights by feature",
+      ),
       this.list,
     );
-    const isListed = sample.width > 2 && !sample.source.hasKernel;
+    const isListed = sample.width > 2 || sample.source.rule.is_dual;
     this.node = el(
       "div.readout",
       el("div", { "aria-live": "polite" }, this.state, this.story),
@@ -47,8 +53,8 @@ export class Readout {
       .join(", ")}${more})`;
   }
 
-  #story({ step, epoch, row, label, score, training_errors: errors }) {
-    const { run, rule, dataset } = this.sample.source;
+  #story({ step, epoch, row, label, score, scores, training_errors: errors }) {
+    const { run, rule, trainingRows } = this.sample.source;
     let what = `Epoch ${whole(epoch)}: row ${row} (label ${label}) scored ${number(score)}`;
     what += rule.corrects_only_mistakes ? " and was corrected." : " before this step.";
     if (row === null)
@@ -56,21 +62,27 @@ export class Readout {
         ? `Epoch ${whole(epoch)}: one step on all the mistakes together.`
         : "No step has been taken.";
     const left =
-      errors == null ? "" : `Mistakes now: ${whole(errors)} of ${count(dataset.n_rows, "row")}.`;
+      errors == null ? "" : `Mistakes now: ${whole(errors)} of ${count(trainingRows, "row")}.`;
     const other =
       run.params.predictor === "last"
         ? ""
         : "These are the rule's own weights; the run's predictor may differ.";
-    return `${what} ${left} ${other}`.trim();
+    const ties = scores.includes(0) && TIES;
+    return [what, left, ties, other].filter(Boolean).join(" ");
   }
 
   #listWeights() {
     if (!this.details.open || !this.frame) return;
-    const rows = this.sample.features.map((one, index) => [
-      one.name,
-      number(this.frame.weights[index], 8),
-    ]);
-    put(this.list, table("Weights", ["Feature", "Weight"], rows));
+    const { weights, alphas: used } = this.frame;
+    const { features, source } = this.sample;
+    const byFeature =
+      weights && features.map((one, at) => [source.featureName(one.name), number(weights[at], 8)]);
+    const byRow = used?.rows.map((row, at) => [row, number(used.values[at], 8)]);
+    put(
+      this.list,
+      byRow && table("Alphas", ["Row", "α"], byRow),
+      byFeature && table("Weights", ["Feature", "Weight"], byFeature),
+    );
   }
 }
 

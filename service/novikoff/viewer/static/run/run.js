@@ -1,78 +1,104 @@
-// A run's page: the verdict, and below it one classifier in depth.
+// A run's page: the verdict, the model, and one classifier in depth.
 
+import { action } from "../actions.js";
 import { address } from "../address.js";
-import { get, isPending, runPath } from "../api.js";
-import { el, failure, field, fill, put, select } from "../dom.js";
-import { runName } from "../format.js";
+import { get, pathOf } from "../api.js";
+import { mayWrite } from "../caller.js";
+import { el, field, fill, later, put, section, select } from "../dom.js";
+import { follow } from "../jobs.js";
+import { publishForm } from "../model/publishing.js";
+import { tryingForm } from "../model/trying.js";
 import { loadRules } from "../rules.js";
+import { startSweep } from "../training/starter.js";
+import { isUnfinished } from "../verdict.js";
 import { explore } from "./explorer.js";
-import { loadPlotly } from "./plotting.js";
-import { follow } from "./progress.js";
-import { title, verdictCard } from "./summary.js";
+import { heaviest } from "./heaviest.js";
+import { progressOf } from "./progress.js";
+import { quality } from "./quality.js";
+import { Source } from "./source.js";
+import { classifierFinding, runTitle, verdictCard } from "./summary.js";
 
-export async function showRun(main, id) {
-  let run;
-  try {
-    [run] = await Promise.all([get(runPath(id)), loadRules()]);
-  } catch (error) {
-    if (error.facts?.status !== 404) throw error;
-    const back = el("p", el("a", { href: "/" }, "See all runs"));
-    return put(main, el("div.stack", el("h1", "No such run"), failure(error), back));
+// A sweep needs some rows of each label for its folds.
+const FEWEST_ROWS = 5;
+
+export async function show(main, id) {
+  const path = pathOf("runs", id);
+  let [run] = await Promise.all([get(path), loadRules()]);
+  const dataset = await get(pathOf("datasets", run.dataset_id));
+  const card = el("section.card");
+  put(main, runTitle(run, dataset), card);
+  run = await follow(card, path, run, progressOf, isUnfinished);
+
+  const { classifiers } = run;
+  const canPredict =
+    run.status !== "failed" && classifiers.every((one) => one.epochs || one.updates);
+  const [top, weights, bottom] = [el("div.sections"), el("div"), el("div")];
+
+  function showClassifier(index) {
+    const source = new Source(run, dataset, classifiers[index]);
+    const pane = el("div.sections");
+    put(top, verdictCard(run, source.classifier), run.validation && quality(source));
+    if (canPredict)
+      put(
+        weights,
+        later(() => heaviest(source)),
+      );
+    put(bottom, pane);
+    fill(pane, () => explore(pane, source));
   }
-  document.title = `${runName(run)} · Novikoff`;
-  const dataset = await get(`/v1/datasets/${run.dataset_id}`);
-  if (isPending(run)) {
-    const card = el("section.card.stack");
-    put(main, title(run, dataset), card);
-    run = await follow(card, run);
-  }
-  const body = el("div");
-  const named = run.classifiers.findIndex(
-    (one) => String(one.positive_label) === address.get("classifier"),
-  );
-  // The verdict is about the classifier that fared worst, so that one is shown first.
+
+  // The run's verdict is that of the classifier that fared worst, so that one is shown first.
   const first = [
-    named,
-    run.classifiers.findIndex((one) => one.separable === false),
-    run.classifiers.findIndex((one) => one.oscillation),
+    classifiers.findIndex((one) => String(one.positive_label) === address.get("classifier")),
+    classifiers.findIndex((one) => one.separable === false),
+    classifiers.findIndex((one) => one.oscillation),
     0,
   ].find((index) => index >= 0);
-
-  function show(index) {
-    const pane = el("div.sections");
-    put(body, pane);
-    fill(pane, () => explore(pane, run, dataset, run.classifiers[index]));
-  }
-
+  const model = () =>
+    section(
+      "The model",
+      el(
+        "div.card.pair",
+        el("div.sections", weights, mayWrite && publishForm(run)),
+        later(() => tryingForm(`${path}/predict`, run, dataset)),
+      ),
+    );
   put(
     main,
-    title(run, dataset),
-    verdictCard(run),
-    run.classifiers.length > 1 && selector(run, first, show),
-    body,
+    runTitle(run, dataset, sweepButton(run, dataset)),
+    classifiers.length > 1 && selector(run, first, showClassifier),
+    top,
+    // With no held-out figure, the steps are what the run is for.
+    canPredict && run.validation && model(),
+    bottom,
+    canPredict && !run.validation && model(),
   );
-  // Each plot reports a failure to load when it is drawn.
-  loadPlotly().catch(() => null);
-  show(first);
+  showClassifier(first);
 }
 
-function selector(run, chosen, show) {
-  const outcome = (one) => {
-    if (one.separable === false) return "not separable";
-    return one.oscillation ? "not converged" : "converged";
-  };
+function sweepButton(run, dataset) {
+  const canHelp =
+    run.separable === false &&
+    !run.validation &&
+    dataset.labels.every((one) => one.count >= FEWEST_ROWS);
+  const base = { positive_label: run.params.positive_label };
+  const start = () => startSweep({ dataset_id: dataset.id, name: dataset.name, base });
+  return mayWrite && canHelp && action("Find the best model", start, { class: "primary" });
+}
+
+function selector(run, chosen, onchoose) {
   const options = run.classifiers.map((one, index) => [
     index,
-    `${one.positive_label} against the rest: ${outcome(one)}`,
+    `${one.positive_label} against the rest: ${classifierFinding(run, one).text.toLowerCase()}`,
   ]);
   const onchange = ({ target }) => {
     const classifier = run.classifiers[target.value].positive_label;
     address.set({ classifier, step: null, from: null, to: null });
-    show(Number(target.value));
+    onchoose(Number(target.value));
   };
   return el(
     "div.controls",
     field("Classifier", select(options, chosen, { onchange })),
-    el("p.note", "Each label has its own. All that follows is about this one."),
+    el("p.note", "Each label has its own. The verdict, the weights and the steps are this one's."),
   );
 }

@@ -7,7 +7,6 @@ const CELLS = 60_000;
 const [FEWEST_ROWS, MOST_ROWS] = [250, 2000];
 const WHOLE_WIDTH = 300;
 const CHOSEN_FEATURES = 40;
-const SEARCHED_WEIGHTS = 5000;
 const MARKED_ROWS = 300;
 
 export async function loadSample(source, marked) {
@@ -33,8 +32,7 @@ export function oddPrimeFrom(least) {
 }
 
 async function weightiest(source, listed) {
-  const weights = source.hasKernel ? [] : await source.someWeights(SEARCHED_WEIGHTS);
-  weights.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+  const weights = source.hasKernel ? [] : (await source.heaviestWeights(CHOSEN_FEATURES)).weights;
   const first = listed.length
     ? listed.map((one) => one.name)
     : (source.dataset.feature_names ?? ["x0", "x1"]);

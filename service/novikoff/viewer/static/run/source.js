@@ -1,7 +1,8 @@
 // One classifier's share of the API.
 
-import { call, get, getAll, isPending, runPath } from "../api.js";
+import { call, get, getAll, isPending, pathOf } from "../api.js";
 import { hasKernel } from "../format.js";
+import { featureNamer } from "../rows.js";
 import { ruleOf } from "../rules.js";
 
 const WAIT_SECONDS = 30;
@@ -9,11 +10,17 @@ const WAIT_SECONDS = 30;
 export class Source {
   constructor(run, dataset, classifier) {
     Object.assign(this, { run, dataset, classifier });
-    this.path = runPath(run.id);
+    this.path = pathOf("runs", run.id);
     this.own = run.classifiers.length > 1 ? { classifier: String(classifier.positive_label) } : {};
     this.total = classifier.updates;
     this.rule = ruleOf(run.params);
     this.hasKernel = hasKernel(run);
+    this.featureName = featureNamer(dataset);
+  }
+
+  get trainingRows() {
+    const { params, validation } = this.run;
+    return this.dataset.n_rows - (params.validation?.fraction ? (validation?.n_rows ?? 0) : 0);
   }
 
   isPositive(label) {
@@ -45,12 +52,9 @@ export class Source {
     return getAll(`${this.path}/rows`, "rows", { ...this.own, limit: 5000, ...query });
   }
 
-  async givenRows(row) {
-    return (await getAll(`/v1/datasets/${this.dataset.id}/rows`, "rows", { row })).rows;
-  }
-
-  async someWeights(limit) {
-    return (await get(`${this.path}/weights`, { ...this.own, limit })).weights;
+  /** The predictor's, which need not be those of any step. */
+  heaviestWeights(limit) {
+    return get(`${this.path}/weights`, { ...this.own, heaviest: true, limit });
   }
 
   async predictScores(features, step) {

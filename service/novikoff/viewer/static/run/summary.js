@@ -1,16 +1,22 @@
 // The top of a run's page: what was trained, and how it ended.
 
-import { el, facts, prose } from "../dom.js";
-import { count, duration, number, percent, runName, whole, words } from "../format.js";
+import { linkTo } from "../address.js";
+import { el, facts, link, prose, title } from "../dom.js";
+import { count, datasetName, duration, number, percent, runName, whole, words } from "../format.js";
+import { paragraphsOf } from "../messages.js";
+import { labelColumn } from "../rows.js";
 import { ruleName, ruleOf, tuningOf } from "../rules.js";
-import { sign, verdictOf } from "../verdict.js";
+import { findingOf, sign, verdictOf } from "../verdict.js";
 
 const SYMBOLS = { learning_rate: "η" };
+const SETTLED = ["converged", "tolerance"];
+const ABOUT_ONE = /^(".*?"|\S+) against the rest: /;
 
-export function title(run, dataset) {
+export function runTitle(run, dataset, ...controls) {
   const { params } = run;
   const parts = [
-    dataset.name !== run.name && dataset.name,
+    link(datasetName(dataset), linkTo({ dataset: dataset.id })),
+    labelColumn(dataset) && `label: ${labelColumn(dataset)}`,
     count(dataset.n_rows, "row"),
     count(dataset.n_features, "feature"),
     ruleName(run),
@@ -24,35 +30,56 @@ export function title(run, dataset) {
     params.standardize && "standardized",
     params.class_weight && "class weights",
     !params.fit_bias && "no bias",
+    Object.entries(run.tags).map((pair) => pair.join(":")),
   ];
-  return el(
-    "header.title",
-    el("h1", runName(run)),
-    el("p.note", parts.filter(Boolean).join(" · ")),
-  );
+  return title(runName(run), parts, controls);
 }
 
-export function verdictCard(run) {
-  const { tone, text } = verdictOf(run);
+export const classifierFinding = ({ params }, { separable, stop_reason: stop }) =>
+  findingOf({ params, separable, converged: SETTLED.includes(stop) });
+
+function headline(run, classifier) {
+  const { status, validation, classifiers } = run;
+  if (validation) {
+    const tone = validation.accuracy_interval[0] > validation.baseline_accuracy ? "good" : "open";
+    return { tone, text: `${percent(validation.accuracy)} right on held-out rows` };
+  }
+  if (status !== "succeeded" || classifiers.length === 1) return verdictOf(run);
+  const { tone, text } = classifierFinding(run, classifier);
+  return { tone, text: `${classifier.positive_label} against the rest: ${text.toLowerCase()}` };
+}
+
+function paragraphs(run, { positive_label: label }) {
+  const own = typeof label === "string" ? JSON.stringify(label) : String(label);
+  const isWanted = (text) =>
+    (text.match(ABOUT_ONE)?.[1] ?? own) === own && !text.startsWith("For the others");
+  return paragraphsOf(run).filter(isWanted);
+}
+
+export function verdictCard(run, classifier) {
+  const { tone, text } = headline(run, classifier);
+  const { validation } = run;
   return el(
     "section.card.outcome",
     { "aria-label": "Verdict" },
     el(
       "div.stack",
       el("h2.verdict", sign(tone), text),
-      el("p.explanation", prose(run.explanation ?? run.error ?? "")),
+      el(
+        "div.stack.explanation",
+        paragraphs(run, classifier).map((one) => el("p", prose(one))),
+      ),
     ),
     facts([
-      ...(run.validation
-        ? [
-            ["Held-out accuracy", percent(run.validation.accuracy)],
-            ["Baseline", percent(run.validation.baseline_accuracy)],
-          ]
-        : []),
-      ["Training accuracy", percent(run.training_accuracy)],
+      validation && ["95% interval", validation.accuracy_interval.map(percent).join(" to ")],
+      validation && ["Baseline", percent(validation.baseline_accuracy)],
+      [
+        run.classifiers.length > 1 ? "Training accuracy, all labels" : "Training accuracy",
+        percent(run.training_accuracy),
+      ],
       ["Training time", duration(run.timings.train_seconds)],
-      ["Updates", whole(run.progress.updates)],
-      ["Epochs", whole(run.progress.epoch)],
+      ["Updates", whole(classifier.updates)],
+      ["Epochs", whole(classifier.epochs)],
     ]),
   );
 }

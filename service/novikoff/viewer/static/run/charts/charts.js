@@ -2,8 +2,9 @@
 
 import { button, el, failure, latestOnly, put } from "../../dom.js";
 import { count, heading, whole } from "../../format.js";
-import { CAN_DRAG, COLOURS, INK } from "../plotting.js";
-import { Chart } from "./chart.js";
+import { Chart } from "../../plot/chart.js";
+import { COLOURS, INK } from "../../plot/figure.js";
+import { CAN_DRAG } from "../../plot/plot.js";
 import { History } from "./history.js";
 import { Proof } from "./proof.js";
 
@@ -35,16 +36,10 @@ export class Charts {
     const charts = [this.updates, this.objective, this.loss, this.mistakes, this.weights].filter(
       Boolean,
     );
-    const controls = el(
-      "div.controls",
-      { hidden: timeline.total <= ZOOM },
-      this.zoomIn,
-      this.zoomOut,
-      this.zoomAll,
-    );
+    this.controls = el("div.controls", this.zoomIn, this.zoomOut, this.zoomAll);
     this.node = el(
       "section.stack",
-      el("header.heading", el("div", el("h2", "Over the run"), this.extent), controls),
+      el("header.heading", el("div", el("h2", "Over the run"), this.extent), this.controls),
       this.trouble,
       el(
         "div.card.pair",
@@ -64,18 +59,20 @@ export class Charts {
 
   #point() {
     for (const chart of [this.loss, this.mistakes, this.weights, ...this.proof.charts])
-      chart.point(this.timeline.step);
+      chart.plot.mark(this.timeline.step);
   }
 
   draw = latestOnly(async () => {
     const { from, to, span, isZoomed } = this.timeline;
+    // A drag can zoom in on a run that is too short for the buttons to.
+    this.controls.hidden = !isZoomed && span <= ZOOM;
     // Not `disabled`, which would drop the keyboard's focus at the end of a zoom.
     this.zoomIn.ariaDisabled = span <= ZOOM;
     this.zoomOut.ariaDisabled = this.zoomAll.ariaDisabled = !isZoomed;
     this.node.ariaBusy = true;
     this.proof.describe(this.bound, this.source);
     try {
-      await this.#show(await this.history.read(from, to, this.proof.hasCurves));
+      this.#show(await this.history.read(from, to, this.proof.hasCurves));
       put(this.trouble);
     } catch (error) {
       put(this.trouble, failure(error, this.draw));
@@ -83,7 +80,7 @@ export class Charts {
     this.node.ariaBusy = null;
   });
 
-  async #show({ steps, stepStride, epochs, epochStride }) {
+  #show({ steps, stepStride, epochs, epochStride }) {
     this.#steps = steps;
     const x = steps.map((step) => step.step);
     const range = `Steps ${whole(x[0])} to ${whole(x.at(-1))}`;
@@ -103,27 +100,27 @@ export class Charts {
       pace === "every_row"
         ? `${title} takes a step on every row.`
         : "A run has converged once an epoch has none.";
-    await this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
+    this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
       caption: about + thinning,
       fromZero: true,
     });
     if (objective) {
       const caption = `What ${title} lowers, at the end of each epoch.${thinning}`;
-      await this.objective.show(numbers, one(epochs, objective.split("_").at(-1), objective), {
+      this.objective.show(numbers, one(epochs, objective.split("_").at(-1), objective), {
         caption,
         fromZero: true,
       });
     }
-    await this.loss.show(x, one(steps, "loss", "loss"), {
+    this.loss.show(x, one(steps, "loss", "loss"), {
       caption: "−Σ y·score over the mistakes. It need not fall at each step.",
       fromZero: true,
     });
-    await this.mistakes.show(x, one(steps, "mistakes", "training_errors", { counts: true }), {
+    this.mistakes.show(x, one(steps, "mistakes", "training_errors", { counts: true }), {
       caption: "Rows with y·score ≤ 0, so a tie counts.",
       fromZero: true,
     });
-    await this.#showWeights(x, steps);
-    await this.proof.show(x, steps);
+    this.#showWeights(x, steps);
+    this.proof.show(x, steps);
     this.#point();
   }
 
@@ -143,6 +140,6 @@ export class Charts {
         `${curves.length} of ${things} are drawn, chosen for their size at the end.`,
       !this.source.hasKernel && this.source.run.params.standardize && "In standardized units.",
     ];
-    return this.weights.show(x, lines, { caption: caption.filter(Boolean).join(" ") });
+    this.weights.show(x, lines, { caption: caption.filter(Boolean).join(" ") });
   }
 }

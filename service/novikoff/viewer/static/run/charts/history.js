@@ -38,7 +38,10 @@ export class History {
         isWhole && width > CURVES ? largest(weights).map((index) => features[index]) : features;
       let names = ranked.map((one) => one.name);
       if (width > CURVES) this.features = names = names.slice(0, CURVES);
-      this.curves = names.map((name, index) => ({ name, valueOf: (step) => step.weights[index] }));
+      this.curves = names.map((name, index) => ({
+        name: source.featureName(name),
+        valueOf: (step) => step.weights[index],
+      }));
       this.candidates = width;
     }
   }
@@ -84,7 +87,7 @@ export class History {
 }
 
 /** Evenly spaced items, and the last one wherever it falls. */
-async function thinned(first, last, points, read, period) {
+export async function thinned(first, last, points, read, period) {
   if (last < first) return { items: [], every: 1 };
   // A stride in step with an oscillation would draw one phase of it as a trend.
   let every = last - first <= points ? 1 : oddPrimeFrom(Math.ceil((last - first) / points));

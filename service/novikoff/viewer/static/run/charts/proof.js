@@ -4,7 +4,7 @@ import { isPending } from "../../api.js";
 import { el, facts, loading, put } from "../../dom.js";
 import { count, number, whole } from "../../format.js";
 import { rules } from "../../rules.js";
-import { COLOURS, INK } from "../plotting.js";
+import { COLOURS, INK } from "../../plot/figure.js";
 
 // Past this ratio, a linear scale would flatten the lower curve onto the axis.
 const LOG_RATIO = 30;
@@ -54,7 +54,7 @@ export class Proof {
         figures,
       );
     }
-    const share = source.total / bound.bound;
+    const share = source.total / Math.max(Math.floor(bound.bound), 1);
     const made = `This run made ${count(source.total, "update")}`;
     const outcome = bound.holds
       ? `${made}, ${number(100 * share, 2)}% of that.`
@@ -73,7 +73,7 @@ export class Proof {
     );
   }
 
-  async show(x, steps) {
+  show(x, steps) {
     if (!this.hasCurves) return;
     const values = (name) => steps.map((step) => step.theorem?.[name]);
     const draw = (chart, [name, field], [limitName, limitField], about) => {
@@ -84,12 +84,12 @@ export class Proof {
         { name, y, colour: COLOURS[0] },
         { name: limitName, y: limit, colour: INK, dash: "dash" },
       ];
-      return chart.show(x, lines, {
+      chart.show(x, lines, {
         log,
         caption: about + (log ? " The scale is logarithmic." : ""),
       });
     };
-    await draw(
+    draw(
       this.charts[0],
       ["w·u", "alignment"],
       ["kηγ", "alignment_floor"],
@@ -98,7 +98,7 @@ export class Proof {
           ? " Here γ is smaller than rounding can be, and the floor is lowered to allow for that."
           : ""),
     );
-    await draw(
+    draw(
       this.charts[1],
       ["‖w‖²", "norm_squared"],
       ["kη²R²", "norm_squared_ceiling"],

@@ -6,9 +6,8 @@ import { el, failure, field, latestOnly, loading, select } from "../../dom.js";
 import { count, number, whole } from "../../format.js";
 import { dot, plus } from "./geometry.js";
 import { Planes } from "./planes.js";
-import { Figure } from "../plotting.js";
 import { SCORE_FIELD, cellsOf, gridField, kernelScorer, linearField } from "./regions.js";
-import { drawScene } from "./scene.js";
+import { Scene } from "./scene.js";
 
 // More outlines than this would hide the margin that they lie on.
 const MARKED_SUPPORT = 20;
@@ -23,8 +22,8 @@ export class Boundary {
 
   constructor(sample, bound) {
     Object.assign(this, { sample, bound, source: sample.source, planes: new Planes(sample) });
-    this.now = new Figure("scene", "The boundary");
-    this.best = new Figure("scene", "The best separator");
+    this.now = new Scene("The boundary");
+    this.best = new Scene("The best separator");
     this.controls = sample.width > 2 && this.#controls();
     this.node = el("div.pair", this.now.node, this.best.node);
     this.#choosePlane();
@@ -35,7 +34,8 @@ export class Boundary {
     const chosen = (name, fallback) =>
       options.find(([, text]) => text === address.get(name))?.[0] ?? fallback;
     this.view = select(VIEWS, address.get("view"));
-    this.axes = [select(options, chosen("x", 0)), select(options, chosen("y", 1))];
+    const named = options.map(([index, name]) => [index, this.source.featureName(name)]);
+    this.axes = [select(named, chosen("x", 0)), select(named, chosen("y", 1))];
     this.axisFields = [field("Across", this.axes[0]), field("Up", this.axes[1])];
     const onchange = ({ target }) => {
       const [x, y] = this.axes;
@@ -86,14 +86,14 @@ export class Boundary {
           : "The regions of this run cannot be drawn here. Choose the view by score.",
         ...sample.caption,
       ];
-      if (field?.grid)
-        caption.push(`The regions are traced from ${whole(field.grid.x.length ** 2)} predictions.`);
-      if (field?.grid && Object.keys(this.source.dataset.categories).length)
+      if (field?.boxes)
+        caption.push(`The regions are traced from ${whole(field.predictions)} predictions.`);
+      if (field?.boxes && Object.keys(this.source.dataset.categories).length)
         caption.push("Each takes the nearest category.");
       this.now.heading.textContent = frame.step
         ? `After step ${whole(frame.step)}`
         : "At the start";
-      await drawScene(this.now, {
+      this.now.show({
         plane,
         sample,
         scores: frame.scores,
@@ -141,7 +141,7 @@ export class Boundary {
         ? ` That holds in all ${whole(this.sample.width)} features; this is a flat view of them.`
         : "");
     this.best.heading.textContent = "No separator exists";
-    return drawScene(this.best, {
+    this.best.show({
       plane,
       sample: this.sample,
       marks,
@@ -184,7 +184,7 @@ export class Boundary {
     const marks = [
       { kind: "support", text: "nearest rows", rows: rows.length <= MARKED_SUPPORT ? rows : [] },
     ];
-    await drawScene(this.best, { plane, sample, scores, field, margin, marks, caption });
+    this.best.show({ plane, sample, scores, field, margin, marks, caption });
     return true;
   }
 }

@@ -23,7 +23,10 @@ export class Planes {
   }
 
   #title(index) {
-    return this.sample.features[index].name + (this.isStandardized ? " (standardized)" : "");
+    const { source, features } = this.sample;
+    return (
+      source.featureName(features[index].name) + (this.isStandardized ? " (standardized)" : "")
+    );
   }
 
   #axis(index) {

@@ -26,7 +26,12 @@ export async function gridField(plane, sample, scoresOf) {
     Array.from({ length: n }, (_, at) => low + ((high - low) * at) / (n - 1));
   const [x, y] = plane.ranges().map(ticks);
   const scores = await scoresOf(y.flatMap((b) => x.map((a) => plane.pointAt([a, b]))));
-  return { grid: { x, y, z: y.map((_, line) => scores.slice(line * n, (line + 1) * n)) } };
+  const spans = (values) => values.slice(1).map((value, at) => [values[at], value]);
+  return {
+    predictions: n * n,
+    boxes: spans(y).flatMap((up) => spans(x).map((across) => [across, up])),
+    valueAt: ([a, b]) => scores[y.indexOf(b) * n + x.indexOf(a)],
+  };
 }
 
 /** Turn a point back into cells, which is what predict takes. The strongest category wins. */

@@ -1,0 +1,88 @@
+// A file or an example on its way to a run. Each reading of it replaces the dataset before.
+
+import { linkTo } from "../address.js";
+import { call, get, pathOf } from "../api.js";
+import { datasetFacts, labelsAndWarnings } from "../dataset/detected.js";
+import { el, failure, latestOnly, link, loading, put } from "../dom.js";
+import { rowTable } from "../rows.js";
+import { Starter } from "../training/starter.js";
+import { checkReadable } from "./files.js";
+import { ReadingForm } from "./reading.js";
+
+const SHOWN_ROWS = 4;
+
+export class Draft {
+  #dataset = null;
+  #readWith = null;
+  #unused = null;
+  #top = el("div.stack");
+  #bottom = el("div.stack");
+
+  constructor({ file, example }) {
+    Object.assign(this, { file, example, name: (file ?? example).name });
+    this.form = file && new ReadingForm(this.#top, this.#bottom, this.#read);
+    // The examples are too small for a sweep, and are there to show one rule at work.
+    this.starter = new Starter(() => this.#take(), example && { ...example.suggested });
+    this.nodes = [this.form?.node ?? el("div.stack", this.#top, this.#bottom), this.starter.node];
+    put(this.#top, loading(`Reading ${this.name}…`));
+    this.reading = this.#read();
+  }
+
+  /** Give the dataset as the options now stand, even if they were only typed. Null if refused. */
+  async #take() {
+    await this.#read();
+    this.#unused = null;
+    return this.#dataset;
+  }
+
+  #read = latestOnly(async () => {
+    const options = this.form?.options ?? {};
+    if (this.#dataset && JSON.stringify(options) === this.#readWith) return;
+    this.nodes[0].ariaBusy = true;
+    await this.#delete();
+    try {
+      const dataset = (this.#unused = await this.#add(options));
+      const { rows } = await get(`${pathOf("datasets", dataset.id)}/rows`, { limit: SHOWN_ROWS });
+      [this.#dataset, this.#readWith] = [dataset, JSON.stringify(options)];
+      this.form?.showRead(dataset);
+      const more = link("Open the dataset, to audit its labels", linkTo({ dataset: dataset.id }));
+      put(this.#top, el("h2", this.name), datasetFacts(dataset));
+      put(
+        this.#bottom,
+        labelsAndWarnings(dataset),
+        rowTable("First rows", dataset, rows),
+        el("p", more),
+      );
+    } catch (error) {
+      this.#dataset = null;
+      this.form?.showRefused(error.facts?.likely_columns);
+      put(this.#top, el("h2", this.name), failure(error));
+      put(this.#bottom);
+    }
+    this.starter.show(this.#dataset);
+    this.nodes[0].ariaBusy = null;
+  });
+
+  async #add(query) {
+    if (this.example) {
+      const { name, features, labels } = this.example;
+      return call("POST", "/v1/datasets", { json: { name, features, labels } });
+    }
+    await checkReadable(this.file);
+    const body = new FormData();
+    body.append("file", this.file);
+    return call("POST", "/v1/datasets", { body, query });
+  }
+
+  // Only a dataset that this page added and never trained on. If that fails, it stays in the list.
+  async #delete() {
+    const unused = this.#unused;
+    this.#unused = null;
+    if (unused) await call("DELETE", pathOf("datasets", unused.id)).catch(() => null);
+  }
+
+  async discard() {
+    await this.reading;
+    await this.#delete();
+  }
+}

@@ -1,0 +1,43 @@
+// The API's messages name its fields. The page says them as it labels them.
+
+const NAME = "[a-z]+(?:_[a-z]+)*";
+// Users' text in double quotes, then a name: in backticks, with a value, first in a sentence, or
+// with an underscore.
+const PARTS = new RegExp(
+  `("[^"]*"|\`${NAME}(?:=\\w+)?\`|\\b${NAME}=\\w+|(?<=^|\\. )${NAME}(?=:? )|\\b[a-z]+_${NAME}\\b)`,
+);
+
+function labelled(part) {
+  const [name, value] = part.replaceAll("`", "").split("=");
+  const control = document.querySelector(`[name="${name}"], [data-names~="${name}"]`);
+  const label = control?.labels?.[0]?.textContent;
+  const choice = [...(control?.options ?? [])].find((option) => option.value === value)?.text;
+  return label && `“${label}${value ? `: ${choice ?? value}` : ""}”`;
+}
+
+export const inPageWords = (text) =>
+  text
+    .split(PARTS)
+    .map((part, at) => (at % 2 && part[0] !== '"' && labelled(part)) || part)
+    .join("")
+    .replace(/(“[^”]+”) or \1/g, "$1");
+
+// An explanation speaks of the validation, the training, some classifiers in turn, and what to try.
+const STARTS = [
+  /\d+ of \d+ classifiers/,
+  /(?:Converged|Stopped|Settled) /,
+  /(?:"(?:[^"\\]|\\.)*"|\S+) against the rest: /,
+  /For the (?:best model|others)|A run with validation/,
+];
+const BREAKS = new RegExp(`(?<=\\.) (?=${STARTS.map((start) => start.source).join("|")})`);
+const COMMANDS = /: POST \/v1\/\S+, or novikoff [a-z -]+\./g;
+
+export const paragraphsOf = ({ explanation, error }) =>
+  (explanation ?? error ?? "").replace(COMMANDS, " from the dataset's page.").split(BREAKS);
+
+/** An audit calls the rows that its separator gets wrong by the name of their field. */
+export const inAuditWords = (text) =>
+  text
+    .replace("Dropping `rows`", "Dropping those rows")
+    .replace("among `rows`", "among the few rows")
+    .replaceAll("`rows`", "that set");

@@ -1,0 +1,140 @@
+// A plot in SVG: two axes, layers, a note under the pointer, and zooming by a drag.
+//
+// Plotly drew these too, but compiling its script took longer than a whole visit may.
+
+import { el, put } from "../dom.js";
+import { shortened } from "../format.js";
+import { scale, ticks } from "./axes.js";
+import { drawLayer, svg } from "./layers.js";
+
+// On a touch screen, a drag must scroll the page.
+export const CAN_DRAG = matchMedia("(pointer: fine)").matches;
+const MARGIN = { left: 72, right: 16, top: 8, bottom: 44 };
+const [LEAST_DRAG, REACH] = [8, 24];
+const TICK_ROOM = [80, 36];
+
+const clamp = (value, most) => Math.min(most, Math.max(0, value));
+
+export class Plot {
+  #tip = el("p.tip", { hidden: true });
+  #cursor = svg("path", { class: "cursor" });
+  #selection = svg("path", { class: "selection" });
+  #start = null;
+  #marked = null;
+
+  constructor() {
+    this.node = el("div.plot", {
+      role: "img",
+      onpointerdown: (event) => this.#press(event),
+      onpointermove: (event) => this.#move(event),
+      onpointerup: (event) => this.#release(event),
+      onpointerleave: () => (this.#tip.hidden = true),
+      ondblclick: () => this.node.content?.onzoom?.(),
+    });
+    new ResizeObserver(() => this.node.content && this.#draw()).observe(this.node);
+  }
+
+  /**
+   * `content` is { x, y, layers, notes, onpick, onzoom }. A note is { x, y, text }, and with no `y`
+   * it is for all heights. `onpick` gets a clicked note's x, and `onzoom` two ranges, or none for all.
+   */
+  show(content) {
+    this.node.content = content;
+    this.#draw();
+  }
+
+  /** Draw an upright line at this x. */
+  mark(x) {
+    const at = this.scales?.[0]((this.#marked = x));
+    this.#cursor.setAttribute("d", Number.isFinite(at) ? `M${at} 0V${this.size[1]}` : "");
+  }
+
+  #draw() {
+    const { x, y, layers } = this.node.content;
+    const { left, right, top, bottom } = MARGIN;
+    const width = Math.max(1, this.node.clientWidth - left - right);
+    const height = Math.max(1, this.node.clientHeight - top - bottom);
+    const [across, up] = (this.scales = [scale(x, [0, width]), scale(y, [height, 0])]);
+    this.size = [width, height];
+    const [xs, ys] = [x, y].map((axis, at) =>
+      ticks(axis, Math.ceil(this.size[at] / TICK_ROOM[at])),
+    );
+    const text = (content, attributes) => svg("text", attributes, shortened(content ?? "", 48));
+    const grid = ys.map(({ value }) => `M0 ${up(value)}h${width}`).join("");
+    const drawing = svg(
+      "g",
+      { transform: `translate(${left} ${top})` },
+      svg("path", { class: "grid", d: `M0 0h${width}v${height}H0z${grid}` }),
+      xs.map((tick) => text(tick.text, { x: across(tick.value), y: height + 16, class: "middle" })),
+      ys.map((tick) => text(tick.text, { x: -6, y: up(tick.value) + 4, class: "end" })),
+      text(x.title, { x: width / 2, y: height + 38, class: "middle xtitle" }),
+      text(y.title, {
+        x: -height / 2,
+        y: 12 - left,
+        transform: "rotate(-90)",
+        class: "middle ytitle",
+      }),
+      // An inner svg clips what lies outside the axes.
+      svg(
+        "svg",
+        { width, height },
+        layers.map((layer) => drawLayer(layer, this.scales)),
+        this.#cursor,
+        this.#selection,
+      ),
+    );
+    put(this.node, svg("svg", {}, drawing), this.#tip);
+    this.mark(this.#marked);
+  }
+
+  #place({ clientX, clientY }) {
+    const box = this.node.getBoundingClientRect();
+    const place = [clientX - box.left - MARGIN.left, clientY - box.top - MARGIN.top];
+    return place.map((pixel, at) => clamp(pixel, this.size[at]));
+  }
+
+  #noteAt([x, y]) {
+    const [across, up] = this.scales;
+    let [nearest, least] = [null, Infinity];
+    for (const note of this.node.content.notes ?? []) {
+      const distance = Math.hypot(across(note.x) - x, "y" in note ? up(note.y) - y : 0);
+      if (distance < least && (distance < REACH || !("y" in note)))
+        [nearest, least] = [note, distance];
+    }
+    return nearest;
+  }
+
+  #press(event) {
+    if (!this.scales || event.button || event.pointerType !== "mouse") return;
+    this.#start = this.#place(event);
+    this.node.setPointerCapture(event.pointerId);
+  }
+
+  #move(event) {
+    if (!this.scales) return;
+    const [x, y] = this.#place(event);
+    const note = !this.#start && this.#noteAt([x, y]);
+    Object.assign(this.#tip, { hidden: !note, textContent: note?.text ?? "" });
+    this.#tip.classList.toggle("left", x > this.size[0] / 2);
+    if (this.#start && this.node.content.onzoom) {
+      const [top, bottom] = this.node.content.y.isFixed ? [0, this.size[1]] : [this.#start[1], y];
+      this.#selection.setAttribute(
+        "d",
+        `M${this.#start[0]} ${top}H${x}V${bottom}H${this.#start[0]}z`,
+      );
+    }
+  }
+
+  #release(event) {
+    if (!this.scales || event.button) return;
+    const { y, onzoom, onpick } = this.node.content;
+    const [end, start = end] = [this.#place(event), this.#start ?? undefined];
+    this.#start = null;
+    this.#selection.removeAttribute("d");
+    const [wide, high] = [0, 1].map((at) => Math.abs(end[at] - start[at]) >= LEAST_DRAG);
+    const range = (pixel, at) => [start[at], end[at]].map(pixel.invert).sort((a, b) => a - b);
+    const note = this.#noteAt(end);
+    if (wide && (high || y.isFixed)) onzoom?.(this.scales.map(range));
+    else if (note) onpick?.(note.x);
+  }
+}

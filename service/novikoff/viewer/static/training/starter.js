@@ -1,0 +1,62 @@
+// The two ways to train on a dataset: let a sweep find the best model, or choose a rule.
+
+import { form } from "../actions.js";
+import { goTo } from "../address.js";
+import { call } from "../api.js";
+import { el, field, put, select } from "../dom.js";
+import { METRICS } from "../format.js";
+import { byHand } from "./by-hand.js";
+
+export const startSweep = async (json) =>
+  goTo({ sweep: (await call("POST", "/v1/sweeps", { json })).id });
+
+export class Starter {
+  #positive = select([], "", { name: "positive_label" });
+
+  /** `take` gives the dataset at the moment of training. `suggested` opens the form for a rule. */
+  constructor(take, suggested) {
+    const metric = select(Object.entries(METRICS), "", { name: "metric" });
+    const starting = (start) => async (fields) => {
+      const dataset = await take();
+      if (!dataset) return;
+      const positive = dataset.labels.find(({ label }) => `=${label}` === this.#positive.value);
+      const common = { dataset_id: dataset.id, name: dataset.name };
+      await start({ ...common, ...fields }, { positive_label: positive?.label });
+    };
+    const sweep = starting((json, base) => startSweep({ ...json, base, metric: metric.value }));
+    const train = starting(async (json, base) => {
+      goTo({ run: (await call("POST", "/v1/train", { json: { ...json, ...base } })).id });
+    });
+    this.node = el(
+      "div.stack.training",
+      { hidden: true },
+      field("Positive label", this.#positive),
+      form(
+        "form.stack",
+        "Best model",
+        sweep,
+        field("Judge by", metric),
+        el("button.primary", "Find the best model"),
+        el("p.note", "It tries many settings, and measures each on rows that it has not seen."),
+      ),
+      el(
+        "details",
+        { open: Boolean(suggested) },
+        el("summary", "Choose a rule by hand"),
+        byHand(suggested ?? {}, train),
+      ),
+    );
+  }
+
+  /** The positive label stays, if the dataset has it. */
+  show(dataset) {
+    this.node.hidden = !dataset;
+    if (!dataset) return;
+    const labels = dataset.labels.map((one) => one.label);
+    const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
+    const choices = [["", usual], ...labels.map((label) => [`=${label}`, String(label)])];
+    const { options, value } = select(choices, this.#positive.value);
+    put(this.#positive, [...options]);
+    this.#positive.value = value;
+  }
+}

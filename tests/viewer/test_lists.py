@@ -1,0 +1,63 @@
+"""Finding runs, and looking after a model."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.client import LI_HANG, XOR, ok
+from tests.support.models import named
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_search_its_order_and_a_comparison_are_kept_in_the_address(visit, page, api):
+    tags = {"study": "gates"}
+    api.train(XOR, name="gate pocket", predictor="pocket", tags=tags)
+    api.train(XOR, name="gate last", tags=tags)
+    api.train(XOR, name="gate untagged")
+    page.goto("/")
+    page.get_by_label("Search").fill("GATE")
+    expect(page.get_by_text("3 runs")).to_be_visible()
+    page.get_by_label("Tags").fill("study:gates")
+    page.keyboard.press("Enter")
+    visit.choose("Sort by", "Oldest")
+    expect(page.get_by_text("2 runs")).to_be_visible()
+    for name in ("pocket", "last"):
+        page.get_by_label(f"Pick gate {name}").check()
+    page.wait_for_url("**pick=*pick=*")
+    page.reload()
+    assert [cells[1] for cells in visit.table("Runs")] == ["gate pocket", "gate last"]
+    visit.follow("Compare the two")
+    assert visit.table("Parameters")[-1] == ["Predictor", "pocket", "last"]
+
+
+def test_cancel_outlasts_a_refresh_and_the_verdict_reaches_the_list(visit, page, api):
+    run = api.start_endless()
+    ok(api.patch(f"/v1/runs/{run['id']}", json={"name": "  "}))
+    page.goto("/")
+    row = page.locator("tr", has=page.get_by_role("link", name=f"Run {run['id'][-6:]}"))
+    expect(row).to_contain_text("Running")
+    row.get_by_role("button", name="Cancel").hover()
+    page.mouse.down()
+    expect(row).not_to_have_text(row.text_content())
+    page.mouse.up()
+    expect(row).to_contain_text("eparableCancelled")
+
+
+def test_held_feedback_can_be_published_and_rolled_back(visit, page, api):
+    run = api.train(LI_HANG)
+    name = named(api, run)
+    ok(api.put(f"/v1/models/{name}/guard", json={"dataset_id": run["dataset_id"]}))
+    held = api.teach(name, LI_HANG["features"] * 9, [-label for label in LI_HANG["labels"]] * 9)
+    page.goto("/?page=models")
+    visit.follow(name)
+    assert "worse by more than" in visit.table("Held feedback")[0][3]
+    page.get_by_label("Run", exact=True).select_option(held["run_id"])
+    visit.press("Publish")
+    expect(page.get_by_role("alert")).to_contain_text("worse by more than")
+    expect(page.get_by_role("button", name="Publish anyway")).to_have_count(2)
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_role("region", name="Held feedback").get_by_text("Publish anyway").click()
+    visit.press("Roll back to version 1")
+    expect(page.locator(".title")).to_contain_text("Version 3")
+    assert ok(api.get(f"/v1/models/{name}"))["run_id"] == run["id"]
+    visit.was_refused(409)

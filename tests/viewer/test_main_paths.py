@@ -1,0 +1,76 @@
+"""From a file to a served model, and from wrong labels to right ones."""
+
+import json
+import subprocess
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.viewer.visit import Visit
+
+pytestmark = pytest.mark.browser
+
+FLIPPED = (10, 60, 110)
+
+
+def parcels(flipped=()):
+    sizes = ("small", "large")
+    rows = (
+        f"P{n},{n % 2 * 9 + n % 7},{n % 11},{sizes[(n + (n in flipped)) % 2]}\n" for n in range(120)
+    )
+    return "id,mass,length,label\n" + "".join(rows)
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def any_browser(launch, request):
+    with launch(request.param) as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(any_browser, server):
+    with Visit(any_browser, server.url) as visiting:
+        visiting.page.goto("/")
+        yield visiting
+
+
+def test_a_file_becomes_a_served_model_with_no_typing_but_its_name(visit, page):
+    visit.upload("parcels.csv", parcels())
+    visit.press("Find the best model")
+    page.get_by_role("link", name="Open the best model").wait_for()
+    baseline, best, *_ = visit.table("Candidates")
+    assert (baseline[0], baseline[3], best[0]) == ("50%", "Baseline", "100%")
+    visit.follow("Open the best model")
+    visit.settle()
+    expect(visit.verdict).to_contain_text("100% right on held-out rows")
+    assert visit.table("Confusion matrix") == [["large", "60", "0"], ["small", "0", "60"]]
+    page.get_by_label("Model name").fill(f"parcels-{uuid.uuid4().hex}")
+    visit.press("Publish")
+    visit.settle("Versions")
+    visit.press("Predict")
+    expect(visit.fact("Predicted")).to_have_text("small")
+    command = page.locator("pre").inner_text()
+    answer = subprocess.run(command, shell=True, capture_output=True, check=True).stdout
+    assert json.loads(answer)["labels"] == ["small"]
+
+
+def test_flipped_labels_are_found_and_fixed_and_the_verdict_changes(visit, page):
+    visit.upload("parcels.csv", parcels(FLIPPED))
+    visit.follow("Open the dataset, to audit its labels")
+    visit.press("Audit the labels")
+    expect(visit.verdict).to_contain_text("Not separable: the best boundary gets 3 rows wrong")
+    assert {cells[2] for cells in visit.table("Suspect rows")[:3]} == {f"P{n}" for n in FLIPPED}
+    visit.choose("What to do with row 10", "Drop")
+    visit.press("Choose the suggested label for the likely ones")
+    expect(page.get_by_text("2 rows to relabel, 1 row to drop.")).to_be_visible()
+    visit.press("Apply, as a new revision")
+    assert visit.table("Changes") == [
+        ["10", "Dropped"],
+        ["60", "Relabelled from large to small"],
+        ["110", "Relabelled from large to small"],
+    ]
+    expect(visit.fact("Verdict before")).to_contain_text("Not separable")
+    expect(visit.verdict).to_have_text("✓Separable")
+    visit.follow("parcels.csv")
+    assert [cells[0] for cells in visit.table("Revisions")] == ["parcels.csv, revised"]
