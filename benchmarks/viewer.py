@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.results import agree
 from benchmarks.service import running
-from tests.viewer import browsers
+from tests.viewer import chromium
 
 ROUNDS = 5
 STEPS = 2_729_231
@@ -68,12 +68,12 @@ def main() -> None:
     folder = os.environ.get("NOVIKOFF_TEST_DATA")
     if not folder:
         sys.exit("Set NOVIKOFF_TEST_DATA to the folder that holds sonar.csv.")
-    program = browsers.find("chromium") or sys.exit(browsers.missing("chromium"))
+    program = chromium.find() or sys.exit(chromium.MISSING)
     with running() as service:
         dataset_id = service.upload((Path(folder) / "sonar.csv").read_bytes())
         run = service.train(dataset_id, max_epochs=300_000)
         agree(run["progress"]["updates"], STEPS)
-        with browsers.launched("chromium", program) as browser:
+        with chromium.launched(program) as browser:
             rounds = [two_visits(browser, f"{service.url}/?run={run['id']}") for _ in range(ROUNDS)]
     first, later = zip(*rounds, strict=True)
     print("| Visit | Verdict | Boundary | All plots | Data | Page |")

@@ -23,6 +23,8 @@ def test_a_revision_drops_relabels_and_appends_and_remembers_its_parent(api):
         (3, 3, None, [3, "red"], "never"),
     ]
     assert [one["label"] for one in new["labels"]] == ["never", "no", "yes"]
+    children = api.pages("/v1/datasets", "datasets", parent_id=parent["id"])
+    assert [one["id"] for one in children] == [new["id"]]
     assert (new["categories"], new["parent_id"]) == ({"colour": ["amber", "red"]}, parent["id"])
     assert new["changes"] == {
         "drop_rows": [1, 2],

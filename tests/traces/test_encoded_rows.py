@@ -54,3 +54,9 @@ def test_an_unknown_feature_or_step_is_named(api):
     run = api.train(LI_HANG)
     problem(read(api, run, features="depth"), 422, "depth")
     problem(read(api, run, step=8), 422, "no step 8")
+
+
+def test_the_heaviest_weights_come_first_and_are_paged(api):
+    run = api.train({"features": [[1, 0, -5, 3], [-1, 0, 5, -3]], "labels": [1, -1]})
+    weights = api.pages(f"/v1/runs/{run['id']}/weights", "weights", heaviest=True, limit=2)
+    assert [(one["index"], one["weight"]) for one in weights] == [(2, -5), (3, 3), (0, 1)]

@@ -1,8 +1,7 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.support.service import Server, lacking
-from tests.viewer import browsers
+from tests.viewer import chromium
 from tests.viewer.visit import Visit
 
 
@@ -21,16 +20,8 @@ def api(site):
 
 # Playwright keeps an event loop running, which must not outlast the tests that need it.
 @pytest.fixture(scope="module")
-def launch():
-    with sync_playwright() as playwright:
-        yield lambda kind: browsers.launch(
-            playwright, kind, browsers.find(kind) or lacking(browsers.missing(kind))
-        )
-
-
-@pytest.fixture(scope="module")
-def browser(launch):
-    with launch("chromium") as launched:
+def browser():
+    with chromium.launched(chromium.find() or lacking(chromium.MISSING)) as launched:
         yield launched
 
 

@@ -15,7 +15,7 @@ def test_a_search_its_order_and_a_comparison_are_kept_in_the_address(visit, page
     api.train(XOR, name="gate last", tags=tags)
     api.train(XOR, name="gate untagged")
     page.goto("/")
-    page.get_by_label("Search").fill("GATE")
+    page.get_by_label("Search", exact=True).fill("GATE")
     expect(page.get_by_text("3 runs")).to_be_visible()
     page.get_by_label("Tags").fill("study:gates")
     page.keyboard.press("Enter")
@@ -40,7 +40,7 @@ def test_cancel_outlasts_a_refresh_and_the_verdict_reaches_the_list(visit, page,
     page.mouse.down()
     expect(row).not_to_have_text(row.text_content())
     page.mouse.up()
-    expect(row).to_contain_text("eparableCancelled")
+    expect(row).to_contain_text("Separable, not convergedCancelled")
 
 
 def test_held_feedback_can_be_published_and_rolled_back(visit, page, api):

@@ -7,30 +7,15 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
+from tests.viewer.parcels import FLIPPED, parcels
 from tests.viewer.visit import Visit
 
 pytestmark = pytest.mark.browser
 
-FLIPPED = (10, 60, 110)
-
-
-def parcels(flipped=()):
-    sizes = ("small", "large")
-    rows = (
-        f"P{n},{n % 2 * 9 + n % 7},{n % 11},{sizes[(n + (n in flipped)) % 2]}\n" for n in range(120)
-    )
-    return "id,mass,length,label\n" + "".join(rows)
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def any_browser(launch, request):
-    with launch(request.param) as launched:
-        yield launched
-
 
 @pytest.fixture
-def visit(any_browser, server):
-    with Visit(any_browser, server.url) as visiting:
+def visit(browser, server):
+    with Visit(browser, server.url) as visiting:
         visiting.page.goto("/")
         yield visiting
 

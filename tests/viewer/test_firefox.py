@@ -1,0 +1,85 @@
+"""The main paths in Firefox, through Selenium, since Playwright drives only its own build."""
+
+import shutil
+import uuid
+
+import pytest
+from selenium import webdriver
+from selenium.common import StaleElementReferenceException
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.expected_conditions import element_to_be_clickable
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.support.service import lacking
+from tests.viewer.parcels import FLIPPED, parcels
+from tests.viewer.visit import PATIENCE_MS
+
+pytestmark = pytest.mark.browser
+
+
+class Firefox(webdriver.Firefox):
+    def find(self, path):
+        waiting = WebDriverWait(self, PATIENCE_MS / 1000, 0.1, [StaleElementReferenceException])
+        return waiting.until(element_to_be_clickable((By.XPATH, path)))
+
+    def see(self, text):
+        return self.find(f'//main//*[text()="{text}"]')
+
+    def settle(self):
+        self.find("//main[not(.//*[@aria-busy or @class='loading'])]")
+        assert [one.text for one in self.find_elements(By.CSS_SELECTOR, "[role=alert]")] == []
+
+    def press(self, text):
+        self.see(text)
+        self.settle()
+        self.see(text).click()
+
+    def upload(self, path, text):
+        path.write_text(text)
+        self.see("choose one")
+        self.find_element(By.CSS_SELECTOR, "[type=file]").send_keys(str(path))
+
+
+@pytest.fixture
+def firefox(site):
+    program, driver = (
+        shutil.which("firefox-esr") or shutil.which("firefox"),
+        shutil.which("geckodriver"),
+    )
+    if not (program and driver):
+        lacking("No Firefox: install it, and geckodriver")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("--headless")
+    options.set_preference("network.proxy.type", 0)
+    with Firefox(options, webdriver.FirefoxService(driver)) as launched:
+        launched.get(site.url)
+        yield launched
+
+
+def test_a_file_becomes_a_served_model(firefox, tmp_path):
+    firefox.upload(tmp_path / "parcels.csv", parcels())
+    firefox.press("Find the best model")
+    firefox.press("Open the best model")
+    firefox.see("100% right on held-out rows")
+    firefox.see("Downloads")
+    firefox.settle()
+    drawn = firefox.find_elements(By.CSS_SELECTOR, "[data-name=rows] path")
+    assert max(one.rect["width"] for one in drawn) > 100
+    firefox.find("//input[@name='name']").send_keys(uuid.uuid4().hex)
+    firefox.press("Publish")
+    firefox.see("Versions")
+    firefox.press("Predict")
+    assert firefox.find("//dt[.='Predicted']/../dd").text == "small"
+
+
+def test_flipped_labels_are_fixed(firefox, tmp_path):
+    firefox.upload(tmp_path / "parcels.csv", parcels(FLIPPED))
+    firefox.press("Open the dataset, to audit its labels")
+    firefox.press("Audit the labels")
+    firefox.see("Not separable: the best boundary gets 3 rows wrong")
+    firefox.press("Choose the suggested label for the likely ones")
+    firefox.see("3 rows to relabel, 0 rows to drop.")
+    firefox.press("Apply, as a new revision")
+    firefox.see("Separable")
+    assert firefox.find("//dt[.='Relabelled']/../dd").text == "3"
