@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { KERNELS, hasKernel } from "./format.js";
 
-/** Empty until `loadRules` has ended. */
+/** Empty until `loadRules` has ended. The first is the default. */
 export let rules = [];
 
 export async function loadRules() {

@@ -7,14 +7,14 @@ import { storedKey } from "./key.js";
 const KEEP_MS = 60_000;
 const STREAMED = ["csv", "ndjson"];
 
-/** The file is named by `parts` and the query's format. */
-export async function save(path, query, parts) {
+/** The file is named by `parts` and the query's format, unless it `isHuge`: the server names that. */
+export async function save(path, query, parts, isHuge = false) {
   const slug = (part) => part.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60);
   const download = `${parts.filter(Boolean).map(slug).join("-")}.${query.format}`;
   // A plain link would not say why it was refused, so the page asks first.
   const response = await send("GET", path, { query });
   // The link streams to disk, but cannot carry a key.
-  if (!storedKey() && STREAMED.includes(query.format)) {
+  if (isHuge && !storedKey() && STREAMED.includes(query.format)) {
     await response.body.cancel();
     return el("a", { href: url(path, query), download }).click();
   }

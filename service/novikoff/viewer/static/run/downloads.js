@@ -6,15 +6,21 @@ import { runName, whole } from "../format.js";
 import { save } from "../saving.js";
 
 const TRACES = { csv: "CSV", ndjson: "NDJSON", parquet: "Parquet" };
+const HUGE_CELLS = 10_000_000;
 const MODELS = { json: "JSON", onnx: "ONNX" };
 
-export function downloads({ run, path, own }, timeline) {
+export function downloads({ run, dataset, path, own }, timeline) {
   const extent = el("p.note");
   const name = [runName(run), run.name?.trim() && run.id.slice(-6)];
   const saveTrace = (format) => {
     const { from, to } = timeline;
     const query = { ...own, format, from_step: from, to_step: to };
-    return save(`${path}/trace`, query, [...name, own.classifier, `steps ${from} to ${to}`]);
+    return save(
+      `${path}/trace`,
+      query,
+      [...name, own.classifier, `steps ${from} to ${to}`],
+      (to - from) * dataset.n_features > HUGE_CELLS,
+    );
   };
   const saveModel = (format) => save(`${path}/export`, { format }, [...name, "model"]);
   const group = (title, about, formats, saveAs) => {

@@ -4,9 +4,9 @@ import { bar } from "../bars.js";
 import { el, put, section, table } from "../dom.js";
 import { METRICS, figure, heading, setting, words } from "../format.js";
 import { rangeOf } from "../plot/axes.js";
-import { ruleName } from "../rules.js";
+import { ruleName, rules } from "../rules.js";
 
-const UNSAID = ["algorithm", "tolerance", "max_epochs"];
+const UNSAID = ["algorithm", "tolerance"];
 
 /** The figure of a model that knows only how common each label is. */
 function baselineOf({ metric, candidates }, dataset) {
@@ -71,7 +71,9 @@ export class Candidates {
           isDone && ["mean", share(one.mean)],
           line,
         ),
-        ruleName({ params: { kernel: { type: "linear" }, ...one.params } }),
+        ruleName({
+          params: { algorithm: rules[0].name, kernel: { type: "linear" }, ...one.params },
+        }),
         [settingsOf(one, candidates), one.error].filter(Boolean).join(". "),
       ];
     };
