@@ -91,7 +91,7 @@ def test_a_key_that_may_only_read_sees_no_button_that_would_fail(browser, keyed,
     reader = ok(keyed.api.post("/v1/keys", json={"name": "reader", "role": "read"}), 201)["key"]
     run = keyed.api.start_endless()
     with Visit(browser, keyed.url) as visit:
-        for query in walk(visit, pages | {f"run={run['id']}": "Training"}, reader):
+        for query in walk(visit, {f"run={run['id']}": "Training"} | pages, reader):
             buttons = visit.page.get_by_role("button").all_inner_texts()
             assert [text for text in buttons if not text.startswith(HARMLESS)] == [], query
             expect(visit.page.locator("[type=file]")).to_have_count(0)

@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 from tests.support.client import LI_HANG, XOR, ok
 from tests.support.models import named
+from tests.support.service import Server
+from tests.viewer.parcels import parcels
+from tests.viewer.visit import Visit
 
 pytestmark = pytest.mark.browser
 
@@ -61,3 +64,27 @@ def test_held_feedback_can_be_published_and_rolled_back(visit, page, api):
     expect(page.locator(".title")).to_contain_text("Version 3")
     assert ok(api.get(f"/v1/models/{name}"))["run_id"] == run["id"]
     visit.was_refused(409)
+
+
+def test_work_that_no_worker_has_taken_is_shown_and_can_be_cancelled(browser, tmp_path):
+    with Server(tmp_path, "", "--no-worker") as idle, Visit(browser, idle.url) as visit:
+        visit.page.goto("/")
+        visit.upload("parcels.csv", parcels())
+        visit.press("Find the best model")
+        expect(visit.verdict).to_contain_text("Queued")
+        visit.press("Cancel")
+        expect(visit.verdict).to_contain_text("Cancelled")
+
+
+def test_a_run_and_then_its_dataset_can_be_deleted(visit, page, api):
+    run = api.train(XOR)
+    page.on("dialog", lambda question: question.accept())
+    page.goto(f"/?dataset={run['dataset_id']}")
+    visit.press("Delete")
+    expect(page.get_by_role("alert")).to_contain_text("It has runs")
+    visit.open(run)
+    visit.press("Delete")
+    visit.settle("Revisions")
+    visit.press("Delete")
+    page.wait_for_url("**page=datasets")
+    assert api.get(f"/v1/datasets/{run['dataset_id']}").status_code == 404

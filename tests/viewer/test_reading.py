@@ -113,3 +113,13 @@ def test_an_abandoned_upload_is_listed_and_can_be_deleted(visit, page):
     page.once("dialog", lambda question: question.accept())
     row.get_by_role("button", name="Delete").click()
     expect(row).to_have_count(0)
+
+
+def test_an_upload_that_has_been_audited_is_not_replaced(visit, page, api):
+    visit.upload("audited.csv", KINDS)
+    page.get_by_label("Label column").wait_for()
+    path = f"/v1/datasets/{ok(api.get('/v1/datasets'))['datasets'][0]['id']}"
+    assert api.post(f"{path}/audit").is_success
+    visit.choose("Label column", "kind")
+    expect(page.get_by_role("list", name="Labels")).to_contain_text("a2 rows")
+    assert ok(api.get(path))["name"] == "audited.csv"

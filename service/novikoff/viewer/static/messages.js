@@ -29,7 +29,10 @@ const STARTS = [
   /(?:"(?:[^"\\]|\\.)*"|\S+) against the rest: /,
   /For the (?:best model|others)|A run with validation/,
 ];
-const BREAKS = new RegExp(`(?<=\\.) (?=${STARTS.map((start) => start.source).join("|")})`);
+// With an even number of quotation marks to come, a place is not within a label.
+const BREAKS = new RegExp(
+  `(?<=\\.) (?=${STARTS.map((start) => start.source).join("|")})(?=[^"]*(?:"[^"]*"[^"]*)*$)`,
+);
 const COMMANDS = /: POST \/v1\/\S+, or novikoff [a-z -]+\./g;
 
 export const paragraphsOf = ({ explanation, error }) =>

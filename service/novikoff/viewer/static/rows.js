@@ -21,7 +21,7 @@ export const columnName = (key) => (typeof key === "number" ? `Column ${key}` : 
  * as x0, x1 and so on, but its columns with the label among them. The page counts only columns.
  */
 export function featureNamer(dataset) {
-  const columns = dataset.detected.header === false && featureColumns(dataset);
+  const columns = dataset.detected.label_column === null && featureColumns(dataset);
   const renamed = (given, index) => columnName(columns[index]) ?? given;
   return (name) => (columns ? name.replace(/^x(\d+)(?=$|[=:])/, renamed) : name);
 }

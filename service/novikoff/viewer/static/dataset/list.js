@@ -2,7 +2,7 @@
 
 import { action } from "../actions.js";
 import { linkTo } from "../address.js";
-import { call, get, pathOf } from "../api.js";
+import { Problem, call, get, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
 import { link, put, title } from "../dom.js";
 import { datasetName, moment, whole } from "../format.js";
@@ -17,7 +17,12 @@ export function show(main) {
 }
 
 export function deleteButton(dataset, then) {
-  const remove = () => call("DELETE", pathOf("datasets", dataset.id)).then(then);
+  async function remove() {
+    const { runs } = await get("/v1/runs", { dataset_id: dataset.id, limit: 1 });
+    if (runs.length) throw new Problem("It has runs. First delete those, each from its own page.");
+    await call("DELETE", pathOf("datasets", dataset.id));
+    await then();
+  }
   const question = `Delete ${datasetName(dataset)}, with its audits? This cannot be undone.`;
   return mayWrite && action("Delete", remove, { question });
 }

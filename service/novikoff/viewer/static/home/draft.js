@@ -14,7 +14,7 @@ const SHOWN_ROWS = 4;
 export class Draft {
   #dataset = null;
   #readWith = null;
-  #unused = null;
+  #added = null;
   #top = el("div.stack");
   #bottom = el("div.stack");
 
@@ -31,7 +31,6 @@ export class Draft {
   /** Give the dataset as the options now stand, even if they were only typed. Null if refused. */
   async #take() {
     await this.#read();
-    this.#unused = null;
     return this.#dataset;
   }
 
@@ -41,7 +40,7 @@ export class Draft {
     this.nodes[0].ariaBusy = true;
     await this.#delete();
     try {
-      const dataset = (this.#unused = await this.#add(options));
+      const dataset = (this.#added = await this.#add(options));
       const { rows } = await get(`${pathOf("datasets", dataset.id)}/rows`, { limit: SHOWN_ROWS });
       [this.#dataset, this.#readWith] = [dataset, JSON.stringify(options)];
       this.form?.showRead(dataset);
@@ -74,15 +73,25 @@ export class Draft {
     return call("POST", "/v1/datasets", { body, query });
   }
 
-  // Only a dataset that this page added and never trained on. If that fails, it stays in the list.
+  // If this fails, the dataset merely stays in the list.
   async #delete() {
-    const unused = this.#unused;
-    this.#unused = null;
-    if (unused) await call("DELETE", pathOf("datasets", unused.id)).catch(() => null);
+    const added = this.#added;
+    this.#added = null;
+    if (added) await deleteIfUnused(added.id).catch(() => null);
   }
 
   async discard() {
     await this.reading;
     await this.#delete();
   }
+}
+
+/** It may have been put to use meanwhile, in another tab. */
+async function deleteIfUnused(id) {
+  const own = { dataset_id: id };
+  const uses = { runs: own, sweeps: own, audits: own, datasets: { parent_id: id } };
+  const found = Object.entries(uses).map(
+    async ([things, query]) => (await get(`/v1/${things}`, { ...query, limit: 1 }))[things],
+  );
+  if (!(await Promise.all(found)).flat().length) await call("DELETE", pathOf("datasets", id));
 }

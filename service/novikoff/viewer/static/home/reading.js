@@ -57,6 +57,7 @@ const OPTIONS = [
 export class ReadingForm {
   #label = {};
   #columns = [];
+  #detected;
   #labelFields = el("div.fields");
 
   /** `top` and `bottom` go around the label's field. `onchange` is to read the file again. */
@@ -89,7 +90,8 @@ export class ReadingForm {
 
   showRead(dataset) {
     this.#columns = columnsOf(dataset);
-    this.#offer(this.#columns, dataset.detected.label_index, false);
+    this.#detected = dataset.detected.label_index;
+    this.#offer(this.#columns, this.#detected, false);
   }
 
   /** `likely` may name columns to try. If the file was never read, the others can be typed. */
@@ -98,7 +100,7 @@ export class ReadingForm {
     const columns = isKnown ? this.#columns : likely.map((key) => [key, columnName(key)]);
     const { label_index: index, label_column: name } = this.#label;
     const chosen = index ?? columns.find(([, text]) => text === name)?.[0];
-    this.#offer(columns, chosen ?? name, !isKnown || index >= columns.length);
+    this.#offer(columns, chosen ?? name ?? this.#detected, !isKnown || index >= columns.length);
     if (!likely.length) this.panel.open = true;
   }
 

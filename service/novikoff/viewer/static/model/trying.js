@@ -7,7 +7,7 @@ import { el, facts, field, prose, put, select } from "../dom.js";
 import { hasKernel, number, percent } from "../format.js";
 import { featureNamer, readRows } from "../rows.js";
 
-const [MOST_FIELDS, MOST_CHOICES] = [100, 200];
+const [MOST_FIELDS, MOST_CHOICES, SHOWN_LABELS] = [100, 200, 3];
 
 const hasFields = ({ sparse, n_features: n, feature_names: names }) =>
   !sparse && names && n <= MOST_FIELDS;
@@ -78,7 +78,7 @@ export async function tryingForm(path, run, dataset) {
   async function predict() {
     put(answer);
     const json = { features: [read()] };
-    put(answer, explained(await call("POST", path, { query: { include }, json }), dataset));
+    put(answer, explained(await call("POST", path, { query: { include }, json }), run, dataset));
   }
 
   await load(0);
@@ -98,6 +98,7 @@ export async function tryingForm(path, run, dataset) {
 
 function explained(
   { labels: [label], scores: [scores], probabilities, contributions, warnings },
+  run,
   dataset,
 ) {
   const named = featureNamer(dataset);
@@ -105,12 +106,15 @@ function explained(
     cells: [named(feature), number(value), number(weight), number(contribution)],
     size: contribution,
   });
-  const at = dataset.labels.findIndex((one) => one.label === label);
+  const likeliest = (probabilities?.[0] ?? [])
+    .map((share, at) => [share, run.labels[at]])
+    .sort((a, b) => b[0] - a[0])
+    .slice(0, SHOWN_LABELS);
   return [
     facts([
       ["Predicted", String(label ?? "the rest")],
-      probabilities && at >= 0 && ["Probability", percent(probabilities[0][at])],
       ["Score", number(Math.max(...scores))],
+      ...likeliest.map(([share, name]) => [`Probability of ${name}`, percent(share)]),
     ]),
     el(
       "ul.warnings",

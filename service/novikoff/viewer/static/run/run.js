@@ -1,8 +1,8 @@
 // A run's page: the verdict, the model, and one classifier in depth.
 
 import { action } from "../actions.js";
-import { address } from "../address.js";
-import { get, pathOf } from "../api.js";
+import { address, goTo } from "../address.js";
+import { call, get, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
 import { el, field, fill, later, put, section, select } from "../dom.js";
 import { follow } from "../jobs.js";
@@ -37,7 +37,7 @@ export async function show(main, id) {
   function showClassifier(index) {
     const source = new Source(run, dataset, classifiers[index]);
     const pane = el("div.sections");
-    put(top, verdictCard(run, source.classifier), run.validation && quality(source));
+    put(top, verdictCard(source), canPredict && run.validation && quality(source));
     if (canPredict)
       put(
         weights,
@@ -65,7 +65,7 @@ export async function show(main, id) {
     );
   put(
     main,
-    runTitle(run, dataset, sweepButton(run, dataset)),
+    runTitle(run, dataset, sweepButton(run, dataset), deleteButton(run)),
     classifiers.length > 1 && selector(run, first, showClassifier),
     top,
     // With no held-out figure, the steps are what the run is for.
@@ -84,6 +84,12 @@ function sweepButton(run, dataset) {
   const base = { positive_label: run.params.positive_label };
   const start = () => startSweep({ dataset_id: dataset.id, name: dataset.name, base });
   return mayWrite && canHelp && action("Find the best model", start, { class: "primary" });
+}
+
+function deleteButton({ id, dataset_id: dataset }) {
+  const remove = () => call("DELETE", pathOf("runs", id)).then(() => goTo({ dataset }));
+  const question = "Delete this run, with its steps? This cannot be undone.";
+  return mayWrite && action("Delete", remove, { question });
 }
 
 function selector(run, chosen, onchoose) {

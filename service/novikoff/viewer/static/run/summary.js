@@ -40,7 +40,7 @@ export const classifierFinding = ({ params }, { separable, stop_reason: stop }) 
 
 function headline(run, classifier) {
   const { status, validation, classifiers } = run;
-  if (validation) {
+  if (validation && status === "succeeded") {
     const tone = validation.accuracy_interval[0] > validation.baseline_accuracy ? "good" : "open";
     return { tone, text: `${percent(validation.accuracy)} right on held-out rows` };
   }
@@ -56,7 +56,7 @@ function paragraphs(run, { positive_label: label }) {
   return paragraphsOf(run).filter(isWanted);
 }
 
-export function verdictCard(run, classifier) {
+export function verdictCard({ run, classifier, featureName }) {
   const { tone, text } = headline(run, classifier);
   const { validation } = run;
   return el(
@@ -67,7 +67,12 @@ export function verdictCard(run, classifier) {
       el("h2.verdict", sign(tone), text),
       el(
         "div.stack.explanation",
-        paragraphs(run, classifier).map((one) => el("p", prose(one))),
+        paragraphs(run, classifier).map((one) =>
+          el(
+            "p",
+            prose(one.replace(/(?<=olumn )"(x\d+)"/g, (_, name) => `"${featureName(name)}"`)),
+          ),
+        ),
       ),
     ),
     facts([

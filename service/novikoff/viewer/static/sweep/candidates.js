@@ -54,7 +54,8 @@ export class Candidates {
   show(sweep) {
     const { candidates, metric } = sweep;
     const state = candidates.map((one) => `${one.status} ${one.mean}`).join();
-    if (state === this.#shown) return;
+    this.node.hidden = !candidates.length;
+    if (this.node.hidden || state === this.#shown) return;
     this.#shown = state;
     const baseline = baselineOf(sweep, this.dataset);
     const [low, high] = rangeOf([baseline, ...candidates.flatMap((one) => one.scores)]);

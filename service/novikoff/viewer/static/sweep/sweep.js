@@ -35,13 +35,11 @@ export async function show(main, id) {
 
 function progressOf({ status, best_run_id: best, progress: { finished, total, seconds } }) {
   const doing = best ? "Training the best on all rows" : "Trying candidates";
+  const done = total ? `${finished} of ${total} are done, after ${duration(seconds)}. ` : "";
   return {
     title: status === "queued" ? "Queued" : doing,
-    share: finished / total,
-    content: el(
-      "p.note",
-      `${finished} of ${total} are done, after ${duration(seconds)}. You can leave this page.`,
-    ),
+    share: total ? finished / total : 0,
+    content: el("p.note", done, "You can leave this page."),
   };
 }
 
