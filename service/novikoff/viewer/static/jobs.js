@@ -15,7 +15,11 @@ const RETRY_MS = 2000;
  */
 export async function follow(node, path, job, describe, isUnfinished = isPending) {
   if (!isUnfinished(job)) return job;
-  const [heading, body, trouble] = [el("span", { role: "status" }), el("div.stack"), el("div")];
+  const [heading, body, trouble] = [
+    el("span", { "aria-live": "polite" }),
+    el("div.stack"),
+    el("div"),
+  ];
   const bar = el("progress", { "aria-label": "Progress" });
   const cancel = action("Cancel", () => call("POST", `${path}/cancel`));
   const header = el("header.heading", el("h2.verdict", sign("busy"), heading), cancel);
