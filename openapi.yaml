@@ -5285,7 +5285,6 @@ components:
       - labels
       - log_loss
       - n_rows
-      - precisions
       - roc_auc
       - threshold
       additionalProperties: true

@@ -61,7 +61,8 @@ def changes(old, new, place=""):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
         if place.endswith("explanation") and old and new:
-            new = NEW_BOUND.sub("", new)
+            if not NEW_BOUND.search(old):
+                new = NEW_BOUND.sub("", new)
             old, new = (
                 one.replace(*CORRECTED_ADVICE).removesuffix(NEW_ADVICE) for one in (old, new)
             )

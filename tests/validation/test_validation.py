@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, make_classification, make_moons
+from sklearn.metrics import precision_recall_curve
 
 from tests.support.client import NO_CAP, WAIT, XOR, bundled, ok, problem
 from tests.support.models import IRIS, reviews
@@ -102,8 +103,12 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
         dataset, **MARGIN, validation={"dataset_id": other}, threshold={"maximize": "f1"}
     )
     evaluation = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": other}))
-    for name in run["validation"].keys() - {"threshold", "confusion"}:
+    for name in run["validation"].keys() - {"threshold", "confusion", "precisions"}:
         assert evaluation[name] == pytest.approx(run["validation"][name]), name
+    scores = np.ravel(api.predict(run, features[290:].tolist())["scores"])
+    precision, recall, _ = precision_recall_curve(labels[290:], scores)
+    expected = [precision[recall >= share / 50][-1] for share in range(1, 51)]
+    assert run["validation"]["precisions"] == [pytest.approx(expected, abs=1e-4)]
     assert "10 also stand in the training data" in run["explanation"]
     problem(api.delete(f"/v1/datasets/{other}"), 409, run["id"])
 

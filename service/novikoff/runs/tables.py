@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import cached_property
-from typing import Annotated, Any, Self, TypedDict
+from typing import Annotated, Any, NotRequired, Self, TypedDict
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship, validates
@@ -58,9 +58,11 @@ class ValidationFigures(Quality):
     n_rows: Annotated[int, "The rows that were scored by weights that had not seen them."]
     labels: Annotated[list[Label | None], "Those of `confusion`. Null is a rest of several."]
     confusion: Annotated[list[list[int]], "[i][j] counts rows of labels[i] predicted as labels[j]."]
-    precisions: Annotated[
-        list[list[float]],
-        "For each classifier, its precision where its recall first reaches 2%, 4% and so on.",
+    precisions: NotRequired[
+        Annotated[
+            list[list[float]],
+            "For each classifier, its precision where its recall first reaches 2%, 4% and so on.",
+        ]
     ]
     threshold: Annotated[ChosenThreshold | None, "With one, the other figures count it in."]
 

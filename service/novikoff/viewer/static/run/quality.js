@@ -49,7 +49,7 @@ function confusion({ labels, confusion: counts }) {
 
 function precisionAndRecall({ run: { validation, classifiers }, classifier, sideNames }) {
   const chart = new Figure("chart", `Precision against recall, for ${sideNames[0]}`);
-  const y = validation.precisions[classifiers.indexOf(classifier)];
+  const y = validation.precisions?.[classifiers.indexOf(classifier)] ?? [];
   const x = y.map((_, at) => (at + 1) / y.length);
   const at = validation.labels.indexOf(classifier.positive_label);
   const sum = (values) => values.reduce((total, one) => total + one);
@@ -72,7 +72,7 @@ function precisionAndRecall({ run: { validation, classifiers }, classifier, side
   };
   const keys = [key("at each threshold", COLOURS[0]), key(chosen, INK, { glyph: "●" })];
   if (y.length) chart.draw(content, { keys, caption: `${said(recall, precision)}.` });
-  else chart.say(el("p.empty", "No held-out row has this label."));
+  else chart.say(el("p.empty", "The run has no curve for this label."));
   return chart.node;
 }
 
