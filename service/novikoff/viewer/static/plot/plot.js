@@ -1,6 +1,6 @@
 // A plot in SVG: two axes, layers, a note under the pointer, and zooming by a drag.
 //
-// Plotly drew these too, but compiling its script took longer than a whole visit may.
+// It is our own, since compiling Plotly's script alone takes as long as a whole visit may.
 
 import { el, put } from "../dom.js";
 import { shortened } from "../format.js";
