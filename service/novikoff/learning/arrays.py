@@ -5,6 +5,7 @@ In the dual form it holds α·y for each row in place of the weights.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +15,26 @@ from scipy.sparse import csr_array
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Features: TypeAlias = Floats | csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class PickedRows:
+    """Some rows of a dense matrix, not copied. It serves as features for `matrix_of`."""
+
+    whole: Floats
+    places: Integers
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.places), self.whole.shape[1]
+
+    @property
+    def size(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+
+def is_dense(features: Features) -> bool:
+    return isinstance(features, np.ndarray | PickedRows)
 
 
 class Rows(NamedTuple):

@@ -49,6 +49,11 @@ def inner(function: Callable[P, R]) -> Callable[P, R]:
     return register_jitable(**_OPTIONS)(function)
 
 
+def unordered(function: Callable[P, R]) -> Callable[P, R]:
+    """Like `inner`, with sums in any order, which vectorises them. For error bounds alone."""
+    return register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function)
+
+
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Like `inner`, for what runs on every visit: a call would copy its tuples each time."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)

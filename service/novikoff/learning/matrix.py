@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.arrays import Features, Floats, Integers, PickedRows
 from novikoff.learning.compiled import inlined, inner
 
 # Unsigned, which spares each look-up a test for a negative index.
@@ -23,6 +23,7 @@ class Matrix(NamedTuple):
     values: Floats
     columns: Columns
     starts: Integers
+    """Where each row begins. Empty for dense rows that follow each other."""
     width: int
     dense: bool
 
@@ -35,6 +36,8 @@ class Row(NamedTuple):
 
 def matrix_of(features: Features) -> Matrix:
     width = int(features.shape[1])
+    if isinstance(features, PickedRows):
+        return matrix_of(features.whole)._replace(starts=features.places * width)
     if isinstance(features, np.ndarray):
         values = np.ascontiguousarray(features, np.float64).reshape(-1)
         return Matrix(values, NO_COLUMNS, _NO_STARTS, width, True)
@@ -53,7 +56,7 @@ def matrix_of(features: Features) -> Matrix:
 @inlined
 def row_of(matrix: Matrix, row: int) -> Row:
     if matrix.dense:
-        start = row * matrix.width
+        start = matrix.starts[row] if len(matrix.starts) else row * matrix.width
         return Row(matrix.values[start : start + matrix.width], matrix.columns, matrix.dense)
     start, end = matrix.starts[row], matrix.starts[row + 1]
     return Row(matrix.values[start:end], matrix.columns[start:end], matrix.dense)
@@ -73,21 +76,26 @@ def score(vector: Floats, x: Row) -> float:
     return float(total + vector[-1])
 
 
+@inlined
+def score_four(vector: Floats, matrix: Matrix, rows: tuple[int, ...], scores: Floats) -> None:
+    """Give four dense rows' `score`. Each sum waits for its last term, so they go side by side."""
+    a, b = row_of(matrix, rows[0]).values, row_of(matrix, rows[1]).values
+    c, d = row_of(matrix, rows[2]).values, row_of(matrix, rows[3]).values
+    first = second = third = fourth = 0.0
+    for j in range(len(a)):
+        first += vector[j] * a[j]
+        second += vector[j] * b[j]
+        third += vector[j] * c[j]
+        fourth += vector[j] * d[j]
+    scores[rows[0]], scores[rows[1]] = first + vector[-1], second + vector[-1]
+    scores[rows[2]], scores[rows[3]] = third + vector[-1], fourth + vector[-1]
+
+
 @inner
 def score_all(vector: Floats, matrix: Matrix, scores: Floats) -> None:
-    """Give every row's `score`. Each sum waits for its last term, so four go side by side."""
     side_by_side = len(scores) // 4 * 4 if matrix.dense else 0
     for row in range(0, side_by_side, 4):
-        a, b = row_of(matrix, row).values, row_of(matrix, row + 1).values
-        c, d = row_of(matrix, row + 2).values, row_of(matrix, row + 3).values
-        first = second = third = fourth = 0.0
-        for j in range(len(a)):
-            first += vector[j] * a[j]
-            second += vector[j] * b[j]
-            third += vector[j] * c[j]
-            fourth += vector[j] * d[j]
-        scores[row], scores[row + 1] = first + vector[-1], second + vector[-1]
-        scores[row + 2], scores[row + 3] = third + vector[-1], fourth + vector[-1]
+        score_four(vector, matrix, (row, row + 1, row + 2, row + 3), scores)
     for row in range(side_by_side, len(scores)):
         scores[row] = score(vector, row_of(matrix, row))
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.arrays import Features, Floats, Integers, PickedRows
 from novikoff.learning.compiled import brief, compiled
+from novikoff.learning.derived import Derived
 from novikoff.learning.matrix import (
     NO_COLUMNS,
     Columns,
@@ -64,6 +65,16 @@ def row_squares(features: Features) -> Floats:
     result = np.zeros(features.shape[0])
     _square_each(matrix_of(features), result)
     return result
+
+
+def _squares_of(features: Features) -> Floats:
+    if isinstance(features, PickedRows):
+        return kept_squares(features.whole)[features.places]
+    return row_squares(features)
+
+
+kept_squares: Derived[Floats] = Derived(_squares_of)
+"""Like `row_squares`, for rows that several classifiers train on."""
 
 
 def weighted_sums(shares: Floats, features: Features) -> Floats:

@@ -10,11 +10,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Rows
+from novikoff.learning.fast.side_by_side import all_scores
+from novikoff.learning.fast.sketch import sketch_of
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import visited_rows
 from novikoff.learning.loop.problem import problem_of
+from novikoff.learning.loop.team import FEWEST, Team
 from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import LINEAR, Order, Params, RuleName
@@ -35,6 +38,15 @@ def warm_up_training(is_dual: bool = False) -> None:
     params = _params(is_dual)
     Training(_ROWS, params, Checkpoint.start(_ROWS, params)).advance()
     row_squares(_ROWS.features)
+    sketch_of(_ROWS.features)
+
+
+@cache
+def warm_up_folds() -> None:
+    params = _params(is_dual=False)
+    trainings = [Training(_ROWS, params, Checkpoint.start(_ROWS, params)) for _ in range(FEWEST)]
+    Team(trainings).advance(trainings)
+    all_scores([np.zeros(3)], _ROWS.features)
 
 
 @cache

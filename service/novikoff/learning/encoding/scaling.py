@@ -1,6 +1,7 @@
 """The means that fill gaps, and the centres and scales that standardize features."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from novikoff.learning.arrays import Floats
 # Numbers that differ by less than this share of their size, 256 roundings, count as the same.
 ROUNDING = 2.0**-44
 _SMALLEST_RESIDUE, _LARGEST_RESIDUE = 2.0**-64, 2.0**-40
+_CELLS_AT_ONCE = 1 << 16
 
 
 def scales_up_noise(centre: Floats, scale: Floats) -> bool:
@@ -42,11 +44,12 @@ def moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
     A constant feature is only centred. So is one that is constant up to rounding, though a large
     one is also divided by its size, which keeps its noise small.
     """
-    units = _units(features)
-    scaled = features / units
-    centre, scale = scaled.mean(axis=0) * units, scaled.std(axis=0) * units
-    spread, size = np.ptp(scaled, axis=0), np.abs(scaled[0])
-    constant = (features == features[0]).all(axis=0)
+    lowest, highest = features.min(axis=0), features.max(axis=0)
+    units, constant = _units(np.array([lowest, highest])), lowest == highest
+    mean = _column_means(features, lambda rows: rows / units)
+    variance = _column_means(features, lambda rows: np.square(rows / units - mean))
+    centre, scale = mean * units, np.sqrt(variance) * units
+    spread, size = highest / units - lowest / units, np.abs(features[0] / units)
     close = np.flatnonzero(~constant & (spread <= ROUNDING * size)).tolist()
     levelled = [feature for feature in close if not _are_exact(features[:, feature])]
     tiny = np.flatnonzero(~constant & (units < _LARGEST_RESIDUE)).tolist()
@@ -55,6 +58,20 @@ def moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
     centre[levelled] = features[0, levelled]
     scale[levelled] = np.maximum(1.0, np.abs(centre[levelled]))
     return centre, np.where(scale == 0, 1.0, scale), levelled
+
+
+def _column_means(features: Floats, changed: Callable[[Floats], Floats]) -> Floats:
+    """Give `changed(features).mean(axis=0)`, to the bit, with no second matrix in memory."""
+    count, width = features.shape
+    # Only then does NumPy add row after row, and not in pairs.
+    is_in_order = features.flags.c_contiguous and width > 1
+    step = max(2, _CELLS_AT_ONCE // width) if is_in_order else count
+    total: Floats = changed(features[:step]).sum(axis=0)
+    for start in range(step, count, step):
+        rows = changed(features[start : start + step])
+        rows[0] += total
+        total = rows.sum(axis=0)
+    return total / count
 
 
 def _are_residues(values: Floats) -> bool:

@@ -25,23 +25,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Integers, Rows
-from novikoff.learning.compiled import inlined, inner
+from novikoff.learning.arrays import Floats, Integers, Rows, is_dense
+from novikoff.learning.compiled import inlined, inner, unordered
 from novikoff.learning.fast import lanes
-from novikoff.learning.fast.lanes import LANES, LINE_BYTES, Singles
+from novikoff.learning.fast.ahead import fetch_row
+from novikoff.learning.fast.lanes import LANES, Singles
 from novikoff.learning.fast.sketch import (
     LARGE,
     NO_SKETCH,
     TOP,
     Sketch,
-    is_sketched,
     padded,
     sketch_of,
 )
 from novikoff.learning.matrix import delayed, row_of, score, take
 from novikoff.learning.params import Order, Params, PredictorKind
 from novikoff.learning.rules import perceptron, rule_of
-from novikoff.learning.rules.rule import Problem
+from novikoff.learning.rules.rule import Pace, Problem
 
 QUEUE = 32
 # Narrower rows are summed as fast as they are screened. On wider ones the slack settles too few.
@@ -61,20 +61,24 @@ class Screen(NamedTuple):
     """One number: how many visits needed no plain sum."""
 
 
+NO_SCREEN = Screen(NO_SKETCH, np.empty(0, np.float32), np.empty(0, np.int64), np.zeros(1, np.int64))
+
+
 def screen_of(rows: Rows, params: Params, epochs_left: int) -> Screen:
     """Give a screen with a sketch only where one applies and pays."""
-    features, sketch, width = rows.features, NO_SKETCH, 0
-    if (
-        rule_of(params).is_screened
+    rule, features = rule_of(params), rows.features
+    if not (
+        rule.pace == Pace.SOME_ROWS
+        and not rule.is_dual
         and params.order != Order.RANDOM_MISTAKE
         and params.predictor != PredictorKind.POCKET
-        and isinstance(features, np.ndarray)
+        and is_dense(features)
         and features.shape[1] in WIDTHS
-        and (epochs_left >= MIN_EPOCHS or is_sketched(features))
+        and (epochs_left >= MIN_EPOCHS or sketch_of.has(features))
     ):
-        sketch, width = sketch_of(features), padded(features.shape[1])
-    shadow = lanes.aligned_zeros(width, np.float32)
-    return Screen(sketch, shadow, np.empty(QUEUE, np.int64), np.zeros(1, np.int64))
+        return NO_SCREEN
+    shadow = lanes.aligned_zeros(padded(features.shape[1]), np.float32)
+    return Screen(sketch_of(features), shadow, np.empty(QUEUE, np.int64), np.zeros(1, np.int64))
 
 
 class Stretch(NamedTuple):
@@ -85,6 +89,22 @@ class Stretch(NamedTuple):
     end: int
     visits_before: int
     """Those of all earlier epochs."""
+
+
+@inlined
+def slack_rate(width: int) -> float:
+    return 0.5 + (width / LANES + QUEUE + 20) / 256
+
+
+@unordered
+def refresh(shadow: Singles, vector: Floats) -> float:
+    """Copy the weights into the shadow, and give the slack."""
+    width = len(vector) - 1
+    length = width / LARGE
+    for j in range(width):
+        shadow[j] = vector[j]
+        length += abs(vector[j])
+    return slack_rate(width) * length
 
 
 @inner
@@ -119,12 +139,7 @@ def _fill_queue(
 ) -> tuple[int, int]:
     (cells, units), shadow, queue, settled = screen
     width, stride, bias = problem.features.width, len(shadow), vector[-1]
-    rate = 0.5 + (width / LANES + QUEUE + 20) / 256
-    length = width / LARGE
-    for j in range(width):
-        shadow[j] = vector[j]
-        length += abs(vector[j])
-    slack = rate * length
+    rate, slack = slack_rate(width), refresh(shadow, vector)
     visit, queued, summed = start, 0, 0
     far = len(cells) > CACHED_CELLS
     while visit < stretch.end and queued < room and slack < LARGE:
@@ -149,8 +164,7 @@ def _fill_queue(
             if not (slack < LARGE and abs(step.size) < LARGE):
                 break
             if far:
-                # A row may start late in a line, and so end in one more.
-                lanes.prefetch(step.x.values, 0, width + LINE_BYTES // 8 - 1)
+                fetch_row(problem.features, row)
             lanes.add_multiple(shadow, cells, first, step.size * unit)
             bias += step.bias
             queue[queued] = visit

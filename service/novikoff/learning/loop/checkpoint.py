@@ -52,7 +52,7 @@ class Position(NamedTuple):
     """The step whose vector is in the pocket, or -1."""
     pocket_errors: int = 0
     squared_error: float = 0.0
-    """The rule's objective, or its duality gap, when the last epoch closed."""
+    """The rule's objective, if it has one, when the last epoch closed."""
     best_epoch: int = 0
     """With patience, the epoch that did best on the held-out rows."""
     best_errors: float = 0.0

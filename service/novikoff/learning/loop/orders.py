@@ -63,7 +63,7 @@ def next_in_sequence(
 ) -> Found:
     for visit in range(start, end):
         row = sequence[visit]
-        if gram is None:
+        if gram is None and end - start > 1:
             look_ahead(problem.features, sequence, visit)
         scored = score_of(problem, gram, vector, row)
         if _halts(problem, row, scored):

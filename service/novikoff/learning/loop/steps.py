@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.compiled import compiled, inner
+from novikoff.learning.fast.gap import is_surely_wide
 from novikoff.learning.fast.screen import Screen, Stretch, take_screened_steps
+from novikoff.learning.fast.skipping import skip_settled
 from novikoff.learning.loop import cycle, orders
 from novikoff.learning.loop.checkpoint import CONVERGED, CYCLE, DIVERGED, OPEN, TOLERANCE, Position
 from novikoff.learning.loop.orders import NO_ROW, Found
@@ -25,7 +27,7 @@ from novikoff.learning.rules.rule import Problem, Settings
 
 
 class Memory(NamedTuple):
-    """A checkpoint's arrays, then room for a number per row, and for the fast path."""
+    """A checkpoint's arrays, then room for some numbers per row, and for the fast path."""
 
     vector: Floats
     window: cycle.Window
@@ -33,6 +35,7 @@ class Memory(NamedTuple):
     lag: Floats
     sequence: Integers
     scores: Floats
+    rows: Integers
     screen: Screen
 
 
@@ -58,6 +61,7 @@ def take_steps(
     updates, epochs, visit, epoch_updates, period, ending, best_step, fewest, error = position[:9]
     settings, vector, count = problem.settings, memory.vector, len(problem.signs)
     predictor, log_full = settings.predictor, log.steps_before + len(log.rows)
+    has_sketch = len(memory.screen.sketch.units) > 0
     if epochs == 0 and visit == 0:
         if not settings.has_duality:
             _, error = _review_epoch(problem, gram, memory, epochs)
@@ -75,8 +79,11 @@ def take_steps(
             if settings.order == SHUFFLE and visit == 0:
                 orders.shuffle(memory.sequence, settings.seed, epochs + 1)
             end = min(count, visit + work)
-            if gram is None and len(memory.screen.sketch.units):
-                stretch = Stretch(memory.sequence, visit, end, epochs * count)
+            stretch = Stretch(memory.sequence, visit, end, epochs * count)
+            if gram is None and has_sketch and not settings.is_screened:
+                visit = skip_settled(problem, memory.screen, stretch, vector)
+                work, end = work - (visit - stretch.start), min(end, visit + 1)
+            elif gram is None and has_sketch:
                 free = log.rows[updates - log.steps_before :]
                 visit, steps = take_screened_steps(
                     problem, memory.screen, stretch, vector, memory.lag, free
@@ -95,7 +102,7 @@ def take_steps(
             step = step_of(problem, gram, found.row, found.score)
             if (
                 not math.isfinite(found.score)
-                or overflows(vector, step)
+                or (not settings.is_tame and overflows(vector, step))
                 or (predictor == AVERAGED and not _add_lag(memory, step, epochs * count + visit))
             ):
                 ending = DIVERGED
@@ -130,7 +137,7 @@ def take_steps(
                 ending = TOLERANCE
             elif repeat:
                 ending, period = CYCLE, repeat
-            error = new_error
+            error = 0.0 if settings.has_duality else new_error
             visit = epoch_updates = 0
     reached = updates, epochs, visit, epoch_updates, period, ending, best_step, fewest, error
     return Position(*reached, position.best_epoch, position.best_errors)
@@ -180,9 +187,16 @@ def _pocket_if_better(problem: Problem, gram: Gram | None, memory: Memory, to_be
 def _review_epoch(
     problem: Problem, gram: Gram | None, memory: Memory, epoch: int
 ) -> tuple[int, float]:
-    """Give the period of a cycle that `epoch` closes, and the rule's objective or gap, or 0."""
+    """Give the period of a cycle that `epoch` closes, and the rule's objective or gap, or 0.
+
+    A gap that is surely too wide is not worked out.
+    """
     if gram is None and problem.settings.has_duality:
         # The weights may repeat while α moves on, so there is no cycle to look for.
+        if problem.settings.is_tame and is_surely_wide(
+            problem, memory.vector, memory.scores, memory.rows
+        ):
+            return 0, 1.0
         score_all(memory.vector, problem.features, memory.scores)
         return 0, relative_gap(problem, memory.vector, memory.scores)
     cyclic, has_objective = problem.settings.order == CYCLIC, problem.settings.has_objective

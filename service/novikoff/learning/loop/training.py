@@ -1,11 +1,13 @@
 """The driver: trains by any rule, logs each step, and can pause at any visit."""
 
+from functools import cached_property
+
 import numpy as np
 
 from novikoff.learning.arrays import Floats, Rows, cells_per_row
 from novikoff.learning.duality import Duality, duality_of
-from novikoff.learning.fast.screen import screen_of
-from novikoff.learning.loop.checkpoint import Checkpoint, Stop
+from novikoff.learning.fast.screen import NO_SCREEN, Screen, screen_of
+from novikoff.learning.loop.checkpoint import Checkpoint, Position, Stop
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.held_out import review_epoch
 from novikoff.learning.loop.orders import visited_rows
@@ -49,39 +51,45 @@ class Training:
             raise ValueError("The checkpoint belongs to rows of another shape.")
         self.checkpoint = checkpoint
         self.chunks: list[Chunk] = []
-        self._rows, self._params, self._rule = rows, params, rule
+        self.rows, self.params, self._rule = rows, params, rule
         self._held_out = held_out
         self._accuracies: list[float] = []
         self._row_cells = cells_per_row(rows.features)
         self._chunk_steps = chunk_steps or steps_per_chunk(rows, rule)
-        self._problem = problem_of(rows, params, alphas=checkpoint.alphas)
+        self._problem = problem_of(rows, params, start=checkpoint)
         self._gram = gram_of(params.kernel, checkpoint.vector, gram_bytes) if rule.is_dual else None
         count = len(rows.signs)
         sequence = np.arange(count)
         if params.order == Order.SHUFFLE and checkpoint.position.visits:
             sequence = visited_rows(params, count, checkpoint.position.closed_epochs * count, count)
-        self.screen = screen_of(rows, params, params.max_epochs - checkpoint.position.closed_epochs)
         self._memory = Memory(
             checkpoint.vector,
             checkpoint.window,
             checkpoint.pocket,
             checkpoint.lag,
             sequence,
-            np.empty(count),
-            self.screen,
+            np.zeros(count),
+            np.empty(len(checkpoint.alphas), np.int64),
+            NO_SCREEN,
         )
         # Opened only when needed, since that copies the vector.
         self._log: Log | None = None
 
+    @cached_property
+    def screen(self) -> Screen:
+        epochs_left = self.params.max_epochs - self.checkpoint.position.closed_epochs
+        return screen_of(self.rows, self.params, epochs_left)
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.checkpoint.position.stop(self.params.max_epochs)
+
     def advance(self, visits: int | None = None) -> Stop | None:
         """Score about `visits` rows. Return why training is over, or None if it is not."""
         checkpoint, log = self.checkpoint, self._log or self._open_chunk()
-        closed, cap = checkpoint.position.closed_epochs, self._params.max_epochs
-        checkpoint.position = take_steps(
-            self._problem,
-            self._gram,
-            self._memory,
-            checkpoint.position,
+        closed, cap = checkpoint.position.closed_epochs, self.params.max_epochs
+        self._take_steps(
+            self._memory._replace(screen=self.screen),
             log,
             cap if self._held_out is None else min(cap, closed + 1),
             visits or max(1, CELLS_PER_ADVANCE // self._cells_per_visit()),
@@ -90,7 +98,19 @@ class Training:
             self._review(self._held_out)
         if checkpoint.position.updates - log.steps_before == self._chunk_steps:
             self._close_chunk()
-        return checkpoint.position.stop(cap)
+        return self.stop
+
+    def begin(self) -> None:
+        """Take note of the start, before something else makes the first visits."""
+        self._take_steps(self._memory, _no_log(self.checkpoint.position), 0, work=0)
+
+    def close_epoch(self, updates: int) -> None:
+        """Close an epoch whose visits something else has made, with no log."""
+        before = self.checkpoint.position
+        position = self.checkpoint.position = before._replace(
+            updates=before.updates + updates, epoch_updates=updates, visits=len(self.rows.signs)
+        )
+        self._take_steps(self._memory, _no_log(position), position.closed_epochs + 1, work=1)
 
     def take_chunks(self) -> list[Chunk]:
         """Hand over the log of everything since the last call."""
@@ -99,18 +119,23 @@ class Training:
         return chunks
 
     def predictor(self) -> Predictor:
-        return predictor_of(self.checkpoint, self._rows, self._params)
+        return predictor_of(self.checkpoint, self.rows, self.params)
 
     def objective(self) -> Duality | None:
-        params, alphas = self._params, self.checkpoint.alphas
+        params, alphas = self.params, self.checkpoint.alphas
         if not len(alphas):
             return None
-        return duality_of(self.predictor(), alphas, self._rows, rate_of(params), params.fit_bias)
+        return duality_of(self.predictor(), alphas, self.rows, rate_of(params), params.fit_bias)
+
+    def _take_steps(self, memory: Memory, log: Log, max_epochs: int, work: int) -> None:
+        self.checkpoint.position = take_steps(
+            self._problem, self._gram, memory, self.checkpoint.position, log, max_epochs, work
+        )
 
     def _review(self, held_out: Rows) -> None:
-        vector = self.checkpoint.predicting_vector(len(self._rows.signs))
-        scores = _predictor(vector, self._rows, self._params).scores(held_out.features)
-        accuracy = review_epoch(self.checkpoint, vector, scores, held_out, self._params.patience)
+        vector = self.checkpoint.predicting_vector(len(self.rows.signs))
+        scores = _predictor(vector, self.rows, self.params).scores(held_out.features)
+        accuracy = review_epoch(self.checkpoint, vector, scores, held_out, self.params.patience)
         self._accuracies.append(accuracy)
 
     def _cells_per_visit(self) -> int:
@@ -120,7 +145,7 @@ class Training:
         if self._gram is None:
             return cells
         # The support grows meanwhile.
-        return cells * min(len(self._rows.signs), int(self._gram.size[0]) + 1000)
+        return cells * min(len(self.rows.signs), int(self._gram.size[0]) + 1000)
 
     def _open_chunk(self) -> Log:
         position = self.checkpoint.position
@@ -151,13 +176,18 @@ class Training:
                     carried=self._carried,
                     rows=log.rows[: steps if self._rule.pace == Pace.SOME_ROWS else 0].copy(),
                     epoch_updates=log.epoch_updates[:epochs].copy(),
-                    n_rows=len(self._rows.signs),
+                    n_rows=len(self.rows.signs),
                     row_cells=self._row_cells,
                     sizes=log.sizes[:steps].copy(),
                     accuracies=np.array(self._accuracies),
                 )
             )
             self._log, self._accuracies = None, []
+
+
+def _no_log(position: Position) -> Log:
+    rows, epochs = np.empty((2, 1), np.int64)
+    return Log(rows, np.empty(1), epochs, position.updates, position.closed_epochs)
 
 
 def predictor_of(checkpoint: Checkpoint, rows: Rows, params: Params) -> Predictor:

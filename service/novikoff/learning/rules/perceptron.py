@@ -34,4 +34,5 @@ RULE = Rule(
     corrects_only_mistakes=True,
     has_theorem=True,
     is_screened=True,
+    goes_side_by_side=True,
 )

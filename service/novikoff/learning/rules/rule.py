@@ -29,6 +29,9 @@ class Settings(NamedTuple):
     steps_once_an_epoch: bool
     has_objective: bool
     has_duality: bool
+    is_screened: bool
+    is_tame: bool
+    """Whether it is known that no number can overflow."""
 
 
 class Problem(NamedTuple):
@@ -87,7 +90,10 @@ class Rule:
     pace: Pace
     calls_for_step: Callable[[Problem, int, float], bool]
     step: Callable[[Problem, int, float], Step]
-    """Both are compiled, and take the row and its score."""
+    """Both are compiled, and take the row and its score.
+
+    For each row, the scores that call for no step must form one interval.
+    """
     step_reads_score: bool = True
     """If not, a replay saves scoring the rows that nobody asked about."""
     sum_epoch: Callable[[Problem, Floats], int] | None = None
@@ -117,6 +123,8 @@ class Rule:
     """Whether the convergence theorem covers it, from zero and with no weights on the rows."""
     is_screened: bool = False
     """Whether its steps are Rosenblatt's on weights, which `fast/screen.py` can take for it."""
+    goes_side_by_side: bool = False
+    """Whether `fast/side_by_side.py` knows its steps, whose sizes are at most rate × weight."""
     pass_cost: Callable[[int, int], int] = linear_pass_cost
     """Roughly the multiplications that scoring so many rows of such a width takes."""
 

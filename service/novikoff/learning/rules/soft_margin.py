@@ -20,17 +20,27 @@ def _ceiling(problem: Problem, row: int) -> float:
 
 
 @inlined
+def can_move(alpha: float, ceiling: float, margin: float) -> bool:
+    # No `and` or `or`: a CPU could not guess their branches.
+    return ((margin < 1) & (alpha < ceiling)) | ((margin > 1) & (alpha > 0))
+
+
+@inlined
+def best_alpha(alpha: float, ceiling: float, margin: float, square: float) -> float:
+    # For a row of zeros this divides to infinity, and α goes to its ceiling.
+    return min(max(alpha + (1 - margin) / square, 0.0), ceiling)
+
+
+@inlined
 def can_raise_dual(problem: Problem, row: int, score: float) -> bool:
-    margin, alpha = problem.signs[row] * score, problem.alphas[row]
-    return bool((margin < 1 and alpha < _ceiling(problem, row)) or (margin > 1 and alpha > 0))
+    return can_move(problem.alphas[row], _ceiling(problem, row), problem.signs[row] * score)
 
 
 @inlined
 def step(problem: Problem, row: int, score: float) -> Step:
     x, y, alpha = row_of(problem.features, row), problem.signs[row], problem.alphas[row]
     square = problem.squares[row] + problem.settings.fit_bias
-    # For a row of zeros this divides to infinity, and α goes to its ceiling.
-    moved = min(max(alpha + (1 - y * score) / square, 0.0), _ceiling(problem, row))
+    moved = best_alpha(alpha, _ceiling(problem, row), y * score, square)
     if not (square < math.inf and moved < math.inf):
         return Step(x, math.inf, 0.0)
     problem.alphas[row] = moved
@@ -58,6 +68,7 @@ RULE = Rule(
     step=step,
     step_reads_score=False,
     duality=primal_and_dual,
+    goes_side_by_side=True,
     parameters={"cost": 1.0, "tolerance": 0.001},
     rate_parameter="cost",
     # In one fixed order it can take hundreds of times as many epochs.

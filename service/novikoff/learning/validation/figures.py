@@ -111,7 +111,11 @@ class Answers:
         return quality_of(self.confusion, ranking.positives, ranking, log_loss(self.likelihoods))
 
     def figure(self, metric: Metric) -> float | None:
-        return cast(float | None, self.quality().get(metric))
+        ranking = self.ranking if metric in (Metric.ROC_AUC, Metric.AVERAGE_PRECISION) else None
+        quality = quality_of(
+            self.confusion, self.ranking.positives, ranking, log_loss(self.likelihoods)
+        )
+        return cast(float | None, quality.get(metric))
 
 
 def quality_of(

@@ -9,7 +9,7 @@ from novikoff.learning.params import Threshold
 from novikoff.learning.scores import choose
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.figures import Answers, Ranking
+from novikoff.learning.validation.figures import Answers, Metric, Ranking
 from novikoff.learning.validation.thresholds import choose_cut
 
 
@@ -43,6 +43,21 @@ def judge(
     likelihoods = classes.likelihoods(calibration.probabilities(aligned), actual)
     ranking, predicted = Ranking(actual, aligned, classes.positives), classes.of_choice[chosen]
     return calibration, Answers(ranking, predicted, len(classes.names), likelihoods)
+
+
+def answers_for(
+    metric: Metric,
+    held_out: HeldOutScores,
+    classes: Classes,
+    positives: list[int],
+    threshold: Threshold | None,
+) -> Answers:
+    """Like `judge`, but with no probabilities unless the metric or the threshold needs them."""
+    if threshold or metric == Metric.LOG_LOSS:
+        return judge(held_out, classes, positives, threshold)[1]
+    ranking = Ranking(classes.of_label[held_out.label_codes], held_out.aligned, classes.positives)
+    predicted = classes.of_choice[choose(held_out.scored)]
+    return Answers(ranking, predicted, len(classes.names), np.full(len(predicted), np.nan))
 
 
 def realigned(scored: Floats, moments: Floats, parts: Integers, target: Floats) -> Floats:

@@ -9,9 +9,11 @@ from scipy.sparse.csgraph import connected_components
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, parts_of
+from novikoff.learning.scores import scores
 
 # This many of the largest groups are placed one by one. The others are too small to matter.
 _PLACED_WITH_CARE = 2000
+_ROWS_AT_ONCE = 1000
 
 
 def row_digests(cells: Cells) -> list[bytes]:
@@ -21,8 +23,8 @@ def row_digests(cells: Cells) -> list[bytes]:
         # Adding 0 turns -0 into 0, and no cell is infinite.
         rows = (
             row.tobytes()
-            for start in range(0, len(numbers), 1000)
-            for row in np.nan_to_num(numbers[start : start + 1000] + 0.0, nan=np.inf)
+            for start in range(0, len(numbers), _ROWS_AT_ONCE)
+            for row in np.nan_to_num(numbers[start : start + _ROWS_AT_ONCE] + 0.0, nan=np.inf)
         )
     else:
         places, values = numbers.indices.astype(np.int64), numbers.data
@@ -40,17 +42,28 @@ def group_rows(cells: Cells, named: Integers | None) -> Integers:
     >>> group_rows(np.array([[1.0], [2.0], [1.0], [3.0]]), np.array([0, 1, 2, 2]))
     array([0, 1, 0, 0])
     """
-    firsts: dict[bytes, int] = {}
-    count, digests = cells.shape[0], row_digests(cells)
-    links = [np.array([firsts.setdefault(one, row) for row, one in enumerate(digests)])]
+    count, firsts = cells.shape[0], _first_twins(cells)
     if named is not None:
         _, first, group = np.unique(named, return_index=True, return_inverse=True)
-        links.append(first[group])
-    ends = np.tile(np.arange(count), len(links)), np.concatenate(links)
-    graph = sparse.coo_array((np.ones(len(ends[0])), ends), (count, count))
-    components = connected_components(graph, directed=False)[1]
-    first_rows = np.unique(components, return_index=True)[1]
-    return np.unique(first_rows[components], return_inverse=True)[1]
+        ends = np.tile(np.arange(count), 2), np.append(firsts, first[group])
+        graph = sparse.coo_array((np.ones(2 * count), ends), (count, count))
+        components = connected_components(graph, directed=False)[1]
+        firsts = np.unique(components, return_index=True)[1][components]
+    groups: Integers = (np.cumsum(firsts == np.arange(count)) - 1)[firsts]
+    return groups
+
+
+def _first_twins(cells: Cells) -> Integers:
+    """Give each row the first that has its cells. Only rows that score alike need a digest."""
+    numbers, _ = parts_of(cells)
+    scored = np.nan_to_num(scores(np.sqrt(np.arange(numbers.shape[1] + 1) + np.pi), numbers))
+    ascending = np.sort(scored)
+    alike = np.flatnonzero(np.isin(scored, ascending[1:][ascending[1:] == ascending[:-1]]))
+    firsts, seen = np.arange(len(scored)), dict[bytes, int]()
+    for start in range(0, len(alike), _ROWS_AT_ONCE):
+        rows = alike[start : start + _ROWS_AT_ONCE]
+        firsts[rows] = list(map(seen.setdefault, row_digests(cells[rows]), rows.tolist()))
+    return firsts
 
 
 def parts_in_order(groups: Integers, shares: Floats) -> Integers:
