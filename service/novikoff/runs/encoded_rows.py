@@ -1,5 +1,6 @@
 """Selected rows of a dataset as classifiers see them: encoded, weighted, with y = ±1."""
 
+import copy
 import hashlib
 import math
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from novikoff.datasets import (
     label_problem,
 )
 from novikoff.errors import quoted
-from novikoff.learning.arrays import Floats, Integers, Rows, RowSource
+from novikoff.learning.arrays import Floats, Integers, PickedRows, Rows, RowSource
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label, Params
 from novikoff.learning.trace.theorem import covers
@@ -89,24 +90,9 @@ class EncodedRows:
         self._class_weights: Floats | None = None
 
     @classmethod
-    def for_training(
-        cls,
-        context: Context,
-        dataset: Dataset,
-        selection: Selection,
-        encoding: Encoding,
-        params: Params,
-        labels: list[Label],
-    ) -> Self:
-        """Give rows that carry the class weights of `params` as well as their own."""
-        rows = cls(context, dataset, selection, encoding, labels)
-        rows._class_weights = _class_weights(context, dataset, selection, params, labels)
-        return rows
-
-    @classmethod
     def of_run(cls, context: Context, run: Run, dataset: Dataset) -> Self:
-        encoding = run.encoding()
-        return cls.for_training(context, dataset, run.selection, encoding, run.params, run.labels)
+        rows = cls(context, dataset, run.selection, run.encoding(), run.labels)
+        return rows.weighted_for(run.params)
 
     def alike(self, dataset: Dataset, selection: Selection) -> "EncodedRows":
         """Give other rows, with the encoding and the class weights of these."""
@@ -118,14 +104,31 @@ class EncodedRows:
 
     @cached_property
     def whole(self) -> Block:
-        def encode() -> Block:
-            return self._encoded(self.selection.load(self.context, self.dataset))
-
-        if not (self.encoding.changes() or self._alignment.changes_cells):
-            return encode()
+        if not self._changes_cells:
+            return self._encode()
         parts = pack_encoding(self.encoding), self._alignment.label_codes.tobytes()
         digest = hashlib.sha256(b"".join([*parts, self.selection.pack() or b""])).digest()
-        return self.context.instance(Blocks).cached((self.dataset.id, digest), encode)
+        return self.context.instance(Blocks).cached((self.dataset.id, digest), self._encode)
+
+    def briefly(self, may_pick: bool) -> Self:
+        """Load the rows now, and for no one else. If it `may_pick` them, they are not copied."""
+        stored, rows = self.context.instance(Blocks).whole(self.dataset), self.selection.rows
+        if self.dataset.text_columns:  # Their words take long to count, and little room.
+            self.whole  # noqa: B018
+        elif may_pick and rows is not None and not (self._changes_cells or self.dataset.sparse):
+            codes = self._alignment.label_codes[stored.label_codes[rows]]
+            self.whole = Block(PickedRows(stored.features, rows), codes)
+        else:
+            self.whole = self._encode()
+        return self
+
+    def weighted_for(self, params: Params) -> Self:
+        """Give the same rows, which carry the class weights of `params` as well as their own."""
+        rows = copy.copy(self)
+        rows._class_weights = _class_weights(
+            self.context, self.dataset, self.selection, params, self.labels
+        )
+        return rows
 
     def signed(self, label_code: int) -> Rows:
         """Give all rows, with y = 1 where they have this label."""
@@ -160,6 +163,26 @@ class EncodedRows:
             self.dataset.n_rows <= self.dataset.block_rows and not self.encoding.makes_features
         )
         return is_small or "whole" in vars(self)
+
+    @property
+    def _changes_cells(self) -> bool:
+        return self.encoding.changes() or self._alignment.changes_cells
+
+    def _encode(self) -> Block:
+        """Encode dense rows a piece at a time, so that only the result takes room."""
+        context, dataset, rows = self.context, self.dataset, self.selection.rows
+        if not self._changes_cells or self.encoding.sparse or dataset.text_columns:
+            return self._encoded(self.selection.load(context, dataset))
+        stored, step = context.instance(Blocks).whole(dataset), dataset.block_rows
+        features, codes = (
+            np.empty((self.count, self.encoding.width)),
+            np.empty(self.count, np.int64),
+        )
+        for start in range(0, self.count, step):
+            piece = slice(start, start + step)
+            block = self._encoded(stored.take(piece if rows is None else rows[piece]))
+            features[piece], codes[piece] = block.features, block.label_codes
+        return Block(features, codes)
 
     def _encoded(self, block: Block) -> Block:
         aligned = self._alignment.apply(block)

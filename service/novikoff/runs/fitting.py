@@ -1,6 +1,7 @@
 """Fit an encoding on selected rows of a dataset, within the limit on cells."""
 
 import hashlib
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -56,16 +57,15 @@ def shared_encoding(
     context: Context, dataset: Dataset, selection: Selection, params: Params
 ) -> Encoding:
     """Like `fit_encoding`, for rows that other parameters will be tried on too."""
-    landmarks = params.landmarks and (params.landmarks, params.kernel, params.seed)
-    key = (
-        dataset.id,
-        hashlib.sha256(selection.pack() or b"").digest(),
-        params.standardize,
-        landmarks,
-    )
+    key = dataset.id, hashlib.sha256(selection.pack() or b"").digest(), encoding_key(params)
     return context.instance(Blocks).cached(
         key, lambda: fit_encoding(context, dataset, selection, params)
     )
+
+
+def encoding_key(params: Params) -> Hashable:
+    """Parameters with the same key give the same encoding."""
+    return params.standardize, params.landmarks and (params.landmarks, params.kernel, params.seed)
 
 
 def check_encoding_size(dataset: Dataset, params: Params, limits: Limits) -> None:

@@ -1,4 +1,4 @@
-"""The job of a sweep: cross-validate one candidate after another, then queue the best one's run."""
+"""The job of a sweep: cross-validate a few candidates at a time, then queue the best one's run."""
 
 import time
 from dataclasses import replace
@@ -13,21 +13,29 @@ from novikoff.errors import InvalidError
 from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
-from novikoff.learning.rules import params_of
+from novikoff.learning.arrays import Integers
+from novikoff.learning.fast.side_by_side import MODELS
 from novikoff.learning.validation.figures import Metric
-from novikoff.learning.validation.judging import judge
+from novikoff.learning.validation.judging import answers_for
 from novikoff.runs import Run
 from novikoff.sweeps.candidates import choose_candidates, is_linear, queued_candidate
-from novikoff.sweeps.tables import Candidate, Fields, Sweep
+from novikoff.sweeps.tables import Fields, Sweep
 from novikoff.sweeps.views import heaviest_features
 from novikoff.training import TRAIN, new_run
-from novikoff.validation import CrossValidation, Folds, assign_parts, classes_of
+from novikoff.validation import (
+    CrossValidation,
+    Folds,
+    Source,
+    Trial,
+    assign_parts,
+    classes_of,
+    trial_key,
+)
 
 
 def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> Run:
     """Make the run that a candidate would get, or refuse its parameters."""
-    given = {"seed": sweep.seed, **fields, "validation": sweep.validation.to_json()}
-    run = new_run(context, dataset, params_of(given))
+    run = new_run(context, dataset, sweep.params_of(fields))
     run.id, run.name, run.dataset_id = new_id(), sweep.name, dataset.id
     run.tags = sweep.tags
     return run
@@ -41,8 +49,10 @@ class _Turn:
         self._selection = Selection.usable(self._context, dataset)
         self._positives = positive_codes(dataset, sweep.base.get("positive_label"))
         self._classes = classes_of(dataset.label_values, self._positives)
-        self._folds = Folds.unpack(sweep.folds_blob) if sweep.folds_blob else self._first_folds()
-        self._work: CrossValidation | None = None
+        self._parts, self._begun = sweep.unpack_folds() or (self._deal(), {})
+        self._in_hand: dict[int, Trial] = {}
+        self._source = Source(self._context, dataset, self._selection, self._positives)
+        self._work = CrossValidation(self._source, [])
 
     def work(self) -> None:
         sweep, cost = self._sweep, 0.0
@@ -52,80 +62,90 @@ class _Turn:
         while True:
             # Checkpoints take at most a tenth of the time.
             until = time.monotonic() + max(TURN_SECONDS, 10 * cost)
-            while (at := self._next()) is not None:
-                self._advance(at, until)
+            while pending := self._pending():
+                self._advance(pending, until)
                 if time.monotonic() >= until:
                     break
-            if self._next() is None:
+            if not self._pending():
                 return self._finish()
             paused, gives_way = time.monotonic(), self._claim.should_give_way()
-            sweep.folds_blob = self._folds.pack()
+            sweep.pack_folds(self._parts, self._begun)
             with self._claim.write() as session:
                 if gives_way:
                     return self._claim.give_way(session)
             cost = time.monotonic() - paused
 
-    def _first_folds(self) -> Folds:
+    def _deal(self) -> Integers:
         dataset, sweep = self._dataset, self._sweep
         rows = self._context, dataset, self._selection, dataset.label_values
-        parts = assign_parts(*rows, self._classes, sweep.validation, sweep.seed)
-        return Folds.start(parts, len(self._positives))
+        return assign_parts(*rows, self._classes, sweep.validation, sweep.seed)
 
-    def _next(self) -> int | None:
-        """Count the time, and give the candidate to work on. Time is up only once one has won."""
+    def _pending(self) -> list[int]:
+        """Count the time, and give the candidates to work on. Time is up only once one has won."""
         sweep, now = self._sweep, time.monotonic()
         sweep.seconds, self._clock = sweep.seconds + now - self._clock, now
         if sweep.seconds >= sweep.max_seconds and sweep.ranking:
-            return None
-        return next((at for at, c in enumerate(sweep.candidates) if c["status"] in PENDING), None)
+            return []
+        return [at for at, one in enumerate(sweep.candidates) if one["status"] in PENDING]
 
-    def _advance(self, at: int, until: float) -> None:
+    def _advance(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
-        candidate: Candidate = {**sweep.candidates[at], "status": Status.RUNNING}
-        try:
-            self._work = self._work or self._take_up(candidate)
-            self._work.advance(
-                min(until, self._clock + max(0.01, sweep.max_seconds - sweep.seconds))
-            )
-            if self._folds.is_finished:
-                candidate = self._scored(candidate, self._work)
-        except InvalidError as fault:
-            candidate = {**candidate, "status": Status.FAILED, "error": fault.detail}
-        sweep.candidates = [*sweep.candidates[:at], candidate, *sweep.candidates[at + 1 :]]
-        if candidate["status"] not in PENDING:
-            self._keep_if_best(at)
-            self._folds, self._work = Folds.start(self._folds.parts, len(self._positives)), None
+        # Candidates that go together get their figures late, so as time runs out they go singly.
+        most = 1 if sweep.seconds > sweep.max_seconds / 2 else self._most_together()
+        if not 0 < len(self._in_hand) <= most:
+            self._take_up(pending, most)
+        left = sweep.max_seconds / (1 if most == 1 else 2) - sweep.seconds
+        self._work.advance(min(until, self._clock + max(0.01, left)))
+        for at in [at for at, trial in self._in_hand.items() if trial.is_over]:
+            self._close(at, self._in_hand.pop(at))
 
-    def _take_up(self, candidate: Candidate) -> CrossValidation:
+    def _most_together(self) -> int:
+        scores = len(self._parts) * len(self._positives)
+        return max(1, min(MODELS, self._context.limits.validated_scores // scores))
+
+    def _take_up(self, pending: list[int], most: int) -> None:
+        """Take up the first of these, with those that can share its work."""
         sweep, context, dataset = self._sweep, self._context, self._dataset
-        params = run_of(context, dataset, sweep, candidate["params"]).params
-        # So that even a first candidate that never converges ends about in time.
-        params = replace(
-            params, max_seconds=min(params.max_seconds, sweep.max_seconds / sweep.folds)
-        )
-        return CrossValidation(
-            context, dataset, self._selection, params, self._positives, self._folds
-        )
+        keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
+        self._in_hand = {}
+        for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
+            try:
+                params = run_of(context, dataset, sweep, sweep.candidates[at]["params"]).params
+            except InvalidError as fault:
+                sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
+                continue
+            # So that even a first candidate that never converges ends about in time.
+            seconds = min(params.max_seconds, sweep.max_seconds / sweep.folds)
+            folds = self._begun.setdefault(at, Folds.start(self._parts, len(self._positives)))
+            self._in_hand[at] = Trial(replace(params, max_seconds=seconds), folds)
+            sweep.update_candidate(at, status=Status.RUNNING)
+        self._work = CrossValidation(self._source, list(self._in_hand.values()))
 
-    def _scored(self, candidate: Candidate, work: CrossValidation) -> Candidate:
-        codes = self._selection.label_codes(self._context, self._dataset)
-        held_out, metric = self._folds.held_out(codes), Metric(self._sweep.metric)
-        _, answers = judge(held_out, self._classes, self._positives, work.params.threshold)
-        folds = (np.flatnonzero(self._folds.parts == fold) for fold in range(self._sweep.folds))
-        scores = [answers.at(rows).figure(metric) for rows in folds]
+    def _close(self, at: int, trial: Trial) -> None:
+        sweep, folds = self._sweep, self._begun.pop(at)
+        scores = [] if trial.fault else self._scores(trial)
         if not (known := [score for score in scores if score is not None]):
-            raise InvalidError(f"No fold has rows on both sides, which {metric} needs.")
-        mean, deviation = float(np.mean(known)), float(np.std(known))
-        figures = {"mean": mean, "deviation": deviation, "scores": scores}
-        return {**candidate, "status": Status.SUCCEEDED, **figures}  # type: ignore[typeddict-item]
-
-    def _keep_if_best(self, at: int) -> None:
-        sweep, ranking = self._sweep, self._sweep.ranking
-        if ranking[:1] == [at]:
-            sweep.best_blob = self._folds.pack()
+            lack = f"No fold has rows on both sides, which {sweep.metric} needs."
+            error = trial.fault.detail if trial.fault else lack
+            sweep.update_candidate(at, status=Status.FAILED, error=error)
+            return
+        figures = {"mean": float(np.mean(known)), "deviation": float(np.std(known))}
+        sweep.update_candidate(at, status=Status.SUCCEEDED, scores=scores, **figures)
+        ranking = sweep.ranking
+        if ranking[0] == at:
+            sweep.best_blob = folds.pack()
         if [one for one in ranking if is_linear(sweep.candidates[one]["params"])][:1] == [at]:
             names = [label_text(self._dataset.label_values[code]) for code in self._positives]
-            sweep.heaviest = heaviest_features(names, self._folds.heaviest)
+            sweep.heaviest = heaviest_features(names, folds.heaviest)
+
+    def _scores(self, trial: Trial) -> list[float | None]:
+        codes = self._selection.label_codes(self._context, self._dataset)
+        metric, held_out = Metric(self._sweep.metric), trial.folds.held_out(codes)
+        answers = answers_for(
+            metric, held_out, self._classes, self._positives, trial.params.threshold
+        )
+        folds = (np.flatnonzero(self._parts == fold) for fold in range(self._sweep.folds))
+        return [answers.at(rows).figure(metric) for rows in folds]
 
     def _finish(self) -> None:
         sweep, context = self._sweep, self._context

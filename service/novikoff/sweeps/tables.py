@@ -1,16 +1,22 @@
 """The table of sweeps."""
 
 from datetime import datetime
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, cast
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from novikoff.db import blobs
 from novikoff.db.tables import JSON, now
 from novikoff.jobs.tables import PENDING, JobRow, Status
-from novikoff.learning.params import Validation
+from novikoff.learning.arrays import Integers
+from novikoff.learning.flat import narrowed
+from novikoff.learning.params import Params, Validation
+from novikoff.learning.rules import params_of
 from novikoff.learning.validation.figures import Metric
 from novikoff.runs import Run
+from novikoff.validation import Folds
 from novikoff.web.fields import object_of
 
 Fields = dict[str, Any]
@@ -56,7 +62,7 @@ class Sweep(JobRow):
     """Those of the best linear candidate so far, on its first fold."""
     folds_blob: Mapped[bytes | None] = mapped_column("checkpoint", deferred=True)
     best_blob: Mapped[bytes | None] = mapped_column("best_checkpoint", deferred=True)
-    """The cross-validation in hand, and the best finished one."""
+    """The cross-validations that have begun, and the best finished one."""
     best_run_id: Mapped[str | None] = mapped_column(index=True)
     finished_at: Mapped[datetime | None]
 
@@ -80,6 +86,28 @@ class Sweep(JobRow):
     @property
     def progress_mark(self) -> float:
         return self.seconds
+
+    def params_of(self, fields: Fields) -> Params:
+        return params_of({"seed": self.seed, **fields, "validation": self.validation.to_json()})
+
+    def update_candidate(self, at: int, **changes: Any) -> None:
+        changed = cast(Candidate, {**self.candidates[at], **changes})
+        self.candidates = [*self.candidates[:at], changed, *self.candidates[at + 1 :]]
+
+    def pack_folds(self, parts: Integers, begun: dict[int, Folds]) -> None:
+        """`parts` has each row's fold, and `begun` goes by the candidates' places."""
+        each = {at: folds.to_dict() for at, folds in begun.items()}
+        self.folds_blob = blobs.pack({"parts": narrowed(parts), "begun": each})
+
+    def unpack_folds(self) -> tuple[Integers, dict[int, Folds]] | None:
+        if self.folds_blob is None:
+            return None
+        content = blobs.unpack(self.folds_blob)
+        # The older form is that of the first pending candidate alone.
+        pending = [at for at, one in enumerate(self.candidates) if one["status"] in PENDING]
+        each = content.get("begun", dict.fromkeys(pending[:1], content))
+        begun = {at: Folds.from_dict(flat) for at, flat in each.items()}
+        return content["parts"].astype(np.int64), begun
 
     def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
         super().end(status, error)

@@ -9,7 +9,7 @@ from novikoff.learning.loop.checkpoint import Stop
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
 from novikoff.training.conclusions import conclude_quickly
 from novikoff.training.preparing import load_rows
-from novikoff.validation import CrossValidation, Folds, assign_parts, classes_of
+from novikoff.validation import CrossValidation, Folds, Source, Trial, assign_parts, classes_of
 
 
 def needs_folds(run: Run) -> bool:
@@ -22,14 +22,17 @@ def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
     """`rows` are given by a training job that goes straight on."""
     context, run, rows = claim.context, claim.row, rows or load_rows(claim)
     folds = Folds.unpack(run.folds_blob) if run.folds_blob else _new_folds(run, rows)
+    trial = Trial(run.params, folds)
     work = CrossValidation(
-        context, rows.dataset, rows.selection, run.params, run.positive_codes, folds
+        Source(context, rows.dataset, rows.selection, run.positive_codes), [trial]
     )
     cost = 0.0  # Of a checkpoint. They take at most a tenth of the time.
     while True:
         start = time.monotonic()
         work.advance(start + max(TURN_SECONDS, 10 * cost))
         run.validation_seconds += (paused := time.monotonic()) - start
+        if trial.fault:
+            raise trial.fault
         if folds.is_finished:
             break
         gives_way, run.folds_blob = claim.should_give_way(), folds.pack()
