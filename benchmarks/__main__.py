@@ -12,6 +12,8 @@ NAMES = (
     "teams",
     "training",
     "runs",
+    "margins",
+    "sweeps",
     "serving",
     "uploads",
     "scaling",

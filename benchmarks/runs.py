@@ -2,7 +2,8 @@
 
 import json
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,10 +29,16 @@ for step in json.load(open("steps.json"))[:{count}]:
 def measure() -> Iterator[Result]:
     with running() as service:
         yield _tiny_run(service)
-        yield _whole_run(service, "100,000 × 100, separable", workloads.separable(), 3)
-        yield _whole_run(service, "100,000 × 100, 5% flipped", workloads.noisy(), 1.5)
+        yield _whole_run(service, "60,000 × 80, separable", _longer(workloads.separable), 6)
+        yield _whole_run(
+            service, "60,000 × 80, 4% flipped", _longer(partial(workloads.noisy, flips=0.04)), 3
+        )
         yield _whole_run(service, "Sonar", workloads.sonar(), 1.5)
         yield from _sonar_trace(service)
+
+
+def _longer(make: Callable[[int, int], workloads.Workload]) -> workloads.Workload:
+    return *make(60_000, 80)[:2], 250
 
 
 def _tiny_run(service: Service) -> Result:

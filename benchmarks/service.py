@@ -11,8 +11,9 @@ from typing import Any
 
 import httpx
 import numpy as np
+from sklearn.datasets import dump_svmlight_file
 
-from novikoff.learning.arrays import Floats
+from novikoff.learning.arrays import Features, Floats
 from tests.support.service import Server
 
 WAIT = {"Prefer": "wait=60"}
@@ -32,9 +33,12 @@ class Service:
         body = io.BytesIO(content)
         return str(self.call("POST", "/v1/datasets", content=body, params=options)["id"])
 
-    def add(self, features: Floats, labels: Floats) -> str:
+    def add(self, features: Features, labels: Floats) -> str:
         file = io.BytesIO()
-        np.savez(file, X=features, y=labels)
+        if isinstance(features, np.ndarray):
+            np.savez(file, X=features, y=labels)
+        else:
+            dump_svmlight_file(features, labels, file)
         return self.upload(file.getvalue())
 
     def finish(self, method: str, path: str, **options: Any) -> Any:

@@ -28,7 +28,7 @@ def measure() -> Iterator[Result]:
     yield _loop("100,000 × 100, 5% flipped", workloads.noisy(), 2.5)
     yield _loop("Sonar", workloads.sonar(), 3)
     yield _ten_labels()
-    yield _loop("sparse 100,000 × 1,000,000, no bias", workloads.wide(), 1.5, fit_bias=False)
+    yield _loop("sparse 100,000 × 1,000,000, no bias", workloads.wide(), 2.5, fit_bias=False)
     yield _verdict()
     yield _bandwidth()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from novikoff.learning.arrays import Floats, Integers
 
@@ -19,9 +20,9 @@ def separable(rows: int = 100_000, width: int = 100) -> Workload:
     return features, np.where(features @ random.normal(size=width) > 0, 1.0, -1.0), 100
 
 
-def noisy(rows: int = 100_000, width: int = 100) -> Workload:
+def noisy(rows: int = 100_000, width: int = 100, flips: float = 0.05) -> Workload:
     features, signs, epochs = separable(rows, width)
-    flipped = np.random.default_rng(1).random(rows) < 0.05
+    flipped = np.random.default_rng(1).random(rows) < flips
     return features, np.where(flipped, -signs, signs), epochs
 
 
@@ -46,6 +47,18 @@ def wide(rows: int = 100_000, width: int = 1_000_000, per_row: int = 50) -> Spar
     parts = random.normal(size=columns.size), columns.ravel().astype(np.int32), starts
     features = csr_array(parts, (rows, width))
     return features, np.where(features @ random.normal(size=width) > 0, 1.0, -1.0), 100
+
+
+def documents(rows: int = 50_000, terms: int = 50_000, words: int = 150) -> SparseWorkload:
+    """Give the TF-IDF of made-up texts, whose words follow Zipf's law. 5% of labels are flipped."""
+    random = np.random.default_rng(0)
+    used = (terms ** random.random(rows * words)).astype(np.int32) - 1
+    places = np.repeat(np.arange(rows, dtype=np.int32), words), used
+    counts = csr_array((np.ones(len(used)), places), (rows, terms))
+    features = csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+    scores = features @ random.normal(size=terms)
+    is_positive = (scores > np.median(scores)) != (random.random(rows) < 0.05)
+    return features, np.where(is_positive, 1.0, -1.0), 1000
 
 
 def digits(rows: int = 100_000) -> tuple[Floats, Integers, int]:
