@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from novikoff.db.counters import Tally
 from novikoff.db.database import Database
+from novikoff.db.listening import Listener
 from novikoff.settings import Settings
 
 T = TypeVar("T")
@@ -19,6 +20,7 @@ class Context:
         self.tally = Tally(self.database)
         self.stopping = threading.Event()
         """Set when the process is asked to end. Jobs then give way."""
+        self.listener = Listener(self.database, self.stopping)
         self._instances: dict[object, Any] = {}
         self._making = threading.RLock()
 

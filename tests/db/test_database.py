@@ -47,7 +47,7 @@ def test_a_writer_gives_up_behind_one_that_is_stuck(impatient):
 def test_a_writer_keeps_asking_for_a_lock_that_another_process_holds(impatient, rival):
     refusals = []
 
-    @sa.event.listens_for(impatient.engine, "handle_error")
+    @sa.event.listens_for(impatient.write_engine, "handle_error")
     def let_go_at_the_fifth(context):
         refusals.append(context.statement)
         if len(refusals) == 5:

@@ -22,7 +22,8 @@ def embedded(database_url, **settings):
         try:
             yield api
         finally:
-            api.context.database.engine.dispose()
+            context.stopping.set()
+            context.database.engine.dispose()
 
 
 @contextmanager

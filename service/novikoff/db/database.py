@@ -15,13 +15,14 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.interfaces import ORMOption
 
+from novikoff.db.channels import Notifications, Pipes, application_name
 from novikoff.db.tables import Row, find
 from novikoff.errors import SetupError
 from novikoff.limits import MIB
 
 BUSY_SECONDS = 30
 _PING_SECONDS = 5
-_TRY_MILLISECONDS = 8
+_TRY_SECONDS = 0.008
 
 _DISCONNECT = sa.text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
@@ -76,12 +77,25 @@ def shown(url: sa.URL) -> str:
     return str(url.difference_update_query(set(url.query) - {"host", "port", "dbname", "user"}))
 
 
+def announce(session: Session, topic: str) -> None:
+    """Wake those who wait for this topic, in any process, once this `Database.write` commits."""
+    session.info.setdefault("topics", set()).add(topic)
+
+
 class Database:
     def __init__(self, url: str, user: str = "api") -> None:
-        """`user` names this process's connections to Postgres."""
+        """`user` names this process to the others."""
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = _sqlite(self.url) if self.is_sqlite else _postgres(self.url, user)
+        self.channel: Pipes | Notifications
+        if self.is_sqlite:
+            self.engine = _sqlite(self.url, BUSY_SECONDS)
+            self.write_engine = writer = _sqlite(self.url, _TRY_SECONDS)
+            sa.event.listen(self.engine, "engine_disposed", lambda _: writer.dispose())
+            self.channel = Pipes(self.url.database or "", user)
+        else:
+            self.engine = self.write_engine = _postgres(self.url, user)
+            self.channel = Notifications(self.engine)
         self._writing, self._last_commit = threading.Lock(), time.monotonic()
 
     @contextmanager
@@ -95,12 +109,27 @@ class Database:
             yield session
 
     @contextmanager
+    def glance(self) -> Iterator[Session]:
+        """Like `read`, for one statement, which needs no BEGIN and no ROLLBACK."""
+        with Session(self.engine) as session:
+            if not self.is_sqlite:
+                session.connection(execution_options={"isolation_level": "AUTOCOMMIT"})
+            yield session
+
+    @contextmanager
     def write(self) -> Iterator[Session]:
         """Commit if the block ends without an exception."""
-        with self._turn(), Session(self.engine, expire_on_commit=False) as session, session.begin():
+        session = Session(self.write_engine, expire_on_commit=False)
+        with self._turn(), session, session.begin():
             if self.is_sqlite:
                 _take_write_lock(session.connection())
             yield session
+            session.flush()  # It may have something to announce.
+            topics = session.info.get("topics")
+            if topics and isinstance(self.channel, Notifications):
+                self.channel.send(session, topics)
+        if topics and isinstance(self.channel, Pipes):
+            self.channel.send(topics)
 
     def load(self, table: type[Row], row_id: str, *loading: ORMOption) -> Row:
         with self.read() as session:
@@ -131,7 +160,7 @@ class Database:
         """End another process's connections to Postgres, and so free the locks that it holds."""
         if not self.is_sqlite:
             with self.write() as session:
-                session.execute(_DISCONNECT, {"name": _application_name(user)})
+                session.execute(_DISCONNECT, {"name": application_name(user)})
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -157,22 +186,14 @@ def _take_write_lock(connection: sa.Connection) -> None:
     a heartbeat can starve. Many short waits keep everyone looking equally often.
     """
     deadline = time.monotonic() + BUSY_SECONDS
-    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
-    try:
-        while True:
-            try:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                return
-            except sa.exc.OperationalError as error:
-                name = getattr(error.orig, "sqlite_errorname", "")
-                if not name.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                    raise
-    finally:
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
-
-
-def _application_name(user: str) -> str:
-    return f"novikoff {user}"
+    while True:
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return
+        except sa.exc.OperationalError as error:
+            name = getattr(error.orig, "sqlite_errorname", "")
+            if not name.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
 
 
 def _engine(url: sa.URL, **options: Any) -> sa.Engine:
@@ -185,8 +206,8 @@ def _engine(url: sa.URL, **options: Any) -> sa.Engine:
     )
 
 
-def _sqlite(url: sa.URL) -> sa.Engine:
-    engine = _engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": BUSY_SECONDS})
+def _sqlite(url: sa.URL, busy_seconds: float) -> sa.Engine:
+    engine = _engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": busy_seconds})
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -203,7 +224,7 @@ def _postgres(url: sa.URL, user: str) -> sa.Engine:
         pool_size=10,
         max_overflow=10,
         pool_timeout=10,
-        connect_args=defaults | {"application_name": _application_name(user)},
+        connect_args=defaults | {"application_name": application_name(user)},
     )
 
     @sa.event.listens_for(engine, "connect")

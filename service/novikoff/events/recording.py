@@ -10,10 +10,11 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.audits import Audit
+from novikoff.db.database import announce
 from novikoff.db.tables import new_id
 from novikoff.db.workspaces import current_workspace
 from novikoff.evaluations import Evaluation
-from novikoff.events.tables import Event
+from novikoff.events.tables import TOPIC, Event
 from novikoff.feedback import Feedback
 from novikoff.jobs.tables import PENDING, JobRow
 from novikoff.runs import Run
@@ -39,6 +40,8 @@ def _record(session: Session, *_: object) -> None:
             session.add(Event(type="model.switched", data={"name": plain_name(row.name), **facts}))
         elif type(row) in _FIELDS and _has_just_ended(row):
             session.add_all(_of_ending(session, row))
+    if any(isinstance(row, Event) for row in session.new):
+        announce(session, TOPIC)
 
 
 def _has_just_ended(row: JobRow) -> bool:

@@ -15,7 +15,7 @@ from novikoff.errors import ConflictError
 from novikoff.events import feed
 from novikoff.events.delivering import check_url
 from novikoff.events.feed import EventView
-from novikoff.events.tables import TYPES, Delivery, Webhook
+from novikoff.events.tables import TOPIC, TYPES, Delivery, Webhook
 from novikoff.web import idempotency, waiting
 from novikoff.web.bodies import json_body
 from novikoff.web.current import context
@@ -83,7 +83,9 @@ def list_events(limit: int, cursor: str | None = None, types: list[str] | None =
     """
     after = number_cursor(cursor, 0)
     waiting.wait_while(
-        lambda: not feed.read_events(context(), after, types, 1)[0], waiting.asked_seconds() or 0
+        lambda: not feed.read_events(context(), after, types, 1)[0],
+        waiting.asked_seconds() or 0,
+        TOPIC,
     )
     events, last = feed.read_events(context(), after, types, limit)
     page = paged((((event.number or 0) - 1, feed.event_view(event)) for event in events), limit)

@@ -9,6 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 from novikoff.db.tables import JSON, Base, new_id, now
 from novikoff.db.workspaces import InWorkspace
 
+TOPIC = "events"
+"""It is announced with each new event."""
 _ENDINGS = ("succeeded", "failed", "cancelled")
 TYPES = (
     *(f"{thing}.{end}" for thing in ("run", "sweep", "audit", "evaluation") for end in _ENDINGS),

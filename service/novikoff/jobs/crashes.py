@@ -19,6 +19,14 @@ REASON = (
 )
 
 
+class SuspectError(Exception):
+    """The work may need isolation, so nothing of it has been loaded."""
+
+
+def is_suspect(row_id: str) -> sa.Exists:
+    return sa.exists().where(CrashCount.row_id == row_id, CrashCount.count == FINAL - 1)
+
+
 def record_crash(session: Session, row: JobRow) -> int:
     """Note that a process died with this in hand, and say how often in a row that has been."""
     crashes = _current_count(session, row)
@@ -36,7 +44,7 @@ def record_crash(session: Session, row: JobRow) -> int:
 
 def needs_isolation(context: Context, table: type[JobRow], row_id: str) -> bool:
     with context.database.read() as session:
-        if session.scalar(sa.select(CrashCount.count).filter_by(row_id=row_id)) != FINAL - 1:
+        if not session.scalar(sa.select(is_suspect(row_id))):
             return False
         row = session.get(table, row_id)
         return row is not None and _current_count(session, row) is not None

@@ -1,6 +1,9 @@
 """Tell other workers that this one lives, and remove those that fall silent.
 
 A job whose worker has no row in `workers` is lost, and is queued again by whoever sees that.
+
+A busy worker may be silent for seconds, as when one call holds Python's lock, so silence alone
+must last long. One that was killed has also left the database, and need not be waited for.
 """
 
 import logging
@@ -18,38 +21,65 @@ from novikoff.settings import Settings
 
 BEATS_PER_SILENCE = 10
 _STEADY_BEATS = 4
+_BEATS_IF_DEPARTED = 2
+# A living worker has connected again this long after an outage of Postgres.
+_RECONNECT_SECONDS = 1.5
 
 log = logging.getLogger(__name__)
 
 
 class Heartbeat:
-    def __init__(self, database: Database, worker_id: str, silence_seconds: int) -> None:
-        self._database, self._worker_id, self._silence = database, worker_id, silence_seconds
-        self.seconds = silence_seconds / BEATS_PER_SILENCE
+    def __init__(self, context: Context, worker_id: str) -> None:
+        self._database, self._listener = context.database, context.listener
+        self._silence = context.settings.takeover_seconds
+        self.seconds = self._silence / BEATS_PER_SILENCE
         self._steady_since = self._last_beat = time.monotonic()
+        clock = self._database.clock()
+        values = {"beat_at": clock, "host": socket.gethostname()}
+        insert = self._database.upsert(Worker).values(id=worker_id, **values)
+        self._renewal = insert.on_conflict_do_update(index_elements=["id"], set_=values)
+        self._late = sa.select(Worker.id, clock - Worker.beat_at).where(
+            Worker.beat_at < clock - _BEATS_IF_DEPARTED * self.seconds
+        )
 
     def beat(self) -> None:
-        values = {"beat_at": self._database.clock(), "host": socket.gethostname()}
-        insert = self._database.upsert(Worker).values(id=self._worker_id, **values)
         with self._database.write() as session:
-            session.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+            session.connection().execute(self._renewal)
         now = time.monotonic()
         if now - self._last_beat > self._silence / 2:
             self._steady_since = now
         self._last_beat = now
 
-    def remove_silent_workers(self) -> None:
-        # After an outage every worker looks dead, until each has had the time to beat again.
-        if time.monotonic() - self._steady_since < _STEADY_BEATS * self.seconds:
-            return
-        silent = sa.select(Worker.id).where(~is_alive(self._database, self._silence))
-        with self._database.read() as session:
-            worker_ids = list(session.scalars(silent))
-        for worker_id in worker_ids:
+    def remove_dead_workers(self) -> None:
+        with self._database.glance() as session:
+            silences = dict(session.connection().execute(self._late).tuples().all())
+        for worker_id in self._silent(silences) | self._departed(silences):
             log.warning("Taking over from a silent worker", extra={"silent_worker_id": worker_id})
             # A frozen worker may hold locks on its runs, and on its own row.
             self._database.disconnect(worker_id)
             remove_worker(self._database, worker_id)
+
+    def _silent(self, silences: dict[str, float]) -> set[str]:
+        # After an outage every worker looks dead, until each has had the time to beat again.
+        if time.monotonic() - self._steady_since < _STEADY_BEATS * self.seconds:
+            return set()
+        return {worker_id for worker_id, seconds in silences.items() if seconds > self._silence}
+
+    def _departed(self, silences: dict[str, float]) -> set[str]:
+        # Behind a pooler, which hides who is connected, nothing is heard either.
+        is_settled = self._listener.hearing_seconds > _RECONNECT_SECONDS
+        if silences and (is_settled or self._database.is_sqlite):
+            return self._database.channel.departed(silences)
+        return set()
+
+
+def worker_ids(database: Database) -> set[str]:
+    with database.glance() as session:
+        return set(session.scalars(sa.select(Worker.id)))
+
+
+def tidy_channel(database: Database) -> None:
+    database.channel.tidy(keep=worker_ids(database))
 
 
 def remove_worker(database: Database, worker_id: str) -> None:

@@ -19,6 +19,7 @@ from sqlalchemy.orm.interfaces import ORMOption
 from novikoff.context import Context
 from novikoff.db.tables import find
 from novikoff.errors import BusyError
+from novikoff.jobs.crashes import SuspectError, is_suspect
 from novikoff.jobs.queue import CHEAP, Queue
 from novikoff.jobs.tables import PENDING, JobRow, Status
 
@@ -86,16 +87,23 @@ def cancel(context: Context, table: type[JobRow], row_id: str) -> None:
 
 
 class Claim(Generic[Row]):
-    """A job's hold on its row. Making one raises ClaimLostError if the job is stale."""
+    """A job's hold on its row. Making one raises ClaimLostError if the job is stale.
 
-    def __init__(self, context: Context, kind: JobKind[Row], row_id: str, job_id: str) -> None:
+    A wary one raises SuspectError if workers have died over the row.
+    """
+
+    def __init__(
+        self, context: Context, kind: JobKind[Row], row_id: str, job_id: str, is_wary: bool = False
+    ) -> None:
         table = kind.table
         take = (
             sa.update(table).filter_by(id=row_id, job_id=job_id).values(attempt=table.attempt + 1)
         )
         with context.database.write() as session:
-            if session.scalar(take.returning(table.id)) is None:
+            if (suspect := session.scalar(take.returning(is_suspect(row_id)))) is None:
                 raise ClaimLostError
+            if suspect and is_wary:
+                raise SuspectError
             self.row = session.get_one(table, row_id, options=kind.loading)
             """Changes to it are stored by the next `write`."""
             if self.row.status == Status.QUEUED:
@@ -120,7 +128,7 @@ class Claim(Generic[Row]):
         session.add(self.row)
 
     def check(self) -> None:
-        with self.context.database.read() as session:
+        with self.context.database.glance() as session:
             if session.scalar(self._mine) is None:
                 raise ClaimLostError
 

@@ -11,6 +11,7 @@ from novikoff.context import Context
 from novikoff.db import failures
 from novikoff.db.workspaces import working_in
 from novikoff.errors import InvalidError, NotFoundError, NovikoffError
+from novikoff.jobs.crashes import SuspectError
 from novikoff.jobs.model import Claim, ClaimLostError, JobKind
 from novikoff.jobs.tables import JobRow, Status
 
@@ -42,13 +43,17 @@ class Assignment(NamedTuple):
             log.error("%s", row.error, extra=self.log_ids)
 
 
-def perform(context: Context, kind: JobKind[Any], row_id: str, job_id: str) -> None:
+def perform(
+    context: Context, kind: JobKind[Any], row_id: str, job_id: str, is_wary: bool = False
+) -> None:
     """Whatever this leaves unfinished, and has not failed, `Recovery` queues again."""
     started, assignment = time.monotonic(), Assignment(kind.table, row_id, job_id)
     try:
-        claim = Claim(context, kind, row_id, job_id)
+        claim = Claim(context, kind, row_id, job_id, is_wary)
         with working_in(claim.row.workspace):
             kind.work(claim)
+    except SuspectError:
+        raise
     except ClaimLostError:
         log.info("Dropping the job: its work was cancelled, deleted or taken over")
     except NotFoundError:

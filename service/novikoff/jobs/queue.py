@@ -9,14 +9,15 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.db.database import Database
+from novikoff.db.database import Database, announce
 from novikoff.db.tables import new_id
 
 APPLICATION = "novikoff"
 # Left to DBOS this would be a hash of the source, and an upgrade would strand pending jobs.
 APPLICATION_VERSION = "1"
 WORKFLOW = "job"
-POLL_SECONDS = 0.05
+# A queue is woken when a job is announced. It polls only in case that has been lost.
+POLL_SECONDS = 5
 HEAD_START_SECONDS = 20
 # A job's priority is the second at which it is due, counted from here so as to fit in 32 bits.
 _PRIORITY_ORIGIN = 1_750_000_000
@@ -69,7 +70,8 @@ class Queue:
             "app_version": APPLICATION_VERSION,
             "priority": max(1, due),
         }
-        self._client.enqueue_in_transaction(session, options, kind, row_id)
+        self._client.enqueue_in_transaction(session, options, kind, row_id, queue)
+        announce(session, queue)
         return job_id
 
     def is_cheap(self, job_id: str) -> bool:

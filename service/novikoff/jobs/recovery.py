@@ -10,11 +10,12 @@ from sqlalchemy.orm import Session
 from novikoff.context import Context
 from novikoff.db import counters
 from novikoff.jobs import crashes
+from novikoff.jobs.heartbeat import worker_ids
 from novikoff.jobs.interruptions import Interruptions
 from novikoff.jobs.model import JobKind, submit
 from novikoff.jobs.performing import Assignment
 from novikoff.jobs.queue import Queue, StartedJob
-from novikoff.jobs.tables import JobRow, Worker
+from novikoff.jobs.tables import JobRow
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,15 @@ class Recovery:
 
     def __init__(self, context: Context, kinds: Sequence[JobKind[Any]]) -> None:
         self._context, self._kinds, self._queue = context, kinds, context.instance(Queue)
-        self._tables: set[type[JobRow]] = {kind.table for kind in kinds}
+        self._tables: list[type[JobRow]] = list({kind.table for kind in kinds})
+        self._with_jobs = sa.union_all(
+            *(
+                sa.select(sa.literal_column(str(place)), table.id, table.job_id).where(
+                    table.job_id.is_not(None)
+                )
+                for place, table in enumerate(self._tables)
+            )
+        )
         self._interruptions = Interruptions(context.settings)
 
     def requeue_lost(self) -> None:
@@ -75,18 +84,14 @@ class Recovery:
         return Interruptions.REASON
 
     def _unfinished(self) -> dict[str, Assignment]:
-        with self._context.database.read() as session:
+        with self._context.database.glance() as session:
             return {
-                str(job_id): Assignment(table, row_id, str(job_id))
-                for table in self._tables
-                for row_id, job_id in session.execute(
-                    sa.select(table.id, table.job_id).where(table.job_id.is_not(None))
-                )
+                job_id: Assignment(self._tables[place], row_id, job_id)
+                for place, row_id, job_id in session.connection().execute(self._with_jobs)
             }
 
     def _stopped_jobs(self) -> list[StartedJob]:
         # The jobs first: a worker has its row before it takes any.
         started = self._queue.started()
-        with self._context.database.read() as session:
-            workers = set(session.scalars(sa.select(Worker.id)))
+        workers = worker_ids(self._context.database)
         return [job for job in started if job.has_ended or job.worker_id not in workers]

@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
+from novikoff.context import Context
 from novikoff.db.database import Database
-from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, WORKFLOW
-from novikoff.settings import Settings
+from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUES, WORKFLOW
 
 Handler = Callable[[str, str, str], None]
 """Called with the name of the job's kind, the id of its row and its own id."""
@@ -19,25 +20,25 @@ Handler = Callable[[str, str, str], None]
 class Runner:
     """Only one can exist in a process."""
 
-    def __init__(self, settings: Settings, worker_id: str, handle: Handler) -> None:
+    def __init__(self, context: Context, worker_id: str, handle: Handler) -> None:
         self.in_hand: set[str] = set()
+        self._stopping = context.stopping
+        self._queue_of: dict[str, str] = {}
 
-        @DBOS.step(name="work")
-        def work(kind: str, row_id: str) -> None:
+        # It has no steps, which DBOS would record: a job is never run again under the same id.
+        @DBOS.workflow(name=WORKFLOW)
+        def workflow(kind: str, row_id: str, queue: str = "") -> None:
             job_id = DBOS.workflow_id or ""
+            self._queue_of[job_id] = queue
             self.in_hand.add(job_id)
             try:
                 handle(kind, row_id, job_id)
             finally:
                 self.in_hand.discard(job_id)
 
-        @DBOS.workflow(name=WORKFLOW)
-        def workflow(kind: str, row_id: str) -> None:
-            work(kind, row_id)
-
         # Finding no handler, DBOS would add one of its own and keep its lines from ours.
         logging.getLogger("dbos").addHandler(logging.NullHandler())
-        database = Database(settings.database_url, worker_id)
+        database = Database(context.settings.database_url, worker_id)
         engine = DBOS(
             config={
                 "name": APPLICATION,
@@ -54,7 +55,16 @@ class Runner:
             }
         )
         DBOS.launch()
-        _use_own_slots(engine, settings.worker_slots)
+        _adjust(engine, context.settings.worker_slots, self._refill)
+        for queue in QUEUES:
+            context.listener.subscribe(queue, partial(self.wake, queue))
+        self.wake(*QUEUES)
+
+    def wake(self, *queues: str) -> None:
+        """Look for jobs now."""
+        for queue in queues:
+            if not self._stopping.is_set():
+                DBOS.wake_queue(queue)
 
     def stop(self, seconds: float) -> None:
         """Take no more jobs, and wait that long for those in hand."""
@@ -67,17 +77,28 @@ class Runner:
             if not self.in_hand or time.monotonic() > deadline:
                 return
 
+    def _refill(self, ended_job_id: str) -> None:
+        # A job that version 0.1.0 queued does not name its queue.
+        queue = self._queue_of.pop(ended_job_id, "")
+        self.wake(*([queue] if queue else QUEUES))
 
-def _use_own_slots(engine: Any, slots: int) -> None:
-    """DBOS keeps one `worker_concurrency` for all workers, and has no public way round that.
+
+def _adjust(engine: Any, slots: int, on_free_slot: Callable[[str], None]) -> None:
+    """Do what DBOS has no public way to do.
 
     This is the only use of its private names, and the reason why its version is pinned.
     """
-    stored = engine._sys_db.get_queue
+    stored, queues = engine._sys_db.get_queue, {}
 
-    def get_queue(*args: Any, **kwargs: Any) -> Any:
-        if queue := stored(*args, **kwargs):
+    # It keeps one `worker_concurrency` for all workers, and reads that anew at each poll.
+    def get_queue(name: str, **options: Any) -> Any:
+        if name not in queues and (queue := stored(name, **options)):
             queue._worker_concurrency = slots
-        return queue
+            queues[name] = queue
+        return queues.get(name)
 
     engine._sys_db.get_queue = get_queue
+    # A slot is free only some time after its job's function has returned.
+    engine._active_workflows_set.on_idle = on_free_slot
+    # These look for delays, timeouts and schedules each second, of which we have none.
+    engine._background_jobs_stop_event.set()

@@ -6,6 +6,7 @@ from enum import StrEnum
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
+from novikoff.db.database import announce
 from novikoff.db.tables import Base, new_id, now
 from novikoff.db.workspaces import InWorkspace
 
@@ -59,6 +60,23 @@ class JobRow(InWorkspace, Base):
 
     def lock_owner(self, session: Session) -> None:
         """Lock what a deletion would lock before this row, if a job's writes need that too."""
+
+
+@sa.event.listens_for(Session, "before_flush")
+def _announce_ends(session: Session, *_: object) -> None:
+    """Whoever waits for a row listens for its id. Here no way of ending it can forget them."""
+    for row in session.dirty:
+        if isinstance(row, JobRow) and _may_have_ended(row):
+            announce(session, row.id)
+    for row in session.deleted:
+        if isinstance(row, JobRow):
+            announce(session, row.id)
+
+
+def _may_have_ended(row: JobRow) -> bool:
+    changes = sa.inspect(row).attrs
+    has_lost_its_job = None in changes.job_id.history.added
+    return has_lost_its_job or any(one not in PENDING for one in changes.status.history.added)
 
 
 class Worker(Base):

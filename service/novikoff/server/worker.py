@@ -15,7 +15,7 @@ from novikoff.db import failures, schema
 from novikoff.db.tables import new_id
 from novikoff.jobs import crashes, heartbeat
 from novikoff.jobs.performing import Assignment, perform
-from novikoff.jobs.queue import Queue
+from novikoff.jobs.queue import QUEUES, Queue
 from novikoff.jobs.recovery import Recovery
 from novikoff.jobs.runner import Runner
 from novikoff.learning.warming import warm_up_reading, warm_up_training
@@ -40,26 +40,29 @@ def work(settings: Settings, worker_id: str | None = None, pulse: c_uint64 | Non
         signal.signal(number, lambda *_: context.stopping.set())
     warm_up_training()
     warm_up_reading()
-    beats = heartbeat.Heartbeat(context.database, worker_id, settings.takeover_seconds)
+    beats = heartbeat.Heartbeat(context, worker_id)
     if not _wait_for_database(context, beats):
         return
     recovery = Recovery(context, ALL_JOBS)
-    runner = Runner(settings, worker_id, partial(_handle, context, recovery, worker_id))
+    runner = Runner(context, worker_id, partial(_handle, context, recovery, worker_id))
     log.info("Worker is ready", extra={"worker_id": worker_id, "slots": settings.worker_slots})
 
     every = partial(lifetime.repeat, context.stopping)
-    every(beats.seconds, beats.beat, beats.remove_silent_workers)
+    every(beats.seconds, beats.beat, beats.remove_dead_workers)
     every(beats.seconds / 2, recovery.requeue_lost)
     every(
         settings.takeover_seconds / 2, partial(_requeue_dropped, recovery, runner, worker_id, set())
     )
     every(lifetime.FLUSH_SECONDS, context.tally.flush)
     every(TIDY_SECONDS, recovery.tidy, *(partial(duty, context) for duty in TIDYING))
+    every(TIDY_SECONDS, partial(heartbeat.tidy_channel, context.database))
     if settings.webhook_hosts:
         every(events.POLL_SECONDS, events.Courier(context).start_due)
     # Waiting on the event could deadlock with the signal handler that sets it.
     while not context.stopping.is_set():
         time.sleep(0.05)
+        if not context.listener.is_hearing:
+            runner.wake(*QUEUES)
         if pulse is not None:
             pulse.value += 1
     _hand_over(context, recovery, runner, worker_id)
@@ -89,10 +92,13 @@ def _handle(
     job = Assignment(JOBS_BY_NAME[kind].table, row_id, job_id)
     with logs.about(worker_id=worker_id, **job.log_ids):
         try:
-            if not crashes.needs_isolation(context, job.table, row_id):
-                perform(context, JOBS_BY_NAME[kind], row_id, job_id)
-            elif not perform_isolated(context, worker_id, kind, job):
-                recovery.requeue(job, worker_died=True)
+            try:
+                perform(context, JOBS_BY_NAME[kind], row_id, job_id, is_wary=True)
+            except crashes.SuspectError:
+                if not crashes.needs_isolation(context, job.table, row_id):
+                    perform(context, JOBS_BY_NAME[kind], row_id, job_id)
+                elif not perform_isolated(context, worker_id, kind, job):
+                    recovery.requeue(job, worker_died=True)
         except sa.exc.SQLAlchemyError as error:
             log.warning("Leaving the job for later: %s", failures.cause(error))
 

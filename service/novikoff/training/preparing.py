@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from novikoff.bounds import is_small
 from novikoff.datasets import Dataset
+from novikoff.db.tables import find
 from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
@@ -38,7 +40,8 @@ def copy_inherited_trace(claim: Claim[Run]) -> bool:
 def load_rows(claim: Claim[Run]) -> EncodedRows:
     """Give the run's rows. The first time, select them, fit its encoding and store its start."""
     context, run = claim.context, claim.row
-    dataset = context.database.load(Dataset, run.dataset_id)
+    with context.database.glance() as session:
+        dataset = find(session, Dataset, run.dataset_id)
     if run.classifiers[0].checkpoint_blob is not None:
         return EncodedRows.of_run(context, run, dataset)
     run.select(training_rows(context, run, dataset))
@@ -47,6 +50,9 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
         run.encoding_blob = pack_encoding(encoding)
     rows = EncodedRows.of_run(context, run, dataset)
     _record_start(run, rows)
+    will_train = not any(one.stop_reason for one in run.classifiers)
+    if will_train and is_small(rows.count, rows.encoding.width):
+        return rows  # Its start is quickly found again, so the first checkpoint is soon enough.
     with claim.write():
         return rows
 

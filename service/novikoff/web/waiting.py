@@ -22,6 +22,8 @@ from novikoff.web.current import context
 
 # Shared among all who wait, so that they leave the interpreter to other requests.
 LOOKS_PER_SECOND = 250
+# The end of a wait is announced, unless it comes from outside, as when its dataset is deleted.
+_UNANNOUNCED_SECONDS = 0.5
 _waiting: set[int] = set()
 
 
@@ -85,18 +87,26 @@ def wait_for(table: type[JobRow], row_id: str, unasked: float = 0) -> None:
 
 
 def wait_up_to(table: type[JobRow], row_id: str, seconds: float) -> None:
-    wait_while(lambda: _has_job(table, row_id), seconds)
+    wait_while(lambda: _has_job(table, row_id), seconds, topic=row_id)
 
 
-def wait_while(is_pending: Callable[[], bool], seconds: float) -> None:
-    """Look often at first, since most work is short, and then less and less."""
-    start = time.monotonic()
+def wait_while(is_pending: Callable[[], bool], seconds: float, topic: str) -> None:
+    """Look again whenever the topic is announced."""
+    if seconds <= 0:
+        return
+    start, listener, was_woken = time.monotonic(), context().listener, False
     _waiting.add(threading.get_ident())
     try:
-        while (waited := time.monotonic() - start) < seconds and is_pending():
-            hold()
-            pause = max(min(waited / 20, 0.2), len(_waiting) / LOOKS_PER_SECOND)
-            time.sleep(min(pause, seconds - waited))
+        with listener.awaiting(topic) as news:
+            while (waited := time.monotonic() - start) < seconds and is_pending():
+                hold()
+                share = len(_waiting) / LOOKS_PER_SECOND
+                if was_woken:  # In vain, and a busy topic may do so again at once.
+                    time.sleep(min(share, seconds - waited))
+                # With nothing to be heard, look often at first, since most work is short.
+                pause = _UNANNOUNCED_SECONDS if listener.is_hearing else min(waited / 20, 0.2)
+                was_woken = news.wait(min(max(pause, share), start + seconds - time.monotonic()))
+                news.clear()
     finally:
         _waiting.discard(threading.get_ident())
 
@@ -105,7 +115,7 @@ def _has_job(table: type[JobRow], row_id: str) -> bool:
     query = sa.select(table.has_work_left()).where(
         table.id == row_id, table.workspace == current_workspace()
     )
-    with context().database.read() as session:
+    with context().database.glance() as session:
         return is_id(row_id) and bool(session.scalar(query))
 
 
