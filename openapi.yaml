@@ -4278,7 +4278,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Health'
+                $ref: '#/components/schemas/Readiness'
         '503':
           $ref: '#/components/responses/SERVICE_UNAVAILABLE'
         default:
@@ -9420,6 +9420,20 @@ components:
         status:
           type: string
           description: Always `ok`.
+      required:
+      - status
+      additionalProperties: true
+    Readiness:
+      type: object
+      properties:
+        status:
+          type: string
+          description: Always `ok`.
+        compiling:
+          type: array
+          description: The loops that it is still compiling. Work that needs them waits.
+          items:
+            type: string
       required:
       - status
       additionalProperties: true

@@ -20,6 +20,8 @@ class Context:
         self.tally = Tally(self.database)
         self.stopping = threading.Event()
         """Set when the process is asked to end. Jobs then give way."""
+        self.compiling: Callable[[], list[str]] = list
+        """Names what the server is still compiling."""
         self.listener = Listener(self.database, self.stopping)
         self._instances: dict[object, Any] = {}
         self._making = threading.RLock()

@@ -1,8 +1,11 @@
 import sys
+from contextlib import suppress
+
+import httpx
 
 from novikoff.learning.rules import RULES
-from tests.support.client import XOR, ok
-from tests.support.service import Server
+from tests.support.client import LI_HANG, ROOT, XOR, Client, ok
+from tests.support.service import START_SECONDS, Process, Server, eventually, free_port
 
 KERNELS = [{"algorithm": "dual", "kernel": {"type": kind}} for kind in ("polynomial", "rbf")]
 
@@ -21,3 +24,32 @@ def test_no_request_compiles_a_loop_not_even_to_cancel_a_queued_dual_run(tmp_pat
                 assert len(api.steps(run, from_step=0, include="loss,theorem")) == 1
                 assert api.predict(run, [[1, 0]])["scores"] == [[0]]
         assert server.log.count("[cache]") == at_start
+        assert not server.events("Compiling")
+
+
+def test_while_loops_are_compiled_only_the_work_that_needs_them_waits(tmp_path):
+    command, port = [sys.executable, ROOT / "tests/support/slow_compiler.py"], free_port()
+    settings = {"command": command, "worker_slots": 1}
+    with (
+        Process(tmp_path, "", "serve", "--port", str(port), **settings) as server,
+        Client(f"http://127.0.0.1:{port}") as api,
+    ):
+
+        def readiness():
+            with suppress(httpx.TransportError):
+                return ok(api.get("/readyz"))
+
+        assert eventually(readiness, START_SECONDS)["compiling"] == ["training", "dual training"]
+        assert server.events("Compiling the loops for training")
+        dual = ok(api.start(api.add(XOR)["id"], **KERNELS[0]), 202)
+        assert not server.events("Worker is ready")
+
+        (tmp_path / "training").touch()
+        server.worker_id()
+        assert api.train(LI_HANG)["converged"]
+        assert api.run(dual)["progress"]["updates"] == 0
+        assert readiness()["compiling"] == ["dual training"]
+
+        (tmp_path / "dual training").touch()
+        assert api.run(dual, wait=True)["converged"]
+        assert readiness() == {"status": "ok"}

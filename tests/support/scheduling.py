@@ -40,7 +40,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item, nextitem):
-    """Stop a server after its last test, since even an idle worker keeps asking for jobs."""
+    """Stop a server after its last test, since even an idle one takes memory."""
     if nextitem and _servers(item) and _servers(item) != _servers(nextitem):
         return item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
     return None

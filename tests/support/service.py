@@ -154,7 +154,8 @@ class Server(Process):
     def is_ready(self):
         assert self.process.poll() is None, self.log
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", **PLAIN_HTTP).is_success
+            answer = httpx.get(f"{self.url}/readyz", **PLAIN_HTTP)
+            return answer.is_success and "compiling" not in answer.json()
         return False
 
     def kill(self):

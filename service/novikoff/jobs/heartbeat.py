@@ -53,8 +53,12 @@ class Heartbeat:
     def remove_dead_workers(self) -> None:
         with self._database.glance() as session:
             silences = dict(session.connection().execute(self._late).tuples().all())
-        for worker_id in self._silent(silences) | self._departed(silences):
-            log.warning("Taking over from a silent worker", extra={"silent_worker_id": worker_id})
+        departed = self._departed(silences)
+        for worker_id in self._silent(silences) | departed:
+            state = "dead" if worker_id in departed else "silent"
+            log.warning(
+                "Taking over from a %s worker", state, extra={"silent_worker_id": worker_id}
+            )
             # A frozen worker may hold locks on its runs, and on its own row.
             self._database.disconnect(worker_id)
             remove_worker(self._database, worker_id)

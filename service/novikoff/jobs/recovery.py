@@ -29,7 +29,7 @@ class Recovery:
     def __init__(self, context: Context, kinds: Sequence[JobKind[Any]]) -> None:
         self._context, self._kinds, self._queue = context, kinds, context.instance(Queue)
         self._tables: list[type[JobRow]] = list({kind.table for kind in kinds})
-        self._with_jobs = sa.union_all(
+        self._with_jobs: sa.Executable = sa.union_all(
             *(
                 sa.select(sa.literal_column(str(place)), table.id, table.job_id).where(
                     table.job_id.is_not(None)

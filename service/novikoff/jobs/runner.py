@@ -1,5 +1,6 @@
 """Take jobs from the queue and run them, in a worker process."""
 
+import contextvars
 import logging
 import threading
 import time
@@ -32,7 +33,8 @@ class Runner:
             self._queue_of[job_id] = queue
             self.in_hand.add(job_id)
             try:
-                handle(kind, row_id, job_id)
+                # In a workflow's context, DBOS would record each look at the queues as a step.
+                contextvars.Context().run(handle, kind, row_id, job_id)
             finally:
                 self.in_hand.discard(job_id)
 

@@ -1,6 +1,6 @@
 """Routes for whatever watches over the service."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from flask import Response
 from prometheus_client import generate_latest
@@ -21,6 +21,12 @@ class Health(TypedDict):
     status: Annotated[str, "Always `ok`."]
 
 
+class Readiness(Health):
+    compiling: NotRequired[
+        Annotated[list[str], "The loops that it is still compiling. Work that needs them waits."]
+    ]
+
+
 @routes.operation("GET", "/healthz")
 def get_health() -> Health:
     """Say that the process answers"""
@@ -28,9 +34,11 @@ def get_health() -> Health:
 
 
 @routes.operation("GET", "/readyz", problems=(503,))
-def get_readiness() -> Health:
+def get_readiness() -> Readiness:
     """Say that the database answers, and has the current schema"""
     schema.check_current(context().database)
+    if compiling := context().compiling():
+        return {"status": "ok", "compiling": compiling}
     return {"status": "ok"}
 
 

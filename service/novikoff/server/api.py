@@ -4,6 +4,7 @@ import gc
 import logging
 import multiprocessing
 import socket
+import threading
 from contextlib import nullcontext
 from functools import partial
 
@@ -13,10 +14,11 @@ from granian.log import LogLevels
 
 from novikoff import logs
 from novikoff.context import Context
+from novikoff.db.database import Database
 from novikoff.errors import SetupError
-from novikoff.learning.warming import warm_up_reading, warm_up_training
 from novikoff.server import lifetime
 from novikoff.server.app import create_app
+from novikoff.server.compiling import READING, TRAINING, Compilation
 from novikoff.server.stalls import LOOK_SECONDS, Deadlines
 from novikoff.server.supervision import supervised_worker
 from novikoff.settings import Settings
@@ -51,9 +53,8 @@ def free_address(settings: Settings, host: str, port: int) -> str:
 def serve(settings: Settings, address: str, port: int, with_worker: bool) -> None:
     # Forking would hand the children this process's threads and connections.
     multiprocessing.set_start_method("spawn", force=True)
-    log.info("Compiling the training loop; this takes some seconds the first time only")
-    warm_up_training()
-    _warm_up_requests()
+    compilation = Compilation()
+    compilation.start(READING, TRAINING if with_worker else ())
     server = Granian(
         "novikoff",
         address=address,
@@ -68,15 +69,23 @@ def serve(settings: Settings, address: str, port: int, with_worker: bool) -> Non
         log_dictconfig={"handlers": {}, "loggers": {}},
     )
     url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-    with supervised_worker(settings) if with_worker else nullcontext():
-        server.serve(target_loader=partial(_load_app, settings, url, port), wrap_loader=False)
+    load_app = partial(_load_app, settings, compilation, url, port)
+    with supervised_worker(settings, compilation) if with_worker else nullcontext():
+        server.serve(target_loader=load_app, wrap_loader=False)
+    Database(settings.database_url).channel.tidy(keep=())
 
 
-def _load_app(settings: Settings, url: str, port: int) -> Deadlines:
+def _load_app(settings: Settings, compilation: Compilation, url: str, port: int) -> Deadlines:
     logs.start(settings)
     lifetime.end_with_parent()
-    _warm_up_requests()
     context = Context(settings)
+    context.compiling = compilation.pending
+    # Once these are loaded, no request has to compile anything.
+    load_loops = partial(compilation.load, READING, context.stopping)
+    if compilation.pending(READING):
+        threading.Thread(target=load_loops, daemon=True).start()
+    else:
+        load_loops()
     app = Deadlines(create_app(context), settings.limits.stall_seconds, port)
     lifetime.repeat(context.stopping, LOOK_SECONDS, app.look)
     lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.tally.flush)
@@ -84,9 +93,3 @@ def _load_app(settings: Settings, url: str, port: int) -> Deadlines:
     # Or each full collection would go through all that was imported, and stall requests.
     gc.freeze()
     return app
-
-
-def _warm_up_requests() -> None:
-    """See to it that no request has to compile anything."""
-    warm_up_reading()
-    warm_up_reading(is_dual=True)

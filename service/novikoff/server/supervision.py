@@ -15,6 +15,7 @@ from novikoff.db.database import Database
 from novikoff.db.tables import new_id
 from novikoff.jobs import heartbeat
 from novikoff.server import lifetime, worker
+from novikoff.server.compiling import PRIMAL, Compilation
 from novikoff.settings import Settings
 
 _LOOK_SECONDS = 0.1
@@ -25,9 +26,11 @@ log = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
-def supervised_worker(settings: Settings) -> Iterator[None]:
+def supervised_worker(settings: Settings, compilation: Compilation) -> Iterator[None]:
     stopping = threading.Event()
-    supervisor = threading.Thread(target=_supervise, args=(settings, stopping), name="supervisor")
+    supervisor = threading.Thread(
+        target=_supervise, args=(settings, compilation, stopping), name="supervisor"
+    )
     supervisor.start()
     try:
         yield
@@ -36,15 +39,18 @@ def supervised_worker(settings: Settings) -> Iterator[None]:
         supervisor.join()
 
 
-def _supervise(settings: Settings, stopping: threading.Event) -> None:
+def _supervise(settings: Settings, compilation: Compilation, stopping: threading.Event) -> None:
     database, pause = Database(settings.database_url), 0.0
     to_start = usual_start = _SILENCES_TO_START * settings.takeover_seconds
     while not stopping.wait(pause):
         worker_id, pulse = new_id(), lifetime.SPAWN.RawValue(c_uint64)
         process = lifetime.SPAWN.Process(
-            target=worker.work, args=(settings, worker_id, pulse), name="worker"
+            target=worker.work, args=(settings, worker_id, pulse, compilation), name="worker"
         )
         process.start()
+        # Waiting for the compiler is no part of its time to start.
+        while compilation.pending(PRIMAL) and process.is_alive() and not stopping.is_set():
+            time.sleep(_LOOK_SECONDS)
         _watch(process, pulse, stopping, to_start, settings.takeover_seconds)
         was_late = process.is_alive() and not pulse.value
         if stopping.is_set():

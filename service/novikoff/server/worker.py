@@ -5,7 +5,9 @@ import signal
 import threading
 import time
 from ctypes import c_uint64
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,12 +16,14 @@ from novikoff.context import Context
 from novikoff.db import failures, schema
 from novikoff.db.tables import new_id
 from novikoff.jobs import crashes, heartbeat
+from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.performing import Assignment, perform
 from novikoff.jobs.queue import QUEUES, Queue
 from novikoff.jobs.recovery import Recovery
 from novikoff.jobs.runner import Runner
-from novikoff.learning.warming import warm_up_reading, warm_up_training
-from novikoff.server import lifetime
+from novikoff.runs import Run
+from novikoff.server import compiling, lifetime
+from novikoff.server.compiling import Compilation
 from novikoff.server.folders import ALL_JOBS, JOBS_BY_NAME, TIDYING
 from novikoff.server.isolation import perform_isolated
 from novikoff.settings import Settings
@@ -30,7 +34,12 @@ CHECKPOINT_GRACE_SECONDS = 1.5
 log = logging.getLogger(__name__)
 
 
-def work(settings: Settings, worker_id: str | None = None, pulse: c_uint64 | None = None) -> None:
+def work(
+    settings: Settings,
+    worker_id: str | None = None,
+    pulse: c_uint64 | None = None,
+    compilation: Compilation | None = None,
+) -> None:
     """Run jobs until SIGTERM or SIGINT. `pulse` rises for as long as the process is not frozen."""
     logs.start(settings)
     lifetime.end_with_parent()
@@ -38,13 +47,15 @@ def work(settings: Settings, worker_id: str | None = None, pulse: c_uint64 | Non
     context = Context(settings, worker_id)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: context.stopping.set())
-    warm_up_training()
-    warm_up_reading()
+    if compilation is None:
+        compilation = Compilation()
+        compilation.start(compiling.TRAINING, compiling.READING)
+    compilation.load(compiling.PRIMAL, context.stopping)
     beats = heartbeat.Heartbeat(context, worker_id)
     if not _wait_for_database(context, beats):
         return
     recovery = Recovery(context, ALL_JOBS)
-    runner = Runner(context, worker_id, partial(_handle, context, recovery, worker_id))
+    runner = Runner(context, worker_id, partial(_handle, context, recovery, compilation, worker_id))
     log.info("Worker is ready", extra={"worker_id": worker_id, "slots": settings.worker_slots})
 
     every = partial(lifetime.repeat, context.stopping)
@@ -85,22 +96,46 @@ def _wait_for_database(context: Context, beats: heartbeat.Heartbeat) -> bool:
 
 
 def _handle(
-    context: Context, recovery: Recovery, worker_id: str, kind: str, row_id: str, job_id: str
+    context: Context,
+    recovery: Recovery,
+    compilation: Compilation,
+    worker_id: str,
+    kind: str,
+    row_id: str,
+    job_id: str,
 ) -> None:
     if context.stopping.is_set():
         return
     job = Assignment(JOBS_BY_NAME[kind].table, row_id, job_id)
+    patient = _after_compiling(JOBS_BY_NAME[kind], compilation)
     with logs.about(worker_id=worker_id, **job.log_ids):
         try:
             try:
-                perform(context, JOBS_BY_NAME[kind], row_id, job_id, is_wary=True)
+                perform(context, patient, row_id, job_id, is_wary=True)
             except crashes.SuspectError:
                 if not crashes.needs_isolation(context, job.table, row_id):
-                    perform(context, JOBS_BY_NAME[kind], row_id, job_id)
+                    perform(context, patient, row_id, job_id)
                 elif not perform_isolated(context, worker_id, kind, job):
                     recovery.requeue(job, worker_died=True)
         except sa.exc.SQLAlchemyError as error:
             log.warning("Leaving the job for later: %s", failures.cause(error))
+
+
+def _after_compiling(kind: JobKind[Any], compilation: Compilation) -> JobKind[Any]:
+    """Have a dual run wait for the compiler that is under way, and let other jobs pass it."""
+
+    def work(claim: Claim[Any]) -> None:
+        is_dual = isinstance(claim.row, Run) and claim.row.rule.is_dual
+        while is_dual and compilation.pending(compiling.DUAL):
+            time.sleep(compiling.LOOK_SECONDS)
+            claim.check()
+            if claim.should_give_way():
+                with claim.write() as session:
+                    claim.give_way(session)
+                return
+        kind.work(claim)
+
+    return replace(kind, work=work)
 
 
 def _requeue_dropped(

@@ -1,0 +1,20 @@
+"""`novikoff`, where a run first holds Python's lock for as many seconds as its name says."""
+
+import ctypes
+from dataclasses import replace
+
+from novikoff.cli import main
+from novikoff.server.folders import JOBS_BY_NAME
+
+_real = JOBS_BY_NAME["train"]
+
+
+def _train(claim):
+    ctypes.PyDLL(None).sleep(int(claim.row.name or 0))
+    _real.work(claim)
+
+
+JOBS_BY_NAME["train"] = replace(_real, work=_train)
+
+if __name__ == "__main__":
+    main()
