@@ -33,18 +33,33 @@ def read_labels(
     cells = grid.columns[column]
     labels: list[Label]
     if isinstance(cells, Numbers):
-        distinct, codes = np.unique(values.numbers(grid, column, options), return_inverse=True)
+        numbers = values.numbers(grid, column, options)
+        distinct = np.unique(numbers)
+        codes = np.searchsorted(distinct, numbers)
         labels = [_whole_if_exact(number) for number in distinct.tolist()]
     else:
         cells = values.texts(grid, column, options)
         labels, codes = _text_labels(grid, column, cells, options), cells.codes
-    by_row = list(map(labels.__getitem__, codes.tolist()))
-    labels, codes = code_labels(by_row, limits, grid.title(column), bool(options.one_label))
+    used, by_place = _in_order_of_use(codes), np.zeros(len(labels), np.int64)
+    labels, by_place[used] = code_labels(
+        [labels[at] for at in used], limits, grid.title(column), bool(options.one_label), len(codes)
+    )
+    codes = by_place[codes]
     grid.warnings.extend(doubts_about(labels, codes, grid.title(column)))
     if not isinstance(labels[0], str | bool):
         values.warn_of_merges(grid, column, is_label=True)
         _warn_of_first_row(grid, codes, options)
     return labels, codes
+
+
+def _in_order_of_use(codes: Integers) -> list[int]:
+    """
+    >>> _in_order_of_use(np.array([3, 0, 3, 1]))
+    [3, 0, 1]
+    """
+    first_rows = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    return list(codes[np.sort(first_rows[first_rows < len(codes)])].tolist())
 
 
 def _warn_of_first_row(grid: Grid, codes: Integers, options: ReadOptions) -> None:

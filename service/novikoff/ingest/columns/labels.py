@@ -14,9 +14,15 @@ MOST_PLAIN_CLASSES = 30
 
 
 def code_labels(
-    values: Sequence[Label], limits: Limits, source: str = "labels", one_will_do: bool = False
+    values: Sequence[Label],
+    limits: Limits,
+    source: str = "labels",
+    one_will_do: bool = False,
+    rows: int | None = None,
 ) -> tuple[list[Label], Integers]:
     """`values` are all of one kind. Of 1 and 1.0, the one that comes first is kept.
+
+    `rows` is how many rows the values stand for, if not one each.
 
     >>> code_labels([1, -1, 1.0], Limits())
     ([-1, 1], array([1, 0, 1]))
@@ -31,11 +37,12 @@ def code_labels(
         )
     labels = sorted(distinct)
     if len(labels) == 1 and not one_will_do:
+        rows = rows or len(values)
         raise InvalidError(
             f"There is only one label in {source}: {quoted(labels[0])} "
-            f"({counted(len(values), 'row')}). Training needs rows of at least two labels. "
+            f"({counted(rows, 'row')}). Training needs rows of at least two labels. "
             "To store them for evaluating or continuing a run, upload with one_label=true.",
-            labels=[{"label": labels[0], "count": len(values)}],
+            labels=[{"label": labels[0], "count": rows}],
         )
     codes = {label: code for code, label in enumerate(labels)}
     return labels, np.fromiter(map(codes.__getitem__, values), np.int64, len(values))

@@ -27,16 +27,17 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
 
     def lines() -> IO[str]:
         text.seek(0)
-        deque(islice(text, skipped), maxlen=0)
+        deque(islice(iter(text.readline, ""), skipped), maxlen=0)
         return text
 
+    size = text.seek(0, io.SEEK_END)
     head = _head(lines())
     delimiter = choose_delimiter(head, context)
     is_row = _hash_rows(head, delimiter, skipped, trained)
     comments: dict[int, str] = {}
 
     def records() -> DelimitedLines:
-        return DelimitedLines(lines(), delimiter, skipped, is_row, comments)
+        return DelimitedLines(lines(), delimiter, skipped, is_row, comments, size)
 
     top, first = next(iter(records()), (0, []))
     commented = options.header is not False and head and not is_row(0, head[0])

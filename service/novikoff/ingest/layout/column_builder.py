@@ -1,7 +1,6 @@
 """Builds a column from text cells, holding it as text only where it must."""
 
 import math
-from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +11,8 @@ import numpy as np
 from novikoff.ingest.cell_text import any_zero_padded, bare, is_ambiguous, is_number
 from novikoff.ingest.gaps import Gaps
 from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
-from novikoff.learning.arrays import Floats
+from novikoff.ingest.layout.growing import GrowingArray
+from novikoff.learning.arrays import Floats, Integers
 
 
 class ColumnBuilder:
@@ -27,20 +27,31 @@ class ColumnBuilder:
         self.shows_mark = False
         self.has_ambiguous = False
         self.has_unmarked = False
-        self.numbers = array("d")
+        self.numbers = GrowingArray(np.float64)
         self.missing: list[int] = []
-        self.codes = array("q")
+        self.codes = GrowingArray(np.int64)
         self.spellings: dict[str, int] = defaultdict(count().__next__)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it holds numbers, and has nothing more to learn from how they are written."""
+        return self.is_plain and self.shows_mark and self.written is None
 
     def add(self, cells: Sequence[str]) -> None:
         if self.is_plain:
             if (numbers := self._plain_numbers(cells)) is not None:
-                self.numbers.fromlist(numbers)
+                self.numbers.extend(numbers)
                 self._note_marks(cells)
                 self.note_spellings(cells)
                 return
             self.is_plain = False
-        self.codes.extend(map(self.spellings.__getitem__, cells))
+        self.codes.extend(self._codes_of(cells))
+
+    def _codes_of(self, cells: Sequence[str]) -> Integers:
+        return np.fromiter(map(self.spellings.__getitem__, cells), np.int64, len(cells))
+
+    def reserve(self, rows: int) -> None:
+        (self.numbers if self.is_plain else self.codes).reserve(rows)
 
     def note_spellings(self, cells: Sequence[str]) -> None:
         if self.written is not None:
@@ -69,13 +80,21 @@ class ColumnBuilder:
         if self.shows_mark or not self.is_plain:
             return False
         # The fast way notes no marks, but its fractions betray them.
-        numbers = np.frombuffer(self.numbers)
+        numbers = self.numbers.values
         return self.has_ambiguous or bool((numbers > np.floor(numbers)).any())
 
-    def add_numbers(self, numbers: Floats, missing: list[int]) -> None:
+    def add_numbers(self, numbers: Floats, missing: Integers | None) -> None:
         """Add cells that are read already. Their decimal marks go unnoted."""
-        self.missing += [len(self.numbers) + row for row in missing]
-        self.numbers.frombytes(numbers.tobytes())
+        if missing is not None:
+            self.missing += (missing + len(self.numbers)).tolist()
+        self.numbers.extend(numbers)
+
+    def add_coded(self, distinct: list[str], places: Integers) -> None:
+        """Like `add`, given the distinct cells in the order in which they first occur."""
+        if self.is_plain:
+            self.add(np.array(distinct, object)[places].tolist())
+        else:
+            self.codes.extend(self._codes_of(distinct)[places])
 
     def _plain_numbers(self, cells: Sequence[str]) -> list[float] | None:
         joined = "".join(cells)
@@ -99,7 +118,10 @@ class ColumnBuilder:
     def needs_text(self) -> bool:
         if not self.is_plain:
             return len(self.numbers) > 0
-        sizes = np.abs(np.frombuffer(self.numbers))
+        numbers = self.numbers.values
+        if max(-numbers.min(initial=0), numbers.max(initial=0)) < EXACT_INTEGERS:
+            return False
+        sizes = np.abs(numbers)
         # Such a column may be labels or categories, which must stay exact.
         return bool(((sizes >= EXACT_INTEGERS) & (sizes < 1e40)).any())
 
@@ -108,11 +130,8 @@ class ColumnBuilder:
 
     def column(self) -> Column:
         if not self.is_plain:
-            codes = np.frombuffer(self.codes, np.int64)
-            return Texts.of(list(self.spellings), codes)
+            return Texts.of(list(self.spellings), self.codes.values)
         missing = np.zeros(len(self.numbers), np.bool_)
         missing[self.missing] = True
         shown = self.decimal if self.shows_mark else ""
-        return Numbers(
-            np.frombuffer(self.numbers), missing, shown, self.is_unsure(), self.written or ()
-        )
+        return Numbers(self.numbers.values, missing, shown, self.is_unsure(), self.written or ())

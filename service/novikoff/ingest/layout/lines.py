@@ -45,14 +45,20 @@ class DelimitedLines:
     """Picks out, by number and text, the lines that only look like comments."""
     comments: dict[int, str] = field(default_factory=dict)
     """The lines skipped, by number."""
+    size: int = 0
+    """About how long the whole text is, if that is known."""
 
     def __iter__(self) -> Iterator[Record]:
-        return self.split(self.text)
+        return self.split(self._rest())
+
+    def _rest(self) -> Iterator[str]:
+        # Iterating over a file would disable its `tell`.
+        return iter(self.text.readline, "")
 
     def block(self, characters: int) -> str:
         return self.text.read(characters) + self.text.readline()
 
-    def split(self, block: IO[str]) -> Iterator[Record]:
+    def split(self, block: Iterable[str]) -> Iterator[Record]:
         """The text after `block` is read only to finish a quoted cell."""
         delimiter, mark = self.delimiter, re.escape(self.delimiter)
         # A single quote is far more often an apostrophe: it counts only around a whole cell.
@@ -71,7 +77,7 @@ class DelimitedLines:
                 # The quotes tell a missing cell from an empty line.
                 yield number, ['""']
             elif '"' in line:
-                yield number, self._quoted_cells(line, '"', chain(block, self.text))
+                yield number, self._quoted_cells(line, '"', chain(block, self._rest()))
             elif "'" in line and single_quoted.search(line):
                 yield number, self._quoted_cells(line, "'", ())
             else:

@@ -3,7 +3,8 @@
 import io
 from array import array
 from collections.abc import Callable, Iterable
-from itertools import islice
+from contextlib import closing
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -17,11 +18,12 @@ from novikoff.ingest.cell_text import (
 from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
-from novikoff.ingest.layout.arrow_blocks import add_block
+from novikoff.ingest.layout.arrow_blocks import BlockReader
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.extent import Layout, find_layout
 from novikoff.ingest.layout.header_numbers import UNQUOTED, Quoting
 from novikoff.ingest.layout.lines import DelimitedLines, Record
+from novikoff.ingest.layout.read_ahead import parsed_blocks
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_table
 from novikoff.ingest.table import Columns, Detected
@@ -179,19 +181,14 @@ class _Rows:
         self.lines = array("q")
         self.notes: list[Record] = []
         self.repeated_headers: list[int] = []
+        self.has_room = False
 
     def read(self, records: Iterable[Record]) -> None:
         width = self.layout.width
         cells = max(_BLOCK_CELLS, min(32 * width, _MOST_BLOCK_CELLS))
         if isinstance(records, DelimitedLines):
-            # Plain lines go quicker in larger blocks, but an odd one sends its whole block back.
-            characters = 10 * cells
-            while text := records.block(characters):
-                if self._add_plain(text, records):
-                    characters = min(2 * characters, 40 * cells)
-                else:
-                    characters = 10 * cells
-                    self._add(records.split(io.StringIO(text)))
+            while text := self._add_plain(records, 10 * cells):
+                self._add(records.split(io.StringIO(text)))
         else:
             remaining = iter(records)
             while block := list(islice(remaining, max(cells // width, 1))):
@@ -199,15 +196,30 @@ class _Rows:
         if not self.lines:
             raise self._ragged(*self.notes[0])
 
-    def _add_plain(self, text: str, source: DelimitedLines) -> bool:
+    def _add_plain(self, source: DelimitedLines, size: int) -> str:
+        """Add blocks the fast way, and give the first that must go the general way, if any."""
         # A small file is read before pyarrow could be imported.
         if len(self.lines) * self.layout.width < 3 * _BLOCK_CELLS or self.notes or self.empty_lines:
-            return False
-        rows = add_block(text, source.delimiter, self.builders)
-        self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
-        source.line += rows
-        check_table(len(self.lines), self.layout.width, self.limits)
-        return rows > 0
+            return source.block(size)
+        reader = BlockReader(source.delimiter, self.builders, self.header)
+        # Numbers go quicker in larger blocks, but an odd line sends its whole block back.
+        sizes = repeat(size) if reader.is_worded else chain([size, 2 * size], repeat(4 * size))
+        with closing(parsed_blocks(source, sizes, reader.parse)) as blocks:
+            for text, parsed in blocks:
+                if parsed is None:
+                    return text
+                if not self.has_room:
+                    self._reserve(source.size * text.count("\n") // len(text))
+                rows = reader.add(parsed)
+                self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
+                source.line += rows
+                check_table(len(self.lines), self.layout.width, self.limits)
+        return ""
+
+    def _reserve(self, likely_rows: int) -> None:
+        self.has_room = True
+        for builder in self.builders:
+            builder.reserve(min(likely_rows * 5 // 4, self.limits.cells // self.layout.width))
 
     def _add(self, records: Iterable[Record]) -> None:
         width = self.layout.width
