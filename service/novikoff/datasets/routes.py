@@ -32,8 +32,7 @@ def create_dataset(**options: Any) -> tuple[DatasetView, int, dict[str, str]]:
 
     Send JSON, or a file: as the multipart part `file`, or as the body itself.
     """
-    with bodies.upload() as upload:
-        sha256 = upload.sha256()
+    with bodies.upload() as upload, upload.hashing() as sha256:
         if upload.form:
             form = schemas.UploadQuery(partial=True)
             options |= form.load(MultiDictProxy(upload.form, form))

@@ -2,7 +2,10 @@
 
 import contextlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
+from datetime import datetime
 
 import numpy as np
 import sqlalchemy as sa
@@ -62,28 +65,50 @@ def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Ses
     )
     size = dataset.block_rows
     dataset_id, count = dataset.id, -(-dataset.n_rows // size)
+
+    def packed(first: int) -> list[dict[str, object]]:
+        return [
+            {
+                "dataset_id": dataset_id,
+                "block": number,
+                "content": whole.take(slice(number * size, (number + 1) * size)).pack(),
+            }
+            for number in range(first, min(count, first + BLOCKS_PER_COMMIT))
+        ]
+
     try:
-        for first in range(0, count, BLOCKS_PER_COMMIT):
-            blocks = [
-                {
-                    "dataset_id": dataset_id,
-                    "block": number,
-                    "content": whole.take(slice(number * size, (number + 1) * size)).pack(),
-                }
-                for number in range(first, min(count, first + BLOCKS_PER_COMMIT))
-            ]
-            is_last = first + len(blocks) == count
-            with context.database.write() as session:
-                session.add(dataset)
-                dataset.hidden_since = None if is_last else now()
-                session.flush()
-                session.execute(sa.insert(DatasetBlock), blocks)
-                if is_last:
-                    yield session
+        blocks = packed(0)
+        # A commit mostly waits for the disk, so the next blocks are packed meanwhile. On this
+        # thread they reuse the memory that reading the file has freed.
+        with ThreadPoolExecutor(1, "store") as thread:
+            for first in range(BLOCKS_PER_COMMIT, count, BLOCKS_PER_COMMIT):
+                storing = thread.submit(copy_context().run, _store_hidden, context, dataset, blocks)
+                blocks = packed(first)
+                storing.result()
+        with context.database.write() as session:
+            _insert(session, dataset, blocks, hidden_since=None)
+            yield session
     except Exception:
         if count > BLOCKS_PER_COMMIT:
             _remove_failed_upload(context, dataset_id)
         raise
+
+
+def _store_hidden(context: Context, dataset: Dataset, blocks: list[dict[str, object]]) -> None:
+    with context.database.write() as session:
+        _insert(session, dataset, blocks, hidden_since=now())
+
+
+def _insert(
+    session: Session,
+    dataset: Dataset,
+    blocks: list[dict[str, object]],
+    hidden_since: datetime | None,
+) -> None:
+    session.add(dataset)
+    dataset.hidden_since = hidden_since
+    session.flush()
+    session.execute(sa.insert(DatasetBlock), blocks)
 
 
 def add_dataset(context: Context, new: NewTable, ticket: Ticket | None) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,16 +41,16 @@ class NewTable:
 
 
 def read_upload(
-    upload: Upload, sha256: str, name: str | None, one_label: bool = False, **options: Any
+    upload: Upload, sha256: Future[str], name: str | None, one_label: bool = False, **options: Any
 ) -> NewTable:
     uses = {option: options[option] for option in SPECIAL_USES if option in options}
     if is_json_object(upload, [option for option in options if option not in uses]):
         given: JsonDataset = replace(NewDataset().load(decode_object(upload.file.read())), **uses)
-        return NewTable(read_json(given, one_label).table, given.name or name, sha256)
+        return NewTable(read_json(given, one_label).table, given.name or name, sha256.result())
     how = file_options(one_label=one_label, **options)
     table = read_file(upload.file, upload.name, how, context().limits)
     name = name or (upload.name and upload.name.replace("\0", "")[:MAX_NAME_LENGTH])
-    return NewTable(table, name, sha256)
+    return NewTable(table, name, sha256.result())
 
 
 def read_json(given: JsonDataset, one_label: bool) -> NewTable:

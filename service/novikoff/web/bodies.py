@@ -3,8 +3,10 @@
 import hashlib
 import io
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, Self
 
@@ -33,12 +35,24 @@ class Upload(NamedTuple):
     def __exit__(self, *_: object) -> None:
         self.file.close()
 
-    def sha256(self) -> str:
-        digest = hashlib.sha256()
-        while piece := self.file.read(MIB):
-            digest.update(piece)
-        self.file.seek(0)
-        return digest.hexdigest()
+    @contextmanager
+    def hashing(self) -> Iterator[Future[str]]:
+        """Work out the file's SHA-256 on another thread, so that it can be read meanwhile."""
+        with ThreadPoolExecutor(1, "hash") as thread:
+            if isinstance(self.file, io.BytesIO):
+                yield thread.submit(_sha256, [self.file.getvalue()])
+            else:
+                descriptor = self.file.fileno()  # That moves a small multipart file to the disk.
+                self.file.flush()
+                starts = range(0, os.fstat(descriptor).st_size, MIB)
+                yield thread.submit(_sha256, (os.pread(descriptor, MIB, at) for at in starts))
+
+
+def _sha256(pieces: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece)
+    return digest.hexdigest()
 
 
 def json_body() -> bytes:
@@ -89,7 +103,7 @@ def upload() -> Upload:
 def _spooled() -> IO[bytes]:
     with ExitStack() as on_failure:
         body = on_failure.enter_context(TemporaryFile())
-        body.writelines(_pieces())
+        body.writelines(_pieces(MIB))
         body.seek(0)
         on_failure.pop_all()
     return body
@@ -103,14 +117,14 @@ def close_if_unread(request: current.Request, response: Response) -> None:
         response.headers["Connection"] = "close"
 
 
-def _pieces() -> Iterator[bytes]:
+def _pieces(size: int = IN_MEMORY) -> Iterator[bytes]:
     request = current.request()
     received, promised = 0, request.content_length
     limit, stream = request.context.limits.body_bytes, request.input_stream
     if promised is not None and promised > limit:
         raise RequestEntityTooLarge
     # Each read waits on the server's own threads, so a small body is taken in one.
-    while received != promised and (piece := stream.read(IN_MEMORY)):
+    while received != promised and (piece := stream.read(size)):
         received += len(piece)
         if received > limit:
             raise RequestEntityTooLarge

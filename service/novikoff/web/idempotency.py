@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import re
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -57,7 +58,7 @@ def create_once(create: Callable[[Ticket | None], str], *payload: object) -> str
     """Give the id of what `create` makes, or made for the first request with this key.
 
     `create` must call `remember`. `payload` is all that the request asks for beyond its path, as
-    bytes or as JSON values.
+    bytes or as JSON values. A future among them is waited for only if there is a key.
     """
     ticket = _ticket(payload)
     if ticket is None:
@@ -103,7 +104,8 @@ def _ticket(payload: Iterable[object]) -> Ticket | None:
     if not re.fullmatch(_PATTERN, key):
         raise InvalidError("Idempotency-Key: it must be 1 to 255 ASCII characters, such as a UUID.")
     digest = hashlib.sha256(request.path.encode())
-    for part in payload:
+    for given in payload:
+        part = given.result() if isinstance(given, Future) else given
         digest.update(
             part if isinstance(part, bytes) else msgspec.json.encode(part, order="sorted")
         )
