@@ -23,11 +23,19 @@ _ENVIRONMENT = os.environ | {
 
 _SAVE_MODEL = """
 import joblib, mlflow.sklearn, numpy as np
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import Perceptron
 data = np.load("data.npz")
 model = Perceptron(shuffle=False, tol=None, max_iter=int(data["epochs"])).fit(data["X"], data["y"])
 joblib.dump(model, "model.joblib")
 mlflow.sklearn.save_model(model, "model", pip_requirements=["scikit-learn"])
+mlflow.sklearn.save_model(
+    CalibratedClassifierCV(model, cv=int(data["folds"]), ensemble=False).fit(data["X"], data["y"]),
+    "calibrated",
+    pip_requirements=["scikit-learn"],
+    pyfunc_predict_fn="predict_proba",
+    serialization_format="cloudpickle",
+)
 """
 
 
@@ -40,14 +48,17 @@ def run_python(folder: Path, code: str) -> str:
 
 
 def save_model(folder: Path) -> None:
-    """Fit scikit-learn's perceptron on `data.npz`, and save it for both servers."""
+    """Fit scikit-learn's perceptron on `data.npz`, and save it for both servers.
+
+    `calibrated` is the same perceptron, with Platt's sigmoid fitted to its held-out scores.
+    """
     run_python(folder, _SAVE_MODEL)
 
 
 @contextmanager
-def mlflow(folder: Path) -> Iterator[str]:
+def mlflow(folder: Path, model: str = "model") -> Iterator[str]:
     port = free_port()
-    command = ["mlflow", "models", "serve", "-m", "model", "--env-manager", "local"]
+    command = ["mlflow", "models", "serve", "-m", model, "--env-manager", "local"]
     with _serving(
         folder, [*command, "--host", "127.0.0.1", "--port", str(port)], port, "/ping"
     ) as url:
@@ -73,7 +84,7 @@ def mlserver(folder: Path) -> Iterator[str]:
 
 @contextmanager
 def _serving(folder: Path, command: list[str], port: int, probe: str) -> Iterator[str]:
-    url, log_path = f"http://127.0.0.1:{port}", folder / f"{command[0]}.log"
+    url, log_path = f"http://127.0.0.1:{port}", folder / f"{command[0]}-{port}.log"
     with log_path.open("w") as log:
         process = subprocess.Popen(
             command, cwd=folder, env=_ENVIRONMENT, stdout=log, stderr=log, start_new_session=True

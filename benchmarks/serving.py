@@ -17,20 +17,42 @@ from novikoff.learning.arrays import Floats
 
 CONNECTIONS = 8
 EPOCHS = 100
+FOLDS = 5
 NPY = "application/x-npy"
 
 
 def measure() -> Iterator[Result]:
     features, signs, _ = workloads.separable(2000, 60)
     with running() as service:
-        run = service.train(service.add(features, signs), max_epochs=EPOCHS)
-        url = f"{service.url}/v1/runs/{run['id']}/predict"
-        np.savez(service.folder / "data.npz", X=features, y=signs, epochs=EPOCHS)
+        dataset_id = service.add(features, signs)
+        url = _trained(service, dataset_id)
+        validated = _trained(service, dataset_id, validation={"folds": FOLDS})
+        np.savez(service.folder / "data.npz", X=features, y=signs, epochs=EPOCHS, folds=FOLDS)
         peers.save_model(service.folder)
+        with peers.mlflow(service.folder, "calibrated") as mlflow:
+            yield _probabilities(features, validated, mlflow)
         with peers.mlflow(service.folder) as mlflow, peers.mlserver(service.folder) as mlserver:
             yield from _one_row(features, url, mlflow, mlserver)
             yield from _many_rows(features[:1000], url, mlserver)
         yield _while_training(service, _json(url, {"features": features[:1].tolist()}))
+
+
+def _trained(service: Service, dataset_id: str, **params: Any) -> str:
+    run = service.train(dataset_id, max_epochs=EPOCHS, **params)
+    return f"{service.url}/v1/runs/{run['id']}/predict"
+
+
+def _probabilities(rows: Floats, url: str, mlflow: str) -> Result:
+    for row in rows[:100, None]:
+        ours, peer = _json(url, {"features": row.tolist()}), _json(mlflow, {"inputs": row.tolist()})
+        answer, chances = ours.send().json(), peer.send().json()["predictions"]
+        agree(answer["labels"], _likeliest(answer["probabilities"]), _likeliest(chances))
+    rates = _rates(ours, peer)
+    return _result("Predict one row, with probabilities", rates[0], rates[1], "MLflow", 7)
+
+
+def _likeliest(probabilities: list[list[float]]) -> list[int]:
+    return [1 if positive > negative else -1 for negative, positive in probabilities]
 
 
 def _one_row(rows: Floats, url: str, mlflow: str, mlserver: str) -> Iterator[Result]:

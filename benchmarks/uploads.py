@@ -47,7 +47,7 @@ def _csv(service: Service) -> Iterator[Result]:
         lambda: read_csv()[0],
     )
     yield Result(
-        "Upload and store a 200,000 × 50 CSV", whole, peer, "`pandas.read_csv`", "s", 1 / 3
+        "Upload and store a 200,000 × 50 CSV", whole, peer, "`pandas.read_csv`", "s", 1 / 1.5
     )
     yield Result("The same", whole, 10 * part, "10 × a tenth of the rows", "s", None)
     yield Result("Its added memory", rise[0], features.nbytes / MIB, "the matrix", "MiB", 1 / 4)
