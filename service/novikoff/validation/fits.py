@@ -12,6 +12,7 @@ from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Features, Floats, is_dense
 from novikoff.learning.fast.side_by_side import all_scores
+from novikoff.learning.flat import Flat
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.loop.team import FEWEST, Team
 from novikoff.learning.loop.training import Training
@@ -82,7 +83,8 @@ class Fit:
     def __init__(self, trial: Trial, fold: Fold, index: int) -> None:
         self.trial, self.fold, self.index = trial, fold, index
         self._number = fold.number * len(fold.positives) + index
-        self._paused, self.seconds = trial.folds.paused.get(self._number, (None, 0.0))
+        self._paused: Flat
+        self._paused, self.seconds = trial.folds.paused.get(self._number, ({}, 0.0))
 
     @cached_property
     def training(self) -> Training:
@@ -159,8 +161,8 @@ class FitTeam:
 def _record(fits: list[Fit]) -> None:
     fold, predictors = fits[0].fold, [fit.training.predictor() for fit in fits]
     own, unseen = (_scores(predictors, one.whole.features) for one in (fold.rows, fold.held_out))
-    for fit, *found in zip(fits, predictors, own, unseen, strict=True):
-        fit.record(*found)
+    for at, fit in enumerate(fits):
+        fit.record(predictors[at], own[at], unseen[at])
 
 
 def _scores(predictors: list[Predictor], features: Features) -> list[Floats]:

@@ -66,12 +66,12 @@ def _column_means(features: Floats, changed: Callable[[Floats], Floats]) -> Floa
     # Only then does NumPy add row after row, and not in pairs.
     is_in_order = features.flags.c_contiguous and width > 1
     step = max(2, _CELLS_AT_ONCE // width) if is_in_order else count
-    total: Floats = changed(features[:step]).sum(axis=0)
+    total = changed(features[:step]).sum(axis=0)
     for start in range(step, count, step):
         rows = changed(features[start : start + step])
         rows[0] += total
         total = rows.sum(axis=0)
-    return total / count
+    return np.asarray(total / count)
 
 
 def _are_residues(values: Floats) -> bool:

@@ -6,7 +6,7 @@ one number. So a rule's formulas take octets as they stand. A plain number count
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -20,7 +20,7 @@ _INT = ir.IntType(32)
 _NUMBERS, _FLAGS = ir.VectorType(ir.DoubleType(), SIZE), ir.VectorType(ir.IntType(1), SIZE)
 
 
-class _Kind(types.Type):  # type: ignore[misc]
+class _Kind(types.Type):
     pass
 
 
@@ -28,9 +28,9 @@ _OCTET, _MASK = _Kind("octet"), _Kind("mask")
 
 
 @register_model(_Kind)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Kind) -> None:
-        super().__init__(manager, kind, _NUMBERS if kind == _OCTET else _FLAGS)
+        super().__init__(manager, kind, _NUMBERS if kind == _OCTET else _FLAGS)  # type: ignore[no-untyped-call]
 
 
 def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -53,13 +53,13 @@ def _define(function: Any, result: _Kind, build: Callable[[Any, Any, Any], Any])
     def takes(*kinds: Any) -> bool:
         return len(kinds) == 2 and any(isinstance(kind, _Kind) for kind in kinds)
 
-    @infer_global(function)
-    class Typing(AbstractTemplate):  # type: ignore[misc]
+    @infer_global(function)  # type: ignore[no-untyped-call]
+    class Typing(AbstractTemplate):
         def generic(self, kinds: Any, _: Any) -> Any:
             return result(*kinds) if takes(*kinds) else None
 
     for pair in ((_Kind, _Kind), (_Kind, types.Number), (types.Number, _Kind)):
-        lower_builtin(function, *pair)(_emitter(build))
+        lower_builtin(function, *pair)(_emitter(build))  # type: ignore[no-untyped-call]
 
 
 def _compare(sign: str) -> Callable[[Any, Any, Any], Any]:
@@ -128,11 +128,11 @@ def _fused(_: Any, total: Any, one: Any, other: Any) -> Any:
     return _OCTET(total, one, other), _emitter(build)
 
 
-load: Callable[[Any, int], Octet] = intrinsic(_load)
-store: Callable[[Any, int, Octet], None] = intrinsic(_store)
+load = cast(Callable[[Any, int], Octet], intrinsic(_load))
+store = cast(Callable[[Any, int, Octet], None], intrinsic(_store))
 """Both take a table of eight columns, and the number of a row."""
-spread: Callable[[float], Octet] = intrinsic(_spread)
-where: Callable[[Octet, Octet, Octet], Octet] = intrinsic(_where)
-any_of: Callable[[Octet], bool] = intrinsic(_any_of)
-fused: Callable[[Octet, Octet, float], Octet] = intrinsic(_fused)
+spread = cast(Callable[[float], Octet], intrinsic(_spread))
+where = cast(Callable[[Octet, Octet, Octet], Octet], intrinsic(_where))
+any_of = cast(Callable[[Octet], bool], intrinsic(_any_of))
+fused = cast(Callable[[Octet, Octet, float], Octet], intrinsic(_fused))
 """total + one·other, which some CPUs round only once. For estimates alone."""

@@ -48,7 +48,7 @@ def _round_rows(features: Matrix, cells: Shorts, units: Floats) -> bool:
     """Return False at a value that is too large, or not a number."""
     for row in range(len(units)):
         # Magnitudes order as their bits do, and a maximum of integers vectorises.
-        values, highest = row_of(features, row).values, 0
+        values, highest = row_of(features, row).values, np.int64(0)
         for j in range(len(values)):
             highest = max(highest, np.float64(values[j]).view(np.int64) & _MAGNITUDE)
         peak = np.int64(highest).view(np.float64)
