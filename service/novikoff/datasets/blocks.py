@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, Protocol, Self, TypeVar, cast
@@ -18,11 +19,14 @@ from novikoff.errors import NotFoundError
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.cells import Cells, TextCells, Texts, parts_of, with_texts
 from novikoff.learning.flat import Flat, narrowed
+from novikoff.phases import phase
 
 BLOCK_CELLS = 1 << 17
 # Loading rows costs about as much as this many passes over them in memory.
 LOADING_PASSES = 50
 _ID_BYTES = 80
+# Each takes a connection to the database.
+_LOADING_THREADS = 2
 # What a row may have beside its cells, each with its type in memory.
 _PER_ROW = {
     "label_codes": np.int64,
@@ -146,6 +150,7 @@ class Blocks:
         for part in np.split(rows, starts) if len(rows) else ():
             yield part, self.gather(dataset, part)
 
+    @phase("load")
     def _load(self, dataset: Dataset, number: int) -> Block:
         with self._database.read() as session:
             blob = session.scalar(
@@ -155,17 +160,21 @@ class Blocks:
             raise NotFoundError(f"Dataset {dataset.id} has been deleted.")
         return Block.unpack(blob)
 
+    @phase("load")
     def _load_whole(self, dataset: Dataset) -> Block:
         starts = range(0, dataset.n_rows, dataset.block_rows)
         if dataset.sparse or dataset.text_columns:
             return _joined([self._load(dataset, number) for number in range(len(starts))])
         # Filling in place holds the matrix once, where joining would hold it twice.
-        cells, rest = np.empty((dataset.n_rows, dataset.n_features)), []
-        for number, start in enumerate(starts):
+        cells = np.empty((dataset.n_rows, dataset.n_features))
+
+        def fill(number: int, start: int) -> dict[str, Any]:
             block = self._load(dataset, number)
             cells[start : start + dataset.block_rows] = block.features
-            rest.append(replace(block, lines=None, ids=None).per_row())
-        return Block(cells, **_concatenated(rest))
+            return replace(block, lines=None, ids=None).per_row()
+
+        with ThreadPoolExecutor(_LOADING_THREADS, "loading") as threads:
+            return Block(cells, **_concatenated(threads.map(fill, range(len(starts)), starts)))
 
 
 def _joined(blocks: list[Block]) -> Block:

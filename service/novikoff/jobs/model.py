@@ -22,6 +22,7 @@ from novikoff.errors import BusyError
 from novikoff.jobs.crashes import SuspectError, is_suspect
 from novikoff.jobs.queue import CHEAP, Queue
 from novikoff.jobs.tables import PENDING, JobRow, Status
+from novikoff.phases import phase
 
 Row = TypeVar("Row", bound=JobRow)
 
@@ -116,7 +117,7 @@ class Claim(Generic[Row]):
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        with self.context.database.write() as session:
+        with phase("store"), self.context.database.write() as session:
             self.join(session)
             yield session
 

@@ -1,7 +1,6 @@
 """Do one job, and record its failure if it has one."""
 
 import logging
-import time
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -14,6 +13,7 @@ from novikoff.errors import InvalidError, NotFoundError, NovikoffError
 from novikoff.jobs.crashes import SuspectError
 from novikoff.jobs.model import Claim, ClaimLostError, JobKind
 from novikoff.jobs.tables import JobRow, Status
+from novikoff.phases import timing
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +47,12 @@ def perform(
     context: Context, kind: JobKind[Any], row_id: str, job_id: str, is_wary: bool = False
 ) -> None:
     """Whatever this leaves unfinished, and has not failed, `Recovery` queues again."""
-    started, assignment = time.monotonic(), Assignment(kind.table, row_id, job_id)
+    assignment = Assignment(kind.table, row_id, job_id)
     try:
-        claim = Claim(context, kind, row_id, job_id, is_wary)
-        with working_in(claim.row.workspace):
-            kind.work(claim)
+        with timing() as phases:
+            claim = Claim(context, kind, row_id, job_id, is_wary)
+            with working_in(claim.row.workspace):
+                kind.work(claim)
     except SuspectError:
         raise
     except ClaimLostError:
@@ -67,8 +68,8 @@ def perform(
         else:
             _record_failure(context, assignment, _reason(error))
     else:
-        seconds = round(time.monotonic() - started, 3)
-        log.info("Job done", extra={"job": kind.name, "seconds": seconds})
+        seconds, each = round(sum(phases.values()), 3), {k: round(s, 3) for k, s in phases.items()}
+        log.info("Job done", extra={"job": kind.name, "seconds": seconds, "phases": each})
 
 
 def _reason(error: Exception) -> str | InvalidError:

@@ -6,6 +6,7 @@ In the dual form it holds α·y for each row in place of the weights.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -27,6 +28,10 @@ class PickedRows:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.places), self.whole.shape[1]
+
+    @cached_property
+    def starts(self) -> Integers:
+        return self.places * self.shape[1]
 
     @property
     def size(self) -> int:

@@ -37,7 +37,7 @@ class Row(NamedTuple):
 def matrix_of(features: Features) -> Matrix:
     width = int(features.shape[1])
     if isinstance(features, PickedRows):
-        return matrix_of(features.whole)._replace(starts=features.places * width)
+        return matrix_of(features.whole)._replace(starts=features.starts)
     if isinstance(features, np.ndarray):
         values = np.ascontiguousarray(features, np.float64).reshape(-1)
         return Matrix(values, NO_COLUMNS, _NO_STARTS, width, True)

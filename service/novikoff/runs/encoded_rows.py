@@ -26,6 +26,7 @@ from novikoff.learning.arrays import Floats, Integers, PickedRows, Rows, RowSour
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label, Params
 from novikoff.learning.trace.theorem import covers
+from novikoff.phases import phase
 from novikoff.runs.alignment import Alignment
 from novikoff.runs.tables import Run, pack_encoding
 
@@ -168,6 +169,7 @@ class EncodedRows:
     def _changes_cells(self) -> bool:
         return self.encoding.changes() or self._alignment.changes_cells
 
+    @phase("encode")
     def _encode(self) -> Block:
         """Encode dense rows a piece at a time, so that only the result takes room."""
         context, dataset, rows = self.context, self.dataset, self.selection.rows

@@ -11,6 +11,7 @@ from novikoff.datasets import Dataset, Selection, label_text, positive_codes
 from novikoff.db.tables import find, new_id
 from novikoff.errors import InvalidError
 from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
+from novikoff.jobs.pacing import Pacing
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.arrays import Integers
@@ -31,6 +32,10 @@ from novikoff.validation import (
     classes_of,
     trial_key,
 )
+
+_ROWS_STORED_A_SECOND = 500_000
+# In seconds. It bounds the wait for the first checkpoint, which shows the candidates.
+_DEAREST_GUESS = 0.2
 
 
 def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> Run:
@@ -55,25 +60,28 @@ class _Turn:
         self._work = CrossValidation(self._source, [])
 
     def work(self) -> None:
-        sweep, cost = self._sweep, 0.0
+        sweep = self._sweep
+        pacing = Pacing(min(_DEAREST_GUESS, len(self._parts) / _ROWS_STORED_A_SECOND))
         if not sweep.candidates:
             chosen = choose_candidates(self._context, self._dataset, self._selection, sweep)
             sweep.candidates = list(map(queued_candidate, chosen))
         while True:
-            # Checkpoints take at most a tenth of the time.
-            until = time.monotonic() + max(TURN_SECONDS, 10 * cost)
+            until = time.monotonic() + TURN_SECONDS
             while pending := self._pending():
                 self._advance(pending, until)
                 if time.monotonic() >= until:
                     break
             if not self._pending():
                 return self._finish()
-            paused, gives_way = time.monotonic(), self._claim.should_give_way()
-            sweep.pack_folds(self._parts, self._begun)
-            with self._claim.write() as session:
-                if gives_way:
-                    return self._claim.give_way(session)
-            cost = time.monotonic() - paused
+            gives_way = self._claim.should_give_way()
+            if not (gives_way or pacing.is_due()):
+                self._claim.check()
+                continue
+            with pacing.saving():
+                sweep.pack_folds(self._parts, self._begun)
+                with self._claim.write() as session:
+                    if gives_way:
+                        return self._claim.give_way(session)
 
     def _deal(self) -> Integers:
         dataset, sweep = self._dataset, self._sweep

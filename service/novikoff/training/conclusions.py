@@ -15,6 +15,7 @@ from novikoff.learning.scores import choose
 from novikoff.learning.trace import oscillation
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.trace.theorem import covers
+from novikoff.phases import phase
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import Settings
 from novikoff.traces import Record, Trace, insert_steps
@@ -75,6 +76,7 @@ def _all(answers: Iterable[bool | None]) -> bool | None:
     return False if False in distinct else None if None in distinct else True
 
 
+@phase("report")
 def _finish(
     claim: Claim[Run], rows: EncodedRows, verdicts: list[Verdict], folds: Folds | None = None
 ) -> None:
@@ -101,6 +103,7 @@ def _finish(
         end_run(run, Status.SUCCEEDED)
 
 
+@phase("validate")
 def _assessment(run: Run, rows: EncodedRows, folds: Folds | None) -> Assessment | None:
     if folds:
         return assess_by_folds(run, rows, folds)

@@ -2,21 +2,24 @@
 
 import math
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.datasets import LOADING_PASSES, Dataset
 from novikoff.jobs.model import Claim, JobKind, submit
+from novikoff.jobs.pacing import Pacing
 from novikoff.jobs.queue import TRAINING
 from novikoff.learning.loop.checkpoint import Stop
+from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.training import Training
 from novikoff.learning.rules.gram import GRAM_BYTES
 from novikoff.learning.warming import warm_up_training
+from novikoff.phases import phase
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import usable_cores
-from novikoff.traces import TraceChunk, pack_chunk
+from novikoff.traces import ChunkRow, TraceChunk, pack_chunk
 from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_converged
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.validating import VALIDATE, needs_folds, validate
@@ -74,23 +77,20 @@ class _Turn:
         self._held_out = held_out_rows(claim.row, rows)
         self._trainings: dict[int, Training] = {}
         self._stops: dict[int, Stop] = {}
+        self._packed: list[Future[ChunkRow]] = []
         self._seconds = claim.row.train_seconds
 
     def train(self) -> bool:
         """Return True if training is over, and False if it goes on in another job."""
-        saved, cost = time.monotonic(), 0.0
+        pacing = Pacing()
         while unfinished := self._take_up():
             self._advance_until(time.monotonic() + CHECKPOINT_SECONDS)
             if self._seconds >= self._run.params.max_seconds:
                 self._stops = dict.fromkeys(unfinished, Stop.MAX_SECONDS) | self._stops
             gives_way = len(self._stops) < len(unfinished) and self._claim.should_give_way()
-            # Wide checkpoints are dear: spend at most a tenth of the time on them.
-            due = time.monotonic() - saved > 10 * cost
-            if due or gives_way or self._is_full() or not self._going():
-                start = time.monotonic()
-                self._checkpoint(gives_way)
-                saved = time.monotonic()
-                cost = saved - start
+            if pacing.is_due() or gives_way or self._is_full() or not self._going():
+                with pacing.saving():
+                    self._checkpoint(gives_way)
             else:
                 self._claim.check()
             if gives_way:
@@ -115,6 +115,7 @@ class _Turn:
     def _going(self) -> list[int]:
         return [index for index in self._trainings if index not in self._stops]
 
+    @phase("train")
     def _advance_until(self, deadline: float) -> None:
         start = time.monotonic()
         deadline = min(deadline, start + self._run.params.max_seconds - self._seconds)
@@ -122,25 +123,26 @@ class _Turn:
             each = map if len(going) == 1 else self._cores.map
             stops = each(Training.advance, [self._trainings[index] for index in going])
             self._stops |= {index: stop for index, stop in zip(going, stops, strict=True) if stop}
+            for index in going:
+                self._pack(index, self._trainings[index].take_full_chunks())
             if time.monotonic() >= deadline or self._is_full():
                 break
         self._seconds += time.monotonic() - start
 
+    def _pack(self, index: int, chunks: list[Chunk]) -> None:
+        """Packing is slow, so another core does it while training goes on."""
+        self._packed += [self._cores.submit(pack_chunk, self._run.id, index, one) for one in chunks]
+
     def _is_full(self) -> bool:
-        sizes = [(len(one.chunks), len(one.checkpoint.vector)) for one in self._trainings.values()]
-        return (
-            sum(count for count, _ in sizes) >= PENDING_CHUNKS
-            or sum(count * length for count, length in sizes) >= PENDING_CELLS
-        )
+        count = len(self._packed)
+        length = max(len(one.checkpoint.vector) for one in self._trainings.values())
+        return count >= PENDING_CHUNKS or count * length >= PENDING_CELLS
 
     def _checkpoint(self, gives_way: bool) -> None:
         run = self._run
-        # Packing is slow, and so comes before the transaction.
-        chunks = [
-            pack_chunk(run.id, index, chunk)
-            for index, training in self._trainings.items()
-            for chunk in training.take_chunks()
-        ]
+        for index, training in self._trainings.items():
+            self._pack(index, training.take_chunks())
+        chunks, self._packed = [one.result() for one in self._packed], []
         run.trace_bytes += sum(len(chunk["content"]) for chunk in chunks)
         if run.trace_bytes >= self._context.limits.trace_bytes:
             unfinished = (one.classifier_index for one in run.classifiers if not one.stop_reason)

@@ -9,6 +9,7 @@ from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
 from novikoff.learning.rules import with_rate_for
+from novikoff.phases import phase
 from novikoff.runs import (
     EncodedRows,
     Run,
@@ -37,6 +38,7 @@ def copy_inherited_trace(claim: Claim[Run]) -> bool:
     return True
 
 
+@phase("encode")
 def load_rows(claim: Claim[Run]) -> EncodedRows:
     """Give the run's rows. The first time, select them, fit its encoding and store its start."""
     context, run = claim.context, claim.row

@@ -3,6 +3,7 @@
 import time
 
 from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
+from novikoff.jobs.pacing import Pacing
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING
 from novikoff.learning.loop.checkpoint import Stop
@@ -26,21 +27,24 @@ def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
     work = CrossValidation(
         Source(context, rows.dataset, rows.selection, run.positive_codes), [trial]
     )
-    cost = 0.0  # Of a checkpoint. They take at most a tenth of the time.
+    pacing = Pacing()
     while True:
         start = time.monotonic()
-        work.advance(start + max(TURN_SECONDS, 10 * cost))
-        run.validation_seconds += (paused := time.monotonic()) - start
+        work.advance(start + TURN_SECONDS)
+        run.validation_seconds += time.monotonic() - start
         if trial.fault:
             raise trial.fault
         if folds.is_finished:
             break
-        gives_way, run.folds_blob = claim.should_give_way(), folds.pack()
-        with claim.write() as session:
-            if gives_way:
-                submit(context, session, VALIDATE, run, resumed=True)
-                return
-        cost = time.monotonic() - paused
+        if not ((gives_way := claim.should_give_way()) or pacing.is_due()):
+            claim.check()
+            continue
+        with pacing.saving():
+            run.folds_blob = folds.pack()
+            with claim.write() as session:
+                if gives_way:
+                    submit(context, session, VALIDATE, run, resumed=True)
+                    return
     conclude_quickly(claim, rows, folds)
 
 

@@ -10,6 +10,7 @@ from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.margin.certificate import separates
 from novikoff.learning.margin.findings import Certificate
+from novikoff.phases import phase
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.training.explanations import Verdict
 
@@ -24,12 +25,14 @@ _OUT_OF_TIME = (
 NOT_SOUGHT = Verdict(None, None, is_final=False)
 
 
+@phase("verdict")
 def find_verdicts(claim: Claim[Run], rows: EncodedRows) -> list[Verdict]:
     count, searches = len(claim.row.classifiers), _RunSearch(claim, rows)
     deadline = time.monotonic() + claim.context.settings.verdict_seconds
     return [one.search(deadline, to_come=count - number) for number, one in enumerate(searches, 1)]
 
 
+@phase("verdict")
 def find_verdicts_quickly(
     claim: Claim[Run], rows: EncodedRows, will_wait: bool
 ) -> list[Verdict] | None:

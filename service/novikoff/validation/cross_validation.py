@@ -15,6 +15,7 @@ from novikoff.learning.fast.side_by_side import MODELS
 from novikoff.learning.loop.team import team_key
 from novikoff.learning.params import Params
 from novikoff.limits import MIB
+from novikoff.phases import phase
 from novikoff.runs import encoding_key
 from novikoff.settings import usable_cores
 from novikoff.validation.fits import Fit, FitTeam, Fold, Source, Trial
@@ -36,6 +37,7 @@ class CrossValidation:
         self._teams: list[FitTeam] = []
         self._threads = usable_cores()
 
+    @phase("validate")
     def advance(self, until: float) -> None:
         """Work until that time on the monotonic clock, or a little longer."""
         while going := [trial for trial in self._trials if not trial.is_over]:

@@ -15,7 +15,7 @@ _USEFUL_RANKING = 0.7
 
 @dataclass(frozen=True)
 class Doubts:
-    telling_column: str | None
+    telling_column: str | None = None
     seen_rows: int = 0
     """Held-out rows that the weights have also trained on."""
     rivals: int = 1

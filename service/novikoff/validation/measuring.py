@@ -1,5 +1,6 @@
 """Judge a trained run: its figures, its calibration, and what a reader should know of them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,16 +26,14 @@ class Assessment:
 
 
 def assess_held_out(run: Run, rows: EncodedRows, held_out: EncodedRows) -> Assessment:
-    scored, doubts = (
-        _scores(run, held_out),
-        Doubts(_telling_column(run, rows), seen_rows(run, held_out)),
-    )
-    return _assess(run, held_out, HeldOutScores(held_out.whole.label_codes, scored, scored), doubts)
+    scored = _scores(run, held_out)
+    scores = HeldOutScores(held_out.whole.label_codes, scored, scored)
+    return _assess(run, rows, held_out, scores, Doubts(seen_rows=seen_rows(run, held_out)))
 
 
 def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
     held_out = folds.held_out(rows.whole.label_codes, np.array(moments(_scores(run, rows))))
-    return _assess(run, rows, held_out, Doubts(_telling_column(run, rows), rivals=folds.rivals))
+    return _assess(run, rows, rows, held_out, Doubts(rivals=folds.rivals))
 
 
 def _scores(run: Run, rows: EncodedRows) -> Floats:
@@ -44,9 +43,16 @@ def _scores(run: Run, rows: EncodedRows) -> Floats:
     return scored
 
 
-def _assess(run: Run, rows: EncodedRows, held_out: HeldOutScores, doubts: Doubts) -> Assessment:
+def _assess(
+    run: Run, trained: EncodedRows, rows: EncodedRows, held_out: HeldOutScores, doubts: Doubts
+) -> Assessment:
     classes = classes_of(run.labels, run.positive_codes)
-    calibration, answers = judge(held_out, classes, run.positive_codes, run.params.threshold)
+    with ThreadPoolExecutor(1, "judge") as beside:
+        judged = beside.submit(judge, held_out, classes, run.positive_codes, run.params.threshold)
+        doubts = replace(doubts, telling_column=_telling_column(run, trained))
+        block = rows.selection.load(rows.context, rows.dataset)
+        groups = group_rows(block.cells, block.groups)
+    calibration, answers = judged.result()
     figures: ValidationFigures = {
         "n_rows": len(answers.predicted),
         **answers.quality(),
@@ -55,8 +61,6 @@ def _assess(run: Run, rows: EncodedRows, held_out: HeldOutScores, doubts: Doubts
         "precisions": answers.ranking.precisions(),
         "threshold": _threshold(calibration, answers) if run.params.threshold else None,
     }
-    block = rows.selection.load(rows.context, rows.dataset)
-    groups = group_rows(block.cells, block.groups)
     count = independent_rows(answers.predicted == answers.ranking.actual, groups)
     figures["accuracy_interval"] = wilson_interval(figures["accuracy"], count)
     doubts = replace(doubts, independent_rows=count)

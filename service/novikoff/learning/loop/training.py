@@ -115,6 +115,9 @@ class Training:
     def take_chunks(self) -> list[Chunk]:
         """Hand over the log of everything since the last call."""
         self._close_chunk()
+        return self.take_full_chunks()
+
+    def take_full_chunks(self) -> list[Chunk]:
         chunks, self.chunks = self.chunks, []
         return chunks
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,8 @@ _MOST_SCORES = 2_000_000
 # In deviations of the scores. Above 0, so that a higher score is always more probable.
 _LEAST_SLOPE = 1e-6
 _LARGEST_LOGIT = 1e300
+# From this length on, NumPy adds in pairs.
+_SHORT_ROW = 8
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,13 @@ def _softened(codes: Integers, n_labels: int) -> Floats:
 
 
 def _log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    logs: Floats = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    shifted = logits - _along_rows(np.maximum, logits)
+    logs: Floats = shifted - np.log(_along_rows(np.add, np.exp(shifted)))
     return logs
+
+
+def _along_rows(combine: np.ufunc, table: Floats) -> Floats:
+    """NumPy is slow to reduce many short rows, and gives the same bits column by column."""
+    is_short = table.shape[1] < _SHORT_ROW
+    combined: Floats = reduce(combine, table.T) if is_short else combine.reduce(table, axis=1)
+    return combined[:, None]
