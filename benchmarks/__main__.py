@@ -16,6 +16,7 @@ NAMES = (
     "sweeps",
     "serving",
     "uploads",
+    "upkeep",
     "scaling",
     "labels",
 )

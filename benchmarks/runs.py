@@ -29,11 +29,10 @@ for step in json.load(open("steps.json"))[:{count}]:
 def measure() -> Iterator[Result]:
     with running() as service:
         yield _tiny_run(service)
-        yield _whole_run(service, "60,000 × 80, separable", _longer(workloads.separable), 6)
-        yield _whole_run(
-            service, "60,000 × 80, 4% flipped", _longer(partial(workloads.noisy, flips=0.04)), 3
-        )
-        yield _whole_run(service, "Sonar", workloads.sonar(), 1.5)
+        noisy = partial(workloads.noisy, flips=0.04)
+        yield from _whole_run(service, "60,000 × 80, separable", _longer(workloads.separable), 6)
+        yield from _whole_run(service, "60,000 × 80, 4% flipped", _longer(noisy), 3)
+        yield from _whole_run(service, "Sonar", workloads.sonar(), 1.5)
         yield from _sonar_trace(service)
 
 
@@ -49,9 +48,12 @@ def _tiny_run(service: Service) -> Result:
     )
 
 
-def _whole_run(service: Service, name: str, workload: workloads.Workload, target: float) -> Result:
+def _whole_run(
+    service: Service, name: str, workload: workloads.Workload, target: float
+) -> Iterator[Result]:
     features, signs, epochs = workload
     dataset_id = service.add(features, signs)
+    first = seconds(lambda: service.train(dataset_id, max_epochs=epochs))
     service.finish("POST", f"/v1/datasets/{dataset_id}/bound")
     (ours,) = service.train(dataset_id, max_epochs=epochs)["classifiers"]
     peer = Perceptron(shuffle=False, tol=None, max_iter=ours["epochs"])
@@ -62,7 +64,15 @@ def _whole_run(service: Service, name: str, workload: workloads.Workload, target
     (last,) = service.call("GET", "/v1/runs?limit=1")["runs"]
     (timed,) = service.call("GET", f"/v1/runs/{last['id']}")["classifiers"]
     agree([*timed["weights"], timed["bias"]], [*peer.coef_[0].tolist(), peer.intercept_[0]])
-    return Result(f"POST to `succeeded`: {name}", *times, "scikit-learn", "s", target)
+    yield Result(f"POST to `succeeded`: {name}", *times, "scikit-learn", "s", target)
+    yield Result(
+        "Its first run, which loads the rows and finds the verdict",
+        first,
+        times[1],
+        "scikit-learn",
+        "s",
+        None,
+    )
 
 
 def _sonar_trace(service: Service) -> Iterator[Result]:

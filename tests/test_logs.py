@@ -15,7 +15,11 @@ def test_a_run_can_be_followed_from_its_request_to_its_worker(server):
     assert response.headers["X-Request-ID"] == "from-the-proxy"
     (request,) = (one for one in server.events() if one.get("request_id") == "from-the-proxy")
     assert (request["run_id"], request["path"], request["status"]) == (run_id, "/v1/train", 200)
-    eventually(lambda: [one for one in server.events("Job done") if one.get("run_id") == run_id])
+    (job,) = eventually(
+        lambda: [one for one in server.events("Job done") if one.get("run_id") == run_id]
+    )
+    assert set(job["phases"]) == {"load", "encode", "train", "verdict", "report", "store", "other"}
+    assert sum(job["phases"].values()) == pytest.approx(job["seconds"], abs=0.005)
 
 
 def test_users_text_neither_forges_a_line_nor_comes_back_as_a_header(server):

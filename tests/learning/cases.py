@@ -100,3 +100,30 @@ def varied(generator, params):
     fit_bias, seed = bool(generator.random() < 0.7), int(generator.integers(2**63))
     params = replace(with_rate(params, rate), fit_bias=fit_bias, seed=seed)
     return Rows(features, signs, multipliers), params
+
+
+def ties(generator, shape):
+    return generator.integers(-1, 2, shape).astype(float)
+
+
+def ties_up_to_rounding(generator, shape):
+    return generator.integers(-2, 3, shape) / 10
+
+
+def near_ties(generator, shape):
+    return ties(generator, shape) + generator.normal(size=shape) / 10 ** generator.uniform(3, 16)
+
+
+def badly_scaled_columns(generator, shape):
+    return generator.normal(size=shape) * 10.0 ** generator.integers(-12, 7, shape[1])
+
+
+def badly_scaled_rows(generator, shape):
+    return generator.normal(size=shape) * 10.0 ** generator.integers(-40, 7, (shape[0], 1))
+
+
+def a_timestamp(generator, shape):
+    return generator.normal(size=shape) / 1000 + np.eye(1, shape[1]) * 1.7e9
+
+
+HARD = [ties, ties_up_to_rounding, near_ties, badly_scaled_columns, badly_scaled_rows, a_timestamp]

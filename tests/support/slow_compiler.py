@@ -10,7 +10,7 @@ from pathlib import Path
 import numba
 
 from novikoff.cli import main
-from novikoff.server.compiling import PARTS, TRAINING
+from novikoff.server.compiling import PARTS
 
 
 def _compile(part, real):
@@ -21,7 +21,7 @@ def _compile(part, real):
     real()
 
 
-PARTS.update({part: partial(_compile, part, PARTS[part]) for part in TRAINING})
+PARTS.update({part: partial(_compile, part, PARTS[part]) for part in ("training", "dual training")})
 
 if __name__ == "__main__":
     main()

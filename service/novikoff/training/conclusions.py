@@ -103,7 +103,6 @@ def _finish(
         end_run(run, Status.SUCCEEDED)
 
 
-@phase("validate")
 def _assessment(run: Run, rows: EncodedRows, folds: Folds | None) -> Assessment | None:
     if folds:
         return assess_by_folds(run, rows, folds)

@@ -19,8 +19,10 @@ from novikoff.learning.loop.training import Training
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of, with_rate_for
+from novikoff.learning.rules.gram import GRAM_BYTES
 from novikoff.learning.validation.calibration import moments
 from novikoff.runs import EncodedRows, heaviest_weights, initial_vectors, shared_encoding
+from novikoff.settings import usable_cores
 from novikoff.validation.folds import Folds, OverflowedError
 
 # No one reads a fit's log, so it need only be long enough not to interrupt the loop.
@@ -92,9 +94,11 @@ class Fit:
         signed = rows.signed(positives[self.index])
         params = with_rate_for(signed, replace(self.trial.params, validation=None))
         if self._paused:
-            return Training(signed, params, Checkpoint.from_dict(self._paused), _LOGGED_STEPS)
-        start = initial_vectors(params, len(positives), rows.encoding.width)[self.index]
-        return Training(signed, params, Checkpoint.start(signed, params, *start), _LOGGED_STEPS)
+            checkpoint = Checkpoint.from_dict(self._paused)
+        else:
+            start = initial_vectors(params, len(positives), rows.encoding.width)[self.index]
+            checkpoint = Checkpoint.start(signed, params, *start)
+        return Training(signed, params, checkpoint, _LOGGED_STEPS, GRAM_BYTES // usable_cores())
 
     @property
     def is_trained(self) -> bool:

@@ -11,6 +11,7 @@ from novikoff.learning.validation.figures import Answers, independent_rows, wils
 from novikoff.learning.validation.judging import HeldOutScores, judge
 from novikoff.learning.validation.leaks import telling_column
 from novikoff.learning.validation.splits import group_rows
+from novikoff.phases import phase
 from novikoff.runs import ChosenThreshold, EncodedRows, Run, ValidationFigures
 from novikoff.validation.checks import classes_of
 from novikoff.validation.explanations import Doubts, explain_validation
@@ -25,12 +26,14 @@ class Assessment:
     explanation: str
 
 
+@phase("validate")
 def assess_held_out(run: Run, rows: EncodedRows, held_out: EncodedRows) -> Assessment:
     scored = _scores(run, held_out)
     scores = HeldOutScores(held_out.whole.label_codes, scored, scored)
     return _assess(run, rows, held_out, scores, Doubts(seen_rows=seen_rows(run, held_out)))
 
 
+@phase("validate")
 def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
     held_out = folds.held_out(rows.whole.label_codes, np.array(moments(_scores(run, rows))))
     return _assess(run, rows, rows, held_out, Doubts(rivals=folds.rivals))

@@ -14,7 +14,7 @@ from novikoff.learning.fast.sketch import LARGE, TOP
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.params import Order, Params, PredictorKind
 from tests.learning import cases, plain_family
-from tests.learning.cases import GENERATORS, LEARNING_RATES, planted, seeded
+from tests.learning.cases import GENERATORS, HARD, LEARNING_RATES, planted, seeded, with_rate
 from tests.learning.runs import assert_same_run, bits, sparse, train
 
 EPOCHS = 6
@@ -26,33 +26,6 @@ ALL_PARAMS = st.builds(
     order=st.sampled_from([Order.CYCLIC, Order.SHUFFLE]),
     predictor=st.sampled_from(sorted(set(PredictorKind) - {PredictorKind.POCKET})),
 )
-
-
-def ties(generator, shape):
-    return generator.integers(-1, 2, shape).astype(float)
-
-
-def ties_up_to_rounding(generator, shape):
-    return generator.integers(-2, 3, shape) / 10
-
-
-def near_ties(generator, shape):
-    return ties(generator, shape) + generator.normal(size=shape) / 10 ** generator.uniform(3, 16)
-
-
-def badly_scaled_columns(generator, shape):
-    return generator.normal(size=shape) * 10.0 ** generator.integers(-12, 7, shape[1])
-
-
-def badly_scaled_rows(generator, shape):
-    return generator.normal(size=shape) * 10.0 ** generator.integers(-40, 7, (shape[0], 1))
-
-
-def a_timestamp(generator, shape):
-    return generator.normal(size=shape) / 1000 + np.eye(1, shape[1]) * 1.7e9
-
-
-HARD = [ties, ties_up_to_rounding, near_ties, badly_scaled_columns, badly_scaled_rows, a_timestamp]
 
 
 def labelled(generator, features):
@@ -165,3 +138,23 @@ def test_a_short_run_builds_no_sketch_but_uses_one_that_is_there():
 def test_every_rule_gives_the_same_on_rows_wide_enough_for_the_screen(params):
     rows = planted(np.random.default_rng(0), 20, 10, flips=4)
     checked_run(rows, replace(params, learning_rate=0.01))
+
+
+@pytest.mark.parametrize("algorithm", ["soft_margin", "passive_aggressive"])
+@pytest.mark.parametrize("values", HARD)
+@seeded(15)
+@given(GENERATORS, WIDTHS, ALL_PARAMS, st.lists(st.integers(1, 150)))
+def test_rules_that_need_the_very_score_skip_no_row_that_calls_for_a_step(
+    algorithm, values, generator, width, like, pauses
+):
+    params = Params(algorithm, order=like.order, fit_bias=like.fit_bias)
+    rows = labelled(generator, values(generator, (90, width)))
+    checked_run(rows, with_rate(params, like.learning_rate), pauses=pauses)
+
+
+def test_most_visits_of_a_soft_margin_to_many_ordinary_rows_are_skipped():
+    count = CACHED_CELLS // 50
+    rows = planted(np.random.default_rng(0), count, 60, flips=count // 50)
+    params = Params("soft_margin", cost=0.001, order=Order.SHUFFLE)
+    ours = checked_run(rows, params)
+    assert ours.screened > 0.9 * (count * ours.state.position.epochs - ours.state.position.updates)

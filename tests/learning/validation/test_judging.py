@@ -4,6 +4,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from novikoff.learning.params import Threshold
+from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.classes import Classes
 from novikoff.learning.validation.judging import HeldOutScores, judge
 from novikoff.learning.validation.leaks import telling_column
@@ -85,3 +86,12 @@ def test_a_strong_or_constant_column_of_a_sorted_file_is_no_leak():
     classes = np.repeat([0, 1], 300)
     strong = 3 * classes + np.random.default_rng(0).normal(size=600)
     assert telling_column(np.column_stack([np.ones(600), strong]), classes) is None
+
+
+@pytest.mark.parametrize("n_labels", [2, 3, 7, 8, 20])
+def test_probabilities_have_the_bits_of_the_plain_softmax(n_labels):
+    scored = np.random.default_rng(0).normal(size=(n_labels, 500))
+    calibration = Calibration(list(range(n_labels)), [1.0] * n_labels, [0.0] * n_labels)
+    shifted = scored.T.copy() - scored.max(axis=0)[:, None]
+    plain = np.exp(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
+    assert calibration.probabilities(scored).tolist() == plain.tolist()

@@ -44,3 +44,9 @@ def test_rows_are_identical_despite_signed_zeros_gaps_and_spacing():
     assert group_rows(csr_array([[1.0, 0], [0, 1], [1, 0]]), None).tolist() == [0, 1, 0]
     texts = TextCells(np.zeros((3, 1)), {0: np.array(["a b", "b a", "A  b "], object)})
     assert group_rows(texts, None).tolist() == [0, 1, 0]
+
+
+def test_rows_that_merely_score_alike_are_not_identical():
+    # The second column is lost when it is added to the first, and the last rows overflow.
+    cells = np.array([[1e30, 1], [1e30, 2], [1e30, 1], [1.7e308, 1.7e308], [1.7e308, 1.6e308]])
+    assert group_rows(cells, None).tolist() == [0, 1, 0, 2, 3]

@@ -1,0 +1,64 @@
+"""Candidates and folds that train together get what each would get alone."""
+
+import io
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+
+from novikoff.db import blobs
+from novikoff.learning.loop.team import FEWEST_CELLS
+from novikoff.sweeps.tables import Sweep
+from novikoff.validation import Folds
+
+AVERAGED = {"predictor": "averaged", "max_epochs": 4}
+SOME = {"fit_bias": [True, False], "class_weight": [None, "balanced"]}
+WIDTH = 70
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize(
+    ("labels", "base", "grid"),
+    [
+        (2, AVERAGED, SOME),
+        (3, AVERAGED | {"order": "shuffle", "standardize": True}, {"fit_bias": [True, False]}),
+        (2, {"algorithm": "soft_margin", "max_epochs": 12}, {"cost": [1e-4, 1e-3, 0.01, 0.1]}),
+    ],
+)
+def test_a_candidate_s_scores_do_not_depend_on_its_company(api, labels, base, grid):
+    features, classes = make_classification(
+        2 * FEWEST_CELLS // WIDTH, WIDTH, n_informative=9, n_classes=labels, random_state=0
+    )
+    np.savez(file := io.BytesIO(), X=features, y=classes)
+    dataset = api.upload(file.getvalue())["id"]
+    together = api.sweep(dataset, base=base, grid=grid, folds=3)["candidates"]
+    assert len({tuple(one["scores"]) for one in together}) > 1
+    for one in together:
+        fields = {name: [one["params"][name]] for name in grid}
+        assert api.sweep(dataset, base=base, grid=fields, folds=3)["candidates"] == [one]
+
+
+def test_a_checkpoint_that_counted_its_fits_in_order_goes_on_with_the_same_fit():
+    older = {
+        "parts": np.array([0, 1, 2, 0], np.uint8),
+        "scored": np.arange(8.0).reshape(2, 4),
+        "moments": np.ones((3, 2, 2)),
+        "finished_fits": 1,
+        "checkpoint": {"updates": 7},
+        "seconds": 1.5,
+        "heaviest": [[["x0", 2.0]]],
+        "rivals": 1,
+    }
+    statuses = [{"status": status} for status in ("succeeded", "running", "queued")]
+    sweep = Sweep(candidates=statuses, folds_blob=blobs.pack(older))
+    for _ in ("as it was stored", "stored again"):
+        parts, begun = sweep.unpack_folds()
+        assert (parts.tolist(), list(begun)) == ([0, 1, 2, 0], [1])
+        for folds in (begun[1], Folds.unpack(blobs.pack(older))):
+            assert folds.finished.tolist() == [[True, False], [False, False], [False, False]]
+            assert {at: tuple(fit) for at, fit in folds.paused.items()} == {
+                1: ({"updates": 7}, 1.5)
+            }
+            assert folds.heaviest == [[["x0", 2.0]], []]
+            assert folds.scored.tolist() == older["scored"].tolist()
+        sweep.pack_folds(parts, begun)
