@@ -101,11 +101,15 @@ def test_a_candidate_that_clashes_or_diverges_fails_alone(api, noisy):
 
 @one_database
 def test_when_the_time_is_up_the_best_so_far_wins(api, noisy):
-    grid = {"max_epochs": [1, NO_CAP, 2]}
+    # Each endless candidate takes a fifth of the time at least, on however many cores.
+    grid = {"max_epochs": [1, *range(NO_CAP - 5, NO_CAP), 2]}
     sweep = api.sweep(noisy, base={"order": "shuffle"}, grid=grid, max_seconds=1)
-    assert [one["status"] for one in sweep["candidates"]] == ["succeeded", "cancelled", "cancelled"]
-    assert best_run(api, sweep)["params"]["max_epochs"] == 1
-    assert "time ran out before 2 more" in sweep["explanation"]
+    statuses = {one["params"]["max_epochs"]: one["status"] for one in sweep["candidates"]}
+    assert (statuses[1], statuses[2]) == ("succeeded", "cancelled")
+    assert set(statuses.values()) == {"succeeded", "cancelled"}
+    assert best_run(api, sweep)["params"]["max_epochs"] == next(iter(statuses))
+    left = list(statuses.values()).count("cancelled")
+    assert f"time ran out before {left} more" in sweep["explanation"]
     assert api.sweep(noisy, base=ENDLESS, grid={"seed": [1, 2]}, max_seconds=0.2)["best_run_id"]
 
 

@@ -52,7 +52,7 @@ class Heartbeat:
 
     def remove_dead_workers(self) -> None:
         with self._database.glance() as session:
-            silences = dict(session.connection().execute(self._late).tuples().all())
+            silences = dict(session.connection().execute(self._late).all())
         departed = self._departed(silences)
         for worker_id in self._silent(silences) | departed:
             state = "dead" if worker_id in departed else "silent"

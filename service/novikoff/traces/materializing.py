@@ -63,7 +63,7 @@ def insert_steps(context: Context, session: Session, steps: list[Record]) -> Non
     if steps:
         insert = context.database.upsert(TraceStep).on_conflict_do_nothing()
         keys = TraceStep.classifier_index, TraceStep.step
-        added = set(session.connection().execute(insert.returning(*keys), steps).tuples())
+        added = set(session.connection().execute(insert.returning(*keys), steps))
         size = sum(
             _ROW_BYTES + len(msgspec.json.encode(one["weights"]))
             for one in steps
