@@ -82,14 +82,13 @@ def _race(
 def _growth(work: str, base: dict[str, Any]) -> Iterator[Result]:
     times = []
     for rows in (100_000, 1_000_000):
-        # A million rows of 100 features would be over the default limit on a request's body.
-        features, signs, _ = workloads.noisy(rows, 50)
-        with running() as service:
+        features, signs, _ = workloads.noisy(rows)
+        with running(max_body_bytes=1024 * MIB) as service:
             service.sweep(service.add(features[:20_000], signs[:20_000]), base=AVERAGED, grid=GRID)
             dataset_id = service.add(features, signs)
             with added_memory(service) as rise:
                 fields = {"base": AVERAGED | base, "grid": GRID}
                 times.append(seconds(lambda: service.sweep(dataset_id, **fields)))  # noqa: B023
-        name, data = f"{work}: added memory on {rows:,} × 50", features.nbytes / MIB
+        name, data = f"{work}: added memory on {rows:,} × 100", features.nbytes / MIB
         yield Result(name, rise[0], data, "the data", "MiB", 1 / 3)
     yield Result("Its time on the larger", times[1], 10 * times[0], "10 × the smaller", "s", None)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, Protocol, Self, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 import sqlalchemy as sa
@@ -115,6 +116,8 @@ class Blocks:
         self._database, cache_bytes = context.database, context.settings.cache_bytes
         self._cache: LRUCache[Hashable, _Sized] = LRUCache(cache_bytes, lambda kept: kept.nbytes)
         self._lock = threading.Lock()
+        # So that a dataset too large for the cache is not loaded again while something holds it.
+        self._in_use: WeakValueDictionary[str, Block] = WeakValueDictionary()
 
     def cached(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """Keep rows, or what has been worked out from them."""
@@ -130,7 +133,10 @@ class Blocks:
     def whole(self, dataset: Dataset) -> Block:
         if dataset.n_rows <= dataset.block_rows:
             return self.block(dataset, 0)
-        return self.cached(dataset.id, lambda: self._load_whole(dataset))
+        whole = self._in_use[dataset.id] = self.cached(
+            dataset.id, lambda: self._in_use.get(dataset.id) or self._load_whole(dataset)
+        )
+        return whole
 
     def gather(self, dataset: Dataset, rows: Integers) -> Block:
         """Fetch `rows`, which must be in order, touching only the blocks that hold them."""

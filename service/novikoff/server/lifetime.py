@@ -1,5 +1,6 @@
 """What a process does beside its work, and what ends it."""
 
+import ctypes
 import logging
 import multiprocessing
 import os
@@ -14,6 +15,7 @@ from novikoff.db import failures
 SPAWN = multiprocessing.get_context("spawn")
 GRACE_SECONDS = 5
 FLUSH_SECONDS = 2
+_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -55,3 +57,9 @@ def repeat(stopping: threading.Event, seconds: float, *duties: Callable[[], None
                     log.warning("Upkeep failed, and will be tried again: %s", reported)
 
     threading.Thread(target=loop, daemon=True).start()
+
+
+def share_freed_memory() -> None:
+    """Or glibc keeps what a thread frees for that thread, which can double a sweep's memory."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)

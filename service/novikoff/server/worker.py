@@ -41,6 +41,7 @@ def work(
     compilation: Compilation | None = None,
 ) -> None:
     """Run jobs until SIGTERM or SIGINT. `pulse` rises for as long as the process is not frozen."""
+    lifetime.share_freed_memory()
     logs.start(settings)
     lifetime.end_with_parent()
     worker_id = worker_id or new_id()

@@ -6,14 +6,16 @@ Each fit's result is its own, so neither the company that it trains in nor the o
 import time
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 
-from novikoff.datasets import Blocks
+from novikoff.datasets import Block, Blocks
 from novikoff.errors import InvalidError
 from novikoff.learning.fast.side_by_side import MODELS
 from novikoff.learning.loop.team import team_key
 from novikoff.learning.params import Params
+from novikoff.learning.rules import rule_of
 from novikoff.limits import MIB
 from novikoff.phases import phase
 from novikoff.runs import encoding_key
@@ -22,6 +24,7 @@ from novikoff.validation.fits import Fit, FitTeam, Fold, Source, Trial
 
 # The folds in hand may take this multiple of the dataset's size together, or else these bytes.
 _ROOM, _LEAST_ROOM = 1.5, 128 * MIB
+_NUMBERS_PER_FOLD, _NUMBERS_PER_ALPHA = 12, 5
 
 
 def trial_key(params: Params) -> Hashable:
@@ -64,7 +67,7 @@ class CrossValidation:
         left = np.flatnonzero(~np.all([one.folds.finished for one in trials], axis=(0, 2))).tolist()
         try:
             # Five folds on two cores go as three and two, so that no core idles at the end.
-            numbers = left[: min(cores + len(left) % cores, self._most_folds(trials[0].params))]
+            numbers = left[: min(cores + len(left) % cores, self._most_folds(trials))]
             with ThreadPoolExecutor(len(numbers), "fold") as threads:
                 folds = list(threads.map(lambda at: Fold(self._source, trials[0], at), numbers))
         except InvalidError as fault:
@@ -74,12 +77,20 @@ class CrossValidation:
         self._threads, shares = max(cores, len(folds)), -(-cores // len(folds))
         self._teams = [team for fold in folds for team in _teams(fold, trials, shares)]
 
-    def _most_folds(self, params: Params) -> int:
-        context, dataset, *_ = self._source
-        size = context.instance(Blocks).whole(dataset).nbytes
+    @cached_property
+    def _stored(self) -> Block:
+        """Held, so that all folds share it even if the cache has no room."""
+        return self._source.context.instance(Blocks).whole(self._source.dataset)
+
+    def _most_folds(self, trials: list[Trial]) -> int:
+        (_, dataset, _, positives), params = self._source, trials[0].params
+        size = self._stored.nbytes
         made = (params.landmarks or 0) + sum(map(len, dataset.categories.values()))
-        # Picked rows need only a sketch, and some numbers for each fit.
-        each = size / 2 if self._source.can_pick(params) else size + 8 * made * dataset.n_rows
+        rows = 0 if self._source.can_pick(params) else size + 8 * made * dataset.n_rows
+        # Fits need a sketch or the tables of a team, and some numbers for each row.
+        fits = min(MODELS, len(trials) * len(positives))
+        numbers = _NUMBERS_PER_FOLD + fits * _NUMBERS_PER_ALPHA * bool(rule_of(params).duality)
+        each = rows + size / 4 + 8 * numbers * dataset.n_rows
         return max(1, int(max(_ROOM * size, _LEAST_ROOM) // each))
 
 

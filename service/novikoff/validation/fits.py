@@ -1,16 +1,18 @@
 """The fits of one fold: its rows, encoded once, and the classifiers that train on them."""
 
+import threading
 import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError
-from novikoff.learning.arrays import Features, Floats, is_dense
+from novikoff.learning.arrays import Features, Floats, Rows, is_dense
 from novikoff.learning.fast.side_by_side import all_scores
 from novikoff.learning.flat import Flat
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
@@ -27,6 +29,7 @@ from novikoff.validation.folds import Folds, OverflowedError
 
 # No one reads a fit's log, so it need only be long enough not to interrupt the loop.
 _LOGGED_STEPS = 1 << 16
+_SHARED_SIGNS = 4
 
 
 @dataclass(eq=False)
@@ -79,6 +82,17 @@ class Fold:
         self.rows, self.held_out = (
             EncodedRows(context, dataset, one, encoding).briefly(picks) for one in (kept, left)
         )
+        self._signed: LRUCache[tuple[int, str], Rows] = LRUCache(_SHARED_SIGNS)
+        self._lock = threading.Lock()
+
+    def signed(self, index: int, params: Params) -> Rows:
+        """Give one classifier's rows. Fits with the same class weights share their arrays."""
+        with self._lock:
+            if (
+                key := (index, repr((params.class_weight, params.positive_label)))
+            ) not in self._signed:
+                self._signed[key] = self.rows.weighted_for(params).signed(self.positives[index])
+            return self._signed[key]
 
 
 class Fit:
@@ -90,8 +104,8 @@ class Fit:
 
     @cached_property
     def training(self) -> Training:
-        rows, positives = self.fold.rows.weighted_for(self.trial.params), self.fold.positives
-        signed = rows.signed(positives[self.index])
+        rows, positives = self.fold.rows, self.fold.positives
+        signed = self.fold.signed(self.index, self.trial.params)
         params = with_rate_for(signed, replace(self.trial.params, validation=None))
         if self._paused:
             checkpoint = Checkpoint.from_dict(self._paused)

@@ -7,6 +7,7 @@ both lengths. As in `skipping.py`, the plain sum is taken unless the slack settl
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +37,14 @@ class Models(NamedTuple):
     """1 or 0 for each model."""
 
 
-def table_of(columns: list[Floats]) -> Floats:
+def table_of(columns: Iterable[Floats]) -> Floats:
     """Put arrays of one length in the lanes. The first also fills those that are left."""
-    table = lanes.aligned_zeros(len(columns[0]) * MODELS, np.float64).reshape(-1, MODELS)
-    return np.stack([*columns, *columns[:1] * (MODELS - len(columns))], axis=1, out=table)
+    first = next(rest := iter(columns))
+    table = lanes.aligned_zeros(len(first) * MODELS, np.float64).reshape(-1, MODELS)
+    table[:] = first[:, None]
+    for lane, column in enumerate(rest, 1):
+        table[:, lane] = column
+    return table
 
 
 def visit_all(
@@ -55,7 +60,7 @@ def all_scores(vectors: list[Floats], features: Features) -> Floats:
     """Give `scores.scores` for each of up to MODELS vectors."""
     result = np.empty((features.shape[0], MODELS))
     _score_all(table_of(vectors), matrix_of(features), result)
-    return np.ascontiguousarray(result.T[: len(vectors)])
+    return result.T[: len(vectors)]
 
 
 @compiled

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Rows
 from novikoff.learning.compiled import compiled
+from novikoff.learning.derived import Derived
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.matrix import NO_COLUMNS, Columns, Matrix, matrix_of
 from novikoff.learning.params import Order, Params, PredictorKind
@@ -16,6 +17,8 @@ CYCLIC, SHUFFLE, RANDOM_MISTAKE = range(len(Order))
 LAST, POCKET, BEST_EPOCH, AVERAGED = range(len(PredictorKind))
 _NOTHING = np.zeros(0)
 _TAME = 2.0**100
+# The classifiers that train on one matrix share these.
+_ones = Derived(lambda features: np.ones(features.shape[0]))
 
 
 def problem_of(
@@ -41,7 +44,9 @@ def problem_of(
     )
     matrix = matrix_of(rows.features)
     live = NO_COLUMNS if replay_only and not sums else _live(matrix, rows, rule)
-    multipliers = np.ones(len(rows.signs)) if rows.multipliers is None else rows.multipliers
+    multipliers = rows.multipliers
+    if multipliers is None:
+        multipliers = _ones(rows.features) if start else np.ones(len(rows.signs))
     return Problem(
         settings,
         matrix,

@@ -69,7 +69,7 @@ class Team:
             for own, table in zip((state.vector, state.lag, state.alphas), models, strict=False):
                 own[:] = table[: len(own), lane]
             one.close_epoch(updates[lane])
-        self._models = models
+        self._models = None if any(one.stop for one in self._abreast) else models
 
 
 def _can_join(training: Training, epochs: int) -> bool:
@@ -92,7 +92,7 @@ def _models_of(trainings: list[Training]) -> Models:
         table_of([one.vector for one in states]),
         table_of(lags),
         table_of([one.alphas for one in states]),
-        table_of(list(map(_full_steps, trainings))),
+        table_of(map(_full_steps, trainings)),
         table_of([np.array([float(one.params.fit_bias)]) for one in trainings])[0],
     )
 

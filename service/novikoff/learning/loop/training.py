@@ -58,17 +58,15 @@ class Training:
         self._chunk_steps = chunk_steps or steps_per_chunk(rows, rule)
         self._problem = problem_of(rows, params, start=checkpoint)
         self._gram = gram_of(params.kernel, checkpoint.vector, gram_bytes) if rule.is_dual else None
-        count = len(rows.signs)
-        sequence = np.arange(count)
-        if params.order == Order.SHUFFLE and checkpoint.position.visits:
-            sequence = visited_rows(params, count, checkpoint.position.closed_epochs * count, count)
+        reviews_scores = bool(rule.is_dual or rule.duality or rule.objective)
+        keeps_scores = reviews_scores or params.order == Order.RANDOM_MISTAKE
         self._memory = Memory(
             checkpoint.vector,
             checkpoint.window,
             checkpoint.pocket,
             checkpoint.lag,
-            sequence,
-            np.zeros(count),
+            np.empty(0, np.int64),
+            np.zeros(len(rows.signs) * keeps_scores),
             np.empty(len(checkpoint.alphas), np.int64),
             NO_SCREEN,
         )
@@ -80,6 +78,15 @@ class Training:
         epochs_left = self.params.max_epochs - self.checkpoint.position.closed_epochs
         return screen_of(self.rows, self.params, epochs_left)
 
+    @cached_property
+    def _memory_for_visits(self) -> Memory:
+        """A member of a team goes without these parts."""
+        count, position = len(self.rows.signs), self.checkpoint.position
+        sequence = np.arange(count)
+        if self.params.order == Order.SHUFFLE and position.visits:
+            sequence = visited_rows(self.params, count, position.closed_epochs * count, count)
+        return self._memory._replace(sequence=sequence, screen=self.screen)
+
     @property
     def stop(self) -> Stop | None:
         return self.checkpoint.position.stop(self.params.max_epochs)
@@ -89,7 +96,7 @@ class Training:
         checkpoint, log = self.checkpoint, self._log or self._open_chunk()
         closed, cap = checkpoint.position.closed_epochs, self.params.max_epochs
         self._take_steps(
-            self._memory._replace(screen=self.screen),
+            self._memory_for_visits,
             log,
             cap if self._held_out is None else min(cap, closed + 1),
             visits or max(1, CELLS_PER_ADVANCE // self._cells_per_visit()),

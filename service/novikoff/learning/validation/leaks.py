@@ -27,7 +27,7 @@ def telling_column(cells: Cells, classes: Integers) -> int | None:
     rows = np.random.PCG64(0).random_raw(len(classes)).argsort()[:count]
     sample = numbers[rows] if isinstance(numbers, np.ndarray) else numbers[rows].toarray()
     theirs = classes[rows]
-    changes = np.array([_changes(column, theirs) for column in np.ascontiguousarray(sample.T)])
+    changes = np.array([_changes(column.copy(), theirs) for column in sample.T])
     shares = np.bincount(theirs) / len(rows)
     expected = len(rows) * (1 - (shares * shares).sum())
     allowed = max(np.count_nonzero(shares) - 1, _SHARE * expected)
