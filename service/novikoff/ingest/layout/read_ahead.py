@@ -37,14 +37,15 @@ def parsed_blocks(
                 if not text:
                     break
                 ahead.append((start, text, pool.submit(parse, text)))
-                # It starts with none ahead, so that little is wasted on a caller who soon stops.
-                while len(ahead) > min(count, threads + 1, _MOST_CHARACTERS_AHEAD // size):
+                # It gets ahead slowly, so that little is wasted on a caller who soon stops.
+                while len(ahead) > min(count // 3, threads + 1, _MOST_CHARACTERS_AHEAD // size):
                     yield _first(ahead)
             while ahead:
                 yield _first(ahead)
         finally:
             if ahead:
                 lines.text.seek(ahead[0][0])
+            pool.shutdown(cancel_futures=True)
 
 
 def _first(ahead: deque[tuple[int, str, Future[T]]]) -> tuple[str, T]:
