@@ -4,6 +4,7 @@ import socket
 import numpy as np
 import pytest
 
+from novikoff.web.bodies import IN_MEMORY
 from tests.support.client import LI_HANG, WAIT, ok, problem
 
 CSV = b"a,b,label\n3,3,yes\n4,3,yes\n1,1,no\n"
@@ -56,6 +57,18 @@ def test_a_file_comes_raw_or_as_a_part(api, sent):
     assert dataset["sha256"] == hashlib.sha256(CSV).hexdigest()
     assert dataset["feature_names"] == ["a", "b"]
     assert rows_of(api, dataset)[2] == {"row": 2, "features": [1, 1], "label": "no", "line": 4}
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("size", [IN_MEMORY, IN_MEMORY + 1])
+@pytest.mark.parametrize("as_part", [False, True])
+def test_a_large_file_is_hashed_whole(api, size, as_part):
+    rows = "".join(f"{n}.{'5' * 1000},{n % 2}\n" for n in range(size // 1009))
+    content = rows.encode().ljust(size, b"\n")
+    sent = {"files": {"file": ("large.csv", content)}} if as_part else {"content": content}
+    dataset = ok(api.post("/v1/datasets", **sent), 201)
+    assert dataset["sha256"] == hashlib.sha256(content).hexdigest()
+    assert dataset["n_rows"] == size // 1009
 
 
 @pytest.mark.one_database

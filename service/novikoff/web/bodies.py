@@ -38,14 +38,17 @@ class Upload(NamedTuple):
     @contextmanager
     def hashing(self) -> Iterator[Future[str]]:
         """Work out the file's SHA-256 on another thread, so that it can be read meanwhile."""
+        size = self.file.seek(0, io.SEEK_END)
+        self.file.seek(0)
+        pieces: Iterable[bytes]
+        # Asking for the descriptor would move a small multipart file to the disk.
+        if size <= IN_MEMORY:
+            pieces = [self.file.read()]
+            self.file.seek(0)
+        else:
+            pieces = (os.pread(self.file.fileno(), MIB, at) for at in range(0, size, MIB))
         with ThreadPoolExecutor(1, "hash") as thread:
-            if isinstance(self.file, io.BytesIO):
-                yield thread.submit(_sha256, [self.file.getvalue()])
-            else:
-                descriptor = self.file.fileno()  # That moves a small multipart file to the disk.
-                self.file.flush()
-                starts = range(0, os.fstat(descriptor).st_size, MIB)
-                yield thread.submit(_sha256, (os.pread(descriptor, MIB, at) for at in starts))
+            yield thread.submit(_sha256, pieces)
 
 
 def _sha256(pieces: Iterable[bytes]) -> str:
