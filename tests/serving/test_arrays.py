@@ -37,6 +37,14 @@ def test_arrays_give_exactly_what_json_gives(api, kind):
         assert loaded(post(api, run, body, NPY, output=output)).tolist() == expected[output]
 
 
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_every_version_of_the_format_is_read_again_and_again(api, run, version):
+    for rows, scores in [(ROWS, [[5], [-2]]), (ROWS[::-1], [[-2], [5]])]:
+        file = io.BytesIO()
+        np.lib.format.write_array(file, rows, version)
+        assert ok(post(api, run, file.getvalue()))["scores"] == scores
+
+
 @pytest.mark.parametrize("dtype", ["<f2", "<f4", ">f8", "i1", ">i8", "<u2", "<U3"])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_any_real_dtype_and_layout_is_read(api, run, dtype, order):

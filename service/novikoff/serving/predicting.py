@@ -81,7 +81,8 @@ def _npy_answer(scoring: Scoring, output: str, warnings: list[str]) -> Response:
     shape, dtype = scoring.shape(output), scoring.dtype(output)
     size, pieces = npy.write_npy(shape, dtype, partial(scoring.arrays, output), context().limits)
     response = respond(pieces, NPY, scoring.is_small)
-    response.content_length = size
+    if not scoring.is_small:
+        response.content_length = size
     if warnings:
         # As JSON in ASCII, users' text is safe in a header. Proxies refuse a long one.
         while len(header := json.dumps(warnings)) > _HEADER_LENGTH:
@@ -140,6 +141,6 @@ def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options:
 def _accepts_npy() -> bool:
     # Parsing the header takes a good part of a one-row request.
     request = current.request()
-    if NPY not in request.environ.get("HTTP_ACCEPT", "").lower():
+    if NPY not in (accepted := request.environ.get("HTTP_ACCEPT", "").lower()):
         return False
-    return request.accept_mimetypes.best_match(["application/json", NPY]) == NPY
+    return accepted == NPY or request.accept_mimetypes.best_match(["application/json", NPY]) == NPY

@@ -4,6 +4,7 @@ import io
 import math
 import sys
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain
 from tokenize import TokenError
 from typing import IO, Any
@@ -28,10 +29,17 @@ def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     return (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
 
 
+@lru_cache(maxsize=64)
+def _known_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """NumPy compiles a header as Python, which takes longer than scoring a thousand rows."""
+    return read_header(io.BytesIO(header))
+
+
 def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
-    file = io.BytesIO(body)
+    # From version 2 on the header's length has four bytes, but NumPy reads none that needs them.
+    start = (10 if body[6:8] == b"\1\0" else 12) + int.from_bytes(body[8:10], "little")
     try:
-        shape, is_by_column, dtype = read_header(file)
+        shape, is_by_column, dtype = _known_header(body[:start])
         if not all(0 <= length <= sys.maxsize for length in shape):
             raise ValueError
     except (*HEADER_FAULTS, MemoryError):
@@ -45,7 +53,7 @@ def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
             "features.astype(float), or text, as with features.astype(str)."
         )
     check_shape(shape, columns, limits)
-    start, size = file.tell(), math.prod(shape) * dtype.itemsize
+    size = math.prod(shape) * dtype.itemsize
     if len(body) - start != size:
         raise MalformedError(
             f"The .npy header calls for {size:,} bytes of data, but {len(body) - start:,} follow. "
