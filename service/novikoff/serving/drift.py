@@ -20,7 +20,7 @@ def check_drift(given: Cells, columns: Columns, strict: bool) -> list[str]:
     if coded:
         odd = gaps.copy()
         odd[:, coded] |= cells[:, coded] == UNSEEN
-    if not odd.any():
+    if not np.count_nonzero(odd):
         return []
     found = np.flatnonzero(odd.any(axis=0)).tolist()
     warnings = [

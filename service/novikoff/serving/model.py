@@ -91,8 +91,12 @@ class Model:
 
     def distances(self, scored: Floats) -> Floats:
         """Give a row's distances in each row. One that does not exist is NaN."""
+        distances: Floats
+        if self._divides_safely:
+            distances = scored.T / self._norms
+            return distances
         with np.errstate(all="ignore"):
-            distances: Floats = scored.T / self._norms
+            distances = scored.T / self._norms
         distances[np.isinf(distances)] = np.nan
         return distances
 
@@ -101,6 +105,11 @@ class Model:
         return np.array(
             [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
         )
+
+    @cached_property
+    def _divides_safely(self) -> bool:
+        """Scores are finite, so only a norm below 1 can make a distance that is not."""
+        return bool((self._norms >= 1).all())
 
     @cached_property
     def _vectors(self) -> Floats | None:

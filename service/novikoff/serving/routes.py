@@ -126,7 +126,7 @@ def predict_by_name(name: str, version: int | None = None, **query: Any) -> Resp
         served = context().instance(NamedModels).get(name, version)
         more = {"version": served.version, "run_id": served.model.run_id}
         response = answer(served.model, upload, more, Usage(name), **query)
-    response.headers[VERSION_HEADER] = str(served.version)
+    response.headers.add(VERSION_HEADER, str(served.version))
     return response
 
 

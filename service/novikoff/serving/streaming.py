@@ -22,8 +22,8 @@ def respond(pieces: Iterable[bytes], mimetype: str, is_small: bool) -> Response:
 
 def respond_json(reply: dict[str, Any], is_small: bool) -> Response:
     """In `reply`, a generator of lists stands for one array of all their items."""
-    pieces = [_WHOLE.encode(reply)] if is_small else json_pieces(reply)
-    return respond(chain(pieces, [b"\n"]), "application/json", is_small)
+    pieces = [_WHOLE.encode(reply), b"\n"] if is_small else chain(json_pieces(reply), [b"\n"])
+    return respond(pieces, "application/json", is_small)
 
 
 def json_pieces(value: Any) -> Iterator[bytes]:

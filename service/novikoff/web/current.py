@@ -7,9 +7,10 @@ import flask
 
 from novikoff.context import Context
 from novikoff.web.keyring import ANYONE, Caller
+from novikoff.web.lean_flask import LeanRequest
 
 
-class Request(flask.Request):
+class Request(LeanRequest):
     context: Context
     caller: Caller = ANYONE
     held: threading.BoundedSemaphore | None = None

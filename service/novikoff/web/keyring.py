@@ -28,8 +28,10 @@ class Role(StrEnum):
 
     def may(self, needed: "Role | None") -> bool:
         """Each role from `read` on may do what those before it may. None is for any key."""
-        roles = list(Role)
-        return needed in (None, self) or roles.index(self) >= max(roles.index(needed or self), 2)
+        return needed in (None, self) or _RANKS[self] >= max(_RANKS[needed or self], 2)
+
+
+_RANKS = {role: rank for rank, role in enumerate(Role)}
 
 
 class Caller(NamedTuple):

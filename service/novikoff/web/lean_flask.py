@@ -1,13 +1,15 @@
 """Spare each request the parts of Flask that cost more than predicting a row."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from wsgiref.types import WSGIEnvironment
 
 from flask import Flask, Request, Response
 from flask.sessions import NullSession, SessionInterface
+from werkzeug.http import parse_options_header
 from werkzeug.routing import MapAdapter
+from werkzeug.sansio.utils import get_content_length
 
 _REMEMBERED_ADDRESSES = 1000
 _LONGEST_ADDRESS = 500
@@ -18,6 +20,27 @@ class _NoSessions(SessionInterface):
 
     def open_session(self, app: Flask, request: Request) -> NullSession:
         return self._empty
+
+
+class LeanRequest(Request):
+    """Reads the headers that every body needs straight from the environment."""
+
+    @property
+    def mimetype(self) -> str:
+        return _media_type(self.environ.get("CONTENT_TYPE", ""))
+
+    @property
+    def content_length(self) -> int | None:
+        header = self.environ.get
+        return get_content_length(header("CONTENT_LENGTH"), header("HTTP_TRANSFER_ENCODING"))
+
+    def close(self) -> None:
+        """Flask never parses a form here, so it has no files to close."""
+
+
+@lru_cache(maxsize=16)
+def _media_type(content_type: str) -> str:
+    return parse_options_header(content_type)[0].lower()
 
 
 class LeanFlask(Flask):
@@ -64,6 +87,10 @@ class LeanFlask(Flask):
 
 class PlainResponse(Response):
     """A 200 to a POST with all of its body at hand, which needs none of werkzeug's corrections."""
+
+    def __init__(self, body: bytes, content_type: str) -> None:
+        super().__init__([body], content_type=content_type)
+        self.headers.add("Content-Length", str(len(body)))
 
     def get_wsgi_response(self, environ: WSGIEnvironment) -> tuple[Any, str, list[tuple[str, str]]]:
         return self.response, self.status, self.headers.to_wsgi_list()
