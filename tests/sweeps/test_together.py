@@ -1,15 +1,20 @@
 """Candidates and folds that train together get what each would get alone."""
 
 import io
+import weakref
 
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
+from novikoff.datasets import Blocks, Dataset
+from novikoff.datasets.blocks import BLOCK_CELLS
 from novikoff.db import blobs
 from novikoff.learning.loop.team import FEWEST_CELLS
+from novikoff.limits import MIB
 from novikoff.sweeps.tables import Sweep
 from novikoff.validation import Folds
+from tests.support.embedded import embedded
 
 AVERAGED = {"predictor": "averaged", "max_epochs": 4}
 SOME = {"fit_bias": [True, False], "class_weight": [None, "balanced"]}
@@ -62,3 +67,19 @@ def test_a_checkpoint_that_counted_its_fits_in_order_goes_on_with_the_same_fit()
             assert folds.heaviest == [[["x0", 2.0]], []]
             assert folds.scored.tolist() == older["scored"].tolist()
         sweep.pack_folds(parts, begun)
+
+
+@pytest.mark.one_database
+def test_folds_share_a_dataset_that_the_cache_has_no_room_for(server, api):
+    np.savez(file := io.BytesIO(), X=np.ones((BLOCK_CELLS, 2)), y=np.arange(BLOCK_CELLS) % 2)
+    dataset_id = api.upload(file.getvalue())["id"]
+    with embedded(server.database_url, cache_bytes=MIB) as other:
+        blocks, dataset = (
+            other.context.instance(Blocks),
+            other.context.database.load(Dataset, dataset_id),
+        )
+        held = blocks.whole(dataset)
+        assert blocks.whole(dataset) is held
+        gone = weakref.ref(held)
+        del held
+        assert gone() is None

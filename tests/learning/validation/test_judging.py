@@ -95,3 +95,14 @@ def test_probabilities_have_the_bits_of_the_plain_softmax(n_labels):
     shifted = scored.T.copy() - scored.max(axis=0)[:, None]
     plain = np.exp(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
     assert calibration.probabilities(scored).tolist() == plain.tolist()
+
+
+@pytest.mark.parametrize("n_labels", [2, 3, 7, 8, 150])
+def test_a_row_alone_gets_the_probabilities_that_it_gets_among_others(n_labels):
+    generator = np.random.default_rng(0)
+    positives = [1] if n_labels == 2 else list(range(n_labels))
+    slopes, offsets = generator.random(len(positives)) * 9, generator.normal(size=n_labels)
+    calibration = Calibration(positives, slopes.tolist(), offsets.tolist())
+    scored = generator.uniform(-1, 1, (len(positives), 90)) * np.repeat([0.1, 30, 1e308], 30)
+    alone = [calibration.probabilities(one[:, None])[0].tolist() for one in scored.T]
+    assert alone == calibration.probabilities(scored).tolist()

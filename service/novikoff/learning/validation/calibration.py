@@ -71,10 +71,22 @@ class Calibration:
 
     def probabilities(self, scored: Floats) -> Floats:
         """Take a row of scores for each classifier, and give rows × labels."""
+        if scored.shape[1] == 1:
+            return self._of_one_row(scored[:, 0].tolist())
         logits = np.tile(self.offsets, (scored.shape[1], 1))
         with np.errstate(over="ignore"):
             logits[:, self.label_codes] += scored.T * self.slopes
         return np.exp(_log_softmax(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)))
+
+    def _of_one_row(self, scores: list[float]) -> Floats:
+        """The same bits, with few calls of NumPy, which are most of what one row costs."""
+        logits = list(self.offsets)
+        for code, slope, score in zip(self.label_codes, self.slopes, scores, strict=True):
+            logits[code] = min(max(logits[code] + score * slope, -_LARGEST_LOGIT), _LARGEST_LOGIT)
+        top = max(logits)
+        shifted = np.array([[logit - top for logit in logits]])
+        chances: Floats = np.exp(shifted - np.log(np.add.reduce(np.exp(shifted), None)))
+        return chances
 
     def choose(self, scored: Floats) -> Integers:
         """Like `scores.choose`, with the threshold."""
