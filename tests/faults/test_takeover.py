@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from novikoff.jobs.heartbeat import worker_ids
-from tests.support.client import LI_HANG, ROOT
+from tests.support.client import LI_HANG, ROOT, ok
 from tests.support.embedded import embedded
 from tests.support.service import Process, eventually, frozen
 from tests.support.sql import querying, runs_in_hand
@@ -110,4 +110,19 @@ def test_workers_do_not_take_each_other_for_dead_when_postgres_comes_back(tmp_pa
         time.sleep(2.5)
         postgres.start()
         await_beats(sql, 3)
+        assert takeovers(*both) == set()
+
+
+def test_a_worker_too_busy_to_connect_again_after_an_outage_keeps_its_job(tmp_path, cluster):
+    command = [sys.executable, ROOT / "tests/support/hogging.py"]
+    with (
+        cluster() as postgres,
+        embedded(postgres.url) as api,
+        two_workers(tmp_path, postgres.url, command=command, takeover_seconds=15) as both,
+    ):
+        run = ok(api.start(LI_HANG, name="8"), 202)
+        eventually(lambda: api.run(run)["status"] == "running")
+        postgres.stop()
+        postgres.start()
+        eventually(lambda: any(one.events("Job done") for one in both))
         assert takeovers(*both) == set()

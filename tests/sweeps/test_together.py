@@ -2,18 +2,20 @@
 
 import io
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from novikoff.datasets import Blocks, Dataset
+from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.datasets.blocks import BLOCK_CELLS
 from novikoff.db import blobs
 from novikoff.learning.loop.team import FEWEST_CELLS
+from novikoff.learning.rules import params_of
 from novikoff.limits import MIB
 from novikoff.sweeps.tables import Sweep
-from novikoff.validation import Folds
+from novikoff.validation import CrossValidation, Folds, Source, Trial, cross_validation, fits
 from tests.support.embedded import embedded
 
 AVERAGED = {"predictor": "averaged", "max_epochs": 4}
@@ -83,3 +85,25 @@ def test_folds_share_a_dataset_that_the_cache_has_no_room_for(server, api):
         gone = weakref.ref(held)
         del held
         assert gone() is None
+
+
+@pytest.mark.one_database
+def test_folds_that_are_slow_to_encode_still_pause_when_the_turn_is_over(server, api, monkeypatch):
+    clock = [0.0]
+
+    class SlowFold(cross_validation.Fold):
+        def __init__(self, *arguments):
+            clock[0] += 1
+            super().__init__(*arguments)
+
+    monkeypatch.setattr(cross_validation, "Fold", SlowFold)
+    monkeypatch.setattr(cross_validation, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(fits, "time", cross_validation.time)
+    monkeypatch.setattr(cross_validation, "usable_cores", lambda: 1)
+    dataset_id = api.add({"features": [[n] for n in range(20)], "labels": [0, 1] * 10})["id"]
+    with embedded(server.database_url) as other:
+        dataset = other.context.database.load(Dataset, dataset_id)
+        trial = Trial(params_of({"max_epochs": 1}), Folds.start(np.arange(20) // 2, 1))
+        source = Source(other.context, dataset, Selection.usable(other.context, dataset), [1])
+        CrossValidation(source, [trial]).advance(until=2.5)
+    assert trial.folds.finished.sum() == 3

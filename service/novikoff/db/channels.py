@@ -9,6 +9,7 @@ import errno
 import os
 import secrets
 import select
+import shutil
 from collections.abc import Collection, Generator
 from pathlib import Path
 
@@ -20,6 +21,7 @@ Heard = Generator[list[str], None, None]
 
 _QUIET_MILLISECONDS = 1000
 _NOTIFY = sa.text("SELECT pg_notify('novikoff', topic) FROM unnest(CAST(:topics AS text[])) topic")
+_UPTIME = sa.text("SELECT extract(epoch FROM now() - pg_postmaster_start_time())")
 _CONNECTED = sa.text("SELECT DISTINCT application_name FROM pg_stat_activity")
 
 
@@ -56,6 +58,10 @@ class Notifications:
             finally:
                 connection.invalidate()
 
+    def seconds_since_start(self) -> float:
+        with self._engine.connect() as connection:
+            return float(connection.execute(_UPTIME).scalar_one())
+
     def departed(self, users: Collection[str]) -> set[str]:
         """Give those that have no connection. After an outage, the living have none either."""
         with self._engine.connect() as connection:
@@ -83,7 +89,10 @@ class Pipes:
     def listen(self) -> Heard:
         path = self._folder / f"{self._user}.{secrets.token_hex(4)}.pipe"
         unready = path.with_suffix(".new")
-        self._folder.mkdir(exist_ok=True)
+        with contextlib.suppress(FileExistsError):
+            self._folder.mkdir()
+            # Whoever may write beside the database may listen too.
+            shutil.copymode(self._folder.parent, self._folder)
         os.mkfifo(unready)
         # Open for writing as well, or it would read as ended whenever no one else has it open.
         with unready.open("r+b", buffering=0) as pipe:

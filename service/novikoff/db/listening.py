@@ -1,6 +1,7 @@
 """Hear what is announced on the database's channel, and pass it to the threads that wait for it."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ class Listener:
         self._lock = threading.Lock()
         self._thread = threading.Thread(target=self._listen, name="listener", daemon=True)
         self._hearing_since: float | None = None
+        self._was_cut_off = False
 
     @property
     def is_hearing(self) -> bool:
@@ -34,6 +36,11 @@ class Listener:
         """How long it has heard without a break."""
         since = self._hearing_since
         return 0 if since is None else time.monotonic() - since
+
+    @property
+    def calm_seconds(self) -> float:
+        """How long ago the last outage that it knows of was over."""
+        return math.inf if self.is_hearing and not self._was_cut_off else self.hearing_seconds
 
     def subscribe(self, topic: str, wake: Callable[[], None]) -> None:
         """Have `wake` called when the topic is announced, or may have been. It must not block."""
@@ -60,7 +67,7 @@ class Listener:
             except Exception as error:
                 if reported != (reported := type(error)):
                     log.info("Polling until announcements can be heard: %s", failures.cause(error))
-            self._hearing_since = None
+            self._was_cut_off, self._hearing_since = True, None
             self._stopping.wait(_RETRY_SECONDS)
 
     def _pass_on(self) -> None:

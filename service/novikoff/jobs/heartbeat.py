@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 from novikoff.context import Context
 from novikoff.db import failures
+from novikoff.db.channels import Notifications
 from novikoff.db.database import Database
 from novikoff.errors import SetupError
 from novikoff.jobs.tables import Worker
@@ -22,8 +23,6 @@ from novikoff.settings import Settings
 BEATS_PER_SILENCE = 10
 _STEADY_BEATS = 4
 _BEATS_IF_DEPARTED = 2
-# A living worker has connected again this long after an outage of Postgres.
-_RECONNECT_SECONDS = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -70,11 +69,13 @@ class Heartbeat:
         return {worker_id for worker_id, seconds in silences.items() if seconds > self._silence}
 
     def _departed(self, silences: dict[str, float]) -> set[str]:
-        # Behind a pooler, which hides who is connected, nothing is heard either.
-        is_settled = self._listener.hearing_seconds > _RECONNECT_SECONDS
-        if silences and (is_settled or self._database.is_sqlite):
-            return self._database.channel.departed(silences)
-        return set()
+        channel = self._database.channel
+        if silences and isinstance(channel, Notifications):
+            # One that has not beaten since an outage may have been too busy to connect again.
+            # Behind a pooler, which hides who is connected, nothing is heard and no time is calm.
+            calm = min(self._listener.calm_seconds, channel.seconds_since_start())
+            silences = {one: seconds for one, seconds in silences.items() if seconds < calm}
+        return channel.departed(silences) if silences else set()
 
 
 def worker_ids(database: Database) -> set[str]:

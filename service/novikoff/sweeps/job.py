@@ -33,6 +33,8 @@ from novikoff.validation import (
     trial_key,
 )
 
+# The candidates in hand may hold this many scores, or else a quarter as many as there are cells.
+_LEAST_SCORES = 2_000_000
 _ROWS_STORED_A_SECOND = 500_000
 # In seconds. It bounds the wait for the first checkpoint, which shows the candidates.
 _DEAREST_GUESS = 0.2
@@ -99,17 +101,19 @@ class _Turn:
     def _advance(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
         # Candidates that go together get their figures late, so as time runs out they go singly.
-        most = 1 if sweep.seconds > sweep.max_seconds / 2 else self._most_together()
+        together = sweep.max_seconds / (2 if sweep.ranking else 5)
+        most = 1 if sweep.seconds > together else self._most_together()
         if not 0 < len(self._in_hand) <= most:
             self._take_up(pending, most)
-        left = sweep.max_seconds / (1 if most == 1 else 2) - sweep.seconds
+        left = (sweep.max_seconds if most == 1 else together) - sweep.seconds
         self._work.advance(min(until, self._clock + max(0.01, left)))
         for at in [at for at, trial in self._in_hand.items() if trial.is_over]:
             self._close(at, self._in_hand.pop(at))
 
     def _most_together(self) -> int:
         scores = len(self._parts) * len(self._positives)
-        return max(1, min(MODELS, self._context.limits.validated_scores // scores))
+        room = max(_LEAST_SCORES, self._dataset.n_rows * self._dataset.n_features // 4)
+        return max(1, min(MODELS, min(room, self._context.limits.validated_scores) // scores))
 
     def _take_up(self, pending: list[int], most: int) -> None:
         """Take up the first of these, with those that can share its work."""

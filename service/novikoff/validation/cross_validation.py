@@ -16,6 +16,7 @@ from novikoff.learning.fast.side_by_side import MODELS
 from novikoff.learning.loop.team import team_key
 from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of
+from novikoff.learning.warming import warm_up_folds, warm_up_training
 from novikoff.limits import MIB
 from novikoff.phases import phase
 from novikoff.runs import encoding_key
@@ -25,6 +26,7 @@ from novikoff.validation.fits import Fit, FitTeam, Fold, Source, Trial
 # The folds in hand may take this multiple of the dataset's size together, or else these bytes.
 _ROOM, _LEAST_ROOM = 1.5, 128 * MIB
 _NUMBERS_PER_FOLD, _NUMBERS_PER_ALPHA = 12, 5
+_MOST_EXTRA_SECONDS = 1
 
 
 def trial_key(params: Params) -> Hashable:
@@ -44,17 +46,18 @@ class CrossValidation:
     def advance(self, until: float) -> None:
         """Work until that time on the monotonic clock, or a little longer."""
         while going := [trial for trial in self._trials if not trial.is_over]:
+            start = time.monotonic()
             if not self._teams:
-                start = time.monotonic()
                 self._take_up(going)
-                # Whoever takes over must encode them again, so it has to be worth the while.
-                until = max(until, 2 * time.monotonic() - start)
-            self._train(until)
+            # Whoever takes over must encode them again, so it has to be worth the while.
+            now = time.monotonic()
+            self._train(max(until, now + min(now - start, _MOST_EXTRA_SECONDS)))
             if time.monotonic() >= until:
                 break
 
     def _train(self, until: float) -> None:
         def train(place: int) -> None:
+            # The first teams always get a step, however late it is.
             if place < self._threads or time.monotonic() < until:
                 self._teams[place].advance(until)
 
@@ -63,6 +66,9 @@ class CrossValidation:
         self._teams = [team for team in self._teams if team.fits]
 
     def _take_up(self, trials: list[Trial]) -> None:
+        # Or compiling would count as the fits' time.
+        warm_up_training(rule_of(trials[0].params).is_dual)
+        warm_up_folds()
         cores = usable_cores()
         left = np.flatnonzero(~np.all([one.folds.finished for one in trials], axis=(0, 2))).tolist()
         try:

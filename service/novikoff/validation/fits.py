@@ -87,10 +87,9 @@ class Fold:
 
     def signed(self, index: int, params: Params) -> Rows:
         """Give one classifier's rows. Fits with the same class weights share their arrays."""
+        key = index, repr((params.class_weight, params.positive_label))
         with self._lock:
-            if (
-                key := (index, repr((params.class_weight, params.positive_label)))
-            ) not in self._signed:
+            if key not in self._signed:
                 self._signed[key] = self.rows.weighted_for(params).signed(self.positives[index])
             return self._signed[key]
 
@@ -112,7 +111,8 @@ class Fit:
         else:
             start = initial_vectors(params, len(positives), rows.encoding.width)[self.index]
             checkpoint = Checkpoint.start(signed, params, *start)
-        return Training(signed, params, checkpoint, _LOGGED_STEPS, GRAM_BYTES // usable_cores())
+        gram_bytes = GRAM_BYTES // (2 * usable_cores() - 1)  # So many fits may train at once.
+        return Training(signed, params, checkpoint, _LOGGED_STEPS, gram_bytes)
 
     @property
     def is_trained(self) -> bool:
@@ -170,10 +170,11 @@ class FitTeam:
     @staticmethod
     def _can_train(fit: Fit) -> bool:
         try:
-            return not fit.trial.fault and bool(fit.training)
+            if not fit.trial.fault:
+                fit.training  # noqa: B018  # Setting it up may show that it cannot run.
         except InvalidError as fault:
             fit.trial.fault = fault
-            return False
+        return not fit.trial.fault
 
 
 def _record(fits: list[Fit]) -> None:
