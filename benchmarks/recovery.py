@@ -55,6 +55,8 @@ class Bench:
         with frozen(victim.family()[0], self._sql.database), self._timing("Takeover, frozen"):
             self._await_checkpoint(run)
 
+        # The frozen one has lost its connections, and judges no one who has not beaten since.
+        time.sleep(3)
         victim = holder()
         with self._timing("Takeover, killed"):
             victim.kill()
