@@ -80,7 +80,7 @@ class Runner:
                 return
 
     def _refill(self, ended_job_id: str) -> None:
-        # A job that version 0.1.0 queued does not name its queue.
+        # A job that an older version queued does not name its queue.
         queue = self._queue_of.pop(ended_job_id, "")
         self.wake(*([queue] if queue else QUEUES))
 

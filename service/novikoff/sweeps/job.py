@@ -35,8 +35,9 @@ from novikoff.validation import (
 
 # The candidates in hand may hold this many scores, or else a quarter as many as there are cells.
 _LEAST_SCORES = 2_000_000
+# These guess the seconds that the first checkpoint takes. The guess is capped, because it puts off
+# that checkpoint, which is the first to show the candidates.
 _ROWS_STORED_A_SECOND = 500_000
-# In seconds. It bounds the wait for the first checkpoint, which shows the candidates.
 _DEAREST_GUESS = 0.2
 
 

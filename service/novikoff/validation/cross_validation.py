@@ -25,7 +25,9 @@ from novikoff.validation.fits import Fit, FitTeam, Fold, Source, Trial
 
 # The folds in hand may take this multiple of the dataset's size together, or else these bytes.
 _ROOM, _LEAST_ROOM = 1.5, 128 * MIB
+# About how many numbers each row costs a fold, and each of its fits that keeps an α.
 _NUMBERS_PER_FOLD, _NUMBERS_PER_ALPHA = 12, 5
+# How long folds that were slow to encode may train beyond the end of the turn.
 _MOST_EXTRA_SECONDS = 1
 
 
