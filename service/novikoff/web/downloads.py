@@ -16,6 +16,8 @@ _FORMULA_STARTS = "=+-@＝＋－＠"
 _INNER_FORMULA = re.compile(rf"(?<=[;\t|\r\n])(?=[ \u00a0\"]*+[{re.escape(_FORMULA_STARTS)}])")
 # The open quote makes it neither JSON nor CSV.
 _BROKEN_OFF = b'"This stream is incomplete: what it reads was deleted, or the database failed.'
+# When a stream raises, the server drops what it has yet to send.
+_FLUSH_SECONDS = 0.2
 
 
 def download(pieces: Iterable[bytes], media_type: str, file_name: str) -> Response:
@@ -42,6 +44,7 @@ def in_pieces(lines: Iterable[bytes]) -> Iterator[bytes]:
     except Exception:
         # Raising breaks the connection, but behind an HTTP/1.0 proxy that looks like the end.
         yield bytes(piece) + _BROKEN_OFF
+        time.sleep(_FLUSH_SECONDS)
         raise
     yield bytes(piece)
 
