@@ -16,7 +16,7 @@ info:
 
     '
   title: Novikoff
-  version: 0.1.0
+  version: 0.3.0
 security:
 - key: []
 - {}
