@@ -87,3 +87,12 @@ def real_file():
     if not folder:
         pytest.skip("NOVIKOFF_TEST_DATA does not name a folder with the public data files")
     return lambda name: (Path(folder) / name).read_bytes()
+
+
+@pytest.fixture(scope="session")
+def case_file():
+    """Read one of the small files with known right answers, which the project does not hold."""
+    folder = os.environ.get("NOVIKOFF_TEST_CASES")
+    if not folder:
+        pytest.skip("NOVIKOFF_TEST_CASES does not name a folder with the case files")
+    return lambda name: (Path(folder) / name).read_bytes()
