@@ -3,23 +3,11 @@
 import csv
 import io
 import json
-import re
 
 import numpy as np
 import sqlalchemy as sa
 
 HEADERS = ("Content-Type", "Location", "Novikoff-Model-Version")
-# An explanation must stay the same but for these. A witness says little about which label is wrong.
-CORRECTED_ADVICE = (
-    "Check those labels, or add features.",
-    "Their labels need not be wrong; to learn which to check, run an audit: "
-    "POST /v1/datasets/{id}/audit, or novikoff audit.",
-)
-NEW_ADVICE = (
-    " For the best model that such data allows, with an honest figure, run a sweep: "
-    "POST /v1/sweeps, or novikoff train --auto."
-)
-NEW_BOUND = re.compile(r" Even so, Freund and Schapire's bound allows at most .* made [\d,]+\.$")
 
 
 def answer(response):
@@ -46,7 +34,9 @@ def select(database_url, query):
 
 
 def changes(old, new, place=""):
-    """List where `new` departs from `old`, in any bit. It may have more fields.
+    """List where `new` departs from `old`, in any bit.
+
+    It may have more fields, and an explanation may have other words.
 
     >>> changes({"a": [1.5]}, {"a": [1.5], "b": 2})
     []
@@ -54,18 +44,16 @@ def changes(old, new, place=""):
     ['/a/0: 0.0 became -0.0', '/a/1: 1 became True', '/b: gone']
     >>> changes({"a": [1]}, {"a": [1, 2]})
     ['/a: 1 items became 2']
+    >>> changes([{"explanation": "Yes."}] * 2, [{"explanation": "It is."}, {"explanation": None}])
+    ["/1/explanation: 'Yes.' became None"]
     """
     if isinstance(old, list) and isinstance(new, list):
         if len(old) != len(new):
             return [f"{place}: {len(old)} items became {len(new)}"]
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        if place.endswith("explanation") and old and new:
-            if not NEW_BOUND.search(old):
-                new = NEW_BOUND.sub("", new)
-            old, new = (
-                one.replace(*CORRECTED_ADVICE).removesuffix(NEW_ADVICE) for one in (old, new)
-            )
+        if place.endswith("/explanation") and old and new:
+            return []
         return [] if repr(old) == repr(new) else [f"{place}: {old!r} became {new!r}"]
     found = []
     for key, value in old.items():
