@@ -8,14 +8,14 @@ from click.testing import CliRunner
 
 from novikoff.cli import main
 from tests.keys.role_table import DOCUMENT, OPERATIONS, PAGE, ROLES, page
-from tests.support.client import LI_HANG, WAIT, Client, ok, problem
+from tests.support.client import LI_HANG, ok, problem
 from tests.support.embedded import embedded
+from tests.support.everything import OPERATOR, bearer, filled, holder, one_of_everything
 from tests.support.models import IRIS, point
 from tests.support.receiver import Receiver
 from tests.support.service import Server, eventually
 from tests.support.sql import querying
 
-OPERATOR = "the-operators-key"
 NO_SUCH_ID = "0" * 28
 
 
@@ -28,22 +28,6 @@ def locked(new_database, tmp_path_factory):
     ):
         yield server
         assert "Traceback" not in server.log, server.log
-
-
-def bearer(key):
-    return {"Authorization": f"Bearer {key}"}
-
-
-def holder(server, name, role="admin", workspace="default"):
-    body = {"name": name, "role": role, "workspace": workspace}
-    made = ok(server.api.post("/v1/keys", json=body, headers=bearer(OPERATOR)), 201)
-    client = Client(server.url, headers=bearer(made["key"]))
-    client.key = made
-    return client
-
-
-def filled(path, names):
-    return re.sub(r"{(\w+)}", lambda found: str(names[found[1]]), path)
 
 
 def test_the_manual_s_table_is_that_of_the_document():
@@ -71,34 +55,6 @@ def test_every_route_lets_in_just_the_roles_that_the_table_marks(locked, role):
             assert status not in (401, 403), (method, path)
         else:
             assert status == (403 if role else 401), (method, path)
-
-
-def one_of_everything(api, receiver):
-    """Give a value for every parameter that a path can have."""
-    once = {"Idempotency-Key": "shared"}
-    dataset = ok(api.post("/v1/datasets", json=IRIS | {"name": "secret"}, headers=once), 201)
-    hook = ok(api.post("/v1/webhooks", json={"url": receiver.url}), 201)
-    fields = {"positive_label": 0, "max_epochs": 2}
-    run = api.train(dataset["id"], name="secret", tags={"secret": "1"}, **fields)
-    point(api, "secret", run)
-    ok(api.put("/v1/models/secret/guard", json={"dataset_id": dataset["id"]}))
-    ok(api.post("/v1/models/secret/predict", json={"features": IRIS["features"][:1]}))
-    api.predict(run, IRIS["features"][:1])
-    path = f"/v1/runs/{run['id']}"
-    return {
-        "dataset_id": dataset["id"],
-        "run_id": run["id"],
-        "name": "secret",
-        "version": 1,
-        "bound_id": api.bound(run)["id"],
-        "sweep_id": api.sweep(dataset["id"], base=fields, grid={"seed": [0]})["id"],
-        "audit_id": api.audit(dataset["id"], positive_label=0)["id"],
-        "evaluation_id": ok(api.post(f"{path}/evaluate", json={"dataset_id": dataset["id"]}))["id"],
-        "materialization_id": ok(api.post(f"{path}/trace/materialize", headers=WAIT))["id"],
-        "feedback_id": api.teach("secret", IRIS["features"][:1], [0])["id"],
-        "webhook_id": hook["id"],
-        "key_id": api.key["id"],
-    }
 
 
 def least_body(operation, names):
