@@ -1,6 +1,6 @@
 import os
 import signal
-import sys
+from functools import partial
 
 import numpy as np
 import psutil
@@ -8,10 +8,12 @@ import pytest
 
 from novikoff.jobs.queue import VERDICTS, Queue
 from novikoff.jobs.tables import CrashCount
-from tests.support.client import LI_HANG, NO_CAP, ROOT, ok
+from tests.support import poisoned
+from tests.support.client import LI_HANG, NO_CAP, ok
 from tests.support.embedded import embedded
+from tests.support.forking import change
 from tests.support.metrics import metric
-from tests.support.service import START_SECONDS, Process, Server, eventually
+from tests.support.service import START_SECONDS, UNFORKED, Process, Server, eventually
 from tests.support.sql import jobs_table, querying, runs_in_hand
 
 pytestmark = pytest.mark.faults
@@ -27,8 +29,7 @@ def is_gone(process):
 
 
 def test_a_run_that_kills_three_processes_fails_and_its_bystander_does_not(tmp_path, database_url):
-    command = [sys.executable, ROOT / "tests/support/poisoned.py"]
-    with Server(tmp_path, database_url, command=command) as server:
+    with Server(tmp_path, database_url, prepare=poisoned.prepare) as server:
         api = server.api
         runs = [ok(api.start(THREE_LABELS, name=name), 202) for name in ("poison", "bystander")]
         eventually(lambda: all(api.run(run)["finished_at"] for run in runs), 2 * START_SECONDS)
@@ -76,7 +77,9 @@ def test_several_very_wide_classifiers_are_taken_over_bit_for_bit(tmp_path, data
 
 
 def test_serve_replaces_a_dead_or_frozen_child_and_leaves_none_behind(tmp_path):
-    with Server(tmp_path, f"sqlite:///{tmp_path}/n.db", takeover_seconds=3) as server:
+    with Server(
+        tmp_path, f"sqlite:///{tmp_path}/n.db", command=UNFORKED, takeover_seconds=3
+    ) as server:
         api = server.api
         run = api.start_endless()
 
@@ -129,10 +132,11 @@ def test_each_worker_has_its_own_slots_and_hands_over_when_stopped(tmp_path, dat
 
 
 def test_a_job_that_the_engine_loses_or_drops_is_queued_again(tmp_path, database_url):
+    hurried = partial(change, "novikoff.server.worker.TIDY_SECONDS", 1)
     with (
         embedded(database_url) as api,
         querying(database_url) as sql,
-        Process(tmp_path, database_url, "worker", takeover_seconds=3) as worker,
+        Process(tmp_path, database_url, "worker", prepare=hurried, takeover_seconds=3) as worker,
     ):
         jobs = jobs_table(sql)
         for accident in (
@@ -156,7 +160,9 @@ def test_a_job_that_the_engine_loses_or_drops_is_queued_again(tmp_path, database
 
 
 def test_serve_replaces_a_worker_that_freezes_as_it_starts(tmp_path):
-    with Server(tmp_path, f"sqlite:///{tmp_path}/n.db", takeover_seconds=2) as server:
+    with Server(
+        tmp_path, f"sqlite:///{tmp_path}/n.db", command=UNFORKED, takeover_seconds=2
+    ) as server:
         first = server.child("Worker is ready")
         known = server.family()
         first.kill()
@@ -180,7 +186,7 @@ def test_stopping_a_worker_ends_a_trial_without_blame(tmp_path, send):
         run = api.start_endless()
         with sql.database.write() as session:
             session.add(CrashCount(row_id=run["id"], count=2, progress_mark=0, is_isolated=False))
-        with Process(tmp_path, url, "worker") as worker:
+        with Process(tmp_path, url, "worker", command=UNFORKED) as worker:
             worker.worker_id()
             (trial,) = eventually(
                 lambda: [

@@ -3,6 +3,7 @@
 import io
 import os
 import signal
+from functools import partial
 
 import numpy as np
 import psutil
@@ -10,7 +11,7 @@ import pytest
 
 from novikoff.bounds.searching import ATTEMPTS
 from tests.support.client import WAIT, ok
-from tests.support.service import START_SECONDS, Server, eventually
+from tests.support.service import START_SECONDS, UNFORKED, Server, eventually
 
 pytestmark = pytest.mark.faults
 
@@ -23,17 +24,20 @@ SEARCHING = "Searching in a process"
 
 @pytest.fixture
 def serve(tmp_path):
-    return lambda: Server(tmp_path, f"sqlite:///{tmp_path}/n.db", log_level="debug")
+    return partial(Server, tmp_path, f"sqlite:///{tmp_path}/n.db", log_level="debug")
 
 
 def search(server, number):
-    """Wait for the server to start that search, counted from 0, and give its process."""
+    """Wait for the server to start that search, counted from 0, and give its process.
+
+    The server must be unforked, so that the process is still importing when it is signalled.
+    """
     started = eventually(lambda: server.events(SEARCHING)[number:], START_SECONDS)
     return psutil.Process(started[0]["search_process"])
 
 
 def test_stopping_the_whole_group_hands_a_search_over(serve):
-    with serve() as server:
+    with serve(command=UNFORKED) as server:
         run = ok(server.api.start(WIDE_NOISE, max_epochs=3), 202)
         search(server, 0)
         os.killpg(server.process.pid, signal.SIGTERM)
@@ -46,7 +50,7 @@ def test_stopping_the_whole_group_hands_a_search_over(serve):
 
 
 def test_a_search_that_keeps_dying_costs_the_verdict_and_not_the_run(serve):
-    with serve() as server:
+    with serve(command=UNFORKED) as server:
         api = server.api
         run = ok(api.start(WIDE_NOISE, max_epochs=3), 202)
         for number in range(ATTEMPTS):
@@ -68,7 +72,7 @@ def test_a_search_that_keeps_dying_costs_the_verdict_and_not_the_run(serve):
 
 
 def test_a_run_predicts_while_it_waits_for_its_verdict(serve):
-    with serve() as server:
+    with serve(command=UNFORKED) as server:
         run = ok(server.api.start(WIDE_NOISE, max_epochs=3), 202)
         process = search(server, 0)
         process.suspend()

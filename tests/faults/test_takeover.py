@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from novikoff.jobs.heartbeat import worker_ids
-from tests.support.client import LI_HANG, ROOT, ok
+from tests.support import hogging
+from tests.support.client import LI_HANG, ok
 from tests.support.embedded import embedded
 from tests.support.service import Process, eventually, frozen
 from tests.support.sql import querying, runs_in_hand
@@ -74,10 +75,9 @@ def test_a_killed_worker_is_known_to_be_dead_and_a_frozen_one_is_only_silent(
 def test_a_worker_that_holds_the_interpreter_on_saturated_cores_keeps_its_job(
     tmp_path, database_url
 ):
-    command = [sys.executable, ROOT / "tests/support/hogging.py"]
     with (
         embedded(database_url) as api,
-        two_workers(tmp_path, database_url, command=command) as both,
+        two_workers(tmp_path, database_url, prepare=hogging.prepare) as both,
         saturated_cores(),
     ):
         assert api.train(LI_HANG, name="6")["converged"]
@@ -114,11 +114,10 @@ def test_workers_do_not_take_each_other_for_dead_when_postgres_comes_back(tmp_pa
 
 
 def test_a_worker_too_busy_to_connect_again_after_an_outage_keeps_its_job(tmp_path, cluster):
-    command = [sys.executable, ROOT / "tests/support/hogging.py"]
     with (
         cluster() as postgres,
         embedded(postgres.url) as api,
-        two_workers(tmp_path, postgres.url, command=command, takeover_seconds=15) as both,
+        two_workers(tmp_path, postgres.url, prepare=hogging.prepare, takeover_seconds=15) as both,
     ):
         run = ok(api.start(LI_HANG, name="8"), 202)
         eventually(lambda: api.run(run)["status"] == "running")

@@ -1,7 +1,7 @@
 """With polling turned off, only an announcement can move these tests on."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -10,19 +10,13 @@ from novikoff.web import waiting
 from tests.support import counting
 from tests.support.client import LI_HANG, WAIT, ok
 from tests.support.embedded import embedded
+from tests.support.forking import change
 from tests.support.service import Process, Server, eventually
-
-_NEVER_POLLING = """
-from novikoff.cli import main
-from novikoff.jobs import queue
-queue.POLL_SECONDS = 9999
-main()
-"""
 
 
 def worker(folder, url):
-    command = [sys.executable, "-c", _NEVER_POLLING]
-    return Process(folder, url, "worker", command=command, worker_slots=1)
+    never_polling = partial(change, "novikoff.jobs.queue.POLL_SECONDS", 9999)
+    return Process(folder, url, "worker", prepare=never_polling, worker_slots=1)
 
 
 def await_ends(api, runs):
@@ -69,7 +63,7 @@ def test_a_held_request_is_woken_by_what_it_waits_for(database_url, monkeypatch,
 
 
 def test_a_run_of_three_rows_takes_few_statements(tmp_path, database_url):
-    with Server(tmp_path, database_url, command=counting.COMMAND) as server:
+    with Server(tmp_path, database_url, prepare=counting.listen) as server:
         server.worker_id()
         # Upkeep goes on meanwhile, and can only add to a count.
         counts = [counting.count(tmp_path, lambda: server.api.train(LI_HANG)) for _ in range(10)]

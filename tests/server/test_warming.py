@@ -4,7 +4,8 @@ from contextlib import suppress
 import httpx
 
 from novikoff.learning.rules import RULES
-from tests.support.client import LI_HANG, ROOT, XOR, Client, ok
+from tests.support import slow_compiler
+from tests.support.client import LI_HANG, XOR, Client, ok
 from tests.support.service import START_SECONDS, Process, Server, eventually, free_port
 
 KERNELS = [{"algorithm": "dual", "kernel": {"type": kind}} for kind in ("polynomial", "rbf")]
@@ -28,8 +29,7 @@ def test_no_request_compiles_a_loop_not_even_to_cancel_a_queued_dual_run(tmp_pat
 
 
 def test_while_loops_are_compiled_only_the_work_that_needs_them_waits(tmp_path):
-    command, port = [sys.executable, ROOT / "tests/support/slow_compiler.py"], free_port()
-    settings = {"command": command, "worker_slots": 1}
+    port, settings = free_port(), {"prepare": slow_compiler.prepare, "worker_slots": 1}
     with (
         Process(tmp_path, "", "serve", "--port", str(port), **settings) as server,
         Client(f"http://127.0.0.1:{port}") as api,

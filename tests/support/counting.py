@@ -22,7 +22,7 @@ def count(folder: Path, work):
     return len(lines) - lines.count(_BEGUN), lines.count(_BEGUN)
 
 
-def _listen():
+def listen():
     log = os.open(_LOG, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 
     def note(text):
@@ -51,7 +51,7 @@ def _is_open(connection):
 
 
 if __name__ in ("__main__", "__mp_main__"):
-    _listen()
+    listen()
 if __name__ == "__main__":
     from novikoff.cli import main
 

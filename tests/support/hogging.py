@@ -1,9 +1,8 @@
-"""`novikoff`, where a run first holds Python's lock for as many seconds as its name says."""
+"""Have a run first hold Python's lock for as many seconds as its name says."""
 
 import ctypes
 from dataclasses import replace
 
-from novikoff.cli import main
 from novikoff.server.folders import JOBS_BY_NAME
 
 _real = JOBS_BY_NAME["train"]
@@ -14,7 +13,5 @@ def _train(claim):
     _real.work(claim)
 
 
-JOBS_BY_NAME["train"] = replace(_real, work=_train)
-
-if __name__ == "__main__":
-    main()
+def prepare():
+    JOBS_BY_NAME["train"] = replace(_real, work=_train)

@@ -1,7 +1,7 @@
-"""`novikoff`, with a run that kills its process and one that is always there when it does.
+"""A run that kills its process and one that is always there when it does.
 
 Neither gets as far as a checkpoint, as if both were still loading their data, except that the
-bystander does in a process of its own. Child processes import this file too.
+bystander does in a process of its own.
 """
 
 import multiprocessing
@@ -10,7 +10,6 @@ import signal
 import threading
 from dataclasses import replace
 
-from novikoff.cli import main
 from novikoff.server.folders import JOBS_BY_NAME
 
 _real = JOBS_BY_NAME["train"]
@@ -30,7 +29,5 @@ def _train(claim):
     _real.work(claim)
 
 
-JOBS_BY_NAME["train"] = replace(_real, work=_train)
-
-if __name__ == "__main__":
-    main()
+def prepare():
+    JOBS_BY_NAME["train"] = replace(_real, work=_train)

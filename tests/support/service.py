@@ -18,6 +18,7 @@ from tests.support.client import PLAIN_HTTP, Client
 from tests.support.forking import ForkedCommand
 
 START_SECONDS = 180
+UNFORKED = [sys.executable, "-m", "novikoff"]
 
 
 def lacking(reason):
@@ -65,22 +66,25 @@ def frozen(process, database):
 
 
 class Process:
-    """One `novikoff` command, in a process group of its own."""
+    """One `novikoff` command, in a process group of its own.
+
+    A forked one first calls `prepare`, whose changes hold in all its children too.
+    """
 
     # The tests turn this on. A benchmark must measure the command as a user starts it.
     forks = False
 
-    def __init__(self, folder, database_url, *arguments, command=None, **settings):
+    def __init__(self, folder, database_url, *arguments, command=None, prepare=None, **settings):
         self.database_url, self._is_killed = database_url, False
         self._log = folder / f"{arguments[0]}-{time.time_ns()}.log"
         self._log.touch()
         variables = environment(database_url, **settings)
         if self.forks and not command:
-            self.process = ForkedCommand(arguments, folder, variables, self._log)
+            self.process = ForkedCommand(arguments, folder, variables, self._log, prepare)
             return
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*(command or [sys.executable, "-m", "novikoff"]), *arguments],
+                [*(command or UNFORKED), *arguments],
                 cwd=folder,
                 env=variables,
                 stdout=log,

@@ -1,7 +1,4 @@
-"""`novikoff`, whose training loops are not compiled until a file is named after them.
-
-Child processes import this file too.
-"""
+"""Have the training loops stay uncompiled until a file is named after them."""
 
 import time
 from functools import partial
@@ -9,7 +6,6 @@ from pathlib import Path
 
 import numba
 
-from novikoff.cli import main
 from novikoff.server.compiling import PARTS
 
 
@@ -21,7 +17,6 @@ def _compile(part, real):
     real()
 
 
-PARTS.update({part: partial(_compile, part, PARTS[part]) for part in ("training", "dual training")})
-
-if __name__ == "__main__":
-    main()
+def prepare():
+    for part in ("training", "dual training"):
+        PARTS[part] = partial(_compile, part, PARTS[part])

@@ -14,11 +14,11 @@ def random_rows(labels, rows, width):
 
 
 def test_labels_past_the_budget_are_undecided_and_can_be_asked_for(tmp_path, database_url):
-    # Rows this wide are searched in a process of their own, so 40 searches cannot fit.
-    with embedded_with_worker(tmp_path, database_url, verdict_seconds=3) as api:
-        run = api.train(random_rows(labels=40, rows=200, width=65), max_epochs=1)
+    # Rows this wide are searched in a process of their own, so 400 searches cannot fit.
+    with embedded_with_worker(tmp_path, database_url, verdict_seconds=1) as api:
+        run = api.train(random_rows(labels=400, rows=400, width=65), max_epochs=1)
         undecided = [one for one in run["classifiers"] if one["separable"] is None]
-        assert (run["status"], len(undecided) > 20) == ("succeeded", True)
+        assert (run["status"], len(undecided) > 200) == ("succeeded", True)
     with embedded_with_worker(tmp_path, database_url, verdict_seconds=3000) as api:
         assert api.bound(run, classifier=undecided[-1]["positive_label"])["separable"] is True
 
