@@ -3701,7 +3701,7 @@ paths:
       summary: Evaluate a run on a dataset
       description: 'Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
 
-        unless the run has a `positive_label`: then it belongs to the rest. The request waits for the
+        unless the run takes one label against a rest of several. The request waits for the
 
         figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.'
       tags:
@@ -4745,7 +4745,8 @@ components:
       properties:
         positive_label:
           default: null
-          description: Take just this label against the rest.
+          description: Take just this label against the rest. With a threshold, by default the rarer of
+            two.
           anyOf:
           - type:
             - string
@@ -5181,6 +5182,41 @@ components:
       - train_seconds
       - validation_seconds
       additionalProperties: true
+    LabelRates:
+      type: object
+      properties:
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        count:
+          description: The rows that have it, each counted by its weight.
+          type: number
+        precision:
+          type:
+          - number
+          - 'null'
+          description: Null if it is never predicted.
+        recall:
+          type:
+          - number
+          - 'null'
+          description: Null if no row has it.
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Null if both are.
+      required:
+      - count
+      - f1
+      - label
+      - precision
+      - recall
+      additionalProperties: true
     ChosenThreshold:
       type: object
       properties:
@@ -5211,7 +5247,7 @@ components:
         accuracy:
           type: number
         accuracy_interval:
-          description: Wilson's 95% interval.
+          description: The 95% interval of the accuracy on new rows.
           type: array
           items:
             type: number
@@ -5221,6 +5257,14 @@ components:
         balanced_accuracy:
           type: number
           description: The mean recall of the labels that these rows have.
+        positive_label:
+          description: What the next three are about. Null with several classifiers.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
         f1:
           type:
           - number
@@ -5241,12 +5285,9 @@ components:
           - number
           - 'null'
           description: Null for a run that has no probabilities.
-        n_rows:
-          type: integer
-          description: The rows that were scored by weights that had not seen them.
         labels:
           type: array
-          description: Those of `confusion`. Null is a rest of several.
+          description: In sort order. Null, first, is a rest of several.
           items:
             anyOf:
             - type:
@@ -5255,12 +5296,27 @@ components:
               - boolean
             - type: 'null'
         confusion:
+          description: '[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its
+            weight.'
           type: array
-          description: '[i][j] counts rows of labels[i] predicted as labels[j].'
           items:
             type: array
             items:
-              type: integer
+              type: number
+        per_label:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelRates'
+        n_rows:
+          type: integer
+          description: The rows that were scored by weights that had not seen them.
+        copies:
+          type: string
+          enum:
+          - auto
+          - together
+          - apart
+          description: Whether most identical rows were kept `together` or dealt `apart`.
         precisions:
           type: array
           description: For each classifier, its precision where its recall first reaches 2%, 4% and so
@@ -5270,7 +5326,7 @@ components:
             items:
               type: number
         threshold:
-          description: With one, the other figures count it in.
+          description: Null where the run answers the more probable label. The figures count it in.
           anyOf:
           - $ref: '#/components/schemas/ChosenThreshold'
           - type: 'null'
@@ -5335,6 +5391,14 @@ components:
           - stratified
           - last
           description: '`last` goes by row order. By default stratified.'
+        copies:
+          type: string
+          enum:
+          - auto
+          - together
+          - apart
+          description: 'Whether identical rows stay on one side of a split. By default `auto`: true copies
+            do, and rows that are identical by chance do not.'
       additionalProperties: false
     Threshold:
       type: object
@@ -6287,7 +6351,8 @@ components:
           description: Training time. The one stop that is not reproducible.
           exclusiveMinimum: 0.0
         positive_label:
-          description: Take just this label against the rest.
+          description: Take just this label against the rest. With a threshold, by default the rarer of
+            two.
           anyOf:
           - type:
             - string
@@ -6441,7 +6506,8 @@ components:
           description: Training time. The one stop that is not reproducible.
           exclusiveMinimum: 0.0
         positive_label:
-          description: Take just this label against the rest.
+          description: Take just this label against the rest. With a threshold, by default the rarer of
+            two.
           anyOf:
           - type:
             - string
@@ -6740,7 +6806,7 @@ components:
           default: null
           minimum: 2
           maximum: 20
-          description: By default 5, or the rarest label's rows.
+          description: By default 5, or as many as the rows can fill.
         split:
           type:
           - string
@@ -6751,6 +6817,18 @@ components:
           - last
           - null
           description: '`last` goes by row order.'
+        copies:
+          type:
+          - string
+          - 'null'
+          default: null
+          enum:
+          - auto
+          - together
+          - apart
+          - null
+          description: 'Whether identical rows stay on one side of a split. By default `auto`: true copies
+            do, and rows that are identical by chance do not.'
         metric:
           type: string
           default: accuracy
@@ -6888,6 +6966,7 @@ components:
           - log_loss
         folds:
           type: integer
+          description: Fewer than were asked for, if the rows cannot fill more.
         seed:
           type: integer
         max_seconds:
@@ -6903,6 +6982,11 @@ components:
           type:
           - string
           - 'null'
+        warnings:
+          type: array
+          description: Those of its best run.
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
@@ -6938,6 +7022,7 @@ components:
       - progress
       - seed
       - status
+      - warnings
       additionalProperties: true
     SweepSummary:
       type: object
@@ -6974,6 +7059,7 @@ components:
           - log_loss
         folds:
           type: integer
+          description: Fewer than were asked for, if the rows cannot fill more.
         seed:
           type: integer
         max_seconds:
@@ -6989,6 +7075,11 @@ components:
           type:
           - string
           - 'null'
+        warnings:
+          type: array
+          description: Those of its best run.
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
@@ -7012,6 +7103,7 @@ components:
       - progress
       - seed
       - status
+      - warnings
       additionalProperties: true
     SweepPage:
       type: object
@@ -7677,7 +7769,8 @@ components:
           default: true
         positive_label:
           default: null
-          description: Take just this label against the rest.
+          description: Take just this label against the rest. With a threshold, by default the rarer of
+            two.
           anyOf:
           - type:
             - string
@@ -8496,41 +8589,6 @@ components:
       required:
       - dataset_id
       additionalProperties: false
-    LabelRates:
-      type: object
-      properties:
-        label:
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-        count:
-          type: integer
-          description: The rows that have it.
-        precision:
-          type:
-          - number
-          - 'null'
-          description: Null if it is never predicted.
-        recall:
-          type:
-          - number
-          - 'null'
-          description: Null if no row has it.
-        f1:
-          type:
-          - number
-          - 'null'
-          description: Null if both are.
-      required:
-      - count
-      - f1
-      - label
-      - precision
-      - recall
-      additionalProperties: true
     ClassifierLosses:
       type: object
       properties:
@@ -8586,7 +8644,7 @@ components:
         accuracy:
           type: number
         accuracy_interval:
-          description: Wilson's 95% interval.
+          description: The 95% interval of the accuracy on new rows.
           type: array
           items:
             type: number
@@ -8596,6 +8654,14 @@ components:
         balanced_accuracy:
           type: number
           description: The mean recall of the labels that these rows have.
+        positive_label:
+          description: What the next three are about. Null with several classifiers.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
         f1:
           type:
           - number
@@ -8627,12 +8693,13 @@ components:
               - boolean
             - type: 'null'
         confusion:
+          description: '[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its
+            weight.'
           type: array
-          description: '[i][j] counts rows of labels[i] predicted as labels[j].'
           items:
             type: array
             items:
-              type: integer
+              type: number
         per_label:
           type: array
           items:
@@ -8671,6 +8738,13 @@ components:
             type:
             - string
             - 'null'
+        seen_rows:
+          type: integer
+          description: The rows that the run trained on, or on a copy of them or their group.
+        warnings:
+          type: array
+          items:
+            type: string
       required:
       - created_at
       - dataset_id
@@ -8713,7 +8787,7 @@ components:
         accuracy:
           type: number
         accuracy_interval:
-          description: Wilson's 95% interval.
+          description: The 95% interval of the accuracy on new rows.
           type: array
           items:
             type: number
@@ -8723,6 +8797,14 @@ components:
         balanced_accuracy:
           type: number
           description: The mean recall of the labels that these rows have.
+        positive_label:
+          description: What the next three are about. Null with several classifiers.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
         f1:
           type:
           - number
@@ -8754,12 +8836,13 @@ components:
               - boolean
             - type: 'null'
         confusion:
+          description: '[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its
+            weight.'
           type: array
-          description: '[i][j] counts rows of labels[i] predicted as labels[j].'
           items:
             type: array
             items:
-              type: integer
+              type: number
         per_label:
           type: array
           items:
@@ -8798,6 +8881,13 @@ components:
             type:
             - string
             - 'null'
+        seen_rows:
+          type: integer
+          description: The rows that the run trained on, or on a copy of them or their group.
+        warnings:
+          type: array
+          items:
+            type: string
       required:
       - accuracy
       - accuracy_interval
@@ -8817,7 +8907,6 @@ components:
       - log_loss
       - loss
       - n_rows
-      - per_label
       - roc_auc
       - run_id
       - status
@@ -8853,7 +8942,15 @@ components:
           type: array
           items:
             type: number
+        label_weights:
+          description: If given, answer the label whose probability times its weight here is highest.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
       required:
+      - label_weights
       - offsets
       - slopes
       additionalProperties: true
@@ -9039,7 +9136,7 @@ components:
       properties:
         format_version:
           type: integer
-          description: 2 with text, landmarks or a threshold, and otherwise 1.
+          description: 3. It rises whenever an older reader could predict wrongly.
         run_id:
           type: string
         labels:

@@ -29,7 +29,7 @@ def check_documented_predict(api, run, rows):
 @pytest.mark.parametrize("kind", NUMERIC_RUNS)
 def test_the_json_is_enough_to_predict_from(api, kind):
     run, rows = numeric_run(api, kind)
-    check_documented_predict(api, run, rows[::3])
+    assert check_documented_predict(api, run, rows[::3])["format_version"] == 3
 
 
 def test_the_json_carries_categories_and_gaps(api):
@@ -40,7 +40,7 @@ def test_the_json_carries_categories_and_gaps(api):
 def test_the_json_carries_text_and_onnx_refuses_it_by_name(api):
     run = api.train(api.upload(reviews(), text="review")["id"], standardize=True)
     rows = [[1, "Not good, NOT good."], [5, "a new film: 好 not bad"], [2, ""]]
-    assert check_documented_predict(api, run, rows)["format_version"] == 2
+    assert check_documented_predict(api, run, rows)["format_version"] == 3
     assert problem(export(api, run, format="onnx"), 422, '"review"')["columns"] == ["review"]
 
 

@@ -37,8 +37,9 @@ def test_json_npy_and_v2_give_the_same_labels_and_probabilities(api, kind):
 def test_the_threshold_decides_the_label_but_not_that_of_an_earlier_step(api):
     run, rows = numeric_run(api, "threshold")
     answer = api.predict(run, rows)
-    assert answer["labels"] == [int(chance > 0.9) for _, chance in answer["probabilities"]]
-    by_score = [int(score > 0) for (score,) in answer["scores"]]
+    assert run["params"]["positive_label"] == 0  # The rarer one.
+    assert answer["labels"] == [int(chance <= 0.9) for chance, _ in answer["probabilities"]]
+    by_score = [int(score <= 0) for (score,) in answer["scores"]]
     assert answer["labels"] != by_score
     at_step = api.predict(run, rows, step=run["classifiers"][0]["updates"])
     assert (at_step["labels"], "probabilities" in at_step) == (by_score, False)

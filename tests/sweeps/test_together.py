@@ -10,11 +10,10 @@ from sklearn.datasets import make_classification
 
 from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.datasets.blocks import BLOCK_CELLS
-from novikoff.db import blobs
 from novikoff.learning.loop.team import FEWEST_CELLS
 from novikoff.learning.rules import params_of
+from novikoff.learning.validation.splits import Split
 from novikoff.limits import MIB
-from novikoff.sweeps.tables import Sweep
 from novikoff.validation import CrossValidation, Folds, Source, Trial, cross_validation, fits
 from tests.support.embedded import embedded
 
@@ -43,32 +42,6 @@ def test_a_candidate_s_scores_do_not_depend_on_its_company(api, labels, base, gr
     for one in together:
         fields = {name: [one["params"][name]] for name in grid}
         assert api.sweep(dataset, base=base, grid=fields, folds=3)["candidates"] == [one]
-
-
-def test_a_checkpoint_that_counted_its_fits_in_order_goes_on_with_the_same_fit():
-    older = {
-        "parts": np.array([0, 1, 2, 0], np.uint8),
-        "scored": np.arange(8.0).reshape(2, 4),
-        "moments": np.ones((3, 2, 2)),
-        "finished_fits": 1,
-        "checkpoint": {"updates": 7},
-        "seconds": 1.5,
-        "heaviest": [[["x0", 2.0]]],
-        "rivals": 1,
-    }
-    statuses = [{"status": status} for status in ("succeeded", "running", "queued")]
-    sweep = Sweep(candidates=statuses, folds_blob=blobs.pack(older))
-    for _ in ("as it was stored", "stored again"):
-        parts, begun = sweep.unpack_folds()
-        assert (parts.tolist(), list(begun)) == ([0, 1, 2, 0], [1])
-        for folds in (begun[1], Folds.unpack(blobs.pack(older))):
-            assert folds.finished.tolist() == [[True, False], [False, False], [False, False]]
-            assert {at: tuple(fit) for at, fit in folds.paused.items()} == {
-                1: ({"updates": 7}, 1.5)
-            }
-            assert folds.heaviest == [[["x0", 2.0]], []]
-            assert folds.scored.tolist() == older["scored"].tolist()
-        sweep.pack_folds(parts, begun)
 
 
 @pytest.mark.one_database
@@ -103,7 +76,7 @@ def test_folds_that_are_slow_to_encode_still_pause_when_the_turn_is_over(server,
     dataset_id = api.add({"features": [[n] for n in range(20)], "labels": [0, 1] * 10})["id"]
     with embedded(server.database_url) as other:
         dataset = other.context.database.load(Dataset, dataset_id)
-        trial = Trial(params_of({"max_epochs": 1}), Folds.start(np.arange(20) // 2, 1))
+        trial = Trial(params_of({"max_epochs": 1}), Folds.start(Split(np.arange(20) // 2), 1))
         source = Source(other.context, dataset, Selection.usable(other.context, dataset), [1])
         CrossValidation(source, [trial]).advance(until=2.5)
     assert trial.folds.finished.sum() == 3

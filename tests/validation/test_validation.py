@@ -5,7 +5,9 @@ import pytest
 from sklearn.datasets import load_breast_cancer, make_classification, make_moons
 from sklearn.metrics import precision_recall_curve
 
+from novikoff.validation import held_out_answers
 from tests.support.client import NO_CAP, WAIT, XOR, bundled, ok, problem
+from tests.support.embedded import embedded
 from tests.support.models import IRIS, reviews
 
 CANCER = bundled(load_breast_cancer)
@@ -70,15 +72,23 @@ def test_categories_words_and_landmarks_come_from_the_training_rows_alone(api):
     assert sorted(sum(row["values"]) for row in landmarks) == list(range(30))
 
 
-def test_folds_score_each_row_by_a_run_without_its_fold(api):
-    features, labels = noisy(90)
-    validation = {"folds": 3, "split": "last"}
-    run, right = api.train(as_dataset(features, labels), **MARGIN, validation=validation), 0
-    for fold in np.split(np.arange(90), 3):
-        rest = as_dataset(np.delete(features, fold, 0), np.delete(labels, fold))
-        said = api.predict(api.train(rest, **MARGIN), features[fold].tolist())["labels"]
-        right += (said == labels[fold]).sum()
-    assert (run["validation"]["n_rows"], run["validation"]["accuracy"]) == (90, right / 90)
+def test_folds_in_order_score_each_row_by_a_run_on_the_rows_before_it(server, api):
+    features, labels = noisy(120)
+    run = api.train(
+        as_dataset(features, labels), **MARGIN, validation={"folds": 3, "split": "last"}
+    )
+    with embedded(server.database_url) as other:
+        _, rows, answers = held_out_answers(other.context, run["id"])
+    assert rows.tolist() == list(range(30, 120))
+    for start in (30, 60, 90):
+        earlier = api.train(as_dataset(features[:start], labels[:start]), **MARGIN)
+        scores = np.ravel(api.predict(earlier, features[start : start + 30].tolist())["scores"])
+        scales = answers.scored[0, start - 30 : start] / scores
+        assert scales == pytest.approx(np.full(30, abs(scales[0])))
+    right = (
+        answers.scored[0] > ok(api.get(f"/v1/runs/{run['id']}/export"))["threshold_score"]
+    ) == labels[30:]
+    assert (run["validation"]["n_rows"], run["validation"]["accuracy"]) == (90, right.mean())
     plain = api.train(run["dataset_id"], **MARGIN)
     assert run["classifiers"][0]["weights"] == plain["classifiers"][0]["weights"]
 
@@ -103,8 +113,8 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
         dataset, **MARGIN, validation={"dataset_id": other}, threshold={"maximize": "f1"}
     )
     evaluation = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": other}))
-    for name in run["validation"].keys() - {"threshold", "confusion", "precisions"}:
-        assert evaluation[name] == pytest.approx(run["validation"][name]), name
+    for name in run["validation"].keys() - {"threshold", "copies", "precisions"}:
+        assert evaluation[name] == run["validation"][name], name
     scores = np.ravel(api.predict(run, features[290:].tolist())["scores"])
     precision, recall, _ = precision_recall_curve(labels[290:], scores)
     expected = [precision[recall >= share / 50][-1] for share in range(1, 51)]
@@ -120,7 +130,9 @@ def test_patience_keeps_the_best_epoch_of_those_listed(api, more):
     run = api.train(as_dataset(*noisy()), **given)
     figures = [epoch["validation_accuracy"] for epoch in api.epochs(run)]
     assert run["classifiers"][0]["stop_reason"] == "patience"
-    assert run["validation"]["accuracy"] == max(figures)
+    features, labels = (np.delete(one, trained_rows(api, run), axis=0) for one in noisy())
+    scores = np.ravel(api.predict(run, features.tolist())["scores"])
+    assert ((scores > 0) == labels).mean() == max(figures)
     assert len(figures) == figures.index(max(figures)) + 5
     assert "slightly flattering" in run["explanation"]
     first = api.train(run["dataset_id"], **given, max_epochs=2)
@@ -187,7 +199,8 @@ def test_word_pairs_are_learned_and_judged_out_of_fold(api):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({"validation": {"folds": 5}}, ['"rare" has only 3 rows', "at most 3 folds"]),
+        ({"validation": {"folds": 11}}, ['"a" has only 10 rows', "at most 10 folds"]),
+        ({"validation": {"folds": 5}, "positive_label": "rare"}, ['"rare" has only 3 rows']),
         ({"validation": {}}, ["exactly one"]),
         ({"validation": {"fraction": 1}}, ["less than 1"]),
         ({"patience": 3}, ["patience and validation"]),
@@ -220,7 +233,12 @@ def test_a_validation_dataset_must_be_another_one_that_fits(api):
     [
         (IRIS, {"fraction": 0.4, "split": "last"}, "sorted by its label"),
         (IRIS, {"fraction": 0.1, "split": "last"}, "all held-out rows have the label 2"),
-        ({name: rows * 10 for name, rows in XOR.items()}, {"folds": 5}, "40 rows count as 4"),
+        (IRIS, {"folds": 3, "split": "last"}, "sorted by its label"),
+        (
+            as_dataset([[0], [1]] * 10, [0, 1] * 10),
+            {"folds": 5, "copies": "together"},
+            "20 rows count as 2",
+        ),
     ],
 )
 def test_a_split_that_could_judge_nothing_fails_and_says_why(api, dataset, validation, words):

@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy.orm import undefer
 
 from novikoff.audits.explanations import explain_audit
+from novikoff.audits.folds import audit_folds
 from novikoff.audits.ranking import Ranking
 from novikoff.audits.tables import Audit
 from novikoff.bounds import listed
@@ -23,7 +24,7 @@ from novikoff.learning.audit.search import Task, audit
 from novikoff.learning.params import Params
 from novikoff.learning.remote import ProcessEndedError, in_own_process
 from novikoff.runs import Alignment, fit_encoding
-from novikoff.validation import classes_of
+from novikoff.validation import classes_of, grouping_of
 
 # A search loses its place when it gives way, though not what it has proved. So its turns are long.
 _SHORTEST_TURN, _MOST_TURNS = 10, 4
@@ -45,6 +46,10 @@ class _Turn:
         self._label_codes = self._selection.label_codes(self._context, dataset)
         self._positives = positives_of(dataset, claim.row.positive_code)
         self._classes = classes_of(dataset.label_values, self._positives)
+        grouping = grouping_of(self._context, dataset).at(self._selection.rows)
+        self._folds, self._is_judged = audit_folds(
+            grouping, self._classes.of_label[self._label_codes], dataset.has_groups, claim.row.seed
+        )
         blob, nothing = claim.row.checkpoint_blob, Progress([None] * len(self._positives))
         self._progress = Progress.from_dict(blobs.unpack(blob)) if blob else nothing
         self._shown: Progress | None = None
@@ -100,6 +105,8 @@ class _Turn:
             classes.positives,
             self._audit.fit_bias,
             self._audit.seed,
+            self._folds,
+            self._is_judged,
         )
 
     def _update(self) -> None:
@@ -110,7 +117,7 @@ class _Turn:
             return
         self._shown, labels = progress, [self._dataset.label_values[at] for at in self._positives]
         if progress.estimates and progress.twins is not None:
-            about = self._selection, self._label_codes, self._classes
+            about = self._selection, self._label_codes, self._classes, self._is_judged
             ranking = Ranking.of(*about, progress.twins, progress.estimates, progress.findings)
             row.ranking_blob, row.suspects = ranking.pack(), ranking.counts()
         views = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from novikoff.audits.schemas import Suspect, SuspectCounts
 from novikoff.context import Context
@@ -37,6 +38,7 @@ class Ranking:
     """An identical row with another label, or NO_TWIN."""
     in_the_way_of: Integers
     """The class of a classifier that has the row among its `rows`, or -1."""
+    is_judged: NDArray[np.bool_]
 
     @classmethod
     def of(
@@ -44,6 +46,7 @@ class Ranking:
         selection: Selection,
         label_codes: Integers,
         classes: Classes,
+        is_judged: NDArray[np.bool_],
         twins: Integers,
         estimates: Estimates,
         findings: list[Finding | None],
@@ -54,7 +57,7 @@ class Ranking:
             in_the_way_of[finding.rows if finding else []] = positive
         has_twin, is_odd = twins != NO_TWIN, estimates.other_probability >= estimates.own
         places = np.flatnonzero(has_twin | is_odd | (in_the_way_of >= 0))
-        places = places[np.argsort(estimates.own[places], kind="stable")]
+        places = places[np.lexsort((estimates.own[places], ~is_judged[places]))]
         numbers = np.arange(len(label_codes)) if selection.rows is None else selection.rows
         columns: tuple[Any, ...] = (
             numbers,
@@ -65,6 +68,7 @@ class Ranking:
             estimates.other_probability,
             np.where(has_twin, numbers[twins], NO_TWIN),
             in_the_way_of,
+            is_judged,
         )
         return cls(classes.names, *(column[places] for column in columns))
 
@@ -73,7 +77,7 @@ class Ranking:
         return SuspectCounts(
             n_rows=len(self.rows),
             likely_mislabelled=int(is_likely.sum()),
-            overlapping=int((~is_likely & (self.other >= self.own)).sum()),
+            overlapping=int((self.is_judged & ~is_likely & (self.other >= self.own)).sum()),
             contradicted=int((self.twins != NO_TWIN).sum()),
         )
 
@@ -82,7 +86,10 @@ class Ranking:
 
     @classmethod
     def unpack(cls, blob: bytes) -> Self:
-        return cls(**blobs.unpack(blob))
+        content = blobs.unpack(blob)
+        # An audit of 0.2.0 judged every row.
+        content.setdefault("is_judged", np.ones(len(content["rows"]), bool))
+        return cls(**content)
 
     def suspects(self, context: Context, dataset: Dataset, ranks: range) -> Iterator[Suspect]:
         ranks = range(len(self.rows))[ranks.start : ranks.stop]
@@ -115,7 +122,9 @@ class Ranking:
             whose = f" for {self._named(positive)}" * (len(self.class_names) > 2)
             yield f"Proved: it is among `rows`{whose}, without which a hyperplane gets all right."
         chance = f"models that did not train on it give its label {percent(self.own[at])}"
-        if self.suspicion[at] >= LIKELY:
+        if not self.is_judged[at]:
+            yield "Estimated: nothing, since there are too few rows of its label to judge it by."
+        elif self.suspicion[at] >= LIKELY:
             yield f"Estimated: it lies far on the wrong side; {chance}."
         elif self.other[at] >= self.own[at]:
             yield (

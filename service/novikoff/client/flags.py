@@ -110,6 +110,7 @@ SWEEP = [
     _flag("metric", str, "For --auto: accuracy, which is the default, or another figure."),
     _flag("folds", int, "For --auto. By default 5."),
     _flag("split", str, "For --auto: last cuts the folds in row order."),
+    _flag("copies", str, "For --auto: whether identical rows are held out together or apart."),
     _flag("grid", _json, "For --auto: lists of values by field, in place of its own candidates."),
 ]
 AUDIT = [

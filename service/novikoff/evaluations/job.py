@@ -103,7 +103,7 @@ def _count(measurement: Measurement, counts: Counts, seconds: float) -> None:
 def _progress(measurement: Measurement, counts: Counts) -> bytes | Figures:
     """Give a checkpoint or, at the end, the figures. Both are too slow for a transaction."""
     if counts.n_rows < measurement.n_rows:
-        return blobs.pack(vars(counts), compress=not counts.scored)
+        return blobs.pack(vars(counts))
     return measurement.figures(counts)
 
 

@@ -1,6 +1,8 @@
 """Measure a run on selected rows of a dataset, which are encoded as the run's own were."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,21 +10,24 @@ import numpy as np
 from novikoff import datasets
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
-from novikoff.errors import InvalidError, listed, quoted
-from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures, LabelRates
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.errors import InvalidError, counted, listed, quoted
+from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures
+from novikoff.learning.flat import Flat
 from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.figures import Quality, Ranking, log_loss, quality_of
-from novikoff.runs import EncodedRows, Run, widened
+from novikoff.learning.validation.figures import Answers
+from novikoff.learning.validation.grouping import Grouping
+from novikoff.runs import WITH_ENCODING, EncodedRows, Run, widened
 from novikoff.serving import Models
+from novikoff.validation import count_seen_rows, grouping_of
 
 # Encoded cells or scores that are in memory at once.
 _BATCH_CELLS = 1 << 22
 # In multiplications: some tenths of a second, after which a job can look at the clock.
 _BATCH_COST = 1 << 28
+_ARRAYS = ("actual", "predicted", "scored", "likelihoods")
 
 
 @dataclass
@@ -30,14 +35,9 @@ class Counts:
     """What the rows so far come to."""
 
     n_rows: int
-    confusion: Integers
     losses: list[float | None]
-    wrong_rows: list[int]
-    surprise: float = 0.0
-    """The sum of the rows' log losses."""
-    actual: list[Integers] = field(default_factory=list)
-    scored: list[Floats] = field(default_factory=list)
-    """Each batch's classes and scores, unless there are too many to rank."""
+    batches: list[Flat] = field(default_factory=list)
+    """Each batch's part of the arrays of `Answers`."""
 
 
 class Measurement:
@@ -51,15 +51,14 @@ class Measurement:
         selection: Selection = datasets.ALL_ROWS,
     ) -> None:
         self._model = model = context.instance(Models).get(run_id)
-        self._run = context.database.load(Run, run_id)
+        self._run = context.database.load(Run, run_id, *WITH_ENCODING)
         dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
         encoding = replace(model.encoding, matches_loosely=True)
         if model.columns.keeps_extra and not encoding.names:
             encoding = widened(encoding, dataset)
         labels = [*model.labels, *self._unseen]
-        has_rest = self._run.params.positive_label is not None
-        self._classes = Classes.of(labels, self._run.positive_codes, has_rest)
+        self._classes = Classes.of(labels, self._run.positive_codes, _has_rest(self._run))
         self._rows = EncodedRows(context, dataset, selection, encoding, labels)
         self.n_rows = self._rows.count
 
@@ -75,54 +74,88 @@ class Measurement:
         self._batch_rows = max(1, min(in_memory, _BATCH_COST // row_cost))
 
     def start(self) -> Counts:
-        confusion = np.zeros((len(self._classes.names),) * 2, np.int64)
-        return Counts(0, confusion, [0.0] * len(self._model.predictors), [])
+        return Counts(0, [0.0] * len(self._model.predictors))
 
     def add_batch(self, counts: Counts) -> None:
         places = np.arange(counts.n_rows, min(counts.n_rows + self._batch_rows, self.n_rows))
         block, numbers = self._rows.fetch(places), self._rows.selection.numbers(places.tolist())
         scored = self._model.encoded_scores(block.features, numbers)
-        actual = self._classes.of_label[block.label_codes]
-        predicted = self._classes.of_choice[self._model.choose(scored)]
-        np.add.at(counts.confusion, (actual, predicted), 1)
-        wrong = np.flatnonzero(actual != predicted)[: LISTED_ROWS - len(counts.wrong_rows)]
-        counts.wrong_rows += [numbers[place] for place in wrong]
+        grouping = self._grouping.at(places)
+        found = Answers.of(
+            self._classes, block.label_codes, scored, self._model.calibration, grouping
+        )
         for index, classifier in enumerate(self._run.classifiers):
             signs = np.where(block.label_codes == classifier.label_code, 1.0, -1.0)
-            loss = loss_of_scores(scored[index], signs, norm=0).loss
+            with np.errstate(over="ignore"):
+                loss = loss_of_scores(scored[index] * grouping.weights, signs, norm=0).loss
             counts.losses[index] = _total([counts.losses[index], loss])
-        if calibration := self._model.calibration:
-            likelihoods = self._classes.likelihoods(calibration.probabilities(scored), actual)
-            counts.surprise += log_loss(likelihoods) * len(places)
-        if self._ranks:
-            counts.actual.append(actual)
-            counts.scored.append(scored)
+        batch = {name: vars(found)[name] for name in _ARRAYS}
+        counts.batches.append(batch if self._ranks else batch | {"scored": None})
         counts.n_rows += len(places)
 
+    def answers(self, counts: Counts) -> Answers:
+        parts = {name: [batch[name] for batch in counts.batches] for name in _ARRAYS}
+        arrays: Flat = {
+            name: None if one[0] is None else np.concatenate(one, axis=-1)
+            for name, one in parts.items()
+        }
+        return Answers(self._classes, grouping=self._grouping, **arrays)
+
     def figures(self, counts: Counts) -> Figures:
-        names, confusion, model = self._classes.names, counts.confusion, self._model
+        answers, model, rows = self.answers(counts), self._model, self._rows
+        counted_rows = np.flatnonzero(answers.grouping.weights)
+        wrong = counted_rows[~answers.is_right[counted_rows]][:LISTED_ROWS]
         classifiers = list(map(_losses, model.positives, counts.losses, model.predictors))
+        seen = count_seen_rows(self._run, rows)
         figures: Figures = {
-            **self._quality(counts),  # type: ignore[typeddict-item]
-            "labels": names,
-            "confusion": confusion.tolist(),
-            "per_label": [_rates(name, confusion, at) for at, name in enumerate(names)],
+            **answers.at(counted_rows).quality(),  # type: ignore[typeddict-item]
             "loss": _total(counts.losses),
             "distance_loss": _total([one["distance_loss"] for one in classifiers]),
             "classifiers": classifiers,
             "unseen_labels": self._unseen,
-            "wrong_rows": counts.wrong_rows,
+            "wrong_rows": rows.selection.numbers(wrong.tolist()),
+            "seen_rows": seen,
+            "warnings": [_flattered(seen, rows.count)] if seen else [],
         }
-        if (dataset := self._rows.dataset).has_ids:
-            figures["wrong_ids"] = datasets.row_ids(self._rows.context, dataset, counts.wrong_rows)
+        if rows.dataset.has_ids:
+            figures["wrong_ids"] = datasets.row_ids(
+                rows.context, rows.dataset, figures["wrong_rows"]
+            )
         return figures
 
-    def _quality(self, counts: Counts) -> Quality:
-        positives, ranking = self._classes.positives, None
-        if sum(map(len, counts.actual)) == counts.n_rows:
-            ranking = Ranking(np.concatenate(counts.actual), np.hstack(counts.scored), positives)
-        surprise = counts.surprise / counts.n_rows if self._model.calibration else None
-        return quality_of(counts.confusion, positives, ranking, surprise)
+    @cached_property
+    def _grouping(self) -> Grouping:
+        rows = self._rows
+        whole = grouping_of(rows.context, rows.dataset, self._run.params.validation)
+        return whole.at(rows.selection.rows, rows.selection.weights)
+
+
+def answers_of(
+    context: Context,
+    run_id: str,
+    dataset_id: str,
+    selection: Selection = datasets.ALL_ROWS,
+    check: Callable[[], None] = lambda: None,
+) -> Answers:
+    """Measure within a job. It calls `check` between batches, which may raise to stop it."""
+    measurement = Measurement(context, run_id, dataset_id, selection)
+    counts = measurement.start()
+    while counts.n_rows < measurement.n_rows:
+        check()
+        measurement.add_batch(counts)
+    return measurement.answers(counts)
+
+
+def _flattered(seen: int, count: int) -> str:
+    return (
+        f"The run was trained on {seen:,} of these {counted(count, 'row')}, or on their copies or "
+        "groups, which flatters the figures. For honest ones, evaluate it on other rows."
+    )
+
+
+def _has_rest(run: Run) -> bool:
+    """A run of two labels answers one of them, which is wrong for any third."""
+    return len(run.classifiers) == 1 and len(run.labels) > 2
 
 
 def _unseen_labels(run: Run, dataset: Dataset) -> list[Label]:
@@ -135,8 +168,7 @@ def _unseen_labels(run: Run, dataset: Dataset) -> list[Label]:
     same_kind = all(
         isinstance(theirs[0], kind) == isinstance(run.labels[0], kind) for kind in (str, bool)
     )
-    has_a_rest = same_kind and run.params.positive_label is not None
-    if len(unseen) == len(theirs) and not has_a_rest:
+    if len(unseen) == len(theirs) and not (same_kind and _has_rest(run)):
         raise InvalidError(
             f"dataset_id: none of the dataset's labels, {listed(theirs)}, is among the run's, "
             f"{listed(run.labels)}. Spell them alike, as in {quoted(run.labels[0])}, or upload it "
@@ -153,16 +185,3 @@ def _losses(label: Label, loss: float | None, predictor: Predictor) -> Classifie
 
 def _total(figures: list[Any]) -> float | None:
     return None if None in figures else figure(sum(figures))
-
-
-def _rates(label: Label | None, confusion: Integers, at: int) -> LabelRates:
-    hits, actual, predicted = (
-        int(n.sum()) for n in (confusion[at, at], confusion[at], confusion[:, at])
-    )
-    return {
-        "label": label,
-        "count": actual,
-        "precision": hits / predicted if predicted else None,
-        "recall": hits / actual if actual else None,
-        "f1": 2 * hits / (actual + predicted) if actual + predicted else None,
-    }

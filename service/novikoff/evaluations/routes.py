@@ -36,7 +36,7 @@ def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> Response:
     """Evaluate a run on a dataset
 
     Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
-    unless the run has a `positive_label`: then it belongs to the rest. The request waits for the
+    unless the run takes one label against a rest of several. The request waits for the
     figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.
     """
     evaluation = evaluated(run_id, dataset_id, max_seconds, waiting.prefers_async())

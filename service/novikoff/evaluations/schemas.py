@@ -25,14 +25,6 @@ class EvaluateRequest(Body):
     )
 
 
-class LabelRates(TypedDict):
-    label: Label | None
-    count: Annotated[int, "The rows that have it."]
-    precision: Annotated[float | None, "Null if it is never predicted."]
-    recall: Annotated[float | None, "Null if no row has it."]
-    f1: Annotated[float | None, "Null if both are."]
-
-
 class ClassifierLosses(TypedDict):
     positive_label: Label
     loss: Annotated[float | None, "L."]
@@ -40,15 +32,16 @@ class ClassifierLosses(TypedDict):
 
 
 class Figures(Quality):
-    labels: Annotated[list[Label | None], "In sort order. Null, first, is a rest of several."]
-    confusion: Annotated[list[list[int]], "[i][j] counts rows of labels[i] predicted as labels[j]."]
-    per_label: list[LabelRates]
     loss: Annotated[float | None, "Summed over the classifiers."]
     distance_loss: Annotated[float | None, "Summed over the classifiers."]
     classifiers: list[ClassifierLosses]
     unseen_labels: Annotated[list[Label], "The dataset's labels that the run lacks."]
     wrong_rows: Annotated[list[int], f"The first {LISTED_ROWS} that are mispredicted."]
     wrong_ids: NotRequired[RowIds]
+    seen_rows: NotRequired[
+        Annotated[int, "The rows that the run trained on, or on a copy of them or their group."]
+    ]
+    warnings: NotRequired[list[str]]
 
 
 class _State(TypedDict):

@@ -22,6 +22,8 @@ from novikoff.runs import LISTED_WEIGHTS
 from novikoff.serving import Model
 from novikoff.web.records import shown
 
+FORMAT_VERSION = 3
+
 
 def as_json(model: Model, limits: Limits) -> ExportedModel:
     encoding, predictors = model.encoding, model.predictors
@@ -32,8 +34,7 @@ def as_json(model: Model, limits: Limits) -> ExportedModel:
     check_size(int(sum(supports)) + nonzero + encoding.n_terms, limits)
     kernel = predictors[0].support.kernel if predictors[0].support else LINEAR
     return {
-        # A reader of version 1 would predict wrongly with any of these.
-        "format_version": 2 if encoding.vocabularies or landmarks or model.cut else 1,
+        "format_version": FORMAT_VERSION,
         "run_id": model.run_id,
         "labels": model.labels,
         "negative_label": model.rest,

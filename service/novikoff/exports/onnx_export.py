@@ -153,5 +153,9 @@ def _add_labels(graph: Graph, model: Model) -> None:
             answers[::-1],
         )
     else:
-        chosen = graph.add("ArgMax", "scores", axis=1, keepdims=0, select_last_index=0)
+        ranked, calibration = "scores", model.calibration
+        if calibration and calibration.label_weights:
+            slopes, offsets = calibration.weighted_logits[:, :, 0]
+            ranked = graph.add("Add", graph.add("Mul", "scores", slopes), offsets)
+        chosen = graph.add("ArgMax", ranked, axis=1, keepdims=0, select_last_index=0)
     graph.add("Gather", answers, chosen, output="labels")

@@ -37,6 +37,10 @@ class ExportedLandmarks(TypedDict):
 class ExportedCalibration(TypedDict):
     slopes: Annotated[list[float], "Each classifier adds slope × score to its label's logit."]
     offsets: Annotated[list[float], "Each label's logit starts here. Their softmax is the answer."]
+    label_weights: Annotated[
+        list[float] | None,
+        "If given, answer the label whose probability times its weight here is highest.",
+    ]
 
 
 class ExportedEncoding(TypedDict):
@@ -62,7 +66,7 @@ class ExportedClassifier(TypedDict):
 
 
 class ExportedModel(TypedDict):
-    format_version: Annotated[int, "2 with text, landmarks or a threshold, and otherwise 1."]
+    format_version: Annotated[int, "3. It rises whenever an older reader could predict wrongly."]
     run_id: str
     labels: list[Label]
     negative_label: Annotated[Label | None, "A lone classifier's answer up to `threshold_score`."]

@@ -33,6 +33,14 @@ class PredictorKind(StrEnum):
     AVERAGED = "averaged"
 
 
+class Copies(StrEnum):
+    """Whether identical rows stay on one side of a split."""
+
+    AUTO = "auto"
+    TOGETHER = "together"
+    APART = "apart"
+
+
 class KernelType(StrEnum):
     LINEAR = "linear"
     POLYNOMIAL = "polynomial"
@@ -94,6 +102,7 @@ class Validation(_Choice):
     folds: int | None = None
     dataset_id: str | None = None
     split: Literal["stratified", "last"] | None = None
+    copies: Literal["auto", "together", "apart"] | None = None
 
     @property
     def holds_rows_out(self) -> bool:
@@ -148,7 +157,10 @@ class Params:
     max_seconds: float = _declare(
         3600.0, "Training time. The one stop that is not reproducible.", above=0, inherited=False
     )
-    positive_label: Label | None = _declare(None, "Take just this label against the rest.")
+    positive_label: Label | None = _declare(
+        None,
+        "Take just this label against the rest. With a threshold, by default the rarer of two.",
+    )
     order: Order = _declare(Order.CYCLIC, "How rows are visited. For soft_margin, shuffle.")
     seed: int = _declare(0, "For random orders, landmarks and splits.", least=0, most=2**63 - 1)
     kernel: Kernel = _declare(

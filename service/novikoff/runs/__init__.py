@@ -9,7 +9,12 @@ from novikoff.runs.deleting import (
     purge_if_deleted,
     refuse_if_dataset_is_used,
 )
-from novikoff.runs.encoded_rows import EncodedRows, class_weights, is_covered_by_theorem
+from novikoff.runs.encoded_rows import (
+    EncodedRows,
+    class_weights,
+    class_weights_for,
+    is_covered_by_theorem,
+)
 from novikoff.runs.finding import (
     WITH_ENCODING,
     WITH_EVERYTHING,
@@ -20,7 +25,7 @@ from novikoff.runs.finding import (
 )
 from novikoff.runs.fitting import check_encoding_size, encoding_key, fit_encoding, shared_encoding
 from novikoff.runs.held_out import held_out_rows
-from novikoff.runs.param_fields import KernelSchema, request_field
+from novikoff.runs.param_fields import KernelSchema, copies_field, request_field
 from novikoff.runs.routes import ROUTES, get_run
 from novikoff.runs.schemas import LISTED_WEIGHTS, AlphasView, ClassifierQuery, RunView, alphas_view
 from novikoff.runs.tables import (

@@ -33,10 +33,10 @@ from novikoff.runs.tables import Run, pack_encoding
 
 def class_weights(context: Context, run: Run, dataset: Dataset) -> Floats | None:
     """Give the multiplier of a step for each of the run's labels, or None if they are all 1."""
-    return _class_weights(context, dataset, run.selection, run.params, run.labels)
+    return class_weights_for(context, dataset, run.selection, run.params, run.labels)
 
 
-def _class_weights(
+def class_weights_for(
     context: Context, dataset: Dataset, selection: Selection, params: Params, labels: list[Label]
 ) -> Floats | None:
     weights = np.ones(len(labels))
@@ -126,7 +126,7 @@ class EncodedRows:
     def weighted_for(self, params: Params) -> Self:
         """Give the same rows, which carry the class weights of `params` as well as their own."""
         rows = copy.copy(self)
-        rows._class_weights = _class_weights(
+        rows._class_weights = class_weights_for(
             self.context, self.dataset, self.selection, params, self.labels
         )
         return rows

@@ -18,6 +18,7 @@ WITH_PREDICTORS = (
 WITH_EVERYTHING = (
     *WITH_ENCODING,
     undefer(Run.folds_blob),
+    undefer(Run.held_out_blob),
     joinedload(Run.classifiers).undefer("*"),
 )
 

@@ -14,8 +14,11 @@ def held_out_rows(run: Run, rows: EncodedRows) -> EncodedRows | None:
         return None
     if validation.dataset_id is not None:
         other = context.database.load(Dataset, validation.dataset_id)
-        return rows.alike(other, Selection(Selection.usable(context, other).rows))
-    usable = Selection.usable(context, rows.dataset).rows
-    numbers = np.arange(rows.dataset.n_rows) if usable is None else usable
-    assert rows.selection.rows is not None
-    return rows.alike(rows.dataset, Selection(np.setdiff1d(numbers, rows.selection.rows)))
+        return rows.alike(other, Selection.usable(context, other))
+    if run.held_out_blob is not None:
+        return rows.alike(rows.dataset, Selection.unpack(run.held_out_blob))
+    # A run of 0.2.0 held out all the rows that it did not train on.
+    usable, trained = Selection.usable(context, rows.dataset), rows.selection.rows
+    assert trained is not None
+    numbers = np.arange(rows.dataset.n_rows) if usable.rows is None else usable.rows
+    return rows.alike(rows.dataset, usable.at(np.flatnonzero(~np.isin(numbers, trained))))

@@ -52,11 +52,21 @@ def _one_of(data: dict[str, object], *names: str) -> None:
         raise ValidationError(f"Give exactly one of {', '.join(names[:-1])} and {names[-1]}.")
 
 
+def copies_field(**options: Any) -> Text:
+    return Text(
+        "Whether identical rows stay on one side of a split. By default `auto`: true copies do, "
+        "and rows that are identical by chance do not.",
+        choices=declared.Copies,
+        **options,
+    )
+
+
 class ValidationSchema(Body):
     fraction = _share("Hold out this share of the rows.")
     folds = Whole("Score every row out of fold. The run trains on all.", 2, declared.MOST_FOLDS)
     dataset_id = Text("Score the rows of this dataset.")
     split = Text("`last` goes by row order. By default stratified.", choices=("stratified", "last"))
+    copies = copies_field()
 
     @validates_schema
     def _check(self, data: dict[str, object], **_: object) -> None:

@@ -1,5 +1,6 @@
 """The tables of runs."""
 
+from dataclasses import asdict
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, NotRequired, Self, TypedDict
@@ -14,7 +15,7 @@ from novikoff.jobs.tables import JobRow, Status
 from novikoff.learning.duality import Duality
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
-from novikoff.learning.params import Label, Params
+from novikoff.learning.params import Copies, Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
 from novikoff.learning.rules.rule import Rule
@@ -41,7 +42,7 @@ class StoredCalibration(sa.TypeDecorator[Calibration]):
     cache_ok = True
 
     def process_bind_param(self, value: Calibration | None, dialect: sa.Dialect) -> object:
-        return value and vars(value)
+        return value and asdict(value)
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Calibration | None:
         return None if value is None else Calibration(**value)
@@ -56,15 +57,19 @@ class ChosenThreshold(TypedDict):
 
 class ValidationFigures(Quality):
     n_rows: Annotated[int, "The rows that were scored by weights that had not seen them."]
-    labels: Annotated[list[Label | None], "Those of `confusion`. Null is a rest of several."]
-    confusion: Annotated[list[list[int]], "[i][j] counts rows of labels[i] predicted as labels[j]."]
+    copies: NotRequired[
+        Annotated[Copies, "Whether most identical rows were kept `together` or dealt `apart`."]
+    ]
     precisions: NotRequired[
         Annotated[
             list[list[float]],
             "For each classifier, its precision where its recall first reaches 2%, 4% and so on.",
         ]
     ]
-    threshold: Annotated[ChosenThreshold | None, "With one, the other figures count it in."]
+    threshold: Annotated[
+        ChosenThreshold | None,
+        "Null where the run answers the more probable label. The figures count it in.",
+    ]
 
 
 class Run(JobRow):
@@ -100,6 +105,10 @@ class Run(JobRow):
     calibration: Mapped[Calibration | None] = mapped_column(StoredCalibration)
     folds_blob: Mapped[bytes | None] = mapped_column("folds", deferred=True)
     """The checkpoint of its cross-validation, while that goes on."""
+    held_out_blob: Mapped[bytes | None] = mapped_column("held_out", deferred=True)
+    """With a fraction, the selection of rows that it is measured on."""
+    held_out_scores_blob: Mapped[bytes | None] = mapped_column("held_out_scores", deferred=True)
+    """The scores behind its validation figures."""
     validation_seconds: Mapped[float] = mapped_column(default=0.0, server_default="0")
     """The time that its folds have taken."""
     validation_dataset_id: Mapped[str | None] = mapped_column(index=True)

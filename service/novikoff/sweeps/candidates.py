@@ -31,7 +31,6 @@ _WIDEST_CURVED = 2000
 # Columns whose deviations are within this factor of each other may well share a unit.
 _ALIKE = 4
 _SAMPLE_CELLS = 2_000_000
-_RARE = 4
 
 
 @dataclass(frozen=True)
@@ -68,14 +67,12 @@ def choose_candidates(
     if encoding.width <= _WIDEST_CURVED and not dataset.text_columns:
         affordable = min(_MOST_LANDMARKS, max(_FEWEST_LANDMARKS, _LANDMARK_CELLS // rows.count))
         landmarks = min(affordable, rows.count, context.limits.cells // dataset.n_rows)
-    counts = np.bincount(selection.label_codes(context, dataset))
-    is_uneven = sweep.base.get("positive_label") is not None or counts.max() > 1.5 * counts.min()
+    counts = np.bincount(selection.label_codes(context, dataset), selection.weights)
+    has_rest = sweep.base.get("positive_label") is not None and len(counts) > 2
+    is_uneven = has_rest or counts.max() > 1.5 * counts.min()
     weightings: list[Fields] = [{}]
     if sweep.metric not in (Metric.ACCURACY, Metric.LOG_LOSS) and is_uneven:
         weightings.insert(0, {"class_weight": "balanced"})
-    elif counts.max() > _RARE * counts.min() and len(counts) == 2:
-        # A soft margin may give up on a rare label, though its scores still rank the rows.
-        weightings = [{"threshold": {"probability": 0.5}}]
     chosen: list[Fields] = []
     for own, weighting in product(_own_fields(_scalings(rows), landmarks), weightings):
         fields = _merged(own | weighting, sweep.base)

@@ -14,10 +14,9 @@ from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
 from novikoff.jobs.pacing import Pacing
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
-from novikoff.learning.arrays import Integers
 from novikoff.learning.fast.side_by_side import MODELS
 from novikoff.learning.validation.figures import Metric
-from novikoff.learning.validation.judging import answers_for
+from novikoff.learning.validation.splits import NEVER, Split
 from novikoff.runs import Run
 from novikoff.sweeps.candidates import choose_candidates, is_linear, queued_candidate
 from novikoff.sweeps.tables import Fields, Sweep
@@ -28,8 +27,9 @@ from novikoff.validation import (
     Folds,
     Source,
     Trial,
-    assign_parts,
+    answers_of_trial,
     classes_of,
+    split_rows,
     trial_key,
 )
 
@@ -57,14 +57,14 @@ class _Turn:
         self._selection = Selection.usable(self._context, dataset)
         self._positives = positive_codes(dataset, sweep.base.get("positive_label"))
         self._classes = classes_of(dataset.label_values, self._positives)
-        self._parts, self._begun = sweep.unpack_folds() or (self._deal(), {})
+        self._split, self._begun = sweep.unpack_folds() or (self._deal(), {})
         self._in_hand: dict[int, Trial] = {}
         self._source = Source(self._context, dataset, self._selection, self._positives)
         self._work = CrossValidation(self._source, [])
 
     def work(self) -> None:
         sweep = self._sweep
-        pacing = Pacing(min(_DEAREST_GUESS, len(self._parts) / _ROWS_STORED_A_SECOND))
+        pacing = Pacing(min(_DEAREST_GUESS, len(self._split.folds) / _ROWS_STORED_A_SECOND))
         if not sweep.candidates:
             chosen = choose_candidates(self._context, self._dataset, self._selection, sweep)
             sweep.candidates = list(map(queued_candidate, chosen))
@@ -81,15 +81,15 @@ class _Turn:
                 self._claim.check()
                 continue
             with pacing.saving():
-                sweep.pack_folds(self._parts, self._begun)
+                sweep.pack_folds(self._split, self._begun)
                 with self._claim.write() as session:
                     if gives_way:
                         return self._claim.give_way(session)
 
-    def _deal(self) -> Integers:
+    def _deal(self) -> Split:
         dataset, sweep = self._dataset, self._sweep
         rows = self._context, dataset, self._selection, dataset.label_values
-        return assign_parts(*rows, self._classes, sweep.validation, sweep.seed)
+        return split_rows(*rows, self._classes, sweep.validation, sweep.seed)
 
     def _pending(self) -> list[int]:
         """Count the time, and give the candidates to work on. Time is up only once one has won."""
@@ -112,7 +112,7 @@ class _Turn:
             self._close(at, self._in_hand.pop(at))
 
     def _most_together(self) -> int:
-        scores = len(self._parts) * len(self._positives)
+        scores = len(self._split.folds) * len(self._positives)
         room = max(_LEAST_SCORES, self._dataset.n_rows * self._dataset.n_features // 4)
         return max(1, min(MODELS, min(room, self._context.limits.validated_scores) // scores))
 
@@ -128,8 +128,8 @@ class _Turn:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
             # So that even a first candidate that never converges ends about in time.
-            seconds = min(params.max_seconds, sweep.max_seconds / sweep.folds)
-            folds = self._begun.setdefault(at, Folds.start(self._parts, len(self._positives)))
+            seconds = min(params.max_seconds, sweep.max_seconds / self._split.n_folds)
+            folds = self._begun.setdefault(at, Folds.start(self._split, len(self._positives)))
             self._in_hand[at] = Trial(replace(params, max_seconds=seconds), folds)
             sweep.update_candidate(at, status=Status.RUNNING)
         self._work = CrossValidation(self._source, list(self._in_hand.values()))
@@ -152,13 +152,10 @@ class _Turn:
             sweep.heaviest = heaviest_features(names, folds.heaviest)
 
     def _scores(self, trial: Trial) -> list[float | None]:
-        codes = self._selection.label_codes(self._context, self._dataset)
-        metric, held_out = Metric(self._sweep.metric), trial.folds.held_out(codes)
-        answers = answers_for(
-            metric, held_out, self._classes, self._positives, trial.params.threshold
-        )
-        folds = (np.flatnonzero(self._parts == fold) for fold in range(self._sweep.folds))
-        return [answers.at(rows).figure(metric) for rows in folds]
+        metric, folds = Metric(self._sweep.metric), self._split.folds[self._split.folds != NEVER]
+        answers = answers_of_trial(self._source, trial, calibrates=not metric.ranks).answers
+        each = (answers.at(np.flatnonzero(folds == fold)) for fold in range(self._split.n_folds))
+        return [one.figure(metric) for one in each]
 
     def _finish(self) -> None:
         sweep, context = self._sweep, self._context
@@ -171,12 +168,12 @@ class _Turn:
         run.params = replace(run.params, max_seconds=min(run.params.max_seconds, sweep.max_seconds))
         # Its folds are done, so the run has only to train on all rows.
         best = Folds.unpack(sweep.best_blob or b"")
-        run.folds_blob = replace(best, rivals=len(sweep.ranking)).pack()
+        run.folds_blob = replace(best, n_candidates=len(sweep.ranking), metric=sweep.metric).pack()
         with self._claim.write() as session:
             find(session, Dataset, sweep.dataset_id)
             submit(context, session, TRAIN, run)
             session.add(run)
-            sweep.best_run_id = run.id
+            sweep.best_run_id, sweep.folds = run.id, self._split.n_folds
             sweep.end()
 
 

@@ -8,7 +8,7 @@ from marshmallow import ValidationError, fields, validate
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, MOST_FOLDS
 from novikoff.learning.validation.figures import Metric
-from novikoff.runs import request_field
+from novikoff.runs import copies_field, request_field
 from novikoff.sweeps.tables import Candidate, HeavyFeature
 from novikoff.web.current import context
 from novikoff.web.fields import POSITIVE, Real, Text, Whole, name_field, tags_field
@@ -48,8 +48,11 @@ class SweepRequest(Body):
     tags = tags_field(load_default=dict)
     base = _nested(SweepBase, "Training fields for every candidate.")
     grid = _nested(SweepGrid, "Every combination is a candidate. By default the sweep chooses.")
-    folds = Whole("By default 5, or the rarest label's rows.", 2, MOST_FOLDS, load_default=None)
+    folds = Whole(
+        "By default 5, or as many as the rows can fill.", 2, MOST_FOLDS, load_default=None
+    )
     split = Text("`last` goes by row order.", choices=("stratified", "last"), load_default=None)
+    copies = copies_field(load_default=None)
     metric = Text("What the best candidate is best at.", choices=Metric, load_default="accuracy")
     seed = Whole("For the folds, and by default the candidates.", 0, 2**63 - 1, load_default=0)
     max_seconds = Real(
@@ -76,12 +79,13 @@ class SweepSummary(TypedDict):
     status: Annotated[Status, "It is `running` until its best run has ended too."]
     error: str | None
     metric: Metric
-    folds: int
+    folds: Annotated[int, "Fewer than were asked for, if the rows cannot fill more."]
     seed: int
     max_seconds: float
     progress: SweepProgress
     best_run_id: Annotated[str | None, "Null until it is chosen, and once it is deleted."]
     explanation: str | None
+    warnings: Annotated[list[str], "Those of its best run."]
     created_at: datetime
     finished_at: datetime | None
 

@@ -17,7 +17,7 @@ from novikoff.sweeps.candidates import plainest, queued_candidate
 from novikoff.sweeps.job import SWEEP, run_of
 from novikoff.sweeps.tables import Fields, Sweep
 from novikoff.training import cancel_run
-from novikoff.validation import class_counts, classes_of
+from novikoff.validation import classes_of, most_folds, with_rarer_positive
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -27,8 +27,11 @@ USUAL_FOLDS = 5
 def start_sweep(context: Context, sweep: Sweep, grid: Fields | None, ticket: Ticket | None) -> str:
     """Store and queue a sweep that has the fields of its request."""
     dataset = context.database.load(Dataset, sweep.dataset_id)
-    sweep.id, sweep.folds = new_id(), sweep.folds or _usual_folds(dataset, sweep.base)
     combinations = _combinations(context, grid) if grid else []
+    first = Params.from_json(sweep.base | next(iter(combinations), {}))
+    if (label := with_rarer_positive(context, dataset, first).positive_label) is not None:
+        sweep.base = sweep.base | {"positive_label": label}
+    sweep.id, sweep.folds = new_id(), sweep.folds or _usual_folds(dataset, sweep.base)
     sweep.candidates = [queued_candidate(sweep.base | one) for one in combinations]
     _check_one_can_run(context, dataset, sweep)
     with context.database.write() as session:
@@ -53,9 +56,11 @@ def refuse_if_dataset_is_swept(session: Session, dataset_id: str) -> None:
 
 
 def _usual_folds(dataset: Dataset, base: Fields) -> int:
+    if dataset.has_weights:  # A row may stand for many.
+        return USUAL_FOLDS
     labels = dataset.label_values
     classes = classes_of(labels, positive_codes(dataset, Params.from_json(base).positive_label))
-    return max(2, min(USUAL_FOLDS, *class_counts(dataset, labels, classes)))
+    return max(2, min(USUAL_FOLDS, most_folds(dataset, labels, classes)))
 
 
 def _combinations(context: Context, grid: Fields) -> list[Fields]:

@@ -3,20 +3,18 @@
 from datetime import datetime
 from typing import Annotated, Any, TypedDict, cast
 
-import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from novikoff.db import blobs
 from novikoff.db.tables import JSON, now
 from novikoff.jobs.tables import PENDING, JobRow, Status
-from novikoff.learning.arrays import Integers
-from novikoff.learning.flat import narrowed
 from novikoff.learning.params import Params, Validation
 from novikoff.learning.rules import params_of
 from novikoff.learning.validation.figures import Metric
+from novikoff.learning.validation.splits import Split
 from novikoff.runs import Run
-from novikoff.validation import Folds
+from novikoff.validation import Folds, split_from_dict, split_to_dict
 from novikoff.web.fields import object_of
 
 Fields = dict[str, Any]
@@ -53,6 +51,7 @@ class Sweep(JobRow):
     metric: Mapped[str]
     folds: Mapped[int]
     split: Mapped[str | None]
+    copies: Mapped[str | None]
     seed: Mapped[int]
     max_seconds: Mapped[float]
     seconds: Mapped[float] = mapped_column(default=0.0)
@@ -74,7 +73,11 @@ class Sweep(JobRow):
 
     @property
     def validation(self) -> Validation:
-        return Validation(folds=self.folds, split="last" if self.split == "last" else None)
+        given: Fields = {
+            "split": self.split if self.split == "last" else None,
+            "copies": self.copies,
+        }
+        return Validation(folds=self.folds, **given)
 
     @property
     def ranking(self) -> list[int]:
@@ -94,20 +97,17 @@ class Sweep(JobRow):
         changed = cast(Candidate, {**self.candidates[at], **changes})
         self.candidates = [*self.candidates[:at], changed, *self.candidates[at + 1 :]]
 
-    def pack_folds(self, parts: Integers, begun: dict[int, Folds]) -> None:
-        """`parts` has each row's fold, and `begun` goes by the candidates' places."""
+    def pack_folds(self, split: Split, begun: dict[int, Folds]) -> None:
+        """`begun` goes by the candidates' places."""
         each = {at: folds.to_dict() for at, folds in begun.items()}
-        self.folds_blob = blobs.pack({"parts": narrowed(parts), "begun": each})
+        self.folds_blob = blobs.pack({"split": split_to_dict(split), "begun": each})
 
-    def unpack_folds(self) -> tuple[Integers, dict[int, Folds]] | None:
+    def unpack_folds(self) -> tuple[Split, dict[int, Folds]] | None:
         if self.folds_blob is None:
             return None
         content = blobs.unpack(self.folds_blob)
-        # The older form is that of the first pending candidate alone.
-        pending = [at for at, one in enumerate(self.candidates) if one["status"] in PENDING]
-        each = content.get("begun", dict.fromkeys(pending[:1], content))
-        begun = {at: Folds.from_dict(flat) for at, flat in each.items()}
-        return content["parts"].astype(np.int64), begun
+        begun = {at: Folds.from_dict(flat) for at, flat in content["begun"].items()}
+        return split_from_dict(content["split"]), begun
 
     def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
         super().end(status, error)

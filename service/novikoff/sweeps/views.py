@@ -1,8 +1,9 @@
 """Show a sweep together with its best run."""
 
 from novikoff.context import Context
-from novikoff.errors import counted
+from novikoff.errors import counted, quoted
 from novikoff.jobs.tables import PENDING, Status
+from novikoff.learning.validation.figures import Metric
 from novikoff.runs import HEAVIEST, WITH_ENCODING, WITH_PREDICTORS, Run, heaviest_weights
 from novikoff.sweeps.schemas import SweepSummary, SweepView
 from novikoff.sweeps.tables import HeavyFeature, Sweep
@@ -50,6 +51,7 @@ def _arranged(sweep: Sweep) -> dict[str, object]:
         "progress": {"finished": finished, "total": len(statuses), "seconds": sweep.seconds},
         "best_run_id": run and run.id,
         "explanation": _explanation(sweep) if sweep.best_run_id else None,
+        "warnings": run.warnings if run else [],
     }
     if run is None:
         return fields
@@ -62,9 +64,12 @@ def _arranged(sweep: Sweep) -> dict[str, object]:
 
 def _explanation(sweep: Sweep) -> str:
     statuses, best = [one["status"] for one in sweep.candidates], sweep.candidates[sweep.ranking[0]]
+    metric, label = Metric(sweep.metric), sweep.base.get("positive_label")
+    whose = f" for {quoted(label)}" if metric.is_of_positive_label and label is not None else ""
     sentences = [
-        f"Of {counted(len(sweep.ranking), 'candidate')} on the same {sweep.folds} folds, the best "
-        f"has a mean {sweep.metric.replace('_', ' ')} of {best['mean']:.4g}."
+        f"Of {counted(len(sweep.ranking), 'candidate')} on the same "
+        f"{counted(sweep.folds, 'fold')}, the best has a mean {metric.in_words} of "
+        f"{best['mean']:.4g}{whose}."
     ]
     if failed := statuses.count(Status.FAILED):
         sentences.append(f"Another {failed:,} failed; `candidates` says why.")

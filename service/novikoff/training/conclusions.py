@@ -4,6 +4,8 @@ import math
 import sys
 from collections.abc import Iterable
 
+import numpy as np
+
 from novikoff.datasets import row_ids
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import VERDICTS
@@ -92,12 +94,12 @@ def _finish(
     run.separable = _all(verdict.separable for verdict in verdicts)
     if assessment := _assessment(run, rows, folds):
         run.validation, run.calibration = assessment.figures, assessment.calibration
-    is_plain = len(outcomes) == 1 and not run.params.threshold
-    wrong = outcomes[0].loss.mispredicted if is_plain else _mispredicted(run, rows)
-    run.training_accuracy = (rows.count - wrong) / rows.count
+        run.held_out_scores_blob, run.warnings = assessment.scores.pack(), assessment.warnings
+    run.training_accuracy = _training_accuracy(run, rows, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
     if run.params.continue_from and (warnings := moved_far(run, rows)):
-        run.warnings, run.explanation = warnings, " ".join([run.explanation, *warnings])
+        run.warnings = [*run.warnings, *warnings]
+        run.explanation = " ".join([run.explanation, *warnings])
     with claim.write() as session:
         insert_steps(context, session, steps)
         end_run(run, Status.SUCCEEDED)
@@ -134,11 +136,15 @@ def _outcome(trace: Trace, verdict: Verdict) -> Outcome:
     return Outcome(classifier, verdict, loss, covered, has_grown, is_stuck)
 
 
-def _mispredicted(run: Run, rows: EncodedRows) -> int:
-    whole, cut = rows.whole, run.calibration.cut if run.calibration else 0.0
-    chosen = choose(one.predictor().scores(whole.features) - cut for one in run.classifiers)
+def _training_accuracy(run: Run, rows: EncodedRows, outcomes: list[Outcome]) -> float:
+    weights, whole = rows.selection.weights, rows.whole
+    if len(outcomes) == 1 and run.calibration is None and weights is None:
+        return (rows.count - outcomes[0].loss.mispredicted) / rows.count
+    scores = (one.predictor().scores(whole.features) for one in run.classifiers)
+    chosen = run.calibration.choose(np.array(list(scores))) if run.calibration else choose(scores)
     classes = classes_of(run.labels, run.positive_codes)
-    return int((classes.of_choice[chosen] != classes.of_label[whole.label_codes]).sum())
+    is_right = classes.of_choice[chosen] == classes.of_label[whole.label_codes]
+    return float(np.average(is_right, weights=weights))
 
 
 def _oscillation(trace: Trace) -> Oscillation:

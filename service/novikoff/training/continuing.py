@@ -47,6 +47,7 @@ def on_same_rows(context: Context, parent: Run, given: Mapping[str, object]) -> 
         )
     run = _child_run(parent, given, parent.selection)
     run.zero_start, run.own_encoding = parent.zero_start, parent.own_encoding
+    run.held_out_blob = parent.held_out_blob
     run.trace_bytes, run.trace_source_id = parent.trace_bytes, parent.trace_source_id or parent.id
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         for name in _CARRIED:

@@ -13,6 +13,7 @@ from novikoff.jobs.pacing import Pacing
 from novikoff.jobs.queue import TRAINING
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loop.chunk import Chunk
+from novikoff.learning.loop.held_out import HeldOut
 from novikoff.learning.loop.training import Training
 from novikoff.learning.rules.gram import GRAM_BYTES
 from novikoff.learning.warming import warm_up_training
@@ -108,9 +109,13 @@ class _Turn:
                     run.params,
                     one.checkpoint(),
                     gram_bytes=GRAM_BYTES // min(AT_ONCE, len(run.classifiers)),
-                    held_out=self._held_out.signed(one.label_code) if self._held_out else None,
+                    held_out=self._held_out_for(one.label_code),
                 )
         return [one.classifier_index for one in unfinished]
+
+    def _held_out_for(self, label_code: int) -> HeldOut | None:
+        rows = self._held_out
+        return HeldOut(rows.signed(label_code), rows.selection.weights) if rows else None
 
     def _going(self) -> list[int]:
         return [index for index in self._trainings if index not in self._stops]

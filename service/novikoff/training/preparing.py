@@ -19,7 +19,7 @@ from novikoff.runs import (
     purge_if_deleted,
 )
 from novikoff.traces import copy_chunks
-from novikoff.validation import training_rows
+from novikoff.validation import select_rows
 
 
 def copy_inherited_trace(claim: Claim[Run]) -> bool:
@@ -46,7 +46,7 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
         dataset = find(session, Dataset, run.dataset_id)
     if run.classifiers[0].checkpoint_blob is not None:
         return EncodedRows.of_run(context, run, dataset)
-    run.select(training_rows(context, run, dataset))
+    select_rows(context, run, dataset)
     if run.encoding_blob is None:
         encoding = fit_encoding(context, dataset, run.selection, run.params)
         run.encoding_blob = pack_encoding(encoding)

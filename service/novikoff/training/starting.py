@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from novikoff import datasets
 from novikoff.context import Context
-from novikoff.datasets import Dataset, NewTable, Selection
+from novikoff.datasets import Block, Dataset, NewTable, Selection
 from novikoff.db.tables import find, new_id
 from novikoff.errors import BusyError
 from novikoff.jobs.model import submit
@@ -20,7 +20,7 @@ from novikoff.runs import Classifier, Run, class_weights, fit_encoding, initial_
 from novikoff.training import continuing
 from novikoff.training.checks import check_params
 from novikoff.training.job import TRAIN
-from novikoff.validation import check_validation
+from novikoff.validation import check_validation, with_rarer_positive
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -49,8 +49,12 @@ def start_run(
         transaction = _keeping(context, dataset)
 
     if parent is None:
-        cells = source.table.cells if isinstance(source, NewTable) else None
-        run = new_run(context, dataset, params_of(given), selection, cells)
+        params, rows = params_of(given), None
+        if isinstance(source, NewTable):
+            rows = Block(source.table.cells, source.table.label_codes, weights=source.table.weights)
+        if params.threshold:
+            params = with_rarer_positive(context, dataset, params, rows)
+        run = new_run(context, dataset, params, selection, rows.cells if rows else None)
     elif dataset.id == parent.dataset_id:
         run = continuing.on_same_rows(context, parent, given)
     else:

@@ -10,7 +10,7 @@ from novikoff.learning.loop.checkpoint import Stop
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
 from novikoff.training.conclusions import conclude_quickly
 from novikoff.training.preparing import load_rows
-from novikoff.validation import CrossValidation, Folds, Source, Trial, assign_parts, classes_of
+from novikoff.validation import CrossValidation, Folds, Source, Trial, classes_of, split_rows
 
 
 def needs_folds(run: Run) -> bool:
@@ -51,10 +51,10 @@ def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
 def _new_folds(run: Run, rows: EncodedRows) -> Folds:
     classes, validation = classes_of(run.labels, run.positive_codes), run.params.validation
     assert validation is not None
-    parts = assign_parts(
+    split = split_rows(
         rows.context, rows.dataset, rows.selection, run.labels, classes, validation, run.params.seed
     )
-    return Folds.start(parts, len(run.classifiers))
+    return Folds.start(split, len(run.classifiers))
 
 
 VALIDATE = JobKind("validate", Run, TRAINING, validate, is_due=needs_folds, loading=WITH_EVERYTHING)

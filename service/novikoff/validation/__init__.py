@@ -1,8 +1,16 @@
 """Validation: splitting a run's rows, and judging it on those that its weights have not seen."""
 
-from novikoff.validation.checks import check_validation, class_counts, classes_of
+from novikoff.validation.answers import (
+    HeldOutAnswers,
+    answers_of_trial,
+    answers_on,
+    held_out_answers,
+)
+from novikoff.validation.checks import check_validation, classes_of, most_folds
 from novikoff.validation.cross_validation import CrossValidation, trial_key
 from novikoff.validation.fits import Source, Trial
-from novikoff.validation.folds import Folds, OverflowedError
+from novikoff.validation.folds import Folds, OverflowedError, split_from_dict, split_to_dict
 from novikoff.validation.measuring import Assessment, assess_by_folds, assess_held_out
-from novikoff.validation.splitting import assign_parts, training_rows
+from novikoff.validation.positive_label import with_rarer_positive
+from novikoff.validation.seen import count_seen_rows
+from novikoff.validation.splitting import grouping_of, select_rows, split_rows

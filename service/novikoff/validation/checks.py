@@ -12,7 +12,7 @@ from novikoff.runs import Alignment
 
 
 def classes_of(labels: list[Label], positives: list[int]) -> Classes:
-    return Classes.of(labels, positives, has_rest=len(positives) == 1)
+    return Classes.of(labels, positives)
 
 
 def class_name(classes: Classes, one: int) -> str:
@@ -55,19 +55,23 @@ def check_validation(
         )
 
 
+def most_folds(dataset: Dataset, labels: list[Label], classes: Classes) -> int:
+    """Each fold is to have rows of two labels. Rarer labels go into as many folds as they can."""
+    return sorted(class_counts(dataset, labels, classes))[-2]
+
+
 def _check_counts(
     dataset: Dataset, labels: list[Label], classes: Classes, validation: Validation
 ) -> None:
-    counts = class_counts(dataset, labels, classes)
-    rarest, needed = int(np.argmin(counts)), validation.folds or 2
-    if (count := counts[rarest]) < needed:
-        parts = (
-            f"each of the {needed} folds needs one" if validation.folds else "each side needs one"
-        )
+    count, needed = most_folds(dataset, labels, classes), validation.folds or 2
+    # With weights, a row may stand for many.
+    if count < needed and not dataset.has_weights:
+        name = class_name(classes, class_counts(dataset, labels, classes).index(count))
+        parts = f"each of the {needed} folds" if validation.folds else "each side"
         fewer = f"Use at most {count} folds, or add" if count > 1 else "Add"
         raise InvalidError(
-            f"validation: {class_name(classes, rarest)} has only {counted(count, 'row')}, and "
-            f"{parts}. {fewer} rows with it, merge it with another, or take its rows out.",
+            f"validation: {name} has only {counted(count, 'row')}, and {parts} needs rows of two "
+            f"labels. {fewer} rows with it.",
             labels=dataset.labels,
         )
 

@@ -1,104 +1,194 @@
 """Sentences for a person: how good a model is, and how far to trust the figure."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from novikoff.errors import counted, joined, percent, quoted
+from novikoff.errors import counted, joined, listed, percent, quoted
 from novikoff.learning.params import Params
-from novikoff.learning.validation.figures import wilson_interval
+from novikoff.learning.validation.figures import Answers, Metric
+from novikoff.learning.validation.intervals import wilson_interval, z_score
 from novikoff.runs import ValidationFigures
 
 # With a commoner label than this, accuracy says little.
 _IMBALANCED = 0.8
-_USEFUL_RANKING = 0.7
 
 
 @dataclass(frozen=True)
-class Doubts:
-    telling_column: str | None = None
+class Circumstances:
+    """What a reader must know, beside the figures."""
+
+    n_folds: int = 0
+    n_candidates: int = 1
+    metric: Metric = Metric.ACCURACY
+    """Among how many candidates the run did best on these very rows, and at what."""
     seen_rows: int = 0
     """Held-out rows that the weights have also trained on."""
-    rivals: int = 1
-    """Among how many candidates the run did best on these very rows."""
-    independent_rows: float = 0
-    """What the held-out rows are worth, since those of a group tend to agree."""
+    group_column: str | None = None
+    has_class_weights: bool = False
+    over_time: list[float] = field(default_factory=list)
+    """The accuracy of each stretch, where the rows are in order of time."""
+    is_widened_for_drift: bool = False
+    telling_column: str | None = None
 
 
-def explain_validation(params: Params, figures: ValidationFigures, doubts: Doubts) -> str:
-    assert params.validation is not None
-    rows = counted(figures["n_rows"], "held-out row")
-    if folds := params.validation.folds:
-        rows = f"{counted(figures['n_rows'], 'row')}, each held out in one of {folds} folds"
+def explain_validation(
+    params: Params, figures: ValidationFigures, answers: Answers, known: Circumstances
+) -> str:
     low, high = map(percent, figures["accuracy_interval"])
+    new = f" for new values of {known.group_column}" if known.group_column else ""
     return " ".join(
         [
-            f"Accuracy is {percent(figures['accuracy'])} (95% interval {low} to {high}) on {rows}. "
-            "The baseline, which always answers the commonest label, gets "
-            f"{percent(figures['baseline_accuracy'])}.",
-            *_of_groups(figures, doubts),
-            *_against_baseline(params, figures, doubts),
-            *_of_threshold(params, figures),
-            *_of_doubts(params, doubts),
+            f"Accuracy{'' if known.seen_rows else new} is {percent(figures['accuracy'])} (95% "
+            f"interval {low} to {high}) on {_rows(figures, known)}. The baseline, which always "
+            f"answers the commonest label, gets {percent(figures['baseline_accuracy'])}.",
+            *_of_interval(figures, answers, known),
+            *_against_baseline(params, figures, answers, known),
+            *_of_threshold(params, figures, known),
+            *_of_doubts(params, known),
+            *unmeasured_labels(figures),
         ]
     )
 
 
-def _of_groups(figures: ValidationFigures, doubts: Doubts) -> Iterator[str]:
-    if doubts.independent_rows < 0.7 * figures["n_rows"]:
+def unmeasured_labels(figures: ValidationFigures) -> list[str]:
+    labels = [one["label"] for one in figures["per_label"] if not one["count"]]
+    if not labels:
+        return []
+    return [
+        f"No row labelled {listed(labels)} was held out, so the figures say nothing of such rows. "
+        "A label with only one row, or one group, is always trained on."
+    ]
+
+
+def _rows(figures: ValidationFigures, known: Circumstances) -> str:
+    rows, folds = counted(figures["n_rows"], "row"), counted(known.n_folds, "fold")
+    if not known.n_folds:
+        return counted(figures["n_rows"], "held-out row")
+    if known.over_time:
+        return f"{rows}, each held out in one of {folds} that trained only on earlier rows"
+    return f"{rows}, each held out in one of {folds}"
+
+
+def _of_interval(
+    figures: ValidationFigures, answers: Answers, known: Circumstances
+) -> Iterator[str]:
+    grouping, count = answers.grouping, round(answers.independent_rows)
+    if grouping.is_tally:
+        yield f"Their weights are counts, so they stand for {counted(count, 'case')}."
+    elif count < 0.7 * figures["n_rows"]:
+        if grouping.weights.min() < grouping.weights.max():
+            cause = "Some rows weigh more than others"
+        else:
+            cause = (
+                "Rows of one group go together" if known.group_column else "Some rows are copies"
+            )
+        yield f"{cause}, so the interval counts them as {counted(count, 'independent row')}."
+    if known.is_widened_for_drift:
         yield (
-            "Identical rows and rows of one group go together, so the interval counts them as "
-            f"{counted(round(doubts.independent_rows), 'independent row')}."
+            f"The accuracy changes over time ({', '.join(map(percent, known.over_time))}), so the "
+            "interval is widened to hold for the rows that come next."
         )
 
 
-def _against_baseline(params: Params, figures: ValidationFigures, doubts: Doubts) -> Iterator[str]:
-    baseline, ranking = figures["baseline_accuracy"], figures["roc_auc"] or 0
+def _against_baseline(
+    params: Params, figures: ValidationFigures, answers: Answers, known: Circumstances
+) -> Iterator[str]:
+    """Judge the model by what it was asked for."""
+    baseline, asked = figures["baseline_accuracy"], _asked_for(params, known)
     # The best of several must clear a wider interval, since each had its chance to be lucky.
-    if wilson_interval(figures["accuracy"], doubts.independent_rows, doubts.rivals)[0] > baseline:
+    least = wilson_interval(answers.accuracy, answers.independent_rows, known.n_candidates)[0]
+    if not asked and least > baseline and baseline < _IMBALANCED:
         return
-    if figures["accuracy_interval"][0] > baseline:
-        yield f"The best of {doubts.rivals:,} candidates could get that far ahead by luck."
-    if baseline < _IMBALANCED or ranking < _USEFUL_RANKING:
+    if least <= baseline and not _ranks_better_than_chance(figures, answers, known.n_candidates):
+        if figures["accuracy_interval"][0] > baseline:
+            yield f"The best of {known.n_candidates:,} candidates could get that far ahead by luck."
         yield "The model is no better than the baseline, as far as these rows can show."
         return
-    yield (
-        "By accuracy the model is no better than the baseline, but with so common a label that "
-        f"says little: its balanced accuracy is {percent(figures['balanced_accuracy'])} and its "
-        f"ROC AUC {ranking:.3f}."
+    if asked:
+        yield f"This model was {asked}, so do not judge it by accuracy."
+    elif baseline >= _IMBALANCED:
+        yield "With so common a label, accuracy says little."
+    else:
+        yield "That leaves its lead in accuracy in doubt, but it does tell the labels apart."
+    label = figures["positive_label"]
+    whose = "Its mean ROC AUC" if label is None else f"Its ROC AUC for {quoted(label)}"
+    yield f"{whose} is {figures['roc_auc'] or 0:.3f}, where the baseline's is 0.5."
+    if not figures["threshold"]:
+        yield from _of_rarest(figures, may_advise=not asked and baseline >= _IMBALANCED)
+
+
+def _asked_for(params: Params, known: Circumstances) -> str | None:
+    if params.threshold:
+        return "given a threshold"
+    if known.metric != Metric.ACCURACY:
+        return f"chosen by {known.metric.in_words}"
+    return "given class weights" if known.has_class_weights else None
+
+
+def _ranks_better_than_chance(figures: ValidationFigures, answers: Answers, tries: int) -> bool:
+    """Hold the ROC AUC against the deviation that random scores give it (Mann and Whitney)."""
+    counts, positives = answers.confusion.sum(axis=1), answers.classes.positives
+    shares = [share for share in counts[positives] / counts.sum() if 0 < share < 1]
+    if not shares or figures["roc_auc"] is None:
+        return False
+    variances = [1 / (12 * answers.independent_rows * share * (1 - share)) for share in shares]
+    return figures["roc_auc"] - 0.5 > z_score(tries) * math.sqrt(sum(variances)) / len(shares)
+
+
+def _of_rarest(figures: ValidationFigures, may_advise: bool) -> Iterator[str]:
+    rarest = min(
+        (one for one in figures["per_label"] if one["count"]), key=lambda one: one["count"]
     )
-    if not (params.threshold or params.class_weight):
-        yield "To find more of the rare rows, set threshold or class_weight."
+    name = "another label" if rarest["label"] is None else quoted(rarest["label"])
+    yield f"It finds {percent(rarest['recall'] or 0)} of the rows with {name}."
+    if may_advise and (rarest["recall"] or 0) < _IMBALANCED:
+        yield "To find more of them, set threshold or class_weight."
 
 
-def _of_threshold(params: Params, figures: ValidationFigures) -> Iterator[str]:
+def _of_threshold(
+    params: Params, figures: ValidationFigures, known: Circumstances
+) -> Iterator[str]:
     chosen, wish = figures["threshold"], params.threshold
-    if chosen is None or wish is None:
+    if chosen is None:
+        if known.has_class_weights:
+            yield "It answers the label whose probability times its class weight is highest."
         return
-    precision, recall = chosen["precision"], chosen["recall"] or 0
-    found = "no row is" if precision is None else f"precision is {percent(precision)} and recall"
-    yield (
-        f"At the threshold of probability {chosen['probability']:.3g}, {found} "
-        f"{'answered as positive' if precision is None else percent(recall)}."
-    )
-    if wish.min_precision is not None and (precision or 0) < wish.min_precision:
-        yield f"No threshold reaches a precision of {wish.min_precision:g}; this one comes nearest."
+    label, precision = quoted(figures["positive_label"]), chosen["precision"]
+    found = "no row is given that label"
+    if precision is not None:
+        found = (
+            f"its precision is {percent(precision)} and its recall {percent(chosen['recall'] or 0)}"
+        )
+    cause = "" if wish else ", which the class weights ask for"
+    level = f"{chosen['probability']:.3g}"
+    yield f"At the threshold of probability {level} for {label}{cause}, {found}."
+    if wish and wish.min_precision is not None and (precision or 0) < wish.min_precision:
+        yield (
+            f"No threshold reaches a precision of {wish.min_precision:g} for {label}; this one "
+            "comes nearest."
+        )
 
 
-def _of_doubts(params: Params, doubts: Doubts) -> Iterator[str]:
-    choices = ["the best epoch"] * (params.patience is not None)
-    choices += ["the threshold"] * bool(params.threshold and params.threshold.probability is None)
-    choices += [f"the winner among {doubts.rivals:,} candidates"] * (doubts.rivals > 1)
+def _of_doubts(params: Params, known: Circumstances) -> Iterator[str]:
+    choices = []
+    if params.patience is not None:
+        choices.append("the best epoch")
+    if params.threshold and params.threshold.probability is None:
+        choices.append("the threshold")
+    if known.n_candidates > 1:
+        choices.append(f"the winner among {known.n_candidates:,} candidates")
     if choices:
         yield f"These rows also chose {joined(choices)}, so the figure is slightly flattering."
-    if doubts.seen_rows:
+    if known.seen_rows:
         yield (
-            f"Of the held-out rows, {doubts.seen_rows:,} also stand in the training data, or "
+            f"Of the held-out rows, {known.seen_rows:,} also stand in the training data, or "
             "share a group with rows there, which flatters the figure."
         )
         if params.continue_from:
             yield "The training data includes that of the runs which this one continues."
-    if doubts.telling_column is not None:
+    if known.telling_column is not None:
         yield (
-            f"Column {quoted(doubts.telling_column)} alone gives the label away. If it is not "
+            f"Column {quoted(known.telling_column)} alone gives the label away. If it is not "
             "known at the time of predicting, it is a leak: upload the file with it in `drop`."
         )

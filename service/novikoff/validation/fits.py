@@ -22,10 +22,11 @@ from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of, with_rate_for
 from novikoff.learning.rules.gram import GRAM_BYTES
-from novikoff.learning.validation.calibration import moments
+from novikoff.learning.validation.scales import moments
 from novikoff.runs import EncodedRows, heaviest_weights, initial_vectors, shared_encoding
 from novikoff.settings import usable_cores
 from novikoff.validation.folds import Folds, OverflowedError
+from novikoff.validation.splitting import pieces_of
 
 # No one reads a fit's log, so it need only be long enough not to interrupt the loop.
 _LOGGED_STEPS = 1 << 16
@@ -73,9 +74,11 @@ class Fold:
 
     def __init__(self, source: Source, trial: Trial, number: int) -> None:
         context, dataset, selection, self.positives = source
-        self.number, self.is_held_out = number, trial.folds.parts == number
+        split = trial.folds.split
+        self.number, self.is_held_out = number, split.folds == number
+        pieces = pieces_of(split, selection)
         kept, left = (
-            selection.at(np.flatnonzero(x)) for x in (~self.is_held_out, self.is_held_out)
+            pieces.at(np.flatnonzero(x)) for x in (split.trains(number), self.is_held_out)
         )
         picks = source.can_pick(trial.params)
         encoding = shared_encoding(context, dataset, selection if picks else kept, trial.params)
@@ -129,7 +132,8 @@ class Fit:
             self.trial.fault = OverflowedError()
             return
         folds.scored[self.index, fold.is_held_out] = unseen
-        folds.moments[fold.number, :, self.index] = np.ravel(moments(own[None]))
+        is_positive, weights = self.training.rows.signs > 0, fold.rows.selection.weights
+        folds.moments[fold.number, :, self.index] = moments(own, is_positive, weights)
         if fold.number == 0:
             folds.heaviest[self.index] = heaviest_weights(predictor, fold.rows.encoding)
         folds.finished[fold.number, self.index] = True

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from novikoff.db import blobs
 from novikoff.errors import InvalidError
-from novikoff.learning.arrays import Floats, Integers
-from novikoff.learning.flat import Flat, narrowed
-from novikoff.learning.validation.judging import HeldOutScores, realigned
+from novikoff.learning.arrays import Floats
+from novikoff.learning.flat import Flat
+from novikoff.learning.validation.figures import Metric
+from novikoff.learning.validation.scales import rescaled
+from novikoff.learning.validation.splits import Split
 
 
 class OverflowedError(InvalidError):
@@ -25,8 +27,7 @@ class OverflowedError(InvalidError):
 class Folds:
     """A *fit* is one classifier without one fold. They are numbered fold by fold."""
 
-    parts: Integers
-    """Each row's fold."""
+    split: Split
     scored: Floats
     """Classifiers × rows."""
     moments: Floats
@@ -37,24 +38,31 @@ class Folds:
     """The heaviest weights of each classifier's first fit."""
     paused: dict[int, tuple[Flat, float]] = field(default_factory=dict)
     """The checkpoint and the seconds so far of each fit that has begun."""
-    rivals: int = 1
-    """Among how many candidates these scores were the best."""
+    n_candidates: int = 1
+    metric: str = Metric.ACCURACY
+    """Among how many candidates these scores were the best, and at what."""
 
     @classmethod
-    def start(cls, parts: Integers, classifiers: int) -> Self:
-        count, scored = int(parts.max()) + 1, np.zeros((classifiers, len(parts)))
+    def start(cls, split: Split, classifiers: int) -> Self:
+        count, scored = split.n_folds, np.zeros((classifiers, len(split.folds)))
         moments, finished = np.zeros((count, 2, classifiers)), np.zeros((count, classifiers), bool)
-        return cls(parts, scored, moments, finished, [[] for _ in range(classifiers)])
+        return cls(split, scored, moments, finished, [[] for _ in range(classifiers)])
 
     @property
     def is_finished(self) -> bool:
         return bool(self.finished.all())
 
-    def held_out(self, label_codes: Integers, target: Floats | None = None) -> HeldOutScores:
-        """`target` are the moments of the weights that will predict, if there are any yet."""
+    def on_one_scale(self, target: Floats | None = None) -> Floats:
+        """Give the scores, which came from weights of different lengths, on one scale.
+
+        `target` are the moments of the weights that will predict, if there are any yet.
+        """
         target = np.median(self.moments, axis=0) if target is None else target
-        aligned = realigned(self.scored, self.moments, self.parts, target)
-        return HeldOutScores(label_codes, self.scored, aligned)
+        scored, is_in_order = np.zeros_like(self.scored), self.split.trains_from is not None
+        for fold, own in enumerate(self.moments):
+            rows = np.flatnonzero(self.split.folds == fold)
+            scored[:, rows] = rescaled(self.scored[:, rows], own, target, keeps_zero=is_in_order)
+        return scored
 
     def pack(self) -> bytes:
         return blobs.pack(self.to_dict())
@@ -64,20 +72,17 @@ class Folds:
         return cls.from_dict(blobs.unpack(blob))
 
     def to_dict(self) -> Flat:
-        return vars(self) | {"parts": narrowed(self.parts)}
+        return vars(self) | {"split": split_to_dict(self.split)}
 
     @classmethod
     def from_dict(cls, flat: Flat) -> Self:
-        flat = flat | {"parts": flat["parts"].astype(np.int64)}
-        return cls(**_from_fits_in_order(flat) if "finished_fits" in flat else flat)
+        parts: Flat = {"split": split_from_dict(flat["split"])}
+        return cls(**flat | parts)
 
 
-def _from_fits_in_order(flat: Flat) -> Flat:
-    """Read the older form, which counted the finished fits and had only the next one in hand."""
-    done, checkpoint, seconds = map(flat.pop, ("finished_fits", "checkpoint", "seconds"))
-    count, _, classifiers = flat["moments"].shape
-    return flat | {
-        "finished": np.arange(count * classifiers).reshape(count, -1) < done,
-        "paused": {done: (checkpoint, seconds)} if checkpoint else {},
-        "heaviest": flat["heaviest"] + [[]] * (classifiers - len(flat["heaviest"])),
-    }
+def split_to_dict(split: Split) -> Flat:
+    return vars(split) | {"folds": split.folds.astype(np.int8)}
+
+
+def split_from_dict(flat: Flat) -> Split:
+    return Split(**flat | {"folds": flat["folds"].astype(np.int64)})

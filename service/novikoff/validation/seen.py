@@ -1,43 +1,78 @@
-"""Count the held-out rows that a run's weights have met after all."""
+"""Count the rows that a run's weights have met, and which therefore flatter a figure."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
 from novikoff.context import Context
-from novikoff.datasets import Block, Dataset
-from novikoff.learning.validation.splits import row_digests
+from novikoff.datasets import Block, Dataset, Selection
+from novikoff.learning.arrays import Integers
+from novikoff.learning.cells import Cells, parts_of, with_texts
+from novikoff.learning.validation.grouping import group_rows
+from novikoff.learning.validation.identical_rows import fingerprints
 from novikoff.runs import WITH_ENCODING, Alignment, EncodedRows, Run
 from novikoff.validation.checks import unfitted_encoding
+from novikoff.validation.splitting import copies_of, grouping_of
 
 _MOST_ANCESTORS = 20
 
 
-def seen_rows(run: Run, held_out: EncodedRows) -> int:
-    """A row was seen if one just like it, or one of its group, was trained on.
+def count_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> int:
+    """A row was seen if it, a copy of it, or a row of its group was trained on.
 
-    A split prevents that within a dataset, but not for another one, or for an earlier run's rows.
+    The run's own split prevents that, but not for the rows of a run that it continues.
     """
-    context, is_seen = held_out.context, np.zeros(held_out.count, bool)
+    context, is_seen = rows.context, np.zeros(rows.count, bool)
     for trained in _lineage(context, run):
-        is_split = trained.dataset_id == run.dataset_id == held_out.dataset.id
-        if is_split and trained.selection_blob == run.selection_blob:
+        same_rows = (trained.dataset_id, trained.selection_blob) == (
+            run.dataset_id,
+            run.selection_blob,
+        )
+        if is_own_split and same_rows:
             continue
         dataset = context.database.load(Dataset, trained.dataset_id)
-        known = trained.selection.load(context, dataset)
-        theirs = _aligned(held_out, dataset, run)
-        digests = set(row_digests(known.cells))
-        is_seen |= [digest in digests for digest in row_digests(theirs.cells)]
-        if known.groups is not None and theirs.groups is not None:
-            is_seen |= np.isin(theirs.groups, known.groups)
+        if (dataset.sha256, dataset.n_rows) == (rows.dataset.sha256, rows.dataset.n_rows):
+            groups = grouping_of(context, dataset, run.params.validation).groups
+            is_seen |= np.isin(_at(groups, rows.selection), _at(groups, trained.selection))
+        else:
+            is_seen |= _is_in_other(run, rows, dataset, trained.selection)
     return int(is_seen.sum())
 
 
-def _aligned(rows: EncodedRows, dataset: Dataset, run: Run) -> Block:
-    block = rows.selection.load(rows.context, rows.dataset)
-    alignment = Alignment.of(rows.dataset, unfitted_encoding(dataset), run.labels)
-    return replace(alignment.apply(block), groups=block.groups)
+def _at(values: Integers, selection: Selection) -> Integers:
+    return values if selection.rows is None else values[selection.rows]
+
+
+def _is_in_other(
+    run: Run, rows: EncodedRows, dataset: Dataset, trained: Selection
+) -> NDArray[np.bool_]:
+    context, encoding, validation = rows.context, unfitted_encoding(dataset), run.params.validation
+    known, given = trained.load(context, dataset), rows.selection.load(context, rows.dataset)
+    is_seen = np.zeros(rows.count, bool)
+    if known.groups is not None and given.groups is not None:
+        is_seen |= np.isin(given.groups, known.groups)
+    known, given = (
+        Alignment.of(whose, encoding, rows.labels).apply(block)
+        for whose, block in ((dataset, known), (rows.dataset, given))
+    )
+    if np.isin(fingerprints(given.cells), fingerprints(known.cells)).any():
+        copies = copies_of(validation)
+        labels = np.append(given.label_codes, known.label_codes)
+        groups = group_rows(
+            _stacked(given, known), encoding.categories, labels, copies=copies
+        ).groups
+        is_seen |= np.isin(groups[: rows.count], groups[rows.count :])
+    return is_seen
+
+
+def _stacked(upper: Block, lower: Block) -> Cells:
+    (first, texts), (second, more) = parts_of(upper.cells), parts_of(lower.cells)
+    if not isinstance(first, np.ndarray):
+        return sparse.vstack([first, second], "csr")
+    joined = {column: np.append(texts[column], more[column]) for column in texts}
+    return with_texts(np.vstack([first, second]), joined)
 
 
 def _lineage(context: Context, run: Run) -> Iterator[Run]:

@@ -3,28 +3,67 @@
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection, counterparts
-from novikoff.errors import InvalidError
+from novikoff.datasets import Blocks, Dataset, Selection, counterparts
+from novikoff.errors import InvalidError, counted
 from novikoff.learning.arrays import Integers
-from novikoff.learning.params import Label, Validation
+from novikoff.learning.params import Copies, Label, Validation
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.splits import group_rows, parts_in_order, stratified_parts
+from novikoff.learning.validation.grouping import Grouping, group_rows
+from novikoff.learning.validation.splits import NEVER, Split, deal, keeping_every_class
 from novikoff.runs import Run
 from novikoff.validation.checks import class_name, classes_of
 
+# In order of time a new label may turn up. If this share of the rows has one, the file is sorted.
+_MOST_UNLEARNED = 0.25
 
-def training_rows(context: Context, run: Run, dataset: Dataset) -> Selection:
-    """Give the rows that a run which has yet to begin is to train on."""
+
+def copies_of(validation: Validation | None) -> Copies:
+    return Copies(validation.copies) if validation and validation.copies else Copies.AUTO
+
+
+def grouping_of(
+    context: Context, dataset: Dataset, validation: Validation | None = None
+) -> Grouping:
+    """Group all rows of a dataset, so that any selection of them is grouped alike."""
+    blocks, copies = context.instance(Blocks), copies_of(validation)
+
+    def find() -> Grouping:
+        rows, categories = blocks.whole(dataset), dataset.categories_by_column
+        return group_rows(
+            rows.cells, categories, rows.label_codes, rows.weights, rows.groups, copies
+        )
+
+    return blocks.cached((dataset.id, "grouping", copies), find)
+
+
+def select_rows(context: Context, run: Run, dataset: Dataset) -> None:
+    """Give a run that has yet to begin the rows to train on, and those to hold out."""
     usable = run.selection if run.selection_blob else Selection.usable(context, dataset)
     validation = run.params.validation
     if validation is None or validation.fraction is None:
-        return usable
+        return run.select(usable)
     classes = classes_of(run.labels, run.positive_codes)
-    parts = assign_parts(context, dataset, usable, run.labels, classes, validation, run.params.seed)
-    return usable.at(np.flatnonzero(parts == 0))
+    split = split_rows(context, dataset, usable, run.labels, classes, validation, run.params.seed)
+    pieces = pieces_of(split, usable)
+    run.held_out_blob = _merged(pieces.at(np.flatnonzero(split.folds == 0))).pack()
+    return run.select(_merged(pieces.at(np.flatnonzero(split.trains(0)))))
 
 
-def assign_parts(
+def pieces_of(split: Split, selection: Selection) -> Selection:
+    """Give what the split has dealt. A row of a tally stands there once for each of its pieces."""
+    if split.places is None:
+        return selection
+    return Selection(selection.at(split.places).rows, split.weights)
+
+
+def _merged(pieces: Selection) -> Selection:
+    if pieces.rows is None or pieces.weights is None:
+        return pieces
+    rows, places = np.unique(pieces.rows, return_inverse=True)
+    return Selection(rows, np.bincount(places, pieces.weights).astype(np.float64))
+
+
+def split_rows(
     context: Context,
     dataset: Dataset,
     selection: Selection,
@@ -32,48 +71,49 @@ def assign_parts(
     classes: Classes,
     validation: Validation,
     seed: int,
-) -> Integers:
-    """Give each selected row's fold or, for a fraction, 1 if it is held out."""
-    block, folds = selection.load(context, dataset), validation.folds or 0
-    actual = classes.of_label[np.array(counterparts(labels, dataset.label_values))][
-        block.label_codes
-    ]
-    fraction = validation.fraction or 0
-    shares = np.ones(folds) / folds if folds else np.array([1 - fraction, fraction])
-    groups = group_rows(block.cells, block.groups)
-    if validation.split == "last":
-        parts = parts_in_order(groups, shares)
-    else:
-        parts = stratified_parts(groups, actual, shares, seed)
-    counts = np.zeros((len(shares), len(classes.names)), np.int64)
-    np.add.at(counts, (parts, actual), 1)
-    if fault := _fault(counts, classes, has_folds=bool(folds)):
-        raise InvalidError(f"validation: {fault}. {_advice(dataset, validation, groups)}")
-    return parts
+) -> Split:
+    grouping = grouping_of(context, dataset, validation).at(selection.rows, selection.weights)
+    codes = np.array(counterparts(labels, dataset.label_values))
+    actual = classes.of_label[codes[selection.label_codes(context, dataset)]]
+    split = keeping_every_class(deal(grouping, actual, validation, seed), grouping, actual)
+    if fault := _fault(split, split.of_pieces(actual), classes):
+        raise InvalidError(f"validation: {fault}. {_advice(dataset, validation, grouping)}")
+    return split
 
 
-def _fault(counts: Integers, classes: Classes, has_folds: bool) -> str | None:
-    """`counts` are parts × classes."""
-    judging = counts if has_folds else counts[1:]
-    if not judging.sum(axis=1).all():
-        return "a fold is empty" if has_folds else "no row is held out"
-    unlearned = (judging == counts.sum(axis=0)).any(axis=0)
-    if unlearned.any():
-        name = class_name(classes, int(unlearned.argmax()))
-        return f"all rows with {name} are held out together, which leaves none to learn it from"
-    if np.count_nonzero(judging.sum(axis=0)) < 2:
-        return f"all held-out rows have {class_name(classes, int(judging.argmax()))}"
+def _fault(split: Split, actual: Integers, classes: Classes) -> str | None:
+    held_out = actual[split.folds != NEVER]
+    if not len(held_out):
+        return "no row can be held out while others are left to learn its label from"
+    unlearned = np.concatenate(
+        [
+            own[~np.isin(own, actual[split.trains(fold)])]
+            for fold in range(split.n_folds)
+            for own in [actual[split.folds == fold]]
+        ]
+    )
+    if len(unlearned) > _MOST_UNLEARNED * len(held_out):
+        name = class_name(classes, int(np.bincount(unlearned).argmax()))
+        return f"rows with {name} are held out with none before them to learn it from"
+    if (held_out == held_out[0]).all():
+        return f"all held-out rows have {class_name(classes, int(held_out[0]))}"
     return None
 
 
-def _advice(dataset: Dataset, validation: Validation, groups: Integers) -> str:
-    sentences = []
-    if (count := int(groups.max()) + 1) < len(groups):
-        kinds = "Identical rows" + " and rows of one group" * dataset.has_groups
-        sentences.append(f"{kinds} stay together, so {len(groups):,} rows count as {count:,}.")
+def _advice(dataset: Dataset, validation: Validation, grouping: Grouping) -> str:
+    sentences, count = [], len(np.unique(grouping.groups))
+    rows = f"{len(grouping.groups):,} rows"
+    if dataset.has_groups:
+        sentences.append(f"The {rows} lie in {counted(count, 'group')}, which stay whole.")
+    elif count < len(grouping.groups):
+        sentences.append(
+            f"Copies stay together, so {rows} count as {count:,}. If identical rows are different "
+            "cases, set copies to apart."
+        )
     if validation.split == "last":
         sentences.append("If the file is sorted by its label, omit split.")
+    elif dataset.has_groups:
+        sentences.append("Two of the labels must each stand in two groups.")
     else:
-        fewer = "Use fewer folds, or add" if (validation.folds or 0) > 2 else "Add"
-        sentences.append(f"{fewer} rows that differ.")
+        sentences.append("Add rows that differ.")
     return " ".join(sentences)

@@ -1,6 +1,6 @@
 import time
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pytest
@@ -9,24 +9,30 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array, vstack
 from sklearn.datasets import make_classification, make_moons
 
+from novikoff.audits.folds import audit_folds
 from novikoff.learning.arrays import Rows
 from novikoff.learning.audit.findings import Estimates, Progress
 from novikoff.learning.audit.search import Task, audit
 from novikoff.learning.audit.suspects import estimate
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.margin.certificate import certify
+from novikoff.learning.validation.grouping import Grouping
 from tests.learning import cases
 from tests.learning.cases import GENERATORS, planted, seeded
 from tests.learning.margin.proofs import dot, signed, solve
 from tests.support.audits import documented_check
 
 
-def findings(rows, fit_bias=True, seconds=60):
+def folds_of(classes):
+    return audit_folds(Grouping.plain(len(classes)), classes, are_named=False, seed=0)
+
+
+def findings(rows, fit_bias=True):
     """Yield each report on the one classifier. The ranking is taken as done."""
     classes, encoding = (rows.signs > 0).astype(int), Encoding.fit(rows.features, None, {})
-    task = Task(rows.features, encoding, classes, 2, [1], fit_bias, seed=0)
+    task = Task(rows.features, encoding, classes, 2, [1], fit_bias, 0, *folds_of(classes))
     ranked = Progress([None], Estimates(*np.zeros((4, len(classes))), is_final=True))
-    for progress in audit(task, ranked, time.monotonic() + seconds):
+    for progress in audit(task, ranked, time.monotonic() + 60):
         yield from filter(None, progress.findings)
 
 
@@ -74,7 +80,9 @@ def test_both_ends_meet_at_what_brute_force_finds(generator, count, width, is_gr
 @seeded(20)
 @given(cases.small_rows([cases.EXTREME]), st.booleans())
 def test_evidence_holds_at_any_magnitude(rows, fit_bias):
-    for _, found in zip(range(2), findings(rows, fit_bias, seconds=0), strict=False):
+    first_two = list(islice(findings(rows, fit_bias), 2))
+    assert first_two
+    for found in first_two:
         check_in_fractions(found, rows, fit_bias)
 
 
@@ -106,7 +114,9 @@ def test_shares_prove_more_than_witnesses_that_share_no_row():
 
 
 def estimates(features, classes):
-    *_, last = estimate(features, classes, classes.max() + 1, np.random.default_rng(0))
+    *_, last = estimate(
+        features, classes, classes.max() + 1, *folds_of(classes), np.random.default_rng(0)
+    )
     return last
 
 

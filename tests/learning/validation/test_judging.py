@@ -6,7 +6,9 @@ from sklearn import metrics
 from novikoff.learning.params import Threshold
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.judging import HeldOutScores, judge
+from novikoff.learning.validation.figures import Answers
+from novikoff.learning.validation.grouping import Grouping
+from novikoff.learning.validation.judging import ScoredRows, calibrate
 from novikoff.learning.validation.leaks import telling_column
 
 
@@ -19,12 +21,11 @@ def judged(n_labels, threshold=None, count=600):
     # Rounded, so that scores tie.
     scored = np.array([(codes == c) * 1.5 - 1 + generator.normal(size=count) for c in positives])
     scored = scored.round(1)
-    classes = Classes.of(list(range(n_labels)), positives, has_rest=False)
-    return (
-        codes,
-        scored,
-        *judge(HeldOutScores(codes, scored, scored), classes, positives, threshold),
+    classes, grouping = Classes.of(list(range(n_labels)), positives), Grouping.plain(count)
+    calibration = calibrate(
+        ScoredRows(codes, scored, grouping.weights), positives, n_labels, threshold
     )
+    return codes, scored, calibration, Answers.of(classes, codes, scored, calibration, grouping)
 
 
 @pytest.mark.parametrize("n_labels", [2, 4])
@@ -35,6 +36,14 @@ def test_every_figure_is_scikit_learn_s(n_labels):
     scores = scored[0] if is_binary else scored.T
     interval = binomtest(int((said == codes).sum()), len(codes)).proportion_ci(method="wilson")
     found = answers.quality()
+    assert found.pop("confusion") == metrics.confusion_matrix(codes, said).tolist()
+    assert (found.pop("labels"), found.pop("positive_label")) == (
+        list(range(n_labels)),
+        1 if is_binary else None,
+    )
+    rates = [[one[k] for one in found["per_label"]] for k in ("precision", "recall", "f1", "count")]
+    np.testing.assert_allclose(rates, metrics.precision_recall_fscore_support(codes, said))
+    del found["per_label"]
     assert found.pop("accuracy_interval") == pytest.approx(list(interval))
     assert found == pytest.approx(
         {

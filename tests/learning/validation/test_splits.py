@@ -3,7 +3,8 @@ import pytest
 from scipy.sparse import csr_array
 
 from novikoff.learning.cells import TextCells
-from novikoff.learning.validation.splits import group_rows, stratified_parts
+from novikoff.learning.validation.identical_rows import identical_rows
+from novikoff.learning.validation.splits import stratified_parts
 
 FIVE = np.full(5, 0.2)
 
@@ -40,13 +41,13 @@ def test_a_class_of_two_rows_is_on_both_sides_whatever_the_fraction(fraction):
 
 def test_rows_are_identical_despite_signed_zeros_gaps_and_spacing():
     cells = np.array([[0.0, np.nan], [-0.0, -np.nan], [0.0, 1.0]])
-    assert group_rows(cells, None).tolist() == [0, 0, 1]
-    assert group_rows(csr_array([[1.0, 0], [0, 1], [1, 0]]), None).tolist() == [0, 1, 0]
+    assert identical_rows(cells).tolist() == [0, 0, 1]
+    assert identical_rows(csr_array([[1.0, 0], [0, 1], [1, 0]])).tolist() == [0, 1, 0]
     texts = TextCells(np.zeros((3, 1)), {0: np.array(["a b", "b a", "A  b "], object)})
-    assert group_rows(texts, None).tolist() == [0, 1, 0]
+    assert identical_rows(texts).tolist() == [0, 1, 0]
 
 
 def test_rows_that_merely_score_alike_are_not_identical():
     # The second column is lost when it is added to the first, and the last rows overflow.
     cells = np.array([[1e30, 1], [1e30, 2], [1e30, 1], [1.7e308, 1.7e308], [1.7e308, 1.6e308]])
-    assert group_rows(cells, None).tolist() == [0, 1, 0, 2, 3]
+    assert identical_rows(cells).tolist() == [0, 1, 0, 2, 3]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Features, Floats, Integers, Rows
 from novikoff.learning.audit import lower, suspects, upper
@@ -39,6 +40,9 @@ class Task:
     """The class of each classifier's positive label."""
     fit_bias: bool
     seed: int
+    folds: Integers
+    is_judged: NDArray[np.bool_]
+    """False for a row whose fold leaves too few others of its class to learn that from."""
 
 
 def audit(task: Task, known: Progress, deadline: float) -> Iterator[Progress]:
@@ -82,7 +86,8 @@ class _State:
     def estimate(self) -> Iterator[None]:
         task, random = self._task, np.random.default_rng(self._task.seed)
         self._known = replace(self._known, twins=contradicting_twins(task.cells, task.classes))
-        for found in suspects.estimate(self._features, task.classes, task.n_classes, random):
+        rows = self._features, task.classes, task.n_classes
+        for found in suspects.estimate(*rows, task.folds, task.is_judged, random):
             self._known = replace(self._known, estimates=found) if found else self._known
             yield None
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import softmax
@@ -19,7 +20,6 @@ from novikoff.learning.audit.findings import Estimates
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.params import Kernel, KernelType
 
-FOLDS = 5
 _EXPECTED_NOISE = 0.02
 _NOISES = np.geomspace(0.001, 0.35, 36)
 # The share of changed labels is taken as the least that is about as likely as the likeliest.
@@ -32,13 +32,16 @@ _TRAINING_WORK, _JUDGED_SCORES = 20_000_000, 200_000
 
 
 def estimate(
-    features: Features, classes: Integers, n_classes: int, random: np.random.Generator
+    features: Features,
+    classes: Integers,
+    n_classes: int,
+    folds: Integers,
+    is_judged: NDArray[np.bool_],
+    random: np.random.Generator,
 ) -> Iterator[Estimates | None]:
     """Yield better estimates after each model, and None after each of its folds."""
     count, order = len(classes), random.permutation(len(classes))
-    folds = np.empty(count, np.int64)
-    folds[order[np.argsort(classes[order], kind="stable")]] = np.arange(count) % FOLDS
-    judged = order[: max(1000, _JUDGED_SCORES // n_classes)]
+    judged = order[is_judged[order]][: max(1000, _JUDGED_SCORES // n_classes)]
     priors = np.log(np.bincount(classes, minlength=n_classes) + 0.5)
     blend = np.tile(priors, (count, 1))
     for inputs, ridge in _models(_scaled(features), int(random.integers(2**32))):
@@ -51,7 +54,7 @@ def estimate(
             yield None
         old, new = _mix(blend[judged], logits[judged], classes[judged])
         blend = old * blend + new * logits
-        yield (found := _estimates(blend, classes))
+        yield (found := _estimates(blend, classes, is_judged))
     yield replace(found, is_final=True)
 
 
@@ -110,14 +113,15 @@ def _mix(old: Floats, new: Floats, classes: Integers) -> tuple[float, float]:
     return max((((1 - share) * scale, share * scale) for share, scale in choices), key=likelihood)
 
 
-def _estimates(logits: Floats, classes: Integers) -> Estimates:
+def _estimates(logits: Floats, classes: Integers, is_judged: NDArray[np.bool_]) -> Estimates:
     chances, rows = softmax(logits, axis=1), np.arange(len(classes))
     own = chances[rows, classes]
     chances[rows, classes] = -1
-    likelihoods = _likelihoods(own, logits.shape[1], _NOISES)
+    likelihoods = _likelihoods(own[is_judged], logits.shape[1], _NOISES)
     noise = _NOISES[np.argmax(likelihoods >= likelihoods.max() - _SLACK)]
     kept, changed = _chances(noise, logits.shape[1])
     suspicion = changed * (1 - own) / (changed * (1 - own) + kept * own)
+    suspicion[~is_judged] = noise  # With no evidence, it is as suspect as any row.
     return Estimates(own, chances.argmax(axis=1), chances.max(axis=1), suspicion)
 
 

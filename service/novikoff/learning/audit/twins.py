@@ -4,7 +4,7 @@ import numpy as np
 
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells
-from novikoff.learning.validation.splits import group_rows
+from novikoff.learning.validation.identical_rows import identical_rows
 
 NO_TWIN = -1
 
@@ -16,7 +16,7 @@ def contradicting_twins(cells: Cells, classes: Integers) -> Integers:
     >>> contradicting_twins(cells, np.array([0, 0, 1, 0, 1, 1]))
     array([-1, -1,  0,  4,  3, -1])
     """
-    groups = group_rows(cells, None)
+    groups = identical_rows(cells)
     kinds = groups * (classes.max() + 1) + classes
     _, firsts, kind_of, counts = np.unique(kinds, True, True, True)
     # Within each group, the commonest class comes first, and the runner-up next.

@@ -9,7 +9,7 @@ from novikoff.learning.duality import Duality, duality_of
 from novikoff.learning.fast.screen import NO_SCREEN, Screen, screen_of
 from novikoff.learning.loop.checkpoint import Checkpoint, Position, Stop
 from novikoff.learning.loop.chunk import Chunk
-from novikoff.learning.loop.held_out import review_epoch
+from novikoff.learning.loop.held_out import HeldOut, review_epoch
 from novikoff.learning.loop.orders import visited_rows
 from novikoff.learning.loop.problem import problem_of
 from novikoff.learning.loop.steps import Log, Memory, take_steps
@@ -44,7 +44,7 @@ class Training:
         checkpoint: Checkpoint,
         chunk_steps: int | None = None,
         gram_bytes: int = GRAM_BYTES,
-        held_out: Rows | None = None,
+        held_out: HeldOut | None = None,
     ) -> None:
         rule = rule_of(params)
         if len(checkpoint.vector) != rule.vector_length(rows):
@@ -142,9 +142,9 @@ class Training:
             self._problem, self._gram, memory, self.checkpoint.position, log, max_epochs, work
         )
 
-    def _review(self, held_out: Rows) -> None:
+    def _review(self, held_out: HeldOut) -> None:
         vector = self.checkpoint.predicting_vector(len(self.rows.signs))
-        scores = _predictor(vector, self.rows, self.params).scores(held_out.features)
+        scores = _predictor(vector, self.rows, self.params).scores(held_out.rows.features)
         accuracy = review_epoch(self.checkpoint, vector, scores, held_out, self.params.patience)
         self._accuracies.append(accuracy)
 

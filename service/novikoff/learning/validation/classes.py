@@ -20,13 +20,13 @@ class Classes:
     """The class of each classifier's positive label and, last, of a lone one's no."""
 
     @classmethod
-    def of(cls, labels: Sequence[Label], positives: list[int], has_rest: bool) -> Self:
-        """Take the places of the classifiers' positive labels.
+    def of(cls, labels: Sequence[Label], positives: list[int], has_rest: bool = True) -> Self:
+        """Take the places of the classifiers' positive labels. Only a lone one `has_rest`.
 
-        >>> Classes.of(["a", "b", "c"], [2], has_rest=True)
+        >>> Classes.of(["a", "b", "c"], [2])
         Classes(names=[None, 'c'], of_label=array([0, 0, 1]), of_choice=array([1, 0]))
         """
-        if has_rest and len(labels) > 2:
+        if has_rest and len(positives) == 1 and len(labels) > 2:
             is_positive = np.arange(len(labels)) == positives[0]
             return cls([None, labels[positives[0]]], is_positive.astype(int), np.array([1, 0]))
         # Beside booleans, a label that the run never saw may be text.

@@ -1,22 +1,26 @@
-"""The figures by which predictions are judged. Validation, sweeps and evaluations share them."""
+"""The one way to measure a model's answers: for runs, sweeps, evaluations and guards."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from statistics import NormalDist
-from typing import Annotated, TypedDict, cast
+from typing import Annotated, Any, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.params import Label
+from novikoff.learning.scores import choose
+from novikoff.learning.validation.calibration import Calibration
+from novikoff.learning.validation.classes import Classes
+from novikoff.learning.validation.grouping import Grouping
+from novikoff.learning.validation.intervals import independent_rows, wilson_interval
 
 _SMALLEST_PROBABILITY = 2.0**-52
-# Fewer groups do not show how much their rows agree.
-_FEWEST_GROUPS = 30
 _RECALLS = 50
+# Where rows have weights, a count need not be whole.
+_COUNT = {"type": "number"}
+_COUNTS = {"type": "array", "items": {"type": "array", "items": _COUNT}}
 
 
 class Metric(StrEnum):
@@ -31,149 +35,215 @@ class Metric(StrEnum):
     def higher_is_better(self) -> bool:
         return self != Metric.LOG_LOSS
 
+    @property
+    def ranks(self) -> bool:
+        """Whether it judges only the order of the scores."""
+        return self in (Metric.ROC_AUC, Metric.AVERAGE_PRECISION)
+
+    @property
+    def is_of_positive_label(self) -> bool:
+        return self.ranks or self == Metric.F1
+
+    @property
+    def in_words(self) -> str:
+        return {Metric.F1: "F1", Metric.ROC_AUC: "ROC AUC"}.get(self, self.replace("_", " "))
+
+
+class LabelRates(TypedDict):
+    label: Label | None
+    count: Annotated[float, "The rows that have it, each counted by its weight.", _COUNT]
+    precision: Annotated[float | None, "Null if it is never predicted."]
+    recall: Annotated[float | None, "Null if no row has it."]
+    f1: Annotated[float | None, "Null if both are."]
+
 
 class Quality(TypedDict):
+    """Figures that were stored by 0.2.0 or before lack those that are not required."""
+
     accuracy: float
-    accuracy_interval: Annotated[list[float], "Wilson's 95% interval."]
+    accuracy_interval: Annotated[list[float], "The 95% interval of the accuracy on new rows."]
     baseline_accuracy: Annotated[float, "Of always answering the commonest label of these rows."]
     balanced_accuracy: Annotated[float, "The mean recall of the labels that these rows have."]
+    positive_label: NotRequired[
+        Annotated[Label | None, "What the next three are about. Null with several classifiers."]
+    ]
     f1: Annotated[float | None, "Of the positive label, or with several classifiers their mean."]
     roc_auc: Annotated[float | None, "Likewise. Null unless rows lie on both sides."]
     average_precision: Annotated[float | None, "Likewise."]
     log_loss: Annotated[float | None, "Null for a run that has no probabilities."]
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """How well scores order rows. A *class* is a label, or all but the positive one."""
-
-    actual: Integers
-    scored: Floats
-    """A row of scores for each classifier."""
-    positives: Sequence[int]
-    """The class of each classifier's positive label."""
-
-    def areas(self) -> tuple[float | None, float | None]:
-        """Give the mean ROC AUC and average precision of classifiers with rows on both sides."""
-        rocs, precisions = [], []
-        for positive, scores in zip(self.positives, self.scored, strict=True):
-            _, said, hits = curve(scores, self.actual == positive)
-            if 0 < hits[-1] < said[-1]:
-                gains, alarms = np.diff(hits, prepend=0), np.diff(said - hits, prepend=0)
-                rocs.append((alarms * (hits - gains / 2)).sum() / (hits[-1] * (said - hits)[-1]))
-                precisions.append((gains * hits / said).sum() / hits[-1])
-        return _mean(rocs), _mean(precisions)
-
-    def precisions(self) -> list[list[float]]:
-        """Give each classifier's precision at evenly spaced recalls, if it has positive rows.
-
-        >>> (found,) = Ranking(np.array([1, 0, 1]), np.array([[3.0, 2.0, 1.0]]), [1]).precisions()
-        >>> len(found), found[24], found[25]
-        (50, 1.0, 0.6667)
-        """
-        curves = []
-        for positive, scores in zip(self.positives, self.scored, strict=True):
-            _, said, hits = curve(scores, self.actual == positive)
-            reached = np.searchsorted(hits * _RECALLS, hits[-1] * np.arange(1, _RECALLS + 1))
-            curves.append((hits / said)[reached].round(4).tolist() if hits[-1] else [])
-        return curves
+    labels: Annotated[list[Label | None], "In sort order. Null, first, is a rest of several."]
+    confusion: Annotated[
+        list[list[float]],
+        "[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its weight.",
+        _COUNTS,
+    ]
+    per_label: NotRequired[list[LabelRates]]
 
 
 @dataclass(frozen=True)
 class Answers:
-    """A calibrated model's answers on some rows.
+    """A model's answers on some rows. A *class* is a label, or all but the positive one.
 
-    >>> ranking = Ranking(np.array([0, 0, 1, 1]), np.array([[-2.0, 1.0, 0.5, 3.0]]), [1])
-    >>> found = Answers(ranking, np.array([0, 1, 1, 1]), 2, np.full(4, 0.5)).quality()
+    >>> classes, scored = Classes.of(["a", "b"], [1]), np.array([[-2.0, 1.0, 0.5, 3.0]])
+    >>> answers = Answers.of(classes, np.array([0, 0, 1, 1]), scored, None, Grouping.plain(4))
+    >>> found = answers.quality()
     >>> found["accuracy"], found["f1"], found["roc_auc"]
     (0.75, 0.8, 0.75)
     """
 
-    ranking: Ranking
+    classes: Classes
+    actual: Integers
     predicted: Integers
-    n_classes: int
-    likelihoods: Floats
-    """The probability that each row's actual class was given."""
+    scored: Floats | None
+    """A row of scores for each classifier, unless there are too many to keep."""
+    likelihoods: Floats | None
+    """The probability that each row's actual class was given, if the model has any."""
+    grouping: Grouping
+
+    @classmethod
+    def of(
+        cls,
+        classes: Classes,
+        label_codes: Integers,
+        scored: Floats,
+        calibration: Calibration | None,
+        grouping: Grouping,
+    ) -> Self:
+        actual = classes.of_label[label_codes]
+        if calibration is None:
+            return cls(classes, actual, classes.of_choice[choose(scored)], scored, None, grouping)
+        likelihoods = classes.likelihoods(calibration.probabilities(scored), actual)
+        predicted = classes.of_choice[calibration.choose(scored)]
+        return cls(classes, actual, predicted, scored, likelihoods, grouping)
+
+    def at(self, places: Integers) -> Self:
+        return replace(
+            self,
+            actual=self.actual[places],
+            predicted=self.predicted[places],
+            scored=None if self.scored is None else self.scored[:, places],
+            likelihoods=None if self.likelihoods is None else self.likelihoods[places],
+            grouping=self.grouping.at(places),
+        )
+
+    @property
+    def is_right(self) -> NDArray[np.bool_]:
+        is_right: NDArray[np.bool_] = self.predicted == self.actual
+        return is_right
+
+    @property
+    def log_losses(self) -> Floats | None:
+        if self.likelihoods is None:
+            return None
+        losses: Floats = -np.log(np.maximum(self.likelihoods, _SMALLEST_PROBABILITY))
+        return losses
 
     @cached_property
-    def confusion(self) -> Integers:
-        size = self.n_classes
-        pairs = self.ranking.actual * size + self.predicted
-        return np.bincount(pairs, minlength=size**2).reshape(size, size)
+    def confusion(self) -> Floats:
+        size, weights = len(self.classes.names), self.grouping.weights
+        return np.bincount(self.actual * size + self.predicted, weights, size**2).reshape(size, -1)  # type: ignore[return-value]
 
-    def at(self, rows: Integers) -> "Answers":
-        whole = self.ranking
-        ranking = Ranking(whole.actual[rows], whole.scored[:, rows], whole.positives)
-        return Answers(ranking, self.predicted[rows], self.n_classes, self.likelihoods[rows])
+    @cached_property
+    def independent_rows(self) -> float:
+        return independent_rows(self.is_right, self.actual, self.grouping)
 
-    def quality(self) -> Quality:
-        ranking = self.ranking
-        return quality_of(self.confusion, ranking.positives, ranking, log_loss(self.likelihoods))
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.diagonal().sum() / self.confusion.sum(axis=1).sum())
 
     def figure(self, metric: Metric) -> float | None:
-        ranking = self.ranking if metric in (Metric.ROC_AUC, Metric.AVERAGE_PRECISION) else None
-        quality = quality_of(
-            self.confusion, self.ranking.positives, ranking, log_loss(self.likelihoods)
+        if metric == Metric.ACCURACY:
+            return self.accuracy
+        if metric == Metric.LOG_LOSS:
+            losses, weights = self.log_losses, self.grouping.weights
+            return None if losses is None else float(np.average(losses, weights=weights))
+        if metric.ranks:
+            return _mean([areas[metric] for areas in self._areas])
+        rates = self.per_label()
+        if metric == Metric.F1:
+            return _mean([rates[at]["f1"] for at in self.classes.positives])
+        return _mean([one["recall"] for one in rates])
+
+    def quality(self) -> Quality:
+        names, positives, counts = self.classes.names, self.classes.positives, self.confusion.sum(1)
+        return Quality(
+            accuracy=self.accuracy,
+            accuracy_interval=wilson_interval(self.accuracy, self.independent_rows),
+            baseline_accuracy=float(counts.max() / counts.sum()),
+            balanced_accuracy=self.figure(Metric.BALANCED_ACCURACY) or 0.0,
+            positive_label=names[positives[0]] if len(positives) == 1 else None,
+            f1=self.figure(Metric.F1),
+            roc_auc=self.figure(Metric.ROC_AUC),
+            average_precision=self.figure(Metric.AVERAGE_PRECISION),
+            log_loss=self.figure(Metric.LOG_LOSS),
+            labels=names,
+            confusion=_counts(self.confusion),
+            per_label=self.per_label(),
         )
-        return cast(float | None, quality.get(metric))
+
+    def per_label(self) -> list[LabelRates]:
+        table = self.confusion
+        sums = map(_counts, (table.diagonal(), table.sum(axis=1), table.sum(axis=0)))
+        return [
+            LabelRates(
+                label=label,
+                count=actual,
+                precision=hits / predicted if predicted else None,
+                recall=hits / actual if actual else None,
+                f1=2 * hits / (actual + predicted) if actual + predicted else None,
+            )
+            for label, hits, actual, predicted in zip(self.classes.names, *sums, strict=True)
+        ]
+
+    def precisions(self) -> list[list[float]]:
+        """Give each classifier's precision at evenly spaced recalls, if it has positive rows."""
+        found = []
+        for _, hits, alarms in self._curves:
+            levels = hits[-1] * np.arange(1, _RECALLS + 1)
+            reached = np.searchsorted(hits * _RECALLS, levels)
+            found.append((hits / (hits + alarms))[reached].round(4).tolist() if hits[-1] else [])
+        return found
+
+    @cached_property
+    def _curves(self) -> list[tuple[Floats, Floats, Floats]]:
+        if self.scored is None:
+            return []
+        return [
+            curve(scores, self.actual == positive, self.grouping.weights)
+            for positive, scores in zip(self.classes.positives, self.scored, strict=True)
+        ]
+
+    @cached_property
+    def _areas(self) -> list[dict[Metric, float]]:
+        """Those of each classifier that has rows on both sides."""
+        found = []
+        for _, hits, alarms in self._curves:
+            if hits[-1] and alarms[-1]:
+                gains = np.diff(hits, prepend=0) / hits[-1]
+                roc = np.diff(alarms, prepend=0) / alarms[-1] * (hits / hits[-1] - gains / 2)
+                precision = gains * hits / (hits + alarms)
+                found.append({Metric.ROC_AUC: roc.sum(), Metric.AVERAGE_PRECISION: precision.sum()})
+        return found
 
 
-def quality_of(
-    confusion: Integers, positives: Sequence[int], ranking: Ranking | None, loss: float | None
-) -> Quality:
-    counts, hits, count = confusion.sum(axis=1), confusion.diagonal(), int(confusion.sum())
-    accuracy, sizes = int(hits.sum()) / count, counts + confusion.sum(axis=0)
-    roc_auc, average_precision = ranking.areas() if ranking else (None, None)
-    return Quality(
-        accuracy=accuracy,
-        accuracy_interval=wilson_interval(accuracy, count),
-        baseline_accuracy=int(counts.max()) / count,
-        balanced_accuracy=float((hits[counts > 0] / counts[counts > 0]).mean()),
-        f1=_mean([2 * hits[at] / sizes[at] for at in positives if sizes[at]]),
-        roc_auc=roc_auc,
-        average_precision=average_precision,
-        log_loss=loss,
-    )
-
-
-def curve(scores: Floats, is_positive: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
-    """Give the distinct scores, highest first, and the rows and positives that reach each."""
+def curve(
+    scores: Floats, is_positive: NDArray[np.bool_], weights: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Give the distinct scores, highest first, and the positives and negatives that reach each."""
     distinct, places = np.unique(scores, return_inverse=True)
-    said, hits = (np.bincount(places, counted)[::-1].cumsum() for counted in (None, is_positive))
-    return distinct[::-1], said.astype(np.float64), hits.astype(np.float64)
-
-
-def log_loss(likelihoods: Floats) -> float:
-    return float(-np.log(np.maximum(likelihoods, _SMALLEST_PROBABILITY)).mean())
-
-
-def independent_rows(is_right: NDArray[np.bool_], groups: Integers) -> float:
-    """Say how many independent rows would give as sure an accuracy as these groups of rows.
-
-    >>> independent_rows(np.array([True, True, False, False]), np.array([0, 0, 1, 1]))
-    2.0
-    """
-    count, share, sizes = len(groups), is_right.mean(), np.bincount(groups)
-    least = count**2 / np.square(sizes).sum()  # As if the rows of a group always agreed.
-    scatter = np.square(np.bincount(groups, is_right - share)).sum()
-    is_known = scatter > 1e-9 and len(sizes) >= _FEWEST_GROUPS
-    return float(
-        np.clip(count**2 * share * (1 - share) / scatter, least, count) if is_known else least
+    hits, alarms = (
+        np.bincount(places, weights * side)[::-1].cumsum(dtype=np.float64)
+        for side in (is_positive, ~is_positive)
     )
+    return distinct[::-1], hits, alarms
 
 
-def wilson_interval(share: float, count: float, tries: int = 1) -> list[float]:
-    """Give the 95% interval, widened as Bonferroni would for the best of several `tries`.
-
-    >>> [round(end, 4) for end in wilson_interval(0.9, 100)]
-    [0.8256, 0.9448]
-    """
-    z = NormalDist().inv_cdf(1 - 0.025 / tries)
-    pull = z**2 / count
-    centre = (share + pull / 2) / (1 + pull)
-    half = z * math.sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
-    return [min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))]
+def _counts(sums: Floats) -> Any:
+    """Whole counts are shown as whole numbers."""
+    is_whole = (sums == sums.round()).all() and sums.max() < 2**53
+    return (sums.astype(np.int64) if is_whole else sums).tolist()
 
 
-def _mean(figures: list[float]) -> float | None:
-    return float(np.mean(figures)) if figures else None
+def _mean(figures: list[Any]) -> float | None:
+    known = [one for one in figures if one is not None]
+    return min(1.0, float(np.mean(known))) if known else None

@@ -1,71 +1,58 @@
-"""From held-out scores to probabilities, a threshold and answers."""
+"""From held-out scores to probabilities, and to the rule by which a run answers."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.params import Threshold
-from novikoff.learning.scores import choose
 from novikoff.learning.validation.calibration import Calibration
-from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.figures import Answers, Metric, Ranking
+from novikoff.learning.validation.platt import fit_calibration
 from novikoff.learning.validation.thresholds import choose_cut
 
 
 @dataclass(frozen=True)
-class HeldOutScores:
-    """Both arrays have a row for each classifier."""
-
+class ScoredRows:
     label_codes: Integers
     scored: Floats
-    """As the weights that had not seen the rows gave them."""
-    aligned: Floats
-    """The same, on the scale of the weights that will predict."""
+    """A row of scores for each classifier."""
+    weights: Floats
+
+    def with_lacking_labels(self, trained: Self) -> Self:
+        """Add the training rows of any label that these lack, or it would never be answered."""
+        lacking = np.flatnonzero(~np.isin(trained.label_codes, self.label_codes))
+        share = min(1, self.weights.sum() / trained.weights.sum())
+        return replace(
+            self,
+            label_codes=np.append(self.label_codes, trained.label_codes[lacking]),
+            scored=np.hstack([self.scored, trained.scored[:, lacking]]),
+            weights=np.append(self.weights, trained.weights[lacking] * share),
+        )
 
 
-def judge(
-    held_out: HeldOutScores, classes: Classes, positives: list[int], threshold: Threshold | None
-) -> tuple[Calibration, Answers]:
-    """`positives` are the codes of the classifiers' positive labels."""
-    codes, aligned = held_out.label_codes, held_out.aligned
-    actual = classes.of_label[codes]
-    calibration = Calibration.fit(aligned, codes, positives, len(classes.of_label))
-    if threshold is None:
-        chosen = choose(held_out.scored)
-    else:
-        if threshold.probability is None:
-            cut = choose_cut(aligned[0], codes == positives[0], threshold)
-        else:
-            cut = calibration.score_at(threshold.probability)
-        calibration = replace(calibration, cut=cut)
-        chosen = calibration.choose(aligned)
-    likelihoods = classes.likelihoods(calibration.probabilities(aligned), actual)
-    ranking, predicted = Ranking(actual, aligned, classes.positives), classes.of_choice[chosen]
-    return calibration, Answers(ranking, predicted, len(classes.names), likelihoods)
-
-
-def answers_for(
-    metric: Metric,
-    held_out: HeldOutScores,
-    classes: Classes,
+def calibrate(
+    rows: ScoredRows,
     positives: list[int],
-    threshold: Threshold | None,
-) -> Answers:
-    """Like `judge`, but with no probabilities unless the metric or the threshold needs them."""
-    if threshold or metric == Metric.LOG_LOSS:
-        return judge(held_out, classes, positives, threshold)[1]
-    ranking = Ranking(classes.of_label[held_out.label_codes], held_out.aligned, classes.positives)
-    predicted = classes.of_choice[choose(held_out.scored)]
-    return Answers(ranking, predicted, len(classes.names), np.full(len(predicted), np.nan))
+    n_labels: int,
+    threshold: Threshold | None = None,
+    class_weights: Floats | None = None,
+) -> Calibration:
+    """It answers the most probable label, unless a threshold or class weights ask otherwise.
 
-
-def realigned(scored: Floats, moments: Floats, parts: Integers, target: Floats) -> Floats:
-    """Bring each fold's scores to one mean and deviation, since weights differ in length.
-
-    `moments` are folds × 2 × classifiers: those of the scores on the rows that trained them.
+    `positives` are the codes of the classifiers' positive labels.
     """
-    with np.errstate(over="ignore", invalid="ignore"):
-        standard = (scored - moments[parts, 0].T) / moments[parts, 1].T
-        aligned: Floats = np.nan_to_num(standard * target[1, :, None] + target[0, :, None])
-    return aligned
+    calibration = fit_calibration(rows.scored, rows.label_codes, rows.weights, positives, n_labels)
+    worth = np.ones(n_labels) if class_weights is None else class_weights
+    if len(positives) > 1:
+        return replace(calibration, label_weights=worth.tolist())
+    if threshold is None:
+        # The labels of the rest share its probability as their offsets say.
+        offsets = np.delete(calibration.offsets, positives)
+        rest = np.average(np.delete(worth, positives), weights=np.exp(offsets - offsets.max()))
+        cut = calibration.score_at(float(np.log(rest) - np.log(worth[positives[0]])))
+    elif (probability := threshold.probability) is not None:
+        cut = calibration.score_at(float(np.log(probability / (1 - probability))))
+    else:
+        cut = choose_cut(rows.scored[0], rows.label_codes == positives[0], rows.weights, threshold)
+    return replace(calibration, cut=cut)

@@ -1,80 +1,128 @@
-"""Deal rows into parts, such as folds. Rows that belong together go into one part."""
+"""The one dealer of folds. The rows of a group go into one fold."""
 
-import hashlib
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from novikoff.learning.arrays import Floats, Integers
-from novikoff.learning.cells import Cells, parts_of
-from novikoff.learning.scores import scores
+from novikoff.learning.params import Validation
+from novikoff.learning.validation.grouping import Grouping
+
+NEVER = -1
+"""The fold of a row that is never held out."""
 
 # This many of the largest groups are placed one by one. The others are too small to matter.
 _PLACED_WITH_CARE = 2000
-_ROWS_AT_ONCE = 1000
+_MOST_CASES = 10**12
 
 
-def row_digests(cells: Cells) -> list[bytes]:
-    """Rows have the same digest if they have the same cells."""
-    numbers, texts = parts_of(cells)
-    if isinstance(numbers, np.ndarray):
-        # Adding 0 turns -0 into 0, and no cell is infinite.
-        rows = (
-            row.tobytes()
-            for start in range(0, len(numbers), _ROWS_AT_ONCE)
-            for row in np.nan_to_num(numbers[start : start + _ROWS_AT_ONCE] + 0.0, nan=np.inf)
-        )
+@dataclass(frozen=True)
+class Split:
+    """A held-out fraction is a single fold."""
+
+    folds: Integers
+    """The fold that holds each row out."""
+    trains_from: Integers | None = None
+    """For rows in order of time, the first fold that may train on each."""
+    places: Integers | None = None
+    weights: Floats | None = None
+    """A tally's rows are dealt in pieces. These are the row and the weight of each piece."""
+
+    @property
+    def n_folds(self) -> int:
+        return int(self.folds.max()) + 1
+
+    def trains(self, fold: int) -> NDArray[np.bool_]:
+        return self.folds != fold if self.trains_from is None else self.trains_from <= fold
+
+    def of_pieces(self, of_rows: Integers) -> Integers:
+        return of_rows if self.places is None else of_rows[self.places]
+
+
+def deal(grouping: Grouping, classes: Integers, validation: Validation, seed: int) -> Split:
+    """Give no more folds than the rows can fill.
+
+    >>> deal(Grouping.plain(8), np.arange(8) % 2, Validation(folds=3, split="last"), 0).folds
+    array([-1, -1,  0,  0,  1,  1,  2,  2])
+    """
+    groups, is_in_order = _counting_up(grouping.groups), validation.split == "last"
+    if validation.folds:
+        # In order of time, the first stretch has nothing before it, and is only trained on.
+        count = validation.folds + 1 if is_in_order else validation.folds
+        shares = np.ones(count if grouping.is_tally else min(count, max(2, groups.max() + 1)))
     else:
-        places, values = numbers.indices.astype(np.int64), numbers.data
-        rows = (places[a:b].tobytes() + values[a:b].tobytes() for a, b in pairwise(numbers.indptr))
-    folded = ((" ".join(text.casefold().split()) for text in one) for one in texts.values())
-    return [
-        hashlib.blake2b(row + "\0".join(written).encode(), digest_size=12).digest()
-        for row, *written in zip(rows, *folded, strict=True)
-    ]
+        shares = np.array([1 - (validation.fraction or 0), validation.fraction])
+    shares /= shares.sum()
+    if is_in_order:
+        return _without_empty_folds(_in_order(groups, classes, shares))
+    if grouping.is_tally:
+        split = _in_pieces(grouping.weights, shares, seed)
+    else:
+        split = Split(stratified_parts(groups, classes, shares, seed))
+    return _without_empty_folds(
+        split if validation.folds else replace(split, folds=split.folds - 1)
+    )
 
 
-def group_rows(cells: Cells, named: Integers | None) -> Integers:
-    """Number the groups that identical rows and `named` groups make, in order of their first rows.
+def keeping_every_class(split: Split, grouping: Grouping, classes: Integers) -> Split:
+    """Never hold out a class that lies in one fold, since nothing would be left to learn it from.
 
-    >>> group_rows(np.array([[1.0], [2.0], [1.0], [3.0]]), np.array([0, 1, 2, 2]))
-    array([0, 1, 0, 0])
+    >>> split = Split(np.array([0, 1, 1]))
+    >>> keeping_every_class(split, Grouping.plain(3), np.array([0, 0, 1])).folds
+    array([ 0,  1, -1])
     """
-    count, firsts = cells.shape[0], _first_twins(cells)
-    if named is not None:
-        _, first, group = np.unique(named, return_index=True, return_inverse=True)
-        ends = np.tile(np.arange(count), 2), np.append(firsts, first[group])
-        graph = sparse.coo_array((np.ones(2 * count), ends), (count, count))
-        components = connected_components(graph, directed=False)[1]
-        firsts = np.unique(components, return_index=True)[1][components]
-    groups: Integers = (np.cumsum(firsts == np.arange(count)) - 1)[firsts]
-    return groups
+    if split.trains_from is not None:
+        return split
+    classes, groups = split.of_pieces(classes), split.of_pieces(grouping.groups)
+    counts = sparse.coo_array((np.ones(len(classes)), (classes, split.folds - NEVER))).tocsr()
+    is_confined = (np.diff(counts.indptr) == 1)[classes] & (split.folds != NEVER)
+    folds = np.where(np.isin(groups, groups[is_confined]), NEVER, split.folds)
+    return _without_empty_folds(replace(split, folds=folds))
 
 
-def _first_twins(cells: Cells) -> Integers:
-    """Give each row the first that has its cells. Only rows that score alike need a digest."""
-    numbers, _ = parts_of(cells)
-    scored = np.nan_to_num(scores(np.sqrt(np.arange(numbers.shape[1] + 1) + np.pi), numbers))
-    ascending = np.sort(scored)
-    alike = np.flatnonzero(np.isin(scored, ascending[1:][ascending[1:] == ascending[:-1]]))
-    firsts, seen = np.arange(len(scored)), dict[bytes, int]()
-    for start in range(0, len(alike), _ROWS_AT_ONCE):
-        rows = alike[start : start + _ROWS_AT_ONCE]
-        firsts[rows] = list(map(seen.setdefault, row_digests(cells[rows]), rows.tolist()))
-    return firsts
+def _counting_up(groups: Integers) -> Integers:
+    """Number the groups in the order of their first rows."""
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[places]
 
 
-def parts_in_order(groups: Integers, shares: Floats) -> Integers:
-    """Cut the rows into stretches. A group counts as standing where its first row is.
+def _without_empty_folds(split: Split) -> Split:
+    used = np.flatnonzero(np.bincount(split.folds[split.folds != NEVER]))
+    folds = np.where(split.folds == NEVER, NEVER, np.searchsorted(used, split.folds))
+    trains_from = None if split.trains_from is None else np.searchsorted(used, split.trains_from)
+    return replace(split, folds=folds, trains_from=trains_from)
 
-    >>> parts_in_order(np.array([0, 1, 2, 0, 3]), np.array([0.6, 0.4]))
-    array([0, 0, 1, 0, 1])
+
+def _in_order(groups: Integers, classes: Integers, shares: Floats) -> Split:
+    """Cut the rows into stretches, and train each fold only on the rows before its own.
+
+    A group belongs to the stretch of its first row. Where groups overlap in time, a fold holds out
+    only its own groups' later rows, and trains only on the earlier groups' earlier rows.
     """
+    rows, sizes = np.arange(len(groups)), np.bincount(groups)
     ends = np.clip(np.rint(np.cumsum(shares)[:-1] * len(groups)), 1, len(groups) - 1)
-    sizes = np.bincount(groups)
-    return np.searchsorted(ends, np.cumsum(sizes) - sizes / 2, side="right")[groups]
+    stretches = np.searchsorted(ends, np.cumsum(sizes) - sizes / 2, side="right")[groups]
+    folds, trains_from = np.full(len(rows), NEVER), np.full(len(rows), len(ends))
+    start = len(rows)
+    for fold in reversed(range(len(ends))):
+        own, is_earlier = rows[stretches == fold + 1], stretches <= fold
+        if not len(own):
+            continue
+        start = min(start, int(np.clip(np.count_nonzero(is_earlier), own[0], own[-1])))
+        trained = np.flatnonzero(is_earlier[:start])
+        if len(np.unique(classes[trained])) > 1:
+            folds[own[own >= start]], trains_from[trained] = fold, fold
+    return Split(folds, trains_from)
+
+
+def _in_pieces(weights: Floats, shares: Floats, seed: int) -> Split:
+    """Deal each of the cases that a row sums up by itself."""
+    cases = np.ceil(np.minimum(weights, _MOST_CASES)).astype(np.int64)
+    dealt = np.random.default_rng(seed).multinomial(cases, shares)
+    places, folds = dealt.nonzero()
+    return Split(folds, None, places, dealt[places, folds] * (weights / cases)[places])
 
 
 def stratified_parts(groups: Integers, classes: Integers, shares: Floats, seed: int) -> Integers:

@@ -1,0 +1,126 @@
+"""Tell which rows are one case, and so must be held out together and counted once.
+
+Copies of a record on both sides of a split flatter the figure. But in a table of a few categories
+identical rows are different cases, and holding them out together hides those categories from the
+training. Copies are told by two signs: chance does not explain them, and their labels agree.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.cells import Cells
+from novikoff.learning.params import Copies
+from novikoff.learning.validation.chance import TINY, Chances
+from novikoff.learning.validation.identical_rows import identical_rows
+
+# Some copies may have been relabelled, but not in more than this share of the patterns.
+_RELABELLED = 0.2
+
+
+@dataclass(frozen=True)
+class Grouping:
+    groups: Integers
+    """Each row's group. Most rows have one to themselves."""
+    weights: Floats
+    copies: Copies = Copies.TOGETHER
+    """What happens to most of the rows that have an identical one."""
+    is_tally: bool = False
+    """Whether each row sums up as many different cases as its weight says."""
+
+    @classmethod
+    def plain(cls, count: int) -> Self:
+        return cls(np.arange(count), np.ones(count))
+
+    @property
+    def nbytes(self) -> int:
+        return self.groups.nbytes + self.weights.nbytes
+
+    def at(self, rows: Integers | None, weights: Floats | None = None) -> Self:
+        """None is all rows. They may be given other weights, such as a part of their own."""
+        picked = slice(None) if rows is None else rows
+        weights = self.weights[picked] if weights is None else weights
+        return replace(self, groups=self.groups[picked], weights=weights)
+
+
+def group_rows(
+    cells: Cells,
+    categories: Collection[int],
+    labels: Integers,
+    weights: Floats | None = None,
+    named: Integers | None = None,
+    copies: Copies = Copies.AUTO,
+) -> Grouping:
+    """`named` groups outrank all else, so identical rows never join two of them.
+
+    >>> cells = np.array([[0.0], [0], [0], [1], [1], [1]])
+    >>> group_rows(cells, [0], np.array([0, 0, 1, 1, 1, 1])).copies
+    <Copies.APART: 'apart'>
+    >>> cells = np.random.default_rng(0).normal(size=(20, 3)).repeat(2, axis=0)
+    >>> group_rows(cells, [], np.zeros(40, int)).groups[:4]
+    array([0, 0, 2, 2])
+    """
+    patterns = _Patterns(cells, categories, labels)
+    each_alone, is_tally = np.arange(len(labels)), False
+    if named is not None:
+        groups = np.unique(named, return_inverse=True)[1]
+    elif copies == Copies.TOGETHER:
+        groups = patterns.of_row
+    elif weights is not None and weights.max() > 1 and patterns.form_a_tally():
+        groups, is_tally = each_alone, True
+    elif copies == Copies.APART or patterns.sizes.max() == 1:
+        groups = each_alone
+    else:
+        is_copy = patterns.are_copies()[patterns.of_row]
+        groups = np.where(is_copy, patterns.firsts[patterns.of_row], each_alone)
+    is_whole, repeated = patterns.agree_in(groups), patterns.sizes * (patterns.sizes > 1)
+    is_apart = is_tally or repeated[~is_whole].sum() > repeated[is_whole].sum()
+    done = Copies.APART if is_apart or copies == Copies.APART else Copies.TOGETHER
+    return Grouping(groups, np.ones(len(labels)) if weights is None else weights, done, is_tally)
+
+
+class _Patterns:
+    """The distinct rows of a table."""
+
+    def __init__(self, cells: Cells, categories: Collection[int], labels: Integers) -> None:
+        self._cells, self._categories, self._labels = cells, categories, labels
+        self.of_row = identical_rows(cells)
+        self.sizes = np.bincount(self.of_row)
+        self.firsts = np.searchsorted(np.maximum.accumulate(self.of_row), range(len(self.sizes)))
+
+    def agree_in(self, values: Integers) -> NDArray[np.bool_]:
+        differs = values != values[self.firsts][self.of_row]
+        agrees: NDArray[np.bool_] = np.bincount(self.of_row, differs) == 0
+        return agrees
+
+    def are_copies(self) -> NDArray[np.bool_]:
+        sizes, count, chances = self.sizes, len(self.of_row), self._chances()
+        agrees, is_repeated = self.agree_in(self._labels), sizes > 1
+        is_unexplained = count * chances.share < TINY
+        suspects = [is_repeated & is_unexplained]
+        # By chance, rows have an equal about as often as a new row would have one. If far more
+        # have, the table has been copied, though chance could explain any one pair.
+        if chances.share.sum() < sizes[is_repeated].sum() / count / 2:
+            suspects.append(is_repeated & ~is_unexplained & ~chances.owns_a_value)
+        is_copy = np.zeros(len(sizes), bool)
+        for suspect in suspects:
+            if np.count_nonzero(suspect & ~agrees) <= _RELABELLED * np.count_nonzero(suspect):
+                is_copy |= suspect
+        is_copy &= sizes <= sizes[is_copy & agrees].max(initial=0)
+        return is_copy
+
+    def form_a_tally(self) -> bool:
+        """A tally has one row for each pattern and label, where chance would have given more."""
+        count = len(self.of_row)
+        if len(np.unique(self.of_row * (self._labels.max() + 1) + self._labels)) < count:
+            return False
+        if self.sizes[self.sizes > 1].sum() >= count / 4:
+            return True
+        return bool(count * np.median(self._chances().share) >= 0.5)
+
+    def _chances(self) -> Chances:
+        return Chances.of(self._cells, self._categories, self.firsts, self.sizes)

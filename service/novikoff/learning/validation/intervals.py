@@ -1,0 +1,90 @@
+"""How sure a figure is, given that rows of one group agree and that heavy rows dominate."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.validation.grouping import Grouping
+
+# Fewer groups may well be all right by luck, and so not show how much their rows agree.
+_FEWEST_GROUPS = 30
+
+
+def z_score(tries: int = 1) -> float:
+    """That of a 95% interval, widened as Bonferroni would for the best of several `tries`."""
+    return NormalDist().inv_cdf(1 - 0.025 / tries)
+
+
+def wilson_interval(share: float, count: float, tries: int = 1) -> list[float]:
+    """
+    >>> [round(end, 4) for end in wilson_interval(0.9, 100)]
+    [0.8256, 0.9448]
+    """
+    z = z_score(tries)
+    pull = z**2 / count
+    centre = (share + pull / 2) / (1 + pull)
+    half = z * math.sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
+    return [min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))]
+
+
+def independent_rows(is_right: NDArray[np.bool_], classes: Integers, grouping: Grouping) -> float:
+    """Say how many plain rows would give as sure an accuracy (Korn and Graubard, 1998).
+
+    >>> pairs = Grouping(np.array([0, 0, 1, 1]), np.ones(4))
+    >>> independent_rows(np.array([True, True, False, False]), np.array([0, 0, 1, 1]), pairs)
+    2.0
+    """
+    if grouping.is_tally:
+        return max(1.0, float(grouping.weights.sum()))
+    groups = np.unique(grouping.groups, return_inverse=True)[1]
+    weights, n_groups = grouping.weights / grouping.weights.max(), groups.max() + 1
+    if n_groups == 1 or (n_groups == len(groups) and weights.min() == 1):
+        return float(n_groups)
+    most, least = _kish(weights), _kish(np.bincount(groups, weights))
+    counts = [_by_scatter(is_right, groups, weights)]
+    if counts[0] == math.inf or n_groups < _FEWEST_GROUPS:
+        # Take rows to be right together at least as much as they share their label.
+        is_commonest = classes == np.bincount(classes, weights).argmax()
+        counts.append(_by_scatter(is_commonest, groups, weights))
+    if (count := min(counts)) == math.inf:
+        return least
+    # A scatter that was measured on few groups is itself in doubt.
+    doubted = count * (z_score() / stdtrit(max(1, least - 1), 0.975)) ** 2
+    return float(min(most, max(doubted, min(least, count))))
+
+
+def under_drift(
+    count: float, is_right: NDArray[np.bool_], weights: Floats, stretches: Integers
+) -> float:
+    """Lower a count of independent rows, so that its interval holds for the next stretch of time.
+
+    What the stretches' accuracies vary by beyond their noise is taken to go on.
+    """
+    sizes = np.bincount(stretches, weights)
+    accuracies = np.bincount(stretches, weights * is_right)[sizes > 0] / sizes[sizes > 0]
+    share, k = np.average(is_right, weights=weights), len(accuracies)
+    variance = share * (1 - share) / count
+    drift = accuracies.var(ddof=1) - k * variance if k > 1 else 0
+    if drift <= 0 or not variance:
+        return count
+    widened = variance + drift * (1 + 1 / k) * (stdtrit(k - 1, 0.975) / z_score()) ** 2
+    return float(max(1, count * variance / widened))
+
+
+def _kish(weights: NDArray[Any]) -> float:
+    """Give the number of equal weights whose mean would be as sure."""
+    return float(weights.sum() ** 2 / np.square(weights).sum())
+
+
+def _by_scatter(is_so: NDArray[np.bool_], groups: Integers, weights: Floats) -> float:
+    """Give the number of plain rows whose share would scatter as that of these groups does."""
+    share = np.average(is_so, weights=weights)
+    if not 1e-12 < share < 1 - 1e-12:
+        return math.inf
+    scatter = np.square(np.bincount(groups, weights * (is_so - share))).sum()
+    return float(weights.sum() ** 2 * share * (1 - share) / max(scatter, 1e-12))
