@@ -116,7 +116,7 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
     for name in run["validation"].keys() - {"threshold", "copies", "precisions"}:
         assert evaluation[name] == run["validation"][name], name
     scores = np.ravel(api.predict(run, features[290:].tolist())["scores"])
-    precision, recall, _ = precision_recall_curve(labels[290:], scores)
+    precision, recall, _ = precision_recall_curve(labels[290:] == evaluation["positive_label"], scores)
     expected = [precision[recall >= share / 50][-1] for share in range(1, 51)]
     assert run["validation"]["precisions"] == [pytest.approx(expected, abs=1e-4)]
     assert "10 also stand in the training data" in run["explanation"]

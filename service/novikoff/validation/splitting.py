@@ -14,7 +14,7 @@ from novikoff.runs import Run
 from novikoff.validation.checks import class_name, classes_of
 
 # In order of time a new label may turn up. If this share of the rows has one, the file is sorted.
-_MOST_UNLEARNED = 0.25
+_MOST_UNLEARNED = 0.1
 
 
 def copies_of(validation: Validation | None) -> Copies:
@@ -92,7 +92,7 @@ def _fault(split: Split, actual: Integers, classes: Classes) -> str | None:
             for own in [actual[split.folds == fold]]
         ]
     )
-    if len(unlearned) > _MOST_UNLEARNED * len(held_out):
+    if len(unlearned) > max(2, _MOST_UNLEARNED * len(held_out)):
         name = class_name(classes, int(np.bincount(unlearned).argmax()))
         return f"rows with {name} are held out with none before them to learn it from"
     if (held_out == held_out[0]).all():
