@@ -12,7 +12,7 @@ import pytest
 
 from novikoff.server.api import THREADS
 from tests.support.client import ENDLESS, LI_HANG, NO_CAP, PLAIN_HTTP, WAIT, ok
-from tests.support.service import Server, eventually
+from tests.support.service import UNFORKED, Server, eventually
 
 pytestmark = [pytest.mark.faults, pytest.mark.one_database]
 
@@ -23,7 +23,9 @@ HELD = 2
 @pytest.fixture(scope="module")
 def impatient(new_database, tmp_path_factory):
     limits = {"max_stall_seconds": 3, "max_wait_seconds": 5, "max_held_requests": HELD}
-    with new_database() as url, Server(tmp_path_factory.mktemp("stalls"), url, **limits) as server:
+    folder = tmp_path_factory.mktemp("stalls")
+    # Unforked, since a stuck API process asks its parent to replace it.
+    with new_database() as url, Server(folder, url, command=UNFORKED, **limits) as server:
         yield server
 
 
