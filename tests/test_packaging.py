@@ -21,26 +21,31 @@ def call(*command):
 
 
 def install(source, venv):
+    """Lend it the checkout's compiled loops, which Numba takes only for the same source."""
     call(*UV, "pip", "install", "-q", "--python", venv, "-c", ROOT / "requirements.lock", source)
-
-
-def wheel(folder, venv):
-    """It compiles the loops as the image's build does."""
-    call(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder / "dist", ROOT)
-    install(next((folder / "dist").glob("*.whl")), venv)
-    (line,) = re.findall(r'^RUN (\["python".*)', (ROOT / "Dockerfile").read_text(), re.MULTILINE)
-    call(venv / "bin/python", *json.loads(line)[1:])
-
-
-def git_url(_, venv):
-    """It is lent the checkout's compiled loops, which Numba takes only for the same source."""
-    install(f"git+{ROOT.as_uri()}", venv)
     (packages,) = venv.glob("lib/*/site-packages")
     for path in (ROOT / "service").rglob("*.nb[ci]"):
         copy = packages / path.relative_to(ROOT / "service")
         if copy.parents[1].is_dir():
             copy.parent.mkdir(exist_ok=True)
             shutil.copy(path, copy)
+
+
+def wheel(folder, venv):
+    """It keeps only the compiled loops that the image's build asks for."""
+    call(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder / "dist", ROOT)
+    install(next((folder / "dist").glob("*.whl")), venv)
+    (line,) = re.findall(r'^RUN (\["python".*)', (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    # Numba then names each file that it loads or saves.
+    command = ["env", "NUMBA_DEBUG_CACHE=1", venv / "bin/python", *json.loads(line)[1:]]
+    printed = subprocess.check_output(command, text=True)
+    for path in list(venv.rglob("*.nbc")):
+        if path.name not in printed:
+            path.unlink()
+
+
+def git_url(_, venv):
+    install(f"git+{ROOT.as_uri()}", venv)
 
 
 @pytest.mark.parametrize("install_from", [wheel, git_url])
