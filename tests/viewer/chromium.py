@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, sync_playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The shell opens a page in a tenth of the time, since it has no window to set up around it.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 MISSING = "No Chromium: install it, or name its program in NOVIKOFF_TEST_CHROMIUM"
 
 
