@@ -53,6 +53,7 @@ services:
         condition: service_healthy
 
   # Gives the role `analyst` the documented tables to read, and a login if it has a password.
+  # They show it the workspace `default` only. docs/sql.md says how to read another.
   analyst:
     image: postgres:17
     restart: "no"

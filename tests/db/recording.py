@@ -6,11 +6,15 @@ python -m tests.db.recording
 import base64
 import json
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 import sqlalchemy as sa
+from alembic import command
 
+from novikoff.db import schema
+from novikoff.db.database import Database
 from novikoff.db.tables import Base
 from novikoff.server import folders  # noqa: F401 (it brings in every table)
 from tests.support.client import WAIT, XOR, ok
@@ -83,6 +87,31 @@ def _dump(url):
             for table in Base.metadata.sorted_tables
             if table.name not in ("workers", "counters")
         }
+
+
+def _typed(column, value):
+    if value is None:
+        return sa.null()
+    if isinstance(column.type, sa.LargeBinary):
+        return base64.b64decode(value["base64"])
+    if isinstance(column.type, sa.JSON):
+        return json.loads(value)
+    if isinstance(column.type, sa.DateTime):
+        return datetime.fromisoformat(value).replace(tzinfo=UTC)
+    return bool(value) if isinstance(column.type, sa.Boolean) else value
+
+
+def restore(url, revision, tables):
+    database = Database(url)
+    with database.write() as session:
+        connection = session.connection()
+        command.upgrade(schema.alembic_config(connection), revision)
+        for name, rows in tables.items():
+            table = sa.Table(name, sa.MetaData(), autoload_with=connection)
+            for row in rows:
+                values = {key: _typed(table.c[key], value) for key, value in row.items()}
+                connection.execute(table.insert().values(values))
+    database.engine.dispose()
 
 
 if __name__ == "__main__":

@@ -1,44 +1,13 @@
 """What an earlier release stored still opens, whole, and trains on."""
 
-import base64
 import json
-from datetime import UTC, datetime
 
 import pytest
-import sqlalchemy as sa
-from alembic import command
 
-from novikoff.db import schema
-from novikoff.db.database import Database
-from tests.db.recording import FOLDER, continued, predicted
+from tests.db.recording import FOLDER, continued, predicted, restore
 from tests.support.client import ok
 from tests.support.embedded import embedded_with_worker
 from tests.upgrade.answers import changes
-
-
-def typed(column, value):
-    if value is None:
-        return sa.null()
-    if isinstance(column.type, sa.LargeBinary):
-        return base64.b64decode(value["base64"])
-    if isinstance(column.type, sa.JSON):
-        return json.loads(value)
-    if isinstance(column.type, sa.DateTime):
-        return datetime.fromisoformat(value).replace(tzinfo=UTC)
-    return bool(value) if isinstance(column.type, sa.Boolean) else value
-
-
-def restore(url, revision, tables):
-    database = Database(url)
-    with database.write() as session:
-        connection = session.connection()
-        command.upgrade(schema.alembic_config(connection), revision)
-        for name, rows in tables.items():
-            table = sa.Table(name, sa.MetaData(), autoload_with=connection)
-            for row in rows:
-                values = {key: typed(table.c[key], value) for key, value in row.items()}
-                connection.execute(table.insert().values(values))
-    database.engine.dispose()
 
 
 def test_the_newest_schema_has_a_record():

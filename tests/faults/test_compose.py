@@ -5,12 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from tests.db.test_public_tables import TABLES, restore_two_workspaces
 from tests.support.client import LI_HANG, ROOT, Client, problem
 from tests.support.embedded import embedded
 from tests.support.metrics import metric
@@ -89,9 +90,9 @@ def check_analyst(url):
                 analyst.execute(statement)
 
 
-def test_each_service_works_with_its_own_command_and_environment(tmp_path, cluster):
-    port = free_port()
-    services = services_of(tmp_path, PORT=str(port), ANALYST_PASSWORD=ANALYST_PASSWORD)
+@contextmanager
+def deployment(folder, cluster, services):
+    """Start a Postgres. Give its database's URL, and a function that starts a service on it."""
     login = services["postgres"]["environment"]
     user, password = login["POSTGRES_USER"], login["POSTGRES_PASSWORD"]
     (entry_point,) = (
@@ -102,7 +103,7 @@ def test_each_service_works_with_its_own_command_and_environment(tmp_path, clust
     with ExitStack() as stack:
         postgres = stack.enter_context(cluster(user, password))
         url = stack.enter_context(scratch_database(postgres.url, user))
-        log = stack.enter_context((tmp_path / "log").open("w"))
+        log = stack.enter_context((folder / "log").open("w"))
         # What Compose's network and the image would give: the host `postgres`, and the programs.
         image = {name: value for name, value in os.environ.items() if "NOVIKOFF_" not in name} | {
             "PGHOSTADDR": "127.0.0.1",
@@ -111,16 +112,35 @@ def test_each_service_works_with_its_own_command_and_environment(tmp_path, clust
         }
 
         def start(name, command=None):
+            service = services[name]
+            # Compose prints a command with its dollar signs still doubled.
+            own = [part.replace("$$", "$") for part in service["command"]]
             process = subprocess.Popen(
-                command or entry_point + services[name]["command"],
-                env=image | services[name]["environment"],
-                cwd=tmp_path,
+                command or (entry_point + own if "build" in service else own),
+                env=image | service["environment"],
+                cwd=folder,
                 stdout=log,
                 stderr=log,
             )
             stack.callback(process.wait)
             stack.callback(process.terminate)
             return process
+
+        yield url, start
+
+
+@contextmanager
+def restored_backup(url):
+    dump = subprocess.check_output([binaries() / "pg_dump", "--format=custom", url])
+    with scratch_database(url) as copy:
+        subprocess.run([binaries() / "pg_restore", "--dbname", copy], input=dump, check=True)
+        yield copy
+
+
+def test_each_service_works_with_its_own_command_and_environment(tmp_path, cluster):
+    port = free_port()
+    services = services_of(tmp_path, PORT=str(port), ANALYST_PASSWORD=ANALYST_PASSWORD)
+    with deployment(tmp_path, cluster, services) as (url, start), ExitStack() as stack:
 
         def is_healthy(name):
             return start(name, services[name]["healthcheck"]["test"][1:]).wait(START_SECONDS) == 0
@@ -140,26 +160,48 @@ def test_each_service_works_with_its_own_command_and_environment(tmp_path, clust
         assert run["classifiers"][0]["weights"] == [1, 1]
         eventually(lambda: metric(api, "workers") == 2, START_SECONDS)
 
-        # Compose prints the command with its dollar signs still doubled.
-        granting = [part.replace("$$", "$") for part in services["analyst"]["command"]]
         for _ in range(2):
-            assert start("analyst", granting).wait(START_SECONDS) == 0
+            assert start("analyst").wait(START_SECONDS) == 0
         check_analyst(url)
         services["analyst"]["environment"]["ANALYST_PASSWORD"] = ""
-        assert start("analyst", granting).wait(START_SECONDS) == 0
+        assert start("analyst").wait(START_SECONDS) == 0
         with pytest.raises(psycopg.OperationalError):
             check_analyst(url)
 
-        dump = subprocess.check_output([binaries() / "pg_dump", "--format=custom", url])
-        copy = stack.enter_context(scratch_database(postgres.url))
-        subprocess.run([binaries() / "pg_restore", "--dbname", copy], input=dump, check=True)
-        with embedded(copy) as restored:
+        with restored_backup(url) as copy, embedded(copy) as restored:
             assert (restored.run(run), restored.steps(run)) == (run, api.steps(run))
 
         for process in running:
             process.terminate()
         assert [process.wait(60) for process in running] == [0, 0, 0]
     assert not any(secret in (tmp_path / "log").read_text() for secret in SECRETS.values())
+
+
+def test_the_analyst_of_an_upgraded_volume_sees_the_default_workspace_only(tmp_path, cluster):
+    services = services_of(tmp_path, ANALYST_PASSWORD=ANALYST_PASSWORD)
+    with deployment(tmp_path, cluster, services) as (url, start):
+        workspaces = restore_two_workspaces(url)
+        with psycopg.connect(url) as owner:
+            # As the Compose file of 0.2.0 left it, with a view that someone has built since.
+            password = psycopg.sql.quote(ANALYST_PASSWORD)
+            owner.execute(f"CREATE ROLE analyst LOGIN PASSWORD {password}")
+            owner.execute("CREATE VIEW dashboard AS SELECT run_id, name FROM run_summaries")
+            owner.execute(f"GRANT SELECT ON {', '.join(TABLES)}, dashboard TO analyst")
+
+        def check_sees(database_url, *expected):
+            with psycopg.connect(
+                database_url, user="analyst", password=ANALYST_PASSWORD
+            ) as analyst:
+                for table in [*TABLES, "dashboard"]:
+                    runs = analyst.execute(f"SELECT run_id FROM public.{table}")
+                    assert {workspaces[run_id] for (run_id,) in runs} == set(expected), table
+
+        check_sees(url, "default", "fraud")
+        for service in ("migrate", "analyst"):
+            assert start(service).wait(START_SECONDS) == 0
+            check_sees(url, "default")
+        with restored_backup(url) as copy:
+            check_sees(copy, "default")
 
 
 def test_every_up_starts_as_many_workers_as_the_env_file_says(tmp_path):

@@ -20,6 +20,7 @@ from tests.test_docs import blocks
 pytestmark = pytest.mark.clients
 
 PAGE = "docs/sql.md"
+QUERIES = [block for block in blocks(PAGE, "sql") if "CREATE ROLE" not in block]
 
 
 def test_pandas_reads_csv_and_parquet_back_to_the_exact_weights(server, api, monkeypatch):
@@ -58,9 +59,8 @@ def test_the_documented_queries_give_the_documented_rows(server, api):
     api.train(dataset, name="capped", max_epochs=2, learning_rate=0.5)
     point(api, "sizes", run)
     ok(api.post(f"/v1/runs/{run['id']}/trace/materialize", json={"from_step": 0}, headers=WAIT))
-    queries = blocks(PAGE, "sql")
-    assert len(queries) >= 5
-    for query in queries:
+    assert len(QUERIES) >= 5
+    for query in QUERIES:
         shown = [line.split(" | ") for line in re.findall(r"^-- (.*)$", query, re.MULTILINE)]
         printed = ask(server, query.replace("'RUN'", f"'{run['id']}'"))[1:]
         assert list(map(values, printed)) == list(map(values, shown)), query
@@ -70,7 +70,7 @@ def test_a_query_on_part_of_a_trace_is_right_or_says_that_it_cannot_be(server, a
     run = api.train(IRIS, max_epochs=700)
     path = f"/v1/runs/{run['id']}/trace/materialize"
     _, last_step, most_corrected, *_ = (
-        query.replace("'RUN'", f"'{run['id']}'") for query in blocks(PAGE, "sql")
+        query.replace("'RUN'", f"'{run['id']}'") for query in QUERIES
     )
     steps = {label: api.steps(run, classifier=label) for label in "012"}
     assert len(steps["0"]) < 2000 < len(steps["1"])
@@ -98,7 +98,7 @@ def test_a_query_on_part_of_a_trace_is_right_or_says_that_it_cannot_be(server, a
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_corrections_are_counted_only_where_a_step_is_one(server, api, rule):
     run = api.train(LI_HANG, algorithm=rule.name, max_epochs=3)
-    query = blocks(PAGE, "sql")[2].replace("'RUN'", f"'{run['id']}'")
+    query = QUERIES[2].replace("'RUN'", f"'{run['id']}'")
     is_one = rule.pace == Pace.SOME_ROWS and rule.corrects_only_mistakes
     assert (ask(server, query)[1][-1] == "ok") == is_one
 

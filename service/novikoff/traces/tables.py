@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from novikoff.db.tables import JSON, Base, find, owner_key
+from novikoff.db.workspaces import InWorkspace
 from novikoff.jobs.tables import JobRow
 from novikoff.runs import Run
 
@@ -26,7 +27,7 @@ class TraceChunk(Base):
     content: Mapped[bytes]
 
 
-class TraceStep(Base):
+class TraceStep(InWorkspace, Base):
     __tablename__ = "trace_steps"
     __table_args__ = ({"info": {"purged_at_once": 5000}},)
 

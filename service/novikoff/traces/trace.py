@@ -166,6 +166,7 @@ class Trace:
                     "classifier_index": self.classifier.classifier_index,
                     "classifier": self.classifier.classifier,
                     "row_index": step["row"],
+                    "workspace": self.run.workspace,
                     **{name: step[name] for name in ("step", "epoch", "score", "weights", "bias")},
                 }
 
