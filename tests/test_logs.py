@@ -29,6 +29,7 @@ def test_users_text_neither_forges_a_line_nor_comes_back_as_a_header(server):
     )
     assert response.headers["X-Request-ID"].isalnum()
     assert response.headers["X-Content-Type-Options"] == "nosniff"
+    eventually(lambda: response.headers["X-Request-ID"] in server.log)
     assert all(json.loads(line)["message"] != "forged" for line in server.log.split("\n")[:-1])
     assert "in-the-" not in server.log
 

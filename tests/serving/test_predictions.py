@@ -29,7 +29,9 @@ def test_names_are_matched_whatever_their_order(api):
 
 
 def test_any_step_predicts_with_its_own_weights(api, run):
-    for step in api.steps(run, from_step=0):
+    steps = api.steps(run, from_step=0)
+    assert len(steps) == 8
+    for step in steps:
         expected = 2 * step["weights"][0] + 5 * step["weights"][1] + step["bias"]
         assert api.predict(run, [[2, 5]], step=step["step"])["scores"] == [[expected]]
 

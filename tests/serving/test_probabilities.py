@@ -76,6 +76,7 @@ def test_with_several_labels_they_are_those_of_the_label_that_won(api):
     answer = ok(post(api, run, rows, include="contributions"))
     weights = {one["positive_label"]: one["weights"] for one in run["classifiers"]}
     for label, terms in zip(answer["labels"], answer["contributions"], strict=True):
+        assert terms
         assert all(term["weight"] == weights[label][int(term["feature"][1:])] for term in terms)
     curved = api.train(XOR, algorithm="dual", kernel={"type": "rbf"})
     problem(post(api, curved, [[0, 0]], include="contributions"), 422, "no weights")

@@ -36,4 +36,4 @@ def test_it_waits_as_the_caller_prefers_and_within_the_limit(tmp_path, monkeypat
             # A caller who did not ask to wait is not refused, and takes no place either.
             assert ok(read(), 202)["status"] == "queued"
             with Process(tmp_path, url, "worker"):
-                assert all(step["theorem"]["cosine"] > 0 for step in ok(held.result())["steps"])
+                assert min(step["theorem"]["cosine"] for step in ok(held.result())["steps"]) > 0

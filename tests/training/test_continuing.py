@@ -74,6 +74,7 @@ def test_new_rows_start_a_new_trace_from_the_old_weights_and_encoding(api):
         second["id"],
         True,
     )
+    assert len(old["classifiers"]) == 3
     for one in old["classifiers"]:
         (start,) = api.steps(new, classifier=one["positive_label"], from_step=0, to_step=0)
         assert (start["weights"], start["bias"]) == (one["weights"], one["bias"])

@@ -164,6 +164,7 @@ def test_each_rule_agrees_with_scikit_learn(api, loader):
         (averaged, SGDClassifier(loss="perceptron", eta0=1, average=True, **plain)),
         (adaline, SGDRegressor(eta0=adaline["params"]["learning_rate"], **plain)),
     ):
+        assert run["classifiers"]
         for one in run["classifiers"]:
             peer.set_params(max_iter=one["epochs"]).fit(
                 features, np.where(labels == one["positive_label"], 1, -1)

@@ -46,11 +46,9 @@ def test_the_docs_page_needs_nothing_from_elsewhere(api):
 
 @pytest.mark.parametrize("unknown", ["0" * 28, "nothing", "%00"])
 def test_an_unknown_id_is_404_on_every_route(api, unknown):
-    for path, operations in DOCUMENT["paths"].items():
-        if not path.startswith(
-            ("/v1/runs/{", "/v1/datasets/{", "/v1/bounds/{", "/v1/materializations/{")
-        ):
-            continue
+    with_ids = {path: one for path, one in DOCUMENT["paths"].items() if "_id}" in path}
+    assert with_ids
+    for path, operations in with_ids.items():
         for method in operations.keys() - {"parameters"}:
             body = {"features": [[1]]} if path.endswith("predict") else None
             body = {"dataset_id": unknown} if path.endswith("evaluate") else body

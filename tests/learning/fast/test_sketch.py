@@ -15,7 +15,7 @@ from tests.learning.cases import seeded
 @given(st.lists(st.floats(-LARGE / 2, LARGE / 2) | st.floats(-1, 1), min_size=1, max_size=40))
 def test_each_value_is_within_half_a_unit_and_the_padding_is_zero(values):
     cells, (unit,) = sketch_of(np.array([values]))
-    for value, cell in zip(values, cells.tolist(), strict=False):
+    for value, cell in zip(values, cells[: len(values)].tolist(), strict=True):
         assert abs(Fraction(value) / Fraction(unit) - cell) <= 0.5 + 2**-36
     assert not cells[len(values) :].any()
 

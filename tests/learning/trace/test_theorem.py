@@ -25,6 +25,8 @@ def checked_figures(rows, params, max_epochs=60):
     ours, figures = train(rows, params, max_epochs), []
     for steps, *_, states in ours.pieces():
         figures += theorem_at(steps, states, params, certificate, ours.source) or []
+    if certificate.separator is not None and certificate.margin is not None:
+        assert len(figures) == ours.state.position.updates
     for step in figures:
         pairs = (step[1], step[0]), (step[2], step[3]), (step[5], step[4])
         assert all(low <= high for low, high in pairs if None not in (low, high)), step
@@ -75,7 +77,9 @@ def test_the_inequalities_hold_where_they_are_equalities(algorithm, kernel, widt
 
 
 def test_sparse_rows_have_the_figures_of_dense_ones():
-    assert checked_figures(sparse(cases.AND), Params()) == checked_figures(cases.AND, Params())
+    dense = checked_figures(cases.AND, Params())
+    assert len(dense) == 18
+    assert checked_figures(sparse(cases.AND), Params()) == dense
 
 
 def test_step_0_has_zeros_and_no_cosine():
