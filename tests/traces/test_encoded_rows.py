@@ -3,6 +3,8 @@ import pytest
 
 from tests.support.client import LI_HANG, ok, problem
 
+pytestmark = pytest.mark.one_database
+
 MIXED = b"size,colour,label\n1,red,a\n,blue,b\n5,red,c\n3,blue,a\n"
 
 

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.client import ENDLESS, LI_HANG, XOR
 
+pytestmark = pytest.mark.one_database
+
 
 def fetch(api, run, things="trace", **query):
     response = api.get(f"/v1/runs/{run['id']}/{things}", params=query | {"format": "parquet"})

@@ -7,7 +7,7 @@ from tests.viewer.visit import Visit
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """On SQLite. Only the main paths are walked on both databases."""
+    """On SQLite, since a page cannot tell which database is behind the API."""
     with Server(tmp_path_factory.mktemp("viewer"), "") as running:
         yield running
         assert "Traceback" not in running.log, running.log

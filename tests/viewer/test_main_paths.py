@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.viewer.parcels import FLIPPED, parcels
 from tests.viewer.visit import Visit
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.one_database]
 
 
 @pytest.fixture
