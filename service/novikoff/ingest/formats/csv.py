@@ -17,6 +17,7 @@ from novikoff.ingest.layout.delimiters import choose_delimiter
 from novikoff.ingest.layout.header_numbers import Quoting
 from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines, is_comment
 from novikoff.ingest.layout.records import read_records
+from novikoff.ingest.layout.stray_quotes import first_stray_quote, stray_quote_fault
 from novikoff.ingest.table import Columns
 from novikoff.limits import MIB
 
@@ -35,9 +36,10 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
     delimiter = choose_delimiter(head, context)
     is_row = _hash_rows(head, delimiter, skipped, trained)
     comments: dict[int, str] = {}
+    joined: dict[int, list[str]] = {}
 
-    def records() -> DelimitedLines:
-        return DelimitedLines(lines(), delimiter, skipped, is_row, comments, size)
+    def records(may_join: bool = True) -> DelimitedLines:
+        return DelimitedLines(lines(), delimiter, skipped, is_row, comments, size, joined, may_join)
 
     top, first = next(iter(records()), (0, []))
     commented = options.header is not False and head and not is_row(0, head[0])
@@ -46,6 +48,14 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
         context = replace(context, options=replace(options, header=False))
     quoting = _quoting(head, delimiter, skipped)
     grid = read_records(records, {"delimiter": delimiter}, context, quoting)
+    if (stray := first_stray_quote(grid, joined, delimiter)) is not None:
+        if delimiter != "\t":
+            raise stray_quote_fault(stray, joined[stray])
+        grid = read_records(lambda: records(False), {"delimiter": delimiter}, context, quoting)
+        grid.warnings.append(
+            f"Line {stray} opens a quote that it does not close. Each line is read as a row, and "
+            "such a quote as part of its cell."
+        )
     if len(head) == 1 and not (trained or options.one_label):
         raise InvalidError(
             "The file has only one line. If it should have more, its line ends were lost: curl's "

@@ -124,8 +124,11 @@ def _rows(lines: list[str], delimiter: str) -> list[list[str]]:
         for _, cells in DelimitedLines(io.StringIO("".join(lines)), delimiter):
             if any(cells):
                 rows.append(cells)
-    except InvalidError:
-        pass  # The sample may end inside quotes. A real fault is met again in the reading.
+    except InvalidError as error:
+        # The sample may end inside quotes. A real fault is met again in the reading, which needs
+        # the right delimiter to name it.
+        rest = (line.rstrip("\n").split(delimiter) for line in lines[error.facts["line"] :])
+        rows += [cells for cells in rest if rows and len(cells) == len(rows[-1]) > 1]
     return rows
 
 

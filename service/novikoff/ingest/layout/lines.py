@@ -6,10 +6,11 @@ CleverCSV, misreads test_the_fast_way_reads_an_odd_line_as_the_general_way_does.
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from novikoff.errors import InvalidError
 from novikoff.ingest.cell_text import SHEET_ERRORS
@@ -19,6 +20,7 @@ Record = tuple[int, list[str]]
 
 WHITESPACE = "whitespace"
 
+_MOST_JOINED = 1000
 _WORD = re.compile(r""""(?:[^"]|"")*+"(?![^ \t\n])|'[^']*+'(?![^ \t\n])|[^ \t\n]++""")
 
 
@@ -47,6 +49,12 @@ class DelimitedLines:
     """The lines skipped, by number."""
     size: int = 0
     """About how long the whole text is, if that is known."""
+    joined: dict[int, list[str]] = field(default_factory=dict)
+    """The lines that a quote has joined although each may be a row, by the number of the first."""
+    may_join: bool = True
+    """Whether a quoted cell may run over several lines."""
+    _ahead: deque[str] = field(default_factory=deque)
+    """Lines that were read in search of a closing quote, and are still to be taken."""
 
     def __iter__(self) -> Iterator[Record]:
         return self.split(self._rest())
@@ -58,7 +66,7 @@ class DelimitedLines:
     def block(self, characters: int) -> str:
         return self.text.read(characters) + self.text.readline()
 
-    def split(self, block: Iterable[str]) -> Iterator[Record]:
+    def split(self, block: Iterator[str]) -> Iterator[Record]:
         """The text after `block` is read only to finish a quoted cell."""
         delimiter, mark = self.delimiter, re.escape(self.delimiter)
         # A single quote is far more often an apostrophe: it counts only around a whole cell.
@@ -68,23 +76,23 @@ class DelimitedLines:
             if line[0] == "#" and is_comment(line, delimiter) and not self.is_row(number, line):
                 self.comments[number] = line
                 continue
-            if '\\"' in line:
-                line = _with_doubled_quotes(line, delimiter)
             if delimiter == WHITESPACE:
+                line = _with_doubled_quotes(line, delimiter)
                 plain = line.isascii() and '"' not in line and "'" not in line
                 yield number, line.split() if plain else list(map(_unescaped, _WORD.findall(line)))
             elif line in ('""', '""\n'):
                 # The quotes tell a missing cell from an empty line.
                 yield number, ['""']
             elif '"' in line:
-                yield number, self._quoted_cells(line, '"', chain(block, self._rest()))
+                yield number, self._quoted_record(line, chain(block, self._rest()))
             elif "'" in line and single_quoted.search(line):
-                yield number, self._quoted_cells(line, "'", ())
+                yield number, self._cells([line], "'") or self._refuse_open_quote(number)
             else:
                 yield number, line.rstrip("\n").split(delimiter)
 
-    def _counted(self, lines: Iterable[str]) -> Iterator[str]:
-        for line in lines:
+    def _counted(self, lines: Iterator[str]) -> Iterator[str]:
+        ahead = self._ahead
+        while line := ahead.popleft() if ahead else next(lines, ""):
             self.line += 1
             if "\0" in line:
                 raise InvalidError(
@@ -95,24 +103,67 @@ class DelimitedLines:
                 )
             yield line
 
-    def _quoted_cells(self, line: str, quote: str, later: Iterable[str]) -> list[str]:
-        number = self.line
+    def _quoted_record(self, line: str, later: Iterator[str]) -> list[str]:
+        number, delimiter, lines = self.line, self.delimiter, [line]
+
+        def taken() -> Iterator[str]:
+            yield line
+            for following in self._counted(later) if self.may_join else ():
+                lines.append(following)
+                yield following
+
+        cells = self._cells(taken())
+        is_closed = cells is not None and len(lines) > 1 and are_quotes_closed(lines, delimiter)
+        if not is_closed and (doubled := _with_doubled_quotes(line, delimiter)) != line:
+            self._give_back(lines[1:])
+            return self._cells([doubled]) or self._refuse_open_quote(number)
+        if cells is not None and len(lines) == 1:
+            return cells
+        if delimiter == "\t" and not is_closed:
+            # Most writers of tab-separated text quote nothing, so this quote is part of its cell.
+            self._give_back(lines[1:])
+            return line.rstrip("\n").split(delimiter)
+        if cells is None:
+            self._refuse_open_quote(number)
+        are_rows = all(one.count(delimiter) >= len(cells) - 1 for one in lines if one.strip())
+        if (are_rows or not is_closed) and len(self.joined) < _MOST_JOINED:
+            self.joined[number] = lines
+        return cells
+
+    def _give_back(self, lines: list[str]) -> None:
+        self._ahead.extendleft(reversed(lines))
+        self.line -= len(lines)
+
+    def _cells(self, lines: Iterable[str], quote: str = '"') -> list[str] | None:
+        """The first record of `lines`, or None if it has a quote that is never closed."""
         # Left alone, csv takes the rest of the file as the cell. None at the end makes it fail.
-        lines: Iterable[Any] = chain([line], self._counted(later), [None])
+        ended: Iterable[Any] = chain(lines, [None])
         try:
             return next(
-                csv.reader(lines, delimiter=self.delimiter, quotechar=quote, skipinitialspace=True)
+                csv.reader(ended, delimiter=self.delimiter, quotechar=quote, skipinitialspace=True)
             )
         except csv.Error:
-            raise InvalidError(
-                f"Line {number} opens a quote that is not closed within "
-                f"{csv.field_size_limit():,} characters. Close it, or remove it.",
-                line=number,
-            ) from None
+            return None
+
+    def _refuse_open_quote(self, number: int) -> NoReturn:
+        raise InvalidError(
+            f"Line {number} opens a quote that is not closed within "
+            f"{csv.field_size_limit():,} characters. Close it, or remove it.",
+            line=number,
+        )
+
+
+def are_quotes_closed(lines: list[str], delimiter: str) -> bool:
+    """Whether each cell of a record that starts with a quote also ends with its closing quote."""
+    mark = re.escape(delimiter)
+    cell = rf' *+(?:"(?:[^"]|"")*+" *+|(?!")[^{mark}\n]*+)'
+    return re.fullmatch(rf"{cell}(?:{mark}{cell})*+\n?", "".join(lines)) is not None
 
 
 def _with_doubled_quotes(line: str, delimiter: str) -> str:
     """R escapes a quote with a backslash, but a quoted path may also end in one."""
+    if '\\"' not in line:
+        return line
     marks = " \t" if delimiter == WHITESPACE else re.escape(delimiter)
     well_quoted = re.compile(rf'(?:(?:"(?:[^"]|"")*+"|[^"{marks}]*+)(?:[{marks}] *+|$))*+')
     doubled = line.replace('\\"', '""')
