@@ -130,6 +130,13 @@ paths:
           type: boolean
         required: false
       - in: query
+        name: merge_labels
+        description: Whether labels such as `Yes` and `yes`, or `01` and `1`, are one. By default a stray
+          spelling is merged, and spellings with many rows each are kept apart or refused.
+        schema:
+          type: boolean
+        required: false
+      - in: query
         name: drop
         description: Columns to leave out. Names, or positions from 0.
         schema:
@@ -141,8 +148,8 @@ paths:
         style: form
       - in: query
         name: keep
-        description: Columns to use although they look like ids, dates or free text. Names, or positions
-          from 0.
+        description: Columns to use although they look like ids, dates or free text. Numbers stay numbers.
+          Names, or positions from 0.
         schema:
           type: array
           items:
@@ -174,12 +181,14 @@ paths:
       - in: query
         name: weight_column
         description: The column of each row's weight, which is finite and not negative. It is no feature.
+          If it is empty, the weights of an ARFF file are left out.
         schema:
           type: string
         required: false
       - in: query
         name: group_column
         description: Rows that agree in this column stay on one side of every split. It is no feature.
+          By default, a column of many ids that repeat. If it is empty, the rows have no groups.
         schema:
           type: string
         required: false
@@ -4451,12 +4460,14 @@ components:
           - 'null'
           default: null
           description: The column of each row's weight, which is finite and not negative. It is no feature.
+            If it is empty, the weights of an ARFF file are left out.
         group_column:
           type:
           - string
           - 'null'
           default: null
           description: Rows that agree in this column stay on one side of every split. It is no feature.
+            By default, a column of many ids that repeat. If it is empty, the rows have no groups.
         id_column:
           type:
           - string

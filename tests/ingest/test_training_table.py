@@ -32,8 +32,9 @@ def test_a_continuous_last_column_is_refused_with_the_likely_labels():
     assert len(read(content, label_column="size").labels) == 12
 
 
-def test_taking_the_last_column_over_a_likely_first_is_said():
-    assert '"kind"' in read("kind,size,year\np,1,2007\nq,2,2008\np,3,2008\n").warnings[0]
+def test_a_likely_first_column_puts_the_last_in_doubt():
+    error = refusal("kind,size,year\np,1,2007\nq,2,2008\np,3,2008\n")
+    assert error.facts["likely_columns"] == ["kind", "year"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_a_stray_word_among_numeric_labels_is_named():
 
 
 def test_one_label_is_refused_with_its_count():
-    assert refusal("a,label\n1,x\n2,X\n").facts == {"labels": [{"label": "x", "count": 2}]}
+    assert refusal("a,label\n1,x\n2,X\n3,x\n").facts == {"labels": [{"label": "x", "count": 3}]}
 
 
 def test_too_many_labels_are_refused():
@@ -100,7 +101,6 @@ def test_ids_dates_and_free_text_are_left_out_unless_kept(name, cell, reason):
     [
         ("x", str),
         ("grid", str),
-        ("store_id", lambda row: row % 3),
         ("time", lambda row: 17e11 + row),
     ],
 )
@@ -184,9 +184,9 @@ def test_a_choice_that_cannot_be_met_is_explained(content, options, words):
         ("y,x,z", "y", None),
     ],
 )
-def test_a_label_chosen_by_name_names_its_rival(header, label, rival):
-    table = read(header + "\n" + "0,0,0\n1,1,1\n1,2,0\n" * 3)
-    assert table.detected["label_column"] == label
-    assert [f'should be column "{rival}"' in text for text in table.warnings] == [True] * bool(
-        rival
-    )
+def test_a_label_chosen_by_name_is_refused_if_it_has_a_rival(header, label, rival):
+    content = header + "\n" + "0,0,0\n1,1,1\n1,2,0\n" * 3
+    if rival:
+        assert refusal(content).facts["likely_columns"] == [rival, label]
+    else:
+        assert (read(content).detected["label_column"], read(content).warnings) == (label, [])

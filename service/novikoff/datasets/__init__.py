@@ -2,6 +2,7 @@
 
 from novikoff.datasets.blocks import LOADING_PASSES, Block, Blocks
 from novikoff.datasets.labels import (
+    check_respelled,
     code_by_text,
     code_of,
     counterparts,

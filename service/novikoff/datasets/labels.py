@@ -9,6 +9,8 @@ from novikoff.datasets.tables import Dataset
 from novikoff.errors import InvalidError, joined, quoted
 from novikoff.learning.params import Label
 
+_TRUTHS = {"false": False, "true": True, "0": False, "1": True}
+
 
 def label_text(label: Label) -> str:
     return label if isinstance(label, str) else json.dumps(label)
@@ -30,6 +32,8 @@ def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
 
     >>> counterparts(["1", "True", "no"], [1, True, "No", "NO"])
     [0, 1, None, None]
+    >>> counterparts(["False", "True"], [1, 0]), counterparts([0, 1], ["TRUE"])
+    ([1, 0], [1])
     """
     ours, theirs = _by_folded_text(labels), _by_folded_text(others)
     loose = {
@@ -37,6 +41,7 @@ def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
         for text, places in theirs.items()
         if len(places) == len(ours.get(text, ())) == 1
     }
+    loose = _as_truths(labels, others) | loose
     codes, exact = [], _by_value(labels)
     for place, other in enumerate(others):
         code = exact.get((other, isinstance(other, bool)))
@@ -44,6 +49,34 @@ def counterparts(labels: list[Label], others: list[Label]) -> list[int | None]:
             code = exact.get((label_text(other), False))
         codes.append(loose.get(place) if code is None else code)
     return codes
+
+
+def _as_truths(labels: list[Label], others: list[Label]) -> dict[int, int]:
+    """One program writes false and true, and another 0 and 1."""
+    if len(labels) != 2 or len(others) > 2:
+        return {}
+    ours, theirs = (
+        [_TRUTHS.get(label_text(x).casefold()) for x in one] for one in (labels, others)
+    )
+    if set(ours) != {False, True} or None in theirs or len(set(theirs)) < len(theirs):
+        return {}
+    return {place: ours.index(truth) for place, truth in enumerate(theirs)}
+
+
+def check_respelled(labels: list[Label], dataset: Dataset) -> None:
+    """Refuse a dataset whose upload took one of these labels for another, or for a gap.
+
+    A file that has 1.10 but no 1.1 gives no sign that the two differ.
+    """
+    for written, read in dataset.detected.get("respelled_labels", {}).items():
+        code = code_of(labels, written)
+        if code is None or (read is not None and counterparts(labels, [read]) == [code]):
+            continue
+        if read is None:
+            fate = "dropped as having none. Upload it again with `missing_values` empty"
+        else:
+            fate = f"read as {quoted(read)}. Upload it again with merge_labels=false"
+        raise InvalidError(f"The dataset's rows with the label {quoted(written)} were {fate}.")
 
 
 def _by_folded_text(labels: list[Label]) -> dict[str, list[int]]:

@@ -51,7 +51,11 @@ def as_table(
             f"have {NAMED_FEATURES:,}. Page through the rows as JSON."
         )
     first = ["id"] * dataset.has_ids
-    last = ["weight"] * dataset.has_weights + ["group"] * dataset.has_groups + ["label"]
+    last = ["weight"] if dataset.has_weights else []
+    ids_are_groups = dataset.detected.get("id_column", "") == dataset.detected.get("group_column")
+    if dataset.has_groups and not ids_are_groups:
+        last.append("group")
+    last.append("label")
     titles = [str(dataset.detected.get(f"{field}_column") or field) for field in first + last]
     # A column that had no name goes by its position, which a reader would take for data.
     titles = [

@@ -31,8 +31,14 @@ from novikoff.web.schemas import Body, PageQuery, Strict, format_field, limit_fi
 NAMED_FEATURES = 10_000
 EXAMPLE = {"features": [[3, 3], [4, 3], [1, 1]], "labels": [1, 1, -1]}
 _TEXT = "Columns of free text, to be used as words."
-_WEIGHTS = "The column of each row's weight, which is finite and not negative. It is no feature."
-_GROUPS = "Rows that agree in this column stay on one side of every split. It is no feature."
+_WEIGHTS = (
+    "The column of each row's weight, which is finite and not negative. It is no feature. If it is "
+    "empty, the weights of an ARFF file are left out."
+)
+_GROUPS = (
+    "Rows that agree in this column stay on one side of every split. It is no feature. By default, "
+    "a column of many ids that repeat. If it is empty, the rows have no groups."
+)
 _IDS = "The column that names each row. It is no feature. By default, one that is detected as ids."
 
 
@@ -103,8 +109,14 @@ class UploadQuery(FileQuery):
     label_column = Text("By default a column called label, class, target or y, else the last.")
     label_index = QueryWhole("The same, by position from 0.", least=0)
     one_label = QueryFlag("Take rows that all have one label, to evaluate or continue a run on.")
+    merge_labels = QueryFlag(
+        "Whether labels such as `Yes` and `yes`, or `01` and `1`, are one. By default a stray "
+        "spelling is merged, and spellings with many rows each are kept apart or refused."
+    )
     drop = _columns("Columns to leave out.")
-    keep = _columns("Columns to use although they look like ids, dates or free text.")
+    keep = _columns(
+        "Columns to use although they look like ids, dates or free text. Numbers stay numbers."
+    )
     categorical = _columns("Columns whose values are categories, although they are numbers.")
     text = _columns(_TEXT)
     weight_column = Text(_WEIGHTS)

@@ -154,6 +154,15 @@ def number_text(number: float) -> str:
     return repr(number).removesuffix(".0")
 
 
+def name_words(name: str) -> str:
+    """
+    >>> [name_words(name) for name in ("StoreID", "SK_ID_CURR", "subject#", "isFraud?", "IDNumber")]
+    ['store id', 'sk id curr', 'subject #', 'is fraud', 'id number']
+    """
+    parted = re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", parted.casefold()))
+
+
 def distinct_names(names: list[str]) -> list[str]:
     """
     >>> distinct_names(["a", "", "a", "a_2"])

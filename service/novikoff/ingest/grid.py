@@ -1,7 +1,7 @@
 """A file's columns as they were read, before any is given a meaning."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -31,8 +31,6 @@ class Numbers:
     """The decimal mark that some cell could only be read with."""
     unsure: bool = False
     """Whether every cell with a mark was one like 1.234."""
-    spellings: Collection[str] = ()
-    """The distinct cells as they were written, if they are few."""
 
     def take(self, rows: Mask) -> "Numbers":
         return replace(self, values=self.values[rows], missing=self.missing[rows])
@@ -48,6 +46,8 @@ class Texts:
     """Whether one value was written both with and without spaces around it."""
     literal: bool = False
     """Whether NaN is a word like any other."""
+    unmarked: "Texts | None" = None
+    """The column before its marks of a gap, such as NA, were emptied."""
 
     @classmethod
     def of(cls, spellings: Sequence[str], codes: Integers, booleans: bool = False) -> Self:
@@ -83,12 +83,15 @@ class Texts:
 
     def counts(self) -> dict[str, int]:
         """How often each cell occurs, those without a value aside."""
-        counts = zip(self.distinct, np.bincount(self.codes).tolist(), strict=True)
+        rows = np.bincount(self.codes, minlength=len(self.distinct))
+        counts = zip(self.distinct, rows.tolist(), strict=True)
         return {cell: count for cell, count in counts if cell and not self.is_nan(cell)}
 
     def take(self, rows: Mask) -> "Texts":
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return replace(self, distinct=[self.distinct[c] for c in used.tolist()], codes=codes)
+        distinct = [self.distinct[c] for c in used.tolist()]
+        unmarked = self.unmarked and self.unmarked.take(rows)
+        return replace(self, distinct=distinct, codes=codes, unmarked=unmarked)
 
 
 Column = Numbers | Texts
@@ -109,12 +112,20 @@ class Grid:
     """The column that the file declares to be the label."""
     marks: frozenset[str] = frozenset()
     """The decimal marks that the columns used as numbers show."""
+    weights: Floats | None = None
+    """The rows' weights, in a format that has them beside its columns."""
+    groups: Integers | None = None
+    """Their groups, likewise."""
     detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
 
     def take(self, rows: Mask) -> "Grid":
         columns = [column.take(rows) for column in self.columns]
-        return replace(self, columns=columns, lines=self.lines[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(
+            self, columns=columns, lines=self.lines[rows], weights=weights, groups=groups
+        )
 
     def key(self, column: int) -> str | int:
         """How messages and options name a column."""

@@ -38,13 +38,17 @@ class ReadOptions:
     sheet: str | None = None
     one_label: bool | None = None
     """Whether rows that all have the same label are taken."""
+    merge_labels: bool | None = None
+    """Whether labels that differ only in how they are spelled, as Yes and yes do, are one."""
     skip_lines: int | None = None
     """How many lines stand above the table."""
     index_base: int | None = None
     """The index of the first feature in a LIBSVM file."""
     text: list[str] | None = None
     weight_column: str | None = None
+    """If it is empty, the rows have no weights."""
     group_column: str | None = None
+    """If it is empty, the rows have no groups."""
     id_column: str | None = None
 
     @cached_property
@@ -54,7 +58,7 @@ class ReadOptions:
     def naming_columns(self) -> list[str]:
         """Those of the options that choose columns which are set."""
         names = ("label_column", "label_index", "drop", "keep", "categorical", *SPECIAL_USES)
-        return [name for name in names if getattr(self, name) not in (None, [])]
+        return [name for name in names if getattr(self, name) not in (None, [], "")]
 
     def refuse_columns(self, kind: str, but: tuple[str, ...] = ()) -> None:
         given = [name for name in self.naming_columns() if name not in but]

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, counted, listed, quoted
-from novikoff.ingest.cell_text import distinct_names
+from novikoff.ingest.cell_text import distinct_names, is_word
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.label_column import named_label
 from novikoff.ingest.columns.missing import with_gaps
 from novikoff.ingest.columns.roles import is_empty
 from novikoff.ingest.columns.special import read_text
-from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.grid import Grid, SparseGrid, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
@@ -101,6 +101,10 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
         if not present or not is_empty(grid.columns[present[-1]]):
             break
         present.pop()
+    if len(readings) > 1 and "group_column" in columns.detected:
+        readings = {
+            one for one in readings if _may_be_features(grid, present, one, columns)
+        } or readings
     if len(readings) == 1:
         return [present[place] for place in readings.pop()]
     if readings:
@@ -113,6 +117,17 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
         f"The file has {counted(len(present), 'column')}, but the run was trained on "
         f"{counted(columns.count, 'feature')}. Send those, with or without the label, and name "
         "any other columns in `drop`."
+    )
+
+
+def _may_be_features(
+    grid: Grid, present: list[int], places: tuple[int, ...], columns: Columns
+) -> bool:
+    """A column of words, such as labels or ids, is none of the run's numbers."""
+    worded = {*columns.categories, *columns.texts}
+    numeric = (grid.columns[present[place]] for at, place in enumerate(places) if at not in worded)
+    return not any(
+        isinstance(cells, Texts) and any(map(is_word, cells.counts())) for cells in numeric
     )
 
 

@@ -58,7 +58,8 @@ def read_file_rows(
     if isinstance(content, SparseGrid):
         return sparse_rows(content, columns, limits)
     names = _feature_names(content)
-    if names is not None and columns.names is not None and names != columns.names:
+    used = [name for name in names or () if name != columns.detected.get("group_column")]
+    if names is not None and columns.names is not None and columns.names not in (names, used):
         raise InvalidError(
             f"feature_names is {listed(names)}, but the run was trained on "
             f"{listed(columns.names)}. Give those, in that order.",

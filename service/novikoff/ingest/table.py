@@ -28,6 +28,7 @@ class Detected(TypedDict, total=False):
     decimal_is_known: bool
     label_column: str | int | None
     label_index: int
+    respelled_labels: dict[str, Label | None]
     drop: list[str]
     categorical: list[str]
     text: list[str]
@@ -109,9 +110,9 @@ class Columns:
 
         It may lack the training file's label, the columns left out of it, or both.
         """
-        label = self.detected.get("label_index", self.count)
         left_out = set(self.detected.get("drop_indices", ()))
-        trained_width = self.detected.get("n_columns", self.count + 1)
+        label = self.detected.get("label_index", self.count + len(left_out))
+        trained_width = self.detected.get("n_columns", self.count + len(left_out) + 1)
         unused, readings = left_out | {label}, set()
         for absent in (set(), {label}, left_out, unused):
             if trained_width - len(absent) == width and (may_have_label or label in absent):

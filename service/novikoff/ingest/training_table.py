@@ -11,10 +11,12 @@ from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
 from novikoff.ingest.columns.label_column import choose_label
+from novikoff.ingest.columns.label_spellings import is_categorical, with_marks_as_labels
 from novikoff.ingest.columns.label_values import has_number_labels, read_labels
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
 from novikoff.ingest.columns.roles import Role, is_empty, role_of
-from novikoff.ingest.columns.special import SpecialColumns, read_text
+from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text
+from novikoff.ingest.columns.spellings import respelled, usual_truths
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.options import ReadOptions
@@ -30,6 +32,12 @@ _ADVICE = (
     "`categorical` or `drop`"
 )
 
+_WAYS_TO_USE = {
+    Role.TEXT: "`keep` overrides this. To learn from the words, use `text`.",
+    Role.REPEATED_ID: "`categorical` overrides this.",
+    Role.CODES: "`categorical` overrides this.",
+}
+
 
 def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     if grid.names and UNSTORABLE.search("".join(grid.names)):
@@ -40,14 +48,18 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     special = SpecialColumns.find(grid, options)
     label = choose_label(grid, options, dropped, special.all)
     special.check_apart(grid, options, label)
+    grid = with_marks_as_labels(grid, label, options)
     numeric = [label] if has_number_labels(grid, label, options) else []
     grid = with_gaps(grid, numeric, {label} - {*numeric}, options)
     labelled = _labelled_rows(grid, label, options)
     if not labelled.all():
         grid = grid.take(labelled)
     unused = dropped | special.beside_features
-    roles, ids = _feature_roles(grid, label, unused, special.text, options)
-    special = special.or_detected_ids(grid, ids)
+    roles, unfit = _feature_roles(grid, label, unused, special.text, options)
+    special = special.or_detected_groups(grid, unfit[Role.ID] + unfit[Role.REPEATED_ID], options)
+    special = special.or_detected_ids(grid, unfit[Role.ID])
+    grid.warnings.extend(_reasons(grid, unfit, label, special.groups))
+    _warn_of_first_feature(grid, roles, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
     numeric += [special.weights] if special.weights is not None else []
@@ -68,7 +80,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
             features.append(values.numbers(grid, column, options, _ADVICE))
             values.warn_of_merges(grid, column)
         else:
-            categories[position], codes = values.categories(values.texts(grid, column, options))
+            categories[position], codes = values.categories(_category_cells(grid, column, options))
             features.append(codes)
             if len(set(map(str.casefold, categories[position]))) < len(categories[position]):
                 grid.warnings.append(
@@ -106,13 +118,15 @@ def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Ta
     grid, cells = sparse.labels, sparse.cells
     if cells.shape[1] == 0:
         raise InvalidError("No row of the file has a feature. Give at least one.")
+    grid = with_marks_as_labels(grid, 0, options)
     if not has_number_labels(grid, 0, options):
         grid = with_gaps(grid, [], [0], options)
     labelled = _labelled_rows(grid, 0, options)
     if not labelled.all():
         grid, cells = grid.take(labelled), cells[labelled]
     labels, codes = _labels(grid, 0, options, limits, not labelled.all())
-    return Table(cells, sparse.names, labels, codes, grid.lines, grid.detected, grid.warnings)
+    table = Table(cells, sparse.names, labels, codes, grid.lines, grid.detected, grid.warnings)
+    return check_weights(replace(table, weights=grid.weights, groups=grid.groups))
 
 
 def stacked(features: list[Floats]) -> Floats:
@@ -164,8 +178,8 @@ def _rows(grid: Grid, rows: Mask) -> str:
 
 def _feature_roles(
     grid: Grid, label: int, dropped: set[int], text: set[int], options: ReadOptions
-) -> tuple[dict[int, Role], list[int]]:
-    """Give the role of each feature, and the columns that were left out as ids."""
+) -> tuple[dict[int, Role], dict[Role, list[int]]]:
+    """Give the role of each feature, and the columns that are unfit to be one, by their role."""
     kept = grid.find_all(options.keep, "keep")
     categorical = grid.find_all(options.categorical, "categorical")
     if both := dropped & (kept | categorical):
@@ -174,8 +188,7 @@ def _feature_roles(
             field="drop",
         )
     roles: dict[int, Role] = {}
-    left_out: dict[Role, list[str | int]] = defaultdict(list)
-    free_text, ids = [], []
+    unfit: dict[Role, list[int]] = defaultdict(list)
     for column, cells in enumerate(grid.columns):
         if column == label or column in dropped:
             continue
@@ -186,29 +199,52 @@ def _feature_roles(
         role = Role.CATEGORIES if declared else role_of(grid, column, column in kept)
         if role in (Role.NUMBERS, Role.CATEGORIES):
             roles[column] = role
-        elif role is not Role.EMPTY or grid.key(column) != column or 0 < column < label:
-            left_out[role].append(grid.key(column))
-            free_text += [column] * (role is Role.TEXT)
-            ids += [column] * (role is Role.ID)
-    if free_text and not roles:
-        roles = dict.fromkeys(free_text, Role.WORDS)
-        del left_out[Role.TEXT]
-    reasons = [
-        f"Left out {'column' if len(keys) == 1 else 'columns'} {listed(keys)}: {role.value}. "
-        "`keep` overrides this." + " To learn from the words, use `text`." * (role is Role.TEXT)
-        for role, keys in left_out.items()
-    ]
+        else:
+            unfit[role].append(column)
+    if not roles and unfit[Role.TEXT]:
+        roles = dict.fromkeys(unfit.pop(Role.TEXT), Role.WORDS)
     if not roles:
-        advice = reasons or ["Check `delimiter` and `drop`."]
+        advice = _reasons(grid, unfit, label, None) or ["Check `delimiter` and `drop`."]
         raise InvalidError(" ".join(["The file has no feature column beside the label.", *advice]))
-    grid.warnings.extend(reasons)
-    first = min(roles)
+    return roles, unfit
+
+
+def _reasons(grid: Grid, unfit: dict[Role, list[int]], label: int, group: int | None) -> list[str]:
+    """Say why columns were left out. The empty ones at a table's edges were never columns."""
+    reasons = []
+    for role, columns in unfit.items():
+        keys = [
+            grid.key(c)
+            for c in columns
+            if c != group and (role is not Role.EMPTY or grid.key(c) != c or 0 < c < label)
+        ]
+        if keys:
+            reasons.append(
+                f"Left out {'column' if len(keys) == 1 else 'columns'} {listed(keys)}: "
+                f"{role.value}. {_WAYS_TO_USE.get(role, '`keep` overrides this.')}"
+            )
+    return reasons
+
+
+def _warn_of_first_feature(grid: Grid, roles: dict[int, Role], options: ReadOptions) -> None:
+    first, kept = min(roles), grid.find_all(options.keep, "keep")
     if first not in kept and roles[first] is Role.NUMBERS and resembles_ids(grid.columns[first]):
         grid.warnings.append(
             f"The feature in {grid.title(first)} counts the rows, or has another large whole "
             "number in nearly each. If it is an id, use `drop`."
         )
-    return roles, ids
+
+
+def _category_cells(grid: Grid, column: int, options: ReadOptions) -> Texts:
+    cells = values.texts(grid, column, options)
+    truths = usual_truths(cells.counts())
+    if not truths or column in grid.nominal or is_categorical(grid, column, options):
+        return cells
+    grid.warnings.append(
+        f"In {grid.title(column)}, {listed(list(truths))} are taken as two categories. To keep "
+        "them apart, name the column in `categorical`."
+    )
+    return respelled(cells, truths)
 
 
 def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tuple[Grid, int]:

@@ -7,11 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from novikoff.errors import InvalidError, listed, quoted
+from novikoff.ingest.columns.special import NO_GROUP
 from novikoff.ingest.table import Table
 from novikoff.learning.cells import Cells, parts_of, with_texts
-
-# Groups go by numbers below this, so rows that have none can be given ones of their own.
-_NO_GROUP = 2**53 - 2**32
 
 
 def appended(table: Table, more: Table) -> Table:
@@ -34,7 +32,7 @@ def appended(table: Table, more: Table) -> Table:
         "weights": 1.0,
         "ids": np.array("", object),
     }
-    fillers["groups"] = _NO_GROUP + np.arange(count)
+    fillers["groups"] = NO_GROUP + np.arange(count)
     per_row: dict[str, Any] = {}
     for name, filler in fillers.items():
         ours, theirs = vars(table)[name], vars(more)[name]
@@ -44,6 +42,10 @@ def appended(table: Table, more: Table) -> Table:
                 np.split(filled, [len(table.label_codes)]), (ours, theirs), strict=True
             ):
                 part[:] = part if values is None else values
+    if "groups" in per_row:  # Each table has numbered its lone rows from the same start.
+        per_row["groups"] = np.where(
+            per_row["groups"] < NO_GROUP, per_row["groups"], fillers["groups"]
+        )
     return replace(table, cells=cells, categories=categories, **per_row)
 
 

@@ -9,8 +9,10 @@ from novikoff.context import Context
 from novikoff.datasets import (
     Blocks,
     Dataset,
+    check_respelled,
     counterparts,
     label_problem,
+    label_text,
 )
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.columns.labels import code_labels
@@ -47,6 +49,21 @@ def codes_in(table: Table, parent: Dataset, labels: list[Label], field: str) -> 
             table.labels.append(label)
         codes[key] = code
     return np.array([codes[label, type(label)] for label in labels], np.int64)
+
+
+def codes_of_appended(table: Table, parent: Dataset, other: Dataset) -> Integers:
+    """Like `codes_in`, but labels that either dataset keeps apart stay apart."""
+    labels = other.label_values
+    check_respelled(table.labels, other)
+    check_respelled(labels, parent)
+    if isinstance(table.labels[0], str) and (_has_twins(table.labels) or _has_twins(labels)):
+        table.labels.extend([x for x in labels if isinstance(x, str) and x not in table.labels])
+    return codes_in(table, parent, labels, "append")
+
+
+def _has_twins(labels: list[Label]) -> bool:
+    """Whether any two differ only by case."""
+    return len({label_text(label).casefold() for label in labels}) < len(labels)
 
 
 def tidied(context: Context, table: Table, parent: Dataset) -> Table:

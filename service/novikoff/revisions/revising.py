@@ -21,7 +21,8 @@ from novikoff.ingest.sizes import check_size
 from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
 from novikoff.revisions.appending import appended
-from novikoff.revisions.editing import codes_in, table_of, tidied
+from novikoff.revisions.editing import codes_in, codes_of_appended, table_of, tidied
+from novikoff.revisions.grouping import grouped_alike
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -62,8 +63,9 @@ def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
         )
     if other:
         more = table_of(context, other, np.arange(other.n_rows))
-        codes = codes_in(table, parent, more.labels, "append")
-        table = appended(table, replace(more, label_codes=codes[more.label_codes]))
+        codes = codes_of_appended(table, parent, other)
+        more = replace(more, label_codes=codes[more.label_codes])
+        table = appended(*grouped_alike(table, more))
         check_size(table.cells.size, 0, context.limits)
     table = tidied(context, table, parent)
     origin = msgspec.json.encode(

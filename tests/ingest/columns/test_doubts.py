@@ -44,15 +44,27 @@ def test_many_rows_of_each_class_get_none(labels):
         ("amt,isFraud,zone\n1.5,0,1\n2.5,1,2\n3.5,1,3\n4.5,0,1\n", '"isFraud"'),
         ("1,0.5,3\n0,0.7,2\n1,0.1,3\n0,0.2,1\n", "column 0"),
         ("survived,class,age\n0,1,22\n1,2,38\n1,3,26\n0,1,35\n", '"survived"'),
+        ("survived,age,sex\n0,22,m\n1,38,f\n1,26,f\n0,35,m\n", '"survived"'),
+        ("id,won,age,sex\n1,0,22,m\n2,1,38,f\n3,1,26,f\n4,0,35,m\n", '"won"'),
+        ("type,cap,habitat\np,x,u\ne,b,g\ne,f,m\np,x,g\n", '"type"'),
+        ("left,y,n,y,n,y,y\nright,n,y,n,y,n,n\n" * 12, "column 0"),
     ],
 )
-def test_a_guessed_label_is_named_with_its_rival(content, rival):
-    table = read(content)
-    (warning,) = table.warnings
-    chosen = table.detected["label_column"] or table.detected["label_index"]
-    assert f"The label is column {json.dumps(chosen)}" in warning
-    assert rival in warning
-    assert read(content, label_index=table.detected["label_index"]).warnings == []
+def test_a_label_in_doubt_is_refused_with_both_columns(content, rival):
+    error = refusal(content)
+    chosen = error.facts["column"]
+    assert f"The label may be column {json.dumps(chosen)}" in error.detail
+    assert rival in error.detail
+    assert error.facts["likely_columns"][1:] == [chosen]
+    assert read(content, label_index=0).warnings == []
+
+
+def test_a_column_that_is_nearly_as_likely_is_only_mentioned():
+    content = "age,default,housing,deposit\n30,no,yes,no\n41,yes,no,no\n52,no,no,yes\n"
+    (warning,) = read(content).warnings
+    assert warning.startswith(
+        'The label is column "deposit", the last. If it should be column "def'
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,35 +74,14 @@ def test_a_guessed_label_is_named_with_its_rival(content, rival):
         "rooms,size,sold\n1,22,1\n2,38,0\n3,26,1\n1,35,1\n",
         "a,b,out\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n",
         "1,0.5,g\n0,0.7,b\n1,0.1,g\n",
+        "sex,age,sold\nm,22,1\nf,38,0\nf,26,1\nm,35,1\n",
+        "gender,tenure,Churn\nm,22,No\nf,38,Yes\nf,26,No\nm,35,No\n",
+        "loan_status,age,class\nok,22,good\nlate,38,bad\nok,26,bad\nok,35,good\n",
+        "hair,milk,legs,type\n1,1,4,1\n0,0,2,2\n0,1,0,3\n1,0,6,1\n",
     ],
 )
 def test_a_label_that_stands_out_needs_no_warning(content):
     assert read(content).warnings == []
-
-
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        ("code,label\n01,a\n1,b\n02,a\n", 'column "code", "01" and "1"'),
-        ("code,label\n007,a\n07,b\n", '"007" and "07"'),
-        ("x,label\n1,01\n2,1\n3,2\n", 'column "label", "01" and "1"'),
-        ("x,label\n1,1.1\n2,1.10\n3,2\n", '"1.1" and "1.10"'),
-        ('[{"code": "01", "label": "a"}, {"code": "1", "label": "b"}]', '"01" and "1"'),
-        ("code,label\n" + "1,a\n2,b\n" * 60_000 + "01,a\n", '"01" and "1"'),
-        ("code,label\n01,a\n" + "3,a\n2,b\n" * 60_000 + "1,a\n", '"01" and "1"'),
-    ],
-    ids=["feature", "zeros", "label", "version", "json", "late padding", "early padding"],
-)
-def test_codes_that_become_one_number_get_a_warning(content, words):
-    (warning,) = read(content).warnings
-    assert words in warning
-    assert "`categorical`" in warning
-
-
-def test_codes_stay_apart_as_categories_and_padding_alone_is_no_merge():
-    table = read("code,label\n01,a\n1,b\n02,a\n", categorical=["code"])
-    assert (table.categories, table.warnings) == ({0: ["01", "02", "1"]}, [])
-    assert read("month,label\n01,a\n02,b\n11,a\n").warnings == []
 
 
 @pytest.mark.parametrize(
@@ -104,7 +95,7 @@ def test_numbered_levels_are_categories(levels):
 
 
 def test_a_json_dataset_warns_of_columns_that_make_poor_features():
-    rows = [{"day": f"2020-01-{n:02}", "zip": f"0{n % 2}", "label": n % 2} for n in range(1, 29)]
+    rows = [{"day": f"2020-01-{n:02}", "zip": f"1{n % 2}", "label": n % 2} for n in range(1, 29)]
     table = read(json.dumps({"features": rows, "labels": [row["label"] for row in rows]}))
     expected = ['"label" is a feature', '"day" seems to hold dates', '"zip" holds numbers as']
     assert all(words in one for words, one in zip(expected, table.warnings, strict=True))

@@ -124,13 +124,14 @@ def test_a_header_may_omit_the_label_column():
 def test_an_arff_row_may_be_written_as_weka_takes_it(row):
     table = read(f"{ARFF}{row}\n1234.5,0,no\n0.25,7,yes\n")
     assert_clean(table)
-    assert ["weights" in warning for warning in table.warnings] == [True] * ("{" in row)
+    assert table.warnings == []
+    assert table.weights.tolist() == [2, 1, 1] if "{" in row else table.weights is None
 
 
 def test_a_sparse_arff_row_may_have_a_weight():
     table = read(ARFF + "{0 1.5,1 -2,2 yes}, {2}\n{0 1234.5} % note\n{0 0.25,1 7,2 yes}\n")
     assert_clean(table)
-    assert "weights" in table.warnings[0]
+    assert table.weights.tolist() == [2, 1, 1]
 
 
 def test_only_a_question_mark_is_a_missing_category_in_arff():

@@ -13,11 +13,11 @@ import numpy as np
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
-from novikoff.ingest.cell_text import LABEL_NAMES, bare, is_number
+from novikoff.ingest.cell_text import LABEL_NAMES, any_zero_padded, bare, is_number
 from novikoff.ingest.columns import values
-from novikoff.ingest.columns.ids import is_id, is_id_name
+from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, is_person_name
 from novikoff.ingest.columns.roles import Role, role_of_words
-from novikoff.ingest.columns.special import SpecialColumns, read_groups, read_text, read_weights
+from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
@@ -39,6 +39,11 @@ class JsonFeatures:
     weights: Floats | None = None
     groups: Integers | None = None
     ids: Written | None = None
+    places: list[int] = field(init=False)
+    """Where each column stood in the rows as they were sent."""
+
+    def __post_init__(self) -> None:
+        self.places = list(range(self.cells.shape[1]))
 
     def key(self, column: int) -> str | int:
         return column if self.names is None else self.names[column]
@@ -54,6 +59,7 @@ class JsonFeatures:
         self.detected["drop"] = self.detected.get("drop", []) + [
             str(self.key(column)) for column in sorted(columns)
         ]
+        self.places = [self.places[column] for column in kept]
         self.cells = self.cells.take(kept, axis=1)
         self.names = self.names and [self.names[column] for column in kept]
         self.categories = {
@@ -82,17 +88,22 @@ def read_features(
     check_size(len(rows) * width, width, limits)
     if names is not None:
         _check_names(names, width)
-    if (cells := read_matrix(features, width, limits.cells)) is not None:
-        return _with_exact_ids(_with_special_uses(JsonFeatures(cells, names), options), rows, names)
-    read = _with_special_uses(_read_cells(rows, names, width), options)
+    cells = read_matrix(features, width, limits.cells)
+    read = _read_cells(rows, names, width) if cells is None else JsonFeatures(cells, names)
+    read = _with_special_uses(read, options)
+    # Whoever lists the names of objects has chosen the features. Arrays have no other way to names.
+    if names_itself or (names and isinstance(first, list)):
+        _settle_ids(read, options, keeps_row_ids=not names_itself)
+    if "group_column" in read.detected:
+        read.detected["drop_indices"] = sorted(set(range(width)) - set(read.places))
     if names_itself:
-        _leave_out_ids(read)
         read.warnings += [
             f"Column {quoted(name)} is a feature. If it is the label, take it out of the rows."
             for name in read.names or ()
             if name.casefold() in LABEL_NAMES and name.casefold() != "y"
         ]
-    _describe(read)
+    if cells is None or read.categories:
+        _describe(read)
     return _with_exact_ids(read, rows, names)
 
 
@@ -174,12 +185,14 @@ def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures
         return read
     count, width = read.cells.shape
     grid = Grid(list(map(read.column, range(width))), read.names, np.arange(count), "Row")
+    grid = replace(grid, warnings=read.warnings)
     special = SpecialColumns.find(grid, options)
     special.check_apart(grid, options, label=None)
+    special = special.or_detected_groups(grid, [], options)
     if len(special.beside_features) == width:
         raise InvalidError("No column is left as a feature. Give at least one more.")
     read.weights = None if special.weights is None else read_weights(grid, special.weights, options)
-    read.groups = None if special.groups is None else read_groups(grid, special.groups)
+    read.groups = special.groups_in(grid)
     read.ids = None if special.ids is None else read_text(grid, special.ids)
     for column in special.text:
         read.texts[column], read.cells[:, column] = read_text(grid, column), 0
@@ -189,21 +202,39 @@ def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures
     return read
 
 
-def _leave_out_ids(read: JsonFeatures) -> None:
+def _settle_ids(read: JsonFeatures, options: ReadOptions, keeps_row_ids: bool) -> None:
+    """Leave out ids, or make groups or categories of those that repeat."""
     names = read.names or []
-    columns = [Numbers(cells, np.isnan(cells)) for cells in read.cells.T]
-    grid = Grid([*columns], names, np.arange(len(read.cells)))
-    ids = {at for at, name in enumerate(names) if is_id_name(name) and is_id(grid, at)}
-    ids -= read.texts.keys()
-    if 0 < len(ids) < len(names):
+    named = [at for at, name in enumerate(names) if is_id_name(name) or is_person_name(name)]
+    if not named:
+        return
+    columns = list(map(read.column, range(len(names))))
+    grid = Grid(columns, names, np.arange(len(read.cells)), "Row", warnings=read.warnings)
+    kinds = {at: id_kind(grid, at) for at in named if at not in read.texts}
+    ids = [at for at, kind in kinds.items() if kind in (IdKind.ROW, IdKind.MANY)]
+    if keeps_row_ids:
+        ids = [at for at in ids if kinds[at] is IdKind.MANY or choose_group(grid, [at]) == at]
+    for at in (at for at, kind in kinds.items() if kind is IdKind.FEW):
+        written = values.texts(grid, at, options)
+        read.categories[at], read.cells[:, at] = values.categories(written)
+    if not 0 < len(ids) < len(names):
+        return
+    special = SpecialColumns(set(), None, None, None)
+    if read.groups is None:
+        special = special.or_detected_groups(grid, ids, options)
+    if read.ids is None:
+        special = special.or_detected_ids(grid, [at for at in ids if kinds[at] is IdKind.ROW])
+    if special.groups is not None:
+        read.groups = special.groups_in(grid)
+    if special.ids is not None:
+        read.ids = read_text(grid, special.ids)
+    if others := [names[at] for at in ids if at != special.groups]:
         read.warnings.append(
-            f"Left out {listed([names[column] for column in sorted(ids)])}: ids. To keep such a "
-            "column, list all columns in `feature_names`."
+            f"Left out {listed(others)}: ids. To keep such a column, send the rows as objects and "
+            "list all columns in `feature_names`."
         )
-        if read.ids is None:
-            read.ids = read_text(replace(grid, columns=[read.column(min(ids))]), 0)
-            read.detected["id_column"] = names[min(ids)]
-        read.leave_out(ids)
+    read.detected |= special.decisions(grid)
+    read.leave_out(set(ids))
 
 
 def _describe(read: JsonFeatures) -> None:
@@ -223,6 +254,8 @@ def _describe(read: JsonFeatures) -> None:
         role = role_of_words(dict(zip(categories, counts, strict=True)), categories)
         title = f"Column {quoted(read.key(column))}"
         if all(map(is_number, categories)):
+            if is_id_name(str(read.key(column))) or any_zero_padded(categories):
+                continue
             read.warnings.append(
                 f"{title} holds numbers as strings, so each is a category of its own. If they are "
                 "amounts, send them without quotes."

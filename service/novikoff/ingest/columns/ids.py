@@ -1,57 +1,111 @@
-"""Tells the columns that number or name the rows."""
+"""Tells the columns that number or name the rows, or the things that several rows are about."""
 
 import re
+from enum import Enum, auto
 
 import numpy as np
 
-from novikoff.ingest.cell_text import is_number
+from novikoff.ingest.cell_text import is_number, name_words
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
+from novikoff.learning.arrays import Floats
 
-_ID = re.compile(r"id|uuid|row ?names?|row ?(?:id|number)|unnamed: 0(?:\.\d)?|__index_level_\d__")
-_PERHAPS_ID = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*|sample code number)|.*[a-z](?:Id|ID)")
-_COUNTER = re.compile(r"|#|x|index|idx|row|obs|(?:s|sl|sr|serial)?[ ._]*n[or]\.?|number|case")
-# Without a list of what gets numbered, grid and humid would be ids too.
-_NUMBERED = re.compile(
-    r"index|idx|level_0|(?:user|cust|customer|client|emp|employee|patient|person|passenger|member"
-    r"|student|subject|respondent|account|acct|order|invoice|transaction|policy|loan|ticket|item"
-    r"|product|movie|record|sample|case|serial|session)[ _.-]?(?:id|no|nr|num|number|key)\.?"
+_ROW_NAME = re.compile(r"row ?names?|row ?(?:id|number|num|no)|unnamed 0(?: \d)?|index level \d")
+_COUNTER = re.compile(
+    r"|#|index|idx|ix|level 0|row(?: index| idx| #)?|line(?: no| number)?|obs(?:ervation)?|record"
+    r"|entry|seq(?:uence)?|serial|counter|(?:s|sl|sr|serial)? ?n[or]|num(?:ber)?|case"
 )
+# A column that happens to count up by one, and yet measures something.
+_AXIS = re.compile(r"[a-hj-mo-z] ?\d*|(?:.* )?(?:time|step|age|year|month|week|day|hour)s?")
+_PEOPLE = "patient|subject|participant|respondent|user|customer|client|speaker"
+_PERSON = rf"{_PEOPLE}|cust|emp|employee|person|passenger|member|student|household|account|acct"
+# Without a list of what gets numbered, grid and humid would be ids too.
+_THING = (
+    rf"{_PERSON}|order|invoice|transaction|policy|loan|ticket|item|product|movie|record|sample|case"
+    "|serial|session|store|shop|site|device|school|hospital|visit|group"
+)
+_ID = re.compile(
+    r"(?:.* )?(?:id|uuid|guid)(?: .*)?|[cpsu]id|sample code number"
+    rf"|(?:{_THING}) ?(?:id|no|nr|nbr|number|key|#)"
+)
+_INITIALS_ID = re.compile(r"(?!(?:A|B|D|K|L|M|AC|AR|AV|GR|LA|PA|RA|SA|SK|VO)ID)[A-Z]{1,2}ID")
+# Where they repeat, these may as well be counts.
+_PERHAPS_ID = re.compile(rf"index|idx|level 0|(?:{_THING}) ?num")
+_PERSON_ID = re.compile(rf"(?:.* )?(?:{_PERSON}) ?(?:id|no|nr|nbr|number|key|#)?|id (?:{_PERSON})")
+_HASH = re.compile(r"(?=.*[a-f])[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}+", re.IGNORECASE)
+_WHOLE = re.compile(r"[+-]?(?:\d++|\d{1,3}(?:[,. '’\u202f\u2009]\d{3})++)(?:[.,]00?)?")
+_MOST_CATEGORIES, _MOST_PEOPLE = 20, 10
+
+
+class IdKind(Enum):
+    ROW = auto()
+    """Each row, or nearly each, has its own."""
+    MANY = auto()
+    FEW = auto()
+
+
+def id_kind(grid: Grid, column: int) -> IdKind | None:
+    """None for a column that holds no ids."""
+    if _numbers_rows(grid, column):
+        return IdKind.ROW
+    cells, words = grid.columns[column], _words(grid, column)
+    if _PERHAPS_ID.fullmatch(words):
+        return IdKind.ROW if _may_be_ids(cells) and _is_distinct(cells) else None
+    if not _names_things(grid, column):
+        return IdKind.ROW if words in ("id", "uuid") else None
+    distinct, rows = _distinct_and_filled(cells)
+    if _is_distinct(cells):
+        return IdKind.ROW
+    if words in ("id", "uuid") and not 4 <= 2 * distinct <= min(rows, 2 * _MOST_CATEGORIES):
+        return IdKind.ROW
+    return IdKind.MANY if _are_many(words, distinct) else IdKind.FEW
 
 
 def is_id(grid: Grid, column: int) -> bool:
-    cells = grid.columns[column]
-    rows = len(grid.lines)
-    if grid.names is None:
-        return column == 0 and rows >= 50 and len(grid.columns) > 4 and _counts_rows(cells)
-    name = grid.names[column]
-    if _ID.fullmatch(name.casefold()):
-        return True
-    first = all(before.missing.all() for before in grid.columns[: min(column, 50)])
-    # The index of joined or resampled data frames repeats.
-    if first and not name and _is_whole(cells):
-        return True
-    if _PERHAPS_ID.fullmatch(name) or _NUMBERED.fullmatch(name.casefold()) or (first and not name):
-        has_words = isinstance(cells, Texts) and not all(map(is_number, cells.counts()))
-        return (has_words or _is_whole(cells)) and _is_distinct(cells)
-    if first and _COUNTER.fullmatch(name.casefold()) and _counts_rows(cells):
-        # R's read.csv calls a column of row names X, but a small x is a coordinate.
-        return name != "x" and (name != "X" or (rows >= 20 and len(grid.columns) > 3))
-    return False
+    """Whether a column names each row."""
+    return id_kind(grid, column) is IdKind.ROW
+
+
+def choose_group(grid: Grid, ids: list[int]) -> int | None:
+    """Of these columns of ids, give the one whose rows must stay together, if any repeats.
+
+    A person comes before a thing. Then the fewest values win: a customer's orders stay with them.
+    """
+    ranks = {}
+    for column in ids:
+        cells, words = grid.columns[column], _words(grid, column)
+        distinct, rows = _distinct_and_filled(cells)
+        if _names_things(grid, column):
+            # A stray repeat or two among row ids moves no figure.
+            repeats = 100 * (rows - distinct) >= len(grid.lines)
+        else:
+            repeats = rows >= 2 * distinct and _are_serials(words, cells)
+        if repeats and _are_many(words, distinct):
+            ranks[column] = (not _PERSON_ID.fullmatch(words), distinct)
+    return min(ranks, key=ranks.__getitem__, default=None)
 
 
 def is_id_name(name: str) -> bool:
-    """Whether a column of this name is likely to hold ids, whatever its values."""
-    folded = name.casefold()
-    return not name or bool(
-        _ID.fullmatch(folded) or _NUMBERED.fullmatch(folded) or _PERHAPS_ID.fullmatch(name)
+    """Whether a column of this name is likely to hold ids, whatever its values.
+
+    >>> [is_id_name(name) for name in ("PID", "StoreID", "patient_no", "PAID", "grid")]
+    [True, True, True, False, False]
+    """
+    words = name_words(name)
+    patterns = (_ROW_NAME, _ID, _PERHAPS_ID)
+    return (
+        not name or any(p.fullmatch(words) for p in patterns) or bool(_INITIALS_ID.fullmatch(name))
     )
+
+
+def is_person_name(name: str) -> bool:
+    return re.fullmatch(_PEOPLE, name_words(name)) is not None
 
 
 def resembles_ids(cells: Column) -> bool:
     """Whether values alone suggest ids. They may as well be amounts, so this is no proof."""
     if isinstance(cells, Texts) or len(cells.values) < 20:
         return False
-    if not (np.isfinite(cells.values).all() and _is_whole(cells) and _is_distinct(cells)):
+    if not (np.isfinite(cells.values).all() and are_whole(cells) and _is_distinct(cells)):
         return False
     least, most = float(cells.values.min()), float(cells.values.max())
     return most - least < len(cells.values) or (
@@ -59,19 +113,115 @@ def resembles_ids(cells: Column) -> bool:
     )
 
 
-def _is_whole(cells: Column) -> bool:
+def are_whole(cells: Column) -> bool:
+    """Missing cells aside."""
     if isinstance(cells, Numbers):
-        return bool((cells.values == np.floor(cells.values)).all())
-    return all(map(str.isdigit, cells.distinct))
+        return not (cells.values > np.floor(cells.values)).any()
+    return all(map(_WHOLE.fullmatch, cells.counts()))
+
+
+def _words(grid: Grid, column: int) -> str:
+    return name_words(grid.names[column]) if grid.names else ""
+
+
+def _are_many(words: str, distinct: int) -> bool:
+    """New rows will be about the same twelve stores, but not about the same twelve patients."""
+    return distinct > (_MOST_PEOPLE if _PERSON_ID.fullmatch(words) else _MOST_CATEGORIES)
+
+
+def _names_things(grid: Grid, column: int) -> bool:
+    """Whether a column holds the ids of something that more than one row may be about."""
+    cells, words = grid.columns[column], _words(grid, column)
+    if _ROW_NAME.fullmatch(words):
+        return False
+    if _ID.fullmatch(words) or (grid.names and _INITIALS_ID.fullmatch(grid.names[column])):
+        return _may_be_ids(cells)
+    if re.fullmatch(_PEOPLE, words) and _may_be_ids(cells) and _distinct_and_filled(cells)[0] > 2:
+        # A subject may also be that of a lesson, or of a letter.
+        return words != "subject" or isinstance(cells, Numbers) or _are_serials(words, cells)
+    return isinstance(cells, Texts) and len(cells.distinct) > 1 and _are_all(_HASH, cells)
+
+
+def _are_serials(words: str, cells: Column) -> bool:
+    """Such as P0123. The index of a resampled data frame repeats too, but means nothing."""
+    is_index = bool(_ROW_NAME.fullmatch(words) or _COUNTER.fullmatch(words))
+    return not is_index and isinstance(cells, Texts) and _are_all(r"[^\s\d]*+\d\S*+", cells)
+
+
+def _are_all(pattern: str | re.Pattern[str], cells: Texts) -> bool:
+    return all(re.fullmatch(pattern, cell) for cell in cells.distinct[:200] if cell)
+
+
+def _may_be_ids(cells: Column) -> bool:
+    has_words = isinstance(cells, Texts) and not all(map(is_number, cells.counts()))
+    return has_words or are_whole(cells)
+
+
+def _distinct_and_filled(cells: Column) -> tuple[int, int]:
+    if isinstance(cells, Texts):
+        counts = cells.counts()
+        return len(counts), sum(counts.values())
+    filled = cells.values[~np.isnan(cells.values)]
+    return len(np.unique(filled)), len(filled)
 
 
 def _is_distinct(cells: Column) -> bool:
-    values = cells.values if isinstance(cells, Numbers) else cells.codes
-    return len(np.unique(values)) >= 0.9 * len(values)
+    distinct, rows = _distinct_and_filled(cells)
+    return distinct >= 0.9 * rows
+
+
+def _numbers_rows(grid: Grid, column: int) -> bool:
+    """Whether a column is a counter, or the row names that R and pandas write."""
+    cells, rows, width = grid.columns[column], len(grid.lines), len(grid.columns)
+    if grid.names is None:
+        return rows >= 50 and width > 2 and _starts_count(cells) and _counts_rows(cells)
+    name, words = grid.names[column], _words(grid, column)
+    if _ROW_NAME.fullmatch(words):
+        return True
+    is_first = all(before.missing.all() for before in grid.columns[: min(column, 50)])
+    if is_first and not name:
+        # The index of joined or resampled data frames repeats. And from row 1.000 on, a mark of
+        # thousands may pass for a decimal point.
+        if isinstance(cells, Numbers):
+            return not cells.missing.any() and are_whole(cells.take(np.arange(rows) < 900))
+        return are_whole(cells) or (_may_be_ids(cells) and _is_distinct(cells))
+    if _COUNTER.fullmatch(words):
+        if _counts_rows(cells):
+            return rows >= 5 or (is_first and _starts_count(cells))
+        return rows >= 20 and _is_shuffled_counter(cells)
+    # R's read.csv calls a column of row names X, but a small x is a coordinate.
+    if name == "X":
+        return rows >= 20 and width > 3 and _counts_rows(cells)
+    return rows >= 30 and width > 2 and _counts_rows(cells) and not _AXIS.fullmatch(words)
 
 
 def _counts_rows(cells: Column) -> bool:
-    """Whether a column is 0, 1, 2, ... or 1, 2, 3, ..."""
-    if isinstance(cells, Texts) or cells.values[0] not in (0, 1):
+    """Whether a column goes up by one, but for a few rows that were taken out."""
+    if isinstance(cells, Numbers) and not cells.values[0].is_integer():
         return False
-    return np.array_equal(cells.values, cells.values[0] + np.arange(len(cells.values)))
+    if (values := _whole_numbers(cells)) is None:
+        return False
+    return values[-1] - values[0] < 1.1 * len(values) - 1 and bool((np.diff(values) > 0).all())
+
+
+def _starts_count(cells: Column) -> bool:
+    return isinstance(cells, Numbers) and cells.values[0] in (0, 1)
+
+
+def _is_shuffled_counter(cells: Column) -> bool:
+    """Whether a column is distinct numbers from one stretch, in any order."""
+    values = _whole_numbers(cells)
+    return values is not None and np.ptp(values) < 2 * len(values) == 2 * len(np.unique(values))
+
+
+def _whole_numbers(cells: Column) -> Floats | None:
+    """None unless every row has its own."""
+    if isinstance(cells, Numbers):
+        start = cells.values[:20]
+        if len(set(start.tolist())) < len(start):
+            return None
+        return cells.values if np.isfinite(cells.values).all() and are_whole(cells) else None
+    if len(cells.distinct) < len(cells.codes) or not all(map(_WHOLE.fullmatch, cells.distinct)):
+        return None
+    digits = [re.sub(r"[.,]00?$|\D", "", cell)[:300] for cell in cells.distinct]
+    return np.array(digits, float)[cells.codes]

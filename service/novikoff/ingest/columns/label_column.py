@@ -7,18 +7,13 @@ import numpy as np
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.cell_text import LABEL_NAMES, is_number
 from novikoff.ingest.columns.ids import is_id
+from novikoff.ingest.columns.label_names import OUTCOME, name_score
 from novikoff.ingest.columns.labels import MOST_PLAIN_CLASSES
 from novikoff.ingest.columns.roles import Role, is_empty, role_of_words
 from novikoff.ingest.grid import Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 
 _MOST_LIKELY_CLASSES = 10
-# Names that a label often has, though not so surely as those in LABEL_NAMES.
-_OUTCOME = re.compile(
-    r"(?:.*[ _.])?(?:surviv(?:ed|al)|outcome|result|response|diagnosis|churn(?:ed)?|default(?:ed)?"
-    r"|species|fraud|spam|attrition|exited|approved|purchased|passed|status|disease|label"
-    r"|class|target)"
-)
 
 
 def named_label(grid: Grid, options: ReadOptions) -> int | None:
@@ -79,15 +74,24 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int], spoken_for
     others = [c for c in usable[:5000] if c != column]
     if not others:
         return column
-    rivals = (
-        _rivals_of_name(grid, called, usable) if called else _rivals_of_last(grid, column, others)
-    )
-    rivals = [c for c in rivals if c != column and _could_be_label(grid, c)]
+    if called:
+        rivals, runners_up = _rivals_of_name(grid, called, usable), []
+    else:
+        rivals, runners_up = _rivals_of_last(grid, column, others)
     if rivals:
+        likely = [grid.key(c) for c in (*rivals, column)]
+        reason = "has a label's name" if called else "is the last"
+        raise InvalidError(
+            f"The label may be {grid.title(column)}, which {reason}, but just as well "
+            f"{' or '.join(map(grid.title, rivals[:3]))}. "
+            "Name it with `label_column` or `label_index`.",
+            column=grid.key(column),
+            likely_columns=likely[-100:],
+        )
+    if runners_up:
         grid.warnings.append(
-            f"The label is {grid.title(column)}, {'by its name' if called else 'the last'}. If it "
-            f"should be {', '.join(map(grid.title, rivals[:3]))} or another, give `label_column` "
-            "or `label_index`."
+            f"The label is {grid.title(column)}, the last. If it should be "
+            f"{grid.title(runners_up[0])} or another, give `label_column` or `label_index`."
         )
     return column
 
@@ -106,35 +110,51 @@ def _rivals_of_name(grid: Grid, called: list[int], usable: list[int]) -> list[in
     """Columns that may have been meant instead: y is also a coordinate, and class a ticket's."""
     name, last = str(grid.key(called[0])).casefold(), usable[-1]
     if name == "y":
-        return [last] if any(x < called[0] for x in grid.search("x")) else []
-    if name == "class" and len(called) == 1:
-        is_graded = _distinct(grid, called[0]) > 2
-        ends = [last] if _distinct(grid, last) == 2 and is_graded else []
-        return list(dict.fromkeys([c for c in usable if _is_outcome(grid, c)] + ends))
-    return [column for column in called[1:] if column not in grid.search("y")]
+        rivals = [last] if any(x < called[0] for x in grid.search("x")) else []
+    elif name == "class" and len(called) == 1:
+        rivals = [c for c in usable if _name_score(grid, c) == OUTCOME]
+        if _distinct(grid, called[0]) > 2:
+            rivals += [last] if _distinct(grid, last) == 2 and _name_score(grid, last) >= 0 else []
+        elif called[0] == last:
+            rivals = []
+    else:
+        rivals = [column for column in called[1:] if column not in grid.search("y")]
+    return [c for c in dict.fromkeys(rivals) if c != called[0] and _could_be_label(grid, c)]
 
 
-def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> list[int]:
-    """Columns that are as likely as the last: by their name, their place or their few values."""
-    others = others[1:] if len(others) > 1 and is_id(grid, others[0]) else others
-    first = grid.columns[others[0]]
-    starts_with_words = isinstance(first, Texts) and len(first.distinct) < len(grid.lines)
-    rivals = [c for c in others if _is_outcome(grid, c)] + others[:1] * starts_with_words
-    # Without names, words beside numbers are far likelier to be the label than the numbers are.
-    stands_out = not grid.names and isinstance(grid.columns[last], Texts)
-    if not (stands_out or _is_outcome(grid, last)):
-        most = min(_distinct(grid, last), len(grid.lines) - 1)
-        alike = [c for c in others if _could_be_label(grid, c) and _distinct(grid, c) <= most]
-        if len(alike) == len(others) > 1 and all(_distinct(grid, c) == most for c in alike):
-            alike = []  # In a table of truth values, the result stands last.
-        # Among many such columns, only the two ends stand out.
-        rivals += alike if grid.names and len(alike) <= 3 else [c for c in alike if c == others[0]]
-    return list(dict.fromkeys(rivals))
+def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> tuple[list[int], list[int]]:
+    """Give the columns that are as likely as the last to be the label, and those that nearly are.
+
+    A column scores for its name, for standing at an end of the table, and for having two values.
+    """
+    first = next((c for c in others if not is_id(grid, c)), others[0])
+    values = {c: _values(grid, c) for c in others if _could_be_label(grid, c)}
+    if not values:
+        return [], []
+    own = _values(grid, last)
+    are_words = {c: _has_words(grid, c) for c in (*values, last)}
+    # One of a run of columns with the same values, such as answers to questions, is no label.
+    is_one_of_many = sum(one == own for one in values.values()) >= max(5, 0.8 * len(others))
+    to_beat = _name_score(grid, last) + (len(own) == 2) + (1 if is_one_of_many else 2)
+    scores = {}
+    for column, theirs in values.items():
+        # Without names, words beside numbers are far likelier to be the label than the numbers are.
+        if grid.names or are_words[column] or not are_words[last]:
+            stands_first = column == first and theirs != values.get(column + 1)
+            stands_first = stands_first and not (is_one_of_many and theirs == own)
+            scores[column] = _name_score(grid, column) + (len(theirs) == 2) + stands_first
+    ranked = sorted(scores, key=lambda column: -scores[column])
+    rivals = [c for c in ranked if scores[c] >= max(to_beat, 1)]
+    return rivals, [c for c in ranked if scores[c] >= max(to_beat - 1, 1)]
 
 
-def _is_outcome(grid: Grid, column: int) -> bool:
-    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", str(grid.key(column)))
-    return _OUTCOME.fullmatch(name.casefold()) is not None
+def _has_words(grid: Grid, column: int) -> bool:
+    cells = grid.columns[column]
+    return isinstance(cells, Texts) and not all(map(is_number, cells.counts()))
+
+
+def _name_score(grid: Grid, column: int) -> int:
+    return name_score(grid.names[column]) if grid.names else 0
 
 
 def _is_blank(grid: Grid, column: int) -> bool:
@@ -143,10 +163,17 @@ def _is_blank(grid: Grid, column: int) -> bool:
     return (not name or name.startswith("Unnamed: ")) and is_empty(grid.columns[column])
 
 
+def _values(grid: Grid, column: int) -> set[str] | set[float]:
+    cells = grid.columns[column]
+    if isinstance(cells, Texts):
+        return {cell.casefold() for cell in cells.counts()}
+    return set(np.unique(cells.values[~np.isnan(cells.values)]).tolist())
+
+
 def _distinct(grid: Grid, column: int) -> int:
     cells = grid.columns[column]
     if isinstance(cells, Texts):
-        return len({cell.casefold() for cell in cells.counts()})
+        return len(_values(grid, column))
     return len(np.unique(cells.values[~np.isnan(cells.values)]))
 
 

@@ -1,14 +1,22 @@
 """Reads the labels of a file's label column."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
-from novikoff.errors import listed, quoted
+from novikoff.errors import quoted
 from novikoff.ingest.cell_text import is_number, shortest_form
 from novikoff.ingest.columns import values
+from novikoff.ingest.columns.label_spellings import (
+    has_spare_zero,
+    is_categorical,
+    merged_spellings,
+    note_spellings,
+)
 from novikoff.ingest.columns.labels import code_labels, doubts_about
+from novikoff.ingest.columns.spellings import respelled
 from novikoff.ingest.grid import Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.learning.arrays import Integers
@@ -20,7 +28,7 @@ def has_number_labels(grid: Grid, column: int, options: ReadOptions) -> bool:
     cells = grid.columns[column]
     if isinstance(cells, Numbers):
         return True
-    if column in grid.nominal or column in grid.find_all(options.categorical, "categorical"):
+    if column in grid.nominal or is_categorical(grid, column, options):
         return False
     filled = cells.counts().keys() - {"."}
     return len(filled) > 1 and all(map(is_number, filled))
@@ -47,7 +55,6 @@ def read_labels(
     codes = by_place[codes]
     grid.warnings.extend(doubts_about(labels, codes, grid.title(column)))
     if not isinstance(labels[0], str | bool):
-        values.warn_of_merges(grid, column, is_label=True)
         _warn_of_first_row(grid, codes, options)
     return labels, codes
 
@@ -81,36 +88,56 @@ def _text_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) ->
     """The label that each of the distinct cells stands for."""
     if cells.booleans:
         return [cell == "true" for cell in cells.distinct]
-    counts = cells.counts()
-    rows = len(grid.lines)
+    if not all(map(is_number, cells.distinct)) and options.merge_labels is not False:
+        read = dict(zip(cells.distinct, _without_periods(grid, cells.distinct), strict=True))
+    else:
+        read = {cell: cell for cell in cells.distinct}
+    usual = merged_spellings(grid, column, respelled(cells, read), options)
+    if usual is not None:
+        read = {cell: usual.get(spelling, spelling) for cell, spelling in read.items()}
+    merged = respelled(cells, read)
+    labels: dict[str, Label]
+    if _are_numbers(grid, column, merged, options):
+        labels = _number_labels(grid, column, merged, options)
+    else:
+        _refuse_doubtful(grid, column, cells, options)
+        if cells.padded:
+            grid.warnings.append("Labels that differ only by surrounding spaces are taken as one.")
+        labels = {cell: cell for cell in merged.distinct}
+    as_read = {cell: labels[spelling] for cell, spelling in read.items()}
+    changed: dict[str, Label | None] = {
+        cell: label
+        for cell, label in as_read.items()
+        if cell != label and (has_spare_zero(cell) or not is_number(cell))
+    }
+    note_spellings(grid, changed)
+    return list(as_read.values())
+
+
+def _are_numbers(grid: Grid, column: int, cells: Texts, options: ReadOptions) -> bool:
+    """A stray word among them does not make labels text: it is refused."""
+    counts, rows = cells.counts(), len(grid.lines)
     word_rows = sum(count for cell, count in counts.items() if not is_number(cell))
-    is_stray = rows >= 5 and word_rows <= max(1, rows // 100)
-    as_text = column in grid.find_all(options.categorical, "categorical")
-    if column in grid.nominal:
-        merges = len({shortest_form(cell) or cell for cell in counts}) < len(counts)
-        as_text = as_text or merges or word_rows > 0
-    if (word_rows == 0 or is_stray) and not as_text:
-        read = np.empty(len(cells.distinct))
-        advice = ", or name the column in `categorical` to take its labels as text"
-        read[cells.codes] = values.numbers(grid, column, options, advice)
-        return [
-            int(cell) if re.fullmatch("[+-]?[0-9]{1,400}", cell) else _whole_if_exact(number)
-            for cell, number in zip(cells.distinct, read.tolist(), strict=True)
-        ]
-    _refuse_doubtful(grid, column, cells, options)
-    cells_read = _without_periods(grid, cells.distinct)
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for cell, written in zip(cells_read, cells.distinct, strict=True):
-        spellings[cell.casefold()][cell] += counts.get(written, 0)
-    commonest = {key: group.most_common(1)[0][0] for key, group in spellings.items()}
-    for key in [key for key, group in spellings.items() if len(group) > 1][:10]:
-        grid.warnings.append(
-            f"The labels {listed(list(spellings[key]))} differ only by case, and are taken as "
-            f"one: {quoted(commonest[key])}."
-        )
-    if cells.padded:
-        grid.warnings.append("Labels that differ only by surrounding spaces are taken as one.")
-    return [commonest[cell.casefold()] for cell in cells_read]
+    forms = {shortest_form(cell.replace(",", ".")) or cell for cell in counts}
+    if is_categorical(grid, column, options):
+        return False
+    if len(forms) < len(counts) and column in grid.nominal:
+        return False
+    if options.merge_labels is False and any(map(has_spare_zero, counts)):
+        return False
+    is_stray = rows >= 5 and word_rows <= max(1, rows // 100) and column not in grid.nominal
+    return word_rows == 0 or is_stray
+
+
+def _number_labels(grid: Grid, column: int, cells: Texts, options: ReadOptions) -> dict[str, Label]:
+    read = np.empty(len(cells.distinct))
+    advice = ", or name the column in `categorical` to take its labels as text"
+    columns = [cells if at == column else other for at, other in enumerate(grid.columns)]
+    read[cells.codes] = values.numbers(replace(grid, columns=columns), column, options, advice)
+    return {
+        cell: int(cell) if re.fullmatch("[+-]?[0-9]{1,400}", cell) else _whole_if_exact(number)
+        for cell, number in zip(cells.distinct, read.tolist(), strict=True)
+    }
 
 
 def _without_periods(grid: Grid, labels: list[str]) -> list[str]:

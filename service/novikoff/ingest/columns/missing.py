@@ -22,11 +22,13 @@ def with_marked_gaps(grid: Grid, gaps: Gaps, categories: Collection[str] = ()) -
             return _without_numbers(cells, gaps.numbers)
         if column in grid.nominal and gaps.are_usual:
             return replace(cells, literal=True)
+        written = cells
         cells = cells.emptied(lambda cell: cell in gaps and cell not in categories)
         if gaps.numbers:
             mark = grid.detected.get("decimal") or likely_decimal(cells.distinct)
             cells = cells.emptied(lambda cell: read_number(cell, mark) in gaps.numbers)
-        return replace(cells, literal=is_nan_a_word)
+        unmarked = written if gaps.are_usual and cells is not written else None
+        return replace(cells, literal=is_nan_a_word, unmarked=unmarked)
 
     return replace(grid, columns=[marked(*entry) for entry in enumerate(grid.columns)])
 

@@ -6,9 +6,12 @@ from enum import Enum
 import numpy as np
 
 from novikoff.errors import quoted
-from novikoff.ingest.cell_text import is_number
-from novikoff.ingest.columns.ids import is_id
+from novikoff.ingest.cell_text import is_number, number_text
+from novikoff.ingest.columns.codes import are_written_as_codes, is_code_name
+from novikoff.ingest.columns.dates import are_dates, are_numbered_dates
+from novikoff.ingest.columns.ids import IdKind, are_whole, id_kind
 from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, Counts, is_numeric
+from novikoff.ingest.columns.spellings import usual_truths
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.learning.encoding.words import UNSPACED_TEXT
 
@@ -18,23 +21,13 @@ class Role(Enum):
     CATEGORIES = "categories"
     EMPTY = "no values"
     ID = "ids or row names"
+    REPEATED_ID = "ids that repeat"
+    CODES = "codes that seldom repeat, or too many"
     DATES = "dates or times"
     TEXT = "free text"
     WORDS = "text that is used"
 
 
-# Catches dates that are written as numbers: 20240301, or a spreadsheet's count of days.
-_DATE_NAME = re.compile(r"(?:.*[ _.])?date", re.IGNORECASE)
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*+\.?"
-_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d++)?)?\s?(?:[ap]m|z|utc|gmt|[+-]\d\d:?\d\d)?"
-_DATE = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+,?\s)?"
-    r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d)|(?:19|20)\d\d[-/][01]\d"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[ -]{_MONTH}[ ,-]++\d{{2,4}}"
-    rf"|{_MONTH}\s\d\d?(?:st|nd|rd|th)?,?\s\d{{4}})"
-    rf"(?:(?:t|,?\s){_TIME})?|{_TIME}|\d{{8}}t\d{{6}}",
-    re.IGNORECASE,
-)
 _MOST_CATEGORIES = 1000
 
 
@@ -49,18 +42,15 @@ def role_of(grid: Grid, column: int, kept: bool) -> Role:
         if not kept:
             return Role.EMPTY
         return Role.CATEGORIES if column in grid.nominal else Role.NUMBERS
-    if not kept and is_id(grid, column):
-        return Role.ID
-    is_named_date = _DATE_NAME.fullmatch(str(grid.key(column)))
-    if not kept and is_named_date and isinstance(cells, Numbers) and np.nanmin(cells.values) > 1e4:
-        return Role.DATES
+    if not kept and (role := _role_if_no_quantity(grid, column)):
+        return role
     if column in grid.nominal:
         return Role.CATEGORIES
     if isinstance(cells, Numbers):
         return Role.NUMBERS
     counts = cells.counts()
     words = {cell: count for cell, count in counts.items() if not is_number(cell)}
-    if column in grid.numeric or is_numeric(counts, words):
+    if column in grid.numeric or (is_numeric(counts, words) and not usual_truths(counts)):
         return Role.NUMBERS
     if kept:
         return Role.CATEGORIES
@@ -70,10 +60,37 @@ def role_of(grid: Grid, column: int, kept: bool) -> Role:
     return role
 
 
+def _role_if_no_quantity(grid: Grid, column: int) -> Role | None:
+    """Ids, dates and codes may be written as numbers, but their size means nothing."""
+    cells, name = grid.columns[column], grid.names[column] if grid.names else ""
+    kind = id_kind(grid, column)
+    if kind is IdKind.ROW:
+        return Role.ID
+    if are_numbered_dates(name, cells):
+        return Role.DATES
+    if kind is not None:
+        return Role.REPEATED_ID if kind is IdKind.MANY else Role.CATEGORIES
+    if column in grid.nominal:
+        return None
+    if isinstance(cells, Numbers):
+        if not (is_code_name(name) and are_whole(cells)):
+            return None
+        values, rows = np.unique(cells.values[~np.isnan(cells.values)], return_counts=True)
+        counts = dict(zip(map(number_text, values.tolist()), rows.tolist(), strict=True))
+    else:
+        counts = cells.counts()
+        is_named = is_code_name(name) and any(map(str.isdecimal, counts))
+        if not (is_named or (column not in grid.numeric and are_written_as_codes(name, counts))):
+            return None
+    if role_of_words(counts, []) is Role.CATEGORIES:
+        return Role.CATEGORIES
+    return Role.CODES if is_code_name(name) else Role.ID
+
+
 def role_of_words(counts: Counts, words: list[str]) -> Role:
     """`words` are those of a column's distinct cells that are not numbers."""
     sample = words[:200]
-    if 2 * sum(bool(_DATE.fullmatch(cell)) for cell in sample) > len(sample):
+    if are_dates(sample):
         return Role.DATES
     rows = sum(counts.values())
     prose = 2 * sum(cell.count(" ") >= 3 for cell in sample) > len(sample)

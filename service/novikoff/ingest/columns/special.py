@@ -1,6 +1,7 @@
-"""The columns that a caller has named for a special use: text, weights, groups and ids."""
+"""The columns that have a special use: text, weights, groups and ids."""
 
 import hashlib
+import math
 from collections.abc import Set
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -11,11 +12,16 @@ import numpy as np
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import number_text
 from novikoff.ingest.columns import values
+from novikoff.ingest.columns.ids import choose_group
 from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers
+from novikoff.ingest.grid import Texts as WrittenCells
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Texts
+
+NO_GROUP = 2**53 - 2**32
+"""Groups go by numbers below this, so rows that have none can be given ones of their own."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +30,13 @@ class SpecialColumns:
     weights: int | None
     groups: int | None
     ids: int | None
+    found_groups: bool = False
+    """Whether the column of groups was detected. Then a row that has no id stands alone."""
 
     @classmethod
     def find(cls, grid: Grid, options: ReadOptions) -> Self:
         weights, groups, ids = (
-            None if (name := getattr(options, option)) is None else grid.find(name, option)
+            grid.find(name, option) if (name := getattr(options, option)) else None
             for option in ("weight_column", "group_column", "id_column")
         )
         return cls(grid.find_all(options.text, "text"), weights, groups, ids)
@@ -75,10 +83,35 @@ class SpecialColumns:
         return found
 
     def added_to(self, table: Table, grid: Grid, options: ReadOptions) -> Table:
-        weights = None if self.weights is None else read_weights(grid, self.weights, options)
-        groups = None if self.groups is None else read_groups(grid, self.groups)
+        weights = (
+            grid.weights if self.weights is None else read_weights(grid, self.weights, options)
+        )
         ids = None if self.ids is None else read_text(grid, self.ids)
-        return check_weights(replace(table, weights=weights, groups=groups, ids=ids))
+        return check_weights(replace(table, weights=weights, groups=self.groups_in(grid), ids=ids))
+
+    def groups_in(self, grid: Grid) -> Integers | None:
+        if self.groups is None:
+            return None
+        cells = grid.columns[self.groups]
+        gaps = np.isnan(cells.values) if isinstance(cells, Numbers) else cells.missing
+        if gaps.any() and not self.found_groups:
+            complaint = "is missing. Give each row a group, if need be its own."
+            raise grid.fault(gaps, self.groups, complaint)
+        return group_numbers(cells)
+
+    def or_detected_groups(self, grid: Grid, ids: list[int], options: ReadOptions) -> Self:
+        """Unless the caller has spoken of groups, ids that repeat are the groups."""
+        if options.group_column is not None:
+            return self
+        column = choose_group(grid, ids if self.ids is None else [self.ids, *ids])
+        if column is None:
+            return self
+        grid.warnings.append(
+            f"The ids in {grid.title(column)} repeat, so it is no feature, and rows with the same "
+            "id stay on one side of every split. `group_column` names another column or, if it is "
+            "empty, none."
+        )
+        return replace(self, groups=column, found_groups=True)
 
     def or_detected_ids(self, grid: Grid, found: list[int]) -> Self:
         """Of several columns of ids, take the first that has a name."""
@@ -111,18 +144,16 @@ def read_weights(grid: Grid, column: int, options: ReadOptions) -> Floats:
     return weights + 0.0
 
 
-def read_groups(grid: Grid, column: int) -> Integers:
-    cells = grid.columns[column]
-    is_numbers = isinstance(cells, Numbers)
-    keys = cells.values if isinstance(cells, Numbers) else cells.codes
-    if (rows := np.isnan(keys) if is_numbers else cells.missing).any():
-        raise grid.fault(rows, column, "is missing. Give each row a group, if need be its own.")
-    distinct, places = np.unique(keys, return_inverse=True)
-    names = (
-        number_text(k) if isinstance(cells, Numbers) else cells.distinct[k]
-        for k in distinct.tolist()
-    )
-    return np.array(list(map(_group_number, names)), np.int64)[places]
+def group_numbers(cells: Column) -> Integers:
+    """A row whose cell is missing gets a group of its own."""
+    if isinstance(cells, Numbers):
+        distinct, places = np.unique(cells.values, return_inverse=True)
+        names = ["" if math.isnan(value) else number_text(value) for value in distinct.tolist()]
+        cells = WrittenCells(names, places)
+    numbers = np.array(list(map(_group_number, cells.distinct)), np.int64)[cells.codes]
+    alone = np.flatnonzero(cells.missing)
+    numbers[alone] = NO_GROUP + alone
+    return numbers
 
 
 def _group_number(name: str) -> int:

@@ -9,7 +9,6 @@ from novikoff.errors import joined, quoted
 from novikoff.ingest.cell_text import (
     DASHES,
     any_zero_padded,
-    bare,
     is_number,
     number_text,
     read_number,
@@ -77,18 +76,17 @@ def categories(cells: Texts) -> tuple[list[str], Floats]:
     return names, np.array([places.get(c, math.nan) for c in cells.distinct], float)[cells.codes]
 
 
-def warn_of_merges(grid: Grid, column: int, is_label: bool = False) -> None:
-    """Codes such as 01 and 1, or the labels 1.1 and 1.10, are one number but may be two things."""
+def warn_of_merges(grid: Grid, column: int) -> None:
+    """Among quantities, a stray 01 and 1 are one number, though they may be two things."""
     cells = grid.columns[column]
-    written = cells.spellings if isinstance(cells, Numbers) else cells.distinct
-    if not is_label and not any_zero_padded(written):
+    if isinstance(cells, Numbers) or not any_zero_padded(cells.distinct):
         return
     spellings: dict[str, list[str]] = defaultdict(list)
-    for cell in sorted(set(map(bare, written))):
+    for cell in sorted(cells.distinct):
         if number := shortest_form(cell):
             spellings[number].append(cell)
-    for number, alike in spellings.items():
-        if len(alike) > 1 and (any_zero_padded(alike) or (is_label and "." in number)):
+    for alike in spellings.values():
+        if len(alike) > 1 and any_zero_padded(alike):
             grid.warnings.append(
                 f"In {grid.title(column)}, {joined(list(map(quoted, alike)))} are read as one "
                 "number. If they are different codes, name the column in `categorical`."

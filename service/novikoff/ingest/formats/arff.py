@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
-from novikoff.ingest.cell_text import LABEL_NAMES
+from novikoff.ingest.cell_text import LABEL_NAMES, is_finite_float
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid, SparseGrid
@@ -29,7 +29,7 @@ _ATTRIBUTE = re.compile(
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 # An unquoted 50% is a value.
 _BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|\\.|[^%]|(?<=[^\s,'"}}])%)*+""")
-_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+[0-9.eE+-]++\s*+\}$")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+([0-9.eE+-]++)\s*+\}$")
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,]++")
 _NUMERIC = ("integer", "real", "numeric")
 _CAUSES = {
@@ -53,7 +53,8 @@ class _Lines:
         self.number = 0
         self.line = ""
         self.numeric: list[bool] = []
-        self.warnings: list[str] = []
+        self.weights: dict[int, str] = {}
+        """By line."""
 
     def __iter__(self) -> Iterator[str]:
         self.text.seek(0)
@@ -83,7 +84,7 @@ class _Lines:
             line = before[0].rstrip()
         if line.endswith("}") and (weight := _WEIGHT.search(line)):
             line = line[: weight.start()].rstrip(", \t")
-            self.warnings[:] = ["The instance weights are left out: every row counts the same."]
+            self.weights[self.number] = weight[1]
         width = len(self.numeric)
         odd = "\t" in line or line.endswith(",") or line.count(",") < width - 1
         if odd and not line.startswith("{") and len(values := _VALUE.findall(line)) == width:
@@ -100,11 +101,29 @@ class _Lines:
 def read_arff(text: IO[str], context: ReadContext) -> Grid | SparseGrid:
     lines, limits = _Lines(text), context.limits
     try:
-        return _read_sparse(lines, context.options, limits) or _read_dense(lines, limits)
+        read = _read_sparse(lines, context.options, limits) or _read_dense(lines, limits)
     except UnicodeError:
         raise
     except _FAULTS as error:
         raise lines.fault(error) from None
+    if context.trained or not lines.weights:
+        return read
+    if isinstance(read, Grid):
+        return _with_weights(read, lines.weights, context.options)
+    return replace(read, labels=_with_weights(read.labels, lines.weights, context.options))
+
+
+def _with_weights(grid: Grid, written: dict[int, str], options: ReadOptions) -> Grid:
+    """A row that states no weight has the weight 1."""
+    if options.weight_column is not None:
+        grid.warnings.append("The instance weights are left out, since `weight_column` is given.")
+        return grid
+    for line, weight in written.items():
+        if not is_finite_float(weight) or float(weight) < 0:
+            detail = f"Line {line} has the weight {quoted(weight)}. Give a number from 0 up."
+            raise InvalidError(detail, line=line)
+    weights = [float(written.get(line, 1)) + 0.0 for line in grid.lines.tolist()]
+    return replace(grid, weights=np.array(weights))
 
 
 def _read_dense(lines: _Lines, limits: Limits) -> Grid:
@@ -120,7 +139,7 @@ def _read_dense(lines: _Lines, limits: Limits) -> Grid:
         check_table(len(rows), len(attributes), limits)
     if not rows:
         raise InvalidError("The file has no rows after @data. Send a file with rows.")
-    grid = _grid(zip(*rows, strict=True), attributes, numbers, lines)
+    grid = _grid(zip(*rows, strict=True), attributes, numbers)
     numeric = frozenset(at for at, is_numeric in enumerate(lines.numeric) if is_numeric)
     return replace(grid, numeric=numeric, detected={"decimal": "."})
 
@@ -156,19 +175,17 @@ def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseG
         return None
     if not labels or np.isnan(np.frombuffer(values)).any():
         return None
-    grid = _grid([labels], [(names.pop(label), kind)], numbers, lines)
+    grid = _grid([labels], [(names.pop(label), kind)], numbers)
     cells = csr_array((np.array(values), np.array(indices), starts), (len(labels), len(names)))
     grid.detected.update({"label_column": grid.key(0), "label_index": label})
     return SparseGrid(cells, names, grid).checked()
 
 
-def _grid(
-    columns: Iterable[Sequence[Any]], attributes: list[Any], numbers: list[int], lines: _Lines
-) -> Grid:
+def _grid(columns: Iterable[Sequence[Any]], attributes: list[Any], numbers: list[int]) -> Grid:
     nominal = frozenset(at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list))
     typed = list(map(column_of_values, columns))
     names = [name for name, _ in attributes]
-    return Grid(typed, names, np.array(numbers), nominal=nominal, warnings=lines.warnings)
+    return Grid(typed, names, np.array(numbers), nominal=nominal)
 
 
 FORMAT = TextFormat(read_arff, lambda head: bool(_START.match(head)), (".arff",))

@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import is_finite_float
+from novikoff.ingest.columns.special import group_numbers
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, SparseGrid
@@ -17,15 +19,16 @@ from novikoff.ingest.sizes import check_size
 _PAIR = re.compile(r"[0-9]{1,15}+:[0-9eE.+-]++")
 _PAIRS = re.compile(rf"(?:{_PAIR.pattern}(?:\s++|$))*+")
 _LIKE_PAIR = re.compile(r"(?:qid|[0-9]++):[^:,;]++")
-_QUERY = re.compile(r"qid:\S*+\s*+")
+_QUERY = re.compile(r"qid:(\S*+)\s*+")
 
 
 def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
     options, limits, trained = context.options, context.limits, context.trained
-    options.refuse_columns("a LIBSVM file")
+    names_queries = options.group_column == "qid"
+    options.refuse_columns("a LIBSVM file", but=("group_column",) if names_queries else ())
     labels: list[str] = []
     lines, indices, starts, values = array("q"), array("q"), array("q", [0]), array("d")
-    has_queries = False
+    queries: list[str] = []
     for number, line in enumerate(text, 1):
         line = line.partition("#")[0].strip()
         if not line or number <= (options.skip_lines or 0):
@@ -39,7 +42,8 @@ def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
             )
         pairs = line[len(label) :].lstrip()
         if query := _QUERY.match(pairs):
-            pairs, has_queries = pairs[query.end() :], True
+            pairs = pairs[query.end() :]
+        queries.append(query[1] if query else "")
         if not _PAIRS.fullmatch(pairs):
             raise _bad_pair(number, pairs)
         words = pairs.replace(":", " ").split()
@@ -77,10 +81,29 @@ def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
         ["label"],
         np.frombuffer(lines, np.int64),
         detected={"index_base": base},
-        warnings=["The query ids (qid) are left out."] if has_queries else [],
     )
+    if options.group_column != "" and not trained:
+        grid = _with_queries(grid, queries, names_queries)
     cells = csr_array((np.frombuffer(values), columns, np.array(starts)), (len(lines), width))
     return SparseGrid(cells, None, grid).checked(base)
+
+
+def _with_queries(grid: Grid, queries: list[str], is_asked_for: bool) -> Grid:
+    """The rows of one query are a group."""
+    if not any(queries):
+        if is_asked_for:
+            detail = 'group_column names "qid", but no row of the file has one. Leave it out.'
+            raise InvalidError(detail, field="group_column")
+        return grid
+    if len(set(queries)) == 1 and not is_asked_for:
+        grid.warnings.append("Every row has the same query id (qid), so there are no groups.")
+        return grid
+    grid.detected["group_column"] = "qid"
+    grid.warnings.append(
+        "Rows with the same query id (qid) stay on one side of every split. An empty "
+        "`group_column` overrides this."
+    )
+    return replace(grid, groups=group_numbers(column_of_values(queries)))
 
 
 def _bad_pair(line: int, pairs: str) -> InvalidError:

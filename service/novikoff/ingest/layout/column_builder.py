@@ -125,6 +125,12 @@ class ColumnBuilder:
         # Such a column may be labels or categories, which must stay exact.
         return bool(((sizes >= EXACT_INTEGERS) & (sizes < 1e40)).any())
 
+    def has_few_fractions(self) -> bool:
+        """Whether it holds numbers that could be labels, and not only whole ones."""
+        numbers = self.numbers.values
+        is_few = self.is_plain and len(np.unique(numbers[:5000])) <= 1000
+        return is_few and bool((numbers > np.floor(numbers)).any())
+
     def has_comma_number(self) -> bool:
         return any("," in cell and is_number(bare(cell)) for cell in self.spellings)
 
@@ -134,4 +140,4 @@ class ColumnBuilder:
         missing = np.zeros(len(self.numbers), np.bool_)
         missing[self.missing] = True
         shown = self.decimal if self.shows_mark else ""
-        return Numbers(self.numbers.values, missing, shown, self.is_unsure(), self.written or ())
+        return Numbers(self.numbers.values, missing, shown, self.is_unsure())

@@ -10,12 +10,14 @@ import numpy as np
 
 from novikoff.errors import InvalidError, counted, quoted
 from novikoff.ingest.cell_text import (
+    LABEL_NAMES,
+    any_zero_padded,
     bare,
     distinct_names,
     is_number,
     likely_decimal,
 )
-from novikoff.ingest.columns.ids import is_id_name
+from novikoff.ingest.columns.codes import are_versions
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.arrow_blocks import BlockReader
@@ -36,7 +38,7 @@ Source = Callable[[], Iterable[Record]]
 _BLOCK_CELLS = 20_000
 # Wide tables take larger blocks, since each block costs a call for each column.
 _MOST_BLOCK_CELLS = 2_000_000
-# How many ways of writing numbers are remembered, to notice that 01 and 1 have become one.
+# How many ways of writing numbers are remembered, to notice codes such as 01 and 1.10.
 _SPELLINGS, _SPELLINGS_A_COLUMN = 200_000, 2000
 
 
@@ -60,6 +62,7 @@ def read_records(
         first_line = 0
 
     as_text = _category_columns(layout, options, trained)
+    as_text |= set() if trained else _padded_columns(body, layout.width)
     most_written = min(_SPELLINGS // layout.width, _SPELLINGS_A_COLUMN)
     while True:
         builders = [
@@ -70,7 +73,7 @@ def read_records(
         rows.read(source())
         # A column that turns out not to be plain numbers has lost its earlier cells' text.
         again = {column for column, builder in enumerate(builders) if builder.needs_text()}
-        again |= set() if trained else _padded_ids(builders, layout)
+        again |= set() if trained else _columns_of_codes(builders, layout, options)
         if options.decimal is None:
             again |= _columns_in_doubt(builders, delimiter, trained)
         if not again:
@@ -108,14 +111,36 @@ def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | N
     return columns | {column for column, name in enumerate(names) if name.casefold() in wanted}
 
 
-def _padded_ids(builders: list[ColumnBuilder], layout: Layout) -> set[int]:
-    """The columns of ids such as 007, which are not to become 7."""
-    named = enumerate(zip(builders, layout.names or (), strict=False))
-    return {
+def _padded_columns(body: list[Record], width: int) -> set[int]:
+    """The columns that start with codes such as 007. To know them early spares a second pass."""
+    columns = zip(*(cells for _, cells in body[:100] if len(cells) >= width), strict=False)
+    return {at for at, cells in zip(range(width), columns, strict=False) if any_zero_padded(cells)}
+
+
+def _columns_of_codes(
+    builders: list[ColumnBuilder], layout: Layout, options: ReadOptions
+) -> set[int]:
+    """The columns of numbers in which 01 may not be 1, or 1.10 not 1.1."""
+    labels = {at for at in _possible_labels(layout, options) if builders[at].has_few_fractions()}
+    return labels | {
         at
-        for at, (one, name) in named
-        if one.is_plain and one.has_zero_padding and is_id_name(name)
+        for at, one in enumerate(builders)
+        if one.is_plain and (one.has_zero_padding or are_versions(one.written or ()))
     }
+
+
+def _possible_labels(layout: Layout, options: ReadOptions) -> list[int]:
+    """The label is chosen later, among these columns."""
+    columns = range(layout.width)
+    if options.label_index is not None:
+        return [at for at in columns if at == options.label_index]
+    wanted = [options.label_column.strip().casefold()] if options.label_column else LABEL_NAMES
+    called = [at for at, name in enumerate(layout.names or ()) if name.casefold() in wanted]
+    special = (options.weight_column, options.group_column, options.id_column)
+    passed_over = len([*(options.drop or ()), *(options.text or ()), *filter(None, special)])
+    if called and (options.label_column or not passed_over):
+        return called
+    return called + list(columns[max(layout.min_width - 1 - passed_over, 0) :])
 
 
 def _columns_in_doubt(

@@ -22,6 +22,7 @@ export function datasetFacts(dataset) {
     detected.format && ["Format", detected.format.toUpperCase()],
     detected.delimiter && ["Delimiter", DELIMITERS[detected.delimiter] ?? detected.delimiter],
     "header" in detected && ["Header", detected.header ? "Yes" : "No"],
+    detected.group_column && ["Groups", detected.group_column],
     detected.missing_cells && ["Missing cells", whole(detected.missing_cells)],
   ]);
 }

@@ -41,6 +41,14 @@ const OPTIONS = [
     ],
   ],
   ["missing_values", "Marks of a missing cell"],
+  [
+    "merge_labels",
+    "Labels like Yes and yes",
+    [
+      ["true", "Merge"],
+      ["false", "Keep apart"],
+    ],
+  ],
   ["drop", "Columns to drop"],
   ["keep", "Columns to keep"],
   ["categorical", "Category columns"],
@@ -59,6 +67,7 @@ export class ReadingForm {
   #columns = [];
   #detected;
   #labelFields = el("div.fields");
+  #hasNoGroups = el("input", { type: "checkbox", onchange: () => this.onchange() });
 
   /** `top` and `bottom` go around the label's field. `onchange` is to read the file again. */
   constructor(top, bottom, onchange) {
@@ -78,6 +87,7 @@ export class ReadingForm {
       "details",
       el("summary", "Reading options"),
       el("div.fields", OPTIONS.map(control)),
+      el("label", this.#hasNoGroups, " No groups, even if ids repeat"),
       el("button", "Read again"),
     );
     this.node = el("form.stack", { onsubmit }, top, this.#labelFields, bottom, this.panel);
@@ -85,7 +95,8 @@ export class ReadingForm {
 
   get options() {
     const given = [...new FormData(this.node)].filter(([, value]) => value !== "");
-    return { ...Object.fromEntries(given), ...this.#label };
+    const groups = this.#hasNoGroups.checked ? { group_column: "" } : {};
+    return { ...Object.fromEntries(given), ...groups, ...this.#label };
   }
 
   showRead(dataset) {
