@@ -44,6 +44,8 @@ OPTIONS = [
     ReadOptions(label_column="b", keep=["a"], missing="reject"),
     ReadOptions(decimal=",", categorical=["0"]),
     ReadOptions(delimiter="whitespace", skip_lines=1, drop=["1"]),
+    ReadOptions(merge_labels=True, group_column=""),
+    ReadOptions(merge_labels=False, weight_column=""),
     ReadOptions(index_base=1, sheet="Sheet"),
 ]
 TRAINED = [

@@ -38,6 +38,11 @@ def as_arff(columns):
     return f"@relation r\n{attributes}@data\n{as_csv(columns, False).replace(';', ',')}"
 
 
+def as_sparse_arff(columns):
+    rows = (",".join(f"{at} {cell}" for at, cell in enumerate(row)) for row in rows_of(columns))
+    return as_arff(columns).split("@data")[0] + "@data\n" + "".join(f"{{{r}}}\n" for r in rows)
+
+
 def as_npz(columns):
     file, names = io.BytesIO(), list(columns)[:-1]
     matrix = np.array([columns[name] for name in names]).T
@@ -60,6 +65,7 @@ FORMS = {
     "parquet": as_parquet,
     "xlsx": lambda columns: xlsx(Sheet=[list(columns), *rows_of(columns)]),
     "arff": as_arff,
+    "sparse arff": as_sparse_arff,
     "npz": as_npz,
     "objects": lambda columns: as_request(columns, True),
     "arrays": lambda columns: as_request(columns, False),

@@ -201,7 +201,7 @@ def _counts_rows(cells: Column) -> bool:
         return False
     if (values := _whole_numbers(cells)) is None:
         return False
-    return values[-1] - values[0] < 1.1 * len(values) - 1 and bool((np.diff(values) > 0).all())
+    return bool(values[-1] - values[0] < 1.1 * len(values) - 1 and (np.diff(values) > 0).all())
 
 
 def _starts_count(cells: Column) -> bool:
@@ -211,7 +211,9 @@ def _starts_count(cells: Column) -> bool:
 def _is_shuffled_counter(cells: Column) -> bool:
     """Whether a column is distinct numbers from one stretch, in any order."""
     values = _whole_numbers(cells)
-    return values is not None and np.ptp(values) < 2 * len(values) == 2 * len(np.unique(values))
+    if values is None:
+        return False
+    return bool(np.ptp(values) < 2 * len(values)) and len(np.unique(values)) == len(values)
 
 
 def _whole_numbers(cells: Column) -> Floats | None:

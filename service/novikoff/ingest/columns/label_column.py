@@ -74,8 +74,9 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int], spoken_for
     others = [c for c in usable[:5000] if c != column]
     if not others:
         return column
+    runners_up: list[int] = []
     if called:
-        rivals, runners_up = _rivals_of_name(grid, called, usable), []
+        rivals = _rivals_of_name(grid, called, usable)
     else:
         rivals, runners_up = _rivals_of_last(grid, column, others)
     if rivals:

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import LABEL_NAMES, is_finite_float
+from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid, SparseGrid
@@ -31,6 +32,7 @@ _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|\\.|[^%]|(?<=[^\s,'"}}])%)*+""")
 _WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+([0-9.eE+-]++)\s*+\}$")
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,]++")
+_MOST_WITH_IDS = 200
 _NUMERIC = ("integer", "real", "numeric")
 _CAUSES = {
     arff.BadDataFormat: "does not have one value for each attribute",
@@ -145,10 +147,13 @@ def _read_dense(lines: _Lines, limits: Limits) -> Grid:
 
 
 def _read_sparse(lines: _Lines, options: ReadOptions, limits: Limits) -> SparseGrid | None:
-    """None unless the rows are sparse and every feature of them is a number."""
+    """None unless the rows are sparse and every feature of them is a quantity."""
     document = arff.load(lines, return_type=arff.LOD_GEN)
     names = [name for name, _ in document["attributes"]]
     if set(options.naming_columns()) - {"label_column"} or UNSTORABLE.search("".join(names)):
+        return None
+    # Among thousands of attributes, id is a word that was counted.
+    if len(names) <= _MOST_WITH_IDS and any(map(is_id_name, names)):
         return None
     folded = [name.casefold() for name in names]
     called = [folded.index(name) for name in LABEL_NAMES if name in folded]
