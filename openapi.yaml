@@ -2684,8 +2684,8 @@ paths:
           $ref: '#/components/responses/NOT_FOUND'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Delete a name and its history
-      description: Its runs stay.
+      summary: Delete a name, with its history, its guard and its counters
+      description: Its runs stay. Its pending feedback fails.
       tags:
       - models
       operationId: delete_model
@@ -2722,10 +2722,17 @@ paths:
       description: 'A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts
         with a
 
-        letter or a digit. If it points at that run already, nothing changes. A guarded model refuses
+        letter or a digit. If it points at that run already, nothing changes. Unless `force` is true,
         a
 
-        run that is worse, or has other columns or labels, unless `force` is true.'
+        run is refused if it has other columns or labels, or has them in another order, if it is worse
+
+        on the guard''s dataset, or if the guard has held it back.
+
+
+        A held run publishes its batch of feedback. If the model has learned other feedback since, the
+
+        request waits while the batch is learned on top of that, and the version has that newer run.'
       tags:
       - models
       operationId: put_model
@@ -3394,7 +3401,11 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/GuardRequest'
-      summary: Hold back any new version that does worse on a dataset
+      summary: Set what a model's new versions are judged by
+      description: 'An empty object gives the guard that every model starts with. From here on, feedback
+        is held
+
+        against the current version, and no longer against earlier ones.'
       tags:
       - models
       operationId: put_guard
@@ -3421,6 +3432,7 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Get a model's guard
+      description: Every model has one, unless it has been deleted.
       tags:
       - models
       operationId: get_guard
@@ -3436,7 +3448,8 @@ paths:
           $ref: '#/components/responses/NOT_FOUND'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: Leave a model without a guard
+      summary: Leave a model without any guard
+      description: All its feedback is then published, whatever it does to the model.
       tags:
       - models
       operationId: delete_guard
@@ -3508,7 +3521,10 @@ paths:
             schema:
               $ref: '#/components/schemas/FeedbackRequest'
       summary: Send a model rows with their right labels
-      description: They are stored before the answer, and learned in order, exactly once.
+      description: 'They are stored before the answer, and learned in order, exactly once. The model''s
+        guard holds
+
+        them back if they would make it worse.'
       tags:
       - feedback
       operationId: create_feedback
@@ -3632,6 +3648,130 @@ paths:
       x-roles:
       - write
       - admin
+  /v1/feedback/{feedback_id}/publish:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '202':
+          description: The feedback is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '200':
+          description: The feedback has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Publish a held batch, whatever the guard says
+      description: 'If the model has changed since, the batch is learned again on top of the current version,
+        so
+
+        nothing that was learned meanwhile is lost. A published batch stays as it is.'
+      tags:
+      - feedback
+      operationId: publish_feedback
+      x-roles:
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: feedback_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/feedback/{feedback_id}/retry:
+    post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '202':
+          description: The feedback is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '200':
+          description: The feedback has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Queue a held, failed or cancelled batch again
+      description: 'It is learned on top of the current version, and judged by the guard as that is now.
+        A pending
+
+        or published batch stays as it is.'
+      tags:
+      - feedback
+      operationId: retry_feedback
+      x-roles:
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: feedback_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/feedback/{feedback_id}/cancel:
     post:
       responses:
@@ -7959,7 +8099,7 @@ components:
           description: The name of the key that asked for it.
         warnings:
           type: array
-          description: How its columns or labels differed from those before.
+          description: How it differs, for its callers, from the one before.
           items:
             type: string
         created_at:
@@ -8387,6 +8527,64 @@ components:
       - model_version
       - outputs
       additionalProperties: true
+    GuardRequest:
+      type: object
+      properties:
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          default: null
+          description: Rows that no version trains on, with labels that you trust. Without it, the guard
+            goes by the rows that the model already knew.
+        metric:
+          type:
+          - string
+          - 'null'
+          default: null
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+          - null
+          description: By default accuracy. On the known rows of a run with class weights or a threshold,
+            the one that suits those.
+        max_drop:
+          type:
+          - number
+          - 'null'
+          default: null
+          minimum: 0.0
+          description: By how much a new version may be worse. By default 0.01 on a dataset, and 0.02
+            on the known rows.
+      additionalProperties: false
+    Guard:
+      type: object
+      properties:
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          description: Null if it goes by the rows that the model already knew.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+        max_drop:
+          type: number
+      required:
+      - dataset_id
+      - max_drop
+      - metric
+      additionalProperties: true
     PointRequest:
       type: object
       properties:
@@ -8404,55 +8602,10 @@ components:
         force:
           type: boolean
           default: false
-          description: Switch although the model's guard would refuse.
+          description: Switch although the columns or labels differ, or the guard refuses.
       required:
       - run_id
       additionalProperties: false
-    GuardRequest:
-      type: object
-      properties:
-        dataset_id:
-          type: string
-          description: Rows that no version trains on, with labels that you trust.
-        metric:
-          type: string
-          default: accuracy
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - f1
-          - roc_auc
-          - average_precision
-          - log_loss
-        max_drop:
-          type: number
-          default: 0.01
-          minimum: 0.0
-          description: By how much a new version may be worse than the current one.
-      required:
-      - dataset_id
-      additionalProperties: false
-    Guard:
-      type: object
-      properties:
-        dataset_id:
-          type: string
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - f1
-          - roc_auc
-          - average_precision
-          - log_loss
-        max_drop:
-          type: number
-      required:
-      - dataset_id
-      - max_drop
-      - metric
-      additionalProperties: true
     FeedbackRequest:
       type: object
       properties:

@@ -1,42 +1,13 @@
 import numpy as np
 import pytest
 
+from tests.feedback.tables import MARGIN, answers, as_dataset, last_rows, table
 from tests.support.client import LI_HANG, WAIT, XOR, ok, problem
 from tests.support.embedded import embedded
 from tests.support.models import SHIRTS, named, point, reviews
 from tests.support.service import Process
 
 one_database = pytest.mark.one_database
-MARGIN = {"algorithm": "soft_margin", "standardize": True}
-
-
-def table(count, seed, has_categories=False, noise=1.0):
-    random = np.random.default_rng(seed)
-    numbers, shop = random.normal(size=(count, 4)), random.integers(3, size=count)
-    scores = (
-        numbers @ [2, -1, 1, 0] + (shop - 1) * has_categories + noise * random.normal(size=count)
-    )
-    rows = [
-        [*row, *["abc"[at]] * has_categories]
-        for row, at in zip(numbers.tolist(), shop, strict=True)
-    ]
-    return np.array(rows, object), (scores > 0).astype(int)
-
-
-def as_dataset(*parts):
-    features, labels = map(np.concatenate, zip(*parts, strict=True))
-    return {"features": features.tolist(), "labels": labels.tolist()}
-
-
-def answers(api, name, features):
-    return np.array(
-        ok(api.post(f"/v1/models/{name}/predict", json={"features": features.tolist()}))["labels"]
-    )
-
-
-def last_rows(api, run_id, count):
-    rows = api.pages(f"/v1/datasets/{api.run({'id': run_id})['dataset_id']}/rows", "rows")
-    return [(row["features"], row["label"]) for row in rows[-count:]]
 
 
 @one_database
@@ -60,11 +31,12 @@ def test_corrections_and_ordinary_rows_do_as_well_as_training_again(api, has_cat
 
 
 @one_database
-def test_enough_feedback_follows_a_real_shift(api):
+def test_with_a_loose_guard_enough_feedback_follows_a_real_shift(api):
     name, (features, labels) = (
         named(api, api.train(as_dataset(table(500, 0)), **MARGIN)),
         table(3000, 1),
     )
+    ok(api.put(f"/v1/models/{name}/guard", json={"max_drop": 1}))
     for rows in np.arange(1500).reshape(3, 500):
         batch = api.teach(name, features[rows], 1 - labels[rows])
     assert "forgets its oldest" in batch["explanation"]
@@ -116,7 +88,7 @@ def test_waiting_batches_share_a_version_and_one_can_be_cancelled_or_outdated(
         assert ok(api.send_feedback(kept, [[6, 6]], [1], once), 202)["id"] == sent[1]["id"]
         assert ok(api.post(f"/v1/feedback/{sent[0]['id']}/cancel"))["status"] == "cancelled"
         outdated = ok(api.send_feedback(moved, [[5, 5]], [1]), 202)
-        point(api, moved, other)
+        point(api, moved, other, force=True)
         orphan = ok(api.send_feedback(reused := named(api, line), [[5, 5]], [-1]), 202)
         assert api.delete(f"/v1/models/{reused}").status_code == 204
         point(api, reused, line)
@@ -183,27 +155,24 @@ def test_any_kind_of_run_learns(api, content, options, params, row, label):
 
 
 @one_database
-def test_a_run_that_a_few_rows_moved_far_says_so_and_feedback_builds_on_all_its_rows(api):
+def test_feedback_builds_on_all_the_rows_of_a_continued_run(api):
     first = api.train(as_dataset(table(500, 0)), max_epochs=5)
     features, labels = table(20, 1)
-    second = api.train(as_dataset((features, 1 - labels)), continue_from=first["id"], max_epochs=50)
-    assert (first["warnings"], "Its 20 rows moved the model far" in second["warnings"][0]) == (
-        [],
-        True,
+    second, third = (
+        api.train(as_dataset((features, labels)), continue_from=first["id"], max_epochs=epochs)
+        for epochs in (40, 50)
     )
-    batch = api.teach(named(api, second), features[:1], labels[:1])
-    assert len(last_rows(api, batch["run_id"], 1000)) == 521
+    name = named(api, second)
     assert api.delete(f"/v1/runs/{first['id']}").status_code == 204
-    problem(
-        api.send_feedback(named(api, second), features[:1], labels[:1]), 409, "has been deleted"
-    )
+    batch = api.teach(name, features[:1], labels[:1])
+    assert len(last_rows(api, batch["run_id"], 1000)) == 521
+    problem(api.send_feedback(named(api, third), features[:1], labels[:1]), 409, "has been deleted")
 
 
 def test_a_guard_refuses_a_worse_switch_unless_forced_and_never_a_rollback(api):
     good, other = api.train(LI_HANG), api.train(XOR | {"feature_names": ["a", "b"]})
     bad, name = api.train(LI_HANG | {"labels": [-1, -1, 1]}), named(api, good)
     path = f"/v1/models/{name}"
-    assert "columns" in point(api, named(api, good), other)["warnings"][0]
     guard = {"dataset_id": api.add(LI_HANG)["id"]}
     problem(api.put(f"{path}/guard", json=guard | {"metric": "log_loss"}), 422, "validation")
     ok(api.put(f"{path}/guard", json=guard))
@@ -280,6 +249,7 @@ def test_a_file_sorted_by_label_is_forgotten_evenly(api):
 def test_feedback_counts_as_much_as_the_first_rows(api, rows, params):
     name = named(api, api.train(as_dataset(table(200, 0)) | rows, **MARGIN, **params))
     features, labels = table(800, 1)
+    ok(api.put(f"/v1/models/{name}/guard", json={"max_drop": 1}))
     api.teach(name, features, 1 - labels)
     assert np.mean(answers(api, name, features) != labels) > 0.8
 

@@ -71,7 +71,7 @@ def test_it_infers_our_labels_in_binary_in_json_and_mixed(api, http, triton, kin
 def test_it_sends_text_to_an_earlier_version_and_shows_our_errors(api, http, triton):
     run = api.train(api.upload(SHIRTS)["id"])
     name = named(api, run)
-    point(api, name, numeric_run(api, "binary")[0])
+    point(api, name, numeric_run(api, "binary")[0], force=True)
     texts = np.array([["" if x is None else str(x) for x in row] for row in SHIRT_ROWS], object)
     result = triton.infer(name, features(http, texts, "BYTES"), model_version="1")
     assert labels(result) == api.predict(run, SHIRT_ROWS)["labels"]

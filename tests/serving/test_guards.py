@@ -62,6 +62,7 @@ def caller(server, path, monkeypatch):
     return calling
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("accept", ["*/*", JSON, NPY])
 @pytest.mark.parametrize(
     ("body", "kind"),
@@ -98,6 +99,7 @@ UNUSUAL = {
 }
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("request_", UNUSUAL.values(), ids=UNUSUAL)
 def test_an_unusual_request_is_answered_alike_from_the_cache(caller, request_):
     with caller() as post:

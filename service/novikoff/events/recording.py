@@ -45,7 +45,10 @@ def _record(session: Session, *_: object) -> None:
 
 
 def _has_just_ended(row: JobRow) -> bool:
-    return any(status not in PENDING for status in sa.inspect(row).attrs.status.history.added)
+    changes = sa.inspect(row).attrs
+    if isinstance(row, Feedback) and any(changes.outcome.history.added):
+        return True  # A held batch that is published by hand has ended before.
+    return any(status not in PENDING for status in changes.status.history.added)
 
 
 def _of_ending(session: Session, row: JobRow) -> Iterator[Event]:

@@ -12,6 +12,7 @@ from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.bodies.json_dataset import read_labels
 from novikoff.ingest.bodies.json_rows import read_rows, with_new_categories
 from novikoff.ingest.table import Table
+from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
 from novikoff.runs import Alignment
@@ -68,3 +69,9 @@ def count_errors(batch: Table, model: Model) -> int:
     classes = classes_of(model.labels, list(map(model.labels.index, model.positives)))
     answers = classes.of_choice[model.choose(model.scores(block.cells))]
     return int(np.count_nonzero(answers != classes.of_label[block.label_codes]))
+
+
+def count_labels(batch: Table, labels: list[Label]) -> Integers:
+    """Count the rows that have each of these labels."""
+    codes = np.array(counterparts(labels, batch.labels))
+    return np.bincount(codes[batch.label_codes], minlength=len(labels))

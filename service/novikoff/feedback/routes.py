@@ -5,21 +5,17 @@ from datetime import datetime
 from typing import Annotated, TypedDict
 
 import msgspec
-import sqlalchemy as sa
 from flask import Response
 
 from novikoff import serving
 from novikoff.db.tables import find, new_id
-from novikoff.db.workspaces import current_workspace
 from novikoff.errors import NotFoundError
+from novikoff.feedback import publishing, queueing
 from novikoff.feedback.batches import pack_batch, read_batch
-from novikoff.feedback.job import start_first
-from novikoff.feedback.tables import Feedback, Outcome
-from novikoff.feedback.teaching import lineage
-from novikoff.jobs.model import check_queue_has_room
-from novikoff.jobs.tables import PENDING, Status
-from novikoff.serving import Models, NamedModels
-from novikoff.training import cancel_run
+from novikoff.feedback.next_version import known_datasets
+from novikoff.feedback.tables import Feedback, Outcome, batches_of
+from novikoff.jobs.tables import Status
+from novikoff.serving import Model, Models, ModelVersionView, NamedModels, PointRequest
 from novikoff.web import current, idempotency, waiting
 from novikoff.web.bodies import json_body
 from novikoff.web.current import context
@@ -31,6 +27,8 @@ from novikoff.web.routing import Routes
 from novikoff.web.schemas import Body, PageQuery
 
 routes = Routes("feedback", "Labelled rows from which a named model learns its next version.")
+# A switch is here because it may publish a batch.
+switching = Routes("models", "", name="switching")
 
 
 class FeedbackRequest(Body):
@@ -68,31 +66,21 @@ class FeedbackView(TypedDict):
 def create_feedback(name: str, features: msgspec.Raw, labels: msgspec.Raw) -> Response:
     """Send a model rows with their right labels
 
-    They are stored before the answer, and learned in order, exactly once.
+    They are stored before the answer, and learned in order, exactly once. The model's guard holds
+    them back if they would make it worse.
     """
 
     def store(ticket: Ticket | None) -> str:
-        run_id = serving.get_version(context(), name)["run_id"]
-        lineage(context(), run_id)  # It refuses a model whose rows are not known.
-        table = read_batch(
-            features, labels, context().instance(Models).get(run_id), context().limits
-        )
+        model = _current_model(name)
+        table = read_batch(features, labels, model, context().limits)
         batch = Feedback(id=new_id(), model=name, key=current.request().caller.name)
-        batch.n_rows, batch.warnings, batch.rows_blob = (
-            len(table.label_codes),
-            table.warnings,
-            pack_batch(table),
-        )
-        last = sa.select(sa.func.max(Feedback.number)).filter_by(
-            workspace=current_workspace(), model=name
-        )
+        batch.n_rows, batch.warnings = len(table.label_codes), table.warnings
+        batch.rows_blob = pack_batch(table)
         with context().database.write() as session:
             serving.lock_names(context(), session)
             idempotency.remember(context(), session, ticket, batch.id)
-            check_queue_has_room(context(), session, Feedback)
-            batch.number = (session.scalar(last) or 0) + 1
-            session.add(batch)
-            start_first(context(), session, name)
+            serving.entry_of(session, name)  # It may have been deleted meanwhile.
+            queueing.enqueue(context(), session, batch)
         return batch.id
 
     return waiting.work_answer(get_feedback(create_once(store, json_body())), "feedback")
@@ -104,7 +92,7 @@ def create_feedback(name: str, features: msgspec.Raw, labels: msgspec.Raw) -> Re
 def list_feedback(name: str, limit: int, cursor: str | None = None, **equal: str) -> Response:
     """List a model's feedback, newest first"""
     serving.get_version(context(), name)
-    query = sa.select(Feedback).filter_by(model=name, **equal)
+    query = batches_of(name).filter_by(**equal)
     return newest_first(query, lambda one: shown(FeedbackView, one), cursor, limit).answer(
         "feedback"
     )
@@ -120,13 +108,40 @@ def get_feedback(feedback_id: str) -> FeedbackView:
     return shown(FeedbackView, batch)
 
 
+@routes.operation("POST", "/v1/feedback/<feedback_id>/publish", (404, 409), waits=True)
+@routes.work_response(FeedbackView, "feedback")
+def publish_feedback(feedback_id: str) -> Response:
+    """Publish a held batch, whatever the guard says
+
+    If the model has changed since, the batch is learned again on top of the current version, so
+    nothing that was learned meanwhile is lost. A published batch stays as it is.
+    """
+    publishing.publish_batch(feedback_id)
+    return waiting.work_answer(get_feedback(feedback_id), "feedback")
+
+
+@routes.operation("POST", "/v1/feedback/<feedback_id>/retry", (404, 409), waits=True)
+@routes.work_response(FeedbackView, "feedback")
+def retry_feedback(feedback_id: str) -> Response:
+    """Queue a held, failed or cancelled batch again
+
+    It is learned on top of the current version, and judged by the guard as that is now. A pending
+    or published batch stays as it is.
+    """
+    with context().database.write() as session:
+        serving.lock_names(context(), session)
+        batch = find(session, Feedback, feedback_id, with_for_update=True)
+        queueing.enqueue_again(context(), session, batch, is_forced=False)
+    return waiting.work_answer(get_feedback(feedback_id), "feedback")
+
+
 @routes.operation("POST", "/v1/feedback/<feedback_id>/cancel", problems=(404,))
 def cancel_feedback(feedback_id: str) -> FeedbackView:
     """Keep a pending batch from being learned
 
     One that has ended stays as it is.
     """
-    return shown(FeedbackView, _stop(feedback_id, deletes=False))
+    return shown(FeedbackView, queueing.stop(context(), feedback_id, deletes=False))
 
 
 @routes.operation("DELETE", "/v1/feedback/<feedback_id>", problems=(404,))
@@ -136,25 +151,37 @@ def delete_feedback(feedback_id: str) -> Response:
 
     A pending one is not learned. What a model has learned from it stays.
     """
-    _stop(feedback_id, deletes=True)
+    queueing.stop(context(), feedback_id, deletes=True)
     return Response(status=204)
 
 
-def _stop(feedback_id: str, deletes: bool) -> Feedback:
-    with context().database.write() as session:
-        serving.lock_names(context(), session)
-        batch = find(session, Feedback, feedback_id, with_for_update=True)
-        run_id = batch.run_id if batch.status in PENDING else None
-        if deletes:
-            session.delete(batch)
-        elif batch.status in PENDING:
-            batch.end(Status.CANCELLED)
-            batch.run_id = None
-        start_first(context(), session, batch.model)
-    if run_id:
-        with suppress(NotFoundError):
-            cancel_run(context(), run_id)
-    return batch
+@switching.operation("PUT", "/v1/models/<name>", problems=(400, 404, 409, 429))
+@switching.body(PointRequest)
+def put_model(name: str, run_id: str, if_version: int | None, force: bool) -> ModelVersionView:
+    """Point a name at a run, as a new version
+
+    A name is 1 to 128 ASCII letters, digits, dots, hyphens and underscores, and starts with a
+    letter or a digit. If it points at that run already, nothing changes. Unless `force` is true, a
+    run is refused if it has other columns or labels, or has them in another order, if it is worse
+    on the guard's dataset, or if the guard has held it back.
+
+    A held run publishes its batch of feedback. If the model has learned other feedback since, the
+    request waits while the batch is learned on top of that, and the version has that newer run.
+    """
+    serving.check_name(name)
+    version = publishing.switch_model(name, run_id, if_version, force)
+    context().instance(NamedModels).note_change()
+    return version
 
 
-ROUTES = [routes]
+def _current_model(name: str) -> Model:
+    """Give the current version, if the rows that it has learned from are known."""
+    while True:
+        with context().database.read() as session:
+            run_id = serving.entry_of(session, name).run_id or ""
+            known_datasets(session, run_id)
+        with suppress(NotFoundError):  # The name has moved on since, and that run was deleted.
+            return context().instance(Models).get(run_id)
+
+
+ROUTES = [switching, routes]

@@ -1,4 +1,8 @@
-"""Guards: a model's new version is first held against its current one."""
+"""Guards: a model's new version is first held against those before it."""
 
-from novikoff.guards.judging import SECONDS, Guard, judge, refuse_if_dataset_guards
+from novikoff.guards.guard import ModelState, refuse_if_dataset_guards
+from novikoff.guards.judging import judge
+from novikoff.guards.known_rows import Candidate
 from novikoff.guards.routes import ROUTES
+from novikoff.guards.switching import check_switch, switch_by_hand
+from novikoff.guards.trials import Trials

@@ -1,113 +1,89 @@
-"""Say what speaks against switching a model from one run to another."""
+"""Say what speaks against publishing a run that has learned feedback.
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+It is held against the current version, and also against the last that a person answered for.
+Otherwise many small batches could each pass, and together wreck the model.
+"""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.errors import ConflictError, InvalidError, listed, quoted
-from novikoff.evaluations import Evaluation
-from novikoff.learning.validation.figures import Metric
-from novikoff.serving import Model, ModelName, Models, plain_name
+from novikoff.db.workspaces import qualified
+from novikoff.errors import InvalidError
+from novikoff.evaluations import answers_of
+from novikoff.guards.comparing import shortfall_on_dataset, shortfall_on_known_rows, unfit_dataset
+from novikoff.guards.compatibility import differences
+from novikoff.guards.guard import Guard, ModelState
+from novikoff.guards.known_rows import Candidate, EarlierVersion, KnownRows
+from novikoff.learning.validation.figures import Quality
+from novikoff.runs import Run
+from novikoff.serving import Models, ModelVersion
 
-SECONDS = 300
-"""For each of the two evaluations."""
-
-Evaluate = Callable[[str, str], Evaluation]
-"""Takes a run's id and a dataset's, and gives an evaluation that has succeeded."""
-
-
-@dataclass(frozen=True)
-class Guard:
-    dataset_id: str
-    metric: Metric
-    max_drop: float
-
-    @classmethod
-    def of(cls, entry: ModelName) -> Self | None:
-        if entry.guard_dataset_id is None:
-            return None
-        return cls(
-            entry.guard_dataset_id, Metric(entry.guard_metric or ""), entry.guard_max_drop or 0
-        )
-
-    def figure(self, run_id: str, evaluate: Evaluate) -> float | None:
-        figures: dict[str, float | None] = dict(evaluate(run_id, self.dataset_id).figures or {})  # type: ignore[arg-type]
-        return figures.get(self.metric)
+# A version that knew less than this share of today's rows is too small a yardstick.
+_LEAST_KNOWN_SHARE = 0.2
 
 
-class Judgement(NamedTuple):
-    faults: list[str]
-    """Without a guard, these are only warnings."""
-    figures: dict[str, float | None]
+def judge(context: Context, model: ModelState, candidate: Candidate) -> list[str]:
+    models = map(context.instance(Models).get, (model.run_id, candidate.run_id))
+    if (reasons := differences(*models)) or model.guard is None:
+        return reasons
+    find = _on_dataset if model.guard.dataset_id else _on_known_rows
+    shortfalls = find(
+        context, model.guard, _versions_since_trusted(context, model, candidate), candidate
+    )
+    first = next(filter(None, shortfalls), None)
+    return [first] if first else []
 
 
-def judge(
-    context: Context, guard: Guard | None, old_run_id: str, new_run_id: str, evaluate: Evaluate
-) -> Judgement:
-    old, new = map(context.instance(Models).get, (old_run_id, new_run_id))
-    if (faults := _differences(old, new)) or guard is None:
-        return Judgement(faults, {})
+def _on_dataset(
+    context: Context, guard: Guard, versions: list[EarlierVersion], candidate: Candidate
+) -> Iterator[str | None]:
+    def measure(run_id: str) -> Quality:
+        return answers_of(context, run_id, guard.dataset_id or "", check=candidate.check).quality()
+
     try:
-        before, after = (guard.figure(one, evaluate) for one in (old_run_id, new_run_id))
+        after = measure(candidate.run_id)
+        for version in _newest_and_oldest(versions):
+            yield shortfall_on_dataset(guard, measure(version.run_id), after, version.name)
     except InvalidError as fault:
-        cause = fault.detail.removeprefix("dataset_id: ")
-        return Judgement([f"The guard's dataset no longer fits the model: {cause}"], {})
-    name, figures = guard.metric.replace("_", " "), {"current": before, "new": after}
-    if before is None:
-        faults = [f"The current run has no {name}, so the guard needs another metric to judge by."]
-    elif after is None:
-        faults = [f"The new run has no {name} on the guard's dataset."]
-    else:
-        drop = (before - after) * (1 if guard.metric.higher_is_better else -1)
-        # Rounding must not make a drop of exactly max_drop too much.
-        if drop > guard.max_drop + 1e-12:
-            faults = [
-                f"On the guard's dataset the new run's {name} is {after:.4g} and the current one's "
-                f"{before:.4g}, which is worse by more than {guard.max_drop:g}."
-            ]
-    return Judgement(faults, figures)
+        yield unfit_dataset(fault)
 
 
-def _differences(old: Model, new: Model) -> list[str]:
-    """What would break or mislead the model's callers."""
-    faults, (before, after) = [], (one.columns for one in (old, new))
-    if (before.count, before.names) != (after.count, after.names) and not (
-        before.sparse and after.sparse and before.names is after.names is None
-    ):
-        spelled = (
-            listed(one.names) if one.names else f"{one.count:,} without names"
-            for one in (after, before)
-        )
-        faults.append("The new run's columns are {}, and the current one's {}.".format(*spelled))
-    elif (before.categories.keys(), before.texts) != (after.categories.keys(), after.texts):
-        faults.append("The two runs differ in which columns hold numbers, categories or text.")
-    answers = [{(one, isinstance(one, bool)) for one in _answers(model)} for model in (old, new)]
-    if answers[0] != answers[1]:
-        faults.append(
-            f"The new run's labels are {listed(_answers(new))}, and the current one's "
-            f"{listed(_answers(old))}."
-        )
-    elif set(old.positives) != set(new.positives):
-        faults.append(
-            f"The new run's positive label is {listed(new.positives)}, and the current one's "
-            f"{listed(old.positives)}, so its scores have another meaning."
-        )
-    return faults
+def _on_known_rows(
+    context: Context, guard: Guard, versions: list[EarlierVersion], candidate: Candidate
+) -> Iterator[str | None]:
+    rows = KnownRows(context, candidate)
+    most_unknown = (1 - _LEAST_KNOWN_SHARE) * rows.dataset.n_rows
+    telling = versions[:1] + [one for one in versions[1:] if one.later_rows.sum() <= most_unknown]
+    for version in _newest_and_oldest(telling):
+        for where, before, after in rows.comparisons(version):
+            yield shortfall_on_known_rows(guard, before, after, where, version.name)
 
 
-def _answers(model: Model) -> list[object]:
-    return [*model.positives, *[model.rest] * (len(model.positives) == 1)]
+def _newest_and_oldest(versions: list[EarlierVersion]) -> list[EarlierVersion]:
+    return versions[:1] + versions[1:][-1:]
 
 
-def refuse_if_dataset_guards(session: Session, dataset_id: str) -> None:
-    if name := session.scalar(
-        sa.select(ModelName.name).filter_by(guard_dataset_id=dataset_id).limit(1)
-    ):
-        raise ConflictError(
-            f"The dataset guards the model {quoted(plain_name(name), 128)}. First give that "
-            "another guard, or none: PUT or DELETE /v1/models/{name}/guard."
-        )
+def _versions_since_trusted(
+    context: Context, model: ModelState, candidate: Candidate
+) -> list[EarlierVersion]:
+    """Give the current version, then those back to the trusted one whose runs still exist."""
+    exists = sa.exists().where(Run.id == ModelVersion.run_id, Run.hidden_since.is_(None))
+    query = sa.select(
+        ModelVersion.version, ModelVersion.run_id, ModelVersion.added_rows, exists.label("exists")
+    ).where(
+        ModelVersion.name == qualified(model.name),
+        ModelVersion.version.between(model.trusted_version, model.version),
+    )
+    with context.database.read() as session:
+        history = session.execute(query.order_by(ModelVersion.version.desc())).all()
+    later_rows = np.array(candidate.added_rows)
+    versions = [EarlierVersion("the current version", model.run_id, later_rows)]
+    for later, one in pairwise(history):
+        later_rows = later_rows + later.added_rows
+        if one.exists:
+            versions.append(EarlierVersion(f"version {one.version}", one.run_id, later_rows))
+    return versions

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 from urllib.parse import unquote
 
 import sqlalchemy as sa
@@ -23,6 +24,7 @@ from novikoff.jobs.heartbeat import count_live_workers
 from novikoff.jobs.queue import Queue
 from novikoff.jobs.tables import Status
 from novikoff.runs import Run
+from novikoff.serving import ModelName, plain_name
 
 _Totals = defaultdict[str, dict[tuple[str, ...], float]]
 
@@ -41,14 +43,18 @@ class Collector:
         own = [] if workspace == DEFAULT else [Run.workspace == workspace]
         by_status = sa.select(Run.status, sa.func.count()).filter_by(hidden_since=None).where(*own)
         sizes = sa.select(sa.func.sum(Run.trace_bytes + Run.steps_bytes)).where(*own)
+        models = sa.select(ModelName).where(
+            ModelName.workspace == workspace, ModelName.run_id.is_not(None)
+        )
         with context.database.read() as session:
             totals = counters.totals(session)
+            names = {one.counter_labels: plain_name(one.name) for one in session.scalars(models)}
             found = dict(session.execute(by_status.group_by(Run.status)).all())
             trace_bytes, size = int(session.scalar(sizes) or 0), context.database.size(session)
         runs = {status.value: found.get(status, 0) for status in Status}
         yield _gauge("runs", "Stored runs.", "status", runs)
         yield GaugeMetricFamily("novikoff_trace_bytes", "Stored traces and steps.", trace_bytes)
-        yield from _of_models(totals, workspace)
+        yield from _of_models(totals, names)
         if workspace != DEFAULT:
             return
         depths, workers = context.instance(Queue).depths(), count_live_workers(context)
@@ -61,13 +67,13 @@ class Collector:
         yield GaugeMetricFamily("novikoff_database_bytes", "The whole database.", size)
 
 
-def _of_models(totals: _Totals, workspace: str) -> Iterator[Metric]:
-    """A model's counters have its workspace as their first label."""
+def _of_models(totals: _Totals, names: Mapping[Any, str]) -> Iterator[Metric]:
+    """`names` are those of the models to report on, by the first two labels of their counters."""
     own: _Totals = defaultdict(dict)
     for name, series in totals.items():
         for labels, total in series.items() if name.startswith("model_") else ():
-            if labels[0] == workspace:
-                own[name][tuple(map(unquote, labels[1:]))] = total
+            if model := names.get(labels[:2]):
+                own[name][model, *map(unquote, labels[2:])] = total
     yield _counter(own, "model_calls", "Predictions answered.", "model")
     yield _latency(own, "model", "Time to read and score a call's rows.", "model")
     yield _counter(own, "model_predictions", "Rows, by the label answered.", "model", "label")

@@ -18,8 +18,8 @@ from novikoff.db.tables import now
 from novikoff.errors import ConflictError, NotFoundError
 from novikoff.evaluations import Evaluation
 from novikoff.events import Delivery, Event, Webhook
-from novikoff.feedback import Feedback
-from novikoff.jobs.tables import PENDING
+from novikoff.feedback import Feedback, Outcome
+from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run, delete_run
 from novikoff.serving import ModelName, ModelVersion
 from novikoff.sweeps import Sweep
@@ -101,6 +101,12 @@ def _old_datasets(session: Session, oldest: datetime, doomed_runs: set[str]) -> 
     if not (old := _old(session, Dataset, Dataset.created_at < oldest)):
         return []
     needed = set(session.scalars(sa.select(ModelName.guard_dataset_id)))
+    # Feedback builds on these, even if the runs that were trained on them are gone.
+    served = sa.select(ModelVersion.dataset_ids).join(
+        ModelName,
+        (ModelName.name == ModelVersion.name) & (ModelName.version == ModelVersion.version),
+    )
+    needed.update(one for ids in session.scalars(served) for one in ids or ())
     users = sa.select(Run.id, Run.dataset_id, Run.validation_dataset_id).filter_by(
         hidden_since=None
     )
@@ -128,7 +134,10 @@ def _delete_records(context: Context, oldest: datetime) -> None:
         Event: (is_followed & ~is_owed)
         | (Event.number.is_(None) & ~sa.exists().where(Webhook.workspace == Event.workspace)),
         Delivery: sa.true(),
-        Feedback: Feedback.status.not_in(PENDING),
+        # A batch that was held or has failed has the only copy of its rows.
+        Feedback: Feedback.is_orphan
+        | (Feedback.outcome == Outcome.PUBLISHED)
+        | (Feedback.status == Status.CANCELLED),
     }
     for table, condition in spare.items():
         some = (

@@ -1,6 +1,7 @@
 """Runs and their classifiers, and a run's rows as they see them."""
 
 from novikoff.runs.alignment import Alignment, widened
+from novikoff.runs.ancestry import lineage
 from novikoff.runs.deleting import (
     after_delete,
     before_delete,

@@ -64,5 +64,7 @@ TIDYING = [
 datasets.before_delete.connect(runs.refuse_if_dataset_is_used)
 datasets.before_delete.connect(sweeps.refuse_if_dataset_is_swept)
 datasets.before_delete.connect(guards.refuse_if_dataset_guards)
+datasets.before_delete.connect(feedback.refuse_if_dataset_is_needed)
+serving.before_delete.connect(feedback.orphan_batches)
 runs.before_delete.connect(serving.refuse_if_run_is_named)
 runs.after_delete.connect(serving.forget_run)

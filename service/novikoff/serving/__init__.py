@@ -3,14 +3,16 @@
 from novikoff.serving.caches import Models, NamedModels, forget_run
 from novikoff.serving.model import Model
 from novikoff.serving.naming import (
+    before_delete,
     check_name,
+    check_version,
     entry_of,
     get_version,
+    learned_datasets,
     lock_names,
-    plain_name,
     refuse_if_run_is_named,
     switch,
 )
 from novikoff.serving.routes import ROUTES
 from novikoff.serving.schemas import Cause, ModelVersionView, PointRequest
-from novikoff.serving.tables import ModelName, ModelVersion
+from novikoff.serving.tables import ModelName, ModelVersion, plain_name

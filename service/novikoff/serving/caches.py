@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from time import monotonic
 
@@ -69,6 +69,7 @@ class Served:
 
     version: int
     model: Model
+    counter_labels: tuple[str, str]
     asked_at: float
     """Just before the database was asked."""
 
@@ -109,12 +110,14 @@ class NamedModels:
             asked_at = monotonic()
             found = naming.get_version(self._context, name, version)
             naming.check_available(found)
+            if known and known.version == found["version"]:
+                return replace(known, asked_at=asked_at)
             try:
-                is_known = known and known.model.run_id == found["run_id"]
-                model = known.model if known and is_known else self._models.get(found["run_id"])
+                model = self._models.get(found["run_id"])
             except NotFoundError:
                 continue  # The name has moved on since it was read, and that run was deleted.
-            return Served(found["version"], model, asked_at)
+            labels = naming.counter_labels(self._context, name)
+            return Served(found["version"], model, labels, asked_at)
 
 
 def forget_run(context: Context, run_id: str) -> None:

@@ -4,24 +4,29 @@ import re
 from typing import Any
 
 import sqlalchemy as sa
+from blinker import Signal
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
+from novikoff.db.counters import Counter
 from novikoff.db.tables import find
 from novikoff.db.workspaces import current_workspace, qualified
 from novikoff.errors import ConflictError, InvalidError, NotFoundError, joined, quoted
 from novikoff.jobs.tables import Status
-from novikoff.runs import Run
+from novikoff.runs import Run, lineage
 from novikoff.serving.model import check_can_predict
 from novikoff.serving.schemas import Cause
 from novikoff.serving.schemas import ModelVersionView as Version
-from novikoff.serving.tables import ModelName, ModelVersion
+from novikoff.serving.tables import ModelName, ModelVersion, plain_name
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 from novikoff.web.paging import Page, bad_cursor, number_cursor, paged
 from novikoff.web.records import shown
 
 NAME_PATTERN = "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"
+
+before_delete = Signal()
+"""Sent by the session that deletes a model, with its `name`."""
 
 _RUN_EXISTS = sa.exists().where(Run.id == ModelVersion.run_id, Run.hidden_since.is_(None))
 _VERSIONS = sa.select(*ModelVersion.__table__.columns, _RUN_EXISTS.label("available"))
@@ -110,8 +115,13 @@ def delete_model(context: Context, name: str) -> None:
     with context.database.write() as session:
         lock_names(context, session)
         entry = entry_of(session, name)
+        before_delete.send(session, name=name)
         session.execute(sa.delete(ModelVersion).filter_by(name=entry.name))
-        entry.run_id = entry.guard_dataset_id = None
+        labels = " ".join(entry.counter_labels) + " "
+        is_own = sa.func.substr(Counter.labels + " ", 1, len(labels)) == labels
+        session.execute(sa.delete(Counter).where(Counter.name.startswith("model_"), is_own))
+        entry.run_id, entry.is_guarded = None, True
+        entry.guard_dataset_id = entry.guard_metric = entry.guard_max_drop = None
 
 
 def refuse_if_run_is_named(session: Session, run_id: str) -> None:
@@ -125,8 +135,19 @@ def refuse_if_run_is_named(session: Session, run_id: str) -> None:
         )
 
 
-def plain_name(qualified_name: str) -> str:
-    return qualified_name.rpartition("/")[2]
+def learned_datasets(session: Session, run: Run) -> list[str] | None:
+    """Give the ids of the datasets that a run has learned from, the oldest first, if known."""
+    runs = lineage(session, run)
+    ids = [one.dataset_id for one in runs]
+    if not runs[0].own_encoding:
+        recorded = sa.select(ModelVersion.dataset_ids).where(
+            ModelVersion.run_id.in_([runs[0].params.continue_from, *(one.id for one in runs)]),
+            ModelVersion.dataset_ids.is_not(None),
+        )
+        if not (earlier := session.scalar(recorded.limit(1))):
+            return None
+        ids = earlier + ids
+    return list(dict.fromkeys(ids))
 
 
 def check_available(version: Version, consequence: str = "") -> None:
@@ -137,28 +158,49 @@ def check_available(version: Version, consequence: str = "") -> None:
         )
 
 
-def switch(session: Session, name: str, new: ModelVersion, if_version: int | None) -> Version:
-    """Call this with the names locked. `new` has its run, and says what made it."""
+def switch(
+    session: Session, name: str, new: ModelVersion, if_version: int | None, is_trusted: bool = True
+) -> Version:
+    """Call this with the names locked. `new` has its run, and says what made it.
+
+    It `is_trusted` unless it is there only because a guard let it pass.
+    """
     run = find(session, Run, run_id := new.run_id, with_for_update=True)
     if run.status == Status.CANCELLED and run.started_at is None:
         raise ConflictError("The run was cancelled before it began, so it has learned nothing.")
     check_can_predict(run)
     entry = session.get(ModelName, qualified(name)) or ModelName(name=qualified(name), version=0)
+    check_version(entry, if_version)
+    if entry.run_id != run_id:
+        entry.version += 1
+        if entry.run_id is None:
+            entry.first_version = entry.version
+        if is_trusted:
+            entry.trusted_version = entry.version
+        entry.run_id = run_id
+        session.add(entry)
+        session.flush()
+        new.name, new.version = entry.name, entry.version
+        new.dataset_ids = learned_datasets(session, run)
+        session.add(new)
+        session.flush()
+    return _version(session, name, None)
+
+
+def check_version(entry: ModelName, if_version: int | None) -> None:
     current = entry.version if entry.run_id else 0
     if if_version not in (None, current):
         state = f"is at version {current}" if current else "does not exist"
         raise ConflictError(
-            f"if_version: the model {quoted(name)} {state}. Read it again before you switch it.",
+            f"if_version: the model {quoted(plain_name(entry.name))} {state}. Read it again before "
+            "you switch it.",
             version=current,
         )
-    if entry.run_id != run_id:
-        entry.version, entry.run_id = entry.version + 1, run_id
-        session.add(entry)
-        session.flush()
-        new.name, new.version = entry.name, entry.version
-        session.add(new)
-        session.flush()
-    return _version(session, name, None)
+
+
+def counter_labels(context: Context, name: str) -> tuple[str, str]:
+    with context.database.read() as session:
+        return entry_of(session, name).counter_labels
 
 
 def _version(session: Session, name: str, version: int | None) -> Version:

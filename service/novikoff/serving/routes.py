@@ -84,9 +84,9 @@ def get_model(name: str) -> ModelVersionView:
 @routes.operation("DELETE", "/v1/models/<name>", problems=(404,))
 @routes.response(204)
 def delete_model(name: str) -> Response:
-    """Delete a name and its history
+    """Delete a name, with its history, its guard and its counters
 
-    Its runs stay.
+    Its runs stay. Its pending feedback fails.
     """
     naming.delete_model(context(), name)
     context().instance(NamedModels).note_change()
@@ -125,7 +125,7 @@ def predict_by_name(name: str, version: int | None = None, **query: Any) -> Resp
     with receiving_rows() as upload:
         served = context().instance(NamedModels).get(name, version)
         more = {"version": served.version, "run_id": served.model.run_id}
-        response = answer(served.model, upload, more, Usage(name), **query)
+        response = answer(served.model, upload, more, Usage(served), **query)
     response.headers.add(VERSION_HEADER, str(served.version))
     return response
 

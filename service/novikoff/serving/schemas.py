@@ -81,7 +81,9 @@ class _Switch(Body):
 
 class PointRequest(_Switch):
     run_id = Text("A run that can predict.", required=True)
-    force = Flag("Switch although the model's guard would refuse.", load_default=False)
+    force = Flag(
+        "Switch although the columns or labels differ, or the guard refuses.", load_default=False
+    )
 
 
 class RollbackRequest(_Switch):
@@ -102,7 +104,7 @@ class ModelVersionView(TypedDict):
     cause: Annotated[Cause | None, "What made it. Null if 0.1.0 did."]
     rollback_to: Annotated[int | None, "For a rollback, the version that it went back to."]
     key: Annotated[str | None, "The name of the key that asked for it."]
-    warnings: Annotated[list[str], "How its columns or labels differed from those before."]
+    warnings: Annotated[list[str], "How it differs, for its callers, from the one before."]
     created_at: datetime
 
 

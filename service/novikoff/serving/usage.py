@@ -8,11 +8,11 @@ from urllib.parse import quote
 import numpy as np
 
 from novikoff.datasets import label_text
-from novikoff.db.workspaces import current_workspace
 from novikoff.ingest.categories import UNSEEN
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.params import Label
+from novikoff.serving.caches import Served
 from novikoff.serving.model import Model
 from novikoff.web.current import context
 
@@ -20,8 +20,8 @@ from novikoff.web.current import context
 class Usage:
     """One call, whose time counts from here. Only calls that are answered are counted."""
 
-    def __init__(self, name: str) -> None:
-        self._series, self._began = (current_workspace(), name), time.perf_counter()
+    def __init__(self, served: Served) -> None:
+        self._series, self._began = served.counter_labels, time.perf_counter()
 
     def record(self, model: Model, cells: Cells, chosen: Integers, has_warnings: bool) -> None:
         tally, answers = context().tally, [*model.positives, model.rest]

@@ -127,7 +127,8 @@ def infer(name: str, version: str | None = None) -> Response:
     Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data` has it.
     """
     text, binary = _parts(bodies.self_delimiting_body())
-    served, usage = _served(name, version), Usage(name)
+    served = _served(name, version)
+    usage = Usage(served)
     asked: schemas.Inference = _REQUEST.load(decode_object(text))
     model, (given,) = served.model, asked["inputs"]
     check_shape(given["shape"], model.columns, context().limits)

@@ -22,7 +22,7 @@ from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import Settings
 from novikoff.traces import Record, Trace, insert_steps
 from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
-from novikoff.training.moving import moved_far
+from novikoff.training.forgetting import forgetting_warnings
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.verdicts import find_verdicts, find_verdicts_quickly
 from novikoff.validation import Assessment, Folds, assess_by_folds, assess_held_out, classes_of
@@ -97,7 +97,7 @@ def _finish(
         run.held_out_scores_blob, run.warnings = assessment.scores.pack(), assessment.warnings
     run.training_accuracy = _training_accuracy(run, rows, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
-    if run.params.continue_from and (warnings := moved_far(run, rows)):
+    if run.params.continue_from and (warnings := forgetting_warnings(context, run)):
         run.warnings = [*run.warnings, *warnings]
         run.explanation = " ".join([run.explanation, *warnings])
     with claim.write() as session:

@@ -8,9 +8,10 @@ import { button, el, later, link, prose, put, title } from "../dom.js";
 import { percent, runName } from "../format.js";
 import { storedKey } from "../key.js";
 import { readRows } from "../rows.js";
+import { failedFeedback, heldFeedback } from "./feedback.js";
 import { publishAnyForm } from "./publishing.js";
 import { asRequest, tryingForm } from "./trying.js";
-import { heldFeedback, versionList } from "./versions.js";
+import { versionList } from "./versions.js";
 
 export async function show(main, name) {
   const path = pathOf("models", name);
@@ -39,6 +40,7 @@ export async function show(main, name) {
     versionList(model),
     mayWrite && later(() => publishAnyForm(name), "section.card"),
     heldFeedback(model),
+    failedFeedback(model),
   );
 }
 

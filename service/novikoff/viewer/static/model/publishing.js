@@ -8,7 +8,7 @@ import { moment, percent, runName } from "../format.js";
 
 const OFFERED_RUNS = 50;
 
-export async function publish(name, runId, force = false) {
+async function publish(name, runId, force = false) {
   await call("PUT", pathOf("models", name), { json: { run_id: runId, force } });
   goTo({ model: name });
 }

@@ -1,13 +1,12 @@
-// A model's past: its versions, and the feedback that its guard held back.
+// A model's versions.
 
 import { action } from "../actions.js";
 import { linkTo } from "../address.js";
 import { call, get, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
-import { el, link, prose, section } from "../dom.js";
-import { count, heading, moment, percent, runName } from "../format.js";
+import { el, link, section } from "../dom.js";
+import { heading, moment, percent, runName } from "../format.js";
 import { pagedTable } from "../paging.js";
-import { publish } from "./publishing.js";
 
 /** `load` fetches the runs of some versions, and `cells` then gives a link and a figure for one. */
 export function runLinks() {
@@ -55,25 +54,4 @@ export function versionList(model) {
     ],
   });
   return section("Versions", list.node);
-}
-
-export function heldFeedback(model) {
-  const question = "The guard found this version worse. Publish it anyway?";
-  const list = pagedTable("Held feedback", `${pathOf("models", model.name)}/feedback`, "feedback", {
-    query: () => ({ outcome: "held" }),
-    empty: () => "No feedback has been held back.",
-    headings: ["Sent", "By", "Size", "Why it was held", "Run", ""],
-    cells: (batch) => [
-      moment(batch.created_at),
-      batch.key ?? "–",
-      count(batch.n_rows, "row"),
-      el("span.reasons", prose(batch.explanation ?? "")),
-      batch.run_id && link("Open", linkTo({ run: batch.run_id })),
-      mayWrite &&
-        batch.run_id &&
-        batch.run_id !== model.run_id &&
-        action("Publish anyway", () => publish(model.name, batch.run_id, true), { question }),
-    ],
-  });
-  return section("Held feedback", list.node);
 }

@@ -1,0 +1,74 @@
+"""Say how a switch from one run to another would break or mislead a model's callers."""
+
+from novikoff.errors import listed, quoted
+from novikoff.ingest.table import Columns
+from novikoff.learning.params import Label
+from novikoff.serving import Model
+
+
+def differences(old: Model, new: Model) -> list[str]:
+    found = _of_columns(old.columns, new.columns), _of_labels(old, new)
+    return [sentence for sentence in found if sentence]
+
+
+def _of_columns(old: Columns, new: Columns) -> str | None:
+    # Sparse rows name their features by number, so their count may differ.
+    are_numbered = old.sparse and new.sparse and old.names is None and new.names is None
+    if not are_numbered and (fault := _of_names(old, new)):
+        return fault
+    if old.sparse and not new.sparse:
+        return "The current run takes rows that leave out their zeros, and the new one does not."
+    bases = [one.detected.get("index_base") for one in (new, old)]
+    if None not in bases and bases[0] != bases[1]:
+        return f"The new run counts its features from {bases[0]}, and the current one {bases[1]}."
+    for at in sorted({*old.categories, *old.texts, *new.categories, *new.texts}):
+        if _kind(old, at) != _kind(new, at):
+            return (
+                f"Column {quoted(new.name(at))} holds {_kind(new, at)} in the new run, and "
+                f"{_kind(old, at)} in the current one."
+            )
+    return None
+
+
+def _of_names(old: Columns, new: Columns) -> str | None:
+    if old.count == new.count:
+        moved = (at for at in range(old.count) if old.name(at) != new.name(at))
+        if old.names == new.names or (at := next(moved, None)) is None:
+            return None
+        if old.names and new.names and set(old.names) == set(new.names):
+            return (
+                f"The new run's columns are in another order: it has {quoted(new.name(at))} where "
+                f"the current one has {quoted(old.name(at))}. Rows sent as arrays would be misread."
+            )
+    return f"The new run's columns are {_spelled(new)}, and the current one's {_spelled(old)}."
+
+
+def _spelled(columns: Columns) -> str:
+    return listed(columns.names) if columns.names else f"{columns.count:,} without names"
+
+
+def _kind(columns: Columns, at: int) -> str:
+    if at in columns.texts:
+        return "text"
+    return "categories" if at in columns.categories else "numbers"
+
+
+def _of_labels(old: Model, new: Model) -> str | None:
+    """Probabilities come in the order of the labels, and scores in that of the positive ones."""
+    if _typed(old.labels) != _typed(new.labels):
+        return (
+            f"The new run's labels are {listed(new.labels)}, and the current one's "
+            f"{listed(old.labels)}."
+        )
+    if old.positives != new.positives:
+        return (
+            f"The new run's positive label is {listed(new.positives)}, and the current one's "
+            f"{listed(old.positives)}, so its scores have another meaning. Train it with the same "
+            "`positive_label` to keep that."
+        )
+    return None
+
+
+def _typed(labels: list[Label]) -> list[tuple[Label, bool]]:
+    """To Python, True is 1."""
+    return [(label, isinstance(label, bool)) for label in labels]

@@ -1,0 +1,155 @@
+"""Get the answers of a new run and of an earlier version, on the rows that this version knew.
+
+Feedback adds rows at the end and forgets the oldest of each label. So of each label's rows in the
+new dataset, an earlier version knew all but the last few, and these were its own last ones.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.context import Context
+from novikoff.datasets import ALL_ROWS, Dataset, Selection
+from novikoff.errors import counted
+from novikoff.evaluations import answers_of
+from novikoff.guards.trials import Trials
+from novikoff.learning.arrays import Integers
+from novikoff.learning.validation.figures import Answers
+from novikoff.runs import WITH_ENCODING, Run
+from novikoff.validation import HeldOutAnswers, Source, held_out_answers
+
+_SAMPLE_ROWS = 50_000
+# With fewer rows than this for each feature, a run can learn wrong labels by heart.
+_ROWS_PER_FEATURE = 10
+# Cross-validating is not worth its time for fewer rows, or for a smaller share of new ones.
+_FEWEST_TRIAL_ROWS, _LEAST_NEW_SHARE = 30, 0.02
+# Two runs that each hold out a fraction have only its square in common.
+_LEAST_HELD_OUT_SHARE = 0.1
+
+
+class Candidate(NamedTuple):
+    """A run that has learned feedback, and the job that asks about it."""
+
+    run_id: str
+    added_rows: list[int]
+    """How many rows of each label it has that the current version lacks."""
+    trials: Trials
+    check: Callable[[], None]
+    """Raises if the job is to stop."""
+    pause: Callable[[], None]
+    """Likewise, but it may also store `trials` and give way."""
+
+
+class EarlierVersion(NamedTuple):
+    name: str
+    run_id: str
+    later_rows: Integers
+    """How many rows of each label have been added since, up to and with the candidate."""
+
+
+class Comparison(NamedTuple):
+    where: str
+    """Says which rows these are."""
+    before: Answers
+    after: Answers
+
+
+class KnownRows:
+    def __init__(self, context: Context, candidate: Candidate) -> None:
+        self._context, self._candidate = context, candidate
+        self._run = context.database.load(Run, candidate.run_id, *WITH_ENCODING)
+        self.dataset = context.database.load(Dataset, self._run.dataset_id)
+        self._usable = Selection.usable(context, self.dataset)
+
+    def comparisons(self, version: EarlierVersion) -> Iterator[Comparison]:
+        """Each is like with like. The dearest comes last, so that it may not be needed."""
+        by_label = [
+            rows[: max(0, len(rows) - later)]
+            for rows, later in zip(
+                self._rows_by_label(self.dataset), version.later_rows, strict=True
+            )
+        ]
+        rows = np.sort(np.concatenate(by_label))
+        known = self._usable.at(np.flatnonzero(np.isin(self._usable_rows, rows)))
+        if not (count := known.count(self.dataset)):
+            return
+        held_out = self._held_out(version, by_label)
+        if held_out:
+            yield held_out
+        # Folds do not show what the weights that are to be served have come to.
+        yield self._as_served(version, known)
+        has_held_out = held_out and len(held_out.after.actual) >= _LEAST_HELD_OUT_SHARE * count
+        is_worth_it = count >= _FEWEST_TRIAL_ROWS and (
+            version.later_rows.sum() >= _LEAST_NEW_SHARE * count
+        )
+        if is_worth_it and self._can_memorize and not has_held_out:
+            yield from self._cross_validated(known)
+
+    def _held_out(self, version: EarlierVersion, by_label: list[Integers]) -> Comparison | None:
+        context = self._context
+        before, after = (held_out_answers(context, one) for one in (version.run_id, self._run.id))
+        if before is None or after is None:
+            return None
+        if after.dataset_id != self.dataset.id:  # They are validated on a dataset of its own.
+            return _in_common(before, after) if before.dataset_id == after.dataset_id else None
+        run = context.database.load(Run, version.run_id)
+        if before.dataset_id != run.dataset_id or not run.own_encoding:
+            return None
+        dataset = context.database.load(Dataset, run.dataset_id)
+        renumbered = np.full(dataset.n_rows, -1)
+        for theirs, ours in zip(self._rows_by_label(dataset), by_label, strict=True):
+            renumbered[theirs[len(theirs) - len(ours) :]] = ours
+        return _in_common(before._replace(rows=renumbered[before.rows]), after)
+
+    def _as_served(self, version: EarlierVersion, known: Selection) -> Comparison:
+        count = known.count(self.dataset)
+        sample = known.at(np.arange(0, count, 1 + count // _SAMPLE_ROWS))
+        before, after = (
+            answers_of(self._context, run_id, self.dataset.id, sample, self._candidate.check)
+            for run_id in (version.run_id, self._run.id)
+        )
+        where = f"On {counted(len(after.actual), 'row')} that the model already knew"
+        return Comparison(where, replace(before, grouping=after.grouping), after)
+
+    def _cross_validated(self, known: Selection) -> Iterator[Comparison]:
+        """Train with and without the later rows, since the runs themselves get every row right."""
+        before, after = (
+            self._candidate.trials.answers(
+                Source(self._context, self.dataset, rows, self._run.positive_codes),
+                self._run.params,
+                self._candidate.pause,
+            )
+            for rows in (known, self._usable)
+        )
+        if before and after and (comparison := _in_common(before, after)):
+            yield comparison
+
+    @cached_property
+    def _can_memorize(self) -> bool:
+        is_wide = self._run.encoding().width * _ROWS_PER_FEATURE > self.dataset.n_rows
+        return is_wide or not self._run.params.rule_kernel.is_linear
+
+    @property
+    def _usable_rows(self) -> Integers:
+        return np.arange(self.dataset.n_rows) if self._usable.rows is None else self._usable.rows
+
+    def _rows_by_label(self, dataset: Dataset) -> list[Integers]:
+        codes = ALL_ROWS.label_codes(self._context, dataset)
+        ends = np.bincount(codes, minlength=len(dataset.labels)).cumsum()
+        return np.split(np.argsort(codes, kind="stable"), ends[:-1])
+
+
+def _in_common(before: HeldOutAnswers, after: HeldOutAnswers) -> Comparison | None:
+    """Keep the rows that both have held out, in the groups of the newer."""
+    rows = np.intersect1d(before.rows, after.rows)
+    if not len(rows):
+        return None
+    old, new = (np.flatnonzero(np.isin(one.rows, rows)) for one in (before, after))
+    groups = after.answers.grouping.groups[np.searchsorted(after.rows, before.rows[old])]
+    earlier = before.answers.at(old)
+    earlier = replace(earlier, grouping=replace(earlier.grouping, groups=groups))
+    where = f"On {counted(len(rows), 'held-out row')} that the model already knew"
+    return Comparison(where, earlier, after.answers.at(new))

@@ -1,0 +1,80 @@
+"""Switch a model by hand, unless that would harm its callers."""
+
+from contextlib import suppress
+
+from sqlalchemy.orm import Session
+
+from novikoff import serving
+from novikoff.errors import ConflictError, InvalidError, NotFoundError
+from novikoff.evaluations import evaluated
+from novikoff.guards.comparing import figure_in, shortfall_on_dataset, unfit_dataset
+from novikoff.guards.compatibility import differences
+from novikoff.guards.guard import Guard, ModelState
+from novikoff.learning.validation.figures import Quality
+from novikoff.serving import Cause, Models, ModelVersion, ModelVersionView
+from novikoff.web import current
+from novikoff.web.current import context
+
+_EVALUATION_SECONDS = 300
+_ADVICE = "To switch anyway, send `force: true`."
+
+
+def switch_by_hand(name: str, run_id: str, if_version: int | None, force: bool) -> ModelVersionView:
+    new = ModelVersion(run_id=run_id, cause=Cause.SWITCH, key=current.request().caller.name)
+    while True:
+        with context().database.read() as session:
+            model = _state_if_any(session, name)
+        try:
+            new.warnings = check_switch(model, run_id, force) if model else []
+        except NotFoundError:
+            with context().database.read() as session:
+                if _state_if_any(session, name) == model:
+                    raise
+            continue
+        with context().database.write() as session:
+            serving.lock_names(context(), session)
+            # Otherwise someone else has switched it meanwhile, and it is checked again.
+            if _state_if_any(session, name) == model:
+                return serving.switch(session, name, new, if_version)
+
+
+def check_switch(model: ModelState, run_id: str, force: bool) -> list[str]:
+    """Refuse the switch, or give the warnings that go with it."""
+    if run_id == model.run_id:
+        return []
+    old, new = map(context().instance(Models).get, (model.run_id, run_id))
+    warnings = differences(old, new)
+    if warnings and not force:
+        raise ConflictError(" ".join([*warnings, _ADVICE]))
+    if model.guard and model.guard.dataset_id and not force:
+        _refuse_if_worse(model.guard, model.run_id, run_id)
+    if old.calibration and not new.calibration:
+        warnings.append("The new run gives no probabilities, as it has no validation.")
+    return warnings
+
+
+def measure(run_id: str, dataset_id: str) -> Quality:
+    """Hold the request until the run has been evaluated."""
+    figures = evaluated(run_id, dataset_id, _EVALUATION_SECONDS).figures
+    assert figures is not None
+    return figures
+
+
+def _refuse_if_worse(guard: Guard, old_run_id: str, new_run_id: str) -> None:
+    advice = f"The model's guard refuses the switch. {_ADVICE}"
+    try:
+        before, after = (measure(one, guard.dataset_id or "") for one in (old_run_id, new_run_id))
+    except InvalidError as fault:
+        raise ConflictError(f"{unfit_dataset(fault)} {advice}") from None
+    if reason := shortfall_on_dataset(guard, before, after, "the current run"):
+        raise ConflictError(
+            f"{reason} {advice}",
+            current=figure_in(before, guard.metric),
+            new=figure_in(after, guard.metric),
+        )
+
+
+def _state_if_any(session: Session, name: str) -> ModelState | None:
+    with suppress(NotFoundError):
+        return ModelState.of(session, name)
+    return None
