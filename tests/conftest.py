@@ -83,16 +83,17 @@ def sql(server):
 @pytest.fixture(scope="session")
 def real_file():
     """Read one of the public data files, which the project does not hold."""
-    folder = os.environ.get("NOVIKOFF_TEST_DATA")
-    if not folder:
-        pytest.skip("NOVIKOFF_TEST_DATA does not name a folder with the public data files")
-    return lambda name: (Path(folder) / name).read_bytes()
+    return _reader("NOVIKOFF_TEST_DATA", "the public data files")
 
 
 @pytest.fixture(scope="session")
 def case_file():
     """Read one of the small files with known right answers, which the project does not hold."""
-    folder = os.environ.get("NOVIKOFF_TEST_CASES")
+    return _reader("NOVIKOFF_TEST_CASES", "the case files")
+
+
+def _reader(variable, contents):
+    folder = os.environ.get(variable)
     if not folder:
-        pytest.skip("NOVIKOFF_TEST_CASES does not name a folder with the case files")
+        pytest.skip(f"{variable} does not name a folder with {contents}")
     return lambda name: (Path(folder) / name).read_bytes()
