@@ -36,7 +36,7 @@ def select(database_url, query):
 def changes(old, new, place=""):
     """List where `new` departs from `old`, in any bit.
 
-    It may have more fields, and an explanation may have other words.
+    It may have more fields, and an explanation, or that of a refusal, may have other words.
 
     >>> changes({"a": [1.5]}, {"a": [1.5], "b": 2})
     []
@@ -52,7 +52,7 @@ def changes(old, new, place=""):
             return [f"{place}: {len(old)} items became {len(new)}"]
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        if place.endswith("/explanation") and old and new:
+        if place.endswith(("/explanation", "/body/detail")) and old and new:
             return []
         return [] if repr(old) == repr(new) else [f"{place}: {old!r} became {new!r}"]
     found = []

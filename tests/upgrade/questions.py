@@ -1,12 +1,13 @@
 """What is asked of a release, and then of the current code."""
 
+import copy
 import io
 
 import numpy as np
 
-from tests.support.client import WAIT
+from tests.support.client import WAIT, ok
 from tests.upgrade.answers import answer, select
-from tests.upgrade.work import bound, ended, id_in, last_classifier
+from tests.upgrade.work import bearer, bound, ended, id_in, last_classifier
 
 NPY = "application/x-npy"
 PAGE = {"limit": 8}
@@ -18,10 +19,17 @@ class Recording:
     """A release's answers, with the requests that got them."""
 
     def __init__(self, server):
-        self._server = server
+        self._server, self._headers = server, {}
         self._requests, self._queries = [], {}
 
-    def ask(self, method, path, status=200, **options):
+    def with_key(self, key):
+        """Give a way to add to this recording as the holder of that key."""
+        other = copy.copy(self)
+        other._headers = bearer(key)
+        return other
+
+    def ask(self, method, path, status=200, headers=(), **options):
+        options["headers"] = self._headers | dict(headers)
         response = self._server.api.request(method, path, **options)
         # Two like refusals of a mistyped request would compare equal, and show nothing.
         assert response.status_code == status, f"{response.url}: {response.text}"
@@ -86,7 +94,8 @@ def about_run(recording, path):
 
 
 def _has_weights(run):
-    return (run["params"]["kernel"] or {"type": "linear"})["type"] == "linear"
+    kernel = run["params"]["kernel"] or {"type": "linear"}
+    return kernel["type"] == "linear" or run["params"].get("landmarks")
 
 
 def about_models(recording, runs):
@@ -109,22 +118,22 @@ def about_models(recording, runs):
     recording.post("/v1/models/sizes/predict?version=3", {"features": numbers})
     recording.post("/v1/models/sizes/predict?version=1", {"features": numbers}, 409)
 
-    file = io.BytesIO()
-    np.save(file, numbers)
     for path in ("/v1/models/trees", runs["perceptron"], runs["rbf dual"]):
         for output in ("labels", "scores", "distances"):
-            recording.ask(
-                "POST",
-                f"{path}/predict?output={output}",
-                content=file.getvalue(),
-                headers={"Content-Type": NPY, "Accept": NPY},
-            )
+            about_array(recording, f"{path}/predict?output={output}", numbers)
     recording.ask(
         "POST",
         f"{runs['categories']}/predict",
         content=b"price,colour,size\n3,green,7\n8,,\n",
         headers={"Content-Type": "text/csv"},
     )
+
+
+def about_array(recording, path, rows):
+    file = io.BytesIO()
+    np.save(file, rows)
+    headers = {"Content-Type": NPY, "Accept": NPY}
+    recording.ask("POST", path, content=file.getvalue(), headers=headers)
 
 
 def about_references(recording, dataset_ids, runs):
@@ -189,7 +198,24 @@ def outcome(server, path, stopped=None):
                 response = api.get(f"{path}/{route}", params=which | query | {"format": "ndjson"})
                 assert response.status_code == 200, response.text
                 found[f"{route} {index} {name}"] = answer(response)["body"]
+    rows = ok(api.get(f"/v1/datasets/{job['dataset_id']}/rows", params=PAGE))["rows"]
+    predicted = api.post(f"{path}/predict", json={"features": [row["features"] for row in rows]})
+    found["predicted"] = shared(predicted.json()) if predicted.is_success else None
     return found | {"bound": shared(bound(api, path))}
+
+
+def without_figures(outcome):
+    """Leave out what follows from a validated run's figures, which a release may correct.
+
+    Its weights, its trace and its scores stay.
+    """
+    if not outcome.get("validation"):
+        return outcome
+    kept = {name: value for name, value in outcome.items() if name != "training_accuracy"}
+    return kept | {
+        "validation": {"labels": outcome["validation"]["labels"]},
+        "predicted": {"scores": outcome["predicted"]["scores"]},
+    }
 
 
 def shared(job):

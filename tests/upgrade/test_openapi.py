@@ -7,12 +7,12 @@ import yaml
 
 from tests.support.client import ROOT
 from tests.upgrade.openapi_breaks import breaks
-from tests.upgrade.releases import RELEASES, commit_of, git
+from tests.upgrade.releases import RELEASES, released_file
 
 
 @pytest.mark.parametrize("version", RELEASES)
 def test_the_document_keeps_what_the_release_promised(version):
-    released = yaml.load(git("show", f"{commit_of(version)}:openapi.yaml"), yaml.CSafeLoader)
+    released = yaml.load(released_file(version, "openapi.yaml"), yaml.CSafeLoader)
     current = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
     assert breaks(released, current) == []
 

@@ -41,6 +41,12 @@ HALF_WAY = {
     "adaline": ("tall", {"algorithm": "adaline", "learning_rate": 1e-10, "tolerance": 0}),
 }
 
+HALF_WAY_SINCE_0_2 = {
+    "soft margin": ("tall", {"algorithm": "soft_margin", "cost": 1e9, "tolerance": 0}),
+    "passive-aggressive": ("tall", SHUFFLED | {"algorithm": "passive_aggressive"}),
+    "held out": ("tall", SHUFFLED | {"validation": {"fraction": 0.2}}),
+}
+
 QUEUED = ["averaged", "categories", "sparse", "rbf dual", "batch", "adaline"]
 
 
@@ -52,6 +58,10 @@ def _request(dataset_ids, name, table):
 def _start(api, request):
     """Give the path of a new run."""
     return f"/v1/runs/{ok(api.post('/v1/train', json=request), 202)['id']}"
+
+
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
 
 
 def id_in(path):
@@ -103,10 +113,14 @@ def finish_runs(api, dataset_ids):
     return runs
 
 
-def start_long_runs(api, dataset_ids):
+def long_runs(release):
+    return HALF_WAY | HALF_WAY_SINCE_0_2 if release.is_at_least("0.2.0") else HALF_WAY
+
+
+def start_long_runs(api, dataset_ids, table):
     return {
-        name: _start(api, _request(dataset_ids, name, HALF_WAY) | {"max_epochs": NO_CAP})
-        for name in HALF_WAY
+        name: _start(api, _request(dataset_ids, name, table) | {"max_epochs": NO_CAP})
+        for name in table
     }
 
 

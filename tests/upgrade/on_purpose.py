@@ -1,0 +1,37 @@
+"""What answers otherwise than in a release, on purpose, and where the changelog says so."""
+
+import re
+from typing import NamedTuple
+
+
+class Change(NamedTuple):
+    entry: str
+    """Words of the changelog's entry for it."""
+    now: str
+    """For an example, what it prints now. For an answer, a pattern for what `changes` lists."""
+
+
+# By what an example in the docs of 0.2.0 showed
+EXAMPLES = {
+    "Model     soft_margin, standardized, cost 1.0; the best of 21 candidates": Change(
+        "folds are dealt",
+        "Model     soft_margin, standardized, cost 0.1; the best of 21 candidates",
+    ),
+    "Held out  89.3% of 300 rows (85.3% to 92.3%)": Change(
+        "folds are dealt", "Held out  89.0% of 300 rows ("
+    ),
+    'Heaviest  +2.293 for "pass"  hours': Change("folds are dealt", 'for "pass"  hours'),
+    '          +1.594 for "pass"  sleep': Change("folds are dealt", 'for "pass"  sleep'),
+}
+
+STORED_THINGS = [
+    Change("`format_version`", r"GET \S+/export /body/format_version: [12] became 3"),
+]
+PENDING_WORK = [
+    Change("start again", r"GET /v1/sweeps\S* /body(/sweeps/\d)?/(progress|candidates)/.*"),
+    Change("start again", r"GET /v1/evaluations/\w+ /body/evaluated_rows: \d+ became 0"),
+]
+
+
+def without(meant, changes):
+    return [one for one in changes if not any(re.fullmatch(other.now, one) for other in meant)]
