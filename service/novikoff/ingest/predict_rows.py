@@ -9,11 +9,11 @@ from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.cell_text import distinct_names, is_word
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
-from novikoff.ingest.columns.label_column import named_label
 from novikoff.ingest.columns.missing import with_gaps
 from novikoff.ingest.columns.roles import is_empty
 from novikoff.ingest.columns.special import read_text
 from novikoff.ingest.grid import Grid, SparseGrid, Texts
+from novikoff.ingest.label.column import named_label
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
@@ -101,7 +101,7 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
         if not present or not is_empty(grid.columns[present[-1]]):
             break
         present.pop()
-    if len(readings) > 1 and "group_column" in columns.detected:
+    if len(readings) > 1 and columns.detected.get("group_is_detected"):
         readings = {
             one for one in readings if _may_be_features(grid, present, one, columns)
         } or readings

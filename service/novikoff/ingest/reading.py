@@ -58,7 +58,8 @@ def read_file_rows(
     if isinstance(content, SparseGrid):
         return sparse_rows(content, columns, limits)
     names = _feature_names(content)
-    used = [name for name in names or () if name != columns.detected.get("group_column")]
+    group = columns.detected["group_column"] if columns.detected.get("group_is_detected") else None
+    used = [name for name in names or () if name != group]
     if names is not None and columns.names is not None and columns.names not in (names, used):
         raise InvalidError(
             f"feature_names is {listed(names)}, but the run was trained on "

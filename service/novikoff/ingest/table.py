@@ -34,6 +34,7 @@ class Detected(TypedDict, total=False):
     text: list[str]
     weight_column: str
     group_column: str
+    group_is_detected: bool
     id_column: str
     missing: str
     missing_values: list[str]

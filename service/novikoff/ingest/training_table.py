@@ -8,16 +8,17 @@ import numpy as np
 from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
+from novikoff.ingest.columns.dates import resembles_days_of_a_sheet
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
-from novikoff.ingest.columns.label_column import choose_label
-from novikoff.ingest.columns.label_spellings import is_categorical, with_marks_as_labels
-from novikoff.ingest.columns.label_values import has_number_labels, read_labels
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
 from novikoff.ingest.columns.roles import Role, is_empty, role_of
 from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text
 from novikoff.ingest.columns.spellings import respelled, usual_truths
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
+from novikoff.ingest.label.column import choose_label
+from novikoff.ingest.label.spellings import is_categorical, with_marks_as_labels
+from novikoff.ingest.label.values import has_number_labels, read_labels
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
@@ -59,7 +60,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     special = special.or_detected_groups(grid, unfit[Role.ID] + unfit[Role.REPEATED_ID], options)
     special = special.or_detected_ids(grid, unfit[Role.ID])
     grid.warnings.extend(_reasons(grid, unfit, label, special.groups))
-    _warn_of_first_feature(grid, roles, options)
+    _warn_of_doubtful_numbers(grid, roles, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
     numeric += [special.weights] if special.weights is not None else []
@@ -226,8 +227,14 @@ def _reasons(grid: Grid, unfit: dict[Role, list[int]], label: int, group: int | 
     return reasons
 
 
-def _warn_of_first_feature(grid: Grid, roles: dict[int, Role], options: ReadOptions) -> None:
+def _warn_of_doubtful_numbers(grid: Grid, roles: dict[int, Role], options: ReadOptions) -> None:
     first, kept = min(roles), grid.find_all(options.keep, "keep")
+    numeric = (c for c, role in roles.items() if role is Role.NUMBERS and c not in kept)
+    if days := [grid.key(c) for c in numeric if resembles_days_of_a_sheet(grid.columns[c])]:
+        grid.warnings.append(
+            f"The numbers in {listed(days)} may be dates, as a spreadsheet counts days. If they "
+            "are, use `drop`."
+        )
     if first not in kept and roles[first] is Role.NUMBERS and resembles_ids(grid.columns[first]):
         grid.warnings.append(
             f"The feature in {grid.title(first)} counts the rows, or has another large whole "

@@ -270,6 +270,19 @@ def test_dates_are_left_out_however_they_are_written(form):
     assert "dates" in table.warnings[0]
 
 
+def test_a_spreadsheet_s_count_of_days_is_left_out_by_its_name_or_else_mentioned():
+    table = read(as_csv(table_with(created_at=lambda r: 44256 + r % 9, v=lambda r: 44256 + r % 9)))
+    assert table.feature_names == ["size", "v"]
+    assert '"v" may be dates' in table.warnings[1]
+
+
+def test_a_request_s_counter_or_lone_column_of_ids_is_no_quantity():
+    assert read(as_request(table_with(row=lambda row: row), True)).feature_names == ["size"]
+    alone = {name: VISITS[name] for name in ("patient_id", "label")}
+    assert len(read(as_request(alone, False)).categories[0]) == 30
+    assert "`categorical`" in refusal(as_csv(alone)).detail
+
+
 @pytest.mark.parametrize("form", ["Market 202{}", "Mark {}", "Decision {}0"])
 def test_words_that_start_like_a_month_are_categories(form):
     assert len(read(as_csv(table_with(seen=lambda row: form.format(row % 4)))).categories[1]) == 4

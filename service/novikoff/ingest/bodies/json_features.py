@@ -15,7 +15,7 @@ from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
 from novikoff.ingest.cell_text import LABEL_NAMES, any_zero_padded, bare, is_number
 from novikoff.ingest.columns import values
-from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, is_person_name
+from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, may_name_ids
 from novikoff.ingest.columns.roles import Role, role_of_words
 from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
 from novikoff.ingest.columns.typed import value_text
@@ -94,7 +94,7 @@ def read_features(
     # Whoever lists the names of objects has chosen the features. Arrays have no other way to names.
     if names_itself or (names and isinstance(first, list)):
         _settle_ids(read, options, keeps_row_ids=not names_itself)
-    if "group_column" in read.detected:
+    if read.detected.get("group_is_detected"):
         read.detected["drop_indices"] = sorted(set(range(width)) - set(read.places))
     if names_itself:
         read.warnings += [
@@ -205,7 +205,7 @@ def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures
 def _settle_ids(read: JsonFeatures, options: ReadOptions, keeps_row_ids: bool) -> None:
     """Leave out ids, or make groups or categories of those that repeat."""
     names = read.names or []
-    named = [at for at, name in enumerate(names) if is_id_name(name) or is_person_name(name)]
+    named = [at for at, name in enumerate(names) if may_name_ids(name)]
     if not named:
         return
     columns = list(map(read.column, range(len(names))))
@@ -214,7 +214,9 @@ def _settle_ids(read: JsonFeatures, options: ReadOptions, keeps_row_ids: bool) -
     ids = [at for at, kind in kinds.items() if kind in (IdKind.ROW, IdKind.MANY)]
     if keeps_row_ids:
         ids = [at for at in ids if kinds[at] is IdKind.MANY or choose_group(grid, [at]) == at]
-    for at in (at for at, kind in kinds.items() if kind is IdKind.FEW):
+    # With nothing else to learn from, many ids are categories too.
+    worded = (IdKind.FEW, IdKind.MANY) if len(ids) == len(names) else (IdKind.FEW,)
+    for at in (at for at, kind in kinds.items() if kind in worded):
         written = values.texts(grid, at, options)
         read.categories[at], read.cells[:, at] = values.categories(written)
     if not 0 < len(ids) < len(names):

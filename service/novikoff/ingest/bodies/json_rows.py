@@ -84,7 +84,7 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
             return given
         if columns.detected.get("drop_indices"):
             readings = columns.feature_places(len(given))
-            if len(readings) > 1 and "group_column" in columns.detected:
+            if len(readings) > 1 and columns.detected.get("group_is_detected"):
                 # Among `features`, one more value is the row's group rather than its label.
                 readings = columns.feature_places(len(given), may_have_label=False)
             if len(readings) == 1:

@@ -8,10 +8,9 @@ from novikoff.ingest.columns.mixed_cells import Counts
 from novikoff.ingest.columns.spellings import is_slip
 
 _CODE_NAME = re.compile(r"(?:.* )?(?:zip ?5?|zipcode|post(?:al)?code|plz|fips|(?<!of )code)")
-# Clocks, calendars and files of fixed width put zeros before quantities.
 _QUANTITY_NAME = re.compile(
-    r"(?:.* )?(?:age|year|month|week|day|hour|minute|second|time|amount|price|count|quantity|score"
-    r"|weight|height)s?"
+    r"(?:.* )?(?:age|year|month|week|day|hour|minute|second|time|step|amount|price|income|count"
+    r"|quantity|score|size|weight|height|length|width|depth|distance|speed|dose|temp(?:erature)?)s?"
 )
 _VERSION = re.compile(r"\d++(?:\.(?:0|[1-9]\d?))?")
 _MOST_VERSIONS = 100
@@ -25,6 +24,10 @@ def is_code_name(name: str) -> bool:
     return _CODE_NAME.fullmatch(name_words(name)) is not None
 
 
+def is_quantity_name(name: str) -> bool:
+    return _QUANTITY_NAME.fullmatch(name_words(name)) is not None
+
+
 def are_written_as_codes(name: str, counts: Counts) -> bool:
     """Whether the column's numbers have zeros that a quantity would not have."""
     if are_versions(counts):
@@ -32,7 +35,8 @@ def are_written_as_codes(name: str, counts: Counts) -> bool:
             (counts[c], counts[c[:-1]]) for c in counts if c.endswith(".10") and c[:-1] in counts
         ]
         return any(not is_slip(min(pair), max(pair)) for pair in pairs)
-    if not any_zero_padded(counts) or _QUANTITY_NAME.fullmatch(name_words(name)):
+    # Clocks, calendars and files of fixed width put zeros before quantities.
+    if not any_zero_padded(counts) or is_quantity_name(name):
         return False
     digits = {cell: rows for cell, rows in counts.items() if cell.isdecimal()}
     if 2 * len(digits) <= len(counts) or any(map(is_number, counts.keys() - digits.keys())):

@@ -36,7 +36,13 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _DATE_NAME = re.compile(r"(?:.* )?date")
+_MOMENT_NAME = re.compile(
+    r"date .*|.* (?:at|on)|(?:.* )?(?:dat(?:um|etime)|timestamp|day|dt|dob|birthday|created|updated"
+    r"|modified|opened|closed|joined|hired|seen|signup|start|end|due)"
+)
 _PERIOD_NAME = re.compile(r"(?:.* )?(?:month|period|yyyymm|yearmonth|ym|day|dob|dt)")
+# As a spreadsheet counts days.
+_YEAR_2000, _YEAR_2050 = 36_526, 54_789
 
 
 def are_dates(words: list[str]) -> bool:
@@ -63,10 +69,26 @@ def are_numbered_dates(name: str, cells: Column) -> bool:
     words = name_words(name)
     if _DATE_NAME.fullmatch(words):
         return True
+    if _MOMENT_NAME.fullmatch(words) and _are_days_of_a_sheet(values):
+        return True
     # A few amounts may read as dates by chance.
     least = 1 if _PERIOD_NAME.fullmatch(words) else 3
     is_date = _is_calendar(values[:100]) and _is_calendar(values)
     return is_date and len(np.unique(values)) >= least
+
+
+def resembles_days_of_a_sheet(cells: Column) -> bool:
+    """Whether values alone suggest dates of a few recent years. They may as well be amounts."""
+    if not isinstance(cells, Numbers) or (cells.values[:10] < _YEAR_2000).any():
+        return False
+    values = cells.values[~np.isnan(cells.values)]
+    if len(values) < 10 or values.min() < _YEAR_2000 or not _are_days_of_a_sheet(values):
+        return False
+    return bool(0 < np.ptp(values) < 10 * 365)
+
+
+def _are_days_of_a_sheet(values: Floats) -> bool:
+    return bool(values.min() > 1e4 and values.max() < _YEAR_2050)
 
 
 def _is_calendar(values: Floats) -> bool:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from novikoff.ingest.cell_text import is_number, name_words
+from novikoff.ingest.columns.codes import is_quantity_name
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.learning.arrays import Floats
 
@@ -14,8 +15,7 @@ _COUNTER = re.compile(
     r"|#|index|idx|ix|level 0|row(?: index| idx| #)?|line(?: no| number)?|obs(?:ervation)?|record"
     r"|entry|seq(?:uence)?|serial|counter|(?:s|sl|sr|serial)? ?n[or]|num(?:ber)?|case"
 )
-# A column that happens to count up by one, and yet measures something.
-_AXIS = re.compile(r"[a-hj-mo-z] ?\d*|(?:.* )?(?:time|step|age|year|month|week|day|hour)s?")
+_AXIS = re.compile(r"[a-hj-mo-z] ?\d*")
 _PEOPLE = "patient|subject|participant|respondent|user|customer|client|speaker"
 _PERSON = rf"{_PEOPLE}|cust|emp|employee|person|passenger|member|student|household|account|acct"
 # Without a list of what gets numbered, grid and humid would be ids too.
@@ -97,8 +97,10 @@ def is_id_name(name: str) -> bool:
     )
 
 
-def is_person_name(name: str) -> bool:
-    return re.fullmatch(_PEOPLE, name_words(name)) is not None
+def may_name_ids(name: str) -> bool:
+    """Whether a column of this name holds ids if its values look the part."""
+    words = name_words(name)
+    return is_id_name(name) or bool(re.fullmatch(_PEOPLE, words) or _COUNTER.fullmatch(words))
 
 
 def resembles_ids(cells: Column) -> bool:
@@ -192,7 +194,11 @@ def _numbers_rows(grid: Grid, column: int) -> bool:
     # R's read.csv calls a column of row names X, but a small x is a coordinate.
     if name == "X":
         return rows >= 20 and width > 3 and _counts_rows(cells)
-    return rows >= 30 and width > 2 and _counts_rows(cells) and not _AXIS.fullmatch(words)
+    is_long = rows >= (30 if _starts_count(cells) else 100)
+    if not (is_long and width > 2 and _counts_rows(cells)):
+        return False
+    # A column may go up by one, and yet measure something.
+    return not (_AXIS.fullmatch(words) or is_quantity_name(name))
 
 
 def _counts_rows(cells: Column) -> bool:

@@ -78,6 +78,8 @@ class SpecialColumns:
             found["weight_column"] = str(grid.key(self.weights))
         if self.groups is not None:
             found["group_column"] = str(grid.key(self.groups))
+        if self.found_groups:
+            found["group_is_detected"] = True
         if self.ids is not None:
             found["id_column"] = str(grid.key(self.ids))
         return found

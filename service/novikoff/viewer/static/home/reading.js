@@ -96,7 +96,7 @@ export class ReadingForm {
   get options() {
     const given = [...new FormData(this.node)].filter(([, value]) => value !== "");
     const groups = this.#hasNoGroups.checked ? { group_column: "" } : {};
-    return { ...Object.fromEntries(given), ...groups, ...this.#label };
+    return { ...groups, ...Object.fromEntries(given), ...this.#label };
   }
 
   showRead(dataset) {

@@ -9,15 +9,15 @@ import numpy as np
 from novikoff.errors import quoted
 from novikoff.ingest.cell_text import is_number, shortest_form
 from novikoff.ingest.columns import values
-from novikoff.ingest.columns.label_spellings import (
+from novikoff.ingest.columns.labels import code_labels, doubts_about
+from novikoff.ingest.columns.spellings import respelled
+from novikoff.ingest.grid import Grid, Numbers, Texts
+from novikoff.ingest.label.spellings import (
     has_spare_zero,
     is_categorical,
     merged_spellings,
     note_spellings,
 )
-from novikoff.ingest.columns.labels import code_labels, doubts_about
-from novikoff.ingest.columns.spellings import respelled
-from novikoff.ingest.grid import Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label

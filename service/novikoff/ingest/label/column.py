@@ -7,10 +7,10 @@ import numpy as np
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.cell_text import LABEL_NAMES, is_number
 from novikoff.ingest.columns.ids import is_id
-from novikoff.ingest.columns.label_names import OUTCOME, name_score
 from novikoff.ingest.columns.labels import MOST_PLAIN_CLASSES
 from novikoff.ingest.columns.roles import Role, is_empty, role_of_words
 from novikoff.ingest.grid import Grid, Numbers, Texts
+from novikoff.ingest.label.names import OUTCOME, name_score
 from novikoff.ingest.options import ReadOptions
 
 _MOST_LIKELY_CLASSES = 10

@@ -58,7 +58,9 @@ def test_a_spelling_that_starts_late_in_a_long_file_is_seen(twin, header):
     assert f'"1.1" and "{twin}"' in refusal(content).detail
 
 
-@pytest.mark.parametrize(("usual", "slip", "label"), [("yes", "Yes", "yes"), ("1", "01", 1)])
+@pytest.mark.parametrize(
+    ("usual", "slip", "label"), [("yes", "Yes", "yes"), ("yes", "\uff59es", "yes"), ("1", "01", 1)]
+)
 def test_a_stray_spelling_is_a_slip(usual, slip, label):
     other = "no" if usual == "yes" else "0"
     table = read(labelled([usual, other] * 40 + [slip] * 2))

@@ -1,6 +1,7 @@
 """Decides which of the cells of a label column are one label, and which are none."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import replace
 
@@ -119,13 +120,13 @@ def merged_spellings(
 
 
 def _alike(counts: Counts) -> list[list[str]]:
-    """Gather the cells that differ only by case or as 01 and 1 do, the commonest first."""
+    """Gather the cells that differ only by case, width or zeros, the commonest first."""
     alike: dict[str, list[str]] = defaultdict(list)
     are_numbers = all(map(is_number, counts))
     for cell in sorted(counts, key=lambda cell: -counts[cell]):
         pointed = cell if is_ambiguous(cell) else cell.replace(",", ".")
         number = shortest_form(pointed) if are_numbers else None
-        alike[number or cell.casefold()].append(cell)
+        alike[number or unicodedata.normalize("NFKC", cell).casefold()].append(cell)
     return list(alike.values())
 
 
@@ -149,7 +150,9 @@ def has_spare_zero(cell: str) -> bool:
 
 
 def _difference(spellings: list[str]) -> str:
-    return "by zeros" if is_number(spellings[0]) else "by case"
+    if len(set(map(str.casefold, spellings))) == 1:
+        return "by case"
+    return "by zeros" if all(map(is_number, spellings)) else "in the form of their letters"
 
 
 def _named(spellings: list[str]) -> str:

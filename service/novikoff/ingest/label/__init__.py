@@ -1,0 +1,1 @@
+"""Chooses a file's label column, and reads its labels."""
