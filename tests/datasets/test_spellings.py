@@ -18,6 +18,10 @@ def append(api, parent, other):
     return api.post(f"/v1/datasets/{parent['id']}/revisions", json={"append": other["id"]})
 
 
+def evaluate(api, run, dataset):
+    return api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": dataset["id"]})
+
+
 def counts(dataset):
     return {entry["label"]: entry["count"] for entry in dataset["labels"]}
 
@@ -27,9 +31,7 @@ def test_labels_stay_apart_in_runs_and_evaluations(api, labels):
     dataset = upload(api, labels * 4, merge_labels="false")
     run = api.train(dataset["id"])
     other = upload(api, labels[1::-1] * 2, merge_labels="false")
-    assert ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": other["id"]}))[
-        "accuracy"
-    ] == pytest.approx(1)
+    assert ok(evaluate(api, run, other))["accuracy"] == 1
     for label in labels:
         run = api.train(dataset["id"], positive_label=label)
         assert run["classifiers"][0]["positive_label"] == label
@@ -55,6 +57,8 @@ def test_a_file_that_could_not_tell_two_labels_apart_is_not_taken_for_them(
 ):
     parent = upload(api, ours * 4, merge_labels="false")
     problem(append(api, parent, upload(api, theirs)), 422, words)
+    run = api.train(parent["id"])
+    problem(evaluate(api, run, upload(api, theirs)), 422, words)
     exact = upload(api, theirs, merge_labels="false", missing_values="")
     assert set(counts(ok(append(api, parent, exact), 201))) == {*ours, *theirs}
 
@@ -85,6 +89,20 @@ def test_a_patient_s_appended_rows_join_their_group(api, first, second):
         (first + second).index(p) for p in first + second
     ]
     assert (joined["feature_names"], joined["detected"]["group_column"]) == (["dose"], "patient_id")
+
+
+def test_a_run_on_many_patients_is_evaluated_on_a_few(api):
+    run = api.train(visits(api, [*range(30)] * 2)["id"])
+    few = [41, 41, 42, 42]
+    expected = ok(evaluate(api, run, visits(api, few, drop="patient_id")))["confusion"]
+    assert ok(evaluate(api, run, visits(api, few)))["confusion"] == expected
+
+
+def test_a_run_that_took_ids_for_numbers_says_how_to_upload_them(api):
+    few = [41, 41, 42, 42]
+    run = api.train(visits(api, few, keep="patient_id")["id"])
+    problem(evaluate(api, run, visits(api, few)), 422, "`keep`")
+    ok(evaluate(api, run, visits(api, few, keep="patient_id")))
 
 
 def test_an_empty_group_column_means_no_groups(api):

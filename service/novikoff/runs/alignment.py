@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.datasets import Block, Dataset, counterparts
+from novikoff.datasets import Block, Dataset, check_respelled, counterparts
 from novikoff.errors import InvalidError, joined, quoted
 from novikoff.ingest.categories import CategoryCodes, narrow_code
 from novikoff.ingest.gaps import Gaps
@@ -111,7 +111,9 @@ def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
             + " or `text`" * bool(encoding.vocabularies)
             + "."
         )
-    if extra := [quoted(name) for name in sorted(set(theirs) - set(ours))]:
+    # Ids that were the groups of the run's file may be few enough here to be categories.
+    unused = set(encoding.detected.get("drop", ()))
+    if extra := [quoted(name) for name in sorted(set(theirs) - set(ours) - unused)]:
         raise InvalidError(
             f"The run was not trained on the dataset's columns {joined(extra)}. Upload it again "
             "with those in `drop`."
@@ -141,10 +143,13 @@ def _recodings(
         }
     if differing := found.keys() ^ encoding.categories.keys():
         column = min(differing)
-        kinds = ("categories", "numbers") if column in found else ("numbers", "categories")
+        if column in found:
+            kinds, advice = ("categories", "numbers"), "`keep` reads codes and ids as numbers"
+        else:
+            kinds, advice = ("numbers", "categories"), "`categorical` makes a column categories"
         raise InvalidError(
             f"Column {quoted(encoding.column_name(column))} holds {kinds[0]} in the dataset, but "
-            f"{kinds[1]} in the run. The upload option `categorical` makes a column categories."
+            f"{kinds[1]} in the run. The upload option {advice}."
         )
     recodings = {}
     for column, values in found.items():
@@ -160,6 +165,7 @@ def _recodings(
 
 
 def _label_codes(dataset: Dataset, labels: list[Label]) -> Integers:
+    check_respelled(labels, dataset)
     theirs = dataset.label_values
     if list(map(repr, theirs)) == list(map(repr, labels)):
         return np.arange(len(labels))

@@ -60,6 +60,7 @@ def test_a_label_in_doubt_is_refused_with_both_columns(content, rival):
 
 
 def test_a_column_that_is_nearly_as_likely_is_only_mentioned():
+    assert '"type"' in read("type,size,sold\na,1,no\nb,2,no\na,3,yes\n").warnings[0]
     content = "age,default,housing,deposit\n30,no,yes,no\n41,yes,no,no\n52,no,no,yes\n"
     (warning,) = read(content).warnings
     assert warning.startswith(

@@ -9,8 +9,9 @@ from novikoff.ingest.cell_text import LABEL_NAMES, is_number
 from novikoff.ingest.columns.ids import is_id
 from novikoff.ingest.columns.labels import MOST_PLAIN_CLASSES
 from novikoff.ingest.columns.roles import Role, is_empty, role_of_words
+from novikoff.ingest.columns.spellings import truth_values
 from novikoff.ingest.grid import Grid, Numbers, Texts
-from novikoff.ingest.label.names import OUTCOME, name_score
+from novikoff.ingest.label.names import CLASS, OUTCOME, name_score
 from novikoff.ingest.options import ReadOptions
 
 _MOST_LIKELY_CLASSES = 10
@@ -144,9 +145,18 @@ def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> tuple[list[int]
             stands_first = column == first and theirs != values.get(column + 1)
             stands_first = stands_first and not (is_one_of_many and theirs == own)
             scores[column] = _name_score(grid, column) + (len(theirs) == 2) + stands_first
+    if _is_yes_or_no(own):
+        # Beside an answer to a question, a kind or a type is more often what was asked about.
+        for column in scores:
+            if _name_score(grid, column) == CLASS and not _is_yes_or_no(values[column]):
+                scores[column] -= CLASS
     ranked = sorted(scores, key=lambda column: -scores[column])
     rivals = [c for c in ranked if scores[c] >= max(to_beat, 1)]
     return rivals, [c for c in ranked if scores[c] >= max(to_beat - 1, 1)]
+
+
+def _is_yes_or_no(values: set[str] | set[float]) -> bool:
+    return len(values) == 2 and truth_values(list(map(str, values))) is not None
 
 
 def _has_words(grid: Grid, column: int) -> bool:
