@@ -63,6 +63,15 @@ def test_a_file_that_could_not_tell_two_labels_apart_is_not_taken_for_them(
     assert set(counts(ok(append(api, parent, exact), 201))) == {*ours, *theirs}
 
 
+def test_a_spelling_that_an_upload_dropped_can_become_a_label_later(api):
+    parent = upload(api, ["EU", "Aa"] * 9 + ["NA"])
+    with_na = upload(api, ["NA", "EU"] * 4)
+    assert ok(evaluate(api, api.train(parent["id"]), with_na))["accuracy"] == 0.5
+    relabel = {"relabel": [{"row": 0, "label": "NA"}]}
+    revision = ok(api.post(f"/v1/datasets/{parent['id']}/revisions", json=relabel), 201)
+    assert len(api.train(revision["id"])["classifiers"]) == 3
+
+
 def test_true_and_1_are_one_label_across_datasets(api):
     joined = append(api, upload(api, ["False", "True"]), upload(api, ["1", "1", "0"]))
     assert counts(ok(joined, 201)) == {"False": 2, "True": 3}

@@ -30,6 +30,9 @@ class Alignment:
     def of(cls, dataset: Dataset, encoding: Encoding, labels: list[Label]) -> Self:
         """Raises InvalidError if the dataset has other columns, or a label that is new."""
         _check_index_base(dataset, encoding)
+        # What was done to the labels of the run's own file is no surprise to it.
+        if dataset.detected.get("respelled_labels") != encoding.detected.get("respelled_labels"):
+            check_respelled(labels, dataset)
         columns = _columns(dataset, encoding)
         _check_texts(dataset, encoding, columns)
         recodings = _recodings(dataset, encoding, columns)
@@ -165,7 +168,6 @@ def _recodings(
 
 
 def _label_codes(dataset: Dataset, labels: list[Label]) -> Integers:
-    check_respelled(labels, dataset)
     theirs = dataset.label_values
     if list(map(repr, theirs)) == list(map(repr, labels)):
         return np.arange(len(labels))
