@@ -63,8 +63,8 @@ def start_audit(api, team, file):
 
 
 def _start_evaluation(api, run, dataset_id):
-    headers = {"Prefer": "respond-async"}
-    return _location(api.post(f"{run}/evaluate", json={"dataset_id": dataset_id}, headers=headers))
+    body = {"dataset_id": dataset_id, "max_seconds": 3600}
+    return _location(api.post(f"{run}/evaluate", json=body, headers={"Prefer": "respond-async"}))
 
 
 def name_slow_model(api, team):
