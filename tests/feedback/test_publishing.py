@@ -4,6 +4,7 @@ import pytest
 
 from novikoff.feedback import job
 from novikoff.jobs.performing import perform
+from novikoff.retention import prune
 from tests.feedback.tables import (
     MARGIN,
     as_dataset,
@@ -13,7 +14,7 @@ from tests.feedback.tables import (
     table,
 )
 from tests.support.client import LI_HANG, WAIT, ok, problem
-from tests.support.embedded import embedded
+from tests.support.embedded import embedded, embedded_with_worker
 from tests.support.models import named, point
 from tests.support.service import Process
 
@@ -175,3 +176,14 @@ def test_a_new_model_has_nothing_of_a_deleted_one_of_its_name(server, api):
     assert f'novikoff_model_feedback_rows_total{{model="{name}"}} 5.0' in counters(api, name)
     for model in (name, neighbour):
         assert f'novikoff_model_calls_total{{model="{model}"}} 1.0' in counters(api, model)
+
+
+def test_retention_keeps_a_held_batch_so_that_it_can_still_be_published(tmp_path, database_url):
+    with embedded_with_worker(tmp_path, database_url) as api:
+        name, held = with_a_held_batch(api)
+        published = api.teach(name, *LATER)
+        api.run({"id": held["run_id"]}, wait=True)
+        list(prune(api.context, 0, dry_run=False))
+        assert api.get(f"/v1/feedback/{published['id']}").status_code == 404
+        assert ask(api, held, "publish")["version"] == 3
+        assert served_rows(api, name) == rows_of(FIRST, LATER, SHIFTED)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from novikoff.guards import trials
+from novikoff.guards import known_rows, trials
 from novikoff.jobs.model import Claim
 from novikoff.jobs.performing import perform
 from novikoff.server.folders import JOBS_BY_NAME
@@ -98,9 +98,9 @@ def test_many_small_batches_that_would_each_pass_do_not_add_up_to_a_wreck(api, k
         ok(api.put(f"/v1/models/{name}/guard", json={"dataset_id": trusted, "max_drop": 0.03}))
     for _ in range(40):
         batch = api.teach(name, *world.inverted_labels(api, run, random, share=0.03))
-        if "version 1 " in batch["explanation"]:
+        if "for version 1." in batch["explanation"]:
             break
-    assert batch["outcome"] == "held"
+    assert (batch["outcome"], "for version 1." in batch["explanation"]) == ("held", True)
     assert cost(api, world, run["id"], served(api, name)) < 0.1
     assert cost(api, world, run["id"], served(api, name), "log_loss") > -0.12
 
@@ -183,24 +183,49 @@ def test_the_positive_label_stays_when_it_is_no_longer_the_rarer_one(api):
         assert one["classifiers"][0]["positive_label"] == 0
 
 
+def learn_in_process(api, batch):
+    """Do the jobs of a batch and its run. Give each checkpoint that the guard has left."""
+    learn, train, load = JOBS_BY_NAME["feedback"], JOBS_BY_NAME["train"], api.context.database.load
+    checkpoints = set()
+    while (row := load(learn.table, batch["id"], *learn.loading)).job_id:
+        checkpoints.add(row.trials_blob)
+        perform(api.context, learn, row.id, row.job_id)
+        while row.run_id and not (run := load(train.table, row.run_id)).is_trained:
+            perform(api.context, train, run.id, run.job_id)
+    return checkpoints - {None}
+
+
 @one_database
 def test_the_guard_s_own_folds_go_on_from_their_checkpoint(tmp_path, database_url, monkeypatch):
-    world, kind = WORLDS["text, perceptron"], JOBS_BY_NAME["feedback"]
+    world = WORLDS["text, perceptron"]
     with embedded(database_url) as api:
         with Process(tmp_path, database_url, "worker"):
             name, run, random = world.serve(api, seed=0)
             rows = world.inverted_labels(api, run, random)
             undisturbed = api.teach(name, *rows)
-        batch, checkpoints = ok(api.send_feedback(name, *rows), 202), set()
+        batch = ok(api.send_feedback(name, *rows), 202)
         monkeypatch.setattr(trials, "TURN_SECONDS", 0)
         monkeypatch.setattr(Claim, "should_give_way", lambda *_, **__: True)
-        load = api.context.database.load
-        while (row := load(kind.table, batch["id"], *kind.loading)).job_id:
-            checkpoints.add(row.trials_blob)
-            perform(api.context, kind, row.id, row.job_id)
-            train = JOBS_BY_NAME["train"]
-            while row.run_id and not (run := load(train.table, row.run_id)).is_trained:
-                perform(api.context, train, run.id, run.job_id)
-        assert len(checkpoints) > 2
+        assert len(learn_in_process(api, batch)) > 1
         assert api.learned(batch)["explanation"] == undisturbed["explanation"]
         assert "held-out rows" in undisturbed["explanation"]
+
+
+@one_database
+def test_deleting_an_earlier_run_while_the_guard_reads_it_fails_no_batch(
+    tmp_path, database_url, monkeypatch
+):
+    with embedded(database_url) as api:
+        with Process(tmp_path, database_url, "worker"):
+            name = named(api, first := api.train(as_dataset(table(100, 0)), **MARGIN))
+            api.teach(name, *table(5, 1))
+        original = known_rows.held_out_answers
+
+        def after_a_deletion(*arguments):
+            api.delete(f"/v1/runs/{first['id']}")
+            return original(*arguments)
+
+        monkeypatch.setattr(known_rows, "held_out_answers", after_a_deletion)
+        learn_in_process(api, batch := ok(api.send_feedback(name, *table(5, 2)), 202))
+        assert api.get(f"/v1/runs/{first['id']}").status_code == 404
+        assert api.learned(batch)["version"] == 3

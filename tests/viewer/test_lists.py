@@ -49,19 +49,27 @@ def test_cancel_outlasts_a_refresh_and_the_verdict_reaches_the_list(visit, page,
 def test_held_feedback_can_be_published_and_rolled_back(visit, page, api):
     run = api.train(LI_HANG)
     name = named(api, run)
-    ok(api.put(f"/v1/models/{name}/guard", json={"dataset_id": run["dataset_id"]}))
     held = api.teach(name, LI_HANG["features"] * 9, [-label for label in LI_HANG["labels"]] * 9)
+    api.teach(name, [[5, 5]], [1])
     page.goto("/?page=models")
     visit.follow(name)
+    region = page.get_by_role("region", name="Held feedback").first
+    expect(region).to_contain_text("accuracy on the rows that the model already knew is worse")
     assert "worse by more than" in visit.table("Held feedback")[0][3]
     page.get_by_label("Run", exact=True).select_option(held["run_id"])
     visit.press("Publish")
     expect(page.get_by_role("alert")).to_contain_text("worse by more than")
     expect(page.get_by_role("button", name="Publish anyway")).to_have_count(2)
+    with page.expect_navigation():
+        region.get_by_text("Try again").click()
+    assert api.learned(held)["run_id"] != held["run_id"]
     page.once("dialog", lambda question: question.accept())
-    page.get_by_role("region", name="Held feedback").get_by_text("Publish anyway").click()
+    region.get_by_text("Publish anyway").click()
+    expect(region).to_contain_text("No feedback is held back")
+    served = api.run({"id": ok(api.get(f"/v1/models/{name}"))["run_id"]})
+    assert ok(api.get(f"/v1/datasets/{served['dataset_id']}"))["n_rows"] == 3 + 1 + 27
     visit.press("Roll back to version 1")
-    expect(page.locator(".title")).to_contain_text("Version 3")
+    expect(page.locator(".title")).to_contain_text("Version 4")
     assert ok(api.get(f"/v1/models/{name}"))["run_id"] == run["id"]
     visit.was_refused(409)
 

@@ -12,12 +12,16 @@ def mark_published(batches: list[Feedback], run_id: str, version: int) -> None:
     others = f" with {len(batches) - 1:,} more" if len(batches) > 1 else ""
     for batch in batches:
         batch.outcome, batch.version, batch.run_id = Outcome.PUBLISHED, version, run_id
-        _end(batch, f"Learned{others} as version {version}.")
+        batch.explanation = (
+            f"Learned{others} as version {version}. {batch.explanation or ''}".strip()
+        )
+        batch.end()
 
 
 def mark_held(batch: Feedback, reasons: list[str]) -> None:
     batch.outcome, batch.held_run_id = Outcome.HELD, batch.run_id
-    _end(batch, " ".join(reasons))
+    batch.explanation = " ".join(reasons)
+    batch.end()
 
 
 def count_judged(context: Context, session: Session, batches: list[Feedback]) -> None:
@@ -29,8 +33,3 @@ def count_judged(context: Context, session: Session, batches: list[Feedback]) ->
         ("model_feedback_errors", labels): sum(batch.errors_before or 0 for batch in new),
     }
     counters.add(context.database, session, amounts)
-
-
-def _end(batch: Feedback, words: str) -> None:
-    batch.explanation = f"{words} {batch.explanation}" if batch.explanation else words
-    batch.end()

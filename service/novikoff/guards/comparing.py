@@ -88,8 +88,8 @@ def _lost_label(
             label = after.classes.names[code]
             which = "the rest of the labels" if label is None else f"the label {quoted(label)}"
             return (
-                f"{where}, the new run finds {percent(new)} of those with {which}, and {earlier} "
-                f"{percent(old)}."
+                f"{where}, the new run finds {percent(new)} of those with {which}, against "
+                f"{percent(old)} for {earlier}."
             )
     return None
 
@@ -124,13 +124,13 @@ def _allowed_rise(guard: Guard, confusion: list[list[float]]) -> float:
 
 def _worse(guard: Guard, where: str, earlier: str, old: float, new: float) -> str:
     return (
-        f"{where}, the new run's {guard.metric.in_words} is {new:.4g} and that of {earlier} "
-        f"{old:.4g}, which is worse by more than {guard.max_drop:g}."
+        f"{where}, the new run's {guard.metric.in_words} is {new:.4g}, against {old:.4g} for "
+        f"{earlier}. That is worse by more than {guard.max_drop:g}."
     )
 
 
 def _worse_probabilities(where: str, earlier: str, old: float, new: float) -> str:
     return (
-        f"{where}, the new run's probabilities are clearly worse: its log loss is {new:.4g} and "
-        f"that of {earlier} {old:.4g}."
+        f"{where}, the new run's probabilities are clearly worse: its log loss is {new:.4g}, "
+        f"against {old:.4g} for {earlier}."
     )

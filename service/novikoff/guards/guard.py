@@ -13,6 +13,8 @@ from novikoff.runs import Run
 from novikoff.serving import ModelName, entry_of, plain_name
 
 MAX_DROP_ON_A_DATASET, MAX_DROP_ON_KNOWN_ROWS = 0.01, 0.02
+EVALUATION_SECONDS = 300
+"""For each run that is measured on the guard's dataset."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ It is held against the current version, and also against the last that a person 
 Otherwise many small batches could each pass, and together wreck the model.
 """
 
+import time
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,11 +13,11 @@ import sqlalchemy as sa
 
 from novikoff.context import Context
 from novikoff.db.workspaces import qualified
-from novikoff.errors import InvalidError
+from novikoff.errors import InvalidError, NotFoundError, TooLargeError
 from novikoff.evaluations import answers_of
 from novikoff.guards.comparing import shortfall_on_dataset, shortfall_on_known_rows, unfit_dataset
 from novikoff.guards.compatibility import differences
-from novikoff.guards.guard import Guard, ModelState
+from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.guards.known_rows import Candidate, EarlierVersion, KnownRows
 from novikoff.learning.validation.figures import Quality
 from novikoff.runs import Run
@@ -31,18 +32,32 @@ def judge(context: Context, model: ModelState, candidate: Candidate) -> list[str
     if (reasons := differences(*models)) or model.guard is None:
         return reasons
     find = _on_dataset if model.guard.dataset_id else _on_known_rows
-    shortfalls = find(
-        context, model.guard, _versions_since_trusted(context, model, candidate), candidate
-    )
-    first = next(filter(None, shortfalls), None)
-    return [first] if first else []
+    while True:
+        versions = _versions_since_trusted(context, model, candidate)
+        try:
+            first = next(filter(None, find(context, model.guard, versions, candidate)), None)
+            return [first] if first else []
+        except NotFoundError:
+            # If an earlier version's run has just been deleted, another takes its place.
+            if len(_versions_since_trusted(context, model, candidate)) == len(versions):
+                raise
 
 
 def _on_dataset(
     context: Context, guard: Guard, versions: list[EarlierVersion], candidate: Candidate
 ) -> Iterator[str | None]:
     def measure(run_id: str) -> Quality:
-        return answers_of(context, run_id, guard.dataset_id or "", check=candidate.check).quality()
+        deadline = time.monotonic() + EVALUATION_SECONDS
+
+        def check() -> None:
+            candidate.check()
+            if time.monotonic() > deadline:
+                raise TooLargeError(
+                    f"The guard's dataset takes more than {EVALUATION_SECONDS} seconds to score. "
+                    "Give the guard a smaller one, and retry the batch."
+                )
+
+        return answers_of(context, run_id, guard.dataset_id or "", check=check).quality()
 
     try:
         after = measure(candidate.run_id)

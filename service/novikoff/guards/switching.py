@@ -9,13 +9,12 @@ from novikoff.errors import ConflictError, InvalidError, NotFoundError
 from novikoff.evaluations import evaluated
 from novikoff.guards.comparing import figure_in, shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
-from novikoff.guards.guard import Guard, ModelState
+from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.learning.validation.figures import Quality
 from novikoff.serving import Cause, Models, ModelVersion, ModelVersionView
 from novikoff.web import current
 from novikoff.web.current import context
 
-_EVALUATION_SECONDS = 300
 _ADVICE = "To switch anyway, send `force: true`."
 
 
@@ -55,7 +54,7 @@ def check_switch(model: ModelState, run_id: str, force: bool) -> list[str]:
 
 def measure(run_id: str, dataset_id: str) -> Quality:
     """Hold the request until the run has been evaluated."""
-    figures = evaluated(run_id, dataset_id, _EVALUATION_SECONDS).figures
+    figures = evaluated(run_id, dataset_id, EVALUATION_SECONDS).figures
     assert figures is not None
     return figures
 
