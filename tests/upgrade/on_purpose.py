@@ -8,7 +8,7 @@ class Change(NamedTuple):
     entry: str
     """Words of the changelog's entry for it."""
     now: str
-    """For an example, what it prints now. For an answer, a pattern for what `changes` lists."""
+    """For an example, what it prints now. Otherwise a pattern for what the comparison lists."""
 
 
 # By what an example in the docs of 0.2.0 showed
@@ -30,6 +30,12 @@ STORED_THINGS = [
 PENDING_WORK = [
     Change("start again", r"GET /v1/sweeps\S* /body(/sweeps/\d)?/(progress|candidates)/.*"),
     Change("start again", r"GET /v1/evaluations/\w+ /body/evaluated_rows: \d+ became 0"),
+]
+OPENAPI = [
+    Change(
+        "`confusion`",
+        r".*: field (confusion|per_label: field count): type (number added|integer removed)",
+    ),
 ]
 
 

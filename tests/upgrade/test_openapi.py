@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support.client import ROOT
+from tests.upgrade import on_purpose
 from tests.upgrade.openapi_breaks import breaks
 from tests.upgrade.releases import RELEASES, released_file
 
@@ -14,7 +15,7 @@ from tests.upgrade.releases import RELEASES, released_file
 def test_the_document_keeps_what_the_release_promised(version):
     released = yaml.load(released_file(version, "openapi.yaml"), yaml.CSafeLoader)
     current = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
-    assert breaks(released, current) == []
+    assert on_purpose.without(on_purpose.OPENAPI, breaks(released, current)) == []
 
 
 DOCUMENT = yaml.safe_load("""
