@@ -32,8 +32,12 @@ def test_the_figures_are_scikit_learns_on_held_out_rows(server, api, monkeypatch
 
     monkeypatch.setattr(measuring, "_BATCH_CELLS", 28)
     with embedded(server.database_url) as other:
-        batched = ok(post(other, run, test))
-    assert batched["id"] != found["id"]
+        measurement = measuring.Measurement(other.context, run["id"], found["dataset_id"])
+        counts = measurement.start()
+        while counts.n_rows < measurement.n_rows:
+            measurement.add_batch(counts)
+        batched = measurement.figures(counts)
+    assert len(counts.batches) == 11
     assert (batched["confusion"], batched["wrong_rows"]) == (
         found["confusion"],
         found["wrong_rows"],
@@ -58,8 +62,13 @@ def test_two_labels_keep_their_names(api, positive_label):
 
 
 @pytest.mark.one_database
-def test_a_label_that_the_run_never_saw_is_mispredicted(api):
-    found = ok(post(api, api.train(LI_HANG), LI_HANG | {"labels": [1, 1, 0]}))
+@pytest.mark.parametrize("positive_label", [None, 1])
+def test_a_label_that_a_run_of_two_never_saw_is_mispredicted(api, positive_label):
+    found = ok(
+        post(
+            api, api.train(LI_HANG, positive_label=positive_label), LI_HANG | {"labels": [1, 1, 0]}
+        )
+    )
     assert (found["labels"], found["unseen_labels"]) == ([-1, 0, 1], [0])
     assert found["confusion"] == [[0, 0, 0], [1, 0, 0], [0, 0, 2]]
     assert [(one["precision"], one["recall"], one["f1"]) for one in found["per_label"]] == [

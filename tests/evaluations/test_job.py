@@ -1,4 +1,4 @@
-"""An evaluation that is not quick is a job, with a time cap and cancel."""
+"""An evaluation is a job, with a time cap and cancel."""
 
 import numpy as np
 import pytest
@@ -25,20 +25,15 @@ def evaluate(api, run, dataset_id, headers=None, **body):
     return api.post(f"/v1/runs/{run['id']}/evaluate", json=body, headers=headers)
 
 
-def test_a_job_gives_the_figures_of_a_request_and_can_be_cancelled_or_run_out_of_time(
-    api, tmp_path, database_url, monkeypatch
+def test_it_can_be_cancelled_or_run_out_of_time_and_is_then_taken_up_again(
+    api, tmp_path, database_url
 ):
     run = api.train(NOISE, max_epochs=3)
     at_once = ok(evaluate(api, run, run["dataset_id"]))
     problem(evaluate(api, run, api.add(NOISE)["id"], max_seconds=1e-12), 422, "0 of 300 rows")
 
-    monkeypatch.setattr(job, "CHEAP_COST", 0)
-    waited = ok(evaluate(api, run, api.add(NOISE)["id"]))
-    assert (waited["confusion"], waited["loss"]) == (at_once["confusion"], at_once["loss"])
-
     api.worker.stop()
-    # With no worker, a caller who waits still gets the figures.
-    assert ok(evaluate(api, run, api.add(NOISE)["id"]))["accuracy"] == at_once["accuracy"]
+    problem(evaluate(api, run, api.add(NOISE)["id"], max_seconds=0.1), 503, "No worker")
     cancelled, late, put_off = (
         ok(evaluate(api, run, api.add(NOISE)["id"], ASYNC, max_seconds=seconds), 202)
         for seconds in (300, 1e-9, 1e-9)
@@ -74,8 +69,6 @@ def test_a_worker_s_failure_is_not_blamed_on_the_request(api, monkeypatch):
         job_id = api.context.database.load(table, row_id).job_id
         perform(api.context, job.EVALUATE, row_id, job_id)
 
-    monkeypatch.setattr(job, "CHEAP_COST", 0)
     monkeypatch.setattr(job, "_count", run_out_of_memory)
-    monkeypatch.setattr(routes, "count_live_workers", lambda _: 1)
     monkeypatch.setattr(routes.waiting, "wait_up_to", work_meanwhile)
     problem(evaluate(api, run, run["dataset_id"]), 503, "memory")

@@ -1,6 +1,7 @@
-"""Evaluate at once where that is quick, and otherwise as a job with a time cap."""
+"""The job of an evaluation, which has a time cap."""
 
 import time
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -12,29 +13,21 @@ from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
 from novikoff.errors import InvalidError
 from novikoff.evaluations.measuring import Counts, Measurement
-from novikoff.evaluations.schemas import Figures
 from novikoff.evaluations.tables import Evaluation
-from novikoff.jobs.model import CHEAP_COST, TURN_SECONDS, Claim, JobKind, submit_unless_in_hand
+from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
 
 
-def request_evaluation(
-    context: Context, run_id: str, dataset_id: str, max_seconds: float, may_queue: bool
-) -> str:
+def request_evaluation(context: Context, run_id: str, dataset_id: str, max_seconds: float) -> str:
     """Give the evaluation's id. One that was cut short goes on from where it stopped."""
     measurement = Measurement(context, run_id, dataset_id)
+    deadline = now() + timedelta(seconds=max_seconds)
     pair = sa.select(Evaluation).filter_by(run_id=run_id, dataset_id=dataset_id)
     with context.database.read() as session:
         if done := session.scalar(pair.filter_by(status=Status.SUCCEEDED)):
             return done.id
-    deadline, counts = now() + timedelta(seconds=max_seconds), None
-    if measurement.cost <= CHEAP_COST or not may_queue:
-        _count(measurement, counts := measurement.start(), max_seconds)
-        if counts.n_rows < measurement.n_rows:
-            raise out_of_time(counts.n_rows, measurement.n_rows)
-        progress = _progress(measurement, counts)
     with context.database.write() as session:
         # Neither can be deleted meanwhile, and requests on one run take turns.
         find(session, Dataset, dataset_id, with_for_update={"read": True, "key_share": True})
@@ -43,12 +36,10 @@ def request_evaluation(
             id=new_id(), run_id=run_id, dataset_id=dataset_id, n_rows=measurement.n_rows
         )
         evaluation.deadline = max(deadline, evaluation.deadline) if evaluation.job_id else deadline
-        if counts:
-            evaluation.status = Status.RUNNING
-            _record(evaluation, counts, progress)
-        elif evaluation.status != Status.SUCCEEDED:
+        if evaluation.status != Status.SUCCEEDED:
             evaluation.error_facts = None
-            submit_unless_in_hand(context, session, EVALUATE, evaluation)
+            kind = replace(EVALUATE, cost=lambda _session, _row: measurement.cost)
+            submit_unless_in_hand(context, session, kind, evaluation)
         session.add(evaluation)
     return evaluation.id
 
@@ -72,16 +63,22 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
         except InvalidError as error:
             refusal = error
         gives_way, paused = claim.should_give_way(), time.monotonic()
-        progress = _progress(measurement, counts)
+        # Both are too slow for a transaction.
+        figures = measurement.figures(counts) if counts.n_rows == measurement.n_rows else None
+        blob = None if figures else blobs.pack(vars(counts))
         with claim.write() as session:
             session.refresh(evaluation, ["deadline"])  # Asking again may have put it off.
-            _record(evaluation, counts, progress)
-            if evaluation.status in PENDING and now() > evaluation.deadline:
+            evaluation.evaluated_rows, evaluation.counts_blob = counts.n_rows, blob
+            if figures:
+                evaluation.figures = figures
+                evaluation.end()
+                return
+            if now() > evaluation.deadline:
                 refusal = refusal or out_of_time(counts.n_rows, measurement.n_rows)
             if refusal:
                 evaluation.end(Status.FAILED, refusal.detail)
                 evaluation.error_facts = refusal.facts
-            elif gives_way and evaluation.status in PENDING:
+            elif gives_way:
                 claim.give_way(session)
                 return
         cost = time.monotonic() - paused
@@ -98,19 +95,3 @@ def _count(measurement: Measurement, counts: Counts, seconds: float) -> None:
     until = time.monotonic() + seconds
     while counts.n_rows < measurement.n_rows and time.monotonic() < until:
         measurement.add_batch(counts)
-
-
-def _progress(measurement: Measurement, counts: Counts) -> bytes | Figures:
-    """Give a checkpoint or, at the end, the figures. Both are too slow for a transaction."""
-    if counts.n_rows < measurement.n_rows:
-        return blobs.pack(vars(counts))
-    return measurement.figures(counts)
-
-
-def _record(evaluation: Evaluation, counts: Counts, progress: bytes | Figures) -> None:
-    evaluation.evaluated_rows, evaluation.error_facts = counts.n_rows, None
-    if isinstance(progress, bytes):
-        evaluation.counts_blob = progress
-    else:
-        evaluation.counts_blob, evaluation.figures = None, progress
-        evaluation.end()

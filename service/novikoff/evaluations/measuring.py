@@ -69,7 +69,9 @@ class Measurement:
         )
         vectors = sum(len(one.support.rows) if one.support else 1 for one in model.predictors)
         row_cost = max(1, cells * vectors + encoding.row_cost)
-        self.cost = self.n_rows * (row_cost + cells * datasets.LOADING_PASSES)
+        # The run's own rows are loaded too, to see whether any of these are among them.
+        loaded = self.n_rows + context.database.load(Dataset, self._run.dataset_id).n_rows
+        self.cost = self.n_rows * row_cost + loaded * cells * datasets.LOADING_PASSES
         in_memory = _BATCH_CELLS // max(cells, len(model.predictors))
         self._batch_rows = max(1, min(in_memory, _BATCH_COST // row_cost))
 

@@ -48,9 +48,7 @@ def evaluated(
 ) -> Evaluation:
     """Hold the request for the figures. Only if it `is_async` may they still be pending."""
     waiting.hold()
-    # A caller who waits gets the figures even from a server that has no worker.
-    may_queue = is_async or count_live_workers(context()) > 0
-    evaluation_id = request_evaluation(context(), run_id, dataset_id, max_seconds, may_queue)
+    evaluation_id = request_evaluation(context(), run_id, dataset_id, max_seconds)
     if is_async:
         waiting.wait_for(Evaluation, evaluation_id)
     else:
@@ -62,6 +60,8 @@ def evaluated(
         raise ServiceUnavailable(evaluation.error)
     if evaluation.error:
         raise InvalidError(evaluation.error, **evaluation.error_facts or {})
+    if evaluation.status == Status.QUEUED and not (is_async or count_live_workers(context())):
+        raise ServiceUnavailable("No worker is alive to evaluate it. Start one, and ask again.")
     if evaluation.status in PENDING and not is_async:
         raise out_of_time(evaluation.evaluated_rows, evaluation.n_rows)
     return evaluation
@@ -108,7 +108,12 @@ def delete_evaluation(evaluation_id: str) -> Response:
 
 
 def _view(evaluation: Evaluation) -> Mapping[str, object]:
-    return shown(schemas.EvaluationView, {**vars(evaluation), **(evaluation.figures or {})})
+    fields = {**vars(evaluation), **(evaluation.figures or {})}
+    if classifiers := fields.get("classifiers"):  # Earlier releases stored no positive_label.
+        fields["positive_label"] = (
+            classifiers[0]["positive_label"] if len(classifiers) == 1 else None
+        )
+    return shown(schemas.EvaluationView, fields)
 
 
 def _load(evaluation_id: str) -> Evaluation:
