@@ -170,3 +170,10 @@ def test_cancelling_a_small_queued_continuation_concludes_it_at_once(tmp_path, d
         cancelled = ok(api.post(f"/v1/runs/{queued['id']}/cancel"))
         assert (cancelled["separable"], api.steps(cancelled)) == (True, api.steps(parent))
         ok(api.post("/v1/train", json={"continue_from": queued["id"], "max_epochs": 9}), 202)
+
+
+@pytest.mark.one_database
+def test_a_column_that_the_first_file_left_out_is_refused(api):
+    content = b"x,z,label\n1,5,a\n2,7,a\n8,6,b\n9,4,b\n"
+    first = api.train(api.upload(content, drop="z")["id"])
+    problem(api.start(api.upload(content)["id"], continue_from=first["id"]), 422, '"z"', "`drop`")

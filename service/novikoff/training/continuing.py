@@ -6,7 +6,7 @@ from dataclasses import replace
 from novikoff import runs
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
-from novikoff.errors import ConflictError, InvalidError, quoted
+from novikoff.errors import ConflictError, InvalidError, listed, quoted
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
 from novikoff.runs import Classifier, EncodedRows, Run
@@ -79,6 +79,13 @@ def on_other_rows(
     encoding = replace(runs.widened(parent.encoding(), dataset), matches_loosely=True)
     run.encoding_blob = runs.pack_encoding(encoding)
     EncodedRows.of_run(context, run, dataset)  # It refuses other columns and new labels.
+    # An evaluation passes over columns that the run's file left out, but training must not.
+    left_out = set(encoding.detected.get("drop", ())) - set(encoding.names or ())
+    if extra := sorted(left_out.intersection(dataset.feature_names or ())):
+        raise InvalidError(
+            f"The run was not trained on the dataset's columns {listed(extra)}. Upload it again "
+            "with those in `drop`, or as `group_column`."
+        )
     check_validation(context, run.params, dataset, run.labels, run.positive_codes)
     for old, new in zip(parent.classifiers, run.classifiers, strict=True):
         new.predictor_blob, new.bias = old.predictor_blob, old.bias
