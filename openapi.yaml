@@ -5492,6 +5492,8 @@ components:
       - labels
       - log_loss
       - n_rows
+      - per_label
+      - positive_label
       - roc_auc
       - threshold
       additionalProperties: true
@@ -7059,6 +7061,9 @@ components:
             type:
             - number
             - 'null'
+        handicap:
+          type: number
+          description: Without a grid, how far a curve must lead the best straight one to rank above it.
       required:
       - deviation
       - error
@@ -9071,6 +9076,8 @@ components:
       - log_loss
       - loss
       - n_rows
+      - per_label
+      - positive_label
       - roc_auc
       - run_id
       - status

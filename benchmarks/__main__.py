@@ -7,6 +7,7 @@ from benchmarks.results import HEADER
 
 NAMES = (
     "quality",
+    "intervals",
     "audits",
     "verdicts",
     "teams",

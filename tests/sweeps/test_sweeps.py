@@ -41,10 +41,12 @@ def test_the_best_of_a_grid_becomes_an_ordinary_run_and_the_only_one(api, noisy)
         alone = api.train(noisy, **one["params"], validation={"folds": 4}, seed=7)
         assert (one["mean"], one["deviation"]) == (np.mean(one["scores"]), np.std(one["scores"]))
         assert one["mean"] == pytest.approx(alone["validation"]["accuracy"], abs=0.002)
-        assert place or (alone["validation"], alone["classifiers"]) == (
-            run["validation"],
-            run["classifiers"],
-        )
+        if place == 0:
+            assert alone["classifiers"] == run["classifiers"]
+            # Only the winner's interval allows for the luck of being the best of several.
+            ours, theirs = (one["validation"].pop("accuracy_interval") for one in (run, alone))
+            assert (ours[0] < theirs[0], ours[1]) == (True, theirs[1])
+            assert alone["validation"] == run["validation"]
 
 
 @one_database
@@ -170,3 +172,14 @@ def test_on_a_rare_label_the_winner_answers_the_more_probable_one(api):
     sweep = api.sweep(dataset["id"], folds=2, base={"landmarks": 10})
     answer = api.predict({"id": sweep["best_run_id"]}, features.tolist())
     assert answer["labels"] == np.argmax(answer["probabilities"], axis=1).tolist()
+
+
+@pytest.mark.one_database
+def test_a_curve_does_not_win_by_luck(api):
+    random = np.random.default_rng(0)
+    features = random.normal(size=(100, 2))
+    sweep = api.sweep(added(api, features, 3 * features[:, 0] + random.normal(size=100) > 0))
+    winner, highest = sweep["candidates"][0], max(sweep["candidates"], key=lambda one: one["mean"])
+    assert ("kernel" in winner["params"], "kernel" in highest["params"]) == (False, True)
+    assert 0 < highest["mean"] - winner["mean"] <= highest["handicap"]
+    assert "no more than luck" in sweep["explanation"]

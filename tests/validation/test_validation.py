@@ -85,9 +85,7 @@ def test_folds_in_order_score_each_row_by_a_run_on_the_rows_before_it(server, ap
         scores = np.ravel(api.predict(earlier, features[start : start + 30].tolist())["scores"])
         scales = answers.scored[0, start - 30 : start] / scores
         assert scales == pytest.approx(np.full(30, abs(scales[0])))
-    right = (
-        answers.scored[0] > ok(api.get(f"/v1/runs/{run['id']}/export"))["threshold_score"]
-    ) == labels[30:]
+    right = answers.predicted == labels[30:]
     assert (run["validation"]["n_rows"], run["validation"]["accuracy"]) == (90, right.mean())
     plain = api.train(run["dataset_id"], **MARGIN)
     assert run["classifiers"][0]["weights"] == plain["classifiers"][0]["weights"]
@@ -116,7 +114,9 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
     for name in run["validation"].keys() - {"threshold", "copies", "precisions"}:
         assert evaluation[name] == run["validation"][name], name
     scores = np.ravel(api.predict(run, features[290:].tolist())["scores"])
-    precision, recall, _ = precision_recall_curve(labels[290:] == evaluation["positive_label"], scores)
+    precision, recall, _ = precision_recall_curve(
+        labels[290:] == evaluation["positive_label"], scores
+    )
     expected = [precision[recall >= share / 50][-1] for share in range(1, 51)]
     assert run["validation"]["precisions"] == [pytest.approx(expected, abs=1e-4)]
     assert "10 also stand in the training data" in run["explanation"]

@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
+from novikoff.errors import listed
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label
@@ -41,6 +42,11 @@ def compare(run: Run, other: Run) -> Comparison:
     obstacle, warnings = _obstacle(run, other), []
     if run.dataset_id != other.dataset_id:
         warnings.append("The runs have different datasets, so their figures are of different rows.")
+    if run.validation and other.validation and run.positive_labels != other.positive_labels:
+        warnings.append(
+            f"F1, ROC AUC and average precision are about {listed(run.positive_labels)} in one "
+            f"run, and {listed(other.positive_labels)} in the other."
+        )
     if run.params.standardize != other.params.standardize and not obstacle:
         warnings.append("Only one run is standardized, so their weights are in different units.")
     elif run.params.standardize and run.dataset_id != other.dataset_id and not obstacle:

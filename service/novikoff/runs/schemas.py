@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NotRequired, TypedDict
 
+import numpy as np
 from marshmallow import fields, validate
 
 from novikoff.datasets import Selection
@@ -13,6 +14,7 @@ from novikoff.learning.params import DECLARATIONS, Label
 from novikoff.learning.predictor import Alphas
 from novikoff.learning.rules.rule import Pace, Rule
 from novikoff.learning.trace.oscillation import Oscillation
+from novikoff.learning.validation.figures import label_rates
 from novikoff.runs.param_fields import is_number, response_schema
 from novikoff.runs.tables import FIGURES, Run, ValidationFigures
 from novikoff.web.fields import MAX_NAME_LENGTH, MAX_TAGS, QueryFlag, Text, object_of, tags_field
@@ -154,10 +156,23 @@ def alphas_view(alphas: Alphas, selection: Selection) -> AlphasView:
     return {"rows": selection.numbers(alphas.rows.tolist()), "values": alphas.values.tolist()}
 
 
+def _with_labels_named(run: Run) -> ValidationFigures | None:
+    """The figures that 0.2.0 stored do not say which label they are about."""
+    figures, positives = run.validation, run.positive_labels
+    if figures is None or figures.get("per_label"):
+        return figures
+    return {
+        **figures,
+        "positive_label": positives[0] if len(positives) == 1 else None,
+        "per_label": label_rates(figures["labels"], np.array(figures["confusion"])),
+    }
+
+
 def _arranged(run: Run, details: list[dict[str, object]]) -> dict[str, object]:
     started, finished, classifiers = run.started_at, run.finished_at, run.classifiers
     return vars(run) | {
         "params": run.params.to_json(),
+        "validation": _with_labels_named(run),
         "progress": {
             "epoch": max(one.epochs for one in classifiers),
             "max_epochs": run.params.max_epochs,

@@ -30,6 +30,7 @@ _LANDMARK_CELLS = 3_000_000
 _WIDEST_CURVED = 2000
 # Columns whose deviations are within this factor of each other may well share a unit.
 _ALIKE = 4
+_STANDARD_ERRORS = 2
 _SAMPLE_CELLS = 2_000_000
 
 
@@ -45,6 +46,20 @@ def queued_candidate(fields: Fields) -> Candidate:
     return Candidate(
         params=fields, status=Status.QUEUED, error=None, mean=None, deviation=None, scores=[]
     )
+
+
+def handicap(scores: list[float | None], straight: list[float | None]) -> float:
+    """Of a dozen curves one will lead by luck, so a curve must lead by more than the folds' noise.
+
+    >>> round(handicap([0.9, 0.8, 0.9, 0.8], [0.8, 0.8, 0.8, 0.8]), 3)
+    0.058
+    """
+    leads = [
+        a - b for a, b in zip(scores, straight, strict=True) if a is not None and b is not None
+    ]
+    if len(leads) < 2:
+        return 0.0
+    return float(_STANDARD_ERRORS * np.std(leads, ddof=1) / math.sqrt(len(leads)))
 
 
 def is_linear(fields: Fields) -> bool:
@@ -74,7 +89,8 @@ def choose_candidates(
     if sweep.metric not in (Metric.ACCURACY, Metric.LOG_LOSS) and is_uneven:
         weightings.insert(0, {"class_weight": "balanced"})
     chosen: list[Fields] = []
-    for own, weighting in product(_own_fields(_scalings(rows), landmarks), weightings):
+    weight = 1.0 if selection.weights is None else float(selection.weights.mean())
+    for own, weighting in product(_own_fields(_scalings(rows), landmarks, weight), weightings):
         fields = _merged(own | weighting, sweep.base)
         params = params_of(fields | {"validation": sweep.validation.to_json()})
         if fields not in chosen and not any(clashes(params)):
@@ -82,19 +98,20 @@ def choose_candidates(
     return chosen[: context.limits.sweep_candidates] or [plainest(sweep.base)]
 
 
-def _own_fields(scalings: list[_Scaling], landmarks: int) -> Iterator[Fields]:
+def _own_fields(scalings: list[_Scaling], landmarks: int, weight: float) -> Iterator[Fields]:
+    """A row's cost is multiplied by its weight, so the costs are divided by the mean `weight`."""
     margin = {"algorithm": BEST_MARGIN.name, **_ROUGHLY}
     for cost, scaling in product(_LINEAR_COSTS, scalings):
         yield margin | {
             "standardize": scaling.standardize,
-            "cost": _rounded(cost * scaling.cost_unit),
+            "cost": _rounded(cost * scaling.cost_unit / weight),
         }
     # Its average is often as good as the best margin, and it does not mind how features are scaled.
     averaged = {"order": "shuffle", "predictor": "averaged", "max_epochs": 20}
     yield {"algorithm": Params.algorithm, "standardize": scalings[0].standardize, **averaged}
     for (gamma, cost), scaling in product(_CURVES if landmarks else (), scalings):
         kernel = {"type": "rbf", "gamma": _rounded(gamma / scaling.variance)}
-        curve = {"cost": cost, "kernel": kernel, "landmarks": landmarks}
+        curve = {"cost": _rounded(cost / weight), "kernel": kernel, "landmarks": landmarks}
         yield margin | {"standardize": scaling.standardize} | curve
 
 

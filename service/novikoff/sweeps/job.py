@@ -18,7 +18,7 @@ from novikoff.learning.fast.side_by_side import MODELS
 from novikoff.learning.validation.figures import Metric
 from novikoff.learning.validation.splits import NEVER, Split
 from novikoff.runs import Run
-from novikoff.sweeps.candidates import choose_candidates, is_linear, queued_candidate
+from novikoff.sweeps.candidates import choose_candidates, handicap, is_linear, queued_candidate
 from novikoff.sweeps.tables import Fields, Sweep
 from novikoff.sweeps.views import heaviest_features
 from novikoff.training import TRAIN, new_run
@@ -27,6 +27,7 @@ from novikoff.validation import (
     Folds,
     Source,
     Trial,
+    WildRows,
     answers_of_trial,
     classes_of,
     split_rows,
@@ -54,7 +55,8 @@ class _Turn:
         self._claim, self._context, self._sweep = claim, claim.context, claim.row
         self._clock, sweep = time.monotonic(), claim.row
         self._dataset = dataset = self._context.database.load(Dataset, sweep.dataset_id)
-        self._selection = Selection.usable(self._context, dataset)
+        usable = Selection.usable(self._context, dataset)
+        self._selection = WildRows.of(self._context, dataset).taken_from(usable)
         self._positives = positive_codes(dataset, sweep.base.get("positive_label"))
         self._classes = classes_of(dataset.label_values, self._positives)
         self._split, self._begun = sweep.unpack_folds() or (self._deal(), {})
@@ -67,7 +69,7 @@ class _Turn:
         pacing = Pacing(min(_DEAREST_GUESS, len(self._split.folds) / _ROWS_STORED_A_SECOND))
         if not sweep.candidates:
             chosen = choose_candidates(self._context, self._dataset, self._selection, sweep)
-            sweep.candidates = list(map(queued_candidate, chosen))
+            sweep.candidates = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
         while True:
             until = time.monotonic() + TURN_SECONDS
             while pending := self._pending():
@@ -143,13 +145,20 @@ class _Turn:
             sweep.update_candidate(at, status=Status.FAILED, error=error)
             return
         figures = {"mean": float(np.mean(known)), "deviation": float(np.std(known))}
+        # The sweep's own straight candidates all come before its curves.
+        candidate, straight = sweep.candidates[at], self._best_linear()
+        if "handicap" in candidate and straight is not None and not is_linear(candidate["params"]):
+            figures["handicap"] = handicap(scores, sweep.candidates[straight]["scores"])
         sweep.update_candidate(at, status=Status.SUCCEEDED, scores=scores, **figures)
-        ranking = sweep.ranking
-        if ranking[0] == at:
+        if sweep.ranking[0] == at:
             sweep.best_blob = folds.pack()
-        if [one for one in ranking if is_linear(sweep.candidates[one]["params"])][:1] == [at]:
+        if self._best_linear() == at:
             names = [label_text(self._dataset.label_values[code]) for code in self._positives]
             sweep.heaviest = heaviest_features(names, folds.heaviest)
+
+    def _best_linear(self) -> int | None:
+        candidates = self._sweep.candidates
+        return next((at for at in self._sweep.ranking if is_linear(candidates[at]["params"])), None)
 
     def _scores(self, trial: Trial) -> list[float | None]:
         metric, folds = Metric(self._sweep.metric), self._split.folds[self._split.folds != NEVER]

@@ -1,7 +1,7 @@
 """The table of sweeps."""
 
 from datetime import datetime
-from typing import Annotated, Any, TypedDict, cast
+from typing import Annotated, Any, NotRequired, TypedDict, cast
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -28,6 +28,12 @@ class Candidate(TypedDict):
     mean: float | None
     deviation: Annotated[float | None, "The population deviation of `scores`."]
     scores: Annotated[list[float | None], "The metric on each fold, or null where it has none."]
+    handicap: NotRequired[
+        Annotated[
+            float,
+            "Without a grid, how far a curve must lead the best straight one to rank above it.",
+        ]
+    ]
 
 
 class HeavyFeature(TypedDict):
@@ -83,8 +89,12 @@ class Sweep(JobRow):
     def ranking(self) -> list[int]:
         """The places of the candidates that have a mean: the best first, the earlier on a tie."""
         sign = -1 if Metric(self.metric).higher_is_better else 1
-        means = {at: one["mean"] for at, one in enumerate(self.candidates)}
-        return [at for _, at in sorted((sign * m, at) for at, m in means.items() if m is not None)]
+        demerits = {
+            at: sign * one["mean"] + one.get("handicap", 0)
+            for at, one in enumerate(self.candidates)
+            if one["mean"] is not None
+        }
+        return sorted(demerits, key=demerits.__getitem__)
 
     @property
     def progress_mark(self) -> float:

@@ -94,7 +94,7 @@ def _finish(
     run.separable = _all(verdict.separable for verdict in verdicts)
     if assessment := _assessment(run, rows, folds):
         run.validation, run.calibration = assessment.figures, assessment.calibration
-        run.held_out_scores_blob, run.warnings = assessment.scores.pack(), assessment.warnings
+        run.held_out_scores_blob, run.warnings = assessment.held_out.pack(), assessment.warnings
     run.training_accuracy = _training_accuracy(run, rows, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
     if run.params.continue_from and (warnings := forgetting_warnings(context, run)):

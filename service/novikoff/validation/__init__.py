@@ -14,3 +14,4 @@ from novikoff.validation.measuring import Assessment, assess_by_folds, assess_he
 from novikoff.validation.positive_label import with_rarer_positive
 from novikoff.validation.seen import count_seen_rows
 from novikoff.validation.splitting import grouping_of, select_rows, split_rows
+from novikoff.validation.wild_rows import WildRows

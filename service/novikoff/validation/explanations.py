@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from novikoff.errors import counted, joined, listed, percent, quoted
 from novikoff.learning.params import Params
 from novikoff.learning.validation.figures import Answers, Metric
-from novikoff.learning.validation.intervals import wilson_interval, z_score
+from novikoff.learning.validation.intervals import z_score
 from novikoff.runs import ValidationFigures
 
 # With a commoner label than this, accuracy says little.
 _IMBALANCED = 0.8
+# Folds share their training rows, so their errors go together, and each row counts for less.
+_WORTH_IN_FOLDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,11 @@ class Circumstances:
     has_class_weights: bool = False
     over_time: list[float] = field(default_factory=list)
     """The accuracy of each stretch, where the rows are in order of time."""
-    is_widened_for_drift: bool = False
     telling_column: str | None = None
+
+    def worth(self, answers: Answers) -> float:
+        """Say how many independent rows the answers are worth."""
+        return answers.independent_rows * (_WORTH_IN_FOLDS if self.n_folds else 1)
 
 
 def explain_validation(
@@ -46,7 +51,6 @@ def explain_validation(
             *_against_baseline(params, figures, answers, known),
             *_of_threshold(params, figures, known),
             *_of_doubts(params, known),
-            *unmeasured_labels(figures),
         ]
     )
 
@@ -84,10 +88,10 @@ def _of_interval(
                 "Rows of one group go together" if known.group_column else "Some rows are copies"
             )
         yield f"{cause}, so the interval counts them as {counted(count, 'independent row')}."
-    if known.is_widened_for_drift:
+    if known.over_time:
         yield (
-            f"The accuracy changes over time ({', '.join(map(percent, known.over_time))}), so the "
-            "interval is widened to hold for the rows that come next."
+            f"Over time it was {joined(list(map(percent, known.over_time)))}, and the interval is "
+            "for the rows that come next."
         )
 
 
@@ -96,13 +100,10 @@ def _against_baseline(
 ) -> Iterator[str]:
     """Judge the model by what it was asked for."""
     baseline, asked = figures["baseline_accuracy"], _asked_for(params, known)
-    # The best of several must clear a wider interval, since each had its chance to be lucky.
-    least = wilson_interval(answers.accuracy, answers.independent_rows, known.n_candidates)[0]
+    least = figures["accuracy_interval"][0]
     if not asked and least > baseline and baseline < _IMBALANCED:
         return
-    if least <= baseline and not _ranks_better_than_chance(figures, answers, known.n_candidates):
-        if figures["accuracy_interval"][0] > baseline:
-            yield f"The best of {known.n_candidates:,} candidates could get that far ahead by luck."
+    if least <= baseline and not _ranks_better_than_chance(figures, answers, known):
         yield "The model is no better than the baseline, as far as these rows can show."
         return
     if asked:
@@ -126,14 +127,18 @@ def _asked_for(params: Params, known: Circumstances) -> str | None:
     return "given class weights" if known.has_class_weights else None
 
 
-def _ranks_better_than_chance(figures: ValidationFigures, answers: Answers, tries: int) -> bool:
+def _ranks_better_than_chance(
+    figures: ValidationFigures, answers: Answers, known: Circumstances
+) -> bool:
     """Hold the ROC AUC against the deviation that random scores give it (Mann and Whitney)."""
     counts, positives = answers.confusion.sum(axis=1), answers.classes.positives
     shares = [share for share in counts[positives] / counts.sum() if 0 < share < 1]
     if not shares or figures["roc_auc"] is None:
         return False
-    variances = [1 / (12 * answers.independent_rows * share * (1 - share)) for share in shares]
-    return figures["roc_auc"] - 0.5 > z_score(tries) * math.sqrt(sum(variances)) / len(shares)
+    variances = [1 / (12 * known.worth(answers) * share * (1 - share)) for share in shares]
+    return figures["roc_auc"] - 0.5 > z_score(known.n_candidates) * math.sqrt(sum(variances)) / len(
+        shares
+    )
 
 
 def _of_rarest(figures: ValidationFigures, may_advise: bool) -> Iterator[str]:
@@ -180,6 +185,8 @@ def _of_doubts(params: Params, known: Circumstances) -> Iterator[str]:
         choices.append(f"the winner among {known.n_candidates:,} candidates")
     if choices:
         yield f"These rows also chose {joined(choices)}, so the figure is slightly flattering."
+    if known.n_candidates > 1:
+        yield "The interval allows for the winner's luck."
     if known.seen_rows:
         yield (
             f"Of the held-out rows, {known.seen_rows:,} also stand in the training data, or "

@@ -9,72 +9,103 @@ from novikoff.datasets import Dataset
 from novikoff.learning.arrays import Integers
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.figures import Answers, Metric
-from novikoff.learning.validation.intervals import under_drift, wilson_interval
-from novikoff.learning.validation.judging import calibrate
+from novikoff.learning.validation.intervals import next_stretch_interval, wilson_interval
+from novikoff.learning.validation.judging import Calibrator, ScoredRows
 from novikoff.learning.validation.leaks import telling_column
 from novikoff.learning.validation.scales import moments
 from novikoff.learning.validation.splits import NEVER
 from novikoff.phases import phase
 from novikoff.runs import ChosenThreshold, EncodedRows, Run, ValidationFigures, class_weights
-from novikoff.validation.answers import HeldOutScores, scores_on
+from novikoff.validation.answers import HeldOutAnswers, ScoredSelection
 from novikoff.validation.checks import classes_of
 from novikoff.validation.explanations import Circumstances, explain_validation, unmeasured_labels
 from novikoff.validation.folds import Folds
 from novikoff.validation.seen import count_seen_rows
+from novikoff.validation.wild_rows import WildRows
 
 # A last fraction is cut into this many stretches of time, to see whether its accuracy moves.
-_STRETCHES = 4
+_STRETCHES = 3
+# Candidates err mostly on the same rows, so however many they are, their luck is that of a few.
+_MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
 class Assessment:
     figures: ValidationFigures
     calibration: Calibration
-    scores: HeldOutScores
+    held_out: HeldOutAnswers
     explanation: str
     warnings: list[str]
 
 
 @phase("validate")
-def assess_held_out(run: Run, rows: EncodedRows, held_out: EncodedRows) -> Assessment:
-    seen = count_seen_rows(run, held_out, is_own_split=held_out.dataset.id == run.dataset_id)
-    stretches = np.arange(held_out.count) * _STRETCHES // held_out.count
-    scores = scores_on(run, held_out)
-    return _assess(run, rows, held_out.dataset, scores, stretches, Circumstances(seen_rows=seen))
+def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assessment:
+    found, calibrator = ScoredSelection.by_run(run, rows), _calibrator(run, trained)
+    calibration = calibrator.fit(_with_every_label(found.scores, run, trained))
+    grouping = found.grouping(rows.context, rows.dataset, run.params.validation)
+    answers = found.scores.answers(calibrator.classes, calibration, grouping)
+    known = Circumstances(
+        seen_rows=count_seen_rows(run, rows, is_own_split=rows.dataset.id == run.dataset_id),
+        group_column=_group_column(rows.dataset),
+    )
+    held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
+    stretches = np.arange(rows.count) * _STRETCHES // rows.count
+    return _assessment(run, trained, calibration, held_out, stretches, known)
 
 
 @phase("validate")
 def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
-    own = scores_on(run, rows).scores
+    own, calibrator = ScoredSelection.by_run(run, rows).scores, _calibrator(run, rows)
     target = [
         moments(scores, own.label_codes == code, rows.selection.weights)
         for scores, code in zip(own.scored, run.positive_codes, strict=True)
     ]
-    scores = HeldOutScores.of_folds(folds, rows.selection, own.label_codes, np.transpose(target))
-    split, metric = folds.split, Metric(folds.metric)
-    known = Circumstances(split.n_folds, folds.n_candidates, metric)
-    return _assess(run, rows, rows.dataset, scores, split.folds[split.folds != NEVER], known)
+    found = ScoredSelection.by_folds(folds, rows.selection, own.label_codes, np.transpose(target))
+    calibration = calibrator.fit(_with_every_label(found.scores, run, rows))
+    grouping, split = found.grouping(rows.context, rows.dataset, run.params.validation), folds.split
+    answers = calibrator.answers_by_folds(found.scores, grouping, split, calibration)
+    known = Circumstances(
+        n_folds=split.n_folds,
+        n_candidates=folds.n_candidates,
+        metric=Metric(folds.metric),
+        group_column=_group_column(rows.dataset),
+    )
+    held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
+    return _assessment(run, rows, calibration, held_out, split.folds[split.folds != NEVER], known)
 
 
-def _assess(
+def _calibrator(run: Run, trained: EncodedRows) -> Calibrator:
+    classes = classes_of(run.labels, run.positive_codes)
+    weights = class_weights(trained.context, run, trained.dataset)
+    return Calibrator(classes, run.positive_codes, run.params.threshold, weights)
+
+
+def _with_every_label(rows: ScoredRows, run: Run, trained: EncodedRows) -> ScoredRows:
+    if np.bincount(rows.label_codes, minlength=len(run.labels)).all():
+        return rows
+    return rows.with_lacking_labels(ScoredSelection.by_run(run, trained).scores)
+
+
+def _group_column(dataset: Dataset) -> str | None:
+    return dataset.detected.get("group_column") if dataset.has_groups else None
+
+
+def _assessment(
     run: Run,
     trained: EncodedRows,
-    dataset: Dataset,
-    held_out: HeldOutScores,
+    calibration: Calibration,
+    held_out: HeldOutAnswers,
     stretches: Integers,
     known: Circumstances,
 ) -> Assessment:
-    validation, classes = run.params.validation, classes_of(run.labels, run.positive_codes)
+    answers, validation = held_out.answers, run.params.validation
     with ThreadPoolExecutor(1, "leaks") as beside:
         telling = beside.submit(_telling_column, run, trained)
-        calibration = _calibration(run, trained, held_out)
-        answers = held_out.answers(trained.context, dataset, validation, classes, calibration)
-        quality, count = answers.quality(), answers.independent_rows
+        quality = answers.quality()
     if validation and validation.split == "last":
-        count = under_drift(count, answers.is_right, answers.grouping.weights, stretches)
-        quality["accuracy_interval"] = wilson_interval(answers.accuracy, count)
-        by_stretch = [answers.at(np.flatnonzero(stretches == one)) for one in np.unique(stretches)]
-        known = replace(known, over_time=[one.accuracy for one in by_stretch])
+        each = [answers.at(np.flatnonzero(stretches == one)) for one in np.unique(stretches)]
+        known = replace(known, over_time=[one.accuracy for one in each])
+    quality["accuracy_interval"] = _interval(answers, known)
     is_weighted = class_weights(trained.context, run, trained.dataset) is not None
     states_threshold = len(run.classifiers) == 1 and (run.params.threshold or is_weighted)
     figures: ValidationFigures = {
@@ -84,23 +115,23 @@ def _assess(
         "precisions": answers.precisions(),
         "threshold": _threshold(calibration, answers) if states_threshold else None,
     }
-    known = replace(
-        known,
-        group_column=dataset.detected.get("group_column") if dataset.has_groups else None,
-        has_class_weights=is_weighted,
-        is_widened_for_drift=count < 0.7 * answers.independent_rows,
-        telling_column=telling.result(),
-    )
-    explanation = explain_validation(run.params, figures, answers, known)
-    return Assessment(figures, calibration, held_out, explanation, unmeasured_labels(figures))
+    known = replace(known, has_class_weights=is_weighted, telling_column=telling.result())
+    wild, warnings = WildRows.of(trained.context, trained.dataset), unmeasured_labels(figures)
+    # A run that continues one of 0.2.0 has that one's rows.
+    if not trained.selection.places(list(wild.columns)):
+        warnings += wild.warnings()
+    explanation = " ".join([explain_validation(run.params, figures, answers, known), *warnings])
+    return Assessment(figures, calibration, held_out, explanation, warnings)
 
 
-def _calibration(run: Run, trained: EncodedRows, held_out: HeldOutScores) -> Calibration:
-    rows, n_labels = held_out.scores, len(run.labels)
-    if not np.bincount(rows.label_codes, minlength=n_labels).all():
-        rows = rows.with_lacking_labels(scores_on(run, trained).scores)
-    weights = class_weights(trained.context, run, trained.dataset)
-    return calibrate(rows, run.positive_codes, n_labels, run.params.threshold, weights)
+def _interval(answers: Answers, known: Circumstances) -> list[float]:
+    count = known.worth(answers)
+    ends = wilson_interval(answers.accuracy, count)
+    # Each candidate had its chance to be lucky, so the truth may lie further below the best.
+    ends[0] = wilson_interval(answers.accuracy, count, min(known.n_candidates, _MOST_TRIES))[0]
+    if known.over_time:
+        ends += next_stretch_interval(known.over_time, count)
+    return [min(ends), max(ends)]
 
 
 def _threshold(calibration: Calibration, answers: Answers) -> ChosenThreshold:

@@ -12,6 +12,7 @@ from novikoff.learning.validation.grouping import Grouping, group_rows
 from novikoff.learning.validation.splits import NEVER, Split, deal, keeping_every_class
 from novikoff.runs import Run
 from novikoff.validation.checks import class_name, classes_of
+from novikoff.validation.wild_rows import WildRows
 
 # In order of time a new label may turn up. If this share of the rows has one, the file is sorted.
 _MOST_UNLEARNED = 0.1
@@ -40,6 +41,8 @@ def select_rows(context: Context, run: Run, dataset: Dataset) -> None:
     """Give a run that has yet to begin the rows to train on, and those to hold out."""
     usable = run.selection if run.selection_blob else Selection.usable(context, dataset)
     validation = run.params.validation
+    if validation is not None:
+        usable = WildRows.of(context, dataset).taken_from(usable)
     if validation is None or validation.fraction is None:
         return run.select(usable)
     classes = classes_of(run.labels, run.positive_codes)

@@ -23,8 +23,8 @@ from tests.learning.margin.proofs import dot, signed, solve
 from tests.support.audits import documented_check
 
 
-def folds_of(classes):
-    return audit_folds(Grouping.plain(len(classes)), classes, are_named=False, seed=0)
+def folds_of(classes, seed=0):
+    return audit_folds(Grouping.plain(len(classes)), classes, are_named=False, seed=seed)
 
 
 def findings(rows, fit_bias=True):
@@ -113,9 +113,9 @@ def test_shares_prove_more_than_witnesses_that_share_no_row():
         documented_check(shown | {"witnesses": shown["witnesses"][:3]}, features, rows.signs)
 
 
-def estimates(features, classes):
+def estimates(features, classes, seed=0):
     *_, last = estimate(
-        features, classes, classes.max() + 1, *folds_of(classes), np.random.default_rng(0)
+        features, classes, classes.max() + 1, *folds_of(classes, seed), np.random.default_rng(0)
     )
     return last
 
@@ -123,9 +123,11 @@ def estimates(features, classes):
 def test_flipped_labels_are_the_most_suspect_even_beside_a_curved_boundary():
     features, labels = make_moons(300, noise=0.08, random_state=0)
     labels[:9] ^= 1
-    suspicion = estimates(features, labels).suspicion
-    assert suspicion[:9].min() > suspicion[9:].max()
-    assert suspicion[:9].max() > 0.9 > 0.01 > suspicion[9:].max()
+    # How sure it is depends on how the folds fall.
+    suspicions = np.array([estimates(features, labels, seed).suspicion for seed in range(3)])
+    flipped, others = suspicions[:, :9], suspicions[:, 9:].max(axis=1)
+    assert (flipped.min(axis=1) > others).all()
+    assert np.median(flipped.max(axis=1)) > 0.9 > 0.01 > others.max()
 
 
 def test_classes_that_overlap_are_not_called_mislabelled():

@@ -6,10 +6,11 @@ from sklearn import metrics
 from novikoff.learning.params import Threshold
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.figures import Answers
+from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.grouping import Grouping
-from novikoff.learning.validation.judging import ScoredRows, calibrate
+from novikoff.learning.validation.judging import Calibrator, ScoredRows
 from novikoff.learning.validation.leaks import telling_column
+from novikoff.learning.validation.splits import Split
 
 
 def judged(n_labels, threshold=None, count=600):
@@ -22,9 +23,8 @@ def judged(n_labels, threshold=None, count=600):
     scored = np.array([(codes == c) * 1.5 - 1 + generator.normal(size=count) for c in positives])
     scored = scored.round(1)
     classes, grouping = Classes.of(list(range(n_labels)), positives), Grouping.plain(count)
-    calibration = calibrate(
-        ScoredRows(codes, scored, grouping.weights), positives, n_labels, threshold
-    )
+    rows = ScoredRows(codes, scored, grouping.weights)
+    calibration = Calibrator(classes, positives, threshold).fit(rows)
     return codes, scored, calibration, Answers.of(classes, codes, scored, calibration, grouping)
 
 
@@ -115,3 +115,46 @@ def test_a_row_alone_gets_the_probabilities_that_it_gets_among_others(n_labels):
     scored = generator.uniform(-1, 1, (len(positives), 90)) * np.repeat([0.1, 30, 1e308], 30)
     alone = [calibration.probabilities(one[:, None])[0].tolist() for one in scored.T]
     assert alone == calibration.probabilities(scored).tolist()
+
+
+@pytest.mark.parametrize("n_labels", [2, 4])
+@pytest.mark.parametrize("threshold", [None, Threshold(min_recall=0.8), Threshold(maximize="f1")])
+def test_a_weight_counts_as_that_many_copies(n_labels, threshold):
+    codes, scored, _, plain = judged(n_labels)
+    weights = np.random.default_rng(0).integers(1, 5, len(codes)) * (1 + 3 * (codes == 1))
+    calibrator = Calibrator(plain.classes, plain.classes.positives, threshold)
+    found = []
+    for rows, worth in ((np.arange(600), weights), (np.arange(600).repeat(weights), 1)):
+        grouping = Grouping(rows, np.ones(len(rows)) * worth)
+        given = ScoredRows(codes[rows], scored[:, rows], grouping.weights)
+        found.append(given.answers(plain.classes, calibrator.fit(given), grouping).quality())
+    weighted, copied = found
+    assert weighted["confusion"] == copied["confusion"]
+    for name in (*Metric, "baseline_accuracy"):
+        assert weighted[name] == pytest.approx(copied[name], abs=1e-4), name
+    assert weighted["accuracy_interval"] == pytest.approx(copied["accuracy_interval"], abs=0.005)
+
+
+@pytest.mark.parametrize("n_labels", [2, 4])
+@pytest.mark.parametrize("wild", [-1e5, 1e3, 1e200])
+def test_one_wild_score_changes_no_other_probability(n_labels, wild):
+    codes, scored, calibration, answers = judged(n_labels)
+    spoiled = scored.copy()
+    spoiled[:, 0] = wild
+    calibrator = Calibrator(answers.classes, answers.classes.positives)
+    found = calibrator.fit(ScoredRows(codes, spoiled, np.ones(len(codes))))
+    assert found.probabilities(scored) == pytest.approx(calibration.probabilities(scored), abs=0.01)
+
+
+def test_folds_of_noise_gain_nothing_from_being_calibrated():
+    generator, classes = np.random.default_rng(0), Classes.of(list(range(8)), list(range(8)))
+    calibrator, split = Calibrator(classes, classes.positives), Split(np.arange(80) // 16)
+    draws = (
+        ScoredRows(np.arange(80) % 8, generator.normal(size=(8, 80)), np.ones(80))
+        for _ in range(30)
+    )
+    accuracies = [
+        calibrator.answers_by_folds(rows, Grouping.plain(80), split).accuracy for rows in draws
+    ]
+    # Three deviations of 2,400 guesses.
+    assert np.mean(accuracies) == pytest.approx(1 / 8, abs=0.02)

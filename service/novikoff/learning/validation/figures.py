@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Any, NotRequired, Self, TypedDict
+from typing import Annotated, Any, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,14 +58,12 @@ class LabelRates(TypedDict):
 
 
 class Quality(TypedDict):
-    """Figures that were stored by 0.2.0 or before lack those that are not required."""
-
     accuracy: float
     accuracy_interval: Annotated[list[float], "The 95% interval of the accuracy on new rows."]
     baseline_accuracy: Annotated[float, "Of always answering the commonest label of these rows."]
     balanced_accuracy: Annotated[float, "The mean recall of the labels that these rows have."]
-    positive_label: NotRequired[
-        Annotated[Label | None, "What the next three are about. Null with several classifiers."]
+    positive_label: Annotated[
+        Label | None, "What the next three are about. Null with several classifiers."
     ]
     f1: Annotated[float | None, "Of the positive label, or with several classifiers their mean."]
     roc_auc: Annotated[float | None, "Likewise. Null unless rows lie on both sides."]
@@ -77,7 +75,7 @@ class Quality(TypedDict):
         "[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its weight.",
         _COUNTS,
     ]
-    per_label: NotRequired[list[LabelRates]]
+    per_label: list[LabelRates]
 
 
 @dataclass(frozen=True)
@@ -182,18 +180,7 @@ class Answers:
         )
 
     def per_label(self) -> list[LabelRates]:
-        table = self.confusion
-        sums = map(_counts, (table.diagonal(), table.sum(axis=1), table.sum(axis=0)))
-        return [
-            LabelRates(
-                label=label,
-                count=actual,
-                precision=hits / predicted if predicted else None,
-                recall=hits / actual if actual else None,
-                f1=2 * hits / (actual + predicted) if actual + predicted else None,
-            )
-            for label, hits, actual, predicted in zip(self.classes.names, *sums, strict=True)
-        ]
+        return label_rates(self.classes.names, self.confusion)
 
     def precisions(self) -> list[list[float]]:
         """Give each classifier's precision at evenly spaced recalls, if it has positive rows."""
@@ -224,6 +211,20 @@ class Answers:
                 precision = gains * hits / (hits + alarms)
                 found.append({Metric.ROC_AUC: roc.sum(), Metric.AVERAGE_PRECISION: precision.sum()})
         return found
+
+
+def label_rates(labels: list[Label | None], confusion: Floats) -> list[LabelRates]:
+    sums = map(_counts, (confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)))
+    return [
+        LabelRates(
+            label=label,
+            count=actual,
+            precision=hits / predicted if predicted else None,
+            recall=hits / actual if actual else None,
+            f1=2 * hits / (actual + predicted) if actual + predicted else None,
+        )
+        for label, hits, actual, predicted in zip(labels, *sums, strict=True)
+    ]
 
 
 def curve(

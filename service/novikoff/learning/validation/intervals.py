@@ -45,7 +45,9 @@ def independent_rows(is_right: NDArray[np.bool_], classes: Integers, grouping: G
     weights, n_groups = grouping.weights / grouping.weights.max(), groups.max() + 1
     if n_groups == 1 or (n_groups == len(groups) and weights.min() == 1):
         return float(n_groups)
-    most, least = _kish(weights), _kish(np.bincount(groups, weights))
+    least = _kish(np.bincount(groups, weights))
+    rows_agree = np.count_nonzero(np.bincount(2 * groups + is_right)) == n_groups
+    most = least if rows_agree and n_groups >= _FEWEST_GROUPS else _kish(weights)
     counts = [_by_scatter(is_right, groups, weights)]
     if counts[0] == math.inf or n_groups < _FEWEST_GROUPS:
         # Take rows to be right together at least as much as they share their label.
@@ -58,22 +60,22 @@ def independent_rows(is_right: NDArray[np.bool_], classes: Integers, grouping: G
     return float(min(most, max(doubted, min(least, count))))
 
 
-def under_drift(
-    count: float, is_right: NDArray[np.bool_], weights: Floats, stretches: Integers
-) -> float:
-    """Lower a count of independent rows, so that its interval holds for the next stretch of time.
+def next_stretch_interval(accuracies: list[float], count: float) -> list[float]:
+    """Give the 95% interval of the accuracy that follows those of some equal stretches of time.
 
-    What the stretches' accuracies vary by beyond their noise is taken to go on.
+    It spans that of the last stretch, and that of where the line through them all leads.
+
+    >>> [round(end, 2) for end in next_stretch_interval([0.9, 0.8, 0.7], 3000)]
+    [0.55, 0.73]
     """
-    sizes = np.bincount(stretches, weights)
-    accuracies = np.bincount(stretches, weights * is_right)[sizes > 0] / sizes[sizes > 0]
-    share, k = np.average(is_right, weights=weights), len(accuracies)
-    variance = share * (1 - share) / count
-    drift = accuracies.var(ddof=1) - k * variance if k > 1 else 0
-    if drift <= 0 or not variance:
-        return count
-    widened = variance + drift * (1 + 1 / k) * (stdtrit(k - 1, 0.975) / z_score()) ** 2
-    return float(max(1, count * variance / widened))
+    k = len(accuracies)
+    ends = wilson_interval(accuracies[-1], count / k)
+    if k > 2:
+        ahead = float(np.clip(np.polyval(np.polyfit(np.arange(k), accuracies, 1), k), 0, 1))
+        # The line's value there has this many times the variance of one stretch.
+        leverage = (4 * k + 2) / (k * (k - 1))
+        ends += wilson_interval(ahead, count / k / leverage)
+    return [min(ends), max(ends)]
 
 
 def _kish(weights: NDArray[Any]) -> float:

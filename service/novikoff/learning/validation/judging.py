@@ -8,8 +8,14 @@ import numpy as np
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.params import Threshold
 from novikoff.learning.validation.calibration import Calibration
+from novikoff.learning.validation.classes import Classes
+from novikoff.learning.validation.figures import Answers
+from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.platt import fit_calibration
+from novikoff.learning.validation.splits import NEVER, Split
 from novikoff.learning.validation.thresholds import choose_cut
+
+_MANY_GROUPS = 3000
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,14 @@ class ScoredRows:
     scored: Floats
     """A row of scores for each classifier."""
     weights: Floats
+
+    def at(self, places: Integers) -> Self:
+        return type(self)(self.label_codes[places], self.scored[:, places], self.weights[places])
+
+    def answers(
+        self, classes: Classes, calibration: Calibration | None, grouping: Grouping
+    ) -> Answers:
+        return Answers.of(classes, self.label_codes, self.scored, calibration, grouping)
 
     def with_lacking_labels(self, trained: Self) -> Self:
         """Add the training rows of any label that these lack, or it would never be answered."""
@@ -31,28 +45,58 @@ class ScoredRows:
         )
 
 
-def calibrate(
-    rows: ScoredRows,
-    positives: list[int],
-    n_labels: int,
-    threshold: Threshold | None = None,
-    class_weights: Floats | None = None,
-) -> Calibration:
-    """It answers the most probable label, unless a threshold or class weights ask otherwise.
+@dataclass(frozen=True)
+class Calibrator:
+    """Its calibrations answer the most probable label, unless one of its last two fields is set."""
 
-    `positives` are the codes of the classifiers' positive labels.
-    """
-    calibration = fit_calibration(rows.scored, rows.label_codes, rows.weights, positives, n_labels)
-    worth = np.ones(n_labels) if class_weights is None else class_weights
-    if len(positives) > 1:
-        return replace(calibration, label_weights=worth.tolist())
-    if threshold is None:
-        # The labels of the rest share its probability as their offsets say.
-        offsets = np.delete(calibration.offsets, positives)
-        rest = np.average(np.delete(worth, positives), weights=np.exp(offsets - offsets.max()))
-        cut = calibration.score_at(float(np.log(rest) - np.log(worth[positives[0]])))
-    elif (probability := threshold.probability) is not None:
-        cut = calibration.score_at(float(np.log(probability / (1 - probability))))
-    else:
-        cut = choose_cut(rows.scored[0], rows.label_codes == positives[0], rows.weights, threshold)
-    return replace(calibration, cut=cut)
+    classes: Classes
+    positives: list[int]
+    """The codes of the classifiers' positive labels."""
+    threshold: Threshold | None = None
+    class_weights: Floats | None = None
+
+    def fit(self, rows: ScoredRows) -> Calibration:
+        positives, threshold, n_labels = self.positives, self.threshold, len(self.classes.of_label)
+        found = fit_calibration(rows.scored, rows.label_codes, rows.weights, positives, n_labels)
+        worth = np.ones(n_labels) if self.class_weights is None else self.class_weights
+        if len(positives) > 1:
+            return replace(found, label_weights=worth.tolist())
+        if threshold is None:
+            # The labels of the rest share its probability as their offsets say.
+            offsets = np.delete(found.offsets, positives)
+            rest = np.average(np.delete(worth, positives), weights=np.exp(offsets - offsets.max()))
+            cut = found.score_at(float(np.log(rest) - np.log(worth[positives[0]])))
+        elif (probability := threshold.probability) is not None:
+            cut = found.score_at(float(np.log(probability / (1 - probability))))
+        else:
+            cut = choose_cut(
+                rows.scored[0], rows.label_codes == positives[0], rows.weights, threshold
+            )
+        return replace(found, cut=cut)
+
+    def answers_by_folds(
+        self, rows: ScoredRows, grouping: Grouping, split: Split, pooled: Calibration | None = None
+    ) -> Answers:
+        """Answer each fold by a calibration that has not seen it, or it would flatter few rows.
+
+        On many rows the `pooled` one, that of all folds, does as well. So it does where the caller
+        has asked for a threshold that is chosen on these very rows.
+        """
+        folds, is_in_order = split.folds[split.folds != NEVER], split.trains_from is not None
+        is_chosen_here = self.threshold is not None and self.threshold.probability is None
+        count = np.count_nonzero(np.bincount(grouping.groups))
+        has_many = count >= _MANY_GROUPS and not is_in_order
+        if is_chosen_here or has_many or split.n_folds == 1:
+            return rows.answers(self.classes, pooled or self.fit(rows), grouping)
+        answers = rows.answers(self.classes, None, grouping)
+        predicted, likelihoods = answers.predicted, np.empty(len(folds))
+        for fold in range(split.n_folds):
+            own, has_no_past = np.flatnonzero(folds == fold), is_in_order and fold == 0
+            others = np.flatnonzero(
+                folds < fold if is_in_order and not has_no_past else folds != fold
+            )
+            found = rows.at(own).answers(self.classes, self.fit(rows.at(others)), grouping.at(own))
+            likelihoods[own] = found.likelihoods
+            if not has_no_past or self.threshold:
+                predicted[own] = found.predicted
+        return replace(answers, predicted=predicted, likelihoods=likelihoods)

@@ -11,7 +11,7 @@ _MOST_SCORES, _MOST_ROWS_OF_A_LABEL = 2_000_000, 20_000
 # In deviations of the scores. Above 0, so that a higher score is always more probable.
 _LEAST_SLOPE = 1e-6
 # How many rows' worth of belief there is that all classifiers have one slope and one offset.
-_ALIKE = 2.0
+_ALIKE = 1.0
 
 
 def fit_calibration(
@@ -26,7 +26,7 @@ def fit_calibration(
     rows, weights = _sample(scored, codes, weights, label_codes, n_labels)
     scored, codes, count = scored[:, rows], codes[rows], len(label_codes)
     each = [moments(s, codes == code, weights) for s, code in zip(scored, label_codes, strict=True)]
-    scale = float(np.median([deviation for _, deviation in each]))
+    scale = float(np.mean([deviation for _, deviation in each]))
     centre = each[0][0] if count == 1 else float(np.median(scored.max(axis=0)))
     scaled, belief = (scored.T - centre) / scale, _ALIKE / weights.sum()
     shares = (weights / weights.sum())[:, None]
