@@ -16,6 +16,7 @@ from novikoff.errors import counted, percent
 _VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
 _SHOWN_LABELS, _SHOWN_FEATURES = 10, 5
 _SHOWN_PARAMS = ("cost", "predictor", "class_weight", "landmarks")
+_OF_POSITIVE_LABEL = ("f1", "roc_auc", "average_precision")
 
 
 @dataclass
@@ -86,7 +87,11 @@ def sweep_lines(sweep: Json, run: Json, url: str | None) -> Iterator[str]:
     yield _entry("Model", f"{_model(best['params'])}; {tried}")
     yield from _of_validation(run["validation"])
     if sweep["metric"] != "accuracy":
-        yield _entry("Metric", f"{sweep['metric']} {best['mean']:.4g} ± {best['deviation']:.2g}")
+        figure = f"{sweep['metric']} {best['mean']:.4g} ± {best['deviation']:.2g}"
+        positive = run["validation"]["positive_label"]
+        if positive is not None and sweep["metric"] in _OF_POSITIVE_LABEL:
+            figure += f" for {_label(positive)}"
+        yield _entry("Metric", figure)
     features = sweep["heaviest_features"][:_SHOWN_FEATURES]
     for place, one in enumerate(features):
         label = f" for {_label(one['classifier'])}"

@@ -45,6 +45,18 @@ export const METRICS = {
   log_loss: "Log loss",
 };
 
+const OF_POSITIVE_LABEL = ["f1", "roc_auc", "average_precision"];
+
+/** A metric's name, with the label that it is about if it is about one. */
+export const metricName = (metric, label) =>
+  label != null && OF_POSITIVE_LABEL.includes(metric)
+    ? `${METRICS[metric]} for ${shortened(String(label), 40)}`
+    : METRICS[metric];
+
+/** The label of a run's lone classifier. */
+export const positiveLabel = ({ classifiers }) =>
+  classifiers.length === 1 ? classifiers[0].positive_label : null;
+
 export const figure = (metric, value) =>
   metric.endsWith("accuracy") ? percent(value) : number(value, 3);
 

@@ -1,7 +1,7 @@
 // How a run did on the rows that it had not seen.
 
 import { el, facts, failure, section, table } from "../dom.js";
-import { METRICS, count, figure, percent, whole } from "../format.js";
+import { METRICS, count, figure, metricName, percent, positiveLabel, whole } from "../format.js";
 import { Chart } from "../plot/chart.js";
 import { COLOURS, Figure, GREY, INK, key } from "../plot/figure.js";
 import { thinned } from "./charts/history.js";
@@ -12,8 +12,8 @@ const SHARES = [-0.02, 1.04];
 
 export function quality(source) {
   const { validation } = source.run;
-  const figures = Object.entries(METRICS).map(([name, text]) => [
-    text,
+  const figures = Object.keys(METRICS).map((name) => [
+    metricName(name, positiveLabel(source.run)),
     figure(name, validation[name]),
   ]);
   return section(
@@ -43,7 +43,7 @@ function confusion({ labels, confusion: counts }) {
     "div.stack",
     el("h3", "Confusion matrix"),
     table("Confusion matrix", ["Is ↓, predicted →", ...names], names.map(cells)),
-    el("p.note", "The diagonal counts the rows that were right.", cut),
+    el("p.note", "The diagonal counts the rows that were right, each by its weight if it has one.", cut),
   );
 }
 

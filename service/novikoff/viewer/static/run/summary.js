@@ -41,7 +41,7 @@ export const classifierFinding = ({ params }, { separable, stop_reason: stop }) 
 function headline(run, classifier) {
   const { status, validation, classifiers } = run;
   if (validation && status === "succeeded") {
-    const tone = validation.accuracy_interval[0] > validation.baseline_accuracy ? "good" : "open";
+    const tone = run.explanation.includes("no better than the baseline") ? "open" : "good";
     return { tone, text: `${percent(validation.accuracy)} right on held-out rows` };
   }
   if (status !== "succeeded" || classifiers.length === 1) return verdictOf(run);

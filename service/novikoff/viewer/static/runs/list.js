@@ -5,7 +5,17 @@ import { linkTo } from "../address.js";
 import { call, isPending, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
 import { link } from "../dom.js";
-import { METRICS, figure, heading, moment, percent, runName, whole } from "../format.js";
+import {
+  METRICS,
+  figure,
+  heading,
+  metricName,
+  moment,
+  percent,
+  positiveLabel,
+  runName,
+  whole,
+} from "../format.js";
 import { pagedTable } from "../paging.js";
 import { ruleName } from "../rules.js";
 import { badge, findingOf, isUnfinished } from "../verdict.js";
@@ -35,7 +45,7 @@ export function runTable({ tick, ...options }) {
       hasFinding && badge(findingOf(run)),
       heading(run.status),
       isOther
-        ? `${METRICS[metric]} ${figure(metric, run.validation[metric])}`
+        ? `${metricName(metric, positiveLabel(run))} ${figure(metric, run.validation[metric])}`
         : percent(run.validation?.accuracy),
       percent(run.training_accuracy),
       whole(run.progress.updates),

@@ -2,17 +2,18 @@
 
 import { bar } from "../bars.js";
 import { el, put, section, table } from "../dom.js";
-import { METRICS, figure, heading, setting, words } from "../format.js";
+import { figure, heading, metricName, setting, words } from "../format.js";
 import { rangeOf } from "../plot/axes.js";
 import { ruleName, rules } from "../rules.js";
 
 const UNSAID = ["algorithm", "tolerance"];
 
 /** The figure of a model that knows only how common each label is. */
-function baselineOf({ metric, candidates }, dataset) {
-  const shares = dataset.labels.map((one) => one.count / dataset.n_rows);
+function baselineOf({ metric, candidates }, labels) {
+  const total = labels.reduce((sum, one) => sum + one.count, 0);
+  const shares = labels.map((one) => one.count / total);
   const positive = candidates[0].params.positive_label;
-  const at = dataset.labels.findIndex(({ label }) => label === positive);
+  const at = labels.findIndex(({ label }) => label === positive);
   const own = at >= 0 ? shares[at] : shares.length === 2 ? shares[1] : null;
   const classes = own === null ? shares : [own, 1 - own];
   const commonest = Math.max(...classes);
@@ -23,7 +24,7 @@ function baselineOf({ metric, candidates }, dataset) {
     f1: own === null ? f1 / classes.length : own > 0.5 ? f1 : 0,
     roc_auc: 0.5,
     average_precision: own ?? 1 / classes.length,
-    log_loss: -classes.reduce((sum, share) => sum + share * Math.log(share), 0),
+    log_loss: -classes.reduce((sum, share) => sum + share * Math.log(share || 1), 0),
   }[metric];
 }
 
@@ -44,23 +45,23 @@ export class Candidates {
   #body = el("div.list");
   #shown = null;
 
-  constructor(dataset) {
-    this.dataset = dataset;
+  constructor() {
     const about =
       "A band spans a candidate's folds, and the dark mark is their mean. The thin line is the baseline.";
     this.node = section("Candidates", el("p.note", about), this.#body);
   }
 
-  show(sweep) {
+  /** The baseline goes by the counts of the `labels`, and is left out while those are unknown. */
+  show(sweep, labels) {
     const { candidates, metric } = sweep;
-    const state = candidates.map((one) => `${one.status} ${one.mean}`).join();
+    const state = candidates.map((one) => `${one.status} ${one.mean}`).join() + Boolean(labels);
     this.node.hidden = !candidates.length;
     if (this.node.hidden || state === this.#shown) return;
     this.#shown = state;
-    const baseline = baselineOf(sweep, this.dataset);
+    const baseline = labels && baselineOf(sweep, labels);
     const [low, high] = rangeOf([baseline, ...candidates.flatMap((one) => one.scores)]);
     const share = (value) => (value - low) / (high - low);
-    const line = ["baseline", share(baseline)];
+    const line = labels && ["baseline", share(baseline)];
     const cells = (one) => {
       const scores = one.scores.filter(Number.isFinite).map(share);
       const isDone = one.mean !== null;
@@ -85,9 +86,9 @@ export class Candidates {
       "Baseline",
       "knows only how common each label is",
     ];
-    const headings = [METRICS[metric], "Deviation", "Spread", "Rule", "Settings"];
+    const headings = [metricName(metric, candidates[0].params.positive_label), "Deviation", "Spread", "Rule", "Settings"];
     const scrolled = this.#body.firstChild?.scrollLeft ?? 0;
-    put(this.#body, table("Candidates", headings, [last, ...candidates.map(cells)]));
+    put(this.#body, table("Candidates", headings, [...(labels ? [last] : []), ...candidates.map(cells)]));
     this.#body.firstChild.scrollLeft = scrolled;
   }
 }

@@ -16,7 +16,9 @@ export async function show(main, id) {
   const path = pathOf("sweeps", id);
   let [sweep] = await Promise.all([get(path), loadRules()]);
   const dataset = await get(pathOf("datasets", sweep.dataset_id));
-  const [card, candidates] = [el("section.card.stack"), new Candidates(dataset)];
+  const [card, candidates] = [el("section.card.stack"), new Candidates()];
+  // With weights, only the best run's figures say how common each label is.
+  let labels = dataset.has_weights ? null : dataset.labels;
   const about = [
     link(datasetName(dataset), linkTo({ dataset: dataset.id })),
     labelColumn(dataset) && `label: ${labelColumn(dataset)}`,
@@ -25,10 +27,13 @@ export async function show(main, id) {
   ];
   put(main, title(`The best model for ${nameOf("sweep", sweep)}`, about), card, candidates.node);
   sweep = await follow(card, path, sweep, (pending) => {
-    candidates.show(pending);
+    candidates.show(pending, labels);
     return progressOf(pending);
   });
-  candidates.show(sweep);
+  if (!labels && sweep.best_run_id) {
+    labels = (await get(pathOf("runs", sweep.best_run_id))).validation?.per_label;
+  }
+  candidates.show(sweep, labels);
   put(card, outcome(sweep));
   if (sweep.heaviest_features.length) main.append(heaviest(sweep, dataset));
 }
