@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from tests.guards.worlds import WORLDS, World, truth
+from tests.guards.worlds import WORLDS, World, messages, truth
 from tests.support.client import Client
 from tests.support.models import named
 from tests.support.service import Server
@@ -39,6 +39,8 @@ def try_batches(api: Client, name: str, world: World, seed: int, verbose: bool) 
     run, fresh, found = world.train(api, random), world.draw(random, FRESH_ROWS), []
     before = truth(api, run["id"], *fresh)
     for kind in BATCHES:
+        if kind == "huge_row" and world.draw is messages:
+            continue
         batch = api.teach(named(api, run), *getattr(world, kind)(api, run, random))
         assert batch["outcome"], batch
         after, is_held = truth(api, batch["run_id"], *fresh), batch["outcome"] == "held"

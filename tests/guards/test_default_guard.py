@@ -42,20 +42,38 @@ def test_inverted_labels_are_held_and_corrections_go_through(api, kind):
 
 
 @pytest.mark.parametrize("kind", ["small", "validated"])
-def test_one_row_of_huge_numbers_is_held_and_is_in_no_later_version(api, kind):
+def test_a_row_with_a_huge_number_is_held_and_is_in_no_later_version(api, kind):
     world = WORLDS[kind]
     name, run, random = world.serve(api, seed=0)
-    bad = api.teach(name, [[999999] * 6], [0])
-    assert bad["outcome"] == "held"
-    assert "that the model already knew" in bad["explanation"]
-    assert ("held-out" in bad["explanation"]) == (kind == "validated")
-    # Probabilities put the threshold back where it belongs, but are themselves far less sure.
-    if kind == "validated":
-        assert cost(api, world, run["id"], bad["run_id"], "log_loss") < -0.05
-    else:
-        assert cost(api, world, run["id"], bad["run_id"]) > 0.2
+    features, labels = world.draw(random, 3)
+    features[1, 5] = 999999  # In a column that tells nothing, so no figure would show it.
+    assert 'row 1 in column "x5"' in api.teach(name, features, labels)["explanation"]
+    assert api.teach(name, [[999999] * 6], [0])["outcome"] == "held"
+    assert served(api, name) == run["id"]
     api.teach(name, *(good := world.draw(random, 3)))
     assert served_rows(api, name)[world.count :] == rows_of(good)
+
+
+@one_database
+def test_a_huge_number_that_a_person_has_published_holds_back_no_later_batch(api):
+    world = WORLDS["validated"]
+    name, _, random = world.serve(api, seed=0)
+    held = api.teach(name, [[999999] * 6], [0])
+    assert ok(api.post(f"/v1/feedback/{held['id']}/publish"))["version"] == 2
+    assert api.teach(name, *world.draw(random, 3))["version"] == 3
+
+
+@one_database
+@pytest.mark.parametrize("kind", ["small", "validated"])
+def test_too_many_huge_rows_to_be_slips_are_held_for_the_harm_that_they_do(api, kind):
+    world = WORLDS[kind]
+    name, run, random = world.serve(api, seed=0)
+    features, labels = world.draw(random, 10)
+    features[:, 0] = 999999
+    bad = api.teach(name, features, labels)
+    assert "rows that the model already knew" in bad["explanation"]
+    assert ("held-out" in bad["explanation"]) == (kind == "validated")
+    assert cost(api, world, run["id"], bad["run_id"]) > 0.1
 
 
 @one_database

@@ -89,7 +89,7 @@ class World:
 
     def huge_row(self, api, run, random):
         features, labels = self.draw(random, 1)
-        return (features, labels) if features.dtype == object else (features * 0 + 999999, labels)
+        return np.full(features.shape, 999999), labels
 
     def serve(self, api, seed):
         random = np.random.default_rng(seed)

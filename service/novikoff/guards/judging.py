@@ -12,16 +12,19 @@ import numpy as np
 import sqlalchemy as sa
 
 from novikoff.context import Context
+from novikoff.datasets import Dataset
 from novikoff.db.workspaces import qualified
-from novikoff.errors import InvalidError, NotFoundError, TooLargeError
+from novikoff.errors import InvalidError, NotFoundError, TooLargeError, counted, joined, quoted
 from novikoff.evaluations import answers_of
 from novikoff.guards.comparing import shortfall_on_dataset, shortfall_on_known_rows, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.guards.known_rows import Candidate, EarlierVersion, KnownRows
 from novikoff.learning.validation.figures import Quality
+from novikoff.learning.validation.wild_cells import WILD
 from novikoff.runs import Run
 from novikoff.serving import Models, ModelVersion
+from novikoff.validation import WildRows
 
 # A version that knew less than this share of today's rows is too small a yardstick.
 _LEAST_KNOWN_SHARE = 0.2
@@ -31,6 +34,8 @@ def judge(context: Context, model: ModelState, candidate: Candidate) -> list[str
     models = map(context.instance(Models).get, (model.run_id, candidate.run_id))
     if (reasons := differences(*models)) or model.guard is None:
         return reasons
+    if model.guard.max_drop < 1 and (wild := _wild_rows(context, candidate)):
+        return [wild]
     find = _on_dataset if model.guard.dataset_id else _on_known_rows
     while True:
         versions = _versions_since_trusted(context, model, candidate)
@@ -41,6 +46,25 @@ def judge(context: Context, model: ModelState, candidate: Candidate) -> list[str
             # If an earlier version's run has just been deleted, another takes its place.
             if len(_versions_since_trusted(context, model, candidate)) == len(versions):
                 raise
+
+
+def _wild_rows(context: Context, candidate: Candidate) -> str | None:
+    """No figure need show these. A validated run leaves them out, and a column may matter later."""
+    run = context.database.load(Run, candidate.run_id)
+    dataset = context.database.load(Dataset, run.dataset_id)
+    first_new = dataset.n_rows - sum(candidate.added_rows)
+    cells = [
+        f"row {row - first_new} in column {quoted(dataset.column_name(column))}"
+        for row, column in WildRows.of(context, dataset).columns.items()
+        if row >= first_new
+    ]
+    if not cells:
+        return None
+    return (
+        f"The batch has {counted(len(cells), 'row')} with a cell over {WILD} times as far off as "
+        f"the rest of its column: {joined(cells, 5)}. If that is a slip, correct it and send the "
+        "batch again."
+    )
 
 
 def _on_dataset(

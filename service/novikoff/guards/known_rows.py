@@ -19,7 +19,7 @@ from novikoff.guards.trials import Trials
 from novikoff.learning.arrays import Integers
 from novikoff.learning.validation.figures import Answers
 from novikoff.runs import WITH_ENCODING, Run
-from novikoff.validation import HeldOutAnswers, Source, held_out_answers
+from novikoff.validation import HeldOutAnswers, Source, WildRows, held_out_answers
 
 _SAMPLE_ROWS = 50_000
 # With fewer rows than this for each feature, a run can learn wrong labels by heart.
@@ -63,6 +63,8 @@ class KnownRows:
         self._run = context.database.load(Run, candidate.run_id, *WITH_ENCODING)
         self.dataset = context.database.load(Dataset, self._run.dataset_id)
         self._usable = Selection.usable(context, self.dataset)
+        if self._run.params.validation:
+            self._usable = WildRows.of(context, self.dataset).taken_from(self._usable)
 
     def comparisons(self, version: EarlierVersion) -> Iterator[Comparison]:
         """Each is like with like. The dearest comes last, so that it may not be needed."""
