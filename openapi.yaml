@@ -5458,16 +5458,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LabelRates'
-        n_rows:
-          type: integer
-          description: The rows that were scored by weights that had not seen them.
         copies:
           type: string
           enum:
           - auto
           - together
           - apart
-          description: Whether most identical rows were kept `together` or dealt `apart`.
+          description: Whether most identical rows counted as one record.
+        n_rows:
+          type: integer
+          description: The rows that were scored by weights that had not seen them.
         precisions:
           type: array
           description: For each classifier, its precision where its recall first reaches 2%, 4% and so
@@ -8873,6 +8873,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LabelRates'
+        copies:
+          type: string
+          enum:
+          - auto
+          - together
+          - apart
+          description: Whether most identical rows counted as one record.
         loss:
           type:
           - number
@@ -9016,6 +9023,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LabelRates'
+        copies:
+          type: string
+          enum:
+          - auto
+          - together
+          - apart
+          description: Whether most identical rows counted as one record.
         loss:
           type:
           - number

@@ -59,3 +59,17 @@ def test_flipped_labels_are_found_and_fixed_and_the_verdict_changes(visit, page)
     expect(visit.verdict).to_have_text("✓Separable")
     visit.follow("parcels.csv")
     assert [cells[0] for cells in visit.table("Revisions")] == ["parcels.csv, revised"]
+
+
+def test_figures_name_their_label_and_the_baseline_counts_weights(visit, page, server):
+    api = server.api
+    rows = b"shop,count,label\na,90,ok\na,2,fraud\nb,3,ok\nb,5,fraud\n"
+    sweep = api.sweep(api.upload(rows, weight_column="count")["id"], metric="average_precision")
+    page.goto(f"/?sweep={sweep['id']}")
+    page.get_by_role("link", name="Open the best model").wait_for()
+    expect(page.get_by_role("columnheader", name="Average precision for fraud")).to_be_visible()
+    assert visit.table("Candidates")[0][0] == "0.07"
+    visit.follow("Open the best model")
+    visit.settle()
+    expect(visit.fact("F1 for fraud")).to_be_visible()
+    assert [sum(map(int, cells[1:])) for cells in visit.table("Confusion matrix")] == [7, 93]

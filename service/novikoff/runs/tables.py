@@ -15,7 +15,7 @@ from novikoff.jobs.tables import JobRow, Status
 from novikoff.learning.duality import Duality
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
-from novikoff.learning.params import Copies, Label, Params
+from novikoff.learning.params import Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
 from novikoff.learning.rules.rule import Rule
@@ -57,9 +57,6 @@ class ChosenThreshold(TypedDict):
 
 class ValidationFigures(Quality):
     n_rows: Annotated[int, "The rows that were scored by weights that had not seen them."]
-    copies: NotRequired[
-        Annotated[Copies, "Whether most identical rows were kept `together` or dealt `apart`."]
-    ]
     precisions: NotRequired[
         Annotated[
             list[list[float]],

@@ -14,6 +14,7 @@ from novikoff.runs import ValidationFigures
 _IMBALANCED = 0.8
 # Folds share their training rows, so their errors go together, and each row counts for less.
 _WORTH_IN_FOLDS = 0.5
+_MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Circumstances:
     over_time: list[float] = field(default_factory=list)
     """The accuracy of each stretch, where the rows are in order of time."""
     telling_column: str | None = None
+
+    @property
+    def tries(self) -> int:
+        """Candidates err mostly on the same rows, so even many have only the luck of a few."""
+        return min(self.n_candidates, _MOST_TRIES)
 
     def worth(self, answers: Answers) -> float:
         """Say how many independent rows the answers are worth."""
@@ -136,9 +142,7 @@ def _ranks_better_than_chance(
     if not shares or figures["roc_auc"] is None:
         return False
     variances = [1 / (12 * known.worth(answers) * share * (1 - share)) for share in shares]
-    return figures["roc_auc"] - 0.5 > z_score(known.n_candidates) * math.sqrt(sum(variances)) / len(
-        shares
-    )
+    return figures["roc_auc"] - 0.5 > z_score(known.tries) * math.sqrt(sum(variances)) / len(shares)
 
 
 def _of_rarest(figures: ValidationFigures, may_advise: bool) -> Iterator[str]:

@@ -25,8 +25,6 @@ from novikoff.validation.wild_rows import WildRows
 
 # A last fraction is cut into this many stretches of time, to see whether its accuracy moves.
 _STRETCHES = 3
-# Candidates err mostly on the same rows, so however many they are, their luck is that of a few.
-_MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,6 @@ def _assessment(
     figures: ValidationFigures = {
         "n_rows": 1 + int(np.count_nonzero(np.diff(held_out.rows))),
         **quality,
-        "copies": answers.grouping.copies,
         "precisions": answers.precisions(),
         "threshold": _threshold(calibration, answers) if states_threshold else None,
     }
@@ -128,7 +125,7 @@ def _interval(answers: Answers, known: Circumstances) -> list[float]:
     count = known.worth(answers)
     ends = wilson_interval(answers.accuracy, count)
     # Each candidate had its chance to be lucky, so the truth may lie further below the best.
-    ends[0] = wilson_interval(answers.accuracy, count, min(known.n_candidates, _MOST_TRIES))[0]
+    ends[0] = wilson_interval(answers.accuracy, count, known.tries)[0]
     if known.over_time:
         ends += next_stretch_interval(known.over_time, count)
     return [min(ends), max(ends)]

@@ -43,7 +43,7 @@ def test_every_figure_is_scikit_learn_s(n_labels):
     )
     rates = [[one[k] for one in found["per_label"]] for k in ("precision", "recall", "f1", "count")]
     np.testing.assert_allclose(rates, metrics.precision_recall_fscore_support(codes, said))
-    del found["per_label"]
+    del found["per_label"], found["copies"]
     assert found.pop("accuracy_interval") == pytest.approx(list(interval))
     assert found == pytest.approx(
         {

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Any, Self, TypedDict
+from typing import Annotated, Any, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats, Integers
-from novikoff.learning.params import Label
+from novikoff.learning.params import Copies, Label
 from novikoff.learning.scores import choose
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.classes import Classes
@@ -76,6 +76,7 @@ class Quality(TypedDict):
         _COUNTS,
     ]
     per_label: list[LabelRates]
+    copies: NotRequired[Annotated[Copies, "Whether most identical rows counted as one record."]]
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,7 @@ class Answers:
             labels=names,
             confusion=_counts(self.confusion),
             per_label=self.per_label(),
+            copies=self.grouping.copies,
         )
 
     def per_label(self) -> list[LabelRates]:

@@ -20,7 +20,9 @@ export class Source {
 
   get trainingRows() {
     const { params, validation } = this.run;
-    return this.dataset.n_rows - (params.validation?.fraction ? (validation?.n_rows ?? 0) : 0);
+    const heldOut = params.validation?.fraction ? (validation?.n_rows ?? 0) : 0;
+    // The rows of a tally are partly held out, and all trained on.
+    return this.dataset.n_rows - heldOut || this.dataset.n_rows;
   }
 
   isPositive(label) {
