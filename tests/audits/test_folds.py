@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from novikoff.audits.folds import audit_folds
 from novikoff.learning.audit.suspects import estimate
@@ -39,3 +40,13 @@ def test_rows_of_a_label_that_has_too_few_are_not_suspected(api, count):
     for row in rows:
         assert row["suspicion"] < 0.01
         assert "too few rows of its label to judge" in row["reasons"][-1]
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_one_huge_cell_hides_no_flipped_label(form):
+    labels = np.arange(120) % 2
+    features = np.random.default_rng(0).normal(size=(120, 2)) + np.c_[7 * labels, 0 * labels]
+    labels[:6], features[50, 0] = 1 - labels[:6], -99999
+    folds = audit_folds(group_rows(features, [], labels), labels, False, 0)
+    *_, found = estimate(form(features), labels, 2, *folds, np.random.default_rng(0))
+    assert np.flatnonzero(found.suspicion > 0.5).tolist() == list(range(6))

@@ -231,3 +231,33 @@ def test_a_sweep_takes_as_many_folds_as_there_are_groups(api, random, count):
     run = best_run(api, table(features, labels, group_column="1"), **LINEAR)
     assert (run["sweep"]["folds"], len(run["sweep"]["candidates"][0]["scores"])) == (count, count)
     assert run["validation"]["accuracy"] > 0.9
+
+
+def test_a_tally_may_give_shares_for_counts(api):
+    rows = [[f"shop{n // 2}", 0.09 if n % 4 in (0, 3) else 0.01] for n in range(20)]
+    run = best_run(api, table(np.array(rows, object), [0, 1] * 10, weight_column="1"))
+    assert run["validation"]["accuracy"] == pytest.approx(0.9)
+    assert chances(api, run, [["shop0"], ["shop1"]]) == pytest.approx([0.1, 0.9], abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("odd_rows", "fields"),
+    [
+        (slice(0, 20, 2), {"validation": {"folds": 5, "split": "last"}}),
+        (slice(0, 1), {"validation": {"folds": 5}, "class_weight": "balanced"}),
+    ],
+)
+def test_a_rare_label_that_cannot_be_learned_spoils_no_other(api, seed, odd_rows, fields):
+    features = np.random.default_rng(seed).normal(size=(1200, 2))
+    truth = np.where(features[:, 0] > 0, "yes", "no")
+    labels = truth[:200].copy()
+    labels[odd_rows] = "odd"
+    run = api.train(table(features[:200], labels), **MARGIN, **fields)
+    assert np.mean(api.predict(run, features[200:].tolist())["labels"] == truth[200:]) > 0.85
+
+
+def test_a_label_that_comes_only_in_the_last_fraction_is_said_to_be_unlearned(api, random):
+    dataset = table(random.normal(size=(41, 2)), [0, 1] * 20 + [2])
+    run = api.train(dataset, **MARGIN, validation={"fraction": 0.3, "split": "last"})
+    assert "No row labelled 2 was trained on" in run["warnings"][0]

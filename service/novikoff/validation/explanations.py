@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from novikoff.errors import counted, joined, listed, percent, quoted
-from novikoff.learning.params import Params
+from novikoff.learning.params import Label, Params
 from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.intervals import z_score
 from novikoff.runs import ValidationFigures
@@ -61,14 +61,14 @@ def explain_validation(
     )
 
 
-def unmeasured_labels(figures: ValidationFigures) -> list[str]:
-    labels = [one["label"] for one in figures["per_label"] if not one["count"]]
-    if not labels:
-        return []
-    return [
-        f"No row labelled {listed(labels)} was held out, so the figures say nothing of such rows. "
-        "A label with only one row, or one group, is always trained on."
-    ]
+def of_lacking_labels(figures: ValidationFigures, untrained: list[Label]) -> Iterator[str]:
+    if unmeasured := [one["label"] for one in figures["per_label"] if not one["count"]]:
+        yield (
+            f"No row labelled {listed(unmeasured)} was held out, so the figures say nothing of "
+            "such rows. They were only trained on."
+        )
+    if untrained:
+        yield f"No row labelled {listed(untrained)} was trained on, so the run never learned it."
 
 
 def _rows(figures: ValidationFigures, known: Circumstances) -> str:
@@ -85,7 +85,7 @@ def _of_interval(
 ) -> Iterator[str]:
     grouping, count = answers.grouping, round(answers.independent_rows)
     if grouping.is_tally:
-        yield f"Their weights are counts, so they stand for {counted(count, 'case')}."
+        yield f"They are a tally, whose weights stand for {counted(count, 'case')}."
     elif count < 0.7 * figures["n_rows"]:
         if grouping.weights.min() < grouping.weights.max():
             cause = "Some rows weigh more than others"

@@ -10,7 +10,7 @@ from novikoff.learning.arrays import Integers
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.intervals import next_stretch_interval, wilson_interval
-from novikoff.learning.validation.judging import Calibrator, ScoredRows
+from novikoff.learning.validation.judging import Calibrator
 from novikoff.learning.validation.leaks import telling_column
 from novikoff.learning.validation.scales import moments
 from novikoff.learning.validation.splits import NEVER
@@ -18,7 +18,7 @@ from novikoff.phases import phase
 from novikoff.runs import ChosenThreshold, EncodedRows, Run, ValidationFigures, class_weights
 from novikoff.validation.answers import HeldOutAnswers, ScoredSelection
 from novikoff.validation.checks import classes_of
-from novikoff.validation.explanations import Circumstances, explain_validation, unmeasured_labels
+from novikoff.validation.explanations import Circumstances, explain_validation, of_lacking_labels
 from novikoff.validation.folds import Folds
 from novikoff.validation.seen import count_seen_rows
 from novikoff.validation.wild_rows import WildRows
@@ -39,7 +39,9 @@ class Assessment:
 @phase("validate")
 def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assessment:
     found, calibrator = ScoredSelection.by_run(run, rows), _calibrator(run, trained)
-    calibration = calibrator.fit(_with_every_label(found.scores, run, trained))
+    lacks_a_label = len(np.unique(found.scores.label_codes)) < len(run.labels)
+    own = ScoredSelection.by_run(run, trained).scores if lacks_a_label else None
+    calibration = calibrator.fit(found.scores, own)
     grouping = found.grouping(rows.context, rows.dataset, run.params.validation)
     answers = found.scores.answers(calibrator.classes, calibration, grouping)
     known = Circumstances(
@@ -59,7 +61,7 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
         for scores, code in zip(own.scored, run.positive_codes, strict=True)
     ]
     found = ScoredSelection.by_folds(folds, rows.selection, own.label_codes, np.transpose(target))
-    calibration = calibrator.fit(_with_every_label(found.scores, run, rows))
+    calibration = calibrator.fit(found.scores, own)
     grouping, split = found.grouping(rows.context, rows.dataset, run.params.validation), folds.split
     answers = calibrator.answers_by_folds(found.scores, grouping, split, calibration)
     known = Circumstances(
@@ -76,12 +78,6 @@ def _calibrator(run: Run, trained: EncodedRows) -> Calibrator:
     classes = classes_of(run.labels, run.positive_codes)
     weights = class_weights(trained.context, run, trained.dataset)
     return Calibrator(classes, run.positive_codes, run.params.threshold, weights)
-
-
-def _with_every_label(rows: ScoredRows, run: Run, trained: EncodedRows) -> ScoredRows:
-    if np.bincount(rows.label_codes, minlength=len(run.labels)).all():
-        return rows
-    return rows.with_lacking_labels(ScoredSelection.by_run(run, trained).scores)
 
 
 def _group_column(dataset: Dataset) -> str | None:
@@ -113,7 +109,10 @@ def _assessment(
         "threshold": _threshold(calibration, answers) if states_threshold else None,
     }
     known = replace(known, has_class_weights=is_weighted, telling_column=telling.result())
-    wild, warnings = WildRows.of(trained.context, trained.dataset), unmeasured_labels(figures)
+    counts = np.bincount(trained.whole.label_codes, minlength=len(run.labels))
+    untrained = [run.labels[code] for code in run.positive_codes if not counts[code]]
+    warnings = list(of_lacking_labels(figures, untrained))
+    wild = WildRows.of(trained.context, trained.dataset)
     # A run that continues one of 0.2.0 has that one's rows.
     if not trained.selection.places(list(wild.columns)):
         warnings += wild.warnings()

@@ -47,5 +47,6 @@ class WildRows:
         ]
         return [
             f"It left out {counted(len(cells), 'row')} with a cell over {WILD} times as far off as "
-            f"the rest of its column, which would have swamped the others: {joined(cells, 5)}."
+            f"the rest of its column, which would have swamped the others: {joined(cells, 5)}. "
+            "If such a number stands for a gap, upload the file with it in `missing_values`."
         ]

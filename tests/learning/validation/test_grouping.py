@@ -51,10 +51,21 @@ def test_the_copies_of_a_record_are_one_group(random, table, times):
     assert grouping.copies == "together"
 
 
-def test_a_copy_that_was_relabelled_stays_with_the_others(random):
-    labels = random.integers(0, 2, 80).repeat(3)
-    labels[[0, 10, 20]] ^= 1
-    assert count_groups(random.normal(size=(80, 4)).repeat(3, axis=0), labels) == 80
+@pytest.mark.parametrize(("times", "noise"), [(3, 0.01), (3, 0.15), (5, 0.1)])
+def test_a_copy_that_was_relabelled_stays_with_the_others(random, times, noise):
+    labels = random.integers(0, 2, 80).repeat(times) ^ (random.random(80 * times) < noise)
+    assert count_groups(random.normal(size=(80, 4)).repeat(times, axis=0), labels) == 80
+
+
+def test_a_category_may_settle_the_other_cells(random):
+    few, many = random.integers(0, 30, 600), random.integers(0, 100, 400)
+    assert count_groups(np.c_[random.normal(size=30)[few], few], few % 2, [1]) == 600
+    assert count_groups(np.c_[many, many // 2, many // 4] * 1.0, many % 2, range(3)) == 400
+
+
+def test_people_of_one_age_are_different_cases(random):
+    ages = random.integers(18, 80, (200, 1)).astype(float)
+    assert count_groups(ages, ages[:, 0] > 40) == 200
 
 
 @pytest.mark.parametrize("noise", [0, 0.05])
@@ -103,4 +114,7 @@ def test_only_a_table_with_one_row_for_each_pattern_and_label_is_a_tally(random)
     assert is_tally(np.arange(20)[:, None] // 2, np.arange(20) % 2)
     assert is_tally(np.arange(10)[:, None], np.arange(10) % 2)
     assert not is_tally(random.integers(0, 10, (200, 1)), random.integers(0, 2, 200))
+    answers = np.unique(random.integers(0, 2, (150, 7)), axis=0)
+    assert not is_tally(answers, random.integers(0, 2, len(answers)), range(7))
+    assert not is_tally(random.normal(size=(50, 2)).repeat(2, axis=0), np.arange(100) % 2, ())
     assert not is_tally(random.normal(size=(200, 2)), random.integers(0, 2, 200), ())

@@ -80,7 +80,7 @@ def test_few_groups_make_as_many_folds(n_groups):
 def test_the_pieces_of_a_tally_add_up_to_its_rows():
     weights = np.array([1, 2, 900, 37.5])
     split = deal(
-        Grouping(np.arange(4), weights, is_tally=True), np.arange(4) % 2, Validation(folds=5), 0
+        Grouping(np.arange(4), weights, case_weight=1), np.arange(4) % 2, Validation(folds=5), 0
     )
     assert np.bincount(split.places, split.weights) == pytest.approx(weights)
     assert split.weights[split.places == 2] == pytest.approx(np.full(5, 180), abs=40)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from novikoff.learning.validation.wild_cells import wild_cells
 
@@ -29,3 +30,10 @@ def test_cells_that_tell_a_rare_label_are_not():
     cells[:10] = 1e6
     assert wild_cells(cells, [], labels) == {}
     assert len(wild_cells(cells, [], LABELS)) == 10
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_a_placeholder_that_repeats_is_wild_in_sparse_rows_too(form):
+    cells = np.random.default_rng(0).uniform(20, 70, (400, 2)) * [1, 1000]
+    cells[:12, 0] = 99999
+    assert wild_cells(form(cells), [], LABELS[:400]) == dict.fromkeys(range(12), 0)

@@ -19,6 +19,7 @@ from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.audit.findings import Estimates
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.params import Kernel, KernelType
+from novikoff.learning.validation.wild_cells import tamed
 
 _EXPECTED_NOISE = 0.02
 _NOISES = np.geomspace(0.001, 0.35, 36)
@@ -44,7 +45,7 @@ def estimate(
     judged = order[is_judged[order]][: max(1000, _JUDGED_SCORES // n_classes)]
     priors = np.log(np.bincount(classes, minlength=n_classes) + 0.5)
     blend = np.tile(priors, (count, 1))
-    for inputs, ridge in _models(_scaled(features), int(random.integers(2**32))):
+    for inputs, ridge in _models(_scaled(tamed(features, classes)), int(random.integers(2**32))):
         logits = np.empty_like(blend)
         most = max(2000, _TRAINING_WORK * count // max(1, inputs.size + 10 * logits.size))
         for fold in np.unique(folds):

@@ -14,11 +14,11 @@ from novikoff.learning.validation.identical_rows import plain_texts
 
 # If chance would give a row fewer equals than this in the whole table, it does not explain one.
 TINY = 0.01
-# A column of numbers with more values than this holds measurements.
+# A pattern with this many rows is a kind of case sooner than a record that was copied.
+COMMON = 8
 _FEW_VALUES = 12
 # A pattern *owns* a value if it has this share of the rows that have the value.
 _OWNED = 1 / 3
-_COMMON_PATTERN = 5
 
 
 @dataclass(frozen=True)
@@ -44,25 +44,31 @@ class Chances:
         if not isinstance(numbers, np.ndarray):
             return cls._of_sparse(csr_array(numbers[firsts]), sizes)
         count, in_question = sizes.sum(), sizes >= min(2, sizes.max())
-        coarse, fine = np.ones((2, len(sizes)))
-        owns_a_value, owns_a_category = np.zeros((2, len(sizes)), bool)
-        for column, values in _columns(cells, firsts):
+        share, owns_a_value = np.ones(len(sizes)), np.zeros(len(sizes), bool)
+        has_measurements, rows_per_key = False, np.zeros(0)
+        for column, values in _columns(cells, categories, firsts):
             distinct, places = np.unique(values, return_inverse=True)
-            sharing = np.bincount(places, sizes)[places]
-            if column in categories or len(distinct) <= _FEW_VALUES:
-                coarse *= sharing / count
-                owns_a_value |= sizes >= _OWNED * sharing
-                if column in categories:
-                    owns_a_category |= (sizes >= _OWNED * sharing) & (sizes >= _COMMON_PATTERN)
-            else:
+            counts = np.bincount(places, sizes)
+            if column not in categories and _are_measurements(distinct):
                 # That a measurement recurs in the pattern's own rows is what needs explaining.
-                fine *= (sharing - sizes) / count
-                if count * fine[in_question].max() < TINY:
+                share *= (counts[places] - sizes) / count
+                has_measurements = True
+                if count * share[in_question].max() < TINY:
                     break
-        # Such a category, a shop for one, settles other cells, such as its town.
-        return cls(
-            fine * np.where(owns_a_category & (fine == 1), sizes / count, coarse), owns_a_value
-        )
+                continue
+            share *= counts[places] / count
+            owns = sizes >= _OWNED * counts[places]
+            owns_a_value |= owns
+            if (
+                column in categories
+                and sizes[owns].sum() > count / 2
+                and len(counts) > len(rows_per_key)
+            ):
+                rows_per_key = counts.astype(np.float64)
+        # A category such as a shop may settle all other cells, such as its town and its price.
+        if len(rows_per_key) and _recur_by_nature(rows_per_key, has_measurements):
+            share = np.where(owns_a_value, sizes / count, share)
+        return cls(share, owns_a_value)
 
     @classmethod
     def _of_sparse(cls, patterns: csr_array, sizes: Integers) -> Self:
@@ -76,10 +82,30 @@ class Chances:
         return cls(np.exp(logs + zeros.sum()), owned > 0)
 
 
-def _columns(cells: Cells, rows: Integers) -> Iterator[tuple[int, NDArray[Any]]]:
+def _columns(
+    cells: Cells, categories: Collection[int], rows: Integers
+) -> Iterator[tuple[int, NDArray[Any]]]:
+    """Give the categories first."""
     numbers, texts = parts_of(cells)
-    for column in range(numbers.shape[1]):
+    for column in sorted(range(numbers.shape[1]), key=lambda column: column not in categories):
         if column in texts:
-            yield column, np.array(list(map(hash, plain_texts(texts[column][rows]))))
+            yield column, np.array(list(map(hash, plain_texts(texts[column][rows]))), np.float64)
         else:
             yield column, numbers[rows, column]
+
+
+def _are_measurements(distinct: Floats) -> bool:
+    """A few values are not, nor are whole numbers that fill their range, such as ages."""
+    known = distinct[~np.isnan(distinct)]
+    if len(known) <= _FEW_VALUES:
+        return False
+    return not (known[-1] / 3 - known[0] / 3 <= len(known) and (known == known.round()).all())
+
+
+def _recur_by_nature(counts: NDArray[Any], has_measurements: bool) -> bool:
+    """Tell the rows of each shop from the copies of each named record, by how many they are."""
+    if counts.mean() >= COMMON:
+        return True
+    # Copying gives each record about as many rows, and chance does not.
+    varies = counts.mean() >= 2.5 and counts.var() >= counts.mean() / 2
+    return not has_measurements and bool(varies or counts.mean() >= 5)

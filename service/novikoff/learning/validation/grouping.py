@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells
 from novikoff.learning.params import Copies
-from novikoff.learning.validation.chance import TINY, Chances
+from novikoff.learning.validation.chance import COMMON, TINY, Chances
 from novikoff.learning.validation.identical_rows import identical_rows
 
-# Some copies may have been relabelled, but not in more than this share of the patterns.
+# Some copies may have been relabelled. Labels that disagree in more of the patterns tell of cases.
 _RELABELLED = 0.2
 
 
@@ -29,12 +29,16 @@ class Grouping:
     weights: Floats
     copies: Copies = Copies.TOGETHER
     """What happens to most of the rows that have an identical one."""
-    is_tally: bool = False
-    """Whether each row sums up as many different cases as its weight says."""
+    case_weight: float | None = None
+    """In a tally, each row sums up different cases, and this is the weight of one."""
 
     @classmethod
     def plain(cls, count: int) -> Self:
         return cls(np.arange(count), np.ones(count))
+
+    @property
+    def is_tally(self) -> bool:
+        return self.case_weight is not None
 
     @property
     def nbytes(self) -> int:
@@ -65,22 +69,23 @@ def group_rows(
     array([0, 0, 2, 2])
     """
     patterns = _Patterns(cells, categories, labels)
-    each_alone, is_tally = np.arange(len(labels)), False
+    each_alone, case_weight = np.arange(len(labels)), None
     if named is not None:
         groups = np.unique(named, return_inverse=True)[1]
     elif copies == Copies.TOGETHER:
         groups = patterns.of_row
-    elif weights is not None and weights.max() > 1 and patterns.form_a_tally():
-        groups, is_tally = each_alone, True
+    elif weights is not None and (weights != 1).any() and patterns.form_a_tally():
+        # Where the weights are shares, the least of them stands for one case.
+        groups, case_weight = each_alone, min(1.0, float(weights[weights > 0].min()))
     elif copies == Copies.APART or patterns.sizes.max() == 1:
         groups = each_alone
     else:
         is_copy = patterns.are_copies()[patterns.of_row]
         groups = np.where(is_copy, patterns.firsts[patterns.of_row], each_alone)
     is_whole, repeated = patterns.agree_in(groups), patterns.sizes * (patterns.sizes > 1)
-    is_apart = is_tally or repeated[~is_whole].sum() > repeated[is_whole].sum()
+    is_apart = case_weight or repeated[~is_whole].sum() > repeated[is_whole].sum()
     done = Copies.APART if is_apart or copies == Copies.APART else Copies.TOGETHER
-    return Grouping(groups, np.ones(len(labels)) if weights is None else weights, done, is_tally)
+    return Grouping(groups, np.ones(len(labels)) if weights is None else weights, done, case_weight)
 
 
 class _Patterns:
@@ -100,27 +105,35 @@ class _Patterns:
     def are_copies(self) -> NDArray[np.bool_]:
         sizes, count, chances = self.sizes, len(self.of_row), self._chances()
         agrees, is_repeated = self.agree_in(self._labels), sizes > 1
-        is_unexplained = count * chances.share < TINY
-        suspects = [is_repeated & is_unexplained]
+        is_unexplained = is_repeated & (count * chances.share < TINY)
+        is_copy = np.zeros(len(sizes), bool)
+        # A record may have been labelled a few times over, so only many rows outweigh chance.
+        if _mostly(agrees, is_unexplained) or sizes[is_unexplained].mean() < COMMON:
+            is_copy |= is_unexplained
         # By chance, rows have an equal about as often as a new row would have one. If far more
         # have, the table has been copied, though chance could explain any one pair.
-        if chances.share.sum() < sizes[is_repeated].sum() / count / 2:
-            suspects.append(is_repeated & ~is_unexplained & ~chances.owns_a_value)
-        is_copy = np.zeros(len(sizes), bool)
-        for suspect in suspects:
-            if np.count_nonzero(suspect & ~agrees) <= _RELABELLED * np.count_nonzero(suspect):
-                is_copy |= suspect
-        is_copy &= sizes <= sizes[is_copy & agrees].max(initial=0)
+        others = is_repeated & ~is_unexplained & ~chances.owns_a_value
+        if chances.share.sum() < sizes[is_repeated].sum() / count / 2 and _mostly(agrees, others):
+            is_copy |= others
+        is_copy &= sizes <= sizes[is_copy & agrees].max(initial=COMMON - 1)
         return is_copy
 
     def form_a_tally(self) -> bool:
-        """A tally has one row for each pattern and label, where chance would have given more."""
+        """A tally has one row for each pattern and label, where chance would have given more.
+
+        It takes that only of a table whose rows cannot fairly be held out whole: many patterns
+        have several labels, or stand alone for a category.
+        """
         count = len(self.of_row)
         if len(np.unique(self.of_row * (self._labels.max() + 1) + self._labels)) < count:
             return False
-        if self.sizes[self.sizes > 1].sum() >= count / 4:
-            return True
-        return bool(count * np.median(self._chances().share) >= 0.5)
+        chances = self._chances()
+        needs_pieces = self.sizes[(self.sizes > 1) | chances.owns_a_value].sum() >= count / 4
+        return bool(needs_pieces and count * np.median(chances.share) >= 0.5)
 
     def _chances(self) -> Chances:
         return Chances.of(self._cells, self._categories, self.firsts, self.sizes)
+
+
+def _mostly(agrees: NDArray[np.bool_], among: NDArray[np.bool_]) -> bool:
+    return bool(np.count_nonzero(among & ~agrees) <= _RELABELLED * np.count_nonzero(among))

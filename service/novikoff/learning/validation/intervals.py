@@ -13,6 +13,7 @@ from novikoff.learning.validation.grouping import Grouping
 
 # Fewer groups may well be all right by luck, and so not show how much their rows agree.
 _FEWEST_GROUPS = 30
+_MOST_CASES = 1e15
 
 
 def z_score(tries: int = 1) -> float:
@@ -39,8 +40,8 @@ def independent_rows(is_right: NDArray[np.bool_], classes: Integers, grouping: G
     >>> independent_rows(np.array([True, True, False, False]), np.array([0, 0, 1, 1]), pairs)
     2.0
     """
-    if grouping.is_tally:
-        return max(1.0, float(grouping.weights.sum()))
+    if grouping.case_weight:
+        return min(max(1.0, float(grouping.weights.sum()) / grouping.case_weight), _MOST_CASES)
     groups = np.unique(grouping.groups, return_inverse=True)[1]
     weights, n_groups = grouping.weights / grouping.weights.max(), groups.max() + 1
     if n_groups == 1 or (n_groups == len(groups) and weights.min() == 1):

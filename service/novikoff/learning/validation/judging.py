@@ -55,10 +55,14 @@ class Calibrator:
     threshold: Threshold | None = None
     class_weights: Floats | None = None
 
-    def fit(self, rows: ScoredRows) -> Calibration:
+    def fit(self, rows: ScoredRows, trained: ScoredRows | None = None) -> Calibration:
+        """The `trained` rows stand in for the labels that the held-out ones lack."""
         positives, threshold, n_labels = self.positives, self.threshold, len(self.classes.of_label)
-        found = fit_calibration(rows.scored, rows.label_codes, rows.weights, positives, n_labels)
         worth = np.ones(n_labels) if self.class_weights is None else self.class_weights
+        # No figure would show what favouring such a label costs the others.
+        worth = np.minimum(worth, worth[rows.label_codes].max())
+        rows = rows if trained is None else rows.with_lacking_labels(trained)
+        found = fit_calibration(rows.scored, rows.label_codes, rows.weights, positives, n_labels)
         if len(positives) > 1:
             return replace(found, label_weights=worth.tolist())
         if threshold is None:

@@ -31,7 +31,10 @@ def fit_calibration(
     scaled, belief = (scored.T - centre) / scale, _ALIKE / weights.sum()
     shares = (weights / weights.sum())[:, None]
     # As Platt does, doubt each label, so that rows which are all right give no certainty.
-    targets = np.repeat(doubt[codes, None] / (n_labels - 1), n_labels, axis=1)
+    # The doubt goes to the other labels by how common they are.
+    targets = np.tile(1 / doubt - 1, (len(codes), 1))
+    targets[np.arange(len(codes)), codes] = 0
+    targets *= (doubt[codes] / targets.sum(axis=1))[:, None]
     targets[np.arange(len(codes)), codes] = 1 - doubt[codes]
     targets *= shares
 

@@ -48,7 +48,7 @@ def rescaled(scored: Floats, own: Floats, target: Floats, keeps_zero: bool) -> F
     (own_mean, own_deviation), (mean, deviation) = own[:, :, None], target[:, :, None]
     with np.errstate(over="ignore", invalid="ignore"):
         if keeps_zero:
-            moved: Floats = scored / own_deviation * deviation
+            moved: Floats = scored / np.hypot(own_mean, own_deviation) * np.hypot(mean, deviation)
         else:
             moved = (scored - own_mean) / own_deviation * deviation + mean
     return np.nan_to_num(moved)

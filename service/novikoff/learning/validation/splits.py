@@ -57,8 +57,8 @@ def deal(grouping: Grouping, classes: Integers, validation: Validation, seed: in
     shares /= shares.sum()
     if is_in_order:
         return _without_empty_folds(_in_order(groups, classes, shares))
-    if grouping.is_tally:
-        split = _in_pieces(grouping.weights, shares, seed)
+    if grouping.case_weight:
+        split = _in_pieces(grouping.weights, grouping.case_weight, shares, seed)
     else:
         split = Split(stratified_parts(groups, classes, shares, seed))
     return _without_empty_folds(
@@ -117,9 +117,9 @@ def _in_order(groups: Integers, classes: Integers, shares: Floats) -> Split:
     return Split(folds, trains_from)
 
 
-def _in_pieces(weights: Floats, shares: Floats, seed: int) -> Split:
+def _in_pieces(weights: Floats, case_weight: float, shares: Floats, seed: int) -> Split:
     """Deal each of the cases that a row sums up by itself."""
-    cases = np.ceil(np.minimum(weights, _MOST_CASES)).astype(np.int64)
+    cases = np.rint(np.minimum(weights, _MOST_CASES * case_weight) / case_weight).astype(np.int64)
     dealt = np.random.default_rng(seed).multinomial(cases, shares)
     places, folds = dealt.nonzero()
     return Split(folds, None, places, dealt[places, folds] * (weights / cases)[places])
