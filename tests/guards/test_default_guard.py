@@ -68,7 +68,7 @@ def test_a_huge_number_that_a_person_has_published_holds_back_no_later_batch(api
 def test_too_many_huge_rows_to_be_slips_are_held_for_the_harm_that_they_do(api, kind):
     world = WORLDS[kind]
     name, run, random = world.serve(api, seed=0)
-    features, labels = world.draw(random, 10)
+    features, labels = world.draw(random, 100)
     features[:, 0] = 999999
     bad = api.teach(name, features, labels)
     assert "rows that the model already knew" in bad["explanation"]

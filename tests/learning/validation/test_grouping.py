@@ -118,3 +118,20 @@ def test_only_a_table_with_one_row_for_each_pattern_and_label_is_a_tally(random)
     assert not is_tally(answers, random.integers(0, 2, len(answers)), range(7))
     assert not is_tally(random.normal(size=(50, 2)).repeat(2, axis=0), np.arange(100) % 2, ())
     assert not is_tally(random.normal(size=(200, 2)), random.integers(0, 2, 200), ())
+
+
+def ages_and_categories(random, count):
+    columns = [random.integers(values, size=count) for values in (60, 2, 3, 4)]
+    return np.column_stack(columns).astype(float)
+
+
+def test_the_copies_of_an_oversampled_label_stay_together(random):
+    rare, drawn = ages_and_categories(random, 100), random.integers(100, size=900)
+    cells = np.vstack([rare[drawn], ages_and_categories(random, 900)])
+    groups = group_rows(cells, [1, 2, 3], np.repeat([1, 0], 900)).groups
+    assert len(set(groups[:900])) <= 100
+
+
+def test_a_label_is_not_oversampled_for_being_common(random):
+    cells = ages_and_categories(random, 4000)
+    assert count_groups(cells, random.random(4000) < 0.1, [1, 2, 3]) == 4000

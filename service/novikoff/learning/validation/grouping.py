@@ -20,6 +20,8 @@ from novikoff.learning.validation.identical_rows import identical_rows
 
 # Some copies may have been relabelled. Labels that disagree in more of the patterns tell of cases.
 _RELABELLED = 0.2
+# A label was oversampled if its rows have this many times the equals that another label's have.
+_OVERSAMPLED, _FEWEST_TO_COMPARE = 3, 20
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,20 @@ class _Patterns:
         if chances.share.sum() < sizes[is_repeated].sum() / count / 2 and _mostly(agrees, others):
             is_copy |= others
         is_copy &= sizes <= sizes[is_copy & agrees].max(initial=COMMON - 1)
-        return is_copy
+        return is_copy | self._are_oversampled()
+
+    def _are_oversampled(self) -> NDArray[np.bool_]:
+        """Find the repeats of each label that has far more than the most varied label would."""
+        count, rows_of_label = len(self.sizes), np.bincount(self._labels)
+        pairs, sizes = np.unique(self._labels * count + self.of_row, return_counts=True)
+        labels, patterns = np.divmod(pairs, count)
+        equals = np.bincount(labels, sizes * (sizes - 1.0)) / np.maximum(rows_of_label, 1)
+        is_known = rows_of_label >= _FEWEST_TO_COMPARE
+        least_rate = (equals[is_known] / rows_of_label[is_known]).min(initial=np.inf)
+        by_chance = least_rate * np.maximum(rows_of_label, 1)
+        is_oversampled = (equals >= np.maximum(1, _OVERSAMPLED * by_chance)) & (by_chance < COMMON)
+        is_oversampled &= np.bincount(labels) >= _FEWEST_TO_COMPARE
+        return np.isin(np.arange(count), patterns[is_oversampled[labels] & (sizes > 1)])
 
     def form_a_tally(self) -> bool:
         """A tally has one row for each pattern and label, where chance would have given more.
