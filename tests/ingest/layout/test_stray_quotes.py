@@ -65,3 +65,23 @@ def test_whatever_a_csv_writer_wrote_is_read_back(seed, delimiter):
 def test_a_quote_that_r_escaped_at_the_end_of_a_cell_ends_nothing_else():
     content = '"label","message"\n"ham","6 foot 2\\""\n"spam","no"\n'
     assert texts_in(content) == ['6 foot 2"', "no"]
+
+
+@pytest.mark.parametrize(
+    ("swallowed", "line"),
+    [
+        ('c\td\t2\ty\ne 5"\t3\tx\n', 3),
+        ('c\t2\ty\t9\ne 5"\t3\tx\n', 3),
+        ('c 2\ty\ne 5"\t3\tx\n', 3),
+        ('c\t2\ty\ne\t5"\t3\tx\n', 4),
+        ('e\t5"\t3\tx\n', 3),
+    ],
+)
+def test_a_swallowed_line_of_another_width_is_named(swallowed, line):
+    content = f't\tn\tlabel\n"a b\t1\tx\n{swallowed}f\t4\ty\ng\t5\tx\n'
+    assert refusal(content, text=["t"], label_column="label").facts["line"] == line
+
+
+def test_so_is_the_quote_that_swallows_one_between_commas():
+    content = messages({3: '"Never', 4: "yes, please", 5: '6 foot 2"'}, ",")[1]
+    assert refusal(content).detail.startswith("Line 5 opens a quote")

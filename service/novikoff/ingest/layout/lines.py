@@ -50,7 +50,7 @@ class DelimitedLines:
     size: int = 0
     """About how long the whole text is, if that is known."""
     joined: dict[int, list[str]] = field(default_factory=dict)
-    """The lines that a quote has joined although each may be a row, by the number of the first."""
+    """The lines that a quote has joined although most may be rows, by the number of the first."""
     may_join: bool = True
     """Whether a quoted cell may run over several lines."""
     _ahead: deque[str] = field(default_factory=deque)
@@ -125,7 +125,8 @@ class DelimitedLines:
             return line.rstrip("\n").split(delimiter)
         if cells is None:
             self._refuse_open_quote(number)
-        are_rows = all(one.count(delimiter) >= len(cells) - 1 for one in lines if one.strip())
+        are_wide = [one.count(delimiter) >= len(cells) - 1 for one in lines if one.strip()]
+        are_rows = 2 * sum(are_wide) > len(are_wide)
         if (are_rows or not is_closed) and len(self.joined) < _MOST_JOINED:
             self.joined[number] = lines
         return cells

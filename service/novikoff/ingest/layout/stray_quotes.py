@@ -24,13 +24,22 @@ def first_stray_quote(grid: Grid, joined: dict[int, list[str]], delimiter: str) 
         return cell in MISSING_MARKS or (is_number(cell) if words is None else cell in words)
 
     def are_rows(lines: list[str]) -> bool:
-        """Whether each line is as wide as the table, and some column would take all its cells."""
-        rows = [list(map(bare, line.split(delimiter))) for line in lines if line.strip()]
-        if len(rows) < 2 or {len(row) for row in rows} != {len(grid.columns)}:
+        """Whether most lines are as wide as the table, and some column would take their cells."""
+        width = len(grid.columns)
+        split = [list(map(bare, line.split(delimiter))) for line in lines if line.strip()]
+        # Prose is full of commas, but a tab too many is a flaw in a row.
+        rows = [
+            row for row in split if len(row) == width or (delimiter == "\t" and len(row) > width)
+        ]
+        if len(rows) < 2 or 2 * len(rows) <= len(split):
             return False
+        # In a row that is too wide, a cell has its place from the start or from the end.
         return any(
-            all(cells) and all(fits(cell, column) for cell in cells)
-            for column, cells in enumerate(zip(*rows, strict=True))
+            all(
+                any(cell and fits(cell, column) for cell in (row[column], row[column - width]))
+                for row in rows
+            )
+            for column in range(width)
         )
 
     for number, lines in joined.items():
