@@ -8,6 +8,7 @@ import numpy as np
 from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns import values
+from novikoff.ingest.columns.codes import warn_of_zeros
 from novikoff.ingest.columns.dates import resembles_days_of_a_sheet
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
@@ -58,6 +59,8 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     unused = dropped | special.beside_features
     roles, unfit = _feature_roles(grid, label, unused, special.text, options)
     special = special.or_detected_groups(grid, unfit[Role.ID] + unfit[Role.REPEATED_ID], options)
+    special = special.or_unnamed_groups(grid, list(roles), label, options)
+    roles = {column: role for column, role in roles.items() if column != special.groups}
     special = special.or_detected_ids(grid, unfit[Role.ID])
     grid.warnings.extend(_reasons(grid, unfit, label, special.groups))
     _warn_of_doubtful_numbers(grid, roles, options)
@@ -235,6 +238,10 @@ def _warn_of_doubtful_numbers(grid: Grid, roles: dict[int, Role], options: ReadO
             f"The numbers in {listed(days)} may be dates, as a spreadsheet counts days. If they "
             "are, use `drop`."
         )
+    unnamed = roles.keys() - kept - grid.find_all(options.categorical, "categorical") - grid.nominal
+    for column in sorted(unnamed):
+        if roles[column] is not Role.WORDS:
+            warn_of_zeros(grid, column, as_codes=roles[column] is Role.CATEGORIES)
     if first not in kept and roles[first] is Role.NUMBERS and resembles_ids(grid.columns[first]):
         grid.warnings.append(
             f"The feature in {grid.title(first)} counts the rows, or has another large whole "

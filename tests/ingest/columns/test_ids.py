@@ -114,7 +114,27 @@ def test_an_id_is_known_by_its_name_or_its_form(name, cell):
     [
         ("PAID", lambda row: row // 4),
         ("humid", lambda row: row // 4),
-        ("user_num", lambda row: row // 4),
+        ("item_num", lambda row: row // 4),
+        ("id_count", lambda row: row // 4),
+        ("id_score", lambda row: row // 4),
+        ("days_since_id_check", lambda row: row // 4),
+        ("num_user_id", lambda row: row // 4),
+        ("balance_due", lambda row: 10_001.64 + 350 * row),
+        ("revenue_per_day", lambda row: 10_001 + 350 * row),
+        ("salary_start", lambda row: 10_001 + 350 * row),
+        ("odometer_end", lambda row: 10_001 + 350 * row),
+        ("accounts_opened", lambda row: 10_001 + 350 * row),
+        ("valued_at", lambda row: 10_001 + 350 * row),
+        ("sales_to_date", lambda row: 749_117.89 + 350 * row),
+        ("balance_at_due_date", lambda row: 10_001 + 350 * row),
+        ("refund", lambda row: row % 2 * (200_000 + 350 * row)),
+        ("duration", lambda row: f"{row % 60:02}"),
+        ("hour", lambda row: f"{row % 24:02}"),
+        ("minutes", lambda row: f"{row % 60:02}"),
+        ("hour_of_day", lambda row: f"{row % 24:02}"),
+        ("minutes_played", lambda row: f"{row % 60:02}"),
+        ("wait_min", lambda row: f"{row % 60:02}"),
+        ("dx", lambda row: row // 4 + 0.25),
         ("lines_of_code", lambda row: row // 4),
         ("tube_id", lambda row: row // 4 + 0.25),
         ("month", lambda row: f"{row % 12 + 1:02}"),
@@ -127,6 +147,19 @@ def test_an_id_is_known_by_its_name_or_its_form(name, cell):
 def test_quantities_that_resemble_them_stay(name, cell):
     table = read(as_csv(table_with(**{name: cell})))
     assert (table.feature_names, table.categories, table.groups) == (["size", name], {}, None)
+
+
+@pytest.mark.parametrize("form", ["csv", "objects"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("patient_num", "patient_code", "cust_num", "MRN", "subj", "encounterid", "doctorid"),
+        *("idpatient", "patient", "subject", "user", "customer"),
+    ],
+)
+def test_the_name_is_enough_where_the_labels_tell_nothing(name, form):
+    table = read(FORMS[form](table_with(**{name: lambda row: 1000 + row // 4})))
+    assert (table.feature_names, table.detected["group_column"]) == (["size"], name)
 
 
 def test_a_stray_repeat_among_row_ids_makes_no_groups():
@@ -192,6 +225,13 @@ def test_a_file_without_a_header_tells_its_group_from_its_label_by_their_cells()
         ("branch", ["01", "1", "02"]),
         ("zip_code", ["94110", "10001", "60614"]),
         ("release", ["1.1", "1.10", "1.9"]),
+        ("diag", ["008.45", "250.01", "038.9"]),
+        ("diag", ["008.45", "486", "V45.81"]),
+        ("ICD9", ["401.9", "250.01", "486"]),
+        ("diagnosis_code", ["401.91", "250.01", "428.22"]),
+        ("diag_1", ["008.45", "250.01", "428.22"]),
+        ("dx2", ["008.45", "250.01", "428.22"]),
+        ("billing_code", ["008.45", "250.01", "428.22"]),
     ],
 )
 @pytest.mark.parametrize("form", ["csv", "json", "parquet", "xlsx"])
@@ -208,6 +248,15 @@ def test_codes_are_categories_and_are_predicted_as_written(name, codes, form):
 def test_a_leading_zero_late_in_a_long_file_makes_codes():
     content = "area,label\n" + "94110,a\n10001,b\n" * 60_000 + "02139,a\n"
     assert read(content).categories == {0: ["02139", "10001", "94110"]}
+
+
+@pytest.mark.parametrize(
+    ("form", "is_code", "option"), [("{:02}", True, "`keep`"), ("{:03}.25", False, "`categorical`")]
+)
+def test_zeros_that_a_code_or_a_quantity_may_have_get_a_warning(form, is_code, option):
+    table = read(as_csv(table_with(lap=lambda row: form.format(row % 30))))
+    assert bool(table.categories) == is_code
+    assert [option in warning for warning in table.warnings] == [True]
 
 
 def test_a_stray_zero_among_quantities_gets_a_warning():
@@ -261,6 +310,7 @@ def test_row_names_may_have_marks_of_thousands(mark):
         "2021010{}",
         "20210{}",
         "2021010{}093000",
+        "2021010{}23",
         "0{}012021",
     ],
 )
@@ -268,6 +318,20 @@ def test_dates_are_left_out_however_they_are_written(form):
     table = read(as_csv(table_with(seen=lambda row: form.format(row % 4 + 1))))
     assert table.feature_names == ["size"]
     assert "dates" in table.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["order_date", "shipped"])
+@pytest.mark.parametrize("none", [0, -1, "00000000", 99999999, 99991231])
+def test_so_are_dates_among_which_a_number_stands_for_none(name, none):
+    table = read(as_csv(table_with(**{name: lambda r: 20211101 + r % 28 if r % 50 else none})))
+    assert table.feature_names == ["size"]
+    assert "dates" in table.warnings[0]
+
+
+@pytest.mark.parametrize("none", [0, 9999999999])
+def test_and_dates_with_an_hour_among_which_one_does(none):
+    table = read(as_csv(table_with(shipped=lambda r: 2021012200 + r % 24 if r % 50 else none)))
+    assert table.feature_names == ["size"]
 
 
 def test_a_spreadsheet_s_count_of_days_is_left_out_by_its_name_or_else_mentioned():

@@ -115,3 +115,30 @@ def test_other_marks_are_rows_without_a_label(labels):
     table = read(labelled(labels))
     assert (len(table.labels), len(table.cells)) == (2, 40)
     assert "for having no label" in table.warnings[0]
+
+
+def test_a_slip_is_merged_beside_codes_that_are_kept_apart():
+    labels = ["yes", "no"] * 100 + ["Aa", "aa"] * 20
+    table = read(labelled([*labels, "Yes"]))
+    assert labels_of(table) == [*labels, "yes"]
+    assert len(table.warnings) == 2
+
+
+@pytest.mark.parametrize("rows", [3, 9])
+def test_a_rare_code_is_no_slip(rows):
+    labels = ["hid"] * 200 + ["hId"] * rows + ["had"] * 40
+    assert labels_of(read(labelled(labels))) == labels
+    for usual, rare, other in (("1.1", "1.10", "1.2"), ("1", "01", "2"), ("A", "a", "B")):
+        content = labelled([usual] * 200 + [rare] * rows + [other] * 40)
+        assert f'"{usual}" and "{rare}"' in refusal(content).detail
+    content = "release,label\n" + "1.1,a\n1.2,b\n" * 200 + "1.10,a\n" * rows
+    assert read(content).categories == {0: ["1.1", "1.10", "1.2"]}
+
+
+def test_false_and_true_are_merged_beside_a_third_answer():
+    answers = ["True", "False", "maybe"] * 7 + ["1", "0", "maybe"] * 6
+    table = read(labelled(answers))
+    assert labels_of(table) == ["True", "False", "maybe"] * 13
+    assert "merge_labels=false" in table.warnings[0]
+    content = "member,label\n" + "".join(f"{one},{at % 2}\n" for at, one in enumerate(answers))
+    assert read(content).categories == {0: ["False", "True", "maybe"]}

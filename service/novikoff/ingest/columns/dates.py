@@ -35,12 +35,15 @@ _DATE = re.compile(
     rf"|{_YEAR}年\d\d?月(?:\d\d?日)?|{_TIME}|\d{{8}}t\d{{6}}{_ZONE}?",
     re.IGNORECASE,
 )
-_DATE_NAME = re.compile(r"(?:.* )?date")
+# sales_to_date and price_at_due_date are amounts.
+_DATE_NAME = re.compile(r"(?!.+ (?:to|at|on|by|per|since|until|before|after) )(?:.* )?date")
+# Only names that no amount has: to lose balance_due is worse than to keep a count of days.
 _MOMENT_NAME = re.compile(
-    r"date .*|.* (?:at|on)|(?:.* )?(?:dat(?:um|etime)|timestamp|day|dt|dob|birthday|created|updated"
-    r"|modified|opened|closed|joined|hired|seen|signup|start|end|due)"
+    r"date .*|(?:.* )?(?:dat(?:um|etime)|timestamp|dob|birthday)|created|updated|modified"
+    r"|(?:.* )?(?:created|updated|modified|opened|closed|joined|hired|seen|started|ended) (?:at|on)"
 )
 _PERIOD_NAME = re.compile(r"(?:.* )?(?:month|period|yyyymm|yearmonth|ym|day|dob|dt)")
+_NO_DATE = (0, -1, 99_991_231, *(10**digits - 1 for digits in (6, 8, 10, 12, 14)))
 # As a spreadsheet counts days.
 _YEAR_2000, _YEAR_2050 = 36_526, 54_789
 
@@ -57,13 +60,17 @@ def are_numbered_dates(name: str, cells: Column) -> bool:
     """Dates that are written as numbers: 20240301, 202403, or a spreadsheet's count of days."""
     if isinstance(cells, Numbers):
         # The first rows rule out most columns.
-        if (cells.values[:10] <= 1e4).any():
+        start = cells.values[:1000]
+        if ((start <= 1e4) & (start != 0) & (start != -1)).any():
             return False
         values = cells.values[~np.isnan(cells.values)]
     elif all(cell.isdecimal() and len(cell) < 15 for cell in cells.distinct if cell):
         values = np.array([float(cell) for cell in cells.distinct if cell])
     else:
         return False
+    if values.max(initial=0) <= 1e4:
+        return False
+    values = values[~np.isin(values, _NO_DATE)]
     if not len(values) or values.min() <= 1e4:
         return False
     words = name_words(name)
@@ -95,7 +102,7 @@ def _is_calendar(values: Floats) -> bool:
     if values.max() >= 1e14 or (values != np.floor(values)).any():
         return False
     whole = values.astype(np.int64)
-    for scale in (1, 10**4, 10**6):  # The hours, minutes and seconds may follow.
+    for scale in (1, 100, 10**4, 10**6):  # The hours, minutes and seconds may follow.
         days = whole // scale
         if _are_days(days // 10**4, days // 100 % 100, days % 100):
             return True

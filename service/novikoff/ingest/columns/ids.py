@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from novikoff.ingest.cell_text import is_number, name_words
-from novikoff.ingest.columns.codes import is_quantity_name
+from novikoff.ingest.columns.codes import QUANTITY, is_quantity_name
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.learning.arrays import Floats
 
@@ -16,24 +16,29 @@ _COUNTER = re.compile(
     r"|entry|seq(?:uence)?|serial|counter|(?:s|sl|sr|serial)? ?n[or]|num(?:ber)?|case"
 )
 _AXIS = re.compile(r"[a-hj-mo-z] ?\d*")
-_PEOPLE = "patient|subject|participant|respondent|user|customer|client|speaker"
-_PERSON = rf"{_PEOPLE}|cust|emp|employee|person|passenger|member|student|household|account|acct"
+_PEOPLE = "patient|subj(?:ect)?|participant|respondent|user|customer|client|speaker"
+_PERSON = rf"{_PEOPLE}|pt|cust|emp|employee|person|passenger|member|student|household|account|acct"
 # Without a list of what gets numbered, grid and humid would be ids too.
 _THING = (
     rf"{_PERSON}|order|invoice|transaction|policy|loan|ticket|item|product|movie|record|sample|case"
-    "|serial|session|store|shop|site|device|school|hospital|visit|group"
+    "|serial|session|store|shop|site|device|school|hospital|visit|group|encounter|admission|claim"
+    "|doctor|physician|provider"
 )
+_NUMBER = "id|no|nr|nbr|number|key|#"
+_PERSON_NUMBER = rf"(?:{_PERSON}) ?(?:{_NUMBER}|num|code)|id ?(?:{_PERSON})|mrn"
+# num_user_id and days_since_id_check are quantities that only speak of ids.
 _ID = re.compile(
-    r"(?:.* )?(?:id|uuid|guid)(?: .*)?|[cpsu]id|sample code number"
-    rf"|(?:{_THING}) ?(?:id|no|nr|nbr|number|key|#)"
+    r"(?!(?:n|num|count) .+ id)(?:.* )?(?:id|uuid|guid)"
+    rf"|(?!.*\b{QUANTITY}\b)(?:.* )?(?:id|uuid|guid) .*|[cpsu]id|sample code number"
+    rf"|(?:{_THING}) ?(?:{_NUMBER})|id(?:{_THING})|{_PERSON_NUMBER}"
 )
 _INITIALS_ID = re.compile(r"(?!(?:A|B|D|K|L|M|AC|AR|AV|GR|LA|PA|RA|SA|SK|VO)ID)[A-Z]{1,2}ID")
 # Where they repeat, these may as well be counts.
 _PERHAPS_ID = re.compile(rf"index|idx|level 0|(?:{_THING}) ?num")
-_PERSON_ID = re.compile(rf"(?:.* )?(?:{_PERSON}) ?(?:id|no|nr|nbr|number|key|#)?|id (?:{_PERSON})")
+_PERSON_ID = re.compile(rf"(?:.* )?(?:{_PERSON}|{_PERSON_NUMBER})")
 _HASH = re.compile(r"(?=.*[a-f])[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}+", re.IGNORECASE)
 _WHOLE = re.compile(r"[+-]?(?:\d++|\d{1,3}(?:[,. '’\u202f\u2009]\d{3})++)(?:[.,]00?)?")
-_MOST_CATEGORIES, _MOST_PEOPLE = 20, 10
+MOST_CATEGORIES, _MOST_PEOPLE = 20, 10
 
 
 class IdKind(Enum):
@@ -48,14 +53,14 @@ def id_kind(grid: Grid, column: int) -> IdKind | None:
     if _numbers_rows(grid, column):
         return IdKind.ROW
     cells, words = grid.columns[column], _words(grid, column)
-    if _PERHAPS_ID.fullmatch(words):
+    if _PERHAPS_ID.fullmatch(words) and not _PERSON_ID.fullmatch(words):
         return IdKind.ROW if _may_be_ids(cells) and _is_distinct(cells) else None
     if not _names_things(grid, column):
         return IdKind.ROW if words in ("id", "uuid") else None
     distinct, rows = _distinct_and_filled(cells)
     if _is_distinct(cells):
         return IdKind.ROW
-    if words in ("id", "uuid") and not 4 <= 2 * distinct <= min(rows, 2 * _MOST_CATEGORIES):
+    if words in ("id", "uuid") and not 4 <= 2 * distinct <= min(rows, 2 * MOST_CATEGORIES):
         return IdKind.ROW
     return IdKind.MANY if _are_many(words, distinct) else IdKind.FEW
 
@@ -78,7 +83,7 @@ def choose_group(grid: Grid, ids: list[int]) -> int | None:
             # A stray repeat or two among row ids moves no figure.
             repeats = 100 * (rows - distinct) >= len(grid.lines)
         else:
-            repeats = rows >= 2 * distinct and _are_serials(words, cells)
+            repeats = rows >= 2 * distinct and are_serials(words, cells)
         if repeats and _are_many(words, distinct):
             ranks[column] = (not _PERSON_ID.fullmatch(words), distinct)
     return min(ranks, key=ranks.__getitem__, default=None)
@@ -128,7 +133,7 @@ def _words(grid: Grid, column: int) -> str:
 
 def _are_many(words: str, distinct: int) -> bool:
     """New rows will be about the same twelve stores, but not about the same twelve patients."""
-    return distinct > (_MOST_PEOPLE if _PERSON_ID.fullmatch(words) else _MOST_CATEGORIES)
+    return distinct > (_MOST_PEOPLE if _PERSON_ID.fullmatch(words) else MOST_CATEGORIES)
 
 
 def _names_things(grid: Grid, column: int) -> bool:
@@ -140,12 +145,14 @@ def _names_things(grid: Grid, column: int) -> bool:
         return _may_be_ids(cells)
     if re.fullmatch(_PEOPLE, words) and _may_be_ids(cells) and _distinct_and_filled(cells)[0] > 2:
         # A subject may also be that of a lesson, or of a letter.
-        return words != "subject" or isinstance(cells, Numbers) or _are_serials(words, cells)
+        is_subject = words.startswith("subj")
+        return not is_subject or isinstance(cells, Numbers) or are_serials(words, cells)
     return isinstance(cells, Texts) and len(cells.distinct) > 1 and _are_all(_HASH, cells)
 
 
-def _are_serials(words: str, cells: Column) -> bool:
+def are_serials(name: str, cells: Column) -> bool:
     """Such as P0123. The index of a resampled data frame repeats too, but means nothing."""
+    words = name_words(name)
     is_index = bool(_ROW_NAME.fullmatch(words) or _COUNTER.fullmatch(words))
     return not is_index and isinstance(cells, Texts) and _are_all(r"[^\s\d]*+\d\S*+", cells)
 

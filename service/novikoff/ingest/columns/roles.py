@@ -7,7 +7,7 @@ import numpy as np
 
 from novikoff.errors import quoted
 from novikoff.ingest.cell_text import is_number, number_text
-from novikoff.ingest.columns.codes import are_written_as_codes, is_code_name
+from novikoff.ingest.columns.codes import are_written_as_codes, is_code_name, is_dotted_code_name
 from novikoff.ingest.columns.dates import are_dates, are_numbered_dates
 from novikoff.ingest.columns.ids import IdKind, are_whole, id_kind
 from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, Counts, is_numeric
@@ -73,13 +73,15 @@ def _role_if_no_quantity(grid: Grid, column: int) -> Role | None:
     if column in grid.nominal:
         return None
     if isinstance(cells, Numbers):
-        if not (is_code_name(name) and are_whole(cells)):
+        if not (is_dotted_code_name(name) or (is_code_name(name) and are_whole(cells))):
             return None
         values, rows = np.unique(cells.values[~np.isnan(cells.values)], return_counts=True)
         counts = dict(zip(map(number_text, values.tolist()), rows.tolist(), strict=True))
     else:
         counts = cells.counts()
-        is_named = is_code_name(name) and any(map(str.isdecimal, counts))
+        is_named = is_code_name(name) and (
+            any(map(str.isdecimal, counts)) or is_dotted_code_name(name)
+        )
         if not (is_named or (column not in grid.numeric and are_written_as_codes(name, counts))):
             return None
     if role_of_words(counts, []) is Role.CATEGORIES:

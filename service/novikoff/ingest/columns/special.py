@@ -13,6 +13,7 @@ from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import number_text
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import choose_group
+from novikoff.ingest.columns.unnamed_ids import find_unnamed_ids
 from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers
 from novikoff.ingest.grid import Texts as WrittenCells
 from novikoff.ingest.options import ReadOptions
@@ -112,6 +113,24 @@ class SpecialColumns:
             f"The ids in {grid.title(column)} repeat, so it is no feature, and rows with the same "
             "id stay on one side of every split. `group_column` names another column or, if it is "
             "empty, none."
+        )
+        return replace(self, groups=column, found_groups=True)
+
+    def or_unnamed_groups(
+        self, grid: Grid, features: list[int], label: int, options: ReadOptions
+    ) -> Self:
+        """Failing those, a feature whose values act as ids is the groups."""
+        if options.group_column is not None or self.groups is not None:
+            return self
+        named = grid.find_all(options.keep, "keep") | self.text
+        named |= grid.find_all(options.categorical, "categorical")
+        column = find_unnamed_ids(grid, features, named | grid.nominal, label)
+        if column is None:
+            return self
+        grid.warnings.append(
+            f"The values in {grid.title(column)} seem to be ids: each repeats with one label, and "
+            "their order says nothing about it. So it is no feature, and rows with the same id "
+            "stay on one side of every split. `keep` overrides this."
         )
         return replace(self, groups=column, found_groups=True)
 

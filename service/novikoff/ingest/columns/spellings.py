@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
-from novikoff.ingest.cell_text import shortest_form
+from novikoff.ingest.cell_text import is_number, shortest_form
 from novikoff.ingest.columns.mixed_cells import Counts
 from novikoff.ingest.grid import Texts
 
-_MOST_SLIPS = 19
+_MOST_SLIPS, _MOST_SLIPS_OF_CODE = 19, 2
+_MOST_OTHER_ANSWERS = 2
 _TRUTHS = [("0", "1"), ("false", "true"), ("no", "yes")]
 # Alone, each of these letters may stand for anything.
 _INITIALS = {("false", "true"): ("f", "t"), ("no", "yes"): ("n", "y")}
@@ -19,6 +20,11 @@ def is_slip(rows: int, usual_rows: int) -> bool:
     [False, True, False, True, False]
     """
     return rows <= _MOST_SLIPS and 2 * rows * rows <= usual_rows
+
+
+def is_slip_of_code(rows: int, usual_rows: int) -> bool:
+    """Yes can only mean yes, but hId or 1.10 may be a rare thing of its own."""
+    return rows <= _MOST_SLIPS_OF_CODE and is_slip(rows, usual_rows)
 
 
 def case_matters(spellings: Collection[str]) -> bool:
@@ -42,29 +48,37 @@ def truth_values(cells: Collection[str]) -> dict[str, bool] | None:
     >>> truth_values(["True", "0", "1.0"]), truth_values(["True", "2"]), truth_values(["N", "1"])
     ({'True': True, '0': False, '1.0': True}, None, None)
     """
+    truths = _truths_among(cells)
+    return truths if len(truths) == len(cells) else None
+
+
+def _truths_among(cells: Collection[str]) -> dict[str, bool]:
     if len(cells) > 20:
-        return None
+        return {}
     forms = {cell: shortest_form(cell) or cell.casefold() for cell in cells}
     pairs = _TRUTHS + [short for pair, short in _INITIALS.items() if {*pair} & {*forms.values()}]
     meanings = {form: bool(place) for pair in pairs for place, form in enumerate(pair)}
-    if not meanings.keys() >= set(forms.values()):
-        return None
-    return {cell: meanings[form] for cell, form in forms.items()}
+    return {cell: meanings[form] for cell, form in forms.items() if form in meanings}
 
 
 def usual_truths(counts: Counts) -> dict[str, str]:
     """Where false and true are written in several ways, give each cell the commonest pair's word.
+
+    A word or two such as maybe can stand beside them. Beside 2, though, 1 is a number.
 
     >>> usual_truths({"True": 5, "False": 5, "1": 9})
     {'True': 'True', 'False': 'False', '1': 'True'}
     >>> usual_truths({"yes": 1, "1": 5, "0": 5}), usual_truths({"yes": 5, "0": 5})
     ({'yes': '1', '1': '1', '0': '0'}, {})
     """
-    truths = truth_values(counts) or {}
+    truths = _truths_among(counts)
     if len(truths) < 3 or len(set(truths.values())) < 2:
         return {}
+    others = counts.keys() - truths.keys()
+    if len(others) > _MOST_OTHER_ANSWERS or any(map(is_number, others)):
+        return {}
     pairs: dict[object, dict[bool, str]] = {}
-    for cell in sorted(counts, key=lambda cell: -counts[cell]):
+    for cell in sorted(truths, key=lambda cell: -counts[cell]):
         form = shortest_form(cell) or cell.casefold()
         pair = next(pair for pair in (*_TRUTHS, *_INITIALS.values()) if form in pair)
         pairs.setdefault(pair, {}).setdefault(truths[cell], cell)

@@ -13,13 +13,15 @@ _OUTCOME = re.compile(
 )
 _CLASS = re.compile(
     r"(?:.* )?(?:class|category|type|kind|variety|segment|cluster|grade|quality|rating|risk|genre"
-    r"|sentiment|topic|decision|result|response|status|default|disease)(?: id)?"
+    r"|sentiment|topic|decision|result|response|status|default|disease|sick|malignant)(?: id)?"
 )
 # What a row is known by, rather than what is to be found out about it.
 _ATTRIBUTE = re.compile(
     r"(?:.* )?(?:sex|gender|race|age|year|month|day|weekday|hour|region|country|city"
-    r"|port|embarked|zone|site|colou?r|size|(?:bed)?rooms|children|count|quantity|id|fold|split)"
+    r"|port|embarked|zone|site|colou?r|size|(?:bed)?rooms|children|count|quantity|id|fold|split"
+    r"|(?:fe)?male|married|smoker|weekend)"
 )
+_QUESTION = re.compile(r"(?:is|was|did|will) .*")
 
 
 def name_score(name: str) -> int:
@@ -32,4 +34,6 @@ def name_score(name: str) -> int:
         return OUTCOME
     if _CLASS.fullmatch(words):
         return CLASS
-    return ATTRIBUTE if _ATTRIBUTE.fullmatch(words) else 0
+    if _ATTRIBUTE.fullmatch(words):
+        return ATTRIBUTE
+    return CLASS if _QUESTION.fullmatch(words) else 0

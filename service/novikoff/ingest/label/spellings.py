@@ -8,7 +8,7 @@ from dataclasses import replace
 from novikoff.errors import counted, joined, quoted
 from novikoff.ingest.cell_text import any_zero_padded, is_ambiguous, is_number, shortest_form
 from novikoff.ingest.columns.mixed_cells import Counts
-from novikoff.ingest.columns.spellings import case_matters, is_slip, usual_truths
+from novikoff.ingest.columns.spellings import case_matters, is_slip, is_slip_of_code, usual_truths
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.learning.params import Label
@@ -93,7 +93,12 @@ def merged_spellings(
             f"Labels such as {_named(doubtful[0])} are kept apart. If they are one label, give "
             "merge_labels=true."
         )
-        return None
+        apart = [one for one in twins if one in doubtful or case_matters(one)]
+        twins, doubtful = [one for one in twins if one not in apart], []
+        if not twins:
+            return None
+        alike = [one for one in alike if one not in apart]
+        alike += [[cell] for one in apart for cell in one]
     for spellings in doubtful:
         rows = joined([f"{counts[one]:,}" for one in spellings])
         raise grid.fault(
@@ -116,7 +121,7 @@ def merged_spellings(
         f"The labels {_named(list(truths))} are taken as two: {_named(sorted({*truths.values()}))}."
         " To keep them apart, give merge_labels=false."
     )
-    return {cell: truths[spelling] for cell, spelling in usual.items()}
+    return {cell: truths.get(spelling, spelling) for cell, spelling in usual.items()}
 
 
 def _alike(counts: Counts) -> list[list[str]]:
@@ -133,7 +138,9 @@ def _alike(counts: Counts) -> list[list[str]]:
 def _may_differ(spellings: list[str], counts: Counts) -> bool:
     if _are_one_number(spellings) or spellings[0].casefold() in ("true", "false"):
         return False
-    return not all(is_slip(counts[one], counts[spellings[0]]) for one in spellings[1:])
+    is_code = is_number(spellings[0]) or len(spellings[0]) == 1 or case_matters(spellings)
+    is_stray = is_slip_of_code if is_code else is_slip
+    return not all(is_stray(counts[one], counts[spellings[0]]) for one in spellings[1:])
 
 
 def _are_one_number(spellings: list[str]) -> bool:
