@@ -190,3 +190,35 @@ def test_a_label_chosen_by_name_is_refused_if_it_has_a_rival(header, label, riva
         assert refusal(content).facts["likely_columns"] == [rival, label]
     else:
         assert (read(content).detected["label_column"], read(content).warnings) == (label, [])
+
+
+def with_categories(cells):
+    return "kind,label\n" + "".join(f"{cell},{row % 2}\n" for row, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize("stray", ["MALE", "male.", "Male.", "\uff4d\uff41\uff4c\uff45"])
+def test_a_stray_spelling_of_a_category_is_merged_unless_the_column_is_named(stray):
+    content = with_categories([stray, *["male", "female"] * 20])
+    table = read(content)
+    assert table.categories == {0: ["female", "male"]}
+    assert listed(table.cells)[:3] == [[1], [1], [0]]
+    assert [f'"{stray}"' in warning for warning in table.warnings] == [True]
+    assert stray in read(content, categorical=["kind"]).categories[0]
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "rows"),
+    [("male", "MALE", 10), ("M", "m", 1), ("Aa", "aa", 1), ("hid", "hId", 1), ("A1b", "A1B", 1)],
+)
+def test_codes_and_spellings_of_many_rows_stay_apart_as_categories(usual, other, rows):
+    table = read(with_categories([usual, "none"] * 20 + [other] * rows))
+    assert table.categories == {0: sorted([usual, other, "none"])}
+
+
+def test_free_text_is_used_beside_features_that_never_vary():
+    rows = "".join(f"see you at gate {row},en,1,{'ab'[row % 2]}\n" for row in range(12))
+    content = f"message,language,version,label\n{rows}"
+    table = read(content)
+    assert table.feature_names == ["message", "language", "version"]
+    assert table.detected["text"] == ["message"]
+    assert read(content.replace(",en,", ",de,", 3)).feature_names == ["language", "version"]

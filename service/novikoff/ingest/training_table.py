@@ -13,9 +13,9 @@ from novikoff.ingest.columns.dates import resembles_days_of_a_sheet
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
-from novikoff.ingest.columns.roles import Role, is_empty, role_of
+from novikoff.ingest.columns.roles import Role, is_constant, is_empty, role_of
 from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text
-from novikoff.ingest.columns.spellings import respelled, usual_truths
+from novikoff.ingest.columns.spellings import respelled, slips_of_words, usual_truths
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
 from novikoff.ingest.label.column import choose_label
 from novikoff.ingest.label.spellings import is_categorical, with_marks_as_labels
@@ -205,8 +205,9 @@ def _feature_roles(
             roles[column] = role
         else:
             unfit[role].append(column)
-    if not roles and unfit[Role.TEXT]:
-        roles = dict.fromkeys(unfit.pop(Role.TEXT), Role.WORDS)
+    if unfit[Role.TEXT] and all(is_constant(grid.columns[column]) for column in roles):
+        roles |= dict.fromkeys(unfit.pop(Role.TEXT), Role.WORDS)
+        roles = {column: roles[column] for column in sorted(roles)}
     if not roles:
         advice = _reasons(grid, unfit, label, None) or ["Check `delimiter` and `drop`."]
         raise InvalidError(" ".join(["The file has no feature column beside the label.", *advice]))
@@ -251,14 +252,22 @@ def _warn_of_doubtful_numbers(grid: Grid, roles: dict[int, Role], options: ReadO
 
 def _category_cells(grid: Grid, column: int, options: ReadOptions) -> Texts:
     cells = values.texts(grid, column, options)
-    truths = usual_truths(cells.counts())
-    if not truths or column in grid.nominal or is_categorical(grid, column, options):
+    if column in grid.nominal or is_categorical(grid, column, options):
         return cells
-    grid.warnings.append(
-        f"In {grid.title(column)}, {listed(list(truths))} are taken as two categories. To keep "
-        "them apart, name the column in `categorical`."
-    )
-    return respelled(cells, truths)
+    if slips := slips_of_words(cells.counts()):
+        slip, usual = next(iter(slips.items()))
+        grid.warnings.append(
+            f"In {grid.title(column)}, a stray spelling such as {quoted(slip)} is taken as the "
+            f"usual one, {quoted(usual)}. To keep them apart, name the column in `categorical`."
+        )
+        cells = respelled(cells, slips)
+    if truths := usual_truths(cells.counts()):
+        grid.warnings.append(
+            f"In {grid.title(column)}, {listed(list(truths))} are taken as two categories. To "
+            "keep them apart, name the column in `categorical`."
+        )
+        cells = respelled(cells, truths)
+    return cells
 
 
 def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tuple[Grid, int]:

@@ -142,3 +142,8 @@ def test_false_and_true_are_merged_beside_a_third_answer():
     assert "merge_labels=false" in table.warnings[0]
     content = "member,label\n" + "".join(f"{one},{at % 2}\n" for at, one in enumerate(answers))
     assert read(content).categories == {0: ["False", "True", "maybe"]}
+
+
+def test_a_code_in_full_width_letters_is_that_code():
+    labels = ["Aa", "aa"] * 6
+    assert labels_of(read(labelled([*labels, "\uff21\uff41"]))) == [*labels, "Aa"]

@@ -35,6 +35,11 @@ def is_empty(cells: Column) -> bool:
     return bool(cells.missing.all())
 
 
+def is_constant(cells: Column) -> bool:
+    values = cells.values if isinstance(cells, Numbers) else cells.codes
+    return bool((values == values[0]).all())
+
+
 def role_of(grid: Grid, column: int, kept: bool) -> Role:
     """A `kept` column is numbers or categories, whatever it looks like."""
     cells = grid.columns[column]

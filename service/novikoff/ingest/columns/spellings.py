@@ -1,5 +1,6 @@
 """Judges cells that are written differently but may mean the same, such as Yes and yes."""
 
+import unicodedata
 from collections.abc import Collection
 
 from novikoff.ingest.cell_text import is_number, shortest_form
@@ -40,6 +41,25 @@ def case_matters(spellings: Collection[str]) -> bool:
     return all(
         len(one) == 2 and one.casefold() not in ("no", "ok", "si", "ja") for one in spellings
     )
+
+
+def slips_of_words(counts: Counts) -> dict[str, str]:
+    """Give the usual spelling of each stray word that differs by case, width or a final period.
+
+    >>> slips_of_words({"male": 20, "MALE": 1, "male.": 1, "M": 20, "m": 1})
+    {'MALE': 'male', 'male.': 'male'}
+    """
+    usual_by_form: dict[str, str] = {}
+    slips = {}
+    for cell in sorted(counts, key=lambda cell: -counts[cell]):
+        word = unicodedata.normalize("NFKC", cell).removesuffix(".")
+        if len(word) < 2 or any(map(str.isdigit, word)):
+            continue
+        usual = usual_by_form.setdefault(word.casefold(), cell)
+        is_code = case_matters([usual.removesuffix("."), word])
+        if is_slip(counts[cell], counts[usual]) and not is_code:
+            slips[cell] = usual
+    return slips
 
 
 def truth_values(cells: Collection[str]) -> dict[str, bool] | None:

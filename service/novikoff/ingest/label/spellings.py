@@ -94,11 +94,11 @@ def merged_spellings(
             "merge_labels=true."
         )
         apart = [one for one in twins if one in doubtful or case_matters(one)]
-        twins, doubtful = [one for one in twins if one not in apart], []
+        alike = [one for one in alike if one not in apart]
+        alike += [same for one in apart for same in _apart_by_case(one)]
+        twins, doubtful = [one for one in alike if len(one) > 1], []
         if not twins:
             return None
-        alike = [one for one in alike if one not in apart]
-        alike += [[cell] for one in apart for cell in one]
     for spellings in doubtful:
         rows = joined([f"{counts[one]:,}" for one in spellings])
         raise grid.fault(
@@ -132,6 +132,14 @@ def _alike(counts: Counts) -> list[list[str]]:
         pointed = cell if is_ambiguous(cell) else cell.replace(",", ".")
         number = shortest_form(pointed) if are_numbers else None
         alike[number or unicodedata.normalize("NFKC", cell).casefold()].append(cell)
+    return list(alike.values())
+
+
+def _apart_by_case(spellings: list[str]) -> list[list[str]]:
+    """Where case matters, the width of a letter still does not."""
+    alike: dict[str, list[str]] = defaultdict(list)
+    for cell in spellings:
+        alike[unicodedata.normalize("NFKC", cell)].append(cell)
     return list(alike.values())
 
 
