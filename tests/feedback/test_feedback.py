@@ -265,3 +265,10 @@ def test_a_guard_refuses_another_positive_label_and_what_it_cannot_judge(api):
     ok(api.put(path, json={"run_id": plain["id"], "force": True}))
     refusal = problem(api.put(path, json={"run_id": measured["id"]}), 409)
     assert "current run has no log loss" in refusal["detail"]
+
+
+@pytest.mark.one_database
+def test_a_row_whose_score_overflows_fails_for_that_reason(api):
+    name = named(api, api.train(LI_HANG))
+    error = api.teach(name, [[1, 1], [1e308, 1e308]], [-1, 1])["error"]
+    assert error.startswith("features: the score of row 1 overflows.")

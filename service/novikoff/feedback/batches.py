@@ -62,9 +62,13 @@ def unpack_batch(blob: bytes) -> Table:
 
 
 def count_errors(batch: Table, model: Model) -> int:
-    """Raises InvalidError if the model has other columns or labels by now."""
+    """Raises InvalidError if the model has other columns or labels by now, or a score overflows."""
+    dataset = describe_table(NewTable(batch, None, ""))
     encoding = replace(model.encoding, matches_loosely=True)
-    alignment = Alignment.of(describe_table(NewTable(batch, None, "")), encoding, model.labels)
+    try:
+        alignment = Alignment.of(dataset, encoding, model.labels)
+    except InvalidError as fault:
+        raise InvalidError(f"The rows do not fit the model any more. {fault.detail}") from None
     block = alignment.apply(Block(batch.cells, batch.label_codes))
     classes = classes_of(model.labels, list(map(model.labels.index, model.positives)))
     answers = classes.of_choice[model.choose(model.scores(block.cells))]

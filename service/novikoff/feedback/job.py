@@ -124,10 +124,10 @@ def _choose_members(claim: Claim[Feedback], run_id: str) -> dict[str, _Member]:
         rows = unpack_batch(batch.rows_blob)
         try:
             members[batch.id] = _Member(rows, count_errors(rows, model))
-        except InvalidError as fault:
+        except InvalidError:
             if members:
                 break  # It fails when its own turn comes.
-            raise InvalidError(f"The rows do not fit the model any more. {fault.detail}") from None
+            raise
     return members
 
 
