@@ -17,7 +17,7 @@ CHANGES = {
     "other labels": (TABLE, TABLE.replace(b"yes", b"si"), {}, {}, '"si"'),
     "a label more": (TABLE, THREE, {}, {}, '"maybe"'),
     "scores turned round": (TABLE, TABLE, {}, {"positive_label": "no"}, "positive label"),
-    "one label against the rest": (THREE, THREE, {}, {"positive_label": "no"}, "positive label"),
+    "one label against the rest": (THREE, THREE, {}, {"positive_label": "no"}, "without a `pos"),
     "booleans for numbers": (b"x,y\n0,0\n1,1\n", b"x,y\n0,false\n1,true\n", {}, {}, "labels"),
     "features counted from 0": (SPARSE, SPARSE, {"index_base": 0}, {}, "counts its features"),
     "dense for sparse": (SPARSE, b"1,1,1\n0,3,-1\n", {}, {}, "leave out their zeros"),
@@ -57,3 +57,15 @@ def test_a_run_without_probabilities_is_warned_of(api):
     dataset_id = api.upload(TABLE)["id"]
     name = named(api, api.train(dataset_id, validation={"folds": 2}))
     assert "no probabilities" in point(api, name, api.train(dataset_id))["warnings"][0]
+
+
+def test_two_sweeps_that_differ_in_the_rarer_label_are_told_the_way_out(api):
+    def winner(last_row, **fields):
+        dataset = api.upload(TABLE + b"3,7,no\n7,3,yes\n" + last_row)
+        return api.sweep(dataset["id"], grid={"max_epochs": [5]}, **fields)["best_run_id"]
+
+    path = f"/v1/models/{named(api, {'id': winner(b'0,9,no')})}"
+    refusal = api.put(path, json={"run_id": winner(b"9,0,yes")})
+    problem(refusal, 409, 'sweep again with `positive_label` set to "yes"', "`base`", "force")
+    run_id = winner(b"9,0,yes", base={"positive_label": "yes"})
+    assert ok(api.put(path, json={"run_id": run_id}))["warnings"] == []

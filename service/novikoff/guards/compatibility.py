@@ -63,10 +63,16 @@ def _of_labels(old: Model, new: Model) -> str | None:
     if old.positives != new.positives:
         return (
             f"The new run's positive label is {listed(new.positives)}, and the current one's "
-            f"{listed(old.positives)}, so its scores have another meaning. Train it with the same "
-            "`positive_label` to keep that."
+            f"{listed(old.positives)}, so its scores have another meaning. To keep their meaning, "
+            f"train or sweep again {_with_positives(old.positives)}."
         )
     return None
+
+
+def _with_positives(positives: list[Label]) -> str:
+    if len(positives) > 1:
+        return "without a `positive_label`"
+    return f"with `positive_label` set to {quoted(positives[0])}, which a sweep takes in its `base`"
 
 
 def _typed(labels: list[Label]) -> list[tuple[Label, bool]]:
