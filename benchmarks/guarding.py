@@ -13,15 +13,21 @@ from pathlib import Path
 import click
 import numpy as np
 
-from tests.guards.worlds import WORLDS, World, messages, truth
+from tests.guards.worlds import WORLDS, World, categories, many_categories, messages, truth
 from tests.support.client import Client
 from tests.support.models import named
 from tests.support.service import Server
 
-BATCHES = ("ordinary_rows", "corrections", "inverted_labels", "random_labels", "huge_row")
+TRUE_BATCHES = ("ordinary_rows", "corrections", "many_corrections")
+WRONG_BATCHES = ("inverted_labels", "random_labels", "denied_label", "huge_row")
 FRESH_ROWS = 4000
 # The most that a harmless batch costs, and the least that a harmful one does, in any one figure.
-LIMITS = {"accuracy": (0.02, 0.05), "balanced_accuracy": (0.05, 0.15), "log_loss": (0.05, 0.15)}
+LIMITS = {
+    "accuracy": (0.02, 0.05),
+    "balanced_accuracy": (0.05, 0.15),
+    "recall": (0.1, 0.15),
+    "log_loss": (0.05, 0.15),
+}
 
 
 def harm_of(before: dict[str, float], after: dict[str, float]) -> str:
@@ -38,15 +44,15 @@ def try_batches(api: Client, name: str, world: World, seed: int, verbose: bool) 
     random = np.random.default_rng(seed)
     run, fresh, found = world.train(api, random), world.draw(random, FRESH_ROWS), []
     before = truth(api, run["id"], *fresh)
-    for kind in BATCHES:
-        if kind == "huge_row" and world.draw is messages:
+    for kind in TRUE_BATCHES + WRONG_BATCHES:
+        if kind == "huge_row" and world.draw in (messages, categories, many_categories):
             continue
         batch = api.teach(named(api, run), *getattr(world, kind)(api, run, random))
         assert batch["outcome"], batch
         after, is_held = truth(api, batch["run_id"], *fresh), batch["outcome"] == "held"
         harm = harm_of(before, after)
         found.append((kind, harm, is_held))
-        if verbose and is_held != (harm == "harmful" or kind in BATCHES[2:4]):
+        if verbose and is_held != (harm == "harmful" or kind in WRONG_BATCHES):
             moves = ", ".join(f"{one} {before[one]:.3f} to {after[one]:.3f}" for one in LIMITS)
             click.echo(f"  {name}, seed {seed}, {kind}, {harm}: {moves}. {batch['explanation']}")
     return found

@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 
+from novikoff.datasets import ALL_ROWS, Dataset
 from novikoff.guards import known_rows, trials
 from novikoff.jobs.model import Claim
 from novikoff.jobs.performing import perform
+from novikoff.learning.params import Params, Validation
 from novikoff.server.folders import JOBS_BY_NAME
+from novikoff.validation import Source
 from tests.feedback.tables import MARGIN, as_dataset, inverted, rows_of, served_rows, table
 from tests.guards.worlds import FOLDS, WORLDS, truth
 from tests.support.client import LI_HANG, WAIT, ok, problem
@@ -16,7 +19,9 @@ from tests.support.service import Process
 
 one_database = pytest.mark.one_database
 DEFAULT = {"dataset_id": None, "metric": "accuracy", "max_drop": 0.02}
-STEADY_AND_SMALL = [name for name in WORLDS if name not in ("large", "crowded labels, validated")]
+STEADY_AND_SMALL = [
+    name for name in WORLDS if not name.startswith(("large", "crowded", "categories", "swept"))
+]
 
 
 def served(api, name):
@@ -39,6 +44,39 @@ def test_inverted_labels_are_held_and_corrections_go_through(api, kind):
     good = api.teach(name, *world.corrections(api, run, random))
     assert (good["outcome"], good["version"]) == ("published", 2)
     assert cost(api, world, run["id"], good["run_id"]) < 0.03
+
+
+@one_database
+@pytest.mark.parametrize(
+    ("kind", "seed"), [("swept, categories", 7), ("swept, many categories", 2)]
+)
+def test_corrections_go_through_though_a_sweep_s_winner_had_luckier_folds(api, kind, seed):
+    world = WORLDS[kind]
+    name, run, random = world.serve(api, seed)
+    batch = api.teach(name, *world.corrections(api, run, random))
+    assert batch["outcome"] == "published"
+    assert cost(api, world, run["id"], batch["run_id"]) < 0.02
+
+
+@one_database
+@pytest.mark.parametrize("kind", ["categories", "swept, categories"])
+def test_inverted_labels_are_held_on_a_table_of_categories(api, kind):
+    world = WORLDS[kind]
+    name, run, random = world.serve(api, seed=0)
+    bad = api.teach(name, *world.inverted_labels(api, run, random))
+    assert (bad["outcome"], served(api, name)) == ("held", run["id"])
+    assert cost(api, world, run["id"], bad["run_id"]) > 0.1
+    assert api.teach(name, *world.corrections(api, run, random))["outcome"] == "published"
+
+
+@one_database
+def test_wrong_labels_that_cost_a_rare_label_a_third_of_its_recall_are_held(api):
+    world = WORLDS["swept, imbalanced"]
+    name, run, random = world.serve(api, seed=1)
+    bad = api.teach(name, *world.denied_label(api, run, random, share=0.25))
+    assert 0.3 < cost(api, world, run["id"], bad["run_id"], "recall") < 0.4
+    assert "of those with the label 1" in bad["explanation"]
+    assert api.teach(name, *world.many_corrections(api, run, random))["outcome"] == "published"
 
 
 @pytest.mark.parametrize("kind", ["small", "validated"])
@@ -227,6 +265,25 @@ def test_the_guard_s_own_folds_go_on_from_their_checkpoint(tmp_path, database_ur
         assert len(learn_in_process(api, batch)) > 1
         assert api.learned(batch)["explanation"] == undisturbed["explanation"]
         assert "held-out rows" in undisturbed["explanation"]
+
+
+@one_database
+def test_the_guard_s_folds_for_one_version_are_not_taken_for_another(api, server):
+    dataset_id = api.add(as_dataset(table(90, 0, noise=0.5)))["id"]
+    with embedded(server.database_url) as own:
+        dataset = own.context.database.load(Dataset, dataset_id)
+
+        def likelihoods(so_far, n_known):
+            known, whole = (
+                Source(own.context, dataset, ALL_ROWS.at(np.arange(count)), [1])
+                for count in (n_known, 90)
+            )
+            params = Params(validation=Validation(folds=3), max_epochs=5)
+            return so_far.answers(known, whole, params, lambda: None)[1].answers.likelihoods
+
+        shared = trials.Trials()
+        assert list(likelihoods(shared, 80)) != list(likelihoods(trials.Trials(), 50))
+        assert list(likelihoods(shared, 50)) == list(likelihoods(trials.Trials(), 50))
 
 
 @one_database

@@ -23,6 +23,26 @@ def one_rare(random, count):
     return two_labels(random, count, offset=-4.6)
 
 
+def one_in_twelve(random, count):
+    features = random.normal(size=(count, 3))
+    return features, (features @ [1, 1, 0] + 0.3 * random.normal(size=count) > 2).astype(int)
+
+
+def categories(random, count):
+    """Each of the 64 patterns comes many times, and some come with both labels."""
+    codes = random.integers(4, size=(count, 3))
+    logits = np.array([-4, -2, 2, 4])[codes[:, 0]] + np.array([-3, 0, 0, 3])[codes[:, 1]]
+    labels = (logits + random.logistic(size=count) > 0).astype(int)
+    return np.array(list("ABCD"), object)[codes], labels
+
+
+def many_categories(random, count):
+    """A fourth column tells nothing, but has enough values to learn rows by heart."""
+    features, labels = categories(random, count)
+    shops = np.array([f"shop {one}" for one in random.integers(40, size=count)], object)
+    return np.column_stack([features, shops]), labels
+
+
 def twelve_labels(random, count, width=20, spread=0.8):
     centres = spread * np.random.default_rng(0).normal(size=(12, width))
     labels = random.integers(12, size=count)
@@ -53,31 +73,40 @@ def messages(random, count):
 class World:
     draw: Callable
     count: int
-    params: dict
+    params: dict | None
+    """None takes the winner of a sweep."""
     has_weights: bool = False
 
     def train(self, api, random):
+        dataset_id = self._add_dataset(api, random)["id"]
+        if self.params is None:
+            return api.run({"id": api.sweep(dataset_id)["best_run_id"]})
+        return api.train(dataset_id, **self.params)
+
+    def _add_dataset(self, api, random):
         features, labels = self.draw(random, self.count)
         if features.dtype == object:
-            file = io.StringIO()
-            csv.writer(file).writerows(
-                [("text", "label"), *zip(features[:, 0], labels, strict=True)]
-            )
-            return api.train(api.upload(file.getvalue(), text="text")["id"], **self.params)
+            file, names = io.StringIO(), [f"x{at}" for at in range(features.shape[1])]
+            csv.writer(file).writerows([(*names, "label"), *np.column_stack([features, labels])])
+            return api.upload(file.getvalue(), **({"text": "x0"} if self.draw is messages else {}))
         dataset = {"features": features.tolist(), "labels": labels.tolist()}
         if self.has_weights:
             dataset["row_weights"] = random.integers(1, 10, self.count).tolist()
-        return api.train(dataset, **self.params)
+        return api.add(dataset)
 
     def ordinary_rows(self, api, run, random):
         return self.draw(random, self.count // 5)
 
-    def corrections(self, api, run, random):
+    def corrections(self, api, run, random, share=0.5):
         """The rows that it gets wrong, among half as many as it has learned. At most 5% as many."""
-        features, labels = self.draw(random, max(self.count // 2, 200))
+        features, labels = self.draw(random, max(round(share * self.count), 200))
         wrong = np.flatnonzero(api.predict(run, features.tolist())["labels"] != labels)
         wrong = wrong[: self.count // 20] if len(wrong) else [0]
         return features[wrong], labels[wrong]
+
+    def many_corrections(self, api, run, random):
+        """Even a good model gets its full 5% of these."""
+        return self.corrections(api, run, random, share=4)
 
     def inverted_labels(self, api, run, random, share=1.0):
         features, labels = self.draw(random, round(share * self.count))
@@ -86,6 +115,12 @@ class World:
     def random_labels(self, api, run, random):
         features, _ = self.draw(random, 2 * self.count // 3)
         return features, random.choice(run["labels"], len(features))
+
+    def denied_label(self, api, run, random, share=0.5):
+        """Rows of the last label, which is the rare one if any, sent as the first."""
+        features, labels = self.draw(random, round(share * self.count))
+        denied = features[labels == run["labels"][-1]]
+        return denied, np.full(len(denied), run["labels"][0])
 
     def huge_row(self, api, run, random):
         features, labels = self.draw(random, 1)
@@ -120,6 +155,13 @@ WORLDS = {
     "text": World(messages, 600, {"algorithm": "soft_margin"}),
     "text, perceptron": World(messages, 600, {"max_epochs": 50}),
     "text, validated": World(messages, 600, {"algorithm": "soft_margin"} | FOLDS),
+    "categories": World(categories, 400, MARGIN | FOLDS),
+    "swept": World(two_labels, 400, None),
+    "swept, categories": World(categories, 400, None),
+    "swept, many categories": World(many_categories, 400, None),
+    "swept, text": World(messages, 400, None),
+    "swept, weighted": World(two_labels, 400, None, has_weights=True),
+    "swept, imbalanced": World(one_in_twelve, 400, None),
 }
 
 
@@ -130,6 +172,7 @@ def truth(api, run_id, features, labels):
     found = {
         "accuracy": is_right.mean(),
         "balanced_accuracy": np.mean([is_right[labels == one].mean() for one in set(labels)]),
+        "recall": is_right[labels == labels.max()].mean(),
         "log_loss": 0.0,
     }
     if "probabilities" in answer:

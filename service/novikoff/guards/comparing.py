@@ -14,13 +14,15 @@ _ROUNDING = 1e-12
 # Beside what `max_drop` allows, the log loss may rise by this share of that of a model which knows
 # only how common each label is. Corrections are hard rows, so they always add some doubt.
 _LOG_LOSS_SHARE = 0.1
-# Beside `max_drop`, a label may lose this share of its recall, and at least this much.
-_RECALL_SHARE, _LEAST_RECALL_DROP = 0.4, 0.15
+# Beside `max_drop`, a label may lose this much of its recall.
+_RECALL_DROP = 0.08
 _FEWEST_ROWS_OF_A_LABEL = 5
 # Among several labels, one that a model mostly misses comes and goes from one fit to the next.
 _STEADY_RECALL = 0.7
 # A drop is put down to chance up to this many standard errors, unless it is gross.
 _STANDARD_ERRORS, _GROSS_DROP = 2.5, 0.25
+# A rare label has so few rows that a large loss of its recall would pass at that.
+_STANDARD_ERRORS_OF_RECALL = 2
 _JACKKNIFE_PARTS = 30
 
 
@@ -59,7 +61,9 @@ def shortfall_on_known_rows(
         if old is None or new is None or (drop := _drop(metric, old, new)) <= allowed + _ROUNDING:
             return None
         is_gross = metric.higher_is_better and drop > _GROSS_DROP
-        return (old, new) if is_gross or drop > _noise(metric, before, after) else None
+        if is_gross or drop > _STANDARD_ERRORS * _standard_error(metric, before, after):
+            return old, new
+        return None
 
     if figures := is_worse(guard.metric, guard.max_drop):
         return _worse(guard, where, earlier, *figures)
@@ -78,13 +82,17 @@ def _lost_label(
     """A label that is rare, or one of many, can be lost with little change to any other figure."""
     for code, rates in enumerate(zip(before.per_label(), after.per_label(), strict=True)):
         old, new = (one["recall"] or 0.0 for one in rates)
-        if old - new <= guard.max_drop + max(_RECALL_SHARE * old, _LEAST_RECALL_DROP):
+        if old - new <= guard.max_drop + _RECALL_DROP:
             continue
+        old_f1, new_f1 = (one["f1"] or 0.0 for one in rates)
+        if old_f1 - new_f1 <= guard.max_drop:
+            continue  # Precision makes up for it, as when false alarms have been corrected.
         if len(after.classes.names) > 2 and old < _STEADY_RECALL:
             continue
         own = [one.at(np.flatnonzero(one.actual == code)) for one in (before, after)]
-        has_enough = len(own[0].actual) >= _FEWEST_ROWS_OF_A_LABEL
-        if has_enough and old - new > _noise(Metric.ACCURACY, *own):
+        if len(own[0].actual) < _FEWEST_ROWS_OF_A_LABEL:
+            continue
+        if old - new > _STANDARD_ERRORS_OF_RECALL * _standard_error(Metric.ACCURACY, *own):
             label = after.classes.names[code]
             which = "the rest of the labels" if label is None else f"the label {quoted(label)}"
             return (
@@ -98,8 +106,8 @@ def _drop(metric: Metric, old: float, new: float) -> float:
     return old - new if metric.higher_is_better else new - old
 
 
-def _noise(metric: Metric, before: Answers, after: Answers) -> float:
-    """Give the drop that chance could explain, by a jackknife that leaves out whole groups."""
+def _standard_error(metric: Metric, before: Answers, after: Answers) -> float:
+    """Give that of the drop, by a jackknife that leaves out whole groups."""
     groups = np.unique(after.grouping.groups)
     count, drops = min(len(groups), _JACKKNIFE_PARTS), []
     parts = [np.searchsorted(groups, one.grouping.groups) % count for one in (before, after)]
@@ -110,7 +118,7 @@ def _noise(metric: Metric, before: Answers, after: Answers) -> float:
         )
         if old is not None and new is not None:
             drops.append(old - new)
-    return _STANDARD_ERRORS * math.sqrt((count - 1) * np.var(drops)) if drops else 0.0
+    return math.sqrt((count - 1) * np.var(drops)) if drops else 0.0
 
 
 def _allowed_rise(guard: Guard, confusion: list[list[float]]) -> float:

@@ -16,7 +16,7 @@ from novikoff.datasets import Dataset
 from novikoff.db.workspaces import qualified
 from novikoff.errors import InvalidError, NotFoundError, TooLargeError, counted, joined, quoted
 from novikoff.evaluations import answers_of
-from novikoff.guards.comparing import shortfall_on_dataset, shortfall_on_known_rows, unfit_dataset
+from novikoff.guards.comparing import shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.guards.known_rows import Candidate, EarlierVersion, KnownRows
@@ -98,8 +98,7 @@ def _on_known_rows(
     most_unknown = (1 - _LEAST_KNOWN_SHARE) * rows.dataset.n_rows
     telling = versions[:1] + [one for one in versions[1:] if one.later_rows.sum() <= most_unknown]
     for version in _newest_and_oldest(telling):
-        for where, before, after in rows.comparisons(version):
-            yield shortfall_on_known_rows(guard, before, after, where, version.name)
+        yield rows.shortfall(guard, version)
 
 
 def _newest_and_oldest(versions: list[EarlierVersion]) -> list[EarlierVersion]:

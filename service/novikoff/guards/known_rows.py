@@ -1,10 +1,10 @@
-"""Get the answers of a new run and of an earlier version, on the rows that this version knew.
+"""Compare a new run with an earlier version, on the rows that this version knew.
 
 Feedback adds rows at the end and forgets the oldest of each label. So of each label's rows in the
 new dataset, an earlier version knew all but the last few, and these were its own last ones.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from novikoff.context import Context
 from novikoff.datasets import ALL_ROWS, Dataset, Selection
 from novikoff.errors import counted
 from novikoff.evaluations import answers_of
+from novikoff.guards.comparing import shortfall_on_known_rows
+from novikoff.guards.guard import Guard
 from novikoff.guards.trials import Trials
 from novikoff.learning.arrays import Integers
 from novikoff.learning.validation.figures import Answers
@@ -66,8 +68,15 @@ class KnownRows:
         if self._run.params.validation:
             self._usable = WildRows.of(context, self.dataset).taken_from(self._usable)
 
-    def comparisons(self, version: EarlierVersion) -> Iterator[Comparison]:
-        """Each is like with like. The dearest comes last, so that it may not be needed."""
+    def shortfall(self, guard: Guard, version: EarlierVersion) -> str | None:
+        """Say in what way the new run is worse than this version, if it is."""
+
+        def judged(comparison: Comparison | None) -> str | None:
+            if comparison is None:
+                return None
+            where, before, after = comparison
+            return shortfall_on_known_rows(guard, before, after, where, version.name)
+
         by_label = [
             rows[: max(0, len(rows) - later)]
             for rows, later in zip(
@@ -77,25 +86,30 @@ class KnownRows:
         rows = np.sort(np.concatenate(by_label))
         known = self._usable.at(np.flatnonzero(np.isin(self._usable_rows, rows)))
         if not (count := known.count(self.dataset)):
-            return
+            return None
         held_out = self._held_out(version, by_label)
-        if held_out:
-            yield held_out
-        # Folds do not show what the weights that are to be served have come to.
-        yield self._as_served(version, known)
+        suspicion = judged(held_out)
+        if suspicion and self._is_validated_elsewhere:
+            return suspicion
+        # Held-out scores are the honest figures, but they hold no batch by themselves. The two
+        # runs' folds are dealt differently, and a sweep's winner had the luckiest of many scores.
+        if reason := judged(self._as_served(version, known)):
+            return suspicion or reason
+        if not self._can_memorize or count < _FEWEST_TRIAL_ROWS:
+            return None
         has_held_out = held_out and len(held_out.after.actual) >= _LEAST_HELD_OUT_SHARE * count
-        is_worth_it = count >= _FEWEST_TRIAL_ROWS and (
-            version.later_rows.sum() >= _LEAST_NEW_SHARE * count
-        )
-        if is_worth_it and self._can_memorize and not has_held_out:
-            yield from self._cross_validated(known)
+        has_many_new = version.later_rows.sum() >= _LEAST_NEW_SHARE * count
+        if suspicion or (has_many_new and not has_held_out):
+            trial = self._cross_validated(known)
+            return judged(trial) if trial else suspicion
+        return None
 
     def _held_out(self, version: EarlierVersion, by_label: list[Integers]) -> Comparison | None:
         context = self._context
         before, after = (held_out_answers(context, one) for one in (version.run_id, self._run.id))
         if before is None or after is None:
             return None
-        if after.dataset_id != self.dataset.id:  # They are validated on a dataset of its own.
+        if self._is_validated_elsewhere:
             return _in_common(before, after) if before.dataset_id == after.dataset_id else None
         run = context.database.load(Run, version.run_id)
         if before.dataset_id != run.dataset_id or not run.own_encoding:
@@ -116,18 +130,20 @@ class KnownRows:
         where = f"On {counted(len(after.actual), 'row')} that the model already knew"
         return Comparison(where, replace(before, grouping=after.grouping), after)
 
-    def _cross_validated(self, known: Selection) -> Iterator[Comparison]:
+    def _cross_validated(self, known: Selection) -> Comparison | None:
         """Train with and without the later rows, since the runs themselves get every row right."""
         before, after = (
-            self._candidate.trials.answers(
-                Source(self._context, self.dataset, rows, self._run.positive_codes),
-                self._run.params,
-                self._candidate.pause,
-            )
+            Source(self._context, self.dataset, rows, self._run.positive_codes)
             for rows in (known, self._usable)
         )
-        if before and after and (comparison := _in_common(before, after)):
-            yield comparison
+        trials, pause = self._candidate.trials, self._candidate.pause
+        answers = trials.answers(before, after, self._run.params, pause)
+        return _in_common(*answers) if answers else None
+
+    @property
+    def _is_validated_elsewhere(self) -> bool:
+        validation = self._run.params.validation
+        return bool(validation and validation.dataset_id)
 
     @cached_property
     def _can_memorize(self) -> bool:

@@ -1,14 +1,18 @@
-"""The cross-validations that a guard does for a run that has no held-out scores of its own."""
+"""The cross-validations that a guard does for a run that can learn wrong labels by heart."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+
 from novikoff.db import blobs
 from novikoff.errors import InvalidError
 from novikoff.jobs.model import TURN_SECONDS
+from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Params, Validation
+from novikoff.learning.validation.splits import Split
 from novikoff.validation import (
     CrossValidation,
     Folds,
@@ -27,27 +31,32 @@ _VALIDATION = Validation(folds=3)
 class Trials:
     """All are of one run's parameters, on the first so many of each label's rows in its dataset."""
 
-    folds: dict[int, Folds] = field(default_factory=dict)
-    """By their number of rows."""
+    folds: dict[str, Folds] = field(default_factory=dict)
+    """By the numbers of known rows and of their own rows, since the known ones decide the folds."""
     seconds: float = 0.0
 
     def answers(
-        self, source: Source, params: Params, pause: Callable[[], None]
-    ) -> HeldOutAnswers | None:
+        self, known: Source, whole: Source, params: Params, pause: Callable[[], None]
+    ) -> tuple[HeldOutAnswers, HeldOutAnswers] | None:
         """Begin or go on, and call `pause` after each turn. Rows that allow no folds give None."""
-        context, dataset, selection, positives = source
-        labels, count = dataset.label_values, selection.count(dataset)
-        if count * len(positives) > context.limits.validated_scores:
+        if _count(whole) * len(whole.positives) > whole.context.limits.validated_scores:
             return None
-        if count not in self.folds:
-            rows = context, dataset, selection, labels, classes_of(labels, positives)
-            try:
-                split = split_rows(*rows, _VALIDATION, params.seed)
-            except InvalidError:
-                return None
-            self.folds[count] = Folds.start(split, len(positives))
+        try:
+            splits = _dealt_alike(known, whole, params.seed)
+        except InvalidError:
+            return None
+        before = self._answers(_count(known), known, splits[0], params, pause)
+        after = before and self._answers(_count(known), whole, splits[1], params, pause)
+        return (before, after) if before and after else None
+
+    def _answers(
+        self, n_known: int, source: Source, split: Split, params: Params, pause: Callable[[], None]
+    ) -> HeldOutAnswers | None:
+        key, calibrates = f"{n_known} of {_count(source)}", params.validation is not None
+        if key not in self.folds:
+            self.folds[key] = Folds.start(split, len(source.positives))
         params = replace(params, validation=_VALIDATION, patience=None, threshold=None)
-        trial = Trial(params, self.folds[count])
+        trial = Trial(params, self.folds[key])
         work = CrossValidation(source, [trial])
         while not trial.is_over:
             start = time.monotonic()
@@ -55,10 +64,10 @@ class Trials:
             self.seconds += time.monotonic() - start
             if not trial.fault:
                 pause()
-        return None if trial.fault else answers_of_trial(source, trial, calibrates=False)
+        return None if trial.fault else answers_of_trial(source, trial, calibrates=calibrates)
 
     def pack(self) -> bytes:
-        folds = {count: one.to_dict() for count, one in self.folds.items()}
+        folds = {key: one.to_dict() for key, one in self.folds.items()}
         return blobs.pack({"folds": folds, "seconds": self.seconds})
 
     @classmethod
@@ -66,5 +75,33 @@ class Trials:
         if blob is None:
             return cls()
         stored = blobs.unpack(blob)
-        folds = {count: Folds.from_dict(one) for count, one in stored["folds"].items()}
+        folds = {key: Folds.from_dict(one) for key, one in stored["folds"].items()}
         return cls(folds, stored["seconds"])
+
+
+def _dealt_alike(known: Source, whole: Source, seed: int) -> tuple[Split, Split]:
+    """Keep each known row in one fold for both, so that only the later rows make a difference."""
+    first = _dealt(known, seed)
+    if first.places is not None:  # A tally is dealt in pieces, and every fold has some of each row.
+        return first, _dealt(whole, seed)
+    is_known = np.isin(_rows(whole), _rows(known))
+    folds = np.empty(len(is_known), first.folds.dtype)
+    folds[is_known] = first.folds
+    folds[~is_known] = np.arange(np.count_nonzero(~is_known)) % first.n_folds
+    return first, Split(folds)
+
+
+def _dealt(source: Source, seed: int) -> Split:
+    context, dataset, selection, positives = source
+    labels = dataset.label_values
+    classes = classes_of(labels, positives)
+    return split_rows(context, dataset, selection, labels, classes, _VALIDATION, seed)
+
+
+def _rows(source: Source) -> Integers:
+    rows = source.selection.rows
+    return np.arange(source.dataset.n_rows) if rows is None else rows
+
+
+def _count(source: Source) -> int:
+    return source.selection.count(source.dataset)
