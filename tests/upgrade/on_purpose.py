@@ -18,7 +18,7 @@ EXAMPLES = {
         "Model     soft_margin, standardized, cost 0.1; the best of 21 candidates",
     ),
     "Held out  89.3% of 300 rows (85.3% to 92.3%)": Change(
-        "folds are dealt", "Held out  89.0% of 300 rows ("
+        "folds are dealt", "Held out  88.3% of 300 rows ("
     ),
     'Heaviest  +2.293 for "pass"  hours': Change("folds are dealt", 'for "pass"  hours'),
     '          +1.594 for "pass"  sleep': Change("folds are dealt", 'for "pass"  sleep'),
@@ -35,6 +35,14 @@ OPENAPI = [
     Change(
         "`confusion`",
         r".*: field (confusion|per_label: field count): type (number added|integer removed)",
+    ),
+    Change(
+        '`"dataset_id": null`',
+        r"route (GET|PUT) \S+/guard: status 200: .*: field dataset_id: type null added",
+    ),
+    Change(
+        "`metric` and `max_drop` have no fixed default",
+        r"route PUT \S+/guard: .*: field (metric|max_drop): default changed",
     ),
 ]
 
