@@ -70,11 +70,12 @@ def test_inverted_labels_are_held_on_a_table_of_categories(api, kind):
 
 
 @one_database
-def test_wrong_labels_that_cost_a_rare_label_a_third_of_its_recall_are_held(api):
+@pytest.mark.parametrize(("seed", "least", "most"), [(5, 0.15, 0.3), (1, 0.3, 0.4)])
+def test_wrong_labels_that_cost_a_rare_label_part_of_its_recall_are_held(api, seed, least, most):
     world = WORLDS["swept, imbalanced"]
-    name, run, random = world.serve(api, seed=1)
+    name, run, random = world.serve(api, seed)
     bad = api.teach(name, *world.denied_label(api, run, random, share=0.25))
-    assert 0.3 < cost(api, world, run["id"], bad["run_id"], "recall") < 0.4
+    assert least < cost(api, world, run["id"], bad["run_id"], "recall") < most
     assert "of those with the label 1" in bad["explanation"]
     assert api.teach(name, *world.many_corrections(api, run, random))["outcome"] == "published"
 
