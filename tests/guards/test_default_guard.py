@@ -5,6 +5,7 @@ import pytest
 
 from novikoff.datasets import ALL_ROWS, Dataset
 from novikoff.guards import known_rows, trials
+from novikoff.jobs import loop
 from novikoff.jobs.model import Claim
 from novikoff.jobs.performing import perform
 from novikoff.learning.params import Params, Validation
@@ -261,7 +262,7 @@ def test_the_guard_s_own_folds_go_on_from_their_checkpoint(tmp_path, database_ur
             rows = world.inverted_labels(api, run, random)
             undisturbed = api.teach(name, *rows)
         batch = ok(api.send_feedback(name, *rows), 202)
-        monkeypatch.setattr(trials, "TURN_SECONDS", 0)
+        monkeypatch.setattr(loop, "SLICE_SECONDS", 0)
         monkeypatch.setattr(Claim, "should_give_way", lambda *_, **__: True)
         assert len(learn_in_process(api, batch)) > 1
         assert api.learned(batch)["explanation"] == undisturbed["explanation"]
@@ -274,13 +275,17 @@ def test_the_guard_s_folds_for_one_version_are_not_taken_for_another(api, server
     with embedded(server.database_url) as own:
         dataset = own.context.database.load(Dataset, dataset_id)
 
+        def to_the_end(advance):
+            while advance(float("inf")) is not loop.Next.DONE:
+                pass
+
         def likelihoods(so_far, n_known):
             known, whole = (
                 Source(own.context, dataset, ALL_ROWS.at(np.arange(count)), [1])
                 for count in (n_known, 90)
             )
             params = Params(validation=Validation(folds=3), max_epochs=5)
-            return so_far.answers(known, whole, params, lambda: None)[1].answers.likelihoods
+            return so_far.answers(known, whole, params, to_the_end)[1].answers.likelihoods
 
         shared = trials.Trials()
         assert list(likelihoods(shared, 80)) != list(likelihoods(trials.Trials(), 50))

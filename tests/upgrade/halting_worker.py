@@ -24,7 +24,7 @@ def is_midway(row):
 
 
 def main():
-    from novikoff import cli
+    from novikoff import cli  # noqa: I001 (some of these exist only in that release)
     from novikoff.evaluations import job as evaluating
     from novikoff.jobs.model import Claim
     from novikoff.jobs.pacing import Pacing

@@ -1,8 +1,10 @@
 """The job of an audit: keep a search going in a process of its own, and store what it finds."""
 
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from novikoff.bounds import listed
 from novikoff.datasets import Dataset, Selection, positive_codes, row_ids
 from novikoff.db import blobs
 from novikoff.errors import NovikoffError
+from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import TRAINING
 from novikoff.learning.arrays import Integers
@@ -28,7 +31,6 @@ from novikoff.validation import classes_of, grouping_of
 
 # A search loses its place when it gives way, though not what it has proved. So its turns are long.
 _SHORTEST_TURN, _MOST_TURNS = 10, 4
-_SAVE_SECONDS = 1
 # How long past its time a search may take to show something for every label.
 _GRACE_SECONDS = 10
 
@@ -37,10 +39,11 @@ def positives_of(dataset: Dataset, positive_code: int | None) -> list[int]:
     return positive_codes(dataset, None) if positive_code is None else [positive_code]
 
 
-class _Turn:
+class _AuditTurn:
     def __init__(self, claim: Claim[Audit]) -> None:
         self._claim, self._context, self._audit = claim, claim.context, claim.row
         self._began, self._seconds_before = time.monotonic(), claim.row.seconds
+        self._deadline = self._began + claim.row.max_seconds - self._seconds_before
         self._dataset = dataset = self._context.database.load(Dataset, claim.row.dataset_id)
         self._selection = Selection.usable(self._context, dataset)
         self._label_codes = self._selection.label_codes(self._context, dataset)
@@ -55,43 +58,35 @@ class _Turn:
         self._shown: Progress | None = None
 
     def work(self) -> None:
-        try:
-            is_done = self._follow()
-        except ProcessEndedError as ended:
-            if not ended.was_stopped:
-                raise NovikoffError(
-                    "the audit's process died, most likely for lack of memory. Give the worker "
-                    "more, or send less data."
-                ) from None
-            is_done = False
-        self._update()
-        with self._claim.write() as session:
-            if is_done:
-                self._audit.end()
-            else:
-                self._claim.give_way(session)
-
-    def _follow(self) -> bool:
-        """Say whether the audit is done. Otherwise it is to give way."""
-        seconds = self._audit.max_seconds - self._seconds_before
-        turn = max(_SHORTEST_TURN, self._audit.max_seconds / _MOST_TURNS)
-        deadline, next_save = self._began + seconds, 0.0
-        search = in_own_process(audit, self._task(), self._progress, deadline, seconds=seconds)
+        task, seconds = self._task(), self._deadline - self._began
+        search = in_own_process(audit, task, self._progress, self._deadline, seconds=seconds)
         with closing(search):
+            follow = partial(self._follow, search)
+            work_through(self._claim, follow, self._update, may_give_way=self._may_give_way)
+        self._update()
+        with self._claim.write():
+            self._audit.end()
+
+    def _follow(self, search: Iterator[Progress | None], until: float) -> Next:
+        try:
             for found in search:
                 self._progress, now = found or self._progress, time.monotonic()
-                if now > deadline + (0.5 if self._progress.is_whole else _GRACE_SECONDS):
+                if now > self._deadline + (0.5 if self._progress.is_whole else _GRACE_SECONDS):
                     break
-                may_yield = now > self._began + turn and now < deadline - _SHORTEST_TURN / 2
-                if (may_yield or self._context.stopping.is_set()) and self._claim.should_give_way():
-                    return False
-                if now > next_save:
-                    self._update()
-                    with self._claim.write():
-                        pass
-                    # Checkpoints take at most a tenth of the time.
-                    next_save = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now))
-        return True
+                if now > until:
+                    return Next.GO_ON
+        except ProcessEndedError as ended:
+            if ended.was_stopped:
+                return Next.GIVE_WAY
+            raise NovikoffError(
+                "the audit's process died, most likely for lack of memory. Give the worker "
+                "more, or send less data."
+            ) from None
+        return Next.DONE
+
+    def _may_give_way(self) -> bool:
+        turn = max(_SHORTEST_TURN, self._audit.max_seconds / _MOST_TURNS)
+        return self._began + turn < time.monotonic() < self._deadline - _SHORTEST_TURN / 2
 
     def _task(self) -> Task:
         context, dataset, classes = self._context, self._dataset, self._classes
@@ -169,7 +164,7 @@ AUDIT = JobKind(
     "audit",
     Audit,
     TRAINING,
-    lambda claim: _Turn(claim).work(),
+    lambda claim: _AuditTurn(claim).work(),
     loading=[undefer(Audit.checkpoint_blob)],
 )
 JOBS = [AUDIT]

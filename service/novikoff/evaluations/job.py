@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
-from sqlalchemy.orm import undefer
+from sqlalchemy.orm import Session, undefer
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset
@@ -14,7 +14,8 @@ from novikoff.db.tables import find, new_id, now
 from novikoff.errors import InvalidError
 from novikoff.evaluations.measuring import Counts, Measurement
 from novikoff.evaluations.tables import Evaluation
-from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit_unless_in_hand
+from novikoff.jobs.loop import Next, work_through
+from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
@@ -55,33 +56,39 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
     evaluation, blob = claim.row, claim.row.counts_blob
     measurement = Measurement(claim.context, evaluation.run_id, evaluation.dataset_id)
     counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
-    cost = 0.0  # Of a checkpoint. They take at most a tenth of the time.
-    while evaluation.status in PENDING:
-        refusal, left = None, (evaluation.deadline - now()).total_seconds()
-        try:
-            _count(measurement, counts, min(left, max(TURN_SECONDS, 10 * cost)))
-        except InvalidError as error:
-            refusal = error
-        gives_way, paused = claim.should_give_way(), time.monotonic()
-        # Both are too slow for a transaction.
-        figures = measurement.figures(counts) if counts.n_rows == measurement.n_rows else None
-        blob = None if figures else blobs.pack(vars(counts))
-        with claim.write() as session:
-            session.refresh(evaluation, ["deadline"])  # Asking again may have put it off.
-            evaluation.evaluated_rows, evaluation.counts_blob = counts.n_rows, blob
-            if figures:
-                evaluation.figures = figures
-                evaluation.end()
-                return
-            if now() > evaluation.deadline:
-                refusal = refusal or out_of_time(counts.n_rows, measurement.n_rows)
-            if refusal:
-                evaluation.end(Status.FAILED, refusal.detail)
-                evaluation.error_facts = refusal.facts
-            elif gives_way:
-                claim.give_way(session)
-                return
-        cost = time.monotonic() - paused
+
+    def advance(until: float) -> Next:
+        left = (evaluation.deadline - now()).total_seconds()
+        _count(measurement, counts, min(until, time.monotonic() + left))
+        if counts.n_rows == measurement.n_rows:
+            return Next.DONE
+        return Next.CHECKPOINT if now() > evaluation.deadline else Next.GO_ON
+
+    def pack() -> None:
+        evaluation.evaluated_rows, evaluation.counts_blob = counts.n_rows, blobs.pack(vars(counts))
+
+    def end_if_late(session: Session) -> bool:
+        session.refresh(evaluation, ["deadline"])  # Asking again may have put it off.
+        if is_late := now() > evaluation.deadline:
+            _refuse(evaluation, out_of_time(counts.n_rows, measurement.n_rows))
+        return is_late
+
+    try:
+        work_through(claim, advance, pack, end_if_late)
+    except InvalidError as refusal:
+        pack()
+        with claim.write():
+            _refuse(evaluation, refusal)
+    if evaluation.status in PENDING:
+        evaluation.figures = measurement.figures(counts)
+        evaluation.evaluated_rows, evaluation.counts_blob = counts.n_rows, None
+        with claim.write():
+            evaluation.end()
+
+
+def _refuse(evaluation: Evaluation, refusal: InvalidError) -> None:
+    evaluation.end(Status.FAILED, refusal.detail)
+    evaluation.error_facts = refusal.facts
 
 
 EVALUATE = JobKind(
@@ -90,8 +97,7 @@ EVALUATE = JobKind(
 JOBS = [EVALUATE]
 
 
-def _count(measurement: Measurement, counts: Counts, seconds: float) -> None:
+def _count(measurement: Measurement, counts: Counts, until: float) -> None:
     """Add rows until all are counted, or the time is up."""
-    until = time.monotonic() + seconds
     while counts.n_rows < measurement.n_rows and time.monotonic() < until:
         measurement.add_batch(counts)

@@ -12,7 +12,8 @@ If the model is switched meanwhile, or a member is cancelled, it starts again.
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +31,8 @@ from novikoff.feedback.next_version import next_run
 from novikoff.feedback.tables import Feedback, pending_batches
 from novikoff.guards import Candidate, ModelState, Trials
 from novikoff.ingest.table import Table
-from novikoff.jobs.model import Claim, JobKind, submit
-from novikoff.jobs.pacing import Pacing
+from novikoff.jobs.loop import work_through
+from novikoff.jobs.model import Claim, GaveWayError, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
@@ -43,10 +44,6 @@ _MOST_MEMBERS = 100
 _POLL_SECONDS = 0.05
 
 
-class _GaveWayError(Exception):
-    """The rest of the work has been queued behind other jobs."""
-
-
 class _Member(NamedTuple):
     rows: Table
     errors: int
@@ -55,17 +52,16 @@ class _Member(NamedTuple):
 
 def _learn(claim: Claim[Feedback]) -> None:
     leader = claim.row
-    with suppress(_GaveWayError):
-        while leader.status in PENDING:
-            with claim.context.database.read() as session:
-                model = ModelState.of(session, leader.model)
-            try:
-                if leader.run_id is None:
-                    _queue_run(claim, model)
-                else:
-                    _conclude(claim, model)
-            except (ConflictError, InvalidError, NotFoundError, TooLargeError) as fault:
-                _fail(claim, model, fault.detail)
+    while leader.status in PENDING:
+        with claim.context.database.read() as session:
+            model = ModelState.of(session, leader.model)
+        try:
+            if leader.run_id is None:
+                _queue_run(claim, model)
+            else:
+                _conclude(claim, model)
+        except (ConflictError, InvalidError, NotFoundError, TooLargeError) as fault:
+            _fail(claim, model, fault.detail)
 
 
 LEARN = JobKind("feedback", Feedback, TRAINING, _learn, loading=[undefer(Feedback.trials_blob)])
@@ -160,22 +156,14 @@ def _conclude(claim: Claim[Feedback], model: ModelState) -> None:
 
 
 def _ask_guard(claim: Claim[Feedback], model: ModelState, added_rows: list[int]) -> list[str]:
-    leader, pacing = claim.row, Pacing()
+    leader = claim.row
     trials = Trials.unpack(leader.trials_blob)
 
-    def pause() -> None:
-        gives_way = claim.should_give_way()
-        if gives_way or pacing.is_due():
-            with pacing.saving():
-                leader.trials_blob, leader.guard_seconds = trials.pack(), trials.seconds
-                with claim.write() as session:
-                    if gives_way:
-                        claim.give_way(session)
-        if gives_way:
-            raise _GaveWayError
-        claim.check()
+    def pack() -> None:
+        leader.trials_blob, leader.guard_seconds = trials.pack(), trials.seconds
 
-    candidate = Candidate(leader.run_id or "", added_rows, trials, claim.check, pause)
+    loop = partial(work_through, claim, pack=pack)
+    candidate = Candidate(leader.run_id or "", added_rows, trials, claim.check, loop)
     return guards.judge(claim.context, model, candidate)
 
 
@@ -188,7 +176,7 @@ def _wait_for_run(claim: Claim[Feedback], run_id: str) -> None:
         if claim.should_give_way(turn=0):
             with claim.write() as session:
                 claim.give_way(session)
-            raise _GaveWayError
+            raise GaveWayError
         run = claim.context.database.load(Run, run_id)
     if run.status == Status.FAILED:
         raise InvalidError(f"The run that was to learn it failed. {run.error}")

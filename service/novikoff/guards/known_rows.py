@@ -17,7 +17,7 @@ from novikoff.errors import counted
 from novikoff.evaluations import answers_of
 from novikoff.guards.comparing import shortfall_on_known_rows
 from novikoff.guards.guard import Guard
-from novikoff.guards.trials import Trials
+from novikoff.guards.trials import Loop, Trials
 from novikoff.learning.arrays import Integers
 from novikoff.learning.validation.figures import Answers
 from novikoff.runs import WITH_ENCODING, Run
@@ -41,8 +41,8 @@ class Candidate(NamedTuple):
     trials: Trials
     check: Callable[[], None]
     """Raises if the job is to stop."""
-    pause: Callable[[], None]
-    """Likewise, but it may also store `trials` and give way."""
+    loop: Loop
+    """The job's loop, whose checkpoints store `trials`."""
 
 
 class EarlierVersion(NamedTuple):
@@ -136,8 +136,8 @@ class KnownRows:
             Source(self._context, self.dataset, rows, self._run.positive_codes)
             for rows in (known, self._usable)
         )
-        trials, pause = self._candidate.trials, self._candidate.pause
-        answers = trials.answers(before, after, self._run.params, pause)
+        trials, loop = self._candidate.trials, self._candidate.loop
+        answers = trials.answers(before, after, self._run.params, loop)
         return _in_common(*answers) if answers else None
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 from novikoff.db import blobs
 from novikoff.errors import InvalidError
-from novikoff.jobs.model import TURN_SECONDS
+from novikoff.jobs.loop import Advance, Next
 from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Params, Validation
 from novikoff.learning.validation.splits import Split
@@ -25,6 +25,8 @@ from novikoff.validation import (
 )
 
 _VALIDATION = Validation(folds=3)
+Loop = Callable[[Advance], None]
+"""Advances some work until it is done."""
 
 
 @dataclass
@@ -36,21 +38,21 @@ class Trials:
     seconds: float = 0.0
 
     def answers(
-        self, known: Source, whole: Source, params: Params, pause: Callable[[], None]
+        self, known: Source, whole: Source, params: Params, loop: Loop
     ) -> tuple[HeldOutAnswers, HeldOutAnswers] | None:
-        """Begin or go on, and call `pause` after each turn. Rows that allow no folds give None."""
+        """Begin or go on. Rows that allow no folds give None."""
         if _count(whole) * len(whole.positives) > whole.context.limits.validated_scores:
             return None
         try:
             splits = _dealt_alike(known, whole, params.seed)
         except InvalidError:
             return None
-        before = self._answers(_count(known), known, splits[0], params, pause)
-        after = before and self._answers(_count(known), whole, splits[1], params, pause)
+        before = self._answers(_count(known), known, splits[0], params, loop)
+        after = before and self._answers(_count(known), whole, splits[1], params, loop)
         return (before, after) if before and after else None
 
     def _answers(
-        self, n_known: int, source: Source, split: Split, params: Params, pause: Callable[[], None]
+        self, n_known: int, source: Source, split: Split, params: Params, loop: Loop
     ) -> HeldOutAnswers | None:
         key, calibrates = f"{n_known} of {_count(source)}", params.validation is not None
         if key not in self.folds:
@@ -58,12 +60,16 @@ class Trials:
         params = replace(params, validation=_VALIDATION, patience=None, threshold=None)
         trial = Trial(params, self.folds[key])
         work = CrossValidation(source, [trial])
-        while not trial.is_over:
+
+        def advance(until: float) -> Next:
+            if trial.is_over:
+                return Next.DONE
             start = time.monotonic()
-            work.advance(start + TURN_SECONDS)
+            work.advance(until)
             self.seconds += time.monotonic() - start
-            if not trial.fault:
-                pause()
+            return Next.DONE if trial.fault else Next.GO_ON
+
+        loop(advance)
         return None if trial.fault else answers_of_trial(source, trial, calibrates=calibrates)
 
     def pack(self) -> bytes:

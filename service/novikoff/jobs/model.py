@@ -36,6 +36,10 @@ class ClaimLostError(Exception):
     """The work was cancelled, deleted or taken over."""
 
 
+class GaveWayError(Exception):
+    """The rest of the work has been left to another job."""
+
+
 @dataclass(frozen=True)
 class JobKind(Generic[Row]):
     name: str

@@ -1,6 +1,7 @@
 """Do one job, and record its failure if it has one."""
 
 import logging
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from novikoff.db import failures
 from novikoff.db.workspaces import working_in
 from novikoff.errors import InvalidError, NotFoundError, NovikoffError
 from novikoff.jobs.crashes import SuspectError
-from novikoff.jobs.model import Claim, ClaimLostError, JobKind
+from novikoff.jobs.model import Claim, ClaimLostError, GaveWayError, JobKind
 from novikoff.jobs.tables import JobRow, Status
 from novikoff.phases import timing
 
@@ -51,7 +52,7 @@ def perform(
     try:
         with timing() as phases:
             claim = Claim(context, kind, row_id, job_id, is_wary)
-            with working_in(claim.row.workspace):
+            with working_in(claim.row.workspace), suppress(GaveWayError):
                 kind.work(claim)
     except SuspectError:
         raise

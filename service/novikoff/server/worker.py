@@ -16,6 +16,7 @@ from novikoff.context import Context
 from novikoff.db import failures, schema
 from novikoff.db.tables import new_id
 from novikoff.jobs import crashes, heartbeat
+from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.performing import Assignment, perform
 from novikoff.jobs.queue import QUEUES, Queue
@@ -125,15 +126,16 @@ def _handle(
 def _after_compiling(kind: JobKind[Any], compilation: Compilation) -> JobKind[Any]:
     """Have a dual run wait for the compiler that is under way, and let other jobs pass it."""
 
-    def work(claim: Claim[Any]) -> None:
-        is_dual = isinstance(claim.row, Run) and claim.row.rule.is_dual
-        while is_dual and compilation.pending(compiling.DUAL):
+    def wait(until: float) -> Next:
+        while compilation.pending(compiling.DUAL):
+            if time.monotonic() > until:
+                return Next.GO_ON
             time.sleep(compiling.LOOK_SECONDS)
-            claim.check()
-            if claim.should_give_way():
-                with claim.write() as session:
-                    claim.give_way(session)
-                return
+        return Next.DONE
+
+    def work(claim: Claim[Any]) -> None:
+        if isinstance(claim.row, Run) and claim.row.rule.is_dual:
+            work_through(claim, wait)
         kind.work(claim)
 
     return replace(kind, work=work)

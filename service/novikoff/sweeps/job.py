@@ -10,8 +10,8 @@ from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection, label_text, positive_codes
 from novikoff.db.tables import find, new_id
 from novikoff.errors import InvalidError
-from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
-from novikoff.jobs.pacing import Pacing
+from novikoff.jobs.loop import Next, work_through
+from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.fast.side_by_side import MODELS
@@ -50,7 +50,7 @@ def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> 
     return run
 
 
-class _Turn:
+class _SweepTurn:
     def __init__(self, claim: Claim[Sweep]) -> None:
         self._claim, self._context, self._sweep = claim, claim.context, claim.row
         self._clock, sweep = time.monotonic(), claim.row
@@ -66,27 +66,22 @@ class _Turn:
 
     def work(self) -> None:
         sweep = self._sweep
-        pacing = Pacing(min(_DEAREST_GUESS, len(self._split.folds) / _ROWS_STORED_A_SECOND))
         if not sweep.candidates:
             chosen = choose_candidates(self._context, self._dataset, self._selection, sweep)
             sweep.candidates = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
-        while True:
-            until = time.monotonic() + TURN_SECONDS
-            while pending := self._pending():
-                self._advance(pending, until)
-                if time.monotonic() >= until:
-                    break
-            if not self._pending():
-                return self._finish()
-            gives_way = self._claim.should_give_way()
-            if not (gives_way or pacing.is_due()):
-                self._claim.check()
-                continue
-            with pacing.saving():
-                sweep.pack_folds(self._split, self._begun)
-                with self._claim.write() as session:
-                    if gives_way:
-                        return self._claim.give_way(session)
+        guess = min(_DEAREST_GUESS, len(self._split.folds) / _ROWS_STORED_A_SECOND)
+        work_through(self._claim, self._advance, self._pack, checkpoint_seconds=guess)
+        self._finish()
+
+    def _advance(self, until: float) -> Next:
+        while pending := self._pending():
+            self._validate(pending, until)
+            if time.monotonic() >= until:
+                break
+        return Next.GO_ON if self._pending() else Next.DONE
+
+    def _pack(self) -> None:
+        self._sweep.pack_folds(self._split, self._begun)
 
     def _deal(self) -> Split:
         dataset, sweep = self._dataset, self._sweep
@@ -101,7 +96,7 @@ class _Turn:
             return []
         return [at for at, one in enumerate(sweep.candidates) if one["status"] in PENDING]
 
-    def _advance(self, pending: list[int], until: float) -> None:
+    def _validate(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
         # Candidates that go together get their figures late, so as time runs out they go singly.
         together = sweep.max_seconds / (2 if sweep.ranking else 5)
@@ -190,7 +185,7 @@ SWEEP = JobKind(
     "sweep",
     Sweep,
     TRAINING,
-    lambda claim: _Turn(claim).work(),
+    lambda claim: _SweepTurn(claim).work(),
     loading=[undefer(Sweep.folds_blob), undefer(Sweep.best_blob)],
 )
 JOBS = [SWEEP]

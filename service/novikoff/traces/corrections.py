@@ -7,14 +7,15 @@ from typing import Annotated, NotRequired, TypedDict
 import numpy as np
 import sqlalchemy as sa
 from flask import Response, jsonify
-from sqlalchemy.orm import undefer
+from sqlalchemy.orm import Session, undefer
 
 from novikoff.context import Context
 from novikoff.datasets import RowId, row_names
 from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
 from novikoff.errors import ConflictError
-from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit_unless_in_hand
+from novikoff.jobs.loop import Next, work_through
+from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.arrays import Integers
@@ -115,29 +116,28 @@ def _count(claim: Claim[UpdateCount]) -> None:
     _, trace = open_trace(claim.context, run.id, run.classifiers[work.classifier_index].classifier)
     assert trace is not None
     counts, total = _counts(work, trace), trace.classifier.updates
-    while work.status in PENDING:
-        until = time.monotonic() + TURN_SECONDS
+
+    def advance(until: float) -> Next:
         while work.counted_steps < total and time.monotonic() < until:
             chunk = trace.chunks.with_step(work.counted_steps + 1)
             steps = np.arange(work.counted_steps, min(total, chunk.last_step)) + 1
             for rows in corrected_rows(chunk, steps, run.params, trace.source):
                 np.add.at(counts, rows, 1)
             work.counted_steps = int(steps[-1])
-        gives_way, work.counts_blob = (
-            claim.should_give_way(),
-            blobs.pack({"counts": counts}, compress=True),
-        )
-        with claim.write() as session:
-            if work.counted_steps == total:
-                work.end()
-            elif now() > work.deadline:
-                work.end(
-                    Status.FAILED,
-                    f"The time ran out after {work.counted_steps:,} of {total:,} steps.",
-                )
-            elif gives_way:
-                claim.give_way(session)
-                return
+        return Next.CHECKPOINT if work.counted_steps == total else Next.GO_ON
+
+    def pack() -> None:
+        work.counts_blob = blobs.pack({"counts": counts}, compress=True)
+
+    def end_if_over(session: Session) -> bool:
+        if work.counted_steps == total:
+            work.end()
+        elif now() > work.deadline:
+            counted = f"{work.counted_steps:,} of {total:,} steps"
+            work.end(Status.FAILED, f"The time ran out after {counted}.")
+        return work.status not in PENDING
+
+    work_through(claim, advance, pack, end_if_over)
 
 
 def _counts(work: UpdateCount, trace: Trace) -> Integers:

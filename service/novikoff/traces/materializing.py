@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from novikoff.context import Context
 from novikoff.db.tables import find, new_id
 from novikoff.errors import ConflictError, InvalidError
+from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
@@ -75,21 +76,26 @@ def insert_steps(context: Context, session: Session, steps: list[Record]) -> Non
 
 def _materialize(claim: Claim[Materialization]) -> None:
     context, work = claim.context, claim.row
-    for steps in _batches(context, context.database.load(Run, work.run_id), work):
-        began = time.monotonic()
-        with claim.write() as session:
-            insert_steps(context, session, steps)
-            work.written_steps += len(steps)
+    batches = _batches(context, context.database.load(Run, work.run_id), work)
+    steps: list[Record] = []
+    write_began = time.monotonic()
+
+    def advance(until: float) -> Next:
+        nonlocal steps, write_began
         if context.database.is_sqlite:
             # Other processes poll for the one write lock, and would seldom find it free.
-            time.sleep(min(time.monotonic() - began, 0.1))
-        if claim.should_give_way():
-            break
-    with claim.write() as session:
-        if work.written_steps == work.total_steps:
+            time.sleep(min(time.monotonic() - write_began, 0.1))
+        steps, write_began = next(batches, []), time.monotonic()
+        return Next.CHECKPOINT
+
+    def store(session: Session) -> bool:
+        insert_steps(context, session, steps)
+        work.written_steps += len(steps)
+        if not steps:
             work.end()
-        else:
-            claim.give_way(session)
+        return not steps
+
+    work_through(claim, advance, store=store)
 
 
 MATERIALIZE = JobKind("materialize", Materialization, VERDICTS, _materialize)

@@ -6,7 +6,7 @@ from novikoff.bounds import is_small
 from novikoff.context import Context
 from novikoff.datasets import Dataset
 from novikoff.db.tables import find
-from novikoff.jobs.model import Claim, ClaimLostError, submit
+from novikoff.jobs.model import Claim, ClaimLostError, GaveWayError, submit
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.runs import Run
@@ -31,7 +31,7 @@ def cancel_run(context: Context, run_id: str) -> None:
     has_much_to_copy = run.trace_source_id and run.trace_bytes > _QUICKLY_COPIED_BYTES
     is_plain = not (dataset.text_columns or run.params.landmarks or run.params.validation)
     if is_small(dataset.n_rows, dataset.n_features) and is_plain and not has_much_to_copy:
-        with contextlib.suppress(ClaimLostError):
+        with contextlib.suppress(ClaimLostError, GaveWayError):
             claim = Claim(context, CONCLUDE, run_id, job_id)
-            if copy_inherited_trace(claim):
-                conclude_quickly(claim, load_rows(claim))
+            copy_inherited_trace(claim)
+            conclude_quickly(claim, load_rows(claim))

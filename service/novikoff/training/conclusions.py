@@ -33,10 +33,10 @@ SQL_TRACE_CLASSIFIERS = 5
 
 
 def _conclude(claim: Claim[Run]) -> None:
-    if copy_inherited_trace(claim):
-        rows = load_rows(claim)
-        if not (claim.row.params.validation and conclude_quickly(claim, rows)):
-            _finish(claim, rows, find_verdicts(claim, rows))
+    copy_inherited_trace(claim)
+    rows = load_rows(claim)
+    if not (claim.row.params.validation and conclude_quickly(claim, rows)):
+        _finish(claim, rows, find_verdicts(claim, rows))
 
 
 CONCLUDE = JobKind(

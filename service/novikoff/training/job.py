@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.datasets import LOADING_PASSES, Dataset
+from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
-from novikoff.jobs.pacing import Pacing
 from novikoff.jobs.queue import TRAINING
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loop.chunk import Chunk
@@ -25,7 +25,6 @@ from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_conver
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.validating import VALIDATE, needs_folds, validate
 
-CHECKPOINT_SECONDS = 0.5
 # Checkpoint early rather than hold more chunks, or more of their numbers, than this in memory.
 PENDING_CHUNKS = 256
 PENDING_CELLS = 16_000_000
@@ -34,15 +33,15 @@ AT_ONCE = 32
 
 
 def _train(claim: Claim[Run]) -> None:
-    if not copy_inherited_trace(claim):
-        return
+    copy_inherited_trace(claim)
     warm_up_training(claim.row.rule.is_dual)  # Or compiling would count as training time.
     rows = load_rows(claim)
     with ThreadPoolExecutor(usable_cores(), "classifier") as cores:
-        is_over = _Turn(claim, rows, cores).train()
-    if is_over and needs_folds(claim.row):
+        turn = _TrainingTurn(claim, rows, cores)
+        work_through(claim, turn.advance, turn.pack, turn.store)
+    if needs_folds(claim.row):
         validate(claim, rows)
-    elif is_over and not conclude_quickly(claim, rows):
+    elif not conclude_quickly(claim, rows):
         with claim.write() as session:
             submit(claim.context, session, CONCLUDE, claim.row)
 
@@ -71,32 +70,25 @@ TRAIN = JobKind(
 JOBS = [TRAIN, VALIDATE, CONCLUDE]
 
 
-class _Turn:
+class _TrainingTurn:
     def __init__(self, claim: Claim[Run], rows: EncodedRows, cores: ThreadPoolExecutor) -> None:
-        self._claim, self._run, self._context = claim, claim.row, claim.context
+        self._run, self._context = claim.row, claim.context
         self._rows, self._cores = rows, cores
         self._held_out = held_out_rows(claim.row, rows)
         self._trainings: dict[int, Training] = {}
         self._stops: dict[int, Stop] = {}
         self._packed: list[Future[ChunkRow]] = []
+        self._chunks: list[ChunkRow] = []
         self._seconds = claim.row.train_seconds
+        self._stored_updates = sum(one.updates for one in claim.row.classifiers)
 
-    def train(self) -> bool:
-        """Return True if training is over, and False if it goes on in another job."""
-        pacing = Pacing()
-        while unfinished := self._take_up():
-            self._advance_until(time.monotonic() + CHECKPOINT_SECONDS)
-            if self._seconds >= self._run.params.max_seconds:
-                self._stops = dict.fromkeys(unfinished, Stop.MAX_SECONDS) | self._stops
-            gives_way = len(self._stops) < len(unfinished) and self._claim.should_give_way()
-            if pacing.is_due() or gives_way or self._is_full() or not self._going():
-                with pacing.saving():
-                    self._checkpoint(gives_way)
-            else:
-                self._claim.check()
-            if gives_way:
-                return False
-        return True
+    def advance(self, until: float) -> Next:
+        if not (unfinished := self._take_up()):
+            return Next.DONE
+        self._advance_until(until)
+        if self._seconds >= self._run.params.max_seconds:
+            self._stops = dict.fromkeys(unfinished, Stop.MAX_SECONDS) | self._stops
+        return Next.GO_ON if self._going() and not self._is_full() else Next.CHECKPOINT
 
     def _take_up(self) -> list[int]:
         """Take up classifiers while there is room, and list all that are unfinished."""
@@ -129,12 +121,12 @@ class _Turn:
             stops = each(Training.advance, [self._trainings[index] for index in going])
             self._stops |= {index: stop for index, stop in zip(going, stops, strict=True) if stop}
             for index in going:
-                self._pack(index, self._trainings[index].take_full_chunks())
+                self._pack_chunks(index, self._trainings[index].take_full_chunks())
             if time.monotonic() >= deadline or self._is_full():
                 break
         self._seconds += time.monotonic() - start
 
-    def _pack(self, index: int, chunks: list[Chunk]) -> None:
+    def _pack_chunks(self, index: int, chunks: list[Chunk]) -> None:
         """Packing is slow, so another core does it while training goes on."""
         self._packed += [self._cores.submit(pack_chunk, self._run.id, index, one) for one in chunks]
 
@@ -143,16 +135,15 @@ class _Turn:
         length = max(len(one.checkpoint.vector) for one in self._trainings.values())
         return count >= PENDING_CHUNKS or count * length >= PENDING_CELLS
 
-    def _checkpoint(self, gives_way: bool) -> None:
+    def pack(self) -> None:
         run = self._run
         for index, training in self._trainings.items():
-            self._pack(index, training.take_chunks())
-        chunks, self._packed = [one.result() for one in self._packed], []
-        run.trace_bytes += sum(len(chunk["content"]) for chunk in chunks)
+            self._pack_chunks(index, training.take_chunks())
+        self._chunks, self._packed = [one.result() for one in self._packed], []
+        run.trace_bytes += sum(len(chunk["content"]) for chunk in self._chunks)
         if run.trace_bytes >= self._context.limits.trace_bytes:
             unfinished = (one.classifier_index for one in run.classifiers if not one.stop_reason)
             self._stops = dict.fromkeys(unfinished, Stop.MAX_TRACE_BYTES) | self._stops
-        updates_before = sum(one.updates for one in run.classifiers)
         for index, training in self._trainings.items():
             run.classifiers[index].record(training.checkpoint, training.predictor())
             run.classifiers[index].objective = training.objective()
@@ -161,10 +152,12 @@ class _Turn:
             self._trainings.pop(index, None)
         self._stops = {}
         run.train_seconds, run.converged = self._seconds, has_converged(run)
-        with self._claim.write() as session:
-            if chunks:
-                session.execute(sa.insert(TraceChunk), chunks)
-            if gives_way:
-                self._claim.give_way(session)
-        updates = sum(one.updates for one in run.classifiers) - updates_before
-        self._context.tally.add("updates", amount=updates)
+
+    def store(self, session: Session) -> bool:
+        chunks, self._chunks = self._chunks, []
+        if chunks:
+            session.execute(sa.insert(TraceChunk), chunks)
+        updates = sum(one.updates for one in self._run.classifiers)
+        self._context.tally.add("updates", amount=updates - self._stored_updates)
+        self._stored_updates = updates
+        return all(one.stop_reason for one in self._run.classifiers)

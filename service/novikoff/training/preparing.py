@@ -1,10 +1,12 @@
 """What a job does for a run before it can train or conclude it."""
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from novikoff.bounds import is_small
 from novikoff.datasets import Dataset
 from novikoff.db.tables import find
+from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
@@ -22,20 +24,19 @@ from novikoff.traces import copy_chunks
 from novikoff.validation import select_rows
 
 
-def copy_inherited_trace(claim: Claim[Run]) -> bool:
-    """Copy the trace of the run that this one continues. Return False if the job gave way."""
+def copy_inherited_trace(claim: Claim[Run]) -> None:
+    """Copy the trace of the run that this one continues."""
     run, source_id = claim.row, claim.row.trace_source_id
-    while source_id and run.trace_source_id:
-        gives_way = claim.should_give_way()
-        with claim.write() as session:
-            if not copy_chunks(session, source_id, run.id):
-                run.trace_source_id = None
-            elif gives_way:
-                claim.give_way(session)
-                return False
-    if source_id:
-        purge_if_deleted(claim.context, source_id)
-    return True
+    if source_id is None:
+        return
+
+    def copy_some(session: Session) -> bool:
+        if not copy_chunks(session, source_id, run.id):
+            run.trace_source_id = None
+        return run.trace_source_id is None
+
+    work_through(claim, lambda until: Next.CHECKPOINT, store=copy_some)
+    purge_if_deleted(claim.context, source_id)
 
 
 @phase("encode")

@@ -2,8 +2,8 @@
 
 import time
 
-from novikoff.jobs.model import TURN_SECONDS, Claim, JobKind, submit
-from novikoff.jobs.pacing import Pacing
+from novikoff.jobs.loop import Next, work_through
+from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING
 from novikoff.learning.loop.checkpoint import Stop
@@ -27,24 +27,19 @@ def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
     work = CrossValidation(
         Source(context, rows.dataset, rows.selection, run.positive_codes), [trial]
     )
-    pacing = Pacing()
-    while True:
+
+    def advance(until: float) -> Next:
         start = time.monotonic()
-        work.advance(start + TURN_SECONDS)
+        work.advance(until)
         run.validation_seconds += time.monotonic() - start
         if trial.fault:
             raise trial.fault
-        if folds.is_finished:
-            break
-        if not ((gives_way := claim.should_give_way()) or pacing.is_due()):
-            claim.check()
-            continue
-        with pacing.saving():
-            run.folds_blob = folds.pack()
-            with claim.write() as session:
-                if gives_way:
-                    submit(context, session, VALIDATE, run, resumed=True)
-                    return
+        return Next.DONE if folds.is_finished else Next.GO_ON
+
+    def pack() -> None:
+        run.folds_blob = folds.pack()
+
+    work_through(claim, advance, pack)
     conclude_quickly(claim, rows, folds)
 
 
