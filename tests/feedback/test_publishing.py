@@ -137,7 +137,7 @@ def test_a_switch_and_a_deletion_in_the_midst_of_the_job_lose_no_batch(
 
         monkeypatch.setattr(job, step, interrupted)
         job_id = api.context.database.load(job.Feedback, batch["id"]).job_id
-        perform(api.context, job.LEARN, batch["id"], job_id)  # It gives way to its own run.
+        perform(api.context, job.LEARN, batch["id"], job_id)  # It leaves to wait for its run.
         with Process(tmp_path, database_url, "worker"):
             assert api.learned(batch)["version"] == 3
         assert served_rows(api, name) == rows_of(FIRST, LATER)

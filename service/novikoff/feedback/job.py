@@ -4,13 +4,12 @@ Only the first pending batch of a model has a job, so batches are learned in ord
 *leader*, and the batches that are learned together with it are its *members*. The job
 
 1. queues a run on the model's rows and theirs,
-2. waits for that run, and asks the guard about it,
+2. waits for that run, without a slot, and asks the guard about it,
 3. publishes or holds it, in the transaction that ends the batches, so each is learned exactly once.
 
 If the model is switched meanwhile, or a member is cancelled, it starts again.
 """
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -32,7 +31,7 @@ from novikoff.feedback.tables import Feedback, pending_batches
 from novikoff.guards import Candidate, ModelState, Trials
 from novikoff.ingest.table import Table
 from novikoff.jobs.loop import work_through
-from novikoff.jobs.model import Claim, GaveWayError, JobKind, submit
+from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
@@ -41,7 +40,6 @@ from novikoff.training import TRAIN
 from novikoff.web.fields import MAX_TAGS
 
 _MOST_MEMBERS = 100
-_POLL_SECONDS = 0.05
 
 
 class _Member(NamedTuple):
@@ -170,14 +168,8 @@ def _ask_guard(claim: Claim[Feedback], model: ModelState, added_rows: list[int])
 def _wait_for_run(claim: Claim[Feedback], run_id: str) -> None:
     """Its weights will do, without its verdict."""
     run = claim.context.database.load(Run, run_id)
-    while run.status in PENDING and not run.is_trained:
-        time.sleep(_POLL_SECONDS)
-        claim.check()
-        if claim.should_give_way(turn=0):
-            with claim.write() as session:
-                claim.give_way(session)
-            raise GaveWayError
-        run = claim.context.database.load(Run, run_id)
+    if run.job_id and run.status in PENDING and not run.is_trained:
+        claim.wait_for(run.job_id)
     if run.status == Status.FAILED:
         raise InvalidError(f"The run that was to learn it failed. {run.error}")
     if run.status == Status.CANCELLED:

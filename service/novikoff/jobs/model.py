@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -137,17 +137,26 @@ class Claim(Generic[Row]):
             if session.scalar(self._mine) is None:
                 raise ClaimLostError
 
-    def should_give_way(self, turn: float = TURN_SECONDS) -> bool:
+    def should_give_way(self) -> bool:
         """Say whether the process is stopping, or the turn is over and others wait for the slot."""
         if self.context.stopping.is_set():
             return True
-        if time.monotonic() - self._claimed_at < turn:
+        if time.monotonic() - self._claimed_at < TURN_SECONDS:
             return False
         return self.context.instance(Queue).has_waiting(self._rival_queues)
 
     def give_way(self, session: Session) -> None:
         """Queue the rest of the work behind what is waiting. It no longer counts as cheap."""
         submit(self.context, session, self._kind, self.row, resumed=True)
+
+    def wait_for(self, job_id: str) -> NoReturn:
+        """Store the row and free the slot. A new job begins once no row has that job any more.
+
+        The awaited work may by then have ended in any way, or have gone on to another job.
+        """
+        with self.write() as session:
+            self.row.wait_for(session, job_id)
+        raise GaveWayError
 
     @cached_property
     def _rival_queues(self) -> list[str]:

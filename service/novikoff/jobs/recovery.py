@@ -15,7 +15,7 @@ from novikoff.jobs.interruptions import Interruptions
 from novikoff.jobs.model import JobKind, submit
 from novikoff.jobs.performing import Assignment
 from novikoff.jobs.queue import Queue, StartedJob
-from novikoff.jobs.tables import JobRow
+from novikoff.jobs.tables import JobRow, awaited_job
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +42,16 @@ class Recovery:
     def requeue_lost(self) -> None:
         """Find the work whose job has ended early, or is held by a worker that is gone."""
         if unfinished := self._unfinished():
+            self._wake(unfinished)
             for job in self._stopped_jobs():
                 if job.id in unfinished:
                     self.requeue(unfinished[job.id], worker_died=not job.has_ended)
+
+    def wake_waiting(self) -> bool:
+        """Queue the work whose awaited job is over, and say whether any was waiting."""
+        unfinished = self._unfinished()
+        self._wake(unfinished)
+        return any(map(awaited_job, unfinished))
 
     def held_by(self, worker_id: str) -> set[Assignment]:
         held = {j.id for j in self._queue.started() if j.worker_id == worker_id and not j.has_ended}
@@ -59,8 +66,7 @@ class Recovery:
             if reason := self._reason_to_give_up(session, row, worker_died):
                 lost.fail(row, reason)
                 return
-            kind = next(k for k in self._kinds if k.table is lost.table and k.is_due(row))
-            submit(context, session, kind, row)
+            self._submit(session, row)
             if worker_died:
                 # Not left to the tally, since this worker may well be the next to die.
                 counters.add(context.database, session, {("takeovers", ""): 1})
@@ -71,9 +77,21 @@ class Recovery:
         """Forget jobs that are over, and queue any work of whose job the engine knows nothing."""
         stopped, unfinished = self._stopped_jobs(), self._unfinished()
         self._queue.forget([job.id for job in stopped if job.id not in unfinished])
-        for job_id in self._queue.unknown(list(unfinished)):
+        for job_id in self._queue.unknown([one for one in unfinished if not awaited_job(one)]):
             self.requeue(unfinished[job_id])
         crashes.forget_ended(self._context, self._tables)
+
+    def _wake(self, unfinished: dict[str, Assignment]) -> None:
+        """It goes by the rows alone, so no crash and no lost announcement leaves work waiting."""
+        for job_id, waiting in unfinished.items():
+            if (awaited := awaited_job(job_id)) and awaited not in unfinished:
+                with self._context.database.write() as session:
+                    if row := waiting.lock(session, skip_locked=True):
+                        self._submit(session, row)
+
+    def _submit(self, session: Session, row: JobRow) -> None:
+        kind = next(k for k in self._kinds if k.table is type(row) and k.is_due(row))
+        submit(self._context, session, kind, row)
 
     def _reason_to_give_up(self, session: Session, row: JobRow, worker_died: bool) -> str | None:
         if worker_died:

@@ -20,6 +20,14 @@ class Status(StrEnum):
 
 
 PENDING = (Status.QUEUED, Status.RUNNING)
+# The topics by which work that waits is woken.
+WAIT_BEGINS, JOB_IS_OVER = "wait-begins", "job-is-over"
+_AFTER = " after "
+
+
+def awaited_job(job_id: str) -> str:
+    """Give the id of the job that a row with this `job_id` waits for, or "" if it does not wait."""
+    return job_id.partition(_AFTER)[2]
 
 
 class JobRow(InWorkspace, Base):
@@ -48,6 +56,11 @@ class JobRow(InWorkspace, Base):
     def begin(self) -> None:
         self.status = Status.RUNNING
 
+    def wait_for(self, session: Session, job_id: str) -> None:
+        """Take an id that no job has, which fences out the present one and names the awaited."""
+        self.job_id = f"{new_id()}{_AFTER}{job_id}"
+        announce(session, WAIT_BEGINS)
+
     def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
         """Leave nothing to do. A row that was cancelled stays so."""
         self.job_id, self.error = None, error
@@ -68,9 +81,12 @@ def _announce_ends(session: Session, *_: object) -> None:
     for row in session.dirty:
         if isinstance(row, JobRow) and _may_have_ended(row):
             announce(session, row.id)
+        if isinstance(row, JobRow) and any(sa.inspect(row).attrs.job_id.history.deleted):
+            announce(session, JOB_IS_OVER)
     for row in session.deleted:
         if isinstance(row, JobRow):
             announce(session, row.id)
+            announce(session, JOB_IS_OVER)
 
 
 def _may_have_ended(row: JobRow) -> bool:

@@ -22,6 +22,7 @@ from novikoff.jobs.performing import Assignment, perform
 from novikoff.jobs.queue import QUEUES, Queue
 from novikoff.jobs.recovery import Recovery
 from novikoff.jobs.runner import Runner
+from novikoff.jobs.waking import Waker
 from novikoff.runs import Run
 from novikoff.server import compiling, lifetime
 from novikoff.server.compiling import Compilation
@@ -63,6 +64,7 @@ def work(
     every = partial(lifetime.repeat, context.stopping)
     every(beats.seconds, beats.beat, beats.remove_dead_workers)
     every(beats.seconds / 2, recovery.requeue_lost)
+    every(0, Waker(context, recovery).wake_on_news)
     every(
         settings.takeover_seconds / 2, partial(_requeue_dropped, recovery, runner, worker_id, set())
     )
