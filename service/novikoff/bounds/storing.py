@@ -39,7 +39,7 @@ def request_bound(context: Context, dataset_id: str, question: Question) -> Boun
 def stored_certificates(
     context: Context, dataset_id: str, questions: Sequence[Question]
 ) -> list[Certificate | None]:
-    with context.database.glance() as session:
+    with context.database.read_once() as session:
         return [_usable(context, bound) for bound in _look_up(session, dataset_id, questions)]
 
 

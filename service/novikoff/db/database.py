@@ -109,7 +109,7 @@ class Database:
             yield session
 
     @contextmanager
-    def glance(self) -> Iterator[Session]:
+    def read_once(self) -> Iterator[Session]:
         """Like `read`, for one statement, which needs no BEGIN and no ROLLBACK."""
         with Session(self.engine) as session:
             if not self.is_sqlite:

@@ -50,7 +50,7 @@ class Heartbeat:
         self._last_beat = now
 
     def remove_dead_workers(self) -> None:
-        with self._database.glance() as session:
+        with self._database.read_once() as session:
             silences = dict(session.connection().execute(self._late).all())
         departed = self._departed(silences)
         for worker_id in self._silent(silences) | departed:
@@ -79,7 +79,7 @@ class Heartbeat:
 
 
 def worker_ids(database: Database) -> set[str]:
-    with database.glance() as session:
+    with database.read_once() as session:
         return set(session.scalars(sa.select(Worker.id)))
 
 

@@ -133,7 +133,7 @@ class Claim(Generic[Row]):
         session.add(self.row)
 
     def check(self) -> None:
-        with self.context.database.glance() as session:
+        with self.context.database.read_once() as session:
             if session.scalar(self._mine) is None:
                 raise ClaimLostError
 
@@ -143,7 +143,7 @@ class Claim(Generic[Row]):
             return True
         if time.monotonic() - self._claimed_at < TURN_SECONDS:
             return False
-        return self.context.instance(Queue).has_waiting(self._rival_queues)
+        return self.context.instance(Queue).has_waiting(self._queues_sharing_the_slot)
 
     def give_way(self, session: Session) -> None:
         """Queue the rest of the work behind what is waiting. It no longer counts as cheap."""
@@ -159,7 +159,7 @@ class Claim(Generic[Row]):
         raise GaveWayError
 
     @cached_property
-    def _rival_queues(self) -> list[str]:
+    def _queues_sharing_the_slot(self) -> list[str]:
         # A cheap job that needs more than a turn has outrun its estimate.
         is_cheap = self.context.instance(Queue).is_cheap(self._job_id)
         return [self._kind.queue, CHEAP] if is_cheap else [self._kind.queue]

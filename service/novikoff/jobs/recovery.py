@@ -102,7 +102,7 @@ class Recovery:
         return Interruptions.REASON
 
     def _unfinished(self) -> dict[str, Assignment]:
-        with self._context.database.glance() as session:
+        with self._context.database.read_once() as session:
             return {
                 job_id: Assignment(self._tables[place], row_id, job_id)
                 for place, row_id, job_id in session.connection().execute(self._with_jobs)

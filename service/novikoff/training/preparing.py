@@ -43,7 +43,7 @@ def copy_inherited_trace(claim: Claim[Run]) -> None:
 def load_rows(claim: Claim[Run]) -> EncodedRows:
     """Give the run's rows. The first time, select them, fit its encoding and store its start."""
     context, run = claim.context, claim.row
-    with context.database.glance() as session:
+    with context.database.read_once() as session:
         dataset = find(session, Dataset, run.dataset_id)
     if run.classifiers[0].checkpoint_blob is not None:
         return EncodedRows.of_run(context, run, dataset)

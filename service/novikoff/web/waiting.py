@@ -115,7 +115,7 @@ def _has_job(table: type[JobRow], row_id: str) -> bool:
     query = sa.select(table.has_work_left()).where(
         table.id == row_id, table.workspace == current_workspace()
     )
-    with context().database.glance() as session:
+    with context().database.read_once() as session:
         return is_id(row_id) and bool(session.scalar(query))
 
 

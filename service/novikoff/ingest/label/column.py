@@ -77,15 +77,15 @@ def choose_label(grid: Grid, options: ReadOptions, dropped: set[int], spoken_for
         return column
     runners_up: list[int] = []
     if called:
-        rivals = _rivals_of_name(grid, called, usable)
+        alternatives = _alternatives_to_named(grid, called, usable)
     else:
-        rivals, runners_up = _rivals_of_last(grid, column, others)
-    if rivals:
-        likely = [grid.key(c) for c in (*rivals, column)]
+        alternatives, runners_up = _alternatives_to_last(grid, column, others)
+    if alternatives:
+        likely = [grid.key(c) for c in (*alternatives, column)]
         reason = "has a label's name" if called else "is the last"
         raise InvalidError(
             f"The label may be {grid.title(column)}, which {reason}, but just as well "
-            f"{' or '.join(map(grid.title, rivals[:3]))}. "
+            f"{' or '.join(map(grid.title, alternatives[:3]))}. "
             "Name it with `label_column` or `label_index`.",
             column=grid.key(column),
             likely_columns=likely[-100:],
@@ -108,23 +108,25 @@ def _unlike_labels(grid: Grid, column: int) -> str:
     return "holds text that seldom repeats" if role is Role.CATEGORIES else f"holds {role.value}"
 
 
-def _rivals_of_name(grid: Grid, called: list[int], usable: list[int]) -> list[int]:
+def _alternatives_to_named(grid: Grid, called: list[int], usable: list[int]) -> list[int]:
     """Columns that may have been meant instead: y is also a coordinate, and class a ticket's."""
     name, last = str(grid.key(called[0])).casefold(), usable[-1]
     if name == "y":
-        rivals = [last] if any(x < called[0] for x in grid.search("x")) else []
+        alternatives = [last] if any(x < called[0] for x in grid.search("x")) else []
     elif name == "class" and len(called) == 1:
-        rivals = [c for c in usable if _name_score(grid, c) == OUTCOME]
+        alternatives = [c for c in usable if _name_score(grid, c) == OUTCOME]
         if _distinct(grid, called[0]) > 2:
-            rivals += [last] if _distinct(grid, last) == 2 and _name_score(grid, last) >= 0 else []
+            alternatives += (
+                [last] if _distinct(grid, last) == 2 and _name_score(grid, last) >= 0 else []
+            )
         elif called[0] == last:
-            rivals = []
+            alternatives = []
     else:
-        rivals = [column for column in called[1:] if column not in grid.search("y")]
-    return [c for c in dict.fromkeys(rivals) if c != called[0] and _could_be_label(grid, c)]
+        alternatives = [column for column in called[1:] if column not in grid.search("y")]
+    return [c for c in dict.fromkeys(alternatives) if c != called[0] and _could_be_label(grid, c)]
 
 
-def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> tuple[list[int], list[int]]:
+def _alternatives_to_last(grid: Grid, last: int, others: list[int]) -> tuple[list[int], list[int]]:
     """Give the columns that are as likely as the last to be the label, and those that nearly are.
 
     A column scores for its name, for standing at an end of the table, and for having two values.
@@ -151,8 +153,8 @@ def _rivals_of_last(grid: Grid, last: int, others: list[int]) -> tuple[list[int]
             if _name_score(grid, column) == CLASS and not _is_yes_or_no(values[column]):
                 scores[column] -= CLASS
     ranked = sorted(scores, key=lambda column: -scores[column])
-    rivals = [c for c in ranked if scores[c] >= max(to_beat, 1)]
-    return rivals, [c for c in ranked if scores[c] >= max(to_beat - 1, 1)]
+    alternatives = [c for c in ranked if scores[c] >= max(to_beat, 1)]
+    return alternatives, [c for c in ranked if scores[c] >= max(to_beat - 1, 1)]
 
 
 def _is_yes_or_no(values: set[str] | set[float]) -> bool:

@@ -22,6 +22,7 @@ def contradicting_twins(cells: Cells, classes: Integers) -> Integers:
     # Within each group, the commonest class comes first, and the runner-up next.
     order = np.lexsort((-counts, groups[firsts]))
     leads = np.searchsorted(groups[firsts][order], groups[firsts])
-    rivals = order[np.minimum(leads + (order[leads] == np.arange(len(order))), len(order) - 1)]
-    is_rival = (groups[firsts[rivals]] == groups[firsts]) & (rivals != np.arange(len(order)))
-    return np.where(is_rival & (counts[rivals] >= counts), firsts[rivals], NO_TWIN)[kind_of]
+    own = np.arange(len(order))
+    others = order[np.minimum(leads + (order[leads] == own), len(order) - 1)]
+    is_twin = (groups[firsts[others]] == groups[firsts]) & (others != own)
+    return np.where(is_twin & (counts[others] >= counts), firsts[others], NO_TWIN)[kind_of]
