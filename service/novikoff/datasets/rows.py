@@ -7,7 +7,7 @@ import numpy as np
 
 from novikoff.context import Context
 from novikoff.datasets.blocks import Block, Blocks
-from novikoff.datasets.schemas import NAMED_FEATURES, Row
+from novikoff.datasets.schemas import NAMED_FEATURES, RowView
 from novikoff.datasets.tables import Dataset
 from novikoff.errors import InvalidError
 from novikoff.ingest.cell_text import distinct_names
@@ -35,7 +35,7 @@ def row_ids(context: Context, dataset: Dataset, rows: Sequence[int]) -> list[str
 
 def page_rows(
     context: Context, dataset: Dataset, cursor: str | None, limit: int, rows: list[int] | None
-) -> Page[Row]:
+) -> Page[RowView]:
     """Page through all rows, or through those of `rows` that exist."""
     wanted = _wanted(dataset, number_cursor(cursor, 0), limit + 1, rows)
     return paged(((view["row"], view) for view in _views(context, dataset, wanted)), limit)
@@ -83,13 +83,13 @@ def _wanted(dataset: Dataset, first: int, count: int, rows: list[int] | None) ->
     return np.unique(np.array([r for r in rows if first <= r < dataset.n_rows], np.int64))
 
 
-def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[Row]:
+def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[RowView]:
     categories = dataset.categories_by_column
     for numbers, block in context.instance(Blocks).scan(dataset, rows):
         for place, row in enumerate(numbers.tolist()):
             values, name = _values(dataset, categories, block, place), _name(block, place)
             label = dataset.labels[block.label_codes[place]]["label"]
-            view = Row(row=row, features=values, label=label, line=name.line)
+            view = RowView(row=row, features=values, label=label, line=name.line)
             if block.ids is not None:
                 view["id"] = name.id
             if block.weights is not None:

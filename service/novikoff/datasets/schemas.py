@@ -184,7 +184,7 @@ RowId = Annotated[str | None, "If the dataset has ids: what its file calls the r
 RowIds = Annotated[list[str | None], "If the dataset has ids: those of these rows."]
 
 
-class Row(TypedDict):
+class RowView(TypedDict):
     row: int
     features: Annotated[
         object, "Null is a missing cell. A sparse row names its non-zero features.", _CELLS
@@ -197,4 +197,4 @@ class Row(TypedDict):
 
 
 DatasetPage = page_of("DatasetPage", "datasets", DatasetView)
-RowPage = page_of("RowPage", "rows", Row)
+RowPage = page_of("RowPage", "rows", RowView)

@@ -44,7 +44,7 @@ class Figures(Quality):
     warnings: NotRequired[list[str]]
 
 
-class _State(TypedDict):
+class _EvaluationState(TypedDict):
     id: str
     run_id: str
     dataset_id: str
@@ -55,11 +55,11 @@ class _State(TypedDict):
     created_at: datetime
 
 
-class EvaluationView(_State, Figures):
+class EvaluationView(_EvaluationState, Figures):
     """One that has succeeded. Any other lacks the figures."""
 
 
 EvaluationJob = Reply.from_dict(
-    fields_of(_State) | fields_of(Figures, required=False), name="EvaluationJob"
+    fields_of(_EvaluationState) | fields_of(Figures, required=False), name="EvaluationJob"
 )
 EvaluationPage = page_of("EvaluationPage", "evaluations", EvaluationJob)

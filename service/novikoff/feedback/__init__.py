@@ -3,4 +3,4 @@
 from novikoff.feedback.job import JOBS, start_waiting
 from novikoff.feedback.queueing import orphan_batches, refuse_if_dataset_is_needed
 from novikoff.feedback.routes import ROUTES
-from novikoff.feedback.tables import Feedback, Outcome
+from novikoff.feedback.tables import Feedback, FeedbackOutcome

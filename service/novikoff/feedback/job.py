@@ -28,7 +28,7 @@ from novikoff.feedback import outcomes
 from novikoff.feedback.batches import count_errors, count_labels, unpack_batch
 from novikoff.feedback.next_version import next_run
 from novikoff.feedback.tables import Feedback, pending_batches
-from novikoff.guards import Candidate, ModelState, Trials
+from novikoff.guards import CandidateRun, ModelState, Trials
 from novikoff.ingest.table import Table
 from novikoff.jobs.loop import work_through
 from novikoff.jobs.model import Claim, JobKind, submit
@@ -161,7 +161,7 @@ def _ask_guard(claim: Claim[Feedback], model: ModelState, added_rows: list[int])
         leader.trials_blob, leader.guard_seconds = trials.pack(), trials.seconds
 
     loop = partial(work_through, claim, pack=pack)
-    candidate = Candidate(leader.run_id or "", added_rows, trials, claim.check, loop)
+    candidate = CandidateRun(leader.run_id or "", added_rows, trials, claim.check, loop)
     return guards.judge(claim.context, model, candidate)
 
 

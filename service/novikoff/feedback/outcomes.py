@@ -5,13 +5,13 @@ from sqlalchemy.orm import Session
 from novikoff import serving
 from novikoff.context import Context
 from novikoff.db import counters
-from novikoff.feedback.tables import Feedback, Outcome
+from novikoff.feedback.tables import Feedback, FeedbackOutcome
 
 
 def mark_published(batches: list[Feedback], run_id: str, version: int) -> None:
     others = f" with {len(batches) - 1:,} more" if len(batches) > 1 else ""
     for batch in batches:
-        batch.outcome, batch.version, batch.run_id = Outcome.PUBLISHED, version, run_id
+        batch.outcome, batch.version, batch.run_id = FeedbackOutcome.PUBLISHED, version, run_id
         batch.explanation = (
             f"Learned{others} as version {version}. {batch.explanation or ''}".strip()
         )
@@ -19,7 +19,7 @@ def mark_published(batches: list[Feedback], run_id: str, version: int) -> None:
 
 
 def mark_held(batch: Feedback, reasons: list[str]) -> None:
-    batch.outcome, batch.held_run_id = Outcome.HELD, batch.run_id
+    batch.outcome, batch.held_run_id = FeedbackOutcome.HELD, batch.run_id
     batch.explanation = " ".join(reasons)
     batch.end()
 

@@ -8,7 +8,7 @@ from novikoff.db.tables import find
 from novikoff.errors import ConflictError
 from novikoff.feedback import outcomes
 from novikoff.feedback.queueing import enqueue_again
-from novikoff.feedback.tables import Feedback, Outcome, batches_of
+from novikoff.feedback.tables import Feedback, FeedbackOutcome, batches_of
 from novikoff.guards import ModelState
 from novikoff.jobs.tables import PENDING
 from novikoff.runs import Run
@@ -34,11 +34,11 @@ def switch_model(name: str, run_id: str, if_version: int | None, force: bool) ->
     """Point a name at a run. If that run was held, this publishes its batch."""
     with context().database.read() as session:
         batch = session.scalar(batches_of(name).filter_by(held_run_id=run_id))
-        was_served = batch and batch.outcome == Outcome.PUBLISHED and batch.run_id == run_id
+        was_served = batch and batch.outcome == FeedbackOutcome.PUBLISHED and batch.run_id == run_id
         model = ModelState.of(session, name) if batch and not was_served else None
     if batch is None or model is None:
         return guards.switch_by_hand(name, run_id, if_version, force)
-    if batch.outcome != Outcome.PUBLISHED:
+    if batch.outcome != FeedbackOutcome.PUBLISHED:
         _publish_held_run(model, batch, if_version, force)
         waiting.wait_up_to(Feedback, batch.id, _LEARNING_SECONDS)
     return _version_of(context().database.load(Feedback, batch.id))
@@ -48,7 +48,7 @@ def _publish_held_run(
     model: ModelState, held: Feedback, if_version: int | None, force: bool
 ) -> None:
     if model.guard and not model.guard.dataset_id and not force:
-        reason = held.explanation if held.outcome == Outcome.HELD else ""
+        reason = held.explanation if held.outcome == FeedbackOutcome.HELD else ""
         raise ConflictError(
             f"The model's guard held this run back. {reason} To publish it anyway, send "
             "`force: true`."
@@ -82,7 +82,7 @@ def _version_of(batch: Feedback) -> ModelVersionView:
 
 
 def _can_be_served(session: Session, batch: Feedback) -> bool:
-    if batch.outcome != Outcome.HELD or batch.is_orphan:
+    if batch.outcome != FeedbackOutcome.HELD or batch.is_orphan:
         return False
     run = session.get(Run, batch.run_id, with_for_update=True)
     return run is not None and run.hidden_since is None

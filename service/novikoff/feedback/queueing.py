@@ -11,7 +11,7 @@ from novikoff.db.tables import find
 from novikoff.db.workspaces import current_workspace, qualified
 from novikoff.errors import ConflictError, NotFoundError, quoted
 from novikoff.feedback.job import start_first
-from novikoff.feedback.tables import Feedback, Outcome, batches_of, pending_batches
+from novikoff.feedback.tables import Feedback, FeedbackOutcome, batches_of, pending_batches
 from novikoff.jobs.model import check_queue_has_room
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
@@ -44,7 +44,7 @@ def enqueue_again(context: Context, session: Session, batch: Feedback, is_forced
             "The guard has yet to judge the batch. Wait for that: "
             f"GET /v1/feedback/{batch.id} with the header `Prefer: wait=60`."
         )
-    if batch.status in PENDING or batch.outcome == Outcome.PUBLISHED:
+    if batch.status in PENDING or batch.outcome == FeedbackOutcome.PUBLISHED:
         return
     batch.outcome = batch.error = batch.explanation = batch.finished_at = None
     batch.run_id = batch.base_run_id = batch.members = None

@@ -13,7 +13,7 @@ from novikoff.errors import NotFoundError
 from novikoff.feedback import publishing, queueing
 from novikoff.feedback.batches import pack_batch, read_batch
 from novikoff.feedback.next_version import known_datasets
-from novikoff.feedback.tables import Feedback, Outcome, batches_of
+from novikoff.feedback.tables import Feedback, FeedbackOutcome, batches_of
 from novikoff.jobs.tables import Status
 from novikoff.serving import Model, Models, ModelVersionView, NamedModels, PointRequest
 from novikoff.web import current, idempotency, waiting
@@ -38,7 +38,7 @@ class FeedbackRequest(Body):
 
 class FeedbackQuery(PageQuery):
     status = Text(choices=Status)
-    outcome = Text(choices=Outcome)
+    outcome = Text(choices=FeedbackOutcome)
 
 
 class FeedbackView(TypedDict):
@@ -46,7 +46,7 @@ class FeedbackView(TypedDict):
     model: str
     status: Status
     error: str | None
-    outcome: Annotated[Outcome | None, "`held` if the model's guard refused what it gave."]
+    outcome: Annotated[FeedbackOutcome | None, "`held` if the model's guard refused what it gave."]
     version: Annotated[int | None, "The one that it was published in."]
     run_id: Annotated[str | None, "The run that learned it, even if that was held."]
     n_rows: int

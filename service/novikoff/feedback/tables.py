@@ -11,7 +11,7 @@ from novikoff.db.workspaces import current_workspace
 from novikoff.jobs.tables import PENDING, JobRow, Status
 
 
-class Outcome(StrEnum):
+class FeedbackOutcome(StrEnum):
     PUBLISHED = "published"
     HELD = "held"
 

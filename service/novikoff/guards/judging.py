@@ -19,7 +19,7 @@ from novikoff.evaluations import answers_of
 from novikoff.guards.comparing import shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
-from novikoff.guards.known_rows import Candidate, EarlierVersion, KnownRows
+from novikoff.guards.known_rows import CandidateRun, EarlierVersion, KnownRows
 from novikoff.learning.validation.figures import Quality
 from novikoff.learning.validation.wild_cells import WILD
 from novikoff.runs import Run
@@ -30,7 +30,7 @@ from novikoff.validation import WildRows
 _LEAST_KNOWN_SHARE = 0.2
 
 
-def judge(context: Context, model: ModelState, candidate: Candidate) -> list[str]:
+def judge(context: Context, model: ModelState, candidate: CandidateRun) -> list[str]:
     models = map(context.instance(Models).get, (model.run_id, candidate.run_id))
     if (reasons := differences(*models)) or model.guard is None:
         return reasons
@@ -48,7 +48,7 @@ def judge(context: Context, model: ModelState, candidate: Candidate) -> list[str
                 raise
 
 
-def _wild_rows(context: Context, candidate: Candidate) -> str | None:
+def _wild_rows(context: Context, candidate: CandidateRun) -> str | None:
     """No figure need show these. A validated run leaves them out, and a column may matter later."""
     run = context.database.load(Run, candidate.run_id)
     dataset = context.database.load(Dataset, run.dataset_id)
@@ -68,7 +68,7 @@ def _wild_rows(context: Context, candidate: Candidate) -> str | None:
 
 
 def _on_dataset(
-    context: Context, guard: Guard, versions: list[EarlierVersion], candidate: Candidate
+    context: Context, guard: Guard, versions: list[EarlierVersion], candidate: CandidateRun
 ) -> Iterator[str | None]:
     def measure(run_id: str) -> Quality:
         deadline = time.monotonic() + EVALUATION_SECONDS
@@ -92,7 +92,7 @@ def _on_dataset(
 
 
 def _on_known_rows(
-    context: Context, guard: Guard, versions: list[EarlierVersion], candidate: Candidate
+    context: Context, guard: Guard, versions: list[EarlierVersion], candidate: CandidateRun
 ) -> Iterator[str | None]:
     rows = KnownRows(context, candidate)
     most_unknown = (1 - _LEAST_KNOWN_SHARE) * rows.dataset.n_rows
@@ -106,7 +106,7 @@ def _newest_and_oldest(versions: list[EarlierVersion]) -> list[EarlierVersion]:
 
 
 def _versions_since_trusted(
-    context: Context, model: ModelState, candidate: Candidate
+    context: Context, model: ModelState, candidate: CandidateRun
 ) -> list[EarlierVersion]:
     """Give the current version, then those back to the trusted one whose runs still exist."""
     exists = sa.exists().where(Run.id == ModelVersion.run_id, Run.hidden_since.is_(None))

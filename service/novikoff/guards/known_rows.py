@@ -32,7 +32,7 @@ _FEWEST_TRIAL_ROWS, _LEAST_NEW_SHARE = 30, 0.02
 _LEAST_HELD_OUT_SHARE = 0.1
 
 
-class Candidate(NamedTuple):
+class CandidateRun(NamedTuple):
     """A run that has learned feedback, and the job that asks about it."""
 
     run_id: str
@@ -52,7 +52,7 @@ class EarlierVersion(NamedTuple):
     """How many rows of each label have been added since, up to and with the candidate."""
 
 
-class Comparison(NamedTuple):
+class PairedAnswers(NamedTuple):
     where: str
     """Says which rows these are."""
     before: Answers
@@ -60,7 +60,7 @@ class Comparison(NamedTuple):
 
 
 class KnownRows:
-    def __init__(self, context: Context, candidate: Candidate) -> None:
+    def __init__(self, context: Context, candidate: CandidateRun) -> None:
         self._context, self._candidate = context, candidate
         self._run = context.database.load(Run, candidate.run_id, *WITH_ENCODING)
         self.dataset = context.database.load(Dataset, self._run.dataset_id)
@@ -71,7 +71,7 @@ class KnownRows:
     def shortfall(self, guard: Guard, version: EarlierVersion) -> str | None:
         """Say in what way the new run is worse than this version, if it is."""
 
-        def judged(comparison: Comparison | None) -> str | None:
+        def judged(comparison: PairedAnswers | None) -> str | None:
             if comparison is None:
                 return None
             where, before, after = comparison
@@ -104,7 +104,7 @@ class KnownRows:
             return judged(trial) if trial else suspicion
         return None
 
-    def _held_out(self, version: EarlierVersion, by_label: list[Integers]) -> Comparison | None:
+    def _held_out(self, version: EarlierVersion, by_label: list[Integers]) -> PairedAnswers | None:
         context = self._context
         before, after = (held_out_answers(context, one) for one in (version.run_id, self._run.id))
         if before is None or after is None:
@@ -120,7 +120,7 @@ class KnownRows:
             renumbered[theirs[len(theirs) - len(ours) :]] = ours
         return _in_common(before._replace(rows=renumbered[before.rows]), after)
 
-    def _as_served(self, version: EarlierVersion, known: Selection) -> Comparison:
+    def _as_served(self, version: EarlierVersion, known: Selection) -> PairedAnswers:
         count = known.count(self.dataset)
         sample = known.at(np.arange(0, count, 1 + count // _SAMPLE_ROWS))
         before, after = (
@@ -128,9 +128,9 @@ class KnownRows:
             for run_id in (version.run_id, self._run.id)
         )
         where = f"On {counted(len(after.actual), 'row')} that the model already knew"
-        return Comparison(where, replace(before, grouping=after.grouping), after)
+        return PairedAnswers(where, replace(before, grouping=after.grouping), after)
 
-    def _cross_validated(self, known: Selection) -> Comparison | None:
+    def _cross_validated(self, known: Selection) -> PairedAnswers | None:
         """Train with and without the later rows, since the runs themselves get every row right."""
         before, after = (
             Source(self._context, self.dataset, rows, self._run.positive_codes)
@@ -160,7 +160,7 @@ class KnownRows:
         return np.split(np.argsort(codes, kind="stable"), ends[:-1])
 
 
-def _in_common(before: HeldOutAnswers, after: HeldOutAnswers) -> Comparison | None:
+def _in_common(before: HeldOutAnswers, after: HeldOutAnswers) -> PairedAnswers | None:
     """Keep the rows that both have held out, in the groups of the newer."""
     rows = np.intersect1d(before.rows, after.rows)
     if not len(rows):
@@ -170,4 +170,4 @@ def _in_common(before: HeldOutAnswers, after: HeldOutAnswers) -> Comparison | No
     earlier = before.answers.at(old)
     earlier = replace(earlier, grouping=replace(earlier.grouping, groups=groups))
     where = f"On {counted(len(rows), 'held-out row')} that the model already knew"
-    return Comparison(where, earlier, after.answers.at(new))
+    return PairedAnswers(where, earlier, after.answers.at(new))

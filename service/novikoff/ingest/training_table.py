@@ -13,7 +13,7 @@ from novikoff.ingest.columns.dates import resembles_days_of_a_sheet
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
-from novikoff.ingest.columns.roles import Role, is_constant, is_empty, role_of
+from novikoff.ingest.columns.roles import ColumnRole, is_constant, is_empty, role_of
 from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text
 from novikoff.ingest.columns.spellings import respelled, slips_of_words, usual_truths
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
@@ -35,9 +35,9 @@ _ADVICE = (
 )
 
 _WAYS_TO_USE = {
-    Role.TEXT: "`keep` overrides this. To learn from the words, use `text`.",
-    Role.REPEATED_ID: "`categorical` overrides this.",
-    Role.CODES: "`categorical` overrides this.",
+    ColumnRole.TEXT: "`keep` overrides this. To learn from the words, use `text`.",
+    ColumnRole.REPEATED_ID: "`categorical` overrides this.",
+    ColumnRole.CODES: "`categorical` overrides this.",
 }
 
 
@@ -58,29 +58,31 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
         grid = grid.take(labelled)
     unused = dropped | special.beside_features
     roles, unfit = _feature_roles(grid, label, unused, special.text, options)
-    special = special.or_detected_groups(grid, unfit[Role.ID] + unfit[Role.REPEATED_ID], options)
+    special = special.or_detected_groups(
+        grid, unfit[ColumnRole.ID] + unfit[ColumnRole.REPEATED_ID], options
+    )
     special = special.or_unnamed_groups(grid, list(roles), label, options)
     roles = {column: role for column, role in roles.items() if column != special.groups}
-    special = special.or_detected_ids(grid, unfit[Role.ID])
+    special = special.or_detected_ids(grid, unfit[ColumnRole.ID])
     grid.warnings.extend(_reasons(grid, unfit, label, special.groups))
     _warn_of_doubtful_numbers(grid, roles, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
-    numeric += [column for column, role in roles.items() if role is Role.NUMBERS]
+    numeric += [column for column, role in roles.items() if role is ColumnRole.NUMBERS]
     numeric += [special.weights] if special.weights is not None else []
-    worded = [column for column, role in roles.items() if role is Role.CATEGORIES]
+    worded = [column for column, role in roles.items() if role is ColumnRole.CATEGORIES]
     grid = with_decimal(with_gaps(grid, numeric, worded, options), numeric, options)
     warn_of_points(grid, numeric)
-    measured = [column for column, role in roles.items() if role is not Role.WORDS]
+    measured = [column for column, role in roles.items() if role is not ColumnRole.WORDS]
     grid, missing_cells = _settle_missing(grid, measured, options)
 
     features: list[Floats] = []
     categories: dict[int, list[str]] = {}
     texts = {}
     for position, (column, role) in enumerate(roles.items()):
-        if role is Role.WORDS:
+        if role is ColumnRole.WORDS:
             texts[position] = read_text(grid, column)
             features.append(np.zeros(len(grid.lines)))
-        elif role is Role.NUMBERS:
+        elif role is ColumnRole.NUMBERS:
             features.append(values.numbers(grid, column, options, _ADVICE))
             values.warn_of_merges(grid, column)
         else:
@@ -182,7 +184,7 @@ def _rows(grid: Grid, rows: Mask) -> str:
 
 def _feature_roles(
     grid: Grid, label: int, dropped: set[int], text: set[int], options: ReadOptions
-) -> tuple[dict[int, Role], dict[Role, list[int]]]:
+) -> tuple[dict[int, ColumnRole], dict[ColumnRole, list[int]]]:
     """Give the role of each feature, and the columns that are unfit to be one, by their role."""
     kept = grid.find_all(options.keep, "keep")
     categorical = grid.find_all(options.categorical, "categorical")
@@ -191,22 +193,22 @@ def _feature_roles(
             f"drop names {grid.title(min(both))}, and so does keep or categorical. Name it once.",
             field="drop",
         )
-    roles: dict[int, Role] = {}
-    unfit: dict[Role, list[int]] = defaultdict(list)
+    roles: dict[int, ColumnRole] = {}
+    unfit: dict[ColumnRole, list[int]] = defaultdict(list)
     for column, cells in enumerate(grid.columns):
         if column == label or column in dropped:
             continue
         if column in text:
-            roles[column] = Role.WORDS
+            roles[column] = ColumnRole.WORDS
             continue
         declared = column in categorical and (column in kept or not is_empty(cells))
-        role = Role.CATEGORIES if declared else role_of(grid, column, column in kept)
-        if role in (Role.NUMBERS, Role.CATEGORIES):
+        role = ColumnRole.CATEGORIES if declared else role_of(grid, column, column in kept)
+        if role in (ColumnRole.NUMBERS, ColumnRole.CATEGORIES):
             roles[column] = role
         else:
             unfit[role].append(column)
-    if unfit[Role.TEXT] and all(is_constant(grid.columns[column]) for column in roles):
-        roles |= dict.fromkeys(unfit.pop(Role.TEXT), Role.WORDS)
+    if unfit[ColumnRole.TEXT] and all(is_constant(grid.columns[column]) for column in roles):
+        roles |= dict.fromkeys(unfit.pop(ColumnRole.TEXT), ColumnRole.WORDS)
         roles = {column: roles[column] for column in sorted(roles)}
     if not roles:
         advice = _reasons(grid, unfit, label, None) or ["Check `delimiter` and `drop`."]
@@ -214,14 +216,16 @@ def _feature_roles(
     return roles, unfit
 
 
-def _reasons(grid: Grid, unfit: dict[Role, list[int]], label: int, group: int | None) -> list[str]:
+def _reasons(
+    grid: Grid, unfit: dict[ColumnRole, list[int]], label: int, group: int | None
+) -> list[str]:
     """Say why columns were left out. The empty ones at a table's edges were never columns."""
     reasons = []
     for role, columns in unfit.items():
         keys = [
             grid.key(c)
             for c in columns
-            if c != group and (role is not Role.EMPTY or grid.key(c) != c or 0 < c < label)
+            if c != group and (role is not ColumnRole.EMPTY or grid.key(c) != c or 0 < c < label)
         ]
         if keys:
             reasons.append(
@@ -231,9 +235,11 @@ def _reasons(grid: Grid, unfit: dict[Role, list[int]], label: int, group: int | 
     return reasons
 
 
-def _warn_of_doubtful_numbers(grid: Grid, roles: dict[int, Role], options: ReadOptions) -> None:
+def _warn_of_doubtful_numbers(
+    grid: Grid, roles: dict[int, ColumnRole], options: ReadOptions
+) -> None:
     first, kept = min(roles), grid.find_all(options.keep, "keep")
-    numeric = (c for c, role in roles.items() if role is Role.NUMBERS and c not in kept)
+    numeric = (c for c, role in roles.items() if role is ColumnRole.NUMBERS and c not in kept)
     if days := [grid.key(c) for c in numeric if resembles_days_of_a_sheet(grid.columns[c])]:
         grid.warnings.append(
             f"The numbers in {listed(days)} may be dates, as a spreadsheet counts days. If they "
@@ -241,9 +247,13 @@ def _warn_of_doubtful_numbers(grid: Grid, roles: dict[int, Role], options: ReadO
         )
     unnamed = roles.keys() - kept - grid.find_all(options.categorical, "categorical") - grid.nominal
     for column in sorted(unnamed):
-        if roles[column] is not Role.WORDS:
-            warn_of_zeros(grid, column, as_codes=roles[column] is Role.CATEGORIES)
-    if first not in kept and roles[first] is Role.NUMBERS and resembles_ids(grid.columns[first]):
+        if roles[column] is not ColumnRole.WORDS:
+            warn_of_zeros(grid, column, as_codes=roles[column] is ColumnRole.CATEGORIES)
+    if (
+        first not in kept
+        and roles[first] is ColumnRole.NUMBERS
+        and resembles_ids(grid.columns[first])
+    ):
         grid.warnings.append(
             f"The feature in {grid.title(first)} counts the rows, or has another large whole "
             "number in nearly each. If it is an id, use `drop`."

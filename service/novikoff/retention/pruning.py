@@ -18,7 +18,7 @@ from novikoff.db.tables import now
 from novikoff.errors import ConflictError, NotFoundError
 from novikoff.evaluations import Evaluation
 from novikoff.events import Delivery, Event, Webhook
-from novikoff.feedback import Feedback, Outcome
+from novikoff.feedback import Feedback, FeedbackOutcome
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run, delete_run
 from novikoff.serving import ModelName, ModelVersion
@@ -136,7 +136,7 @@ def _delete_records(context: Context, oldest: datetime) -> None:
         Delivery: sa.true(),
         # A batch that was held or has failed has the only copy of its rows.
         Feedback: Feedback.is_orphan
-        | (Feedback.outcome == Outcome.PUBLISHED)
+        | (Feedback.outcome == FeedbackOutcome.PUBLISHED)
         | (Feedback.status == Status.CANCELLED),
     }
     for table, condition in spare.items():

@@ -27,7 +27,7 @@ from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
 
-class NewLabel(TypedDict):
+class LabelEdit(TypedDict):
     row: int
     label: Label
 
@@ -36,7 +36,7 @@ class NewLabel(TypedDict):
 class Revision:
     parent_id: str
     drop_rows: list[int]
-    relabel: list[NewLabel]
+    relabel: list[LabelEdit]
     append: str | None
     name: str | None
 

@@ -63,7 +63,7 @@ class ComparisonQuery(Strict):
     other_id = Text("The other run's id.", required=True, data_key="with")
 
 
-class Progress(TypedDict):
+class ProgressView(TypedDict):
     epoch: Annotated[int, "Of the classifier that has come furthest."]
     max_epochs: int
     updates: Annotated[int, "Of all classifiers together."]
@@ -109,7 +109,7 @@ class _Run(TypedDict):
     labels: list[Label]
     status: Status
     error: str | None
-    progress: Progress
+    progress: ProgressView
     timings: Timings
     converged: bool | None
     separable: bool | None

@@ -82,7 +82,7 @@ class _WithLoss(TypedDict):
     training_errors: NotRequired[Annotated[int | None, "With include=loss: rows with y·score ≤ 0."]]
 
 
-class Step(_WithLoss):
+class StepView(_WithLoss):
     step: int
     epoch: int
     row: int | None
@@ -97,7 +97,7 @@ class Step(_WithLoss):
 
 class StepPage(TypedDict):
     total_steps: int
-    steps: list[Step]
+    steps: list[StepView]
     next: Cursor
     complete: Annotated[bool, "Whether the run has ended."]
 

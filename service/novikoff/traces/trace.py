@@ -23,7 +23,7 @@ from novikoff.learning.trace.replay import Replayed, replay, step_rows
 from novikoff.learning.trace.theorem import theorem_at
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.traces.chunks import Chunks
-from novikoff.traces.schemas import Step
+from novikoff.traces.schemas import StepView
 
 LOSSES = ("loss", "distance_loss", "training_errors")
 # In multiplications, the unit of a read's work.
@@ -196,7 +196,7 @@ class Trace:
         shown = self.shown_features(details)
         return np.zeros(0, np.int64) if shown is None else shown
 
-    def _records(self, piece: Replayed, details: Details) -> Iterator[Step]:
+    def _records(self, piece: Replayed, details: Details) -> Iterator[StepView]:
         found, shown = piece.snapshots, self.shown_features(details)
         weights = None if shown is None else found.weights()
         if weights is not None and found.columns is None:
@@ -215,7 +215,7 @@ class Trace:
         lists = (column.tolist() for column in (*columns, found.biases))
         for index, (step, epoch, row, code, score, bias) in enumerate(zip(*lists, strict=True)):
             named = row != NO_ROW
-            record: Step = {
+            record: StepView = {
                 "step": step,
                 "epoch": epoch,
                 "row": numbers[index] if named else None,

@@ -35,7 +35,7 @@ class _Api(flask_smorest.Api):  # type: ignore[misc]
         """Leave errors to `problems`. The library's handler drops headers such as Allow."""
 
     def _register_responses(self) -> None:
-        content = {problems.MEDIA_TYPE: {"schema": schema_of(problems.Problem)}}
+        content = {problems.MEDIA_TYPE: {"schema": schema_of(problems.ProblemView)}}
         names = {problems.component_of(n): problems.title_of(n) for n in HTTPStatus if n >= 400}
         for name, phrase in (names | {self.DEFAULT_ERROR_RESPONSE_NAME: "Any other error"}).items():
             response = {"description": phrase, "content": content}

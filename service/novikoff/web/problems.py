@@ -32,7 +32,7 @@ _STATUSES = {
 log = logging.getLogger(__name__)
 
 
-class Problem(TypedDict):
+class ProblemView(TypedDict):
     type: str
     title: str
     status: int
@@ -56,7 +56,7 @@ def component_of(status: int) -> str:
     return title_of(status).upper().replace(" ", "_")
 
 
-def described(status: int, detail: str) -> Problem:
+def described(status: int, detail: str) -> ProblemView:
     return {"type": "about:blank", "title": title_of(status), "status": status, "detail": detail}
 
 

@@ -40,7 +40,7 @@ class Reply(Schema):
 
 @cache
 def schema_of(record: type) -> type[Schema]:
-    """A record that shares its name with a table ends in View, which the API leaves out."""
+    """A record whose name another class has ends in View, which the API leaves out."""
     if issubclass(record, Schema):
         return record
     return Reply.from_dict(fields_of(record), name=record.__name__.removesuffix("View"))

@@ -16,7 +16,7 @@ from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_n
 from novikoff.ingest.cell_text import LABEL_NAMES, any_zero_padded, bare, is_number
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, may_name_ids
-from novikoff.ingest.columns.roles import Role, role_of_words
+from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers, Texts
@@ -262,11 +262,11 @@ def _describe(read: JsonFeatures) -> None:
                 f"{title} holds numbers as strings, so each is a category of its own. If they are "
                 "amounts, send them without quotes."
             )
-        elif role is not Role.CATEGORIES:
+        elif role is not ColumnRole.CATEGORIES:
             read.warnings.append(
                 f"{title} seems to hold {role.value}, and each becomes a category of its own. That "
                 "says nothing about new rows, so leave it out"
-                + (", or name it in `text`." if role is Role.TEXT else ".")
+                + (", or name it in `text`." if role is ColumnRole.TEXT else ".")
             )
 
 

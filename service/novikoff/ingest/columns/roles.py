@@ -16,7 +16,7 @@ from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.learning.encoding.words import UNSPACED_TEXT
 
 
-class Role(Enum):
+class ColumnRole(Enum):
     NUMBERS = "numbers"
     CATEGORIES = "categories"
     EMPTY = "no values"
@@ -40,41 +40,41 @@ def is_constant(cells: Column) -> bool:
     return bool((values == values[0]).all())
 
 
-def role_of(grid: Grid, column: int, kept: bool) -> Role:
+def role_of(grid: Grid, column: int, kept: bool) -> ColumnRole:
     """A `kept` column is numbers or categories, whatever it looks like."""
     cells = grid.columns[column]
     if np.isnan(cells.values).all() if isinstance(cells, Numbers) else not cells.counts():
         if not kept:
-            return Role.EMPTY
-        return Role.CATEGORIES if column in grid.nominal else Role.NUMBERS
+            return ColumnRole.EMPTY
+        return ColumnRole.CATEGORIES if column in grid.nominal else ColumnRole.NUMBERS
     if not kept and (role := _role_if_no_quantity(grid, column)):
         return role
     if column in grid.nominal:
-        return Role.CATEGORIES
+        return ColumnRole.CATEGORIES
     if isinstance(cells, Numbers):
-        return Role.NUMBERS
+        return ColumnRole.NUMBERS
     counts = cells.counts()
     words = {cell: count for cell, count in counts.items() if not is_number(cell)}
     if column in grid.numeric or (is_numeric(counts, words) and not usual_truths(counts)):
-        return Role.NUMBERS
+        return ColumnRole.NUMBERS
     if kept:
-        return Role.CATEGORIES
+        return ColumnRole.CATEGORIES
     role = role_of_words(counts, list(words))
-    if role is not Role.DATES:
+    if role is not ColumnRole.DATES:
         _refuse_units(grid, column, cells, list(words)[:200])
     return role
 
 
-def _role_if_no_quantity(grid: Grid, column: int) -> Role | None:
+def _role_if_no_quantity(grid: Grid, column: int) -> ColumnRole | None:
     """Ids, dates and codes may be written as numbers, but their size means nothing."""
     cells, name = grid.columns[column], grid.names[column] if grid.names else ""
     kind = id_kind(grid, column)
     if kind is IdKind.ROW:
-        return Role.ID
+        return ColumnRole.ID
     if are_numbered_dates(name, cells):
-        return Role.DATES
+        return ColumnRole.DATES
     if kind is not None:
-        return Role.REPEATED_ID if kind is IdKind.MANY else Role.CATEGORIES
+        return ColumnRole.REPEATED_ID if kind is IdKind.MANY else ColumnRole.CATEGORIES
     if column in grid.nominal:
         return None
     if isinstance(cells, Numbers):
@@ -89,16 +89,16 @@ def _role_if_no_quantity(grid: Grid, column: int) -> Role | None:
         )
         if not (is_named or (column not in grid.numeric and are_written_as_codes(name, counts))):
             return None
-    if role_of_words(counts, []) is Role.CATEGORIES:
-        return Role.CATEGORIES
-    return Role.CODES if is_code_name(name) else Role.ID
+    if role_of_words(counts, []) is ColumnRole.CATEGORIES:
+        return ColumnRole.CATEGORIES
+    return ColumnRole.CODES if is_code_name(name) else ColumnRole.ID
 
 
-def role_of_words(counts: Counts, words: list[str]) -> Role:
+def role_of_words(counts: Counts, words: list[str]) -> ColumnRole:
     """`words` are those of a column's distinct cells that are not numbers."""
     sample = words[:200]
     if are_dates(sample):
-        return Role.DATES
+        return ColumnRole.DATES
     rows = sum(counts.values())
     prose = 2 * sum(cell.count(" ") >= 3 for cell in sample) > len(sample)
     if (
@@ -107,8 +107,8 @@ def role_of_words(counts: Counts, words: list[str]) -> Role:
         or (2 * len(counts) > rows and (len(counts) > 20 or prose))
     ):
         has_words = any(" " in cell or UNSPACED_TEXT.search(cell) for cell in sample)
-        return Role.TEXT if has_words else Role.ID
-    return Role.CATEGORIES
+        return ColumnRole.TEXT if has_words else ColumnRole.ID
+    return ColumnRole.CATEGORIES
 
 
 def _refuse_units(grid: Grid, column: int, cells: Texts, sample: list[str]) -> None:

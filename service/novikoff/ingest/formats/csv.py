@@ -10,7 +10,7 @@ from typing import IO
 
 from novikoff.errors import InvalidError, counted
 from novikoff.ingest.cell_text import bare, is_number
-from novikoff.ingest.columns.roles import Role, role_of_words
+from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
 from novikoff.ingest.layout.delimiters import choose_delimiter
@@ -130,7 +130,9 @@ def _without_final_periods(grid: Grid, trained: Columns | None) -> Grid:
         return grid
     if not all(cell.endswith(".") for cell in last.distinct) or "." in last.distinct:
         return grid
-    if role_of_words(last.counts(), last.distinct) is Role.TEXT or (trained and trained.texts):
+    if role_of_words(last.counts(), last.distinct) is ColumnRole.TEXT or (
+        trained and trained.texts
+    ):
         return grid  # Sentences end that way too.
     kept = trained.all_categories if trained else ()
     last = last.respelled([cell if cell in kept else cell[:-1] for cell in last.distinct])

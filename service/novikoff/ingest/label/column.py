@@ -8,7 +8,7 @@ from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.cell_text import LABEL_NAMES, is_number
 from novikoff.ingest.columns.ids import is_id
 from novikoff.ingest.columns.labels import MOST_PLAIN_CLASSES
-from novikoff.ingest.columns.roles import Role, is_empty, role_of_words
+from novikoff.ingest.columns.roles import ColumnRole, is_empty, role_of_words
 from novikoff.ingest.columns.spellings import truth_values
 from novikoff.ingest.grid import Grid, Numbers, Texts
 from novikoff.ingest.label.names import CLASS, OUTCOME, name_score
@@ -105,7 +105,9 @@ def _unlike_labels(grid: Grid, column: int) -> str:
     if 2 * len(words) <= len(counts):
         return "looks continuous"
     role = role_of_words(counts, words)
-    return "holds text that seldom repeats" if role is Role.CATEGORIES else f"holds {role.value}"
+    return (
+        "holds text that seldom repeats" if role is ColumnRole.CATEGORIES else f"holds {role.value}"
+    )
 
 
 def _alternatives_to_named(grid: Grid, called: list[int], usable: list[int]) -> list[int]:

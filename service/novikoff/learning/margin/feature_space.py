@@ -23,7 +23,7 @@ _ROUNDS = 30
 
 def improve(rows: Rows, fit_bias: bool, kernel: Kernel) -> Iterator[Certificate]:
     """Yield ever better certificates."""
-    proof = _Proof(rows, fit_bias, kernel)
+    proof = _KernelProof(rows, fit_bias, kernel)
     yield proof.best
     if not proof.best.settled:
         for _ in proof.search():
@@ -36,13 +36,13 @@ def measure(
     rows: Rows, fit_bias: bool, kernel: Kernel, members: Integers, alphas: Floats
 ) -> Certificate | None:
     """Give the margin and bound of Σαz over these rows, if that is proved to separate."""
-    proof = _Proof(rows, fit_bias, kernel)
+    proof = _KernelProof(rows, fit_bias, kernel)
     if proof.gram.usable and len(members):
         proof.consider(members, alphas)
     return replace(proof.best, complete=True) if proof.best.separator else None
 
 
-class _Proof:
+class _KernelProof:
     def __init__(self, rows: Rows, fit_bias: bool, kernel: Kernel) -> None:
         self._rows, self._fit_bias, self._kernel = rows, fit_bias, kernel
         self._radius_squared = square = _radius_squared(rows.features, fit_bias, kernel)
