@@ -17,9 +17,12 @@ def explain_audit(
     loses_a_class: bool,
 ) -> str:
     is_separable = all(one and not one.errors for one in findings)
-    caveat = "Here `rows` holds every row of one side, so do not drop them: a line is of no use."
-    proved = [*_proved(labels, findings, counts), *[caveat] * loses_a_class]
-    return " ".join([*proved, *_estimated(counts, is_separable)])
+    sentences = list(_proved(labels, findings, counts))
+    if loses_a_class:
+        sentences.append(
+            "Here `rows` holds every row of one side, so do not drop them: a line is of no use."
+        )
+    return " ".join([*sentences, *_estimated(counts, is_separable)])
 
 
 def _proved(
@@ -27,7 +30,7 @@ def _proved(
 ) -> Iterator[str]:
     known = [(label, one) for label, one in zip(labels, findings, strict=True) if one]
     for label, one in sorted(known, key=lambda pair: -len(pair[1].rows))[:_EXPLAINED_CLASSIFIERS]:
-        whose = f" for {quoted(label)} against the rest" * (len(findings) > 1)
+        whose = f" for {quoted(label)} against the rest" if len(findings) > 1 else ""
         yield f"Proved{whose}: {_interval(one)}"
     if len(known) > _EXPLAINED_CLASSIFIERS:
         yield "For the other labels, see `classifiers`."
@@ -50,7 +53,7 @@ def _interval(finding: Finding) -> str:
     if not least:
         sentence = f"this hyperplane gets {counted(wrong, 'row')} wrong; a better one may exist."
     more = f" `rows` has {spare:,} more, which go wrong once gaps are filled without the others."
-    return sentence + more * bool(spare)
+    return sentence + more if spare else sentence
 
 
 def _estimated(counts: SuspectCounts | None, is_separable: bool) -> Iterator[str]:

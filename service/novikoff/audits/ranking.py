@@ -114,12 +114,13 @@ class Ranking:
         if (twin := self.twins[at]) != NO_TWIN:
             facts = [twin_line and f"line {twin_line}", twin_id and f"id {quoted(twin_id)}"]
             where = ", ".join(map(str, filter(None, facts)))
+            row = f"row {twin} ({where})" if where else f"row {twin}"
             yield (
-                f"Proved: it contradicts the identical row {twin}{f' ({where})' * bool(where)}, "
+                f"Proved: it contradicts the identical {row}, "
                 f"which has {self._named(self.suggested[at])}."
             )
         if (positive := self.in_the_way_of[at]) >= 0:
-            whose = f" for {self._named(positive)}" * (len(self.class_names) > 2)
+            whose = f" for {self._named(positive)}" if len(self.class_names) > 2 else ""
             yield f"Proved: it is among `rows`{whose}, without which a hyperplane gets all right."
         chance = f"models that did not train on it give its label {percent(self.own[at])}"
         if not self.is_judged[at]:

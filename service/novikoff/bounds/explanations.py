@@ -2,7 +2,7 @@
 
 import math
 
-from novikoff.errors import joined
+from novikoff.errors import counted, joined
 from novikoff.learning.margin.findings import Certificate, MistakeBound
 
 NOT_COVERED = (
@@ -91,7 +91,8 @@ def explain_mistakes(found: MistakeBound, epochs: int, updates: int) -> str:
 
 
 def rows_phrase(rows: list[int]) -> str:
-    return f"row{'s' * (len(rows) != 1)} {joined([str(row) for row in rows], most=10)}"
+    noun = "row" if len(rows) == 1 else "rows"
+    return f"{noun} {joined([str(row) for row in rows], most=10)}"
 
 
 def count_phrase(number: float, noun: str) -> str:
@@ -101,4 +102,4 @@ def count_phrase(number: float, noun: str) -> str:
     ('1 epoch', '14,104,538 rows', '1.45e+16 rows')
     """
     whole = math.floor(number)
-    return f"{whole:,} {noun}{'s' * (whole != 1)}" if whole < 1e15 else f"{number:.3g} {noun}s"
+    return counted(whole, noun) if whole < 1e15 else f"{number:.3g} {noun}s"

@@ -99,9 +99,8 @@ def compare(view: BoundView, updates: int, is_covered: bool, has_row_weights: bo
         if view["applies"] and view["bound"] is not None:
             view["holds"] = updates <= view["bound"]
         if view["separable"] and not is_covered:
-            view["explanation"] += (
-                f" {NOT_COVERED}" + " Nor does it cover weighted rows." * has_row_weights
-            )
+            weighted = " Nor does it cover weighted rows." if has_row_weights else ""
+            view["explanation"] += f" {NOT_COVERED}{weighted}"
 
 
 def compare_mistakes(view: BoundView, found: MistakeBound, updates: int, epochs: int) -> None:

@@ -112,8 +112,11 @@ class Connection:
 
     def curl(self, path: str, method: str = "GET") -> str:
         """Spell a request for the user to make, without showing the key."""
-        words = ["curl", *["-X", method] * (method != "GET"), shlex.quote(self.url + path)]
-        return " ".join(words + ['-H "Authorization: Bearer $NOVIKOFF_API_KEY"'] * self._has_key)
+        words = ["curl"] if method == "GET" else ["curl", "-X", method]
+        words.append(shlex.quote(self.url + path))
+        if self._has_key:
+            words.append('-H "Authorization: Bearer $NOVIKOFF_API_KEY"')
+        return " ".join(words)
 
     def _content(self, response: httpx.Response) -> Json:
         status = response.status_code
@@ -127,8 +130,9 @@ class Connection:
         if not (isinstance(body, dict) and response.is_error and "detail" in body):
             detail = f"{self.url} answered {status}, but not as Novikoff does. Check --url."
             raise kind(Exit.NO_ANSWER, detail)
-        advice = " Give it as --api-key, or in NOVIKOFF_API_KEY." * (status == 401)
-        advice += " Check --url." * ("no route" in str(body["detail"]))
+        advice = " Give it as --api-key, or in NOVIKOFF_API_KEY." if status == 401 else ""
+        if "no route" in str(body["detail"]):
+            advice += " Check --url."
         raise kind(Exit.REFUSED if status < 500 else Exit.NO_ANSWER, f"{body['detail']}{advice}")
 
 

@@ -165,7 +165,7 @@ def _of_classifier(classifier: Json, evidence: Json) -> Iterator[str]:
 def audit_lines(audit: Json, rows: list[Json], url: str | None) -> Iterator[str]:
     yield _entry("Audit", f"{url}/v1/audits/{audit['id']}" if url else audit["id"])
     for place, one in enumerate(audit["classifiers"][:_SHOWN_LABELS]):
-        whose = f"{_label(one['positive_label'])}: " * (len(audit["classifiers"]) > 1)
+        whose = f"{_label(one['positive_label'])}: " if len(audit["classifiers"]) > 1 else ""
         fewest = one["fewest_rows"]
         ends = fewest and " to ".join(
             dict.fromkeys(f"{fewest[e]:,}" for e in ("at_least", "at_most"))
@@ -190,7 +190,7 @@ def audit_lines(audit: Json, rows: list[Json], url: str | None) -> Iterator[str]
 def _row(row: Json) -> str:
     facts = [row["line"] and f"line {row['line']}", row.get("id") and f"id {row['id']}"]
     where = ", ".join(filter(None, facts))
-    return f"row {row['row']}" + f" ({where})" * bool(where)
+    return f"row {row['row']} ({where})" if where else f"row {row['row']}"
 
 
 def _of_bound(bound: Json) -> str:

@@ -50,7 +50,7 @@ def as_table(
             f"format: the dataset has {dataset.n_features:,} sparse features, and a CSV file may "
             f"have {NAMED_FEATURES:,}. Page through the rows as JSON."
         )
-    first = ["id"] * dataset.has_ids
+    first = ["id"] if dataset.has_ids else []
     last = ["weight"] if dataset.has_weights else []
     ids_are_groups = dataset.detected.get("id_column", "") == dataset.detected.get("group_column")
     if dataset.has_groups and not ids_are_groups:

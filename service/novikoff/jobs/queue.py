@@ -61,7 +61,7 @@ class Queue:
 
     def enqueue(self, session: Session, queue: str, kind: str, row_id: str, resumed: bool) -> str:
         """Return the new job's id. New work goes first, unless resumed work has waited long."""
-        due = int(time.time()) - _PRIORITY_ORIGIN + resumed * HEAD_START_SECONDS
+        due = int(time.time()) - _PRIORITY_ORIGIN + (HEAD_START_SECONDS if resumed else 0)
         job_id = new_id()
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,

@@ -51,6 +51,8 @@ def compare(run: Run, other: Run) -> Comparison:
         warnings.append("Only one run is standardized, so their weights are in different units.")
     elif run.params.standardize and run.dataset_id != other.dataset_id and not obstacle:
         warnings.append("Each run is standardized by its own rows, so their units may differ.")
+    if obstacle:
+        warnings.append(f"No weights are compared, since {obstacle}.")
     weights = [] if obstacle else list(_weights(run, other))
     weights.sort(key=lambda one: -abs(one["value"] - one["other"]))
     return Comparison(
@@ -59,7 +61,7 @@ def compare(run: Run, other: Run) -> Comparison:
         params=_differences(*params),
         figures=_differences(_figures(run), _figures(other)),
         weights=weights[:LISTED],
-        warnings=warnings + [f"No weights are compared, since {obstacle}."] * bool(obstacle),
+        warnings=warnings,
     )
 
 

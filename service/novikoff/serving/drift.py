@@ -43,7 +43,7 @@ def check_drift(given: Cells, columns: Columns, strict: bool) -> list[str]:
 
 
 def _warning(columns: Columns, column: int, odd: int, gaps: int) -> str:
-    faults = [f"an unknown category in {counted(odd - gaps, 'row')}"] * (odd > gaps)
-    faults += [f"a missing cell in {counted(gaps, 'row')}"] * (gaps > 0)
+    faults = [f"an unknown category in {counted(odd - gaps, 'row')}"] if odd > gaps else []
+    faults += [f"a missing cell in {counted(gaps, 'row')}"] if gaps else []
     known = f" The run knows {listed(columns.categories[column], 5)}." if odd > gaps else ""
     return f"Column {quoted(columns.name(column))} has {' and '.join(faults)}.{known}"

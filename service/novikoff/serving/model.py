@@ -62,7 +62,7 @@ class Model:
     @cached_property
     def typed_answers(self) -> NDArray[Any]:
         """What `choose` can pick from, as an array of one type."""
-        return label_array([*self.positives, *[self.rest] * (len(self.positives) == 1)])
+        return label_array([*self.positives, *([self.rest] if len(self.positives) == 1 else [])])
 
     @cached_property
     def longest_label(self) -> int:

@@ -70,7 +70,7 @@ def answer(
         usage.record(model, cells, scoring.chosen, bool(warnings))
     if as_npy:
         return _npy_answer(scoring, output or "labels", warnings)
-    outputs = ["labels", "scores", "distances", *["probabilities"] * bool(model.calibration)]
+    outputs = ["labels", "scores", "distances", *(["probabilities"] if model.calibration else [])]
     reply = {name: scoring.for_json(name) for name in outputs}
     if include:
         reply["contributions"] = scoring.contributions()

@@ -102,7 +102,7 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
                 "shape": [-1],
             },
             {"name": "scores", "datatype": "FP64", "shape": [-1, len(model.predictors)]},
-            *[chances] * bool(model.calibration),
+            *([chances] if model.calibration else []),
         ],
         "columns": _described(model.columns),
         "labels": model.labels,

@@ -125,10 +125,10 @@ def select_steps(
         lambda first, last: trace.steps(first, last, every, row, details),
         [
             *_FIELDS["step"],
-            *["alphas"] * run.rule.is_dual,
-            *["theorem"] * details.theorem,
-            *LOSSES * details.loss,
-            *["id"] * dataset.has_ids,
+            *(["alphas"] if run.rule.is_dual else []),
+            *(["theorem"] if details.theorem else []),
+            *(LOSSES if details.loss else []),
+            *(["id"] if dataset.has_ids else []),
         ],
         [] if shown is None else trace.rows.encoding.names_of(shown.tolist()),
         run.labels,
@@ -158,7 +158,11 @@ def select_epochs(
         trace.total_epochs,
         run.status not in PENDING,
         lambda first, last: trace.epochs(first, last, every, "loss" in include),
-        [*_FIELDS["epoch"], *trace.held_out_figures, *trace.epoch_losses * ("loss" in include)],
+        [
+            *_FIELDS["epoch"],
+            *trace.held_out_figures,
+            *(trace.epoch_losses if "loss" in include else []),
+        ],
         [],
     )
 

@@ -59,7 +59,7 @@ class Outcome:
 def explain_run(run: Run, outcomes: list[Outcome], of_validation: str | None) -> str:
     sentences = [of_validation, _of_training(run, outcomes)]
     if run.params.validation is None:
-        sentences += [_SWEEP] * any(_calls_for_sweep(one) for one in outcomes)
+        sentences += [_SWEEP] if any(_calls_for_sweep(one) for one in outcomes) else []
     elif of_validation is None:
         sentences.append(_NO_FIGURES)
     elif any(one.verdict.separable is None and not one.verdict.is_final for one in outcomes):
@@ -158,7 +158,9 @@ def _verdict_alone(outcome: Outcome) -> str:
         return f"The data is separable, though this boundary misses {count_phrase(wrong, 'row')}."
     if verdict.separable:
         return "The boundary separates the data."
-    return "Whether the data is separable is undecided; its bound says why." * verdict.is_final
+    if verdict.is_final:
+        return "Whether the data is separable is undecided; its bound says why."
+    return ""
 
 
 def _outlook(run: Run, outcome: Outcome) -> str:

@@ -98,12 +98,17 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
             documented = self.doc(operationId=view.__name__, tags=[self.tag], **roles)(view)
             if is_typeddict(record := view.__annotations__["return"]):
                 documented = self.response(200, record)(documented)
+            headers, statuses = [], list(problems)
             if waits:
                 self._waiting.add(f"{self.name}.{view.__name__}")
-            for header in [PREFER] * waits + [IDEMPOTENCY_KEY] * creates:
+                headers.append(PREFER)
+                statuses.append(429)
+            if creates:
+                headers.append(IDEMPOTENCY_KEY)
+            for header in headers:
                 arguments = documented._apidoc.setdefault("arguments", {})
                 arguments.setdefault("parameters", []).append(header)
-            for status in (*problems, *[429] * waits):
+            for status in statuses:
                 documented = self.alt_response(status, response=component_of(status))(documented)
             self.add_url_rule(rule, view.__name__, documented, methods=[method])
             return view

@@ -78,7 +78,7 @@ def narrowed(rows: Rows) -> tuple[Rows, Integers | None]:
     if isinstance(features := rows.features, np.ndarray):
         return rows, None
     # Rows with no values at all still need a column to be zero in.
-    columns = np.union1d(used_columns(features), [0] * (not features.nnz)).astype(np.int64)
+    columns = np.union1d(used_columns(features), [] if features.nnz else [0]).astype(np.int64)
     if len(rows.signs) * len(columns) <= _DENSIFIED_CELLS:
         return Rows(as_dense(features[:, columns]), rows.signs), columns
     if 2 * len(columns) > features.shape[1]:

@@ -97,7 +97,7 @@ class SignedRows:
         """Give Σ shareᵢ·zᵢ."""
         signed, features = shares * self.signs, self.features
         sums = signed @ features if self.is_sparse else np.einsum("i,ij", signed, features)
-        point = np.append(sums, [signed.sum()] * self.fit_bias) * self.factors
+        point = np.append(sums, [signed.sum()] if self.fit_bias else []) * self.factors
         if self.centre is not None:
             point -= signed.sum() * self.centre
         combined: Floats = point / self.spread
@@ -111,7 +111,7 @@ class SignedRows:
             least, greatest = np.zeros((2, self.features.shape[1]))
             np.minimum.at(least, self.features.indices, self.features.data)
             np.maximum.at(greatest, self.features.indices, self.features.data)
-        ones = [1.0] * self.fit_bias
+        ones = [1.0] if self.fit_bias else []
         return np.append(least, ones), np.append(greatest, ones)
 
     def exponents(self) -> Integers:
