@@ -1,7 +1,6 @@
 """A column that is constant up to rounding is constant."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -60,8 +59,9 @@ def test_a_run_that_once_scaled_the_noise_up_keeps_its_own_bound(server, api):
     old, new = (api.train(dataset_id, standardize=True) for _ in range(2))
     with embedded(server.database_url) as local, local.context.database.write() as session:
         run = session.get_one(Run, old["id"])
-        scale = np.array([run.encoding().scale[0], 4.5e-17])
-        run.encoding_blob = pack_encoding(replace(run.encoding(), scale=scale, levelled=[]))
+        scale = np.array([run.encoding().standardized.scale[0], 4.5e-17])
+        stored = run.encoding().to_dict() | {"scale": scale, "levelled": []}
+        run.encoding_blob = pack_encoding(Encoding.from_dict(stored))
     for run in (old, new):
         rows = ok(api.get(f"/v1/runs/{run['id']}/rows", headers=WAIT))["rows"]
         radius = max(math.hypot(*row["features"], 1) for row in rows)

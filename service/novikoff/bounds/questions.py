@@ -10,7 +10,16 @@ from novikoff.context import Context
 from novikoff.datasets import ALL_ROWS, Dataset, Selection, counterparts
 from novikoff.learning.arrays import Rows
 from novikoff.learning.params import Kernel, Params
-from novikoff.runs import Classifier, EncodedRows, Run, fit_encoding, unpack_encoding
+from novikoff.runs import (
+    Classifier,
+    EncodedRows,
+    Run,
+    centres_categories,
+    fit_encoding,
+    pack_encoding,
+    shared_encoding,
+    unpack_encoding,
+)
 
 
 class Terms(TypedDict):
@@ -48,6 +57,15 @@ class Question:
         return cls(terms, Selection(selection.rows), encoding_blob)
 
     @classmethod
+    def of_dataset(
+        cls, context: Context, dataset: Dataset, params: Params, label_code: int
+    ) -> Self:
+        selection, blob = Selection.usable(context, dataset), None
+        if params.standardize and not centres_categories(dataset, params, context.limits):
+            blob = pack_encoding(shared_encoding(context, dataset, selection, params))
+        return cls.of_params(params, label_code, selection, blob)
+
+    @classmethod
     def of_run(cls, run: Run, classifier: Classifier, dataset: Dataset) -> Self:
         return cls.each_of_run(run, dataset)[classifier.classifier_index]
 
@@ -56,9 +74,9 @@ class Question:
         """Give the question of each of its classifiers."""
         codes = counterparts(run.labels, dataset.label_values)
         theirs = {code: place for place, code in enumerate(codes)}
-        # Releases scale rounding noise in different ways, so such runs must not share a bound.
         is_scaled = run.params.standardize and run.encoding_blob is not None
-        is_usual = run.own_encoding and not (is_scaled and run.encoding().met_rounding_noise)
+        standardized = run.encoding().standardized if is_scaled else None
+        is_usual = run.own_encoding and (standardized is None or standardized.is_usual)
         blob = None if is_usual and not run.params.landmarks else run.encoding_blob
         return [
             cls.of_params(run.params, theirs.get(one.label_code, -1), run.selection, blob)

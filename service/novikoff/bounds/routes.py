@@ -10,7 +10,7 @@ from novikoff.bounds.questions import Question
 from novikoff.bounds.schemas import BoundView, bound_view, reference_view
 from novikoff.bounds.separators import KnownSeparator, awaited_bound, measure_reference, run_bound
 from novikoff.bounds.tables import Bound
-from novikoff.datasets import Dataset, Selection, label_problem, positive_codes
+from novikoff.datasets import Dataset, label_problem, positive_codes
 from novikoff.errors import ConflictError
 from novikoff.learning.params import Order, Params
 from novikoff.runs import ClassifierQuery, Run
@@ -39,7 +39,7 @@ def bound_dataset(dataset_id: str, reference: KnownSeparator | None, **given: An
         cause = "positive_label: a bound is for one label against the rest, so name one."
         raise label_problem(dataset, cause)
     runs.check_encoding_size(dataset, params, context().limits)
-    question = Question.of_params(params, codes[0], Selection.usable(context(), dataset))
+    question = Question.of_dataset(context(), dataset, params, codes[0])
     if reference is None:
         view = bound_view(awaited_bound(context(), dataset_id, question))
     else:
@@ -99,7 +99,9 @@ def _answer_for_run(run_id: str, wanted: str | None, reference: KnownSeparator |
 
 
 def _has_own_features(run: Run, dataset: Dataset) -> bool:
-    validation = run.params.validation
+    validation, limits = run.params.validation, context().limits
+    if run.params.standardize and not runs.centres_categories(dataset, run.params, limits):
+        return True
     return bool(dataset.has_weights or run.params.landmarks or (validation and validation.fraction))
 
 

@@ -64,11 +64,10 @@ class Measurement:
 
         self._ranks = self.n_rows * len(model.predictors) <= context.limits.validated_scores
 
-        cells = (
-            encoding.row_cells if dataset.sparse else max(encoding.row_cells, encoding.n_columns)
-        )
+        terms = encoding.joined
+        cells = terms.row_cells if dataset.sparse else max(terms.row_cells, encoding.n_columns)
         vectors = sum(len(one.support.rows) if one.support else 1 for one in model.predictors)
-        row_cost = max(1, cells * vectors + encoding.row_cost)
+        row_cost = max(1, cells * vectors + terms.row_cost)
         # The run's own rows are loaded too, to see whether any of these are among them.
         loaded = self.n_rows + context.database.load(Dataset, self._run.dataset_id).n_rows
         self.cost = self.n_rows * row_cost + loaded * cells * datasets.LOADING_PASSES

@@ -1,20 +1,21 @@
 """A model as JSON that is enough to predict from."""
 
-from itertools import pairwise
+from typing import cast
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from novikoff.errors import ConflictError
 from novikoff.exports.schemas import (
     ExportedCalibration,
     ExportedClassifier,
-    ExportedLandmarks,
+    ExportedEncoding,
     ExportedModel,
     SparseVector,
 )
 from novikoff.learning.arrays import Features, Floats
-from novikoff.learning.landmarks import Landmarks
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.encoding.landmarks import exported_rows
+from novikoff.learning.flat import Flat
 from novikoff.learning.params import LINEAR, Label
 from novikoff.learning.predictor import Predictor
 from novikoff.limits import Limits
@@ -29,9 +30,8 @@ def as_json(model: Model, limits: Limits) -> ExportedModel:
     encoding, predictors = model.encoding, model.predictors
     supports = [one.support.features.size for one in predictors if one.support]
     nonzero = sum(int(np.count_nonzero(one.coefficients)) for one in predictors)
-    landmarks, calibration = encoding.landmarks, model.calibration
-    supports += [landmarks.rows.size, landmarks.factor.size] if landmarks else []
-    check_size(int(sum(supports)) + nonzero + encoding.n_terms, limits)
+    check_size(int(sum(supports)) + nonzero + encoding.joined.exported_numbers, limits)
+    calibration = model.calibration
     kernel = predictors[0].support.kernel if predictors[0].support else LINEAR
     return {
         "format_version": FORMAT_VERSION,
@@ -40,24 +40,7 @@ def as_json(model: Model, limits: Limits) -> ExportedModel:
         "negative_label": model.rest,
         "threshold_score": model.cut,
         "calibration": shown(ExportedCalibration, calibration) if calibration else None,
-        "encoding": {
-            "n_columns": encoding.n_columns,
-            "column_names": encoding.names,
-            "means": _listed(encoding.means),
-            "fills_gaps": model.columns.takes_missing,
-            "categories": [
-                {"column": column, "values": [*values, None][: encoding.spans[column]]}
-                for column, values in sorted(encoding.categories.items())
-            ],
-            "width": encoding.width,
-            "centre": _listed(encoding.centre),
-            "scale": _listed(encoding.scale),
-            "text": [
-                {"column": column, "terms": vocabulary.terms, "idf": vocabulary.idf.tolist()}
-                for column, vocabulary in encoding.vocabularies.items()
-            ],
-            "landmarks": _landmarks(landmarks) if landmarks else None,
-        },
+        "encoding": _encoding(encoding),
         "kernel": None if kernel.is_linear else kernel.to_json(),
         "classifiers": list(map(_classifier, model.positives, predictors)),
     }
@@ -72,9 +55,21 @@ def check_size(numbers: int, limits: Limits) -> None:
         )
 
 
-def _landmarks(landmarks: Landmarks) -> ExportedLandmarks:
-    rows, factor = _sparse_rows(landmarks.rows), landmarks.factor.T.tolist()
-    return {"kernel": landmarks.kernel.to_json(), "rows": rows, "factor": factor}
+def _encoding(encoding: Encoding) -> ExportedEncoding:
+    exported: ExportedEncoding = {
+        "n_columns": encoding.n_columns,
+        "column_names": encoding.names,
+        "means": _listed(encoding.means),
+        "fills_gaps": encoding.takes_missing,
+        "categories": [],
+        "width": encoding.width,
+        "centre": None,
+        "scale": None,
+        "text": [],
+        "landmarks": None,
+    }
+    encoding.joined.export(cast(Flat, exported))
+    return exported
 
 
 def _classifier(label: Label, predictor: Predictor) -> ExportedClassifier:
@@ -91,11 +86,7 @@ def _classifier(label: Label, predictor: Predictor) -> ExportedClassifier:
 
 
 def _sparse_rows(features: Features) -> list[SparseVector]:
-    rows = csr_array(features)
-    return [
-        {"indices": rows.indices[start:end].tolist(), "values": rows.data[start:end].tolist()}
-        for start, end in pairwise(rows.indptr)
-    ]
+    return cast(list[SparseVector], exported_rows(features))
 
 
 def _listed(values: Floats | None) -> list[float] | None:

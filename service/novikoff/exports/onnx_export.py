@@ -11,9 +11,9 @@ from scipy.linalg import solve_triangular
 
 from novikoff.errors import InvalidError, listed
 from novikoff.exports.json_export import check_size
-from novikoff.exports.onnx_graph import Graph, kernel_values
 from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
+from novikoff.learning.encoding.onnx_graph import Graph, kernel_values
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.limits import Limits
@@ -26,14 +26,15 @@ OPSET, ML_OPSET, IR_VERSION = 17, 2, 8
 def as_onnx(model: Model, limits: Limits) -> bytes:
     encoding, run_id = model.encoding, model.run_id
     _check_can_export(model, limits)
-    graph, coded = Graph(), sorted(encoding.categories)
-    numeric = [column for column in range(encoding.n_columns) if column not in encoding.categories]
-    _add_scores(graph, model, _encoded(graph, model, numeric))
+    graph = Graph(sorted(model.columns.gaps.spellings))
+    numeric, coded = encoding.number_columns(), sorted(encoding.categories)
+    _add_scores(graph, model, encoding.joined.add_to_graph(graph, encoding))
     _add_labels(graph, model)
 
     helper = graph.onnx.helper
-    inputs = [graph.tensor("features", np.float64, len(numeric))] * bool(numeric)
-    inputs += [graph.tensor("categories", object, len(coded))] * bool(coded)
+    inputs = [graph.tensor("features", np.float64, len(numeric))] if numeric else []
+    if coded:
+        inputs.append(graph.tensor("categories", object, len(coded)))
     outputs = [
         graph.tensor("labels", model.typed_answers.dtype),
         graph.tensor("scores", np.float64, len(model.predictors)),
@@ -62,7 +63,7 @@ def as_onnx(model: Model, limits: Limits) -> bytes:
 
 def _check_can_export(model: Model, limits: Limits) -> None:
     encoding = model.encoding
-    if names := list(map(encoding.column_name, encoding.vocabularies)):
+    if names := list(map(encoding.column_name, encoding.text_columns)):
         raise InvalidError(
             f"format: ONNX has no operator that splits text into words as the run does for "
             f"{listed(names)}. Ask for format=json, or train without those columns.",
@@ -71,45 +72,8 @@ def _check_can_export(model: Model, limits: Limits) -> None:
     vectors = sum(
         len(one.coefficients) - 1 if one.vector is None else 1 for one in model.predictors
     )
-    landmarks = encoding.landmarks.count * encoding.table_width if encoding.landmarks else 0
+    landmarks = encoding.width * encoding.landmarks.inner.width if encoding.landmarks else 0
     check_size(vectors * encoding.width + landmarks, limits)
-
-
-def _encoded(graph: Graph, model: Model, numeric: list[int]) -> str:
-    encoding, features = model.encoding, "features"
-    if model.columns.takes_missing and encoding.means is not None and numeric:
-        is_missing = graph.add("IsNaN", features)
-        features = graph.add("Where", is_missing, encoding.means[numeric], features)
-    if encoding.categories:
-        features = _with_categories(graph, model, numeric, features)
-    if encoding.scale is not None:
-        features = graph.add("Div", graph.add("Sub", features, encoding.centre), encoding.scale)
-    if landmarks := encoding.landmarks:
-        return kernel_values(graph, landmarks.kernel, landmarks.rows, features)
-    return features
-
-
-def _with_categories(graph: Graph, model: Model, numeric: list[int], numbers: str) -> str:
-    """Add a feature of 0 or 1 for each category, and put all features in the run's order."""
-    encoding, parts = model.encoding, [numbers] * bool(numeric)
-    places, taken = {column: [at] for at, column in enumerate(numeric)}, len(numeric)
-    for at, (column, span) in enumerate(encoding.spans.items()):
-        values = encoding.categories[column]
-        codes = dict.fromkeys(sorted(model.columns.gaps.spellings), len(values))
-        codes |= {value: code for code, value in enumerate(values)}
-        coded = graph.add(
-            "LabelEncoder",
-            graph.add("Gather", "categories", [at], axis=1),
-            domain="ai.onnx.ml",
-            keys_strings=list(codes),
-            values_int64s=list(codes.values()),
-            default_int64=-1,
-        )
-        is_it = graph.add("Equal", coded, np.arange(span))
-        parts.append(graph.add("Cast", is_it, to=graph.onnx.TensorProto.DOUBLE))
-        places[column], taken = list(range(taken, taken + span)), taken + span
-    order = [place for column in sorted(places) for place in places[column]]
-    return graph.add("Gather", graph.add("Concat", *parts, axis=1), order, axis=1)
 
 
 def _add_scores(graph: Graph, model: Model, features: str) -> None:
@@ -124,8 +88,9 @@ def _add_scores(graph: Graph, model: Model, features: str) -> None:
 
 
 def _on_inputs(weights: Floats, encoding: Encoding) -> Floats:
-    """With landmarks, w·L⁻¹k is (L⁻ᵀw)·k, so the graph needs only the kernel values k."""
-    return solve_triangular(encoding.landmarks.factor, weights) if encoding.landmarks else weights
+    """With landmarks the graph has only the kernel values, for which the weights are L⁻ᵀw."""
+    term = encoding.landmarks
+    return solve_triangular(term.landmarks.factor, weights) if term else weights
 
 
 def _expansion(graph: Graph, predictor: Predictor, features: str) -> str:

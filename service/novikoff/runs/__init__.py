@@ -24,7 +24,13 @@ from novikoff.runs.finding import (
     pick_classifier,
     reload_classifier,
 )
-from novikoff.runs.fitting import check_encoding_size, encoding_key, fit_encoding, shared_encoding
+from novikoff.runs.fitting import (
+    centres_categories,
+    check_encoding_size,
+    encoding_key,
+    fit_encoding,
+    shared_encoding,
+)
 from novikoff.runs.held_out import held_out_rows
 from novikoff.runs.param_fields import KernelSchema, copies_field, request_field
 from novikoff.runs.routes import ROUTES, get_run

@@ -1,6 +1,6 @@
 """Line a dataset up with the columns and labels that a run was first trained on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,13 +12,13 @@ from novikoff.ingest.categories import CategoryCodes, narrow_code
 from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.cells import Cells, parts_of, with_texts
-from novikoff.learning.encoding import Encoding
+from novikoff.learning.encoding import Encoding, Inputs
 from novikoff.learning.params import Label
 
 
 @dataclass(frozen=True)
 class Alignment:
-    encoding: Encoding
+    encoding: Inputs
     columns: Integers | None
     """The dataset's column for each of the run's, where their order differs."""
     recodings: dict[int, Integers]
@@ -27,7 +27,7 @@ class Alignment:
     changes_cells: bool
 
     @classmethod
-    def of(cls, dataset: Dataset, encoding: Encoding, labels: list[Label]) -> Self:
+    def of(cls, dataset: Dataset, encoding: Inputs, labels: list[Label]) -> Self:
         """Raises InvalidError if the dataset has other columns, or a label that is new."""
         _check_index_base(dataset, encoding)
         # What was done to the labels of the run's own file is no surprise to it.
@@ -47,7 +47,7 @@ class Alignment:
     def _cells(self, cells: Cells) -> Cells:
         numbers, texts = parts_of(cells)
         if self.columns is not None:
-            texts = {at: texts[self.columns[at]] for at in self.encoding.vocabularies}
+            texts = {at: texts[self.columns[at]] for at in self.encoding.text_columns}
         return with_texts(self._numbers(numbers), texts)
 
     def _numbers(self, cells: Features) -> Features:
@@ -78,10 +78,10 @@ def widened(encoding: Encoding, dataset: Dataset) -> Encoding:
             f"The dataset has {dataset.n_features:,} features, but the run was trained on "
             f"{encoding.n_columns:,}. Only a run on plain sparse rows can take on more."
         )
-    return replace(encoding, n_columns=dataset.n_features)
+    return encoding.with_inputs(n_columns=dataset.n_features)
 
 
-def _check_index_base(dataset: Dataset, encoding: Encoding) -> None:
+def _check_index_base(dataset: Dataset, encoding: Inputs) -> None:
     theirs, ours = dataset.detected.get("index_base"), encoding.detected.get("index_base")
     if None not in (theirs, ours) and theirs != ours:
         raise InvalidError(
@@ -90,7 +90,7 @@ def _check_index_base(dataset: Dataset, encoding: Encoding) -> None:
         )
 
 
-def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
+def _columns(dataset: Dataset, encoding: Inputs) -> Integers | None:
     """Match by name if both have names, else by position. Sparse rows may differ in width."""
     theirs, ours = dataset.feature_names, encoding.names
     if theirs is None or ours is None:
@@ -108,11 +108,10 @@ def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
         theirs = folded if len(set(folded)) == len(folded) else theirs
     places = {name: column for column, name in enumerate(theirs)}
     if lacking := [quoted(name) for name in ours if name not in places]:
+        options = "`keep` or `text`" if encoding.text_columns else "`keep`"
         raise InvalidError(
             f"The dataset lacks the run's columns {joined(lacking)}. If they were left out when "
-            "it was read, upload it again with `keep`"
-            + " or `text`" * bool(encoding.vocabularies)
-            + "."
+            f"it was read, upload it again with {options}."
         )
     # Ids that were the groups of the run's file may be few enough here to be categories.
     unused = set(encoding.detected.get("drop", ()))
@@ -124,11 +123,11 @@ def _columns(dataset: Dataset, encoding: Encoding) -> Integers | None:
     return np.array([places[name] for name in ours])
 
 
-def _check_texts(dataset: Dataset, encoding: Encoding, columns: Integers | None) -> None:
+def _check_texts(dataset: Dataset, encoding: Inputs, columns: Integers | None) -> None:
     found = set(dataset.text_columns)
     if columns is not None:
         found = {ours for ours, theirs in enumerate(columns.tolist()) if theirs in found}
-    for column in sorted(found ^ encoding.vocabularies.keys()):
+    for column in sorted(found ^ set(encoding.text_columns)):
         sides = ("dataset", "run") if column in found else ("run", "dataset")
         raise InvalidError(
             f"Column {quoted(encoding.column_name(column))} is text in the {sides[0]}, but not in "
@@ -136,9 +135,7 @@ def _check_texts(dataset: Dataset, encoding: Encoding, columns: Integers | None)
         )
 
 
-def _recodings(
-    dataset: Dataset, encoding: Encoding, columns: Integers | None
-) -> dict[int, Integers]:
+def _recodings(dataset: Dataset, encoding: Inputs, columns: Integers | None) -> dict[int, Integers]:
     found = dataset.categories_by_column
     if columns is not None:
         found = {

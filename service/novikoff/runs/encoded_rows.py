@@ -9,6 +9,7 @@ from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from novikoff.context import Context
 from novikoff.datasets import (
@@ -22,12 +23,13 @@ from novikoff.datasets import (
     label_problem,
 )
 from novikoff.errors import quoted
-from novikoff.learning.arrays import Floats, Integers, PickedRows, Rows, RowSource
+from novikoff.learning.arrays import Features, Floats, Integers, PickedRows, Rows, RowSource
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label, Params
 from novikoff.learning.trace.theorem import covers
 from novikoff.phases import phase
 from novikoff.runs.alignment import Alignment
+from novikoff.runs.fitting import load_for_encoding
 from novikoff.runs.tables import Run, pack_encoding
 
 
@@ -111,7 +113,7 @@ class EncodedRows:
         digest = hashlib.sha256(b"".join([*parts, self.selection.pack() or b""])).digest()
         return self.context.instance(Blocks).cached((self.dataset.id, digest), self._encode)
 
-    def briefly(self, may_pick: bool) -> Self:
+    def load_uncached(self, may_pick: bool) -> Self:
         """Load the rows now, and for no one else. If it `may_pick` them, they are not copied."""
         stored, rows = self.context.instance(Blocks).whole(self.dataset), self.selection.rows
         if self.dataset.text_columns:  # Their words take long to count, and little room.
@@ -171,19 +173,23 @@ class EncodedRows:
 
     @phase("encode")
     def _encode(self) -> Block:
-        """Encode dense rows a piece at a time, so that only the result takes room."""
+        """Encode a table a piece at a time, so that little but the result takes room."""
         context, dataset, rows = self.context, self.dataset, self.selection.rows
         if not self._changes_cells or self.encoding.sparse or dataset.text_columns:
-            return self._encoded(self.selection.load(context, dataset))
+            return self._encoded(load_for_encoding(context, dataset, self.selection))
         stored, step = context.instance(Blocks).whole(dataset), dataset.block_rows
-        features, codes = (
-            np.empty((self.count, self.encoding.width)),
-            np.empty(self.count, np.int64),
-        )
-        for start in range(0, self.count, step):
-            piece = slice(start, start + step)
-            block = self._encoded(stored.take(piece if rows is None else rows[piece]))
-            features[piece], codes[piece] = block.features, block.label_codes
+        codes = self._alignment.label_codes[self.selection.label_codes(context, dataset)]
+        pieces = [slice(start, start + step) for start in range(0, self.count, step)]
+
+        def encode(piece: slice, as_sparse: bool) -> Features:
+            block = self._alignment.apply(stored.take(piece if rows is None else rows[piece]))
+            return self.encoding.apply(block.cells, as_sparse)
+
+        if self.encoding.joined.suits_sparse(self.count):
+            return Block(sparse.vstack([encode(piece, True) for piece in pieces], "csr"), codes)
+        features = np.empty((self.count, self.encoding.width))
+        for piece in pieces:
+            features[piece] = encode(piece, False)
         return Block(features, codes)
 
     def _encoded(self, block: Block) -> Block:

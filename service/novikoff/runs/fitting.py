@@ -1,20 +1,26 @@
-"""Fit an encoding on selected rows of a dataset, within the limit on cells."""
+"""Fit an encoding on selected rows of a dataset."""
 
 import hashlib
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, Selection
+from novikoff.datasets import Block, Blocks, Dataset, Selection
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.landmarks import Landmarks
+from novikoff.learning.encoding.text import split_texts
 from novikoff.learning.params import Params
+from novikoff.learning.rules import rule_of
 from novikoff.limits import Limits
+
+# A rule that minimizes an objective centres one-hot features only in a table of up to this size.
+_MOST_CENTRED_CELLS = 5_000_000
 
 
 def fit_encoding(
@@ -23,10 +29,11 @@ def fit_encoding(
     selection: Selection,
     params: Params,
     cells: Cells | None = None,
+    is_shared: bool = False,
 ) -> Encoding:
     """Learn from the selected rows alone. `cells` are those of a dataset yet to be stored."""
-    cells = selection.load(context, dataset).cells if cells is None else cells
-    categories = dataset.categories_by_column
+    cells = load_for_encoding(context, dataset, selection).cells if cells is None else cells
+    categories, limits = dataset.categories_by_column, context.limits
     if categories and selection.rows is not None:
         numbers, texts = parts_of(cells)
         numbers, categories = _with_own_categories(numbers, categories)
@@ -37,20 +44,15 @@ def fit_encoding(
         # The dataset's other categories are then met just as predict would meet them.
         matches_loosely=categories != dataset.categories_by_column,
     )
-    if categories and cells.shape[0] * encoding.table_width > context.limits.cells:
-        raise InvalidError(
-            f"One-hot encoding makes {cells.shape[0]:,} rows of {encoding.table_width:,} features, "
-            f"which is over the limit of {context.limits.cells:,} cells (NOVIKOFF_MAX_CELLS). "
-            "Upload the dataset again, with the columns that have the most categories in `drop`."
-        )
     if not encoding.width:
         raise InvalidError("The training rows hold no word and no category to learn from.")
-    if params.standardize and encoding.table_width:
-        encoding = encoding.standardizing(cells)
-    if params.landmarks:
-        found = Landmarks.fit(encoding.apply(cells), params.kernel, params.landmarks, params.seed)
-        encoding = replace(encoding, landmarks=found)
-    return encoding
+    if params.standardize:
+        centres = cells.shape[0] * encoding.table.width <= limits.cells
+        # A fold must do as its run does. With weights, that may have only some of the rows.
+        if _minimizes(params) or (is_shared and not dataset.has_weights):
+            centres = centres and centres_categories(dataset, params, limits)
+        encoding = encoding.standardizing(cells, numbers_only=not centres)
+    return encoding.on_landmarks(cells, params, limits.cells) if params.landmarks else encoding
 
 
 def shared_encoding(
@@ -59,13 +61,48 @@ def shared_encoding(
     """Like `fit_encoding`, for rows that other parameters will be tried on too."""
     key = dataset.id, hashlib.sha256(selection.pack() or b"").digest(), encoding_key(params)
     return context.instance(Blocks).cached(
-        key, lambda: fit_encoding(context, dataset, selection, params)
+        key, lambda: fit_encoding(context, dataset, selection, params, is_shared=True)
     )
 
 
 def encoding_key(params: Params) -> Hashable:
     """Parameters with the same key give the same encoding."""
-    return params.standardize, params.landmarks and (params.landmarks, params.kernel, params.seed)
+    scaling = params.standardize, params.standardize and _minimizes(params)
+    return scaling, params.landmarks and (params.landmarks, params.kernel, params.seed)
+
+
+def centres_categories(dataset: Dataset, params: Params, limits: Limits) -> bool:
+    """Say whether the dataset is small enough for `standardize` to fill its one-hot features in."""
+    numbers = dataset.n_features - len(dataset.categories) - len(dataset.text_columns)
+    width = numbers + sum(map(len, dataset.categories.values()))
+    most = min(limits.cells, _MOST_CENTRED_CELLS) if _minimizes(params) else limits.cells
+    return not dataset.categories or dataset.n_rows * width <= most
+
+
+def _minimizes(params: Params) -> bool:
+    parameters = rule_of(params).parameters
+    return "cost" in parameters and "tolerance" in parameters
+
+
+def load_for_encoding(context: Context, dataset: Dataset, selection: Selection) -> Block:
+    """Like `Selection.load`, but each text comes as its words, which are found only once."""
+    if not dataset.text_columns:
+        return selection.load(context, dataset)
+    blocks = context.instance(Blocks)
+    whole = blocks.cached((dataset.id, "words"), lambda: _Words.of(blocks.whole(dataset))).block
+    return whole if selection.rows is None else whole.take(selection.rows)
+
+
+class _Words(NamedTuple):
+    block: Block
+    nbytes: int
+
+    @classmethod
+    def of(cls, block: Block) -> Self:
+        numbers, texts = parts_of(block.cells)
+        words = {column: split_texts(one) for column, one in texts.items()}
+        # The lists take about as much as the texts do, and the distinct words a few times that.
+        return cls(replace(block, cells=with_texts(numbers, words)), 4 * block.nbytes)
 
 
 def check_encoding_size(dataset: Dataset, params: Params, limits: Limits) -> None:
@@ -89,6 +126,9 @@ def _with_own_categories(
     cells, kept = cells.copy(), {}
     for column, values in categories.items():
         known = ~np.isnan(cells[:, column])
-        codes, cells[known, column] = np.unique(cells[known, column], return_inverse=True)
-        kept[column] = [values[int(code)] for code in codes]
+        codes = cells[known, column].astype(np.int64)
+        is_used = np.bincount(codes, minlength=len(values)) > 0
+        if not is_used.all():
+            cells[known, column] = (np.cumsum(is_used) - 1)[codes]
+        kept[column] = list(compress(values, is_used))
     return cells, kept

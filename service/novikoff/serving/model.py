@@ -156,14 +156,13 @@ def _columns(encoding: Encoding, params: Params) -> Columns:
     """Describe the rows that a run takes."""
     # A feature that training never saw has no weight, but it does add to a distance.
     by_distance = params.rule_kernel.type == KernelType.RBF and not params.standardize
-    fills_gaps = encoding.detected.get("missing") == "mean" and not encoding.sparse
     return Columns(
         count=encoding.n_columns,
         names=encoding.names,
         categories=encoding.categories,
-        texts=tuple(encoding.vocabularies),
+        texts=tuple(encoding.text_columns),
         sparse=encoding.sparse,
-        takes_missing=bool(encoding.gaps) or fills_gaps,
+        takes_missing=encoding.takes_missing,
         detected=encoding.detected,
         keeps_extra=by_distance and encoding.sparse,
     )

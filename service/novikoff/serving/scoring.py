@@ -28,7 +28,7 @@ class Scoring:
 
     def __init__(self, model: Model, cells: Cells, limits: Limits, explains: bool = False) -> None:
         self._model, self._cells = model, cells
-        count, classifiers, encoding = cells.shape[0], len(model.predictors), model.encoding
+        count, classifiers, terms = cells.shape[0], len(model.predictors), model.encoding.joined
         if count * classifiers > limits.scores:
             raise TooLargeError(
                 f"{count:,} rows on {classifiers:,} classifiers make more than {limits.scores:,} "
@@ -42,7 +42,7 @@ class Scoring:
         )
         self.is_small = count * row_values <= WHOLE_VALUES
         self._piece_rows = max(1, _PIECE_VALUES // row_values)
-        self._batch_rows = max(1, _BATCH_VALUES // max(classifiers + chances, encoding.row_cells))
+        self._batch_rows = max(1, _BATCH_VALUES // max(classifiers + chances, terms.row_cells))
         self._kept = model.scores(cells) if count <= self._batch_rows else None
         if self._kept is None and count * classifiers <= 2 * _BATCH_VALUES:
             self._kept = np.hstack(list(self._batches()))

@@ -15,7 +15,7 @@ from novikoff.learning.params import DECLARATIONS, Params
 from novikoff.learning.rules import BEST_MARGIN, RULES, params_of
 from novikoff.learning.rules.clashes import clashes
 from novikoff.learning.validation.figures import Metric
-from novikoff.runs import EncodedRows, shared_encoding
+from novikoff.runs import EncodedRows, centres_categories, shared_encoding
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
 
 # A rough fit ranks candidates as well as a close one, in a fraction of the epochs.
@@ -136,13 +136,16 @@ def _scalings(rows: EncodedRows) -> list[_Scaling]:
     has_numbers = dataset.n_features > len(dataset.categories) + len(dataset.text_columns)
     if dataset.text_columns:
         return [_Scaling(has_numbers, 1.0)]
-    every = math.ceil(rows.count * encoding.row_cells / _SAMPLE_CELLS)
+    every = math.ceil(rows.count * encoding.joined.row_cells / _SAMPLE_CELLS)
     sample = csr_array(rows.whole.features[::every])
     with np.errstate(all="ignore"):
         variances = sample.multiply(sample).mean(axis=0) - sample.mean(axis=0) ** 2
         mean_square = float(sample.multiply(sample).sum()) / sample.shape[0]
     varying = variances[variances > 0]
-    standardized = _Scaling(True, max(1, len(varying)))
+    margin = params_of({"algorithm": BEST_MARGIN.name})
+    centres = centres_categories(dataset, margin, rows.context.limits)
+    # The features of a category column that is left as 0 and 1 vary by nearly 1 together.
+    standardized = _Scaling(True, max(1, len(varying)) if centres else dataset.n_features)
     if not (len(varying) and 1e-100 < varying.sum() <= mean_square < 1e100):
         return [standardized]
     unit = min(1.0, len(varying) / mean_square)

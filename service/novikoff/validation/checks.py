@@ -5,7 +5,7 @@ import numpy as np
 from novikoff.context import Context
 from novikoff.datasets import Dataset, counterparts
 from novikoff.errors import InvalidError, counted, quoted
-from novikoff.learning.encoding import Encoding, Vocabulary
+from novikoff.learning.encoding import Inputs
 from novikoff.learning.params import Label, Params, Validation
 from novikoff.learning.validation.classes import Classes
 from novikoff.runs import Alignment
@@ -93,14 +93,14 @@ def _check_other(dataset: Dataset, other: Dataset, labels: list[Label], classes:
         )
 
 
-def unfitted_encoding(dataset: Dataset) -> Encoding:
+def unfitted_encoding(dataset: Dataset) -> Inputs:
     """Enough of an encoding to line another dataset's columns up with this one's."""
-    return Encoding(
+    return Inputs(
         dataset.n_features,
         dataset.feature_names,
         dataset.categories_by_column,
+        sorted(dataset.text_columns),
         means=None if dataset.sparse else np.zeros(0),
         detected=dataset.detected,
         matches_loosely=True,
-        vocabularies=dict.fromkeys(dataset.text_columns, Vocabulary([], np.zeros(0))),
     )

@@ -83,7 +83,8 @@ class Fold:
         picks = source.can_pick(trial.params)
         encoding = shared_encoding(context, dataset, selection if picks else kept, trial.params)
         self.rows, self.held_out = (
-            EncodedRows(context, dataset, one, encoding).briefly(picks) for one in (kept, left)
+            EncodedRows(context, dataset, one, encoding).load_uncached(picks)
+            for one in (kept, left)
         )
         self._signed: LRUCache[tuple[int, str], Rows] = LRUCache(_SHARED_SIGNS)
         self._lock = threading.Lock()

@@ -13,7 +13,7 @@ from novikoff.ingest.columns.ids import IdKind, are_whole, id_kind
 from novikoff.ingest.columns.mixed_cells import NUMBER_WITH_UNIT, Counts, is_numeric
 from novikoff.ingest.columns.spellings import usual_truths
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
-from novikoff.learning.encoding.words import UNSPACED_TEXT
+from novikoff.learning.encoding.text import UNSPACED_TEXT
 
 
 class ColumnRole(Enum):

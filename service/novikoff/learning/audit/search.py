@@ -44,6 +44,11 @@ class Task:
     is_judged: NDArray[np.bool_]
     """False for a row whose fold leaves too few others of its class to learn that from."""
 
+    @property
+    def is_too_large_for_dense(self) -> bool:
+        """The estimates scale dense features better, so categories are dense while they can be."""
+        return len(self.classes) * self.encoding.width > _HELD_CELLS
+
 
 def audit(task: Task, known: Progress, deadline: float) -> Iterator[Progress]:
     """Go on from what is known until that time on the monotonic clock, and report now and then."""
@@ -74,7 +79,7 @@ def _by_turns(searches: list[Iterator[None]]) -> Iterator[None]:
 class _State:
     def __init__(self, task: Task, known: Progress, deadline: float) -> None:
         self._task, self._known, self.deadline = task, known, deadline
-        self._features: Features = task.encoding.apply(task.cells)
+        self._features: Features = task.encoding.apply(task.cells, task.is_too_large_for_dense)
         self._findings = list(known.findings)
 
     def progress(self) -> Progress:
@@ -125,7 +130,8 @@ class _State:
     def _refilled(self, z: SignedRows, dropped: Integers) -> SignedRows:
         cells, encoding = self._task.cells, self._task.encoding
         means = scaling.means_and_gaps(np.delete(parts_of(cells)[0], dropped, axis=0))[0]
-        return replace(z, features=replace(encoding, means=means).apply(cells))
+        features = encoding.with_inputs(means=means).apply(cells, self._task.is_too_large_for_dense)
+        return replace(z, features=features)
 
 
 def _while_open(bracket: Bracket, search: Iterator[None]) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""From a dataset's cells to the features that a classifier sees."""
+"""From a dataset's cells to the features that a classifier sees, by a list of terms."""
 
-from novikoff.learning.encoding.table import MISSING_CATEGORY, Encoding
-from novikoff.learning.encoding.words import Vocabulary
+from novikoff.learning.encoding.encoding import Encoding
+from novikoff.learning.encoding.inputs import Inputs

@@ -39,7 +39,7 @@ def means_and_gaps(cells: Floats) -> tuple[Floats, list[int]]:
 
 
 def moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
-    """Give each feature's mean and population deviation, and list those that are levelled.
+    """Give each feature's mean and population deviation, and list those that are nearly constant.
 
     A constant feature is only centred. So is one that is constant up to rounding, though a large
     one is also divided by its size, which keeps its noise small.
@@ -51,13 +51,13 @@ def moments(features: Floats) -> tuple[Floats, Floats, list[int]]:
     centre, scale = mean * units, np.sqrt(variance) * units
     spread, size = highest / units - lowest / units, np.abs(features[0] / units)
     close = np.flatnonzero(~constant & (spread <= ROUNDING * size)).tolist()
-    levelled = [feature for feature in close if not _are_exact(features[:, feature])]
+    noisy = [feature for feature in close if not _are_exact(features[:, feature])]
     tiny = np.flatnonzero(~constant & (units < _LARGEST_RESIDUE)).tolist()
-    levelled += [one for one in tiny if one not in levelled and _are_residues(features[:, one])]
+    noisy += [one for one in tiny if one not in noisy and _are_residues(features[:, one])]
     centre, scale = np.where(constant, features[0], centre), np.where(constant, 0.0, scale)
-    centre[levelled] = features[0, levelled]
-    scale[levelled] = np.maximum(1.0, np.abs(centre[levelled]))
-    return centre, np.where(scale == 0, 1.0, scale), levelled
+    centre[noisy] = features[0, noisy]
+    scale[noisy] = np.maximum(1.0, np.abs(centre[noisy]))
+    return centre, np.where(scale == 0, 1.0, scale), noisy
 
 
 def _column_means(features: Floats, changed: Callable[[Floats], Floats]) -> Floats:

@@ -112,8 +112,11 @@ def _gram_of_columns(z: SignedRows, rows: Integers) -> Floats:
 
 
 def _gram_of_rows(z: SignedRows, rows: Integers) -> Floats:
-    if z.is_sparse:  # Such rows are never centred.
+    if z.is_sparse:
         scaled = csr_array(z[rows] * (z.factors / z.spread))
+        if z.centre is not None:  # Every row has a value in each column that is centred.
+            signs = np.repeat(z.signs[rows], np.diff(scaled.indptr))
+            scaled.data -= signs * (z.centre / z.spread)[scaled.indices]
         return as_dense(scaled @ scaled.T).T
     step = 1 + _BLOCK_CELLS // len(rows)
     parts = (z.dense(rows, slice(at, at + step)) for at in range(0, z.shape[1], step))

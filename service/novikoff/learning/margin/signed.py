@@ -108,7 +108,9 @@ class SignedRows:
         if isinstance(self.features, np.ndarray):
             least, greatest = self.features.min(axis=0), self.features.max(axis=0)
         else:
-            least, greatest = np.zeros((2, self.features.shape[1]))
+            count, width = self.features.shape
+            is_full = np.bincount(self.features.indices, minlength=width) == count
+            least, greatest = np.where(is_full, np.inf, 0.0), np.where(is_full, -np.inf, 0.0)
             np.minimum.at(least, self.features.indices, self.features.data)
             np.maximum.at(greatest, self.features.indices, self.features.data)
         ones = [1.0] if self.fit_bias else []
@@ -130,8 +132,12 @@ class SignedRows:
         least, greatest = (end * shifted.factors for end in self.extremes())
         centre = np.zeros(len(least))
         if self.fit_bias:
-            for rows in blocks(self) if not self.is_sparse else ():
-                centre[:-1] += (self.signs[rows] @ shifted.dense(rows))[:-1] / len(self.signs)
+            if self.is_sparse:  # Only the columns without a zero, so that none is filled in.
+                means = shifted.combine(self.signs / len(self.signs))
+                centre[:-1] = np.where((least > 0) | (greatest < 0), means, 0.0)[:-1]
+            else:
+                for rows in blocks(self):
+                    centre[:-1] += (self.signs[rows] @ shifted.dense(rows))[:-1] / len(self.signs)
             centre[:-1] = centre.clip(least, greatest)[:-1]
         spread = np.maximum(greatest - centre, centre - least)
         spread[spread == 0] = np.inf

@@ -7,16 +7,20 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Floats
+from novikoff.learning.cells import Cells, Texts, parts_of
+from novikoff.learning.encoding.inputs import Inputs
+from novikoff.learning.encoding.term import SPARSE_ROW_CELLS, STRING_BYTES, ColumnTerm
+from novikoff.learning.flat import Flat
 
 MOST_TERMS = 200_000
 # Thai, Lao, Tibetan, Myanmar, Khmer, the Japanese kana, and Chinese characters.
@@ -55,40 +59,77 @@ def _pieces(word: str) -> list[str]:
     return [word[start : start + _PIECE] for start in range(len(word) - _PIECE + 1)]
 
 
+def split_texts(texts: Texts) -> Texts:
+    """Put the list of its terms in place of each text, for rows that are encoded many times."""
+    shared: dict[str, str] = {}
+    lists = ([shared.setdefault(term, term) for term in terms_of(text)] for text in texts)
+    return np.fromiter(lists, object, len(texts))
+
+
+def _term_lists(texts: Iterable[str | list[str]]) -> Iterator[list[str]]:
+    return (terms_of(text) if isinstance(text, str) else text for text in texts)
+
+
 @dataclass(frozen=True)
-class Vocabulary:
-    terms: list[str]
+class Text(ColumnTerm):
+    vocabulary: list[str]
     idf: Floats
 
     @classmethod
-    def fit(cls, texts: Iterable[str]) -> Self:
+    def fit(cls, inputs: Inputs, cells: Cells) -> list[Self]:
+        return [cls.of(column, parts_of(cells)[1][column]) for column in inputs.text_columns]
+
+    @classmethod
+    def read(cls, inputs: Inputs, stored: Flat) -> list[Self]:
+        return [cls(*one) for one in stored.get("vocabularies", ())]
+
+    @classmethod
+    def of(cls, column: int, texts: Texts) -> Self:
         """Keep every word, and every pair that two texts have, up to a limit.
 
-        >>> Vocabulary.fit(["not good", "not good at all"]).terms
+        >>> Text.of(0, ["not good", "not good at all"]).vocabulary
         ['all', 'at', 'good', 'not', 'not good']
         """
-        rows, count = Counter[str](), 0
-        for text in texts:
-            rows.update(set(terms_of(text)))
-            count += 1
+        rows = Counter(chain.from_iterable(map(set, _term_lists(texts))))
         terms = sorted(term for term, found in rows.items() if found > 1 or " " not in term)
         if len(terms) > MOST_TERMS:
             terms = sorted(sorted(terms, key=rows.__getitem__, reverse=True)[:MOST_TERMS])
-        return cls(terms, np.array([math.log((1 + count) / (1 + rows[t])) + 1 for t in terms]))
+        idf = [math.log((1 + len(texts)) / (1 + rows[term])) + 1 for term in terms]
+        return cls(column, terms, np.array(idf))
+
+    @property
+    def width(self) -> int:
+        return len(self.vocabulary)
+
+    @property
+    def row_cells(self) -> int:
+        return SPARSE_ROW_CELLS
+
+    @property
+    def row_cost(self) -> int:
+        return 1000 * SPARSE_ROW_CELLS
+
+    @property
+    def nbytes(self) -> int:
+        return STRING_BYTES * self.width
+
+    @property
+    def exported_numbers(self) -> int:
+        return self.width
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        return {term: place for place, term in enumerate(self.terms)}
+        return {term: place for place, term in enumerate(self.vocabulary)}
 
-    def apply(self, texts: Iterable[str]) -> csr_array:
+    def apply(self, cells: Cells, as_sparse: bool) -> csr_array:
         """Give (1 + ln count) × idf for each known term, with each row scaled to length 1."""
         known = [
-            np.array([at for at in map(self._places.get, terms_of(text)) if at is not None], "i4")
-            for text in texts
+            np.array([at for at in map(self._places.get, terms) if at is not None], "i4")
+            for terms in _term_lists(parts_of(cells)[1][self.column])
         ]
         places, starts = np.concatenate(known or [np.zeros(0, "i4")]), [0, *map(len, known)]
         parts = np.ones(len(places)), places, np.cumsum(starts)
-        features = csr_array(parts, (len(known), len(self.terms)))
+        features = csr_array(parts, (len(known), self.width))
         features.sum_duplicates()
         # NumPy's own logarithm differs between CPUs.
         counts, which = np.unique(features.data, return_inverse=True)
@@ -96,3 +137,13 @@ class Vocabulary:
         rows = np.repeat(np.arange(len(known)), np.diff(features.indptr))
         features.data = values / np.sqrt(np.bincount(rows, values * values))[rows]
         return features
+
+    def names(self, inputs: Inputs) -> list[str]:
+        return [f"{inputs.column_name(self.column)}:{term}" for term in self.vocabulary]
+
+    def store(self, stored: Flat) -> None:
+        stored.setdefault("vocabularies", []).append((self.column, self.vocabulary, self.idf))
+
+    def export(self, exported: Flat) -> None:
+        idf = self.idf.tolist()
+        exported["text"].append({"column": self.column, "terms": self.vocabulary, "idf": idf})

@@ -10,7 +10,7 @@ from novikoff.learning.params import Kernel, KernelType
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, gap_spellings: list[str]) -> None:
         try:
             import onnx
         except ImportError:
@@ -18,7 +18,7 @@ class Graph:
                 "format: this server does not write ONNX. Ask for format=json, or install "
                 "`novikoff[onnx]` on the server."
             ) from None
-        self.onnx = onnx
+        self.onnx, self.gap_spellings = onnx, gap_spellings
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
