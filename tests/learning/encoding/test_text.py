@@ -4,7 +4,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from novikoff.learning.cells import TextCells
 from novikoff.learning.encoding import text as words
-from novikoff.learning.encoding.text import Text, split_texts
+from novikoff.learning.encoding.text import TextTerm, split_texts
 from tests.learning.runs import bits
 
 TEXTS = ["The cat sat. The cat ran!", "the dog sat", "A dog ran, the dog sat", ""]
@@ -16,13 +16,13 @@ def features(term, texts):
 
 def test_texts_that_are_split_beforehand_give_the_same_bits():
     split = split_texts(TEXTS)
-    ours, theirs = Text.of(0, split[:3]), Text.of(0, TEXTS[:3])
+    ours, theirs = TextTerm.of(0, split[:3]), TextTerm.of(0, TEXTS[:3])
     assert ours.vocabulary == theirs.vocabulary
     assert bits(features(ours, split)) == bits(features(theirs, TEXTS))
 
 
 def test_the_values_are_scikit_learn_s():
-    ours = Text.of(0, TEXTS)
+    ours = TextTerm.of(0, TEXTS)
     peer = TfidfVectorizer(
         sublinear_tf=True, ngram_range=(1, 2), token_pattern=r"\w+", vocabulary=ours.vocabulary
     ).fit(TEXTS)
@@ -50,4 +50,4 @@ def test_a_text_falls_into_words_in_any_script(text, term):
 
 def test_past_the_limit_the_commonest_terms_stay(monkeypatch):
     monkeypatch.setattr(words, "MOST_TERMS", 2)
-    assert Text.of(0, TEXTS).vocabulary == ["sat", "the"]
+    assert TextTerm.of(0, TEXTS).vocabulary == ["sat", "the"]

@@ -20,11 +20,11 @@ from novikoff.learning.encoding.landmarks import OnLandmarks
 from novikoff.learning.encoding.line import Line
 from novikoff.learning.encoding.standardized import Standardized
 from novikoff.learning.encoding.term import ColumnTerm, Joined, Term
-from novikoff.learning.encoding.text import Text
+from novikoff.learning.encoding.text import TextTerm
 from novikoff.learning.flat import Flat
 from novikoff.learning.params import Params
 
-KINDS: tuple[type[ColumnTerm], ...] = (Line, Categories, Text)
+KINDS: tuple[type[ColumnTerm], ...] = (Line, Categories, TextTerm)
 """The kinds of term that read cells. `Standardized` and `OnLandmarks` wrap these."""
 
 

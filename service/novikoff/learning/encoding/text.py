@@ -71,7 +71,7 @@ def _term_lists(texts: Iterable[str | list[str]]) -> Iterator[list[str]]:
 
 
 @dataclass(frozen=True)
-class Text(ColumnTerm):
+class TextTerm(ColumnTerm):
     vocabulary: list[str]
     idf: Floats
 
@@ -87,7 +87,7 @@ class Text(ColumnTerm):
     def of(cls, column: int, texts: Texts) -> Self:
         """Keep every word, and every pair that two texts have, up to a limit.
 
-        >>> Text.of(0, ["not good", "not good at all"]).vocabulary
+        >>> TextTerm.of(0, ["not good", "not good at all"]).vocabulary
         ['all', 'at', 'good', 'not', 'not good']
         """
         rows = Counter(chain.from_iterable(map(set, _term_lists(texts))))
