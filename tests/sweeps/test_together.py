@@ -10,7 +10,7 @@ from sklearn.datasets import make_classification
 
 from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.datasets.blocks import BLOCK_CELLS
-from novikoff.learning.loop.team import FEWEST_CELLS
+from novikoff.learning.fits.team import FEWEST_CELLS
 from novikoff.learning.rules import params_of
 from novikoff.learning.validation.splits import Split
 from novikoff.limits import MIB
@@ -65,9 +65,9 @@ def test_folds_that_are_slow_to_encode_still_pause_when_the_turn_is_over(server,
     clock = [0.0]
 
     class SlowFold(cross_validation.Fold):
-        def __init__(self, *arguments):
+        def __init__(self, *arguments, **options):
             clock[0] += 1
-            super().__init__(*arguments)
+            super().__init__(*arguments, **options)
 
     monkeypatch.setattr(cross_validation, "Fold", SlowFold)
     monkeypatch.setattr(cross_validation, "time", SimpleNamespace(monotonic=lambda: clock[0]))

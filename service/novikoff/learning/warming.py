@@ -12,12 +12,12 @@ from scipy.sparse import csr_array
 from novikoff.learning.arrays import Rows
 from novikoff.learning.fast.side_by_side import all_scores
 from novikoff.learning.fast.sketch import sketch_of
+from novikoff.learning.fits.team import FEWEST, Team
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import visited_rows
 from novikoff.learning.loop.problem import problem_of
-from novikoff.learning.loop.team import FEWEST, Team
 from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import LINEAR, Order, Params, RuleName

@@ -1,39 +1,37 @@
-"""Cross-validate some trials at once, on all cores. It can pause anywhere.
-
-Each fit's result is its own, so neither the company that it trains in nor the order changes it.
-"""
+"""Cross-validate some trials at once, on all cores. It can pause anywhere."""
 
 import time
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from novikoff.datasets import Block, Blocks
 from novikoff.errors import InvalidError
-from novikoff.learning.fast.side_by_side import MODELS
-from novikoff.learning.loop.team import team_key
-from novikoff.learning.params import Params
+from novikoff.learning.params import Params, PredictorKind
 from novikoff.learning.rules import rule_of
 from novikoff.learning.warming import warm_up_folds, warm_up_training
 from novikoff.limits import MIB
 from novikoff.phases import phase
 from novikoff.runs import encoding_key
 from novikoff.settings import usable_cores
-from novikoff.validation.fits import Fit, FitTeam, Fold, Source, Trial
+from novikoff.validation.fits import Fold, Source, Trial
 
 # The folds in hand may take this multiple of the dataset's size together, or else these bytes.
 _ROOM, _LEAST_ROOM = 1.5, 128 * MIB
-# About how many numbers each row costs a fold, and each of its fits that keeps an α.
-_NUMBERS_PER_FOLD, _NUMBERS_PER_ALPHA = 12, 5
+# About how many numbers each row costs a fold, and each of the fits that it has in hand.
+_NUMBERS_PER_FOLD, _NUMBERS_PER_FIT, _FITS_IN_HAND = 12, 1, 8
 # How long folds that were slow to encode may train beyond the end of the turn.
 _MOST_EXTRA_SECONDS = 1
 
 
 def trial_key(params: Params) -> Hashable:
     """Trials with the same key can share their folds' rows, and none holds the others up unduly."""
-    return encoding_key(params), params.algorithm, params.max_epochs, params.predictor
+    rule = rule_of(params)
+    is_slow = params.max_epochs > Params.max_epochs or params.predictor == PredictorKind.POCKET
+    speed = (params.algorithm, params.max_epochs, params.predictor) if is_slow else None
+    return encoding_key(params), rule.is_dual, rule.rate_for_rows, speed
 
 
 class CrossValidation:
@@ -41,15 +39,14 @@ class CrossValidation:
 
     def __init__(self, source: Source, trials: list[Trial]) -> None:
         self._source, self._trials = source, trials
-        self._teams: list[FitTeam] = []
-        self._threads = usable_cores()
+        self._folds: list[Fold] = []
 
     @phase("validate")
     def advance(self, until: float) -> None:
         """Work until that time on the monotonic clock, or a little longer."""
         while going := [trial for trial in self._trials if not trial.is_over]:
             start = time.monotonic()
-            if not self._teams:
+            if not self._folds:
                 self._take_up(going)
             # Whoever takes over must encode them again, so it has to be worth the while.
             now = time.monotonic()
@@ -58,14 +55,18 @@ class CrossValidation:
                 break
 
     def _train(self, until: float) -> None:
-        def train(place: int) -> None:
-            # The first teams always get a step, however late it is.
-            if place < self._threads or time.monotonic() < until:
-                self._teams[place].advance(until)
+        work = [(fold, one) for fold in self._folds for one in fold.batches if one.requests]
+        count = max(usable_cores(), len(self._folds))
 
-        with ThreadPoolExecutor(self._threads, "fit") as threads:
-            list(threads.map(train, range(len(self._teams))))
-        self._teams = [team for team in self._teams if team.fits]
+        def train(place: int) -> None:
+            fold, batch = work[place]
+            # The first batches always get a step, however late it is.
+            if place < count or time.monotonic() < until:
+                fold.advance(batch, until)
+
+        with ThreadPoolExecutor(count, "fit") as threads:
+            list(threads.map(train, range(len(work))))
+        self._folds = [fold for fold in self._folds if any(one.requests for one in fold.batches)]
 
     def _take_up(self, trials: list[Trial]) -> None:
         # Or compiling would count as the fits' time.
@@ -76,14 +77,12 @@ class CrossValidation:
         try:
             # Five folds on two cores go as three and two, so that no core idles at the end.
             numbers = left[: min(cores + len(left) % cores, self._most_folds(trials))]
+            make = partial(Fold, self._source, trials, threads=-(-cores // len(numbers)))
             with ThreadPoolExecutor(len(numbers), "fold") as threads:
-                folds = list(threads.map(lambda at: Fold(self._source, trials[0], at), numbers))
+                self._folds = list(threads.map(make, numbers))
         except InvalidError as fault:
             for trial in trials:
                 trial.fault = fault
-            return
-        self._threads, shares = max(cores, len(folds)), -(-cores // len(folds))
-        self._teams = [team for fold in folds for team in _teams(fold, trials, shares)]
 
     @cached_property
     def _stored(self) -> Block:
@@ -94,24 +93,8 @@ class CrossValidation:
         (_, dataset, _, positives), params = self._source, trials[0].params
         size = self._stored.nbytes
         made = (params.landmarks or 0) + sum(map(len, dataset.categories.values()))
-        rows = 0 if self._source.can_pick(params) else size + 8 * made * dataset.n_rows
-        # Fits need a sketch or the tables of a team, and some numbers for each row.
-        fits = min(MODELS, len(trials) * len(positives))
-        numbers = _NUMBERS_PER_FOLD + fits * _NUMBERS_PER_ALPHA * bool(rule_of(params).duality)
-        each = rows + size / 4 + 8 * numbers * dataset.n_rows
+        rows = 0 if self._source.needs_no_copy(params) else size + 8 * made * dataset.n_rows
+        fits = min(_FITS_IN_HAND, len(trials) * len(positives))
+        # The loops keep a sketch of the rows, at a quarter of their size.
+        each = rows + size / 4 + 8 * (_NUMBERS_PER_FOLD + fits * _NUMBERS_PER_FIT) * dataset.n_rows
         return max(1, int(max(_ROOM * size, _LEAST_ROOM) // each))
-
-
-def _teams(fold: Fold, trials: list[Trial], threads: int) -> list[FitTeam]:
-    """Make teams as large as they can be while there is one for each of the fold's threads."""
-    alike: dict[Hashable, list[Fit]] = {}
-    for trial in trials:
-        key = team_key(trial.params, fold.rows.whole.features)
-        for index in np.flatnonzero(~trial.folds.finished[fold.number]).tolist():
-            fit = Fit(trial, fold, index)
-            alike.setdefault(key or fit, []).append(fit)
-    teams = []
-    for fits in alike.values():
-        count = max(-(-len(fits) // MODELS), min(len(fits), -(-threads // len(alike))))
-        teams += [FitTeam(fits[first::count]) for first in range(count)]
-    return teams

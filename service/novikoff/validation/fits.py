@@ -1,36 +1,24 @@
 """The fits of one fold: its rows, encoded once, and the classifiers that train on them."""
 
-import threading
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError
-from novikoff.learning.arrays import Features, Floats, Rows, is_dense
-from novikoff.learning.fast.side_by_side import all_scores
-from novikoff.learning.flat import Flat
+from novikoff.learning.arrays import Rows
+from novikoff.learning.fits.batches import Batch, FitRequest, ScoredFit, batches_of
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
-from novikoff.learning.loop.team import FEWEST, Team
-from novikoff.learning.loop.training import Training
 from novikoff.learning.params import Params
-from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of, with_rate_for
-from novikoff.learning.rules.gram import GRAM_BYTES
 from novikoff.learning.validation.scales import moments
 from novikoff.runs import EncodedRows, heaviest_weights, initial_vectors, shared_encoding
 from novikoff.settings import usable_cores
 from novikoff.validation.folds import Folds, OverflowedError
 from novikoff.validation.splitting import pieces_of
-
-# No one reads a fit's log, so it need only be long enough not to interrupt the loop.
-_LOGGED_STEPS = 1 << 16
-_SHARED_SIGNS = 4
 
 
 @dataclass(eq=False)
@@ -54,7 +42,7 @@ class Source(NamedTuple):
     selection: Selection
     positives: list[int]
 
-    def can_pick(self, params: Params) -> bool:
+    def needs_no_copy(self, params: Params) -> bool:
         """Say whether every fold can train on the stored cells, as they are and where they are."""
         dataset, rule = self.dataset, rule_of(params)
         return not (
@@ -70,126 +58,80 @@ class Source(NamedTuple):
 
 
 class Fold:
-    """The rows to train on and those held out, both encoded as the first alone say."""
+    """Does the fits that some trials lack of one fold. The trials have one `encoding_key`."""
 
-    def __init__(self, source: Source, trial: Trial, number: int) -> None:
-        context, dataset, selection, self.positives = source
-        split = trial.folds.split
-        self.number, self.is_held_out = number, split.folds == number
+    def __init__(self, source: Source, trials: list[Trial], number: int, threads: int) -> None:
+        context, dataset, selection, self._positives = source
+        split, params = trials[0].folds.split, trials[0].params
+        self._number, self._is_held_out = number, split.folds == number
         pieces = pieces_of(split, selection)
-        kept, left = (
-            pieces.at(np.flatnonzero(x)) for x in (split.trains(number), self.is_held_out)
-        )
-        picks = source.can_pick(trial.params)
-        encoding = shared_encoding(context, dataset, selection if picks else kept, trial.params)
-        self.rows, self.held_out = (
-            EncodedRows(context, dataset, one, encoding).load_uncached(picks)
-            for one in (kept, left)
-        )
-        self._signed: LRUCache[tuple[int, str], Rows] = LRUCache(_SHARED_SIGNS)
-        self._lock = threading.Lock()
+        trained = pieces.at(np.flatnonzero(split.trains(number)))
+        held_out = pieces.at(np.flatnonzero(self._is_held_out))
+        in_place = source.needs_no_copy(params)
+        encoding = shared_encoding(context, dataset, selection if in_place else trained, params)
+        self._rows = EncodedRows(context, dataset, trained, encoding).load_uncached(in_place)
+        self._trials: dict[FitRequest, Trial] = {}
+        for trial in trials:
+            try:
+                self._trials |= dict.fromkeys(self._requests(trial), trial)
+            except InvalidError as fault:
+                trial.fault = fault
+        unseen = EncodedRows(context, dataset, held_out, encoding).load_uncached(in_place)
+        features = self._rows.whole.features, unseen.whole.features
+        at_once = 2 * usable_cores() - 1
+        self.batches = batches_of(list(self._trials), *features, threads, at_once)
 
-    def signed(self, index: int, params: Params) -> Rows:
-        """Give one classifier's rows. Fits with the same class weights share their arrays."""
-        key = index, repr((params.class_weight, params.positive_label))
-        with self._lock:
-            if key not in self._signed:
-                self._signed[key] = self.rows.weighted_for(params).signed(self.positives[index])
-            return self._signed[key]
-
-
-class Fit:
-    def __init__(self, trial: Trial, fold: Fold, index: int) -> None:
-        self.trial, self.fold, self.index = trial, fold, index
-        self._number = fold.number * len(fold.positives) + index
-        self._paused: Flat
-        self._paused, self.seconds = trial.folds.paused.get(self._number, ({}, 0.0))
-
-    @cached_property
-    def training(self) -> Training:
-        rows, positives = self.fold.rows, self.fold.positives
-        signed = self.fold.signed(self.index, self.trial.params)
-        params = with_rate_for(signed, replace(self.trial.params, validation=None))
-        if self._paused:
-            checkpoint = Checkpoint.from_dict(self._paused)
-        else:
-            start = initial_vectors(params, len(positives), rows.encoding.width)[self.index]
-            checkpoint = Checkpoint.start(signed, params, *start)
-        gram_bytes = GRAM_BYTES // (2 * usable_cores() - 1)  # So many fits may train at once.
-        return Training(signed, params, checkpoint, _LOGGED_STEPS, gram_bytes)
-
-    @property
-    def is_trained(self) -> bool:
-        most = self.trial.params.max_seconds / len(self.fold.positives)
-        return bool(self.training.stop) or self.seconds >= most
-
-    def pause(self) -> None:
-        self.trial.folds.paused[self._number] = self.training.checkpoint.to_dict(), self.seconds
-
-    def record(self, predictor: Predictor, own: Floats, unseen: Floats) -> None:
-        folds, fold = self.trial.folds, self.fold
-        is_finite = np.isfinite(own).all() and np.isfinite(unseen).all()
-        if self.training.stop == Stop.DIVERGED or not is_finite:
-            self.trial.fault = OverflowedError()
-            return
-        folds.scored[self.index, fold.is_held_out] = unseen
-        is_positive, weights = self.training.rows.signs > 0, fold.rows.selection.weights
-        folds.moments[fold.number, :, self.index] = moments(own, is_positive, weights)
-        if fold.number == 0:
-            folds.heaviest[self.index] = heaviest_weights(predictor, fold.rows.encoding)
-        folds.finished[fold.number, self.index] = True
-        folds.paused.pop(self._number, None)
-
-
-class FitTeam:
-    """Fits of one fold that one thread works on: a lone one, or some with the same `team_key`."""
-
-    def __init__(self, fits: list[Fit]) -> None:
-        self.fits = fits
-        self._team: Team | None = None
-
-    def advance(self, until: float) -> None:
+    def advance(self, batch: Batch, until: float) -> None:
         """Work until that time on the monotonic clock, or a little longer."""
-        while fits := [fit for fit in self.fits if self._can_train(fit)]:
-            self._step(fits)
+        while True:
+            batch.requests = [one for one in batch.requests if not self._trials[one].fault]
+            if not batch.requests:
+                return
+            for scored in batch.advance():
+                self._record(scored)
             if time.monotonic() >= until:
                 break
-        self.fits = [fit for fit in self.fits if not fit.trial.fault]
-        for fit in self.fits:
-            fit.pause()
-        if not self.fits:
-            self._team = None
+        for request in batch.requests:
+            if request.fit:
+                checkpoints = [one.checkpoint.to_dict() for one in request.fit.learners]
+                paused = self._trials[request].folds.paused
+                paused[self._fit_number(request.classifiers)] = checkpoints, request.seconds
 
-    def _step(self, fits: list[Fit]) -> None:
-        trainings = [fit.training for fit in fits]
-        team = self._team = self._team or Team(trainings)
-        start = time.monotonic()
-        advanced = team.advance(trainings)
-        share = (time.monotonic() - start) / len(advanced)
-        for fit in fits:
-            fit.seconds += share * (fit.training in advanced)
-        if trained := [fit for fit in fits if fit.is_trained]:
-            _record(trained)
-            self.fits = [fit for fit in fits if fit not in trained]
+    def _requests(self, trial: Trial) -> list[FitRequest]:
+        count, rows = len(self._positives), self._rows.weighted_for(trial.params)
+        starts = initial_vectors(trial.params, count, rows.encoding.width)
 
-    @staticmethod
-    def _can_train(fit: Fit) -> bool:
-        try:
-            if not fit.trial.fault:
-                fit.training  # noqa: B018  # Setting it up may show that it cannot run.
-        except InvalidError as fault:
-            fit.trial.fault = fault
-        return not fit.trial.fault
+        def request(classifiers: list[int]) -> FitRequest:
+            paused, seconds = trial.folds.paused.get(self._fit_number(classifiers), ([], 0.0))
 
+            def load() -> tuple[list[Rows], Params, list[Checkpoint]]:
+                signed = [rows.signed(self._positives[at]) for at in classifiers]
+                params = with_rate_for(signed[0], replace(trial.params, validation=None))
+                checkpoints = [Checkpoint.from_dict(one) for one in paused] or [
+                    Checkpoint.start(signed[0], params, *starts[at]) for at in classifiers
+                ]
+                return signed, params, checkpoints
 
-def _record(fits: list[Fit]) -> None:
-    fold, predictors = fits[0].fold, [fit.training.predictor() for fit in fits]
-    own, unseen = (_scores(predictors, one.whole.features) for one in (fold.rows, fold.held_out))
-    for at, fit in enumerate(fits):
-        fit.record(predictors[at], own[at], unseen[at])
+            max_seconds = trial.params.max_seconds * len(classifiers) / count
+            return FitRequest(trial.params, classifiers, max_seconds, load, seconds)
 
+        return [request([at]) for at in range(count) if not trial.folds.finished[self._number, at]]
 
-def _scores(predictors: list[Predictor], features: Features) -> list[Floats]:
-    if len(predictors) >= FEWEST and is_dense(features):
-        return list(all_scores([one.coefficients for one in predictors], features))
-    return [one.scores(features) for one in predictors]
+    def _fit_number(self, classifiers: list[int]) -> int:
+        return self._number * len(self._positives) + classifiers[0]
+
+    def _record(self, scored: ScoredFit) -> None:
+        trial, classifiers = self._trials[scored.request], scored.request.classifiers
+        is_finite = all(np.isfinite(one).all() for one in (*scored.own, *scored.held_out))
+        if scored.fit.stop == Stop.DIVERGED or not is_finite:
+            trial.fault = OverflowedError()
+            return
+        folds, weights = trial.folds, self._rows.selection.weights
+        for at, index in enumerate(classifiers):
+            is_positive = self._rows.whole.label_codes == self._positives[index]
+            folds.moments[self._number, :, index] = moments(scored.own[at], is_positive, weights)
+            folds.scored[index, self._is_held_out] = scored.held_out[at]
+            if self._number == 0:
+                folds.heaviest[index] = heaviest_weights(scored.predictors[at], self._rows.encoding)
+        folds.finished[self._number, classifiers] = True
+        folds.paused.pop(self._fit_number(classifiers), None)

@@ -36,8 +36,8 @@ class Folds:
     """Folds × classifiers."""
     heaviest: list[list[tuple[str, float]]]
     """The heaviest weights of each classifier's first fit."""
-    paused: dict[int, tuple[Flat, float]] = field(default_factory=dict)
-    """The checkpoint and the seconds so far of each fit that has begun."""
+    paused: dict[int, tuple[list[Flat], float]] = field(default_factory=dict)
+    """The checkpoints and the seconds so far of each fit that has begun."""
     n_candidates: int = 1
     metric: str = Metric.ACCURACY
     """Among how many candidates these scores were the best, and at what."""

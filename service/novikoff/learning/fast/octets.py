@@ -1,7 +1,7 @@
 """An *octet* is eight float64 numbers in one vector, for compiled code.
 
-Arithmetic, comparisons, `min` and `max` work on each of the eight alone, and round as they do on
-one number. So a rule's formulas take octets as they stand. A plain number counts as eight alike.
+Arithmetic, comparisons and `max` work on each of the eight alone, and round as they do on
+one number. A plain number counts as eight alike.
 """
 
 import operator
@@ -75,14 +75,9 @@ def _pick(sign: str) -> Callable[[Any, Any, Any], Any]:
 _define(operator.add, _OCTET, ir.IRBuilder.fadd)
 _define(operator.sub, _OCTET, ir.IRBuilder.fsub)
 _define(operator.mul, _OCTET, ir.IRBuilder.fmul)
-_define(operator.truediv, _OCTET, ir.IRBuilder.fdiv)
-_define(operator.lt, _MASK, _compare("<"))
 _define(operator.le, _MASK, _compare("<="))
 _define(operator.gt, _MASK, _compare(">"))
-_define(operator.and_, _MASK, ir.IRBuilder.and_)
-_define(operator.or_, _MASK, ir.IRBuilder.or_)
 _define(operator.xor, _MASK, ir.IRBuilder.xor)
-_define(min, _OCTET, _pick("<"))
 _define(max, _OCTET, _pick(">"))
 
 

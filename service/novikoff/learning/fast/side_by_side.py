@@ -17,22 +17,20 @@ from novikoff.learning.compiled import compiled, inlined
 from novikoff.learning.fast import lanes
 from novikoff.learning.fast.octets import SIZE, Octet, any_of, fused, load, spread, store, where
 from novikoff.learning.matrix import Matrix, matrix_of, row_of
-from novikoff.learning.rules.soft_margin import best_alpha, can_move
 
 MODELS = SIZE
 _ROWS_AHEAD = 4
 _FLOOR = 2.0**-480
 
 
-class Models(NamedTuple):
-    """Perceptrons or, with `alphas`, soft margins. Each table has a column for each model."""
+class Lanes(NamedTuple):
+    """Each table has a column for each perceptron."""
 
     vectors: Floats
     lags: Floats
-    alphas: Floats
-    """Both may be empty, as in a checkpoint."""
+    """Empty unless some predictor is averaged."""
     full_steps: Floats
-    """Each row's rate × weight × y, never 0: the perceptron's step, or the margin's longest."""
+    """Each row's rate × weight × y, which is never 0."""
     fit_bias: Floats
     """1 or 0 for each model."""
 
@@ -48,7 +46,7 @@ def table_of(columns: Iterable[Floats]) -> Floats:
 
 
 def visit_all(
-    models: Models, features: Matrix, squares: Floats, sequence: Integers, visits_before: int
+    models: Lanes, features: Matrix, squares: Floats, sequence: Integers, visits_before: int
 ) -> list[int]:
     """Make an epoch's visits, and count each model's steps. No number may overflow."""
     lengths, updates = _FLOOR + np.abs(models.vectors[:-1]).sum(axis=0), np.empty(MODELS)
@@ -65,22 +63,21 @@ def all_scores(vectors: list[Floats], features: Features) -> Floats:
 
 @compiled
 def _visit_all(
-    models: Models,
+    models: Lanes,
     features: Matrix,
     squares: Floats,
     epoch: tuple[Integers, int],
     lengths: Floats,
     updates: Floats,
 ) -> None:
-    (vectors, lags, alphas, full_steps, _), (sequence, visits_before) = models, epoch
+    (vectors, lags, full_steps, _), (sequence, visits_before) = models, epoch
     width, last, fit_bias = features.width, len(sequence) - 1, load(models.fit_bias, 0)
     # `length` stays at least ‖w‖, since no step adds more to that than its own length.
-    length, steps, alpha = load(lengths, 0), spread(0), spread(0)
+    length, steps = load(lengths, 0), spread(0)
     for visit in range(len(sequence)):
         row, coming = sequence[visit], sequence[min(visit + _ROWS_AHEAD, last)]
         later = sequence[min(visit + 2 * _ROWS_AHEAD, last)]
-        for table in (full_steps, alphas):
-            lanes.prefetch(table, later * MODELS, 1)
+        lanes.prefetch(full_steps, later * MODELS, 1)
         lanes.prefetch(features.starts, later, 1)
         lanes.prefetch(squares, later, 1)
 
@@ -90,22 +87,12 @@ def _visit_all(
         estimate = _estimate(vectors, x, row_of(features, coming).values)
         slack = length * (width * 2.0**-51 * reach)
         low, high = y * (estimate - slack + bias), y * (estimate + slack + bias)
-        if len(alphas):
-            alpha, ceiling = load(alphas, row), y * full
-            if not any_of(can_move(alpha, ceiling, low) | can_move(alpha, ceiling, high)):
-                continue
-            margin = y * (_plain_sum(vectors, x) + bias)
-            calls = can_move(alpha, ceiling, margin)
-            moved = where(calls, best_alpha(alpha, ceiling, margin, squares[row] + fit_bias), alpha)
-            store(alphas, row, moved)
-            size = (moved - alpha) * y
-        else:
-            calls = low <= 0
-            if any_of(calls ^ (high <= 0)):
-                calls = y * (_plain_sum(vectors, x) + bias) <= 0
-            if not any_of(calls):
-                continue
-            size = where(calls, full, 0)
+        calls = low <= 0
+        if any_of(calls ^ (high <= 0)):
+            calls = y * (_plain_sum(vectors, x) + bias) <= 0
+        if not any_of(calls):
+            continue
+        size = where(calls, full, 0)
 
         # A model that takes no step has a size of 0, which changes no bit of it.
         _take(vectors, x, size, fit_bias)

@@ -10,13 +10,12 @@ from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.matrix import NO_COLUMNS, Columns, Matrix, matrix_of
 from novikoff.learning.params import Order, Params, PredictorKind
 from novikoff.learning.rules import RULES, rate_of, rule_of, with_defaults
-from novikoff.learning.rules.rule import Pace, Problem, Rule, Settings
+from novikoff.learning.rules.rule import LoopSettings, Pace, Problem, Rule
 from novikoff.learning.scores import kept_squares
 
 CYCLIC, SHUFFLE, RANDOM_MISTAKE = range(len(Order))
 LAST, POCKET, BEST_EPOCH, AVERAGED = range(len(PredictorKind))
 _NOTHING = np.zeros(0)
-_TAME = 2.0**100
 # The classifiers that train on one matrix share these.
 _ones = Derived(lambda features: np.ones(features.shape[0]))
 
@@ -26,7 +25,7 @@ def problem_of(
 ) -> Problem:
     rule, alphas = rule_of(params), start.alphas if start else _NOTHING
     sums = rule.pace == Pace.ONCE_AN_EPOCH
-    settings = Settings(
+    settings = LoopSettings(
         rule=list(RULES).index(rule.name),
         rate=rate_of(params),
         fit_bias=bool(params.fit_bias),
@@ -39,8 +38,6 @@ def problem_of(
         has_objective=rule.objective is not None,
         has_duality=rule.duality is not None,
         is_screened=rule.is_screened,
-        # Only these have their squares at hand.
-        is_tame=bool(start and len(alphas) and is_tame(rows, params, start)),
     )
     matrix = matrix_of(rows.features)
     live = NO_COLUMNS if replay_only and not sums else _live(matrix, rows, rule)
@@ -57,19 +54,6 @@ def problem_of(
         np.zeros(sums * len(live)),
         alphas,
         kept_squares(rows.features) if len(alphas) else _NOTHING,
-    )
-
-
-def is_tame(rows: Rows, params: Params, start: Checkpoint) -> bool:
-    """Say whether all numbers are so small that no 2⁶³ steps lead to an overflow."""
-    heaviest = 1.0 if rows.multipliers is None else float(rows.multipliers.max())
-    return (
-        rule_of(params).goes_side_by_side
-        and rate_of(params) * heaviest < _TAME
-        and all(
-            np.abs(numbers).max(initial=0) < _TAME
-            for numbers in (kept_squares(rows.features), start.vector, start.lag)
-        )
     )
 
 

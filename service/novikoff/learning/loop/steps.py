@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.compiled import compiled, inner
-from novikoff.learning.fast.gap import is_surely_wide
 from novikoff.learning.fast.screen import Screen, Stretch, take_screened_steps
 from novikoff.learning.fast.skipping import skip_settled
 from novikoff.learning.loop import cycle, orders
@@ -23,7 +22,7 @@ from novikoff.learning.matrix import Step, delayed, overflows, score_all, take
 from novikoff.learning.rules.dispatch import objective, relative_gap, score_of, step_of, sum_epoch
 from novikoff.learning.rules.gram import Gram
 from novikoff.learning.rules.perceptron import is_mistake
-from novikoff.learning.rules.rule import Problem, Settings
+from novikoff.learning.rules.rule import LoopSettings, Problem
 
 
 class Memory(NamedTuple):
@@ -35,7 +34,6 @@ class Memory(NamedTuple):
     lag: Floats
     sequence: Integers
     scores: Floats
-    rows: Integers
     screen: Screen
 
 
@@ -102,7 +100,7 @@ def take_steps(
             step = step_of(problem, gram, found.row, found.score)
             if (
                 not math.isfinite(found.score)
-                or (not settings.is_tame and overflows(vector, step))
+                or overflows(vector, step)
                 or (predictor == AVERAGED and not _add_lag(memory, step, epochs * count + visit))
             ):
                 ending = DIVERGED
@@ -144,7 +142,7 @@ def take_steps(
 
 
 @inner
-def _is_within_tolerance(settings: Settings, before: float, now: float) -> bool:
+def _is_within_tolerance(settings: LoopSettings, before: float, now: float) -> bool:
     if settings.has_duality:
         return now <= settings.tolerance
     return settings.has_objective and abs(now - before) < settings.tolerance
@@ -187,16 +185,9 @@ def _pocket_if_better(problem: Problem, gram: Gram | None, memory: Memory, to_be
 def _review_epoch(
     problem: Problem, gram: Gram | None, memory: Memory, epoch: int
 ) -> tuple[int, float]:
-    """Give the period of a cycle that `epoch` closes, and the rule's objective or gap, or 0.
-
-    A gap that is surely too wide is not worked out.
-    """
+    """Give the period of a cycle that `epoch` closes, and the rule's objective or gap, or 0."""
     if gram is None and problem.settings.has_duality:
         # The weights may repeat while α moves on, so there is no cycle to look for.
-        if problem.settings.is_tame and is_surely_wide(
-            problem, memory.vector, memory.scores, memory.rows
-        ):
-            return 0, 1.0
         score_all(memory.vector, problem.features, memory.scores)
         return 0, relative_gap(problem, memory.vector, memory.scores)
     cyclic, has_objective = problem.settings.order == CYCLIC, problem.settings.has_objective

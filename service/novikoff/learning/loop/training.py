@@ -67,11 +67,14 @@ class Training:
             checkpoint.lag,
             np.empty(0, np.int64),
             np.zeros(len(rows.signs) * keeps_scores),
-            np.empty(len(checkpoint.alphas), np.int64),
             NO_SCREEN,
         )
         # Opened only when needed, since that copies the vector.
         self._log: Log | None = None
+
+    @property
+    def learners(self) -> list["Training"]:
+        return [self]
 
     @cached_property
     def screen(self) -> Screen:

@@ -23,7 +23,7 @@ _SETTLED = 1e-3
 _BLOCK_CELLS = 1 << 20
 
 
-class Fit(NamedTuple):
+class HingeFit(NamedTuple):
     direction: Floats
     scores: Floats
     shortfalls: Floats
@@ -35,7 +35,7 @@ def descend(
     ridge: float,
     start: Floats | None = None,
     largest_factored: int = LARGEST_FACTORED,
-) -> Iterator[Fit]:
+) -> Iterator[HingeFit]:
     """Yield the fit after each step. It yields nothing where the numbers overflow.
 
     >>> z = SignedRows(np.array([[1.0], [3.0]]), np.array([-1.0, 1.0]), fit_bias=True)
@@ -63,7 +63,7 @@ def descend(
         direction, scores = direction + size * move, scores + size * change
         if shortfalls is None or not is_last:
             shortfalls = 1 - scores
-        yield Fit(direction, scores, np.maximum(0, shortfalls))
+        yield HingeFit(direction, scores, np.maximum(0, shortfalls))
         if is_last or size * np.abs(change).max() <= _SETTLED * abs(shortfalls.max()):
             return
 

@@ -38,6 +38,5 @@ RULE = replace(
     is_dual=True,
     parameters={"learning_rate": 1.0, "kernel": LINEAR},
     is_screened=False,
-    goes_side_by_side=False,
     pass_cost=lambda n_rows, width: linear_pass_cost(n_rows, width + n_rows),
 )

@@ -34,5 +34,4 @@ RULE = Rule(
     corrects_only_mistakes=True,
     has_theorem=True,
     is_screened=True,
-    goes_side_by_side=True,
 )

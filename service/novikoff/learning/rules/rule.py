@@ -13,7 +13,7 @@ from novikoff.learning.params import Order, Params, PredictorKind
 _VISIT_CELLS = 10
 
 
-class Settings(NamedTuple):
+class LoopSettings(NamedTuple):
     """A run's parameters and its rule's traits, as the plain numbers that compiled loops take."""
 
     rule: int
@@ -30,12 +30,10 @@ class Settings(NamedTuple):
     has_objective: bool
     has_duality: bool
     is_screened: bool
-    is_tame: bool
-    """Whether it is known that no number can overflow."""
 
 
 class Problem(NamedTuple):
-    settings: Settings
+    settings: LoopSettings
     features: Matrix
     signs: Floats
     multipliers: Floats
@@ -122,9 +120,7 @@ class Rule:
     has_theorem: bool = False
     """Whether the convergence theorem covers it, from zero and with no weights on the rows."""
     is_screened: bool = False
-    """Whether its steps are Rosenblatt's on weights, which `fast/screen.py` can take for it."""
-    goes_side_by_side: bool = False
-    """Whether `fast/side_by_side.py` knows its steps, whose sizes are at most rate × weight."""
+    """Whether its steps are Rosenblatt's on weights, which the loops in `fast/` know."""
     pass_cost: Callable[[int, int], int] = linear_pass_cost
     """Roughly the multiplications that scoring so many rows of such a width takes."""
 

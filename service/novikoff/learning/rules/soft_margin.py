@@ -20,12 +20,6 @@ def _ceiling(problem: Problem, row: int) -> float:
 
 
 @inlined
-def can_move(alpha: float, ceiling: float, margin: float) -> bool:
-    # No `and` or `or`: a CPU could not guess their branches.
-    return ((margin < 1) & (alpha < ceiling)) | ((margin > 1) & (alpha > 0))
-
-
-@inlined
 def best_alpha(alpha: float, ceiling: float, margin: float, square: float) -> float:
     # For a row of zeros this divides to infinity, and α goes to its ceiling.
     return min(max(alpha + (1 - margin) / square, 0.0), ceiling)
@@ -33,7 +27,9 @@ def best_alpha(alpha: float, ceiling: float, margin: float, square: float) -> fl
 
 @inlined
 def can_raise_dual(problem: Problem, row: int, score: float) -> bool:
-    return can_move(problem.alphas[row], _ceiling(problem, row), problem.signs[row] * score)
+    alpha, margin = problem.alphas[row], problem.signs[row] * score
+    # No `and` or `or`: a CPU could not guess their branches.
+    return bool(((margin < 1) & (alpha < _ceiling(problem, row))) | ((margin > 1) & (alpha > 0)))
 
 
 @inlined
@@ -68,7 +64,6 @@ RULE = Rule(
     step=step,
     step_reads_score=False,
     duality=primal_and_dual,
-    goes_side_by_side=True,
     parameters={"cost": 1.0, "tolerance": 0.001},
     rate_parameter="cost",
     # In one fixed order it can take hundreds of times as many epochs.

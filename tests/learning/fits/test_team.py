@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from novikoff.learning.arrays import PickedRows, Rows
 from novikoff.learning.fast.side_by_side import MODELS, all_scores
+from novikoff.learning.fits.team import FEWEST, FEWEST_CELLS, Team, team_key
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
-from novikoff.learning.loop.team import FEWEST, FEWEST_CELLS, Team, team_key
 from novikoff.learning.loop.training import Training
 from novikoff.learning.params import Order, Params, PredictorKind
 from novikoff.learning.rules import params_of, with_defaults
@@ -18,17 +18,13 @@ from novikoff.learning.scores import scores
 from tests.learning.cases import GENERATORS, HARD, planted, seeded, with_rate
 from tests.learning.runs import bits, sparse, train
 
-RULES = ["perceptron", "soft_margin"]
 ORDERS = st.sampled_from([Order.CYCLIC, Order.SHUFFLE])
 
 
-def members(generator, features, algorithm, order, count):
+def members(generator, features, order, count):
     for _ in range(count):
-        kinds = [PredictorKind.LAST]
-        if algorithm == "perceptron":
-            kinds += [PredictorKind.AVERAGED, PredictorKind.BEST_EPOCH]
+        kinds = [PredictorKind.LAST, PredictorKind.AVERAGED, PredictorKind.BEST_EPOCH]
         params = Params(
-            algorithm,
             order=order,
             predictor=kinds[generator.integers(len(kinds))],
             fit_bias=bool(generator.integers(2)),
@@ -64,30 +60,26 @@ def checked_team(fits, picked=None, pauses=False):
     for ours, (rows, params) in zip(trainings, fits, strict=True):
         alone = train(sparse(rows), params, params.max_epochs)
         assert ours.checkpoint.position == alone.state.position
-        for name in ("vector", "lag", "alphas"):
+        for name in ("vector", "lag"):
             assert bits(getattr(ours.checkpoint, name)) == bits(getattr(alone.state, name))
         assert bits(ours.predictor().coefficients) == bits(alone.predictor.coefficients)
     return trainings, most
 
 
-@pytest.mark.parametrize("algorithm", RULES)
 @pytest.mark.parametrize("values", HARD)
 @seeded(10)
 @given(GENERATORS, st.integers(1, 21), ORDERS, st.integers(FEWEST, MODELS), st.booleans())
-def test_each_member_ends_as_it_would_alone(
-    algorithm, values, generator, width, order, count, pauses
-):
+def test_each_member_ends_as_it_would_alone(values, generator, width, order, count, pauses):
     whole, places = values(generator, (70, width)), np.sort(generator.permutation(70)[:50])
-    fits = list(members(generator, whole[places], algorithm, order, count))
+    fits = list(members(generator, whole[places], order, count))
     picked = PickedRows(whole, places) if generator.integers(2) else None
     assert checked_team(fits, picked, pauses)[1] == count
 
 
-@pytest.mark.parametrize("algorithm", RULES)
 @pytest.mark.parametrize("size", [5e-324, 1e-170, 1e-155, 1e-40, 1e30, 1e160])
-def test_huge_and_tiny_values_end_as_they_would_alone(algorithm, size):
+def test_huge_and_tiny_values_end_as_they_would_alone(size):
     generator = np.random.default_rng(0)
-    fits = members(generator, generator.normal(size=(30, 9)) * size, algorithm, Order.CYCLIC, 6)
+    fits = members(generator, generator.normal(size=(30, 9)) * size, Order.CYCLIC, 6)
     rates = [5e-324, 1e-160, 1e-20, 1.0, 1e20, 1e300]
     checked_team(
         [(rows, with_rate(one, rate)) for (rows, one), rate in zip(fits, rates, strict=True)]
@@ -113,7 +105,8 @@ def test_only_those_that_visit_many_dense_rows_in_one_order_share_a_key():
 
     assert key() == key(seed=1, learning_rate=2.0, predictor="averaged") is not None
     others = key(order="shuffle", seed=0), key(order="shuffle", seed=1)
-    assert len({key(), key(algorithm="soft_margin", order="cyclic"), *others}) == 4
+    assert len({key(), *others}) == 3
+    assert key(algorithm="soft_margin", order="cyclic") is None
     assert {key(features[1:]), key(predictor="pocket"), key(algorithm="adaline")} == {None}
 
 

@@ -1,0 +1,1 @@
+"""The one interface for fitting, behind which stand the traced loop and the solvers."""

@@ -1,0 +1,119 @@
+"""Do many fits of the same features, of which only the scores are wanted.
+
+They are put in *batches*, each for one thread, in whichever way lets them share the most work.
+"""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from novikoff.learning.arrays import Features, Floats, Rows, is_dense
+from novikoff.learning.fast.side_by_side import MODELS, all_scores
+from novikoff.learning.fits.fit import Fit, start_fit
+from novikoff.learning.fits.team import FEWEST, Team, team_key
+from novikoff.learning.loop.checkpoint import Checkpoint
+from novikoff.learning.loop.training import Training
+from novikoff.learning.params import Params
+from novikoff.learning.predictor import Predictor
+
+
+@dataclass(eq=False)
+class FitRequest:
+    params: Params
+    classifiers: list[int]
+    max_seconds: float
+    load: Callable[[], tuple[list[Rows], Params, list[Checkpoint]]]
+    """It is called only when the fit's turn has come, since these take room."""
+    seconds: float = 0.0
+    fit: Fit | None = None
+
+
+class ScoredFit(NamedTuple):
+    """Each list has an entry for each of the request's classifiers."""
+
+    request: FitRequest
+    fit: Fit
+    predictors: list[Predictor]
+    own: list[Floats]
+    held_out: list[Floats]
+
+
+class Batch:
+    """It does its `requests` one after another. The caller may take some out."""
+
+    def __init__(self, requests: list[FitRequest], held_out: Features, at_once: int) -> None:
+        self.requests, self._held_out, self._at_once = requests, held_out, at_once
+
+    def advance(self) -> list[ScoredFit]:
+        """Work a short while, and give the fits that this has finished."""
+        start = time.monotonic()
+        advanced = self._advance_some()
+        seconds = (time.monotonic() - start) / len(advanced)
+        finished = {}
+        for request in advanced:
+            fit = self._fit_of(request)
+            request.seconds += seconds
+            for learner in fit.learners:
+                learner.take_chunks()
+            if fit.stop or request.seconds >= request.max_seconds:
+                finished[request], request.fit = fit, None
+                self.requests.remove(request)
+        return self._scored(finished) if finished else []
+
+    def _advance_some(self) -> list[FitRequest]:
+        self._fit_of(self.requests[0]).advance()
+        return self.requests[:1]
+
+    def _fit_of(self, request: FitRequest) -> Fit:
+        if request.fit is None:
+            request.fit = start_fit(*request.load(), at_once=self._at_once)
+        return request.fit
+
+    def _scored(self, fits: dict[FitRequest, Fit]) -> list[ScoredFit]:
+        learners = [learner for fit in fits.values() for learner in fit.learners]
+        predictors = [learner.predictor() for learner in learners]
+        own = _scores(predictors, learners[0].rows.features)
+        held_out = _scores(predictors, self._held_out)
+        scored, start = [], 0
+        for request, fit in fits.items():
+            its = slice(start, start + len(fit.learners))
+            scored.append(ScoredFit(request, fit, predictors[its], own[its], held_out[its]))
+            start = its.stop
+        return scored
+
+
+class TeamBatch(Batch):
+    """Perceptrons that visit the rows in one order, and so can read each row once for all."""
+
+    _team: Team | None = None
+
+    def _advance_some(self) -> list[FitRequest]:
+        fits = {self._fit_of(request): request for request in self.requests}
+        trainings = [fit for fit in fits if isinstance(fit, Training)]
+        self._team = self._team or Team(trainings)
+        return [fits[training] for training in self._team.advance(trainings)]
+
+
+def batches_of(
+    requests: list[FitRequest], features: Features, held_out: Features, threads: int, at_once: int
+) -> list[Batch]:
+    """Make batches as large as they can be while there is one for each of the `threads`."""
+    teams: dict[Hashable, list[FitRequest]] = {}
+    batches = []
+    for request in requests:
+        if key := team_key(request.params, features):
+            teams.setdefault(key, []).append(request)
+        else:
+            batches.append(Batch([request], held_out, at_once))
+    threads_each = -(-threads // max(1, len(teams) + len(batches)))
+    for team in teams.values():
+        count = max(-(-len(team) // MODELS), min(len(team), threads_each))
+        batches += [TeamBatch(team[first::count], held_out, at_once) for first in range(count)]
+    return batches
+
+
+def _scores(predictors: list[Predictor], features: Features) -> list[Floats]:
+    if FEWEST <= len(predictors) <= MODELS and is_dense(features):
+        return list(all_scores([one.coefficients for one in predictors], features))
+    return [one.scores(features) for one in predictors]
