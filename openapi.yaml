@@ -5621,6 +5621,10 @@ components:
           type:
           - number
           - 'null'
+        solver:
+          type:
+          - string
+          - 'null'
         class_weight:
           anyOf:
           - anyOf:
@@ -5664,6 +5668,7 @@ components:
       - positive_label
       - predictor
       - seed
+      - solver
       - standardize
       - threshold
       - tolerance
@@ -5792,6 +5797,7 @@ components:
           - tolerance
           - patience
           - cycle
+          - stalled
           - max_epochs
           - max_seconds
           - max_trace_bytes
@@ -5991,6 +5997,10 @@ components:
           type:
           - number
           - 'null'
+        solver:
+          type:
+          - string
+          - 'null'
         class_weight:
           anyOf:
           - anyOf:
@@ -6056,6 +6066,7 @@ components:
       - positive_label
       - predictor
       - seed
+      - solver
       - standardize
       - threshold
       - tolerance
@@ -6105,6 +6116,7 @@ components:
           - tolerance
           - patience
           - cycle
+          - stalled
           - max_epochs
           - max_seconds
           - max_trace_bytes
@@ -6481,6 +6493,7 @@ components:
           - adaline
           - passive_aggressive
           - soft_margin
+          - logistic
           description: The rule.
         learning_rate:
           type:
@@ -6555,14 +6568,27 @@ components:
           - number
           - 'null'
           minimum: 0.0
-          description: For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal;
-            0.001.
+          description: For soft_margin, the duality gap over the primal; 0.001. For logistic, that gap;
+            1e-6. For ADALINE, the change in its error; 1e-6.
         cost:
           type:
           - number
           - 'null'
-          description: For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by default.
+          description: For soft_margin, logistic and passive_aggressive, how dear a row's loss is; 1 by
+            default.
           exclusiveMinimum: 0.0
+        solver:
+          type:
+          - string
+          - 'null'
+          enum:
+          - auto
+          - coordinate
+          - newton
+          - null
+          description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
+            over all rows. By default `auto`, which is `newton` unless order, predictor or patience is
+            given.'
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
             text.'
@@ -6636,6 +6662,7 @@ components:
           - adaline
           - passive_aggressive
           - soft_margin
+          - logistic
           description: The rule.
         learning_rate:
           type:
@@ -6710,14 +6737,27 @@ components:
           - number
           - 'null'
           minimum: 0.0
-          description: For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal;
-            0.001.
+          description: For soft_margin, the duality gap over the primal; 0.001. For logistic, that gap;
+            1e-6. For ADALINE, the change in its error; 1e-6.
         cost:
           type:
           - number
           - 'null'
-          description: For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by default.
+          description: For soft_margin, logistic and passive_aggressive, how dear a row's loss is; 1 by
+            default.
           exclusiveMinimum: 0.0
+        solver:
+          type:
+          - string
+          - 'null'
+          enum:
+          - auto
+          - coordinate
+          - newton
+          - null
+          description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
+            over all rows. By default `auto`, which is `newton` unless order, predictor or patience is
+            given.'
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
             text.'
@@ -6774,6 +6814,7 @@ components:
             - adaline
             - passive_aggressive
             - soft_margin
+            - logistic
             description: The rule.
         learning_rate:
           type: array
@@ -6861,17 +6902,31 @@ components:
             - number
             - 'null'
             minimum: 0.0
-            description: For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal;
-              0.001.
+            description: For soft_margin, the duality gap over the primal; 0.001. For logistic, that gap;
+              1e-6. For ADALINE, the change in its error; 1e-6.
         cost:
           type: array
           items:
             type:
             - number
             - 'null'
-            description: For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by
-              default.
+            description: For soft_margin, logistic and passive_aggressive, how dear a row's loss is; 1
+              by default.
             exclusiveMinimum: 0.0
+        solver:
+          type: array
+          items:
+            type:
+            - string
+            - 'null'
+            enum:
+            - auto
+            - coordinate
+            - newton
+            - null
+            description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
+              over all rows. By default `auto`, which is `newton` unless order, predictor or patience
+              is given.'
         class_weight:
           type: array
           items:
@@ -7336,6 +7391,16 @@ components:
           - integer
           - 'null'
           description: 'With include=loss: rows with y·score ≤ 0.'
+        primal:
+          type:
+          - number
+          - 'null'
+          description: 'For a solver: the objective. Null at step 0.'
+        dual:
+          type:
+          - number
+          - 'null'
+          description: 'For a solver: no weights get it below this.'
         step:
           type: integer
         epoch:
@@ -7563,6 +7628,16 @@ components:
           - integer
           - 'null'
           description: 'With include=loss: rows with y·score ≤ 0.'
+        primal:
+          type:
+          - number
+          - 'null'
+          description: 'For a solver: the objective. Null at step 0.'
+        dual:
+          type:
+          - number
+          - 'null'
+          description: 'For a solver: no weights get it below this.'
         epoch:
           type: integer
         updates:

@@ -17,8 +17,8 @@ from novikoff.db.tables import find, new_id
 from novikoff.errors import ConflictError, NotFoundError, counted
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Table
-from novikoff.learning.params import Order, Params, PredictorKind
-from novikoff.learning.rules import rule_of
+from novikoff.learning.params import Order, Params, PredictorKind, SolverKind
+from novikoff.learning.rules import needs_row_steps, rule_of
 from novikoff.learning.rules.rule import Pace
 from novikoff.revisions import appended, codes_in, table_of, tidied
 from novikoff.runs import Run, lineage
@@ -117,7 +117,9 @@ def _next_params(runs: list[Run], dataset: Dataset) -> Params:
     rule = rule_of(params)
     if rule.parameters.get("learning_rate", 1) is None:  # The rows decide what rate is safe.
         params = replace(params, learning_rate=None)
-    if rule.pace == Pace.SOME_ROWS and not rule.duality:
+    if "solver" in rule.parameters and not needs_row_steps(params):
+        params = replace(params, solver=SolverKind.NEWTON, order=rule.default_order)
+    if rule.pace == Pace.SOME_ROWS and not rule.has_gap:
         # The weights at the end of an epoch lean to its last rows, which would be the corrections.
         if params.predictor == PredictorKind.LAST and not params.patience:
             params = replace(params, predictor=PredictorKind.BEST_EPOCH)

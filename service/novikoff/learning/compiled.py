@@ -50,7 +50,7 @@ def inner(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def unordered(function: Callable[P, R]) -> Callable[P, R]:
-    """Like `inner`, with sums in any order, which vectorises them. For error bounds alone."""
+    """Like `inner`, with sums in any order, which vectorises them. Not for a rule's steps."""
     return register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function)
 
 

@@ -33,6 +33,12 @@ class PredictorKind(StrEnum):
     AVERAGED = "averaged"
 
 
+class SolverKind(StrEnum):
+    AUTO = "auto"
+    COORDINATE = "coordinate"
+    NEWTON = "newton"
+
+
 class Copies(StrEnum):
     """Whether identical rows stay on one side of a split."""
 
@@ -181,16 +187,23 @@ class Params:
     )
     tolerance: float | None = _declare(
         None,
-        "For ADALINE, 1e-6 by default. For soft_margin, the duality gap over the primal; 0.001.",
+        "For soft_margin, the duality gap over the primal; 0.001. For logistic, that gap; 1e-6. "
+        "For ADALINE, the change in its error; 1e-6.",
         least=0,
         refusal="Only algorithm {takers} stops on a tolerance; {algorithm} stops on an epoch with "
         "no update. Omit tolerance.",
     )
     cost: float | None = _declare(
         None,
-        "For soft_margin and passive_aggressive, how dear a row in the margin is; 1 by default.",
+        "For soft_margin, logistic and passive_aggressive, how dear a row's loss is; 1 by default.",
         above=0,
         refusal="Only algorithm {takers} has a cost, and {algorithm} has none. Omit cost.",
+    )
+    solver: SolverKind | None = _declare(
+        None,
+        "For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps over all "
+        "rows. By default `auto`, which is `newton` unless order, predictor or patience is given.",
+        refusal="Only algorithm {takers} has a solver, and {algorithm} has none. Omit solver.",
     )
     class_weight: ClassWeight | None = _declare(
         None,

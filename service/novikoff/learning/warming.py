@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from novikoff.learning.arrays import Rows
 from novikoff.learning.fast.side_by_side import all_scores
 from novikoff.learning.fast.sketch import sketch_of
+from novikoff.learning.fits.fit import start_fit
 from novikoff.learning.fits.team import FEWEST, Team
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.loop.checkpoint import Checkpoint
@@ -21,7 +22,7 @@ from novikoff.learning.loop.problem import problem_of
 from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import LINEAR, Order, Params, RuleName
-from novikoff.learning.rules import RULES
+from novikoff.learning.rules import BEST_MARGIN, RULES, params_of, rule_of
 from novikoff.learning.scores import few_scores, row_squares
 from novikoff.learning.trace.replay import replay
 
@@ -39,6 +40,23 @@ def warm_up_training(is_dual: bool = False) -> None:
     Training(_ROWS, params, Checkpoint.start(_ROWS, params)).advance()
     row_squares(_ROWS.features)
     sketch_of(_ROWS.features)
+
+
+@cache
+def warm_up_solvers() -> None:
+    """Rows so wide that no Hessian is made, and narrow ones both dense and sparse."""
+    for features in (csr_array(np.eye(2, 3000)), _ROWS.features, csr_array(_ROWS.features)):
+        rows, params = _ROWS._replace(features=features), params_of({"algorithm": BEST_MARGIN.name})
+        start_fit([rows], params, [Checkpoint.start(rows, params)]).advance()
+
+
+def warm_up_fits(params: Params, in_folds: bool = False) -> None:
+    if rule_of(params).is_solved:
+        warm_up_solvers()
+    else:
+        warm_up_training(rule_of(params).is_dual)
+    if in_folds:
+        warm_up_folds()
 
 
 @cache

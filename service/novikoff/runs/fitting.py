@@ -49,7 +49,7 @@ def fit_encoding(
     if params.standardize:
         centres = cells.shape[0] * encoding.table.width <= limits.cells
         # A fold must do as its run does. With weights, that may have only some of the rows.
-        if _minimizes(params) or (is_shared and not dataset.has_weights):
+        if rule_of(params).has_gap or (is_shared and not dataset.has_weights):
             centres = centres and centres_categories(dataset, params, limits)
         encoding = encoding.standardizing(cells, numbers_only=not centres)
     return encoding.on_landmarks(cells, params, limits.cells) if params.landmarks else encoding
@@ -67,7 +67,7 @@ def shared_encoding(
 
 def encoding_key(params: Params) -> Hashable:
     """Parameters with the same key give the same encoding."""
-    scaling = params.standardize, params.standardize and _minimizes(params)
+    scaling = params.standardize, params.standardize and rule_of(params).has_gap
     return scaling, params.landmarks and (params.landmarks, params.kernel, params.seed)
 
 
@@ -75,13 +75,8 @@ def centres_categories(dataset: Dataset, params: Params, limits: Limits) -> bool
     """Say whether the dataset is small enough for `standardize` to fill its one-hot features in."""
     numbers = dataset.n_features - len(dataset.categories) - len(dataset.text_columns)
     width = numbers + sum(map(len, dataset.categories.values()))
-    most = min(limits.cells, _MOST_CENTRED_CELLS) if _minimizes(params) else limits.cells
+    most = min(limits.cells, _MOST_CENTRED_CELLS) if rule_of(params).has_gap else limits.cells
     return not dataset.categories or dataset.n_rows * width <= most
-
-
-def _minimizes(params: Params) -> bool:
-    parameters = rule_of(params).parameters
-    return "cost" in parameters and "tolerance" in parameters
 
 
 def load_for_encoding(context: Context, dataset: Dataset, selection: Selection) -> Block:

@@ -159,14 +159,16 @@ def _field(name: str, **options: Any) -> fields.Field[Any]:
     kind = _TYPES[name]
     members = typing.get_args(kind) or (kind,)
     # A type that has no field here fails at import.
-    make = _FIELDS.get(kind) or _FIELDS[str if isinstance(kind, EnumType) else members[0]]
+    make = _FIELDS.get(kind) or _FIELDS[str if isinstance(members[0], EnumType) else members[0]]
     return make(allow_none=type(None) in members, **options)
 
 
 def _constraint(name: str) -> dict[str, object]:
     about, kind = declared.DECLARATIONS[name], _TYPES[name]
-    if kind is declared.RuleName or isinstance(kind, EnumType):
-        return {"choices": kind if isinstance(kind, EnumType) else RULES}
+    if kind is declared.RuleName:
+        return {"choices": RULES}
+    if isinstance(first := next(iter(typing.get_args(kind)), kind), EnumType):
+        return {"choices": first}
     if kind == str | None:
         return {"validate": validate.Length(min=1)}
     if int in (kind, *typing.get_args(kind)) and about.least is not None:

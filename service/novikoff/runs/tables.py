@@ -17,7 +17,7 @@ from novikoff.learning.encoding import Encoding
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.params import Label, Params
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.rules import rule_of
+from novikoff.learning.rules import rule_of, with_defaults
 from novikoff.learning.rules.rule import Rule
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.validation.calibration import Calibration
@@ -34,7 +34,8 @@ class StoredParams(sa.TypeDecorator[Params]):
         return value and value.to_json()
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Params:
-        return Params.from_json(value)
+        # A run from before there were solvers went row by row, and so reads as that.
+        return with_defaults(Params.from_json(value))
 
 
 class StoredCalibration(sa.TypeDecorator[Calibration]):

@@ -15,18 +15,24 @@ from functools import partial
 
 from numba.core import event
 
-from novikoff.learning.warming import warm_up_folds, warm_up_reading, warm_up_training
+from novikoff.learning.warming import (
+    warm_up_folds,
+    warm_up_reading,
+    warm_up_solvers,
+    warm_up_training,
+)
 from novikoff.server import lifetime
 
 # Each part has its loops. Reading is for predictions, traces and a run's conclusion.
 PARTS: dict[str, Callable[[], None]] = {
     "training": warm_up_training,
     "reading": warm_up_reading,
+    "solvers": warm_up_solvers,
     "sweeps": warm_up_folds,
     "dual training": partial(warm_up_training, True),
     "dual reading": partial(warm_up_reading, True),
 }
-TRAINING, READING = ("training", "sweeps", "dual training"), ("reading", "dual reading")
+TRAINING, READING = ("training", "solvers", "sweeps", "dual training"), ("reading", "dual reading")
 PRIMAL, DUAL = ("training", "reading"), ("dual training", "dual reading")
 LOOK_SECONDS = 0.1
 

@@ -1,26 +1,27 @@
 """The job of a sweep: cross-validate a few candidates at a time, then queue the best one's run."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
 from sqlalchemy.orm import undefer
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection, label_text, positive_codes
+from novikoff.datasets import Dataset, Selection, positive_codes
 from novikoff.db.tables import find, new_id
 from novikoff.errors import InvalidError
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
-from novikoff.learning.fast.side_by_side import MODELS
-from novikoff.learning.validation.figures import Metric
-from novikoff.learning.validation.splits import NEVER, Split
+from novikoff.learning.validation.splits import Split
+from novikoff.phases import phase
 from novikoff.runs import Run
-from novikoff.sweeps.candidates import choose_candidates, handicap, is_linear, queued_candidate
+from novikoff.settings import usable_cores
+from novikoff.sweeps.candidates import choose_candidates, queued_candidate
+from novikoff.sweeps.judging import end_candidate, fold_scores
 from novikoff.sweeps.tables import Fields, Sweep
-from novikoff.sweeps.views import heaviest_features
 from novikoff.training import TRAIN, new_run
 from novikoff.validation import (
     CrossValidation,
@@ -28,14 +29,13 @@ from novikoff.validation import (
     Source,
     Trial,
     WildRows,
-    answers_of_trial,
     classes_of,
     split_rows,
     trial_key,
 )
 
 # The candidates in hand may hold this many scores, or else a quarter as many as there are cells.
-_LEAST_SCORES = 2_000_000
+_LEAST_SCORES, _MOST_TOGETHER = 8_000_000, 8
 # These guess the seconds that the first checkpoint takes. The guess is capped, because it puts off
 # that checkpoint, which is the first to show the candidates.
 _ROWS_STORED_A_SECOND = 500_000
@@ -50,43 +50,51 @@ def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> 
     return run
 
 
+def _sweep(claim: Claim[Sweep]) -> None:
+    context, sweep = claim.context, claim.row
+    began, dataset = time.monotonic(), context.database.load(Dataset, sweep.dataset_id)
+    selection = WildRows.of(context, dataset).taken_from(Selection.usable(context, dataset))
+    positives = positive_codes(dataset, sweep.base.get("positive_label"))
+    turn = _SweepTurn(sweep, Source(context, dataset, selection, positives), began)
+    if not sweep.candidates:
+        chosen = choose_candidates(context, dataset, selection, sweep)
+        sweep.candidates = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
+    guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
+    work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
+    if sweep.ranking:
+        _queue_best_run(claim, dataset)
+        return
+    with claim.write():
+        first = sweep.candidates[0]["error"]
+        sweep.end(Status.FAILED, f"Every candidate failed. The first: {first}")
+
+
 class _SweepTurn:
-    def __init__(self, claim: Claim[Sweep]) -> None:
-        self._claim, self._context, self._sweep = claim, claim.context, claim.row
-        self._clock, sweep = time.monotonic(), claim.row
-        self._dataset = dataset = self._context.database.load(Dataset, sweep.dataset_id)
-        usable = Selection.usable(self._context, dataset)
-        self._selection = WildRows.of(self._context, dataset).taken_from(usable)
-        self._positives = positive_codes(dataset, sweep.base.get("positive_label"))
-        self._classes = classes_of(dataset.label_values, self._positives)
-        self._split, self._begun = sweep.unpack_folds() or (self._deal(), {})
+    """Goes through the candidates in order, each with those that can share its folds' rows."""
+
+    def __init__(self, sweep: Sweep, source: Source, began: float) -> None:
+        self._sweep, self._source, self._clock = sweep, source, began
+        self.split, self._begun = sweep.unpack_folds() or (self._deal(), {})
         self._in_hand: dict[int, Trial] = {}
-        self._source = Source(self._context, dataset, self._selection, self._positives)
-        self._work = CrossValidation(self._source, [])
+        self._work = CrossValidation(source, [])
 
-    def work(self) -> None:
-        sweep = self._sweep
-        if not sweep.candidates:
-            chosen = choose_candidates(self._context, self._dataset, self._selection, sweep)
-            sweep.candidates = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
-        guess = min(_DEAREST_GUESS, len(self._split.folds) / _ROWS_STORED_A_SECOND)
-        work_through(self._claim, self._advance, self._pack, checkpoint_seconds=guess)
-        self._finish()
-
-    def _advance(self, until: float) -> Next:
+    def advance(self, until: float) -> Next:
         while pending := self._pending():
             self._validate(pending, until)
+            self._end_finished()
             if time.monotonic() >= until:
                 break
         return Next.GO_ON if self._pending() else Next.DONE
 
-    def _pack(self) -> None:
-        self._sweep.pack_folds(self._split, self._begun)
+    def pack(self) -> None:
+        self._sweep.pack_folds(self.split, self._begun)
 
     def _deal(self) -> Split:
-        dataset, sweep = self._dataset, self._sweep
-        rows = self._context, dataset, self._selection, dataset.label_values
-        return split_rows(*rows, self._classes, sweep.validation, sweep.seed)
+        (context, dataset, selection, positives), sweep = self._source, self._sweep
+        labels, classes = dataset.label_values, classes_of(dataset.label_values, positives)
+        return split_rows(
+            context, dataset, selection, labels, classes, sweep.validation, sweep.seed
+        )
 
     def _pending(self) -> list[int]:
         """Count the time, and give the candidates to work on. Time is up only once one has won."""
@@ -99,23 +107,21 @@ class _SweepTurn:
     def _validate(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
         # Candidates that go together get their figures late, so as time runs out they go singly.
-        together = sweep.max_seconds / (2 if sweep.ranking else 5)
-        most = 1 if sweep.seconds > together else self._most_together()
+        together_until = sweep.max_seconds / (2 if sweep.ranking else 5)
+        most = 1 if sweep.seconds > together_until else self._most_together()
         if not 0 < len(self._in_hand) <= most:
             self._take_up(pending, most)
-        left = (sweep.max_seconds if most == 1 else together) - sweep.seconds
+        left = (sweep.max_seconds if most == 1 else together_until) - sweep.seconds
         self._work.advance(min(until, self._clock + max(0.01, left)))
-        for at in [at for at, trial in self._in_hand.items() if trial.is_over]:
-            self._close(at, self._in_hand.pop(at))
 
     def _most_together(self) -> int:
-        scores = len(self._split.folds) * len(self._positives)
-        room = max(_LEAST_SCORES, self._dataset.n_rows * self._dataset.n_features // 4)
-        return max(1, min(MODELS, min(room, self._context.limits.validated_scores) // scores))
+        context, dataset, _, positives = self._source
+        room = max(_LEAST_SCORES, dataset.n_rows * dataset.n_features // 4)
+        each = len(self.split.folds) * len(positives)
+        return max(1, min(_MOST_TOGETHER, min(room, context.limits.validated_scores) // each))
 
     def _take_up(self, pending: list[int], most: int) -> None:
-        """Take up the first of these, with those that can share its work."""
-        sweep, context, dataset = self._sweep, self._context, self._dataset
+        (context, dataset, _, positives), sweep = self._source, self._sweep
         keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
         self._in_hand = {}
         for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
@@ -125,67 +131,42 @@ class _SweepTurn:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
             # So that even a first candidate that never converges ends about in time.
-            seconds = min(params.max_seconds, sweep.max_seconds / self._split.n_folds)
-            folds = self._begun.setdefault(at, Folds.start(self._split, len(self._positives)))
+            seconds = min(params.max_seconds, sweep.max_seconds / self.split.n_folds)
+            folds = self._begun.setdefault(at, Folds.start(self.split, len(positives)))
             self._in_hand[at] = Trial(replace(params, max_seconds=seconds), folds)
             sweep.update_candidate(at, status=Status.RUNNING)
         self._work = CrossValidation(self._source, list(self._in_hand.values()))
 
-    def _close(self, at: int, trial: Trial) -> None:
-        sweep, folds = self._sweep, self._begun.pop(at)
-        scores = [] if trial.fault else self._scores(trial)
-        if not (known := [score for score in scores if score is not None]):
-            lack = f"No fold has rows on both sides, which {sweep.metric} needs."
-            error = trial.fault.detail if trial.fault else lack
-            sweep.update_candidate(at, status=Status.FAILED, error=error)
-            return
-        figures = {"mean": float(np.mean(known)), "deviation": float(np.std(known))}
-        # The sweep's own straight candidates all come before its curves.
-        candidate, straight = sweep.candidates[at], self._best_linear()
-        if "handicap" in candidate and straight is not None and not is_linear(candidate["params"]):
-            figures["handicap"] = handicap(scores, sweep.candidates[straight]["scores"])
-        sweep.update_candidate(at, status=Status.SUCCEEDED, scores=scores, **figures)
-        if sweep.ranking[0] == at:
-            sweep.best_blob = folds.pack()
-        if self._best_linear() == at:
-            names = [label_text(self._dataset.label_values[code]) for code in self._positives]
-            sweep.heaviest = heaviest_features(names, folds.heaviest)
+    @phase("judge")
+    def _end_finished(self) -> None:
+        finished = {at: trial for at, trial in self._in_hand.items() if trial.is_over}
+        with ThreadPoolExecutor(usable_cores(), "judging") as threads:
+            each = threads.map(partial(fold_scores, self._sweep, self._source), finished.values())
+        for (at, trial), scores in zip(finished.items(), each, strict=True):
+            end_candidate(self._sweep, at, self._source, trial, scores)
+            del self._in_hand[at], self._begun[at]
 
-    def _best_linear(self) -> int | None:
-        candidates = self._sweep.candidates
-        return next((at for at in self._sweep.ranking if is_linear(candidates[at]["params"])), None)
 
-    def _scores(self, trial: Trial) -> list[float | None]:
-        metric, folds = Metric(self._sweep.metric), self._split.folds[self._split.folds != NEVER]
-        answers = answers_of_trial(self._source, trial, calibrates=not metric.ranks).answers
-        each = (answers.at(np.flatnonzero(folds == fold)) for fold in range(self._split.n_folds))
-        return [one.figure(metric) for one in each]
-
-    def _finish(self) -> None:
-        sweep, context = self._sweep, self._context
-        if not sweep.ranking:
-            first = sweep.candidates[0]["error"]
-            with self._claim.write():
-                sweep.end(Status.FAILED, f"Every candidate failed. The first: {first}")
-            return
-        run = run_of(context, self._dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
-        run.params = replace(run.params, max_seconds=min(run.params.max_seconds, sweep.max_seconds))
-        # Its folds are done, so the run has only to train on all rows.
-        best = Folds.unpack(sweep.best_blob or b"")
-        run.folds_blob = replace(best, n_candidates=len(sweep.ranking), metric=sweep.metric).pack()
-        with self._claim.write() as session:
-            find(session, Dataset, sweep.dataset_id)
-            submit(context, session, TRAIN, run)
-            session.add(run)
-            sweep.best_run_id, sweep.folds = run.id, self._split.n_folds
-            sweep.end()
+def _queue_best_run(claim: Claim[Sweep], dataset: Dataset) -> None:
+    context, sweep = claim.context, claim.row
+    run = run_of(context, dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
+    run.params = replace(run.params, max_seconds=min(run.params.max_seconds, sweep.max_seconds))
+    # Its folds are done, so the run has only to train on all rows.
+    best = Folds.unpack(sweep.best_blob or b"")
+    run.folds_blob = replace(best, n_candidates=len(sweep.ranking), metric=sweep.metric).pack()
+    with claim.write() as session:
+        find(session, Dataset, sweep.dataset_id)
+        submit(context, session, TRAIN, run)
+        session.add(run)
+        sweep.best_run_id, sweep.folds = run.id, best.split.n_folds
+        sweep.end()
 
 
 SWEEP = JobKind(
     "sweep",
     Sweep,
     TRAINING,
-    lambda claim: _SweepTurn(claim).work(),
+    _sweep,
     loading=[undefer(Sweep.folds_blob), undefer(Sweep.best_blob)],
 )
 JOBS = [SWEEP]

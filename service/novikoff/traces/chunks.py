@@ -34,7 +34,8 @@ def pack_chunk(run_id: str, classifier_index: int, chunk: Chunk) -> ChunkRow:
         "classifier_index": classifier_index,
         "last_step": chunk.last_step,
         "closed_epochs": chunk.closed_epochs,
-        "content": blobs.pack(chunk.to_dict(), compress=True),
+        # A solver's weights would shrink by a twentieth, at more than the cost of finding them.
+        "content": blobs.pack(chunk.to_dict(), compress=not len(chunk.vectors)),
     }
 
 

@@ -125,6 +125,7 @@ def select_steps(
         lambda first, last: trace.steps(first, last, every, row, details),
         [
             *_FIELDS["step"],
+            *trace.objective_figures,
             *(["alphas"] if run.rule.is_dual else []),
             *(["theorem"] if details.theorem else []),
             *(LOSSES if details.loss else []),
@@ -160,6 +161,7 @@ def select_epochs(
         lambda first, last: trace.epochs(first, last, every, "loss" in include),
         [
             *_FIELDS["epoch"],
+            *trace.objective_figures,
             *trace.held_out_figures,
             *(trace.epoch_losses if "loss" in include else []),
         ],

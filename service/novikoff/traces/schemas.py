@@ -80,6 +80,8 @@ class _WithLoss(TypedDict):
     loss: NotRequired[Annotated[float | None, "With include=loss: L."]]
     distance_loss: NotRequired[Annotated[float | None, "With include=loss: L/‖w‖."]]
     training_errors: NotRequired[Annotated[int | None, "With include=loss: rows with y·score ≤ 0."]]
+    primal: NotRequired[Annotated[float | None, "For a solver: the objective. Null at step 0."]]
+    dual: NotRequired[Annotated[float | None, "For a solver: no weights get it below this."]]
 
 
 class StepView(_WithLoss):

@@ -122,7 +122,8 @@ class Trace:
             for piece in replay(
                 chunk, steps, self.run.params, self.source, self._replayed(details)
             ):
-                for index, step in enumerate(self._records(piece, details)):
+                for index, found in enumerate(self._records(piece, details)):
+                    step: Record = {**found, **self._objective(chunk, found["step"])}
                     if details.loss:
                         yield {**step, **self._losses(piece.snapshots.predictor(index), LOSSES)}
                         yield Scanned(step["step"] + every, self._loss_work(piece))
@@ -148,7 +149,8 @@ class Trace:
                 for index, norm in enumerate(piece.snapshots.weight_norms().tolist()):
                     epoch, updates, accuracy = next(counted)
                     scored = piece.snapshots.predictor(index) if loss else None
-                    yield self._epoch(epoch, updates, norm, scored, accuracy)
+                    record = self._epoch(epoch, updates, norm, scored, accuracy)
+                    yield {**record, **self._objective(chunk, epoch)}
                     if loss:
                         yield Scanned(epoch + every, self._loss_work(piece))
             yield Scanned(first, self._replay_work(chunk))
@@ -174,6 +176,16 @@ class Trace:
     def held_out_figures(self) -> tuple[str, ...]:
         validation = self.run.params.validation
         return ("validation_accuracy",) if validation and validation.holds_rows_out else ()
+
+    @property
+    def objective_figures(self) -> tuple[str, ...]:
+        return ("primal", "dual") if self.run.rule.is_solved else ()
+
+    def _objective(self, chunk: Chunk, step: int) -> Record:
+        if step == 0 or not self.objective_figures:
+            return dict.fromkeys(self.objective_figures)
+        found = chunk.objectives[step - chunk.steps_before - 1].tolist()
+        return dict(zip(self.objective_figures, found, strict=True))
 
     @property
     def epoch_losses(self) -> tuple[str, ...]:
@@ -260,7 +272,9 @@ class Trace:
 
     def _replay_work(self, chunk: Chunk) -> int:
         per_step = chunk.row_cells
-        if self.run.rule.is_dual or self.run.rule.pace == Pace.ONCE_AN_EPOCH:
+        if self.run.rule.is_solved:
+            per_step = len(chunk.start)
+        elif self.run.rule.is_dual or self.run.rule.pace == Pace.ONCE_AN_EPOCH:
             per_step *= chunk.n_rows
         return _FETCH_WORK + len(chunk.start) + per_step * (chunk.last_step - chunk.steps_before)
 

@@ -89,7 +89,7 @@ def _finish(
     for trace, outcome in zip(traces, outcomes, strict=True):
         trace.classifier.separable = outcome.verdict.separable
         trace.classifier.training_errors = outcome.loss.training_errors
-        if not outcome.stop.converged:
+        if not (outcome.stop.converged or run.rule.is_solved):
             trace.classifier.oscillation = _oscillation(trace)
     run.separable = _all(verdict.separable for verdict in verdicts)
     if assessment := _assessment(run, rows, folds):

@@ -8,7 +8,7 @@ from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import ConflictError, InvalidError, listed, quoted
 from novikoff.jobs.tables import Status
-from novikoff.learning.params import DECLARATIONS, Params
+from novikoff.learning.params import DECLARATIONS, Params, SolverKind
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.training.checks import check_params
 from novikoff.validation import check_validation
@@ -60,7 +60,7 @@ def on_same_rows(context: Context, parent: Run, given: Mapping[str, object]) -> 
             f"max_epochs counts from the very start, so raise it above {epochs:,}"
             if "max_epochs" in stops
             else f"it stopped with {' and '.join(sorted(map(str, stops)))}"
-            + ("" if run.rule.is_dual or run.rule.duality else "; give it another dataset")
+            + ("" if run.rule.is_dual or run.rule.has_gap else "; give it another dataset")
         )
         raise ConflictError(f"continue_from: the run has nothing left to do: {advice}.")
     return run
@@ -111,7 +111,7 @@ def _inherited(params: Params, given: Mapping[str, object], may_differ: tuple[st
     for name, value in given.items():
         if name in may_differ or not DECLARATIONS[name].inherited:
             stored[name] = value
-        elif value is not None and value != stored[name]:
+        elif value not in (None, stored[name]) and (name, value) != ("solver", SolverKind.AUTO):
             raise InvalidError(
                 f"{name} and continue_from clash. A continued run inherits {name}, which is "
                 f"{quoted(stored[name])[:80]}; only the caps, name and dataset may differ.",

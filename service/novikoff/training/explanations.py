@@ -1,7 +1,7 @@
 """Sentences for a person: why a run stopped, what the evidence shows, and what to try."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from novikoff.bounds import (
     count_phrase,
@@ -77,12 +77,14 @@ def _calls_for_sweep(outcome: Outcome) -> bool:
 def _of_training(run: Run, outcomes: list[Outcome]) -> str:
     if len(outcomes) == 1:
         return _of_classifier(run, outcomes[0])
+    if run.rule.gives_probabilities:  # Its classifiers are one fit.
+        return _of_classifier(run, replace(outcomes[0], verdict=Verdict(None, None, False)))
     converged = sum(one.stop.converged for one in outcomes)
     # The soft margin is meant to leave some rows wrong.
     troubled = [
         one
         for one in outcomes
-        if not one.stop.converged or (one.loss.training_errors and not run.rule.duality)
+        if not one.stop.converged or (one.loss.training_errors and not run.rule.has_gap)
     ]
     troubled.sort(key=lambda one: (one.stop != Stop.DIVERGED, one.stop.converged))
     sentences = [f"{converged} of {len(outcomes)} classifiers converged."]
@@ -109,7 +111,7 @@ def _what_follows(run: Run, outcome: Outcome) -> str:
     if outcome.has_grown:
         remedy = remedies.for_overflow(run, outcome.classifier)
         return f"The error has grown instead of falling. {remedy}"
-    if run.rule.duality or stop == Stop.PATIENCE:
+    if run.rule.has_gap or stop == Stop.PATIENCE:
         return f"{_of_gap(run, outcome)} {_verdict_alone(outcome)}".strip()
     if outcome.verdict.separable is None and not outcome.verdict.is_final:
         return ""
@@ -177,15 +179,19 @@ def _outlook(run: Run, outcome: Outcome) -> str:
 def _how_it_stopped(run: Run, classifier: Classifier) -> str:
     updates, epochs = (
         count_phrase(classifier.updates, "update"),
-        count_phrase(classifier.epochs, "epoch"),
+        count_phrase(classifier.epochs, "iteration" if run.rule.is_solved else "epoch"),
     )
     moving = "the scores" if run.rule.is_dual else "the weights"
     match classifier.stop_reason:
         case Stop.CONVERGED:
             return f"Converged after {updates} in {epochs}."
-        case Stop.TOLERANCE if run.rule.duality and not run.params.patience:
+        case Stop.TOLERANCE if run.rule.is_solved:
+            return f"Converged in {epochs}: the duality gap is within tolerance."
+        case Stop.STALLED:
+            return f"Stopped after {epochs}, since rounding keeps it from proving a smaller gap."
+        case Stop.TOLERANCE if run.rule.has_gap and not run.params.patience:
             return f"Converged after {updates} in {epochs}: the duality gap is within tolerance."
-        case Stop.TOLERANCE if run.rule.duality:
+        case Stop.TOLERANCE if run.rule.has_gap:
             return f"The last step converged, after {updates} in {epochs}."
         case Stop.PATIENCE:
             return f"Stopped after {epochs}, since patience ran out."

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import sqlalchemy as sa
@@ -11,14 +12,13 @@ from novikoff.datasets import LOADING_PASSES, Dataset
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
+from novikoff.learning.fits.fit import Fit, Learner, fitted_together, start_fit
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.held_out import HeldOut
-from novikoff.learning.loop.training import Training
-from novikoff.learning.rules.gram import GRAM_BYTES
-from novikoff.learning.warming import warm_up_training
+from novikoff.learning.warming import warm_up_fits
 from novikoff.phases import phase
-from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
+from novikoff.runs import WITH_EVERYTHING, Classifier, EncodedRows, Run, held_out_rows
 from novikoff.settings import usable_cores
 from novikoff.traces import ChunkRow, TraceChunk, pack_chunk
 from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_converged
@@ -28,13 +28,13 @@ from novikoff.training.validating import VALIDATE, needs_folds, validate
 # Checkpoint early rather than hold more chunks, or more of their numbers, than this in memory.
 PENDING_CHUNKS = 256
 PENDING_CELLS = 16_000_000
-# Each classifier in training holds several numbers per row, so the others wait their turn.
+# Each fit in training holds several numbers per row, so the others wait their turn.
 AT_ONCE = 32
 
 
 def _train(claim: Claim[Run]) -> None:
     copy_inherited_trace(claim)
-    warm_up_training(claim.row.rule.is_dual)  # Or compiling would count as training time.
+    warm_up_fits(claim.row.params)  # Or compiling would count as training time.
     rows = load_rows(claim)
     with ThreadPoolExecutor(usable_cores(), "classifier") as cores:
         turn = _TrainingTurn(claim, rows, cores)
@@ -70,14 +70,23 @@ TRAIN = JobKind(
 JOBS = [TRAIN, VALIDATE, CONCLUDE]
 
 
+def _held_out_for(rows: EncodedRows, classifier: Classifier) -> HeldOut:
+    return HeldOut(rows.signed(classifier.label_code), rows.selection.weights)
+
+
 class _TrainingTurn:
     def __init__(self, claim: Claim[Run], rows: EncodedRows, cores: ThreadPoolExecutor) -> None:
         self._run, self._context = claim.row, claim.context
         self._rows, self._cores = rows, cores
         self._held_out = held_out_rows(claim.row, rows)
-        self._trainings: dict[int, Training] = {}
+        classifiers = claim.row.classifiers
+        together = fitted_together(claim.row.params, len(classifiers))
+        self._groups = {group[0]: [classifiers[at] for at in group] for group in together}
+        """The classifiers of each fit."""
+        self._fits: dict[int, Fit] = {}
         self._stops: dict[int, Stop] = {}
         self._packed: list[Future[ChunkRow]] = []
+        self._packed_cells = 0
         self._chunks: list[ChunkRow] = []
         self._seconds = claim.row.train_seconds
         self._stored_updates = sum(one.updates for one in claim.row.classifiers)
@@ -91,26 +100,27 @@ class _TrainingTurn:
         return Next.GO_ON if self._going() and not self._is_full() else Next.CHECKPOINT
 
     def _take_up(self) -> list[int]:
-        """Take up classifiers while there is room, and list all that are unfinished."""
+        """Take up fits while there is room, and list all that are unfinished."""
         run = self._run
-        unfinished = [one for one in run.classifiers if one.stop_reason is None]
-        for one in unfinished[:AT_ONCE]:
-            if one.classifier_index not in self._trainings:
-                self._trainings[one.classifier_index] = Training(
-                    self._rows.signed(one.label_code),
+        unfinished = [n for n, one in self._groups.items() if one[0].stop_reason is None]
+        for number in unfinished[:AT_ONCE]:
+            if number not in self._fits:
+                group, held_out = self._groups[number], self._held_out
+                self._fits[number] = start_fit(
+                    [self._rows.signed(one.label_code) for one in group],
                     run.params,
-                    one.checkpoint(),
-                    gram_bytes=GRAM_BYTES // min(AT_ONCE, len(run.classifiers)),
-                    held_out=self._held_out_for(one.label_code),
+                    [one.checkpoint() for one in group],
+                    [_held_out_for(held_out, one) for one in group] if held_out else None,
+                    at_once=min(AT_ONCE, len(self._groups)),
                 )
-        return [one.classifier_index for one in unfinished]
+        return unfinished
 
-    def _held_out_for(self, label_code: int) -> HeldOut | None:
-        rows = self._held_out
-        return HeldOut(rows.signed(label_code), rows.selection.weights) if rows else None
+    def _learners(self) -> Iterator[tuple[Classifier, Learner]]:
+        for number, fit in self._fits.items():
+            yield from zip(self._groups[number], fit.learners, strict=True)
 
     def _going(self) -> list[int]:
-        return [index for index in self._trainings if index not in self._stops]
+        return [number for number in self._fits if number not in self._stops]
 
     @phase("train")
     def _advance_until(self, deadline: float) -> None:
@@ -118,38 +128,38 @@ class _TrainingTurn:
         deadline = min(deadline, start + self._run.params.max_seconds - self._seconds)
         while going := self._going():
             each = map if len(going) == 1 else self._cores.map
-            stops = each(Training.advance, [self._trainings[index] for index in going])
-            self._stops |= {index: stop for index, stop in zip(going, stops, strict=True) if stop}
-            for index in going:
-                self._pack_chunks(index, self._trainings[index].take_full_chunks())
+            stops = each(lambda number: self._fits[number].advance(), going)
+            self._stops |= {number: stop for number, stop in zip(going, stops, strict=True) if stop}
+            for classifier, learner in self._learners():
+                self._pack_chunks(classifier, learner.take_full_chunks())
             if time.monotonic() >= deadline or self._is_full():
                 break
         self._seconds += time.monotonic() - start
 
-    def _pack_chunks(self, index: int, chunks: list[Chunk]) -> None:
+    def _pack_chunks(self, classifier: Classifier, chunks: list[Chunk]) -> None:
         """Packing is slow, so another core does it while training goes on."""
-        self._packed += [self._cores.submit(pack_chunk, self._run.id, index, one) for one in chunks]
+        key = self._run.id, classifier.classifier_index
+        self._packed += [self._cores.submit(pack_chunk, *key, one) for one in chunks]
+        self._packed_cells += sum(one.start.size + one.vectors.size for one in chunks)
 
     def _is_full(self) -> bool:
-        count = len(self._packed)
-        length = max(len(one.checkpoint.vector) for one in self._trainings.values())
-        return count >= PENDING_CHUNKS or count * length >= PENDING_CELLS
+        return len(self._packed) >= PENDING_CHUNKS or self._packed_cells >= PENDING_CELLS
 
     def pack(self) -> None:
         run = self._run
-        for index, training in self._trainings.items():
-            self._pack_chunks(index, training.take_chunks())
-        self._chunks, self._packed = [one.result() for one in self._packed], []
+        for classifier, learner in self._learners():
+            self._pack_chunks(classifier, learner.take_chunks())
+            classifier.record(learner.checkpoint, learner.predictor())
+            classifier.objective = learner.objective()
+        self._chunks = [one.result() for one in self._packed]
+        self._packed, self._packed_cells = [], 0
         run.trace_bytes += sum(len(chunk["content"]) for chunk in self._chunks)
         if run.trace_bytes >= self._context.limits.trace_bytes:
-            unfinished = (one.classifier_index for one in run.classifiers if not one.stop_reason)
-            self._stops = dict.fromkeys(unfinished, Stop.MAX_TRACE_BYTES) | self._stops
-        for index, training in self._trainings.items():
-            run.classifiers[index].record(training.checkpoint, training.predictor())
-            run.classifiers[index].objective = training.objective()
-        for index, stop in self._stops.items():
-            run.classifiers[index].stop_reason = stop
-            self._trainings.pop(index, None)
+            self._stops = dict.fromkeys(self._groups, Stop.MAX_TRACE_BYTES) | self._stops
+        for number, stop in self._stops.items():
+            self._fits.pop(number, None)
+            for classifier in self._groups[number]:
+                classifier.stop_reason = classifier.stop_reason or stop
         self._stops = {}
         run.train_seconds, run.converged = self._seconds, has_converged(run)
 

@@ -4,6 +4,7 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from novikoff.bounds import is_small
+from novikoff.context import Context
 from novikoff.datasets import Dataset
 from novikoff.db.tables import find
 from novikoff.jobs.loop import Next, work_through
@@ -21,7 +22,7 @@ from novikoff.runs import (
     purge_if_deleted,
 )
 from novikoff.traces import copy_chunks
-from novikoff.validation import select_rows
+from novikoff.validation import calibration_of_logits, select_rows
 
 
 def copy_inherited_trace(claim: Claim[Run]) -> None:
@@ -46,18 +47,26 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
     with context.database.read_once() as session:
         dataset = find(session, Dataset, run.dataset_id)
     if run.classifiers[0].checkpoint_blob is not None:
-        return EncodedRows.of_run(context, run, dataset)
+        return _rows_of(context, run, dataset)
     select_rows(context, run, dataset)
     if run.encoding_blob is None:
         encoding = fit_encoding(context, dataset, run.selection, run.params)
         run.encoding_blob = pack_encoding(encoding)
-    rows = EncodedRows.of_run(context, run, dataset)
+    rows = _rows_of(context, run, dataset)
     _record_start(run, rows)
     will_train = not any(one.stop_reason for one in run.classifiers)
     if will_train and is_small(rows.count, rows.encoding.width):
         return rows  # Its start is quickly found again, so the first checkpoint is soon enough.
     with claim.write():
         return rows
+
+
+def _rows_of(context: Context, run: Run, dataset: Dataset) -> EncodedRows:
+    """A run whose scores are logits also gets its probabilities, unless a validation sets them."""
+    rows = EncodedRows.of_run(context, run, dataset)
+    if run.rule.gives_probabilities and not (run.params.validation or run.calibration):
+        run.calibration = calibration_of_logits(run, rows)
+    return rows
 
 
 def _record_start(run: Run, rows: EncodedRows) -> None:

@@ -36,6 +36,8 @@ def for_stalling(run: Run) -> str:
 
 
 def for_gap(run: Run, stop: Stop) -> str:
+    if stop == Stop.STALLED:
+        return ", or ".join([*_scaling(run.params), "lower cost", "raise tolerance"]) + "."
     if run.params.continue_from:
         return f"{_going_on(stop)}."
     return ", or ".join([_going_on(stop), "lower cost", *_scaling(run.params)]) + "."

@@ -10,7 +10,12 @@ from novikoff.validation.checks import check_validation, classes_of, most_folds
 from novikoff.validation.cross_validation import CrossValidation, trial_key
 from novikoff.validation.fits import Source, Trial
 from novikoff.validation.folds import Folds, OverflowedError, split_from_dict, split_to_dict
-from novikoff.validation.measuring import Assessment, assess_by_folds, assess_held_out
+from novikoff.validation.measuring import (
+    Assessment,
+    assess_by_folds,
+    assess_held_out,
+    calibration_of_logits,
+)
 from novikoff.validation.positive_label import with_rarer_positive
 from novikoff.validation.seen import count_seen_rows
 from novikoff.validation.splitting import grouping_of, select_rows, split_rows

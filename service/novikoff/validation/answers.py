@@ -12,6 +12,7 @@ from novikoff.db import blobs
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.flat import narrowed
 from novikoff.learning.params import Validation
+from novikoff.learning.rules import rule_of
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.judging import Calibrator, ScoredRows
@@ -113,6 +114,7 @@ def answers_of_trial(source: Source, trial: Trial, calibrates: bool = True) -> H
     if not calibrates:
         return HeldOutAnswers(dataset.id, found.rows, found.scores.answers(classes, None, grouping))
     weights = class_weights_for(context, dataset, selection, params, labels)
-    calibrator = Calibrator(classes, positives, params.threshold, weights)
+    are_logits = rule_of(params).gives_probabilities
+    calibrator = Calibrator(classes, positives, params.threshold, weights, are_logits)
     answers = calibrator.answers_by_folds(found.scores, grouping, trial.folds.split)
     return HeldOutAnswers(dataset.id, found.rows, answers)

@@ -11,7 +11,7 @@ from novikoff.datasets import Block, Blocks
 from novikoff.errors import InvalidError
 from novikoff.learning.params import Params, PredictorKind
 from novikoff.learning.rules import rule_of
-from novikoff.learning.warming import warm_up_folds, warm_up_training
+from novikoff.learning.warming import warm_up_fits
 from novikoff.limits import MIB
 from novikoff.phases import phase
 from novikoff.runs import encoding_key
@@ -22,6 +22,8 @@ from novikoff.validation.fits import Fold, Source, Trial
 _ROOM, _LEAST_ROOM = 1.5, 128 * MIB
 # About how many numbers each row costs a fold, and each of the fits that it has in hand.
 _NUMBERS_PER_FOLD, _NUMBERS_PER_FIT, _FITS_IN_HAND = 12, 1, 8
+# One-hot features are sparse unless they are about as few as this.
+_CELLS_PER_CATEGORY = 4
 # How long folds that were slow to encode may train beyond the end of the turn.
 _MOST_EXTRA_SECONDS = 1
 
@@ -70,8 +72,8 @@ class CrossValidation:
 
     def _take_up(self, trials: list[Trial]) -> None:
         # Or compiling would count as the fits' time.
-        warm_up_training(rule_of(trials[0].params).is_dual)
-        warm_up_folds()
+        for trial in trials:
+            warm_up_fits(trial.params, in_folds=True)
         cores = usable_cores()
         left = np.flatnonzero(~np.all([one.folds.finished for one in trials], axis=(0, 2))).tolist()
         try:
@@ -92,7 +94,7 @@ class CrossValidation:
     def _most_folds(self, trials: list[Trial]) -> int:
         (_, dataset, _, positives), params = self._source, trials[0].params
         size = self._stored.nbytes
-        made = (params.landmarks or 0) + sum(map(len, dataset.categories.values()))
+        made = (params.landmarks or 0) + _CELLS_PER_CATEGORY * len(dataset.categories)
         rows = 0 if self._source.needs_no_copy(params) else size + 8 * made * dataset.n_rows
         fits = min(_FITS_IN_HAND, len(trials) * len(positives))
         # The loops keep a sketch of the rows, at a quarter of their size.

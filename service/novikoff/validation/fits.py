@@ -11,6 +11,7 @@ from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Rows
 from novikoff.learning.fits.batches import Batch, FitRequest, ScoredFit, batches_of
+from novikoff.learning.fits.fit import fitted_together
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of, with_rate_for
@@ -115,7 +116,9 @@ class Fold:
             max_seconds = trial.params.max_seconds * len(classifiers) / count
             return FitRequest(trial.params, classifiers, max_seconds, load, seconds)
 
-        return [request([at]) for at in range(count) if not trial.folds.finished[self._number, at]]
+        is_finished = trial.folds.finished[self._number]
+        groups = fitted_together(trial.params, count)
+        return [request(group) for group in groups if not is_finished[group[0]]]
 
     def _fit_number(self, classifiers: list[int]) -> int:
         return self._number * len(self._positives) + classifiers[0]
@@ -129,7 +132,10 @@ class Fold:
         folds, weights = trial.folds, self._rows.selection.weights
         for at, index in enumerate(classifiers):
             is_positive = self._rows.whole.label_codes == self._positives[index]
-            folds.moments[self._number, :, index] = moments(scored.own[at], is_positive, weights)
+            if not rule_of(trial.params).gives_probabilities:  # Logits are on one scale already.
+                folds.moments[self._number, :, index] = moments(
+                    scored.own[at], is_positive, weights
+                )
             folds.scored[index, self._is_held_out] = scored.held_out[at]
             if self._number == 0:
                 folds.heaviest[index] = heaviest_weights(scored.predictors[at], self._rows.encoding)

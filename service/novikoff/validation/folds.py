@@ -46,6 +46,7 @@ class Folds:
     def start(cls, split: Split, classifiers: int) -> Self:
         count, scored = split.n_folds, np.zeros((classifiers, len(split.folds)))
         moments, finished = np.zeros((count, 2, classifiers)), np.zeros((count, classifiers), bool)
+        moments[:, 1] = 1
         return cls(split, scored, moments, finished, [[] for _ in range(classifiers)])
 
     @property

@@ -56,11 +56,10 @@ def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assess
 @phase("validate")
 def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
     own, calibrator = ScoredSelection.by_run(run, rows).scores, _calibrator(run, rows)
-    target = [
-        moments(scores, own.label_codes == code, rows.selection.weights)
-        for scores, code in zip(own.scored, run.positive_codes, strict=True)
-    ]
-    found = ScoredSelection.by_folds(folds, rows.selection, own.label_codes, np.transpose(target))
+    each = zip(own.scored, run.positive_codes, strict=True)
+    scales = (moments(s, own.label_codes == code, rows.selection.weights) for s, code in each)
+    target = None if calibrator.are_logits else np.transpose(list(scales))
+    found = ScoredSelection.by_folds(folds, rows.selection, own.label_codes, target)
     calibration = calibrator.fit(found.scores, own)
     grouping, split = found.grouping(rows.context, rows.dataset, run.params.validation), folds.split
     answers = calibrator.answers_by_folds(found.scores, grouping, split, calibration)
@@ -77,7 +76,15 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
 def _calibrator(run: Run, trained: EncodedRows) -> Calibrator:
     classes = classes_of(run.labels, run.positive_codes)
     weights = class_weights(trained.context, run, trained.dataset)
-    return Calibrator(classes, run.positive_codes, run.params.threshold, weights)
+    are_logits = run.rule.gives_probabilities
+    return Calibrator(classes, run.positive_codes, run.params.threshold, weights, are_logits)
+
+
+def calibration_of_logits(run: Run, rows: EncodedRows) -> Calibration:
+    """It depends only on the labels of the rows, and so is known before any training."""
+    codes = rows.whole.label_codes
+    unscored = ScoredSelection.of(rows.selection, codes, np.zeros((0, len(codes))))
+    return _calibrator(run, rows).fit(unscored.scores)
 
 
 def _group_column(dataset: Dataset) -> str | None:

@@ -5,17 +5,19 @@ They are put in *batches*, each for one thread, in whichever way lets them share
 
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from novikoff.learning.arrays import Features, Floats, Rows, is_dense
 from novikoff.learning.fast.side_by_side import MODELS, all_scores
 from novikoff.learning.fits.fit import Fit, start_fit
+from novikoff.learning.fits.solving import Solving
 from novikoff.learning.fits.team import FEWEST, Team, team_key
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import Training
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.rules import rate_of, rule_of
 
 
 @dataclass(eq=False)
@@ -73,7 +75,7 @@ class Batch:
     def _scored(self, fits: dict[FitRequest, Fit]) -> list[ScoredFit]:
         learners = [learner for fit in fits.values() for learner in fit.learners]
         predictors = [learner.predictor() for learner in learners]
-        own = _scores(predictors, learners[0].rows.features)
+        own = self._own_scores(list(fits.values()), predictors)
         held_out = _scores(predictors, self._held_out)
         scored, start = [], 0
         for request, fit in fits.items():
@@ -81,6 +83,30 @@ class Batch:
             scored.append(ScoredFit(request, fit, predictors[its], own[its], held_out[its]))
             start = its.stop
         return scored
+
+    def _own_scores(self, fits: list[Fit], predictors: list[Predictor]) -> list[Floats]:
+        return _scores(predictors, fits[0].learners[0].rows.features)
+
+
+class PathBatch(Batch):
+    """Fits by a solver that differ only in their cost. Each starts where the cheaper one ended."""
+
+    _last: Solving | None = None
+
+    def _advance_some(self) -> list[FitRequest]:
+        fit = self._fit_of(self.requests[0])
+        assert isinstance(fit, Solving)
+        if self._last and self._last is not fit:
+            fit.go_on_from(self._last)
+        self._last = fit
+        return super()._advance_some()
+
+    def _own_scores(self, fits: list[Fit], predictors: list[Predictor]) -> list[Floats]:
+        assert self._last is not None
+        scores = list(self._last.scores)
+        if not self.requests:
+            self._last = None
+        return scores
 
 
 class TeamBatch(Batch):
@@ -100,12 +126,19 @@ def batches_of(
 ) -> list[Batch]:
     """Make batches as large as they can be while there is one for each of the `threads`."""
     teams: dict[Hashable, list[FitRequest]] = {}
+    paths: dict[Hashable, list[FitRequest]] = {}
     batches = []
     for request in requests:
-        if key := team_key(request.params, features):
+        if rule_of(request.params).is_solved:
+            but_for_cost = repr(replace(request.params, cost=None)), request.classifiers[0]
+            paths.setdefault(but_for_cost, []).append(request)
+        elif key := team_key(request.params, features):
             teams.setdefault(key, []).append(request)
         else:
             batches.append(Batch([request], held_out, at_once))
+    for path in paths.values():
+        rising = sorted(path, key=lambda request: rate_of(request.params))
+        batches.append(PathBatch(rising, held_out, at_once))
     threads_each = -(-threads // max(1, len(teams) + len(batches)))
     for team in teams.values():
         count = max(-(-len(team) // MODELS), min(len(team), threads_each))

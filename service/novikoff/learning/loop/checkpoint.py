@@ -22,6 +22,7 @@ class Stop(StrEnum):
     TOLERANCE = "tolerance"
     PATIENCE = "patience"
     CYCLE = "cycle"
+    STALLED = "stalled"
     MAX_EPOCHS = "max_epochs"
     MAX_SECONDS = "max_seconds"
     MAX_TRACE_BYTES = "max_trace_bytes"
@@ -34,8 +35,15 @@ class Stop(StrEnum):
 
 
 # Checkpoints hold these numbers.
-OPEN, CONVERGED, TOLERANCE, CYCLE, DIVERGED, PATIENCE = range(6)
-_ENDINGS = (None, Stop.CONVERGED, Stop.TOLERANCE, Stop.CYCLE, Stop.DIVERGED, Stop.PATIENCE)
+OPEN, CONVERGED, TOLERANCE, CYCLE, DIVERGED, PATIENCE, STALLED = range(7)
+_ENDINGS = {
+    CONVERGED: Stop.CONVERGED,
+    TOLERANCE: Stop.TOLERANCE,
+    CYCLE: Stop.CYCLE,
+    DIVERGED: Stop.DIVERGED,
+    PATIENCE: Stop.PATIENCE,
+    STALLED: Stop.STALLED,
+}
 
 
 class Position(NamedTuple):
@@ -65,7 +73,7 @@ class Position(NamedTuple):
     def stop(self, max_epochs: int) -> Stop | None:
         """Say why there is nothing left to do under this cap, or None if there is."""
         capped = Stop.MAX_EPOCHS if self.closed_epochs >= max_epochs else None
-        return _ENDINGS[self.ending] or capped
+        return _ENDINGS.get(self.ending, capped)
 
 
 @dataclass
@@ -81,6 +89,10 @@ class Checkpoint:
     """Empty unless the rule keeps an α for each row beside the weights."""
     best: Floats = field(default_factory=lambda: np.zeros(0))
     """The predicting vector of `best_epoch`."""
+    objective: Floats = field(default_factory=lambda: np.zeros(0))
+    """A solver's primal and dual, once it has made an iteration."""
+    memory: Floats = field(default_factory=lambda: np.zeros(0))
+    """What else a solver needs to go on. The first of its classifiers has it."""
 
     @classmethod
     def start(

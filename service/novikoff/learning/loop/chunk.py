@@ -10,7 +10,7 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.flat import Flat, from_vector, narrowed, to_vector
 
 _NUMBERS = ("steps_before", "last_step", "epochs_before", "carried", "n_rows", "row_cells")
-_IF_ANY = ("sizes", "accuracies")
+_IF_ANY = ("sizes", "accuracies", "objectives")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,9 @@ class Chunk:
     """The multiple of its row that each step added. Empty where a replay can work that out."""
     accuracies: Floats = field(default_factory=lambda: np.zeros(0))
     """On the held-out rows, after each epoch that closes in the chunk. Empty without such rows."""
+    vectors: Floats = field(default_factory=lambda: np.zeros(0))
+    objectives: Floats = field(default_factory=lambda: np.zeros(0))
+    """For a solver, whose steps cannot be replayed: each one's vector, and its primal and dual."""
 
     @property
     def closed_epochs(self) -> int:
@@ -53,6 +56,7 @@ class Chunk:
             **from_vector("start", self.start),
             **{name: getattr(self, name) for name in _NUMBERS},
             **self._log(),
+            **(from_vector("vectors", self.vectors.ravel()) if len(self.vectors) else {}),
             "epoch_updates": narrowed(self.epoch_updates),
             **{name: getattr(self, name) for name in _IF_ANY if len(getattr(self, name))},
         }
@@ -68,8 +72,13 @@ class Chunk:
 
     @classmethod
     def from_dict(cls, flat: Flat) -> Self:
+        start = to_vector("start", flat)
+        vectors: Floats = np.zeros(0)
+        if "vectors" in flat:
+            vectors = to_vector("vectors", flat).reshape(-1, len(start))
         return cls(
-            start=to_vector("start", flat),
+            start=start,
+            vectors=vectors,
             **{name: flat[name] for name in _NUMBERS},
             rows=_rows(flat),
             epoch_updates=flat["epoch_updates"].astype(np.int64),

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from novikoff.learning.arrays import Rows
-from novikoff.learning.params import Params
+from novikoff.learning.params import Params, PredictorKind, SolverKind
 from novikoff.learning.rules import (
     adaline,
     batch,
     dual,
+    logistic,
     passive_aggressive,
     perceptron,
     soft_margin,
@@ -25,6 +26,7 @@ RULES = {
         adaline.RULE,
         passive_aggressive.RULE,
         soft_margin.RULE,
+        logistic.RULE,
     )
 }
 BEST_MARGIN = soft_margin.RULE
@@ -32,6 +34,8 @@ BEST_MARGIN = soft_margin.RULE
 
 
 def rule_of(params: Params) -> Rule:
+    if params.algorithm == soft_margin.RULE.name and params.solver == SolverKind.NEWTON:
+        return soft_margin.BY_NEWTON
     return RULES[params.algorithm]
 
 
@@ -47,8 +51,19 @@ def with_defaults(params: Params) -> Params:
 
 def params_of(given: Mapping[str, Any]) -> Params:
     """Read a request's parameters, which are in their stored form, and fill in the others."""
-    order = RULES[given.get("algorithm", Params.algorithm)].default_order
-    return with_defaults(Params.from_json({"order": order, **given}))
+    rule = RULES[given.get("algorithm", Params.algorithm)]
+    params = Params.from_json({"order": rule.default_order, **given})
+    if "solver" in rule.parameters and params.solver in (None, SolverKind.AUTO):
+        names_rows = "order" in given or needs_row_steps(params)
+        by_rows = names_rows and not rule.is_solved
+        params = replace(params, solver=SolverKind.COORDINATE if by_rows else SolverKind.NEWTON)
+    return with_defaults(params)
+
+
+def needs_row_steps(params: Params) -> list[str]:
+    """Name the parameters that choose among the weights on the way, which no solver does."""
+    is_set = {"predictor": params.predictor != PredictorKind.LAST, "patience": params.patience}
+    return [name for name, value in is_set.items() if value]
 
 
 def with_rate_for(rows: Rows, params: Params) -> Params:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.learning.params import DECLARATIONS, Params
-from novikoff.learning.rules import RULES, rule_of
+from novikoff.learning.params import DECLARATIONS, Params, SolverKind
+from novikoff.learning.rules import RULES, needs_row_steps, rule_of
 
 
 class Clash(NamedTuple):
@@ -31,17 +31,34 @@ def clashes(params: Params, continues_on_other_rows: bool = False) -> Iterator[C
             yield Clash((name, "algorithm"), message)
     if params.order in rule.refused_orders:
         yield Clash(("order", "algorithm"), rule.refused_orders[params.order])
+    yield from _of_solver(params)
     yield from _of_start(params, continues_on_other_rows)
     yield from _of_landmarks(params)
     yield from _of_validation(params, continues_on_other_rows)
 
 
+def _of_solver(params: Params) -> Iterator[Clash]:
+    if not rule_of(params).is_solved:
+        return
+    if params.solver == SolverKind.COORDINATE:
+        yield Clash(
+            ("solver", "algorithm"),
+            f"Algorithm {params.algorithm} has only the solver newton. Omit solver.",
+        )
+    for name in needs_row_steps(params):
+        yield Clash(
+            (name, "solver"),
+            f"Solver newton ends at the best weights, and keeps no earlier ones. Omit {name}.",
+        )
+
+
 def _of_start(params: Params, continues_on_other_rows: bool) -> Iterator[Clash]:
     rule = rule_of(params)
-    has_alphas = rule.is_dual or rule.duality is not None
+    has_duality = RULES[params.algorithm].duality is not None
+    has_alphas = rule.is_dual or has_duality
     starts = {
         "initial_weights": has_alphas and params.initial_weights is not None,
-        "initial_bias": rule.duality is not None and np.any(params.initial_bias or 0),
+        "initial_bias": has_duality and np.any(params.initial_bias or 0),
     }
     for name in filter(starts.get, starts):
         yield Clash(

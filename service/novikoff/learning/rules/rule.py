@@ -11,6 +11,7 @@ from novikoff.learning.params import Order, Params, PredictorKind
 
 # Visiting a row costs about as much as this many cells.
 _VISIT_CELLS = 10
+_SOLVER_PASSES = 200
 
 
 class LoopSettings(NamedTuple):
@@ -86,8 +87,12 @@ class Rule:
     """A sentence or two for someone who is choosing a rule."""
 
     pace: Pace
-    calls_for_step: Callable[[Problem, int, float], bool]
-    step: Callable[[Problem, int, float], Step]
+    is_solved: bool = False
+    """Whether a solver finds its weights. It then has no steps of its own to give below."""
+    gives_probabilities: bool = False
+    """Whether its scores are logits. Then the classifiers of several labels train as one."""
+    calls_for_step: Callable[[Problem, int, float], bool] | None = None
+    step: Callable[[Problem, int, float], Step] | None = None
     """Both are compiled, and take the row and its score.
 
     For each row, the scores that call for no step must form one interval.
@@ -125,6 +130,11 @@ class Rule:
     """Roughly the multiplications that scoring so many rows of such a width takes."""
 
     @property
+    def has_gap(self) -> bool:
+        """Whether it proves how near the best its weights are."""
+        return self.is_solved or self.duality is not None
+
+    @property
     def orders(self) -> list[Order]:
         """Those that it takes, its default first."""
         taken = (order for order in Order if order not in self.refused_orders)
@@ -135,6 +145,8 @@ class Rule:
 
     def cost(self, params: Params, n_rows: int, width: int) -> int:
         """Estimate the multiplications of one classifier that runs to its cap."""
+        if self.is_solved:
+            return _SOLVER_PASSES * self.pass_cost(n_rows, width) + min(width, n_rows) ** 3
         steps = 1 if self.pace == Pace.ONCE_AN_EPOCH else n_rows
         # The pocket counts its errors after every step, and the best epoch after every epoch.
         counts = {PredictorKind.POCKET: steps, PredictorKind.BEST_EPOCH: 1}.get(params.predictor, 0)

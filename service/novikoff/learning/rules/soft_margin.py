@@ -6,11 +6,12 @@ below the dual, Σ αᵢ − ½(‖w‖² + b²). A step moves one α to where t
 """
 
 import math
+from dataclasses import replace
 
 from novikoff.learning.arrays import Floats
 from novikoff.learning.compiled import inlined, inner
 from novikoff.learning.matrix import Step, row_of
-from novikoff.learning.params import Order
+from novikoff.learning.params import Order, SolverKind
 from novikoff.learning.rules.rule import Pace, Problem, Rule
 
 
@@ -64,8 +65,20 @@ RULE = Rule(
     step=step,
     step_reads_score=False,
     duality=primal_and_dual,
-    parameters={"cost": 1.0, "tolerance": 0.001},
+    parameters={"cost": 1.0, "tolerance": 0.001, "solver": SolverKind.COORDINATE},
     rate_parameter="cost",
     # In one fixed order it can take hundreds of times as many epochs.
     default_order=Order.SHUFFLE,
 )
+BY_NEWTON = replace(
+    RULE,
+    pace=Pace.ONCE_AN_EPOCH,
+    is_solved=True,
+    duality=None,
+    refused_orders={
+        order: f"Solver newton takes all rows at once, so order {order} means nothing to it. "
+        "Omit order or solver."
+        for order in (Order.CYCLIC, Order.RANDOM_MISTAKE)
+    },
+)
+"""The same objective, which `solvers/hinge.py` minimizes."""

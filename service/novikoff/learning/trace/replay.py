@@ -64,6 +64,9 @@ def replay(
         raise ValueError("Steps must lie in the chunk, in order.")
     log = step_rows(chunk, params)[: steps[-1] - chunk.steps_before]
     named = np.append(NO_ROW, log)
+    if rule_of(params).is_solved:
+        yield _looked_up(chunk, steps, columns)
+        return
     cursor = _Cursor(chunk, log, params, source, columns, cells)
     piece = max(1, cells // cursor.cells_per_snapshot)
     for first in range(0, len(steps), piece):
@@ -73,6 +76,15 @@ def replay(
         epochs = np.where(some == 0, 0, chunk.epochs_of(some))
         snapshots = Snapshots(vectors, cursor.support, columns)
         yield Replayed(some, epochs, named[offsets], scores, snapshots)
+
+
+def _looked_up(chunk: Chunk, steps: Integers, columns: Integers | None) -> Replayed:
+    """A solver's chunk holds the vector of each step."""
+    vectors = np.array([chunk.start, *chunk.vectors])[steps - chunk.steps_before]
+    if columns is not None:
+        vectors = vectors[:, np.append(columns, -1)]
+    rows, scores = np.full(len(steps), NO_ROW), np.full(len(steps), math.nan)
+    return Replayed(steps, steps, rows, scores, Snapshots(vectors, None, columns))
 
 
 class _Cursor:

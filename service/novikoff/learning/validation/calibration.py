@@ -1,7 +1,8 @@
-"""How a validated run turns its scores into probabilities, and into an answer."""
+"""How a run turns its scores into probabilities, and into an answer."""
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +37,20 @@ class Calibration:
 
     The runs of 0.2.0 have none, and answer the label with the highest score.
     """
+
+    @classmethod
+    def of_logits(cls, label_codes: list[int], counts: Floats, class_weights: Floats) -> Self:
+        """Take a logistic model's scores as they are, less what class weights have added to them.
+
+        The labels of a lone classifier's rest share its probability by their `counts` of rows.
+        """
+        offsets = -np.log(class_weights)
+        if len(label_codes) == 1:
+            rest = np.delete(np.arange(len(counts)), label_codes)
+            shares = np.maximum(counts[rest], 0.5) / np.maximum(counts[rest], 0.5).sum()
+            offsets[label_codes] += np.log(shares @ class_weights[rest])
+            offsets[rest] = np.log(shares)
+        return cls(label_codes, [1.0] * len(label_codes), offsets.tolist())
 
     def probabilities(self, scored: Floats) -> Floats:
         """Take a row of scores for each classifier, and give rows × labels."""

@@ -47,22 +47,30 @@ class ScoredRows:
 
 @dataclass(frozen=True)
 class Calibrator:
-    """Its calibrations answer the most probable label, unless one of its last two fields is set."""
+    """Its calibrations answer the most probable label, unless a threshold or weights are set."""
 
     classes: Classes
     positives: list[int]
     """The codes of the classifiers' positive labels."""
     threshold: Threshold | None = None
     class_weights: Floats | None = None
+    are_logits: bool = False
+    """Whether the scores are those of a logistic model, which need no fitted scale."""
 
     def fit(self, rows: ScoredRows, trained: ScoredRows | None = None) -> Calibration:
         """The `trained` rows stand in for the labels that the held-out ones lack."""
         positives, threshold, n_labels = self.positives, self.threshold, len(self.classes.of_label)
         worth = np.ones(n_labels) if self.class_weights is None else self.class_weights
+        trained_with = worth
         # No figure would show what favouring such a label costs the others.
         worth = np.minimum(worth, worth[rows.label_codes].max())
         rows = rows if trained is None else rows.with_lacking_labels(trained)
-        found = fit_calibration(rows.scored, rows.label_codes, rows.weights, positives, n_labels)
+        codes, weights = rows.label_codes, rows.weights
+        if self.are_logits:
+            counts = np.bincount(codes, weights, n_labels).astype(np.float64)
+            found = Calibration.of_logits(positives, counts, trained_with)
+        else:
+            found = fit_calibration(rows.scored, codes, weights, positives, n_labels)
         if len(positives) > 1:
             return replace(found, label_weights=worth.tolist())
         if threshold is None:
@@ -89,7 +97,7 @@ class Calibrator:
         folds, is_in_order = split.folds[split.folds != NEVER], split.trains_from is not None
         is_chosen_here = self.threshold is not None and self.threshold.probability is None
         count = np.count_nonzero(np.bincount(grouping.groups))
-        has_many = count >= _MANY_GROUPS and not is_in_order
+        has_many = self.are_logits or (count >= _MANY_GROUPS and not is_in_order)
         if is_chosen_here or has_many or split.n_folds == 1:
             return rows.answers(self.classes, pooled or self.fit(rows), grouping)
         answers = rows.answers(self.classes, None, grouping)

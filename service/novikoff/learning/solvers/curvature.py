@@ -1,0 +1,87 @@
+"""Find Newton's direction: by a factored Hessian, or on wide data by conjugate gradients."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import cho_solve
+
+from novikoff.learning.arrays import Floats, Integers, cells_per_row
+from novikoff.learning.solvers.products import Products
+
+_MOST_HESSIAN_CELLS = 2500**2
+# A Hessian is cheap if it takes fewer nanoseconds than this, or than so many passes over the rows.
+_CHEAP_NANOSECONDS, _CHEAP_PASSES = 3e6, 60
+# BLAS does about this many multiplications in the time that a pass takes for one.
+_BLAS_GAIN = 20
+# The first Hessian of dense rows is of a sample with this many rows for each column, or in all.
+_SAMPLE_PER_COLUMN, _LEAST_SAMPLE = 30, 4000
+_RIDGES = (0, 1e-14, 1e-12, 1e-10, 1e-6, 1)
+_ENOUGH_OF_RESIDUAL = 0.1
+
+
+def can_factor(products: Products, classifiers: int = 1) -> bool:
+    return bool(classifiers * products.length**2 <= _MOST_HESSIAN_CELLS)
+
+
+def is_cheap_to_factor(products: Products, classifiers: int = 1) -> bool:
+    cells, per_row = products.features.size, cells_per_row(products.features)
+    building = cells * per_row / (_BLAS_GAIN if products.matrix.dense else 2)
+    factoring = products.length**3 / 3 / _BLAS_GAIN
+    is_cheap = building + factoring <= max(_CHEAP_NANOSECONDS, _CHEAP_PASSES * cells)
+    return can_factor(products, classifiers) and is_cheap
+
+
+def sampling_step(products: Products, n_rows: int, earlier_hessians: int) -> int:
+    """Far from the best weights a rough Hessian will do, so each has twice the last one's rows.
+
+    Sparse rows are never sampled: they are cheap, and a sample would miss their rare columns.
+    """
+    size = max(_LEAST_SAMPLE, _SAMPLE_PER_COLUMN * products.length) * 2**earlier_hessians
+    return int(max(1, n_rows // size)) if products.matrix.dense else 1
+
+
+def sampled_gram(products: Products, rows: Integers, weights: Floats, step: int) -> Floats:
+    return products.gram(np.ascontiguousarray(rows[::step]), weights[::step] * step)
+
+
+def inverse_of(gram: Floats, penalty: Floats) -> Callable[[Floats], Floats]:
+    """Give what divides by `gram` plus a diagonal, whatever the columns' sizes."""
+    diagonal = np.maximum(gram.diagonal() + penalty, np.finfo(np.float64).tiny)
+    scale = 1 / np.sqrt(diagonal)
+    scaled = gram * scale * scale[:, None]
+    for ridge in _RIDGES:
+        np.fill_diagonal(scaled, 1 + ridge)
+        try:
+            factor = np.linalg.cholesky(scaled).T, False
+        except np.linalg.LinAlgError:  # Some columns follow from others, up to rounding.
+            continue
+        return lambda side: scale * cho_solve(factor, scale * side, check_finite=False)
+    return lambda side: side / diagonal
+
+
+def conjugate_gradients(
+    multiply: Callable[[Floats], Floats],
+    precondition: Callable[[Floats], Floats],
+    side: Floats,
+    most_steps: int,
+) -> Floats:
+    """Solve roughly. SciPy's own judges the residual in the columns' units, so large ones rule.
+
+    >>> conjugate_gradients(lambda x: x * [1, 100], lambda x: x, np.array([1.0, 1.0]), 2).round(9)
+    array([1.  , 0.01])
+    """
+    solution, residual = np.zeros_like(side), side.copy()
+    direction = precondition(residual).copy()
+    first = size = np.vdot(residual, direction)
+    for _ in range(most_steps):
+        moved = multiply(direction)
+        if not (curvature := np.vdot(direction, moved)) > 0:
+            break
+        solution += size / curvature * direction
+        residual -= size / curvature * moved
+        eased = precondition(residual)
+        size, last = np.vdot(residual, eased), size
+        if size <= _ENOUGH_OF_RESIDUAL**2 * first:
+            break
+        direction = eased + size / last * direction
+    return solution

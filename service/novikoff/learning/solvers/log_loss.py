@@ -1,0 +1,106 @@
+"""The log loss at some scores, with what Newton's method and the dual need of it.
+
+Any probabilities Q give a dual, cost · Σ weight · entropy(Q) − ½‖cost · Σ weight · (Y − Q) x‖². As
+the bias is free, Q must expect as many rows of each label as there are. The model's own P do so
+only at the best bias, so each label's rows get Q = Y + s·(P − Y), with the s ≤ 1 that balances
+them. Entropy is concave, so that of Q is at least s times that of P.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.solvers.products import Products
+
+
+class Slopes(NamedTuple):
+    """All are for a cost of 1."""
+
+    pull: Floats
+    """Σ weight · (Y − P) x, which is minus the loss's gradient."""
+    entropy: float
+    square: float
+    """The dual is cost · entropy − ½ cost² · square."""
+
+
+class TwoLabels:
+    """One classifier, whose score is the log odds of y = 1."""
+
+    def __init__(self, scores: Floats, signs: Floats, weights: Floats) -> None:
+        self.scores, self._signs, self._weights = scores, signs, weights
+        self._margins = signs * scores.ravel()
+        self._small = np.exp(-np.abs(self._margins))
+        self._losses = np.log1p(self._small) - np.minimum(self._margins, 0)
+        self.value = float(weights @ self._losses)
+
+    @cached_property
+    def curvatures(self) -> Floats:
+        return np.reshape(self._weights * self._small / np.square(1 + self._small), (-1, 1))
+
+    def curved(self, moves: Floats) -> Floats:
+        return self.curvatures * moves
+
+    def slopes(self, products: Products) -> Slopes:
+        wrong = np.maximum(self._small, self._margins < 0) / (1 + self._small)
+        shares = self._weights * wrong
+        sides = products.sums_by_side(shares * self._signs)
+        totals = np.abs(sides[-1])
+        keeps = np.divide(totals.min(), totals, out=np.ones(2), where=totals > 0)
+        entropies = self._weights * (self._losses + wrong * self._margins)
+        entropy = keeps.mean() * entropies.sum() + np.diff(keeps)[0] / 2 * (entropies @ self._signs)
+        square = products.most_square((sides @ keeps)[:, None], float(np.linalg.norm(shares)))
+        return Slopes(sides.sum(axis=1, keepdims=True), float(entropy), square)
+
+
+class ManyLabels:
+    """A classifier for each label, whose probabilities are the softmax of the scores."""
+
+    def __init__(self, scores: Floats, labels: Integers, weights: Floats) -> None:
+        self.scores, self._labels, self._weights = scores, labels, weights
+        self._own = np.arange(len(labels)), labels
+        self._logits = scores - scores.max(axis=1, keepdims=True)
+        self._chances = np.exp(self._logits)
+        own, self._chances[self._own] = self._chances[self._own], 0
+        # Summed without the row's own label, so that a tiny loss keeps its digits.
+        others = self._chances.sum(axis=1)
+        self._chances[self._own] = own
+        self._chances /= (own + others)[:, None]
+        self._wrong = others / (own + others)
+        self._log_totals = np.log1p(own - 1 + others)
+        self.value = float(weights @ (self._log_totals - self._logits[self._own]))
+
+    @cached_property
+    def curvatures(self) -> Floats:
+        curvatures: Floats = self._weights[:, None] * self._chances * (1 - self._chances)
+        return curvatures
+
+    def curved(self, moves: Floats) -> Floats:
+        curved: Floats = moves - np.einsum("ik,ik->i", self._chances, moves)[:, None]
+        curved *= self._chances
+        curved *= self._weights[:, None]
+        return curved
+
+    def slopes(self, products: Products) -> Slopes:
+        shares = self._chances * -self._weights[:, None]
+        shares[self._own] = self._weights * self._wrong
+        keeps = self._keeps(shares)[self._labels] if products.fit_bias else np.ones(len(shares))
+        entropies = self._log_totals - np.einsum("ik,ik->i", self._chances, self._logits)
+        kept = shares * keeps[:, None]
+        square = products.most_square(products.sums(kept), np.linalg.norm(kept, axis=0))
+        return Slopes(products.sums(shares), float((self._weights * keeps) @ entropies), square)
+
+    def _keeps(self, shares: Floats) -> Floats:
+        """Give each label's s. With them, as much probability flows to a label as away from it."""
+        count, n_labels = shares.shape
+        members = csr_array((np.ones(count), self._own[::-1]), (n_labels, count))
+        flows, present = members @ shares, np.unique(self._labels)
+        balance, keeps = flows[np.ix_(present, present)].T, np.zeros(n_labels)
+        if not np.isfinite(balance).all():
+            return keeps
+        balance -= np.diag(balance.sum(axis=0))
+        keeps[present] = 1 - np.linalg.lstsq(balance, balance.sum(axis=1), rcond=1e-12)[0]
+        keeps /= max(keeps.max(), 1)
+        return keeps.clip(0)

@@ -1,0 +1,123 @@
+"""Logistic regression, by Newton's method with a backtracking line search (Lin and others, 2008).
+
+It minimizes ½‖w‖² + cost · Σ weight · log loss, in which the bias is not penalized.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.solvers import curvature
+from novikoff.learning.solvers.log_loss import ManyLabels, TwoLabels
+from novikoff.learning.solvers.products import Products
+from novikoff.learning.solvers.solver import NOISE, Solver
+
+# While no score has moved further, no row's curvature has changed by more than a third.
+_STALE_SCORE = 0.3
+# The best bias of a label that has no row is −∞.
+_NO_ROW_BIAS = -40.0
+_HALVINGS = 60
+# Conjugate gradients take between so many steps, and within those about so many multiplications.
+_FEWEST_STEPS, _MOST_STEPS, _WORK = 15, 250, 1_000_000_000
+
+
+class LogisticSolver(Solver):
+    def __init__(self, products: Products, rows: list[Rows], vectors: Floats) -> None:
+        super().__init__(products, rows, vectors.copy())
+        self._signs, self._labels = rows[0].signs, np.argmax([one.signs for one in rows], axis=0)
+        self._penalty = np.ones((products.length, 1))
+        if products.fit_bias:
+            self._penalty[-1] = 0
+        if len(rows) > 1:
+            # Moving all classifiers alike changes no probability, and their mean is best at 0.
+            self.vectors -= self.vectors.mean(axis=1, keepdims=True)
+        if len(rows) > 1 and products.fit_bias:
+            self.vectors[-1, np.bincount(self._labels, minlength=len(rows)) == 0] = _NO_ROW_BIAS
+        self._loss = self._loss_at(products.scores(self.vectors))
+        self._slopes = self._loss.slopes(products)
+        self._grams: list[Floats] = []
+        self._gram_scores: Floats | None = None
+        """Those at which the `_grams` were made, if of all rows."""
+        self._hessians = 0
+
+    @property
+    def scores(self) -> Floats:
+        return self._loss.scores
+
+    def memory(self) -> Floats:
+        return np.array([float(self._hessians)])
+
+    def recall(self, memory: Floats) -> None:
+        self._hessians = int(memory[0])
+
+    def set_cost(self, cost: float) -> None:
+        self.cost, self.dual = cost, 0.0
+        self._measure()
+
+    def step(self, tolerance: float) -> bool:
+        descent = self.cost * self._slopes.pull - self._penalty * self.vectors
+        direction = self._direction(descent)
+        moves, promised = self.products.scores(direction), float(np.vdot(descent, direction))
+        before, size = self.primal, 1.0
+        for _ in range(_HALVINGS):
+            vectors = self.vectors + size * direction
+            loss = self._loss_at(self.scores + size * moves)
+            if self._primal(vectors, loss.value) <= before * (1 + NOISE) - size * promised / 100:
+                self.vectors, self._loss, self._slopes = vectors, loss, loss.slopes(self.products)
+                break
+            size /= 2
+        self._measure()
+        if not np.isfinite(promised):
+            self.primal = np.inf
+        return before - self.primal > NOISE * before
+
+    def _direction(self, descent: Floats) -> Floats:
+        products, count = self.products, descent.shape[1]
+        if curvature.is_cheap_to_factor(products, count):
+            solve = self._by_hessians()
+            if count == 1:
+                return solve(descent)
+        else:
+            diagonals = self.cost * products.diagonals(self._loss.curvatures) + self._penalty
+            solve = partial(np.multiply, 1 / np.maximum(diagonals, np.finfo(np.float64).tiny))
+
+        def multiply(vectors: Floats) -> Floats:
+            curved = products.sums(self._loss.curved(products.scores(vectors)))
+            return self.cost * curved + self._penalty * vectors
+
+        def precondition(side: Floats) -> Floats:
+            eased = solve(side)
+            return eased if count == 1 else eased - eased.mean(axis=1, keepdims=True)
+
+        affordable = _WORK // (1 + products.features.size * count)
+        steps = min(max(affordable, _FEWEST_STEPS), _MOST_STEPS)
+        return curvature.conjugate_gradients(multiply, precondition, descent, steps)
+
+    def _by_hessians(self) -> Callable[[Floats], Floats]:
+        """Give what divides each classifier's column by its own Hessian."""
+        products, made_at = self.products, self._gram_scores
+        if made_at is None or np.abs(self.scores - made_at).max() > _STALE_SCORE:
+            rows = np.arange(products.n_rows)
+            every = curvature.sampling_step(products, len(rows), self._hessians)
+            each = self._loss.curvatures.T
+            self._grams = [curvature.sampled_gram(products, rows, one, every) for one in each]
+            self._gram_scores = self.scores if every == 1 else None
+            self._hessians += 1
+        penalty = self._penalty.ravel()
+        inverses = [curvature.inverse_of(self.cost * gram, penalty) for gram in self._grams]
+        return lambda side: np.column_stack([one(side[:, at]) for at, one in enumerate(inverses)])
+
+    def _loss_at(self, scores: Floats) -> TwoLabels | ManyLabels:
+        if scores.shape[1] == 1:
+            return TwoLabels(scores, self._signs, self.weights)
+        return ManyLabels(scores, self._labels, self.weights)
+
+    def _primal(self, vectors: Floats, loss: float) -> float:
+        return float(np.vdot(vectors[:-1], vectors[:-1])) / 2 + self.cost * loss
+
+    def _measure(self) -> None:
+        _, entropy, square = self._slopes
+        dual = self.cost * (entropy * (1 - self.products.rounding) - self.cost * square / 2)
+        self.primal, self.dual = self._primal(self.vectors, self._loss.value), max(self.dual, dual)

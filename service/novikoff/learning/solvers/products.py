@@ -1,0 +1,205 @@
+"""Products with the matrix of all rows, in which a solver spends nearly all its time.
+
+The matrix has one more column for the bias: of ones, or of zeros if no bias is fitted.
+"""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.learning.arrays import Features, Floats, Integers, PickedRows
+from novikoff.learning.compiled import compiled, unordered
+from novikoff.learning.derived import Derived
+from novikoff.learning.matrix import Matrix, Row, Step, matrix_of, row_of, take
+
+T = TypeVar("T")
+
+# Fewer cells are over before a second thread has woken.
+_CELLS_FOR_THREADS = 500_000
+_GRAM_BLOCK_CELLS = 1 << 17
+
+
+class Products:
+    def __init__(self, features: Features, fit_bias: bool, threads: int = 1) -> None:
+        self.features, self.fit_bias, self.matrix = features, fit_bias, matrix_of(features)
+        self.n_rows, self.length = features.shape[0], features.shape[1] + 1
+        self._threads = threads if features.size >= _CELLS_FOR_THREADS else 1
+
+    def scores(self, vectors: Floats) -> Floats:
+        """Give rows × classifiers, for a column of `vectors` each."""
+        scores = np.zeros((self.n_rows, vectors.shape[1]))
+        if not vectors.any():
+            return scores
+        if vectors.shape[1] > 1:
+            np.add(self._copied @ vectors[:-1], vectors[-1], out=scores)
+        else:
+            vector, flat = vectors.ravel(), scores.reshape(-1)
+            self._in_parts(lambda rows: _score(self.matrix, rows.start, vector, flat[rows]))
+        return scores
+
+    def sums(self, shares: Floats) -> Floats:
+        """Give Σ share·x for each column of `shares`, which are rows × classifiers."""
+        if shares.shape[1] == 1:
+            negative, positive = self.sums_by_side(shares.ravel()).T
+            return np.reshape(negative + positive, (-1, 1))
+        sums = np.zeros((self.length, shares.shape[1]))
+        sums[:-1] = self._copied.T @ shares
+        if self.fit_bias:
+            sums[-1] = shares.sum(axis=0)
+        return sums
+
+    def sums_by_side(self, shares: Floats) -> Floats:
+        """Give two columns: Σ share·x of the negative shares, and that of the positive ones."""
+
+        def add_up(rows: slice) -> Floats:
+            sums = np.zeros((2, self.length))
+            _add_up(self.matrix, rows.start, shares[rows], sums)
+            return sums
+
+        sums: Floats = np.sum(self._in_parts(add_up), axis=0).T
+        if not self.fit_bias:
+            sums[-1] = 0
+        return sums
+
+    def gram(self, rows: Integers, weights: Floats) -> Floats:
+        """Give Σ weight·xxᵀ over these rows."""
+        build = self._dense_gram if self.matrix.dense else self._sparse_gram
+        parts = self._in_parts(lambda some: build(rows[some], weights[some]), len(rows))
+        gram: Floats = np.sum(parts, axis=0)
+        if not self.fit_bias:
+            gram[-1] = gram[:, -1] = 0
+        return gram
+
+    def diagonals(self, weights: Floats) -> Floats:
+        """Give the diagonal of `gram` for each column of `weights`."""
+        diagonals = np.zeros((self.length, weights.shape[1]))
+        _add_squares(self.matrix, np.ascontiguousarray(weights), diagonals)
+        if self.fit_bias:
+            diagonals[-1] = weights.sum(axis=0)
+        return diagonals
+
+    @property
+    def rounding(self) -> float:
+        """A sum over all rows is off by less than this share of the sizes of its terms."""
+        return float((self.n_rows + self.length + 16) * sys.float_info.epsilon)
+
+    def most_square(self, sums: Floats, share_lengths: Floats | float) -> float:
+        """Give the most that ‖sums‖² can be without rounding, from the lengths of their shares."""
+        # By Cauchy and Schwarz, this bounds each column's Σ |share·x|.
+        errors = self._column_lengths * (self.rounding * share_lengths)
+        errors += np.abs(sums)
+        return float(np.vdot(errors, errors)) * (1 + self.rounding)
+
+    @cached_property
+    def _column_lengths(self) -> Floats:
+        features = self.features
+        return _kept_lengths(features.whole if isinstance(features, PickedRows) else features)
+
+    @cached_property
+    def _copied(self) -> Features:
+        features = self.features
+        return features.whole[features.places] if isinstance(features, PickedRows) else features
+
+    def _dense_gram(self, rows: Integers, weights: Floats) -> Floats:
+        gram, roots = np.zeros((self.length, self.length)), np.sqrt(weights)
+        step = max(256, _GRAM_BLOCK_CELLS // self.length)
+        room = np.empty((min(step, len(rows)), self.length))
+        for start in range(0, len(rows), step):
+            some = slice(start, start + step)
+            block = room[: len(rows[some])]
+            _gather(self.matrix, rows[some], roots[some], block)
+            gram += block.T @ block
+        return gram
+
+    def _sparse_gram(self, rows: Integers, weights: Floats) -> Floats:
+        lower = np.zeros((self.length, self.length))
+        _add_outer(self.matrix, rows, weights, lower)
+        return lower + np.tril(lower, -1).T
+
+    def _in_parts(self, work: Callable[[slice], T], count: int | None = None) -> list[T]:
+        count = self.n_rows if count is None else count
+        ends = [count * part // self._threads for part in range(self._threads + 1)]
+        first, *others = (slice(*pair) for pair in pairwise(ends))
+        beside = [self._helpers.submit(work, part) for part in others]
+        return [work(first), *(one.result() for one in beside)]
+
+    @cached_property
+    def _helpers(self) -> ThreadPoolExecutor:
+        """Its threads end when it is dropped."""
+        return ThreadPoolExecutor(self._threads - 1, "solver")
+
+
+def _lengths(features: Features) -> NDArray[np.float64]:
+    squares = Products(features, fit_bias=True).diagonals(np.ones((features.shape[0], 1)))
+    return np.sqrt(squares)
+
+
+_kept_lengths = Derived(_lengths)
+
+
+@unordered
+def quick_score(vector: Floats, x: Row) -> float:
+    values, columns, dense = x
+    total = 0.0
+    if dense:
+        for j in range(len(values)):
+            total += vector[j] * values[j]
+    else:
+        for j in range(len(values)):
+            total += vector[columns[j]] * values[j]
+    return float(total + vector[-1])
+
+
+@compiled
+def _score(matrix: Matrix, first: int, vector: Floats, scores: Floats) -> None:
+    for at in range(len(scores)):
+        scores[at] = quick_score(vector, row_of(matrix, first + at))
+
+
+@compiled
+def _add_up(matrix: Matrix, first: int, shares: Floats, sums: Floats) -> None:
+    for at in range(len(shares)):
+        share = shares[at]
+        if share != 0:
+            take(sums[1 if share > 0 else 0], Step(row_of(matrix, first + at), share, share))
+
+
+@compiled
+def _add_squares(matrix: Matrix, weights: Floats, sums: Floats) -> None:
+    flat, count = sums.reshape(-1), weights.shape[1]
+    for row in range(len(weights)):
+        values, columns, dense = row_of(matrix, row)
+        if dense and count == 1:
+            for j in range(len(values)):
+                flat[j] += weights[row, 0] * values[j] * values[j]
+            continue
+        for j in range(len(values)):
+            column = j if dense else np.int64(columns[j])
+            for k in range(count):
+                sums[column, k] += weights[row, k] * values[j] * values[j]
+
+
+@compiled
+def _gather(matrix: Matrix, rows: Integers, scales: Floats, block: Floats) -> None:
+    for at in range(len(rows)):
+        values, scale = row_of(matrix, rows[at]).values, scales[at]
+        for j in range(len(values)):
+            block[at, j] = scale * values[j]
+        block[at, -1] = scale
+
+
+@compiled
+def _add_outer(matrix: Matrix, rows: Integers, weights: Floats, lower: Floats) -> None:
+    for at in range(len(rows)):
+        x, weight = row_of(matrix, rows[at]), weights[at]
+        for j in range(len(x.values)):
+            line, scale = lower[x.columns[j]], weight * x.values[j]
+            for k in range(j + 1):
+                line[x.columns[k]] += scale * x.values[k]
+        take(lower[-1], Step(x, weight, weight))
