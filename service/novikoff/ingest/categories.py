@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_nan, shortest_form
 from novikoff.ingest.gaps import USUAL_GAPS, Gaps
@@ -24,9 +26,14 @@ class CategoryCodes:
     [1, 0, 1, 0, -1.0]
     """
 
-    def __init__(self, categories: list[str], gaps: Gaps = USUAL_GAPS) -> None:
+    def __init__(
+        self, categories: list[str], gaps: Gaps = USUAL_GAPS, merged: Mapping[str, str] = {}
+    ) -> None:
         self._gaps = gaps
         self._exact = {category: code for code, category in enumerate(categories)}
+        for written, read in merged.items():
+            if read in self._exact:
+                self._exact.setdefault(written, self._exact[read])
         forms = list(map(_loose_form, categories))
         counts = Counter(forms)
         self._loose = {form: code for code, form in enumerate(forms) if counts[form] == 1}
@@ -46,6 +53,11 @@ class CategoryCodes:
         if (number := shortest_form(cell)) in self._exact:
             return self._exact[number]
         return self._loose.get(_loose_form(cell), UNSEEN)
+
+
+def merged_categories(detected: Mapping[str, Any], name: str) -> dict[str, str]:
+    """Give each spelling in a column that its upload read as another, with that other."""
+    return dict(detected.get("respelled_categories", {}).get(name, {}))
 
 
 def narrow_code(cell: str, codes: dict[str, int]) -> float:

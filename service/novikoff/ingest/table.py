@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypedDict
 
-from novikoff.ingest.categories import CategoryCodes
+from novikoff.ingest.categories import CategoryCodes, merged_categories
 from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, Texts
@@ -29,6 +29,7 @@ class Detected(TypedDict, total=False):
     label_column: str | int | None
     label_index: int
     respelled_labels: dict[str, Label | None]
+    respelled_categories: dict[str, dict[str, str]]
     drop: list[str]
     categorical: list[str]
     text: list[str]
@@ -131,7 +132,10 @@ class Columns:
 
     @cached_property
     def category_codes(self) -> dict[int, CategoryCodes]:
-        return {at: CategoryCodes(listed, self.gaps) for at, listed in self.categories.items()}
+        return {
+            at: CategoryCodes(listed, self.gaps, merged_categories(self.detected, self.name(at)))
+            for at, listed in self.categories.items()
+        }
 
     @cached_property
     def all_categories(self) -> frozenset[str]:

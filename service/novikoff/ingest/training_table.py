@@ -77,7 +77,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
 
     features: list[Floats] = []
     categories: dict[int, list[str]] = {}
-    texts = {}
+    texts, merged = {}, {}
     for position, (column, role) in enumerate(roles.items()):
         if role is ColumnRole.WORDS:
             texts[position] = read_text(grid, column)
@@ -86,7 +86,8 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
             features.append(values.numbers(grid, column, options, _ADVICE))
             values.warn_of_merges(grid, column)
         else:
-            categories[position], codes = values.categories(_category_cells(grid, column, options))
+            words, merged[position] = _category_cells(grid, column, options)
+            categories[position], codes = values.categories(words)
             features.append(codes)
             if len(set(map(str.casefold, categories[position]))) < len(categories[position]):
                 grid.warnings.append(
@@ -110,6 +111,8 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
         "n_columns": len(grid.columns),
         "drop_indices": left_out,
     }
+    if by_name := {names[at] if names else f"x{at}": one for at, one in merged.items() if one}:
+        decisions["respelled_categories"] = by_name
     cells = with_texts(stacked(features), texts)
     check_size(cells.size, 0, limits)
     special = replace(special, text=roles.keys() - measured)
@@ -260,10 +263,12 @@ def _warn_of_doubtful_numbers(
         )
 
 
-def _category_cells(grid: Grid, column: int, options: ReadOptions) -> Texts:
+def _category_cells(grid: Grid, column: int, options: ReadOptions) -> tuple[Texts, dict[str, str]]:
+    """Give the cells, and each spelling that was read as another."""
     cells = values.texts(grid, column, options)
-    if column in grid.nominal or is_categorical(grid, column, options):
-        return cells
+    is_kept = column in grid.find_all(options.keep, "keep")
+    if is_kept or column in grid.nominal or is_categorical(grid, column, options):
+        return cells, {}
     if slips := slips_of_words(cells.counts()):
         slip, usual = next(iter(slips.items()))
         grid.warnings.append(
@@ -277,7 +282,8 @@ def _category_cells(grid: Grid, column: int, options: ReadOptions) -> Texts:
             "keep them apart, name the column in `categorical`."
         )
         cells = respelled(cells, truths)
-    return cells
+    read_as = truths | {slip: truths.get(usual, usual) for slip, usual in slips.items()}
+    return cells, {written: read for written, read in read_as.items() if written != read}
 
 
 def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tuple[Grid, int]:

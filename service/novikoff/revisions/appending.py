@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from novikoff.errors import InvalidError, listed, quoted
+from novikoff.ingest.categories import merged_categories
 from novikoff.ingest.columns.special import NO_GROUP
 from novikoff.ingest.table import Table
 from novikoff.learning.cells import Cells, parts_of, with_texts
@@ -47,6 +48,20 @@ def appended(table: Table, more: Table) -> Table:
             per_row["groups"] < NO_GROUP, per_row["groups"], fillers["groups"]
         )
     return replace(table, cells=cells, categories=categories, **per_row)
+
+
+def check_merges(table: Table, more: Table) -> None:
+    """Refuse new rows whose upload took one of the table's categories for another."""
+    if not (table.categories and more.categories):
+        return
+    for column, other in enumerate(_columns(table, more)):
+        name = more.feature_names[other] if more.feature_names else f"x{other}"
+        for written, read in merged_categories(more.detected, name).items():
+            if written in table.categories.get(column, ()):
+                raise _refusal(
+                    f"has {quoted(written)} read as {quoted(read)} in column {quoted(name)}, which "
+                    "the parent tells apart. Upload it with the column in `categorical`"
+                )
 
 
 def _sparse_cells(table: Table, more: Table) -> Cells:

@@ -20,7 +20,7 @@ from novikoff.errors import InvalidError
 from novikoff.ingest.sizes import check_size
 from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
-from novikoff.revisions.appending import appended
+from novikoff.revisions.appending import appended, check_merges
 from novikoff.revisions.editing import codes_in, codes_of_appended, table_of, tidied
 from novikoff.revisions.grouping import grouped_alike
 from novikoff.web import idempotency
@@ -65,7 +65,9 @@ def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
         more = table_of(context, other, np.arange(other.n_rows))
         codes = codes_of_appended(table, parent, other)
         more = replace(more, label_codes=codes[more.label_codes])
-        table = appended(*grouped_alike(table, more))
+        table, more = grouped_alike(table, more)
+        check_merges(table, more)
+        table = appended(table, more)
         check_size(table.cells.size, 0, context.limits)
     table = tidied(context, table, parent)
     origin = msgspec.json.encode(

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from novikoff.datasets import Block, Dataset, check_respelled, counterparts
 from novikoff.errors import InvalidError, joined, quoted
-from novikoff.ingest.categories import CategoryCodes, narrow_code
+from novikoff.ingest.categories import UNSEEN, CategoryCodes, merged_categories, narrow_code
 from novikoff.ingest.gaps import Gaps
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.cells import Cells, parts_of, with_texts
@@ -153,15 +153,37 @@ def _recodings(dataset: Dataset, encoding: Inputs, columns: Integers | None) -> 
         )
     recodings = {}
     for column, values in found.items():
+        _check_merges(dataset, encoding, column, column if columns is None else columns[column])
         if values == (known := encoding.categories[column]):
             continue
         if encoding.matches_loosely:
-            code_of = CategoryCodes(known, Gaps(encoding.detected.get("missing_values"))).code
-            recodings[column] = np.array(list(map(code_of, values)))
+            recodings[column] = np.array(list(map(_category_codes(encoding, column).code, values)))
         else:
             codes = {value: code for code, value in enumerate(known)}
             recodings[column] = np.array([narrow_code(value, codes) for value in values])
     return recodings
+
+
+def _category_codes(encoding: Inputs, column: int) -> CategoryCodes:
+    gaps = Gaps(encoding.detected.get("missing_values"))
+    merged = merged_categories(encoding.detected, encoding.column_name(column))
+    return CategoryCodes(encoding.categories[column], gaps, merged)
+
+
+def _check_merges(dataset: Dataset, encoding: Inputs, ours: int, theirs: int) -> None:
+    """Refuse a column whose upload took one of the run's categories for another."""
+    name = dataset.feature_names[theirs] if dataset.feature_names else f"x{theirs}"
+    merged = merged_categories(dataset.detected, name)
+    if not merged or merged == merged_categories(encoding.detected, encoding.column_name(ours)):
+        return
+    code_of = _category_codes(encoding, ours).code
+    for written, read in merged.items():
+        if code_of(written) not in (UNSEEN, code_of(read)):
+            raise InvalidError(
+                f"In column {quoted(name)} of the dataset, {quoted(written)} was read as "
+                f"{quoted(read)}, but the run tells them apart. Upload it again with the column "
+                "in `categorical` or `keep`."
+            )
 
 
 def _label_codes(dataset: Dataset, labels: list[Label]) -> Integers:
