@@ -1,6 +1,10 @@
 """Fit a calibration: Platt's sigmoid (1999), and for several labels its softmax form."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
+from scipy.linalg import block_diag
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.validation.calibration import Calibration, log_softmax
@@ -12,14 +16,13 @@ _MOST_SCORES, _MOST_ROWS_OF_A_LABEL = 2_000_000, 20_000
 _LEAST_SLOPE = 1e-6
 # How many rows' worth of belief there is that all classifiers have one slope and one offset.
 _ALIKE = 1.0
+_MOST_STEPS, _SETTLED = 100, 1e-11
 
 
 def fit_calibration(
     scored: Floats, codes: Integers, weights: Floats, label_codes: list[int], n_labels: int
 ) -> Calibration:
     """Maximize the likelihood of the rows' label `codes`, given their held-out scores."""
-    from scipy.optimize import minimize
-
     # However small the weights are, the rows are worth no fewer than they are.
     weights = weights * max(1, 1 / weights.mean())
     doubt = 1 / (np.bincount(codes, weights, n_labels) + 2)
@@ -38,29 +41,73 @@ def fit_calibration(
     targets[np.arange(len(codes)), codes] = 1 - doubt[codes]
     targets *= shares
 
-    def loss(guess: Floats) -> tuple[float, Floats]:
-        logits = np.tile(guess[count:], (len(codes), 1))
-        logits[:, label_codes] += scaled * guess[:count]
-        logs = log_softmax(logits)
-        excess = np.exp(logs) * shares - targets
-        gradient = np.append((excess[:, label_codes] * scaled).sum(axis=0), excess.sum(axis=0))
-        apart = np.zeros_like(guess)
-        if count > 1:
-            apart = (guess.reshape(2, -1) - guess.reshape(2, -1).mean(axis=1)[:, None]).ravel()
-        value = belief * np.square(apart).sum() / 2 - (targets * logs).sum()
-        return float(value), gradient + belief * apart
-
-    best = minimize(
-        loss,
-        np.append(np.ones(count), np.log(targets.sum(axis=0))),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(_LEAST_SLOPE, None)] * count + [(None, None)] * n_labels,
-        options={"ftol": 1e-10, "gtol": 1e-7, "maxiter": 200},
-    ).x
+    objective = _Likelihood(scaled, targets, shares, label_codes, belief if count > 1 else 0.0)
+    best = objective.maximum(np.append(np.ones(count), np.log(targets.sum(axis=0))))
     slopes, offsets = best[:count] / scale, best[count:]
     offsets[label_codes] -= slopes * centre
     return Calibration(label_codes, slopes.tolist(), offsets.tolist())
+
+
+@dataclass(frozen=True)
+class _Likelihood:
+    """It is a function of a *guess*: each classifier's slope, and then each label's offset."""
+
+    scaled: Floats
+    targets: Floats
+    """Rows × classifiers, and rows × labels."""
+    shares: Floats
+    label_codes: list[int]
+    belief: float
+
+    def maximum(self, guess: Floats) -> Floats:
+        """Take Newton's steps, each halved until it gains. A slope at its least stays out."""
+        least = np.where(np.arange(len(guess)) < len(self.label_codes), _LEAST_SLOPE, -np.inf)
+        loss, logs = self._loss(guess)
+        for _ in range(_MOST_STEPS):
+            gradient, hessian = self._derivatives(guess, np.exp(logs))
+            free, step = (guess > least) | (gradient < 0), np.zeros_like(guess)
+            # The offsets can all move alike, which changes nothing.
+            hessian[np.diag_indices_from(hessian)] += 1e-12 * (1 + hessian.diagonal())
+            step[free] = np.linalg.solve(hessian[np.ix_(free, free)], -gradient[free])
+            while -gradient @ step > _SETTLED:
+                if (found := self._loss(moved := np.maximum(guess + step, least)))[0] < loss:
+                    break
+                step /= 2
+            else:
+                break
+            guess, (loss, logs) = moved, found
+        return guess
+
+    def _loss(self, guess: Floats) -> tuple[float, Floats]:
+        count = len(self.label_codes)
+        logits = np.tile(guess[count:], (len(self.scaled), 1))
+        logits[:, self.label_codes] += self.scaled * guess[:count]
+        logs = log_softmax(logits)
+        return float(guess @ self._prior @ guess / 2 - np.vdot(self.targets, logs)), logs
+
+    def _derivatives(self, guess: Floats, chances: Floats) -> tuple[Floats, Floats]:
+        slopes, codes = np.arange(len(self.label_codes)), self.label_codes
+        expected = np.hstack([chances[:, codes] * self.scaled, chances])
+        means, weights = self.shares.ravel() @ expected, self.shares.ravel()
+        hessian = self._prior - expected.T @ (expected * self.shares)
+        squares = weights @ (expected[:, slopes] * self.scaled)
+        hessian[np.diag_indices_from(hessian)] += np.append(squares, means[len(slopes) :])
+        own_offsets = len(slopes) + np.array(codes)
+        hessian[slopes, own_offsets] += means[slopes]
+        hessian[own_offsets, slopes] += means[slopes]
+        return means - self._observed + self._prior @ guess, hessian
+
+    @cached_property
+    def _observed(self) -> Floats:
+        of_slopes = (self.targets[:, self.label_codes] * self.scaled).sum(axis=0)
+        return np.append(of_slopes, self.targets.sum(axis=0))
+
+    @cached_property
+    def _prior(self) -> Floats:
+        """It draws the slopes to their mean, and the offsets to theirs."""
+        apart = (np.eye(size) - 1 / size for size in (len(self.label_codes), self.targets.shape[1]))
+        prior: Floats = self.belief * block_diag(*apart)
+        return prior
 
 
 def _sample(
