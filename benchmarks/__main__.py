@@ -13,7 +13,7 @@ NAMES = (
     "teams",
     "training",
     "runs",
-    "margins",
+    "solvers",
     "sweeps",
     "serving",
     "uploads",

@@ -5,9 +5,8 @@ from typing import Any
 
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
-from sklearn.svm import LinearSVC
 
-from benchmarks import margins, workloads
+from benchmarks import workloads
 from benchmarks.results import Result, agree, seconds
 from benchmarks.service import MIB, Service, added_memory, running
 from novikoff.settings import usable_cores
@@ -16,7 +15,6 @@ AVERAGED = {"algorithm": "perceptron", "predictor": "averaged", "max_epochs": 20
 GRID = {"learning_rate": [1, 0.1], "fit_bias": [True, False], "class_weight": [None, "balanced"]}
 PEER_GRID = {"eta0": [1, 0.1], "fit_intercept": [True, False], "class_weight": [None, "balanced"]}
 SEEDS = list(range(8))
-COSTS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3]
 
 
 def measure() -> Iterator[Result]:
@@ -25,7 +23,6 @@ def measure() -> Iterator[Result]:
         yield _perceptrons(service, "shuffled", "shuffle", GRID, PEER_GRID)
         seeds = {"seed": SEEDS}, {"random_state": SEEDS}
         yield _perceptrons(service, "each in an order of its own", "shuffle", *seeds)
-        yield _margins(service)
     yield from _growth("A sweep of 8 × 5", {})
     yield from _growth("A sweep of 8 × 5, standardized", {"standardize": True})
 
@@ -45,26 +42,12 @@ def _perceptrons(
         random_state=0,
     )
     fields = {"base": AVERAGED | {"order": order}, "grid": grid}
-    times = _race(service, workloads.separable(), fields, model, peer_grid)
+    times = race(service, workloads.separable(), fields, model, peer_grid)
     work = f"A sweep of 8 averaged perceptrons × 5 folds, {name}: 100,000 × 100"
     return Result(work, *times, "GridSearchCV", "s", 10)
 
 
-def _margins(service: Service) -> Result:
-    features, signs, _ = workload = workloads.noisy()
-    dataset_id = service.add(features, signs)
-    peers = (
-        margins.as_good_as(margins.primal_of(service, dataset_id, cost), cost, features, signs)
-        for cost in COSTS
-    )
-    peer_grid = [{name: [value] for name, value in one.get_params().items()} for one in peers]
-    fields = {"base": {"algorithm": "soft_margin"}, "grid": {"cost": COSTS}}
-    times = _race(service, workload, fields, LinearSVC(), peer_grid)
-    work = f"A sweep of 6 soft margins × 5 folds, costs {COSTS[0]} to {COSTS[-1]}: 5% flipped"
-    return Result(work, *times, "GridSearchCV", "s", 5)
-
-
-def _race(
+def race(
     service: Service, workload: workloads.Workload, fields: dict[str, Any], model: Any, grid: Any
 ) -> tuple[float, float]:
     """Our dataset is new to the worker, so loading it counts. The peer's processes are warm."""

@@ -26,6 +26,18 @@ def noisy(rows: int = 100_000, width: int = 100, flips: float = 0.05) -> Workloa
     return features, np.where(flipped, -signs, signs), epochs
 
 
+def with_categories(rows: int = 500_000) -> tuple[Floats, Integers, Floats]:
+    """Give 14 columns of numbers, 6 of categories with 3 to 200 values, and noisy signs."""
+    random = np.random.default_rng(0)
+    numbers, sizes = random.normal(size=(rows, 14)).round(4), (3, 7, 20, 30, 50, 200)
+    codes = np.column_stack([(size * random.random(rows) ** 2).astype(int) for size in sizes])
+    effects = (
+        random.normal(size=size)[column] for size, column in zip(sizes, codes.T, strict=True)
+    )
+    logits = (numbers @ random.normal(size=14) + sum(effects)) / 2
+    return numbers, codes, np.where(logits > random.logistic(size=rows), 1.0, -1.0)
+
+
 def real_file(name: str) -> Path:
     folder = os.environ.get("NOVIKOFF_TEST_DATA")
     if not (folder and Path(folder, name).exists()):

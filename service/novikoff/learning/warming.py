@@ -24,6 +24,7 @@ from novikoff.learning.loss import loss_of
 from novikoff.learning.params import LINEAR, Order, Params, RuleName
 from novikoff.learning.rules import BEST_MARGIN, RULES, params_of, rule_of
 from novikoff.learning.scores import few_scores, row_squares
+from novikoff.learning.solvers.products import Products
 from novikoff.learning.trace.replay import replay
 
 _ROWS = Rows(np.eye(2), np.array([1.0, -1.0]))
@@ -48,6 +49,7 @@ def warm_up_solvers() -> None:
     for features in (csr_array(np.eye(2, 3000)), _ROWS.features, csr_array(_ROWS.features)):
         rows, params = _ROWS._replace(features=features), params_of({"algorithm": BEST_MARGIN.name})
         start_fit([rows], params, [Checkpoint.start(rows, params)]).advance()
+    Products(csr_array(_ROWS.features), fit_bias=True).rarest_counts  # noqa: B018
 
 
 def warm_up_fits(params: Params, in_folds: bool = False) -> None:

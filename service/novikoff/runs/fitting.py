@@ -118,12 +118,13 @@ def _with_own_categories(
     cells: Floats, categories: dict[int, list[str]]
 ) -> tuple[Floats, dict[int, list[str]]]:
     """Keep the categories that these rows have, and number them anew."""
-    cells, kept = cells.copy(), {}
+    renumbered, kept = cells, {}
     for column, values in categories.items():
-        known = ~np.isnan(cells[:, column])
-        codes = cells[known, column].astype(np.int64)
-        is_used = np.bincount(codes, minlength=len(values)) > 0
+        # A gap counts as one more category here.
+        codes = np.fmin(cells[:, column], len(values)).astype(np.int64)
+        is_used = np.bincount(codes, minlength=len(values))[: len(values)] > 0
         if not is_used.all():
-            cells[known, column] = (np.cumsum(is_used) - 1)[codes]
+            renumbered = cells.copy() if renumbered is cells else renumbered
+            renumbered[:, column] = np.append(np.cumsum(is_used) - 1, np.nan)[codes]
         kept[column] = list(compress(values, is_used))
-    return cells, kept
+    return renumbered, kept

@@ -79,7 +79,7 @@ class CrossValidation:
         try:
             # Five folds on two cores go as three and two, so that no core idles at the end.
             numbers = left[: min(cores + len(left) % cores, self._most_folds(trials))]
-            make = partial(Fold, self._source, trials, threads=-(-cores // len(numbers)))
+            make = partial(Fold, self._source, trials, alongside=len(numbers))
             with ThreadPoolExecutor(len(numbers), "fold") as threads:
                 self._folds = list(threads.map(make, numbers))
         except InvalidError as fault:

@@ -17,7 +17,6 @@ from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of, with_rate_for
 from novikoff.learning.validation.scales import moments
 from novikoff.runs import EncodedRows, heaviest_weights, initial_vectors, shared_encoding
-from novikoff.settings import usable_cores
 from novikoff.validation.folds import Folds, OverflowedError
 from novikoff.validation.splitting import pieces_of
 
@@ -61,7 +60,7 @@ class Source(NamedTuple):
 class Fold:
     """Does the fits that some trials lack of one fold. The trials have one `encoding_key`."""
 
-    def __init__(self, source: Source, trials: list[Trial], number: int, threads: int) -> None:
+    def __init__(self, source: Source, trials: list[Trial], number: int, alongside: int) -> None:
         context, dataset, selection, self._positives = source
         split, params = trials[0].folds.split, trials[0].params
         self._number, self._is_held_out = number, split.folds == number
@@ -79,8 +78,7 @@ class Fold:
                 trial.fault = fault
         unseen = EncodedRows(context, dataset, held_out, encoding).load_uncached(in_place)
         features = self._rows.whole.features, unseen.whole.features
-        at_once = 2 * usable_cores() - 1
-        self.batches = batches_of(list(self._trials), *features, threads, at_once)
+        self.batches = batches_of(list(self._trials), *features, alongside)
 
     def advance(self, batch: Batch, until: float) -> None:
         """Work until that time on the monotonic clock, or a little longer."""

@@ -3,6 +3,7 @@
 They are put in *batches*, each for one thread, in whichever way lets them share the most work.
 """
 
+import math
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -17,7 +18,8 @@ from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import Training
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
-from novikoff.learning.rules import rate_of, rule_of
+from novikoff.learning.rules import rule_of
+from novikoff.settings import usable_cores
 
 
 @dataclass(eq=False)
@@ -122,28 +124,31 @@ class TeamBatch(Batch):
 
 
 def batches_of(
-    requests: list[FitRequest], features: Features, held_out: Features, threads: int, at_once: int
+    requests: list[FitRequest], features: Features, held_out: Features, alongside: int
 ) -> list[Batch]:
-    """Make batches as large as they can be while there is one for each of the `threads`."""
-    teams: dict[Hashable, list[FitRequest]] = {}
+    """Make batches as large as they can be while each core has one.
+
+    The cores are shared by as many such lists as are worked on `alongside` each other.
+    """
     paths: dict[Hashable, list[FitRequest]] = {}
-    batches = []
-    for request in requests:
+    teams: dict[Hashable, list[FitRequest]] = {}
+    groups: list[tuple[type[Batch], list[FitRequest]]] = []
+    for request in sorted(requests, key=lambda request: request.params.cost or 0):
         if rule_of(request.params).is_solved:
             but_for_cost = repr(replace(request.params, cost=None)), request.classifiers[0]
             paths.setdefault(but_for_cost, []).append(request)
         elif key := team_key(request.params, features):
             teams.setdefault(key, []).append(request)
         else:
-            batches.append(Batch([request], held_out, at_once))
-    for path in paths.values():
-        rising = sorted(path, key=lambda request: rate_of(request.params))
-        batches.append(PathBatch(rising, held_out, at_once))
-    threads_each = -(-threads // max(1, len(teams) + len(batches)))
+            groups.append((Batch, [request]))
+    groups += [(PathBatch, path) for path in paths.values()]
+    threads = math.ceil(usable_cores() / alongside)
+    threads_each = math.ceil(threads / max(1, len(teams) + len(groups)))
     for team in teams.values():
-        count = max(-(-len(team) // MODELS), min(len(team), threads_each))
-        batches += [TeamBatch(team[first::count], held_out, at_once) for first in range(count)]
-    return batches
+        count = max(math.ceil(len(team) / MODELS), min(len(team), threads_each))
+        groups += [(TeamBatch, team[first::count]) for first in range(count)]
+    at_once = alongside * min(threads, len(groups))
+    return [kind(group, held_out, at_once) for kind, group in groups]
 
 
 def _scores(predictors: list[Predictor], features: Features) -> list[Floats]:

@@ -13,8 +13,9 @@ _MOST_HESSIAN_CELLS = 2500**2
 _CHEAP_NANOSECONDS, _CHEAP_PASSES = 3e6, 60
 # BLAS does about this many multiplications in the time that a pass takes for one.
 _BLAS_GAIN = 20
-# The first Hessian of dense rows is of a sample with this many rows for each column, or in all.
+# The first Hessian is of a sample with this many rows for each column, or in all.
 _SAMPLE_PER_COLUMN, _LEAST_SAMPLE = 30, 4000
+_GOLDEN_STEP, _MOST_DOUBLINGS = 2654435769, 30
 _RIDGES = (0, 1e-14, 1e-12, 1e-10, 1e-6, 1)
 _ENOUGH_OF_RESIDUAL = 0.1
 
@@ -31,17 +32,21 @@ def is_cheap_to_factor(products: Products, classifiers: int = 1) -> bool:
     return can_factor(products, classifiers) and is_cheap
 
 
-def sampling_step(products: Products, n_rows: int, earlier_hessians: int) -> int:
-    """Far from the best weights a rough Hessian will do, so each has twice the last one's rows.
+def sampled_gram(products: Products, rows: Integers, weights: Floats, doublings: int) -> Floats:
+    """Estimate the rows' `gram` from a sample. A rough Hessian gives nearly as good a step.
 
-    Sparse rows are never sampled: they are cheap, and a sample would miss their rare columns.
+    Sparse rows that hold a rare column are taken more often, so that the sample misses none.
     """
-    size = max(_LEAST_SAMPLE, _SAMPLE_PER_COLUMN * products.length) * 2**earlier_hessians
-    return int(max(1, n_rows // size)) if products.matrix.dense else 1
-
-
-def sampled_gram(products: Products, rows: Integers, weights: Floats, step: int) -> Floats:
-    return products.gram(np.ascontiguousarray(rows[::step]), weights[::step] * step)
+    doublings = min(doublings, _MOST_DOUBLINGS)
+    size = max(_LEAST_SAMPLE, _SAMPLE_PER_COLUMN * products.length) * 2**doublings
+    if (most := len(rows) // size) < 2:
+        return products.gram(rows, weights)
+    one_in = np.full(len(rows), most)
+    if not products.matrix.dense:
+        one_in = (products.rarest_counts[rows] // (_SAMPLE_PER_COLUMN * 2**doublings)).clip(1, most)
+    # Steps of the golden ratio fall in with no pattern in the order of the rows.
+    taken = np.flatnonzero(one_in * ((rows * _GOLDEN_STEP) & 0xFFFFFFFF) <= 0xFFFFFFFF)
+    return products.gram(rows[taken], weights[taken] * one_in[taken])
 
 
 def inverse_of(gram: Floats, penalty: Floats) -> Callable[[Floats], Floats]:

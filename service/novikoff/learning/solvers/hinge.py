@@ -15,7 +15,7 @@ import numpy as np
 from novikoff.learning.arrays import Floats, Rows
 from novikoff.learning.compiled import compiled, unordered
 from novikoff.learning.solvers import curvature, shrinking
-from novikoff.learning.solvers.products import Products
+from novikoff.learning.solvers.products import Products, RunningSum
 from novikoff.learning.solvers.solver import NOISE, Solver
 
 # At zero weights every row falls short by 1, and so starts in the middle of the rounded part.
@@ -31,7 +31,7 @@ class HingeSolver(Solver):
         super().__init__(products, rows, vectors)
         self._signs = rows[0].signs
         self._shortfalls = self._shortfalls_of(vectors)
-        self._alphas = np.zeros(products.n_rows)
+        self._alphas, self._sum = np.zeros(products.n_rows), RunningSum(products)
         self._width = _FIRST_WIDTH if curvature.is_cheap_to_factor(products) else 0.0
         """μ, or 0 while it goes by shrinking."""
         self._steps = self._hessians = 0
@@ -91,9 +91,8 @@ class HingeSolver(Solver):
             self._measure()
 
         curved = np.flatnonzero((self._shortfalls > 0) & (self._shortfalls < self._width))
-        every = curvature.sampling_step(self.products, len(curved), self._hessians)
         bends = self._ceilings[curved] / self._width
-        gram = curvature.sampled_gram(self.products, curved, bends, every)
+        gram = curvature.sampled_gram(self.products, curved, bends, doublings=self._hessians)
         self._hessians += 1
         direction = curvature.inverse_of(gram, np.ones(len(vector)))(self._pull - vector)
 
@@ -119,13 +118,12 @@ class HingeSolver(Solver):
         return 1 - self._signs * self.products.scores(vectors).ravel()
 
     def _measure(self) -> None:
-        products, alphas = self.products, self._alphas
-        loss, total, self._rounding_gap, square = _add_up_rows(
-            self._shortfalls, self._ceilings, self._width, alphas
+        loss, total, self._rounding_gap = _add_up_rows(
+            self._shortfalls, self._ceilings, self._width, self._alphas
         )
-        pull = products.sums((alphas * self._signs)[:, None])
-        dual = total * (1 - products.rounding) - products.most_square(pull, math.sqrt(square)) / 2
-        self._pull, self.primal = pull.ravel(), _half_square(self.vectors) + loss
+        self._sum.set_shares(self._alphas * self._signs)
+        self._pull, self.primal = self._sum.value.ravel(), _half_square(self.vectors) + loss
+        dual = total * (1 - self.products.rounding) - self._sum.most_square / 2
         self.dual = max(self.dual, dual)
 
 
@@ -136,8 +134,8 @@ def _half_square(vector: Floats) -> float:
 @compiled
 def _add_up_rows(
     shortfalls: Floats, ceilings: Floats, width: float, alphas: Floats
-) -> tuple[float, float, float, float]:
-    """Set α, if the hinge is rounded. Give the loss, Σ α, the gap of the rounding, and Σ α²."""
+) -> tuple[float, float, float]:
+    """Set α, if the hinge is rounded. Give the loss, Σ α and the gap of the rounding."""
     if width:
         for row in range(len(alphas)):
             alphas[row] = ceilings[row] * min(max(shortfalls[row] / width, 0.0), 1.0)
@@ -145,15 +143,13 @@ def _add_up_rows(
 
 
 @unordered
-def _sums(
-    shortfalls: Floats, ceilings: Floats, alphas: Floats
-) -> tuple[float, float, float, float]:
-    loss = total = gap = square = 0.0
+def _sums(shortfalls: Floats, ceilings: Floats, alphas: Floats) -> tuple[float, float, float]:
+    loss = total = gap = 0.0
     for row in range(len(alphas)):
         own = ceilings[row] * max(shortfalls[row], 0.0)
         loss, gap = loss + own, gap + (own - alphas[row] * shortfalls[row])
-        total, square = total + alphas[row], square + alphas[row] * alphas[row]
-    return loss, total, gap, square
+        total += alphas[row]
+    return loss, total, gap
 
 
 @compiled

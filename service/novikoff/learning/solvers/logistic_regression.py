@@ -14,8 +14,9 @@ from novikoff.learning.solvers.log_loss import ManyLabels, TwoLabels
 from novikoff.learning.solvers.products import Products
 from novikoff.learning.solvers.solver import NOISE, Solver
 
-# While no score has moved further, no row's curvature has changed by more than a third.
-_STALE_SCORE = 0.3
+# A Hessian serves until the scores have moved this far on average, or a short step leaves more than
+# this share of what there was to gain. In that case the next has twice the rows.
+_STALE_SCORE, _SLOW_PROGRESS = 0.1, 0.02
 # The best bias of a label that has no row is −∞.
 _NO_ROW_BIAS = -40.0
 _HALVINGS = 60
@@ -39,21 +40,21 @@ class LogisticSolver(Solver):
         self._slopes = self._loss.slopes(products)
         self._grams: list[Floats] = []
         self._gram_scores: Floats | None = None
-        """Those at which the `_grams` were made, if of all rows."""
-        self._hessians = 0
+        """Those at which the `_grams` were made."""
+        self._doublings = 1
 
     @property
     def scores(self) -> Floats:
         return self._loss.scores
 
     def memory(self) -> Floats:
-        return np.array([float(self._hessians)])
+        return np.array([float(self._doublings)])
 
     def recall(self, memory: Floats) -> None:
-        self._hessians = int(memory[0])
+        self._doublings = int(memory[0])
 
     def set_cost(self, cost: float) -> None:
-        self.cost, self.dual = cost, 0.0
+        self.cost, self.dual, self._promised = cost, 0.0, np.inf
         self._measure()
 
     def step(self, tolerance: float) -> bool:
@@ -68,6 +69,9 @@ class LogisticSolver(Solver):
                 self.vectors, self._loss, self._slopes = vectors, loss, loss.slopes(self.products)
                 break
             size /= 2
+        is_slow, self._promised = promised > _SLOW_PROGRESS * self._promised, promised
+        if is_slow and size * np.abs(moves).mean() < _STALE_SCORE:
+            self._gram_scores, self._doublings = None, self._doublings + 1
         self._measure()
         if not np.isfinite(promised):
             self.primal = np.inf
@@ -98,13 +102,12 @@ class LogisticSolver(Solver):
     def _by_hessians(self) -> Callable[[Floats], Floats]:
         """Give what divides each classifier's column by its own Hessian."""
         products, made_at = self.products, self._gram_scores
-        if made_at is None or np.abs(self.scores - made_at).max() > _STALE_SCORE:
-            rows = np.arange(products.n_rows)
-            every = curvature.sampling_step(products, len(rows), self._hessians)
-            each = self._loss.curvatures.T
-            self._grams = [curvature.sampled_gram(products, rows, one, every) for one in each]
-            self._gram_scores = self.scores if every == 1 else None
-            self._hessians += 1
+        if made_at is None or np.abs(self.scores - made_at).mean() > _STALE_SCORE:
+            rows, each = np.arange(products.n_rows), self._loss.curvatures.T
+            self._grams = [
+                curvature.sampled_gram(products, rows, one, self._doublings) for one in each
+            ]
+            self._gram_scores = self.scores
         penalty = self._penalty.ravel()
         inverses = [curvature.inverse_of(self.cost * gram, penalty) for gram in self._grams]
         return lambda side: np.column_stack([one(side[:, at]) for at, one in enumerate(inverses)])

@@ -6,7 +6,7 @@ The matrix has one more column for the bias: of ones, or of zeros if no bias is 
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import TypeVar
 
@@ -23,6 +23,8 @@ T = TypeVar("T")
 # Fewer cells are over before a second thread has woken.
 _CELLS_FOR_THREADS = 500_000
 _GRAM_BLOCK_CELLS = 1 << 17
+# A running sum starts afresh before it may be this many times as far off as a fresh one.
+_MOST_ROUNDINGS = 4
 
 
 class Products:
@@ -62,7 +64,7 @@ class Products:
             _add_up(self.matrix, rows.start, shares[rows], sums)
             return sums
 
-        sums: Floats = np.sum(self._in_parts(add_up), axis=0).T
+        sums = reduce(np.add, self._in_parts(add_up)).T
         if not self.fit_bias:
             sums[-1] = 0
         return sums
@@ -95,6 +97,13 @@ class Products:
         errors = self._column_lengths * (self.rounding * share_lengths)
         errors += np.abs(sums)
         return float(np.vdot(errors, errors)) * (1 + self.rounding)
+
+    @cached_property
+    def rarest_counts(self) -> Integers:
+        """For each sparse row, how many rows have the rarest of its columns."""
+        counts, rarest = np.zeros(self.length, np.int64), np.full(self.n_rows, self.n_rows)
+        _count_rarest(self.matrix, counts, rarest)
+        return rarest
 
     @cached_property
     def _column_lengths(self) -> Floats:
@@ -133,6 +142,29 @@ class Products:
     def _helpers(self) -> ThreadPoolExecutor:
         """Its threads end when it is dropped."""
         return ThreadPoolExecutor(self._threads - 1, "solver")
+
+
+class RunningSum:
+    """Σ share·x, which reads only the rows whose shares have changed."""
+
+    def __init__(self, products: Products) -> None:
+        self._products, self._shares = products, np.zeros(products.n_rows)
+        self.value = np.zeros((products.length, 1))
+        self._lengths = 0.0
+        """Those of all the changes that went into it, each of which has added its rounding."""
+
+    def set_shares(self, shares: Floats) -> None:
+        changes, length = shares - self._shares, float(np.linalg.norm(shares))
+        self._shares = shares
+        self._lengths += float(np.linalg.norm(changes)) + length / len(shares)
+        if self._lengths <= _MOST_ROUNDINGS * length:
+            self.value = self.value + self._products.sums(changes[:, None])
+        else:
+            self.value, self._lengths = self._products.sums(shares[:, None]), length
+
+    @property
+    def most_square(self) -> float:
+        return self._products.most_square(self.value, self._lengths)
 
 
 def _lengths(features: Features) -> NDArray[np.float64]:
@@ -183,6 +215,15 @@ def _add_squares(matrix: Matrix, weights: Floats, sums: Floats) -> None:
             column = j if dense else np.int64(columns[j])
             for k in range(count):
                 sums[column, k] += weights[row, k] * values[j] * values[j]
+
+
+@compiled
+def _count_rarest(matrix: Matrix, counts: Integers, rarest: Integers) -> None:
+    for column in matrix.columns:
+        counts[column] += 1
+    for row in range(len(rarest)):
+        for column in row_of(matrix, row).columns:
+            rarest[row] = min(rarest[row], counts[column])
 
 
 @compiled

@@ -19,9 +19,7 @@ from novikoff.learning.scores import kept_squares
 from novikoff.learning.solvers.products import Products, quick_score
 
 # An iteration ends after the visits of so many whole passes, or with this share of its first gap.
-_PASSES, _GAP_LEFT = 10, 0.01
-# A row is set aside if it is this many times as far from the margin as rows are off on average.
-_FAR = 2.0
+_PASSES, _GAP_LEFT = 20, 0.001
 
 
 class Margins(NamedTuple):
@@ -53,7 +51,8 @@ def _raise_dual(
     for row in range(len(signs)):
         if _gap(rows, row, shortfalls[row]) > 0:
             off, count_off = off + abs(shortfalls[row]), count_off + 1
-    far, count = _FAR * off / max(count_off, 1), 0
+    # A row is set aside if it is further from the margin than rows are off on average.
+    far, count = off / max(count_off, 1), 0
     for row in range(len(signs)):
         if not _is_settled(rows, row, shortfalls[row], far):
             active[count], count = row, count + 1
@@ -79,7 +78,7 @@ def _raise_dual(
                 size, alphas[row] = (alpha - alphas[row]) * signs[row], alpha
                 take(vector, Step(x, size, size * bias))
         first_gap = first_gap if visits else gap
-        visits, far = visits + len(visited), _FAR * off / max(count_off, 1)
+        visits, far = visits + len(visited), off / max(count_off, 1)
         if not gap > max(goal, _GAP_LEFT * first_gap):
             return
 

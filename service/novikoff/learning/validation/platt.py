@@ -89,8 +89,9 @@ class _Likelihood:
         slopes, codes = np.arange(len(self.label_codes)), self.label_codes
         expected = np.hstack([chances[:, codes] * self.scaled, chances])
         means, weights = self.shares.ravel() @ expected, self.shares.ravel()
-        hessian = self._prior - expected.T @ (expected * self.shares)
-        squares = weights @ (expected[:, slopes] * self.scaled)
+        squares = np.einsum("i,ik,ik->k", weights, expected[:, : len(slopes)], self.scaled)
+        expected *= np.sqrt(self.shares)
+        hessian = self._prior - expected.T @ expected
         hessian[np.diag_indices_from(hessian)] += np.append(squares, means[len(slopes) :])
         own_offsets = len(slopes) + np.array(codes)
         hessian[slopes, own_offsets] += means[slopes]
