@@ -9,7 +9,7 @@ import numpy as np
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.audit.findings import Finding, SharedWitness
-from novikoff.learning.audit.solver import Solver
+from novikoff.learning.audit.solver import SubsetSolver
 from novikoff.learning.margin import evidence
 from novikoff.learning.margin.findings import MistakeBound, Separator, unit_vector
 from novikoff.learning.margin.signed import SignedRows
@@ -37,8 +37,8 @@ class Bracket:
             self.offer_separator(direction)
 
     @cached_property
-    def solver(self) -> Solver:
-        return Solver(self.z)
+    def solver(self) -> SubsetSolver:
+        return SubsetSolver(self.z)
 
     def offer_direction(self, direction: Floats) -> None:
         """Take one in the solver's units."""

@@ -14,7 +14,7 @@ _NARROW, _MOST_CELLS = 200, 100_000_000
 _MOST_ROWS = 5000
 
 
-class Solver:
+class SubsetSolver:
     """`eased` are the same rows in units that suit a search, and its directions are for those."""
 
     def __init__(self, z: SignedRows) -> None:
