@@ -7,7 +7,7 @@ from tests.support.service import Process, eventually
 
 pytestmark = pytest.mark.faults
 
-BASE = {"algorithm": "soft_margin", "tolerance": 0, "max_epochs": 400}
+BASE = {"algorithm": "soft_margin", "solver": "coordinate", "tolerance": 0, "max_epochs": 400}
 GRID = {"cost": [0.5, 1, 2, 4]}
 
 

@@ -69,10 +69,12 @@ SQUARED = Kernel(KernelType.POLYNOMIAL)
 CUBIC = Kernel(KernelType.POLYNOMIAL, 0.3, 0.0, 3)
 RBF = Kernel(KernelType.RBF, 0.7)
 SEEDS = st.sampled_from([0, 1, 2**63 - 1]) | st.integers(0, 2**63 - 1)
+# Those that the traced loop runs. The checks of the others are in solvers/.
+LOOP_RULES = [name for name, rule in RULES.items() if not rule.is_solved]
 ALL_PARAMS = [
     params
     for algorithm, order, kernel, predictor in product(
-        RULES, Order, [LINEAR, SQUARED, RBF], PredictorKind
+        LOOP_RULES, Order, [LINEAR, SQUARED, RBF], PredictorKind
     )
     if not any(
         clashes(params := Params(algorithm, order=order, kernel=kernel, predictor=predictor))

@@ -84,9 +84,9 @@ def test_a_comparison_matches_weights_by_name(api):
     assert (found["weights"], "curved" in found["warnings"][-1]) == ([], True)
 
 
-@pytest.mark.parametrize("algorithm", ["perceptron", "soft_margin"])
-def test_corrections_are_counted_over_the_whole_trace(api, algorithm):
-    run = api.train(IRIS, algorithm=algorithm, max_epochs=150, validation={"fraction": 0.2})
+@pytest.mark.parametrize("params", [{}, {"algorithm": "soft_margin", "solver": "coordinate"}])
+def test_corrections_are_counted_over_the_whole_trace(api, params):
+    run = api.train(IRIS, **params, max_epochs=150, validation={"fraction": 0.2})
     steps = api.steps(run, classifier=1, limit=100_000)
     counts = Counter(s["row"] for s in steps if s["score"] * (1 if s["label"] == 1 else -1) <= 0)
     path = f"/v1/runs/{run['id']}/updates"

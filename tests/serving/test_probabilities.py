@@ -11,6 +11,8 @@ from tests.support.models import SHIRT_ROWS, SHIRTS, as_typed, named, numeric_ru
 pytestmark = pytest.mark.one_database
 
 AS_NPY = {"Accept": "application/x-npy"}
+VALIDATED = ["validated", "validated, against the rest", "threshold"]
+LOGISTIC = ["logistic", "multinomial", "logistic, against the rest"]
 
 
 def post(api, run, rows, headers=None, **query):
@@ -18,7 +20,7 @@ def post(api, run, rows, headers=None, **query):
     return api.post(path, json={"features": rows}, params=query, headers=headers)
 
 
-@pytest.mark.parametrize("kind", ["validated", "validated, against the rest", "threshold"])
+@pytest.mark.parametrize("kind", [*VALIDATED, *LOGISTIC])
 def test_json_npy_and_v2_give_the_same_labels_and_probabilities(api, kind):
     run, rows = numeric_run(api, kind)
     answer, name = api.predict(run, rows), named(api, run)

@@ -36,6 +36,9 @@ NUMERIC_RUNS = {
         CANCER,
         {"standardize": True, "validation": {"folds": 3}, "threshold": {"probability": 0.9}},
     ),
+    "logistic": (CANCER, {"algorithm": "logistic", "standardize": True}),
+    "multinomial": (SPECIES, {"algorithm": "logistic", "class_weight": {"virginica": 5}}),
+    "logistic, against the rest": (IRIS, {"algorithm": "logistic", "positive_label": 1}),
     "landmarks": (IRIS, {"kernel": {"type": "rbf", "gamma": 0.5}, "landmarks": 20}),
     "polynomial landmarks": (
         IRIS,

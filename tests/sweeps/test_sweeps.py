@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_wine, make_classification, make_moons
 
+from novikoff.learning.solvers import SOLVERS
 from tests.support.client import NO_CAP, XOR, bundled, ok, problem
 from tests.support.models import reviews
 from tests.support.service import eventually
@@ -25,7 +26,8 @@ def best_run(api, sweep):
 
 
 def test_the_best_of_a_grid_becomes_an_ordinary_run_and_the_only_one(api, noisy):
-    sweep = api.sweep(noisy, base=MARGIN, grid={"cost": [1e-6, 0.1, 1]}, folds=4, seed=7, name="s")
+    base = MARGIN | {"solver": "coordinate"}
+    sweep = api.sweep(noisy, base=base, grid={"cost": [1e-6, 0.1, 1]}, folds=4, seed=7, name="s")
     means = [one["mean"] for one in sweep["candidates"]]
     assert sweep["status"] == "succeeded"
     assert means == sorted(means, reverse=True)
@@ -47,6 +49,18 @@ def test_the_best_of_a_grid_becomes_an_ordinary_run_and_the_only_one(api, noisy)
             ours, theirs = (one["validation"].pop("accuracy_interval") for one in (run, alone))
             assert (ours[0] < theirs[0], ours[1]) == (True, theirs[1])
             assert alone["validation"] == run["validation"]
+
+
+@one_database
+@pytest.mark.parametrize("name", SOLVERS)
+def test_a_solver_s_winner_has_the_figures_of_a_run_alone_within_its_gap(api, noisy, name):
+    base = {"algorithm": name, "standardize": True, "tolerance": 1e-10}
+    sweep = api.sweep(noisy, base=base, grid={"cost": [1e-3, 0.1, 1]}, folds=4, seed=7)
+    run, params = best_run(api, sweep), sweep["candidates"][0]["params"]
+    alone = api.train(noisy, **params, validation={"folds": 4}, seed=7)
+    assert run["classifiers"][0]["weights"] == pytest.approx(alone["classifiers"][0]["weights"])
+    for figure in ("accuracy", "roc_auc", "log_loss"):
+        assert run["validation"][figure] == pytest.approx(alone["validation"][figure], abs=1e-4)
 
 
 @one_database
@@ -104,10 +118,11 @@ def test_a_candidate_that_clashes_or_diverges_fails_alone(api, noisy):
 @one_database
 def test_when_the_time_is_up_the_best_so_far_wins(api, noisy):
     # Each endless candidate takes a fifth of the time at least, on however many cores.
-    grid = {"max_epochs": [1, *range(NO_CAP - 5, NO_CAP), 2]}
+    # The last has too many epochs to be taken up together with the first.
+    grid = {"max_epochs": [1, *range(NO_CAP - 5, NO_CAP), 1001]}
     sweep = api.sweep(noisy, base={"order": "shuffle"}, grid=grid, max_seconds=1)
     statuses = {one["params"]["max_epochs"]: one["status"] for one in sweep["candidates"]}
-    assert (statuses[1], statuses[2]) == ("succeeded", "cancelled")
+    assert (statuses[1], statuses[1001]) == ("succeeded", "cancelled")
     assert set(statuses.values()) == {"succeeded", "cancelled"}
     assert best_run(api, sweep)["params"]["max_epochs"] == next(iter(statuses))
     left = list(statuses.values()).count("cancelled")

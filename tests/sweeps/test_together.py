@@ -12,13 +12,17 @@ from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.datasets.blocks import BLOCK_CELLS
 from novikoff.learning.fits.team import FEWEST_CELLS
 from novikoff.learning.rules import params_of
+from novikoff.learning.solvers import SOLVERS
 from novikoff.learning.validation.splits import Split
 from novikoff.limits import MIB
 from novikoff.validation import CrossValidation, Folds, Source, Trial, cross_validation, fits
+from tests.learning.solvers.solutions import drawn
 from tests.support.embedded import embedded
+from tests.support.solving import as_request
 
 AVERAGED = {"predictor": "averaged", "max_epochs": 4}
 SOME = {"fit_bias": [True, False], "class_weight": [None, "balanced"]}
+BY_ROWS = {"algorithm": "soft_margin", "solver": "coordinate", "max_epochs": 12}
 WIDTH = 70
 
 
@@ -28,7 +32,7 @@ WIDTH = 70
     [
         (2, AVERAGED, SOME),
         (3, AVERAGED | {"order": "shuffle", "standardize": True}, {"fit_bias": [True, False]}),
-        (2, {"algorithm": "soft_margin", "max_epochs": 12}, {"cost": [1e-4, 1e-3, 0.01, 0.1]}),
+        (2, BY_ROWS, {"cost": [1e-4, 1e-3, 0.01, 0.1]}),
     ],
 )
 def test_a_candidate_s_scores_do_not_depend_on_its_company(api, labels, base, grid):
@@ -42,6 +46,21 @@ def test_a_candidate_s_scores_do_not_depend_on_its_company(api, labels, base, gr
     for one in together:
         fields = {name: [one["params"][name]] for name in grid}
         assert api.sweep(dataset, base=base, grid=fields, folds=3)["candidates"] == [one]
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("name", SOLVERS)
+@pytest.mark.parametrize("labels", [2, 3])
+def test_a_solver_s_scores_depend_on_its_company_only_within_its_gap(api, name, labels):
+    dataset = api.add(as_request(drawn(n_labels=labels)))["id"]
+    fields = {"base": {"algorithm": name, "tolerance": 1e-10}, "folds": 3, "metric": "log_loss"}
+    together = api.sweep(dataset, grid={"cost": [10, 0.1, 1]}, **fields)["candidates"]
+    assert len({tuple(one["scores"]) for one in together}) == 3
+    for one in together:
+        (alone,) = api.sweep(dataset, grid={"cost": [one["params"]["cost"]]}, **fields)[
+            "candidates"
+        ]
+        assert one["scores"] == pytest.approx(alone["scores"], abs=1e-4)
 
 
 @pytest.mark.one_database

@@ -13,10 +13,6 @@ class Change(NamedTuple):
 
 # By what an example in the docs of 0.2.0 showed
 EXAMPLES = {
-    "Model     soft_margin, standardized, cost 1.0; the best of 21 candidates": Change(
-        "folds are dealt",
-        "Model     soft_margin, standardized, cost 0.1; the best of 21 candidates",
-    ),
     "Held out  89.3% of 300 rows (85.3% to 92.3%)": Change(
         "folds are dealt", "Held out  88.3% of 300 rows ("
     ),
@@ -26,6 +22,7 @@ EXAMPLES = {
 
 STORED_THINGS = [
     Change("`format_version`", r"GET \S+/export /body/format_version: [12] became 3"),
+    Change("lists `solver`", r"GET \S+/compare\S+ /body/params: 9 items became 10"),
 ]
 PENDING_WORK = [
     Change("start again", r"GET /v1/sweeps\S* /body(/sweeps/\d)?/(progress|candidates)/.*"),

@@ -125,4 +125,7 @@ def ask_again(api, team, how, name, path):
         fields = fields | {"base": fields["base"] | {"positive_label": "ok"}}
     elif "threshold" in fields:
         fields = fields | {"positive_label": "ok"}
+    # A run also keeps its solver.
+    if route == "train":
+        fields = fields | {"solver": old["params"]["solver"]}
     return start(api, team, route, file, fields)

@@ -203,7 +203,13 @@ def test_a_pending_job_ends_with_the_figures_that_a_new_one_gets(upgrade, how, n
 def test_a_pending_batch_is_learned_as_the_release_would_have_learned_it(upgrade, how):
     one = upgrade.history.pending_jobs[how, "feedback"]
     assert (one.twin["outcome"], one.twin["version"]) == ("published", 2)
-    assert changes(one.twin, team_jobs.outcome(upgrade.server, one.path)) == []
+    twin, outcome = dict(one.twin), team_jobs.outcome(upgrade.server, one.path)
+    if how == "queued":  # A soft margin, whose optimum a solver now finds.
+        (old,), (new,) = twin.pop("classifiers"), outcome["classifiers"]
+        assert (new["positive_label"], new["stop_reason"]) == (old["positive_label"], "tolerance")
+        assert old["objective"]["dual"] <= new["objective"]["primal"]
+        assert new["objective"]["dual"] <= old["objective"]["primal"]
+    assert changes(twin, outcome) == []
 
 
 @since_0_2

@@ -3,7 +3,6 @@ from collections import Counter
 import pytest
 
 from novikoff.learning.params import Order, Params
-from novikoff.learning.rules import RULES
 from novikoff.learning.rules.clashes import clashes
 from tests.learning import cases
 
@@ -34,4 +33,4 @@ def test_all_other_combinations_make_sense():
     counts = Counter(params.algorithm for params in cases.ALL_PARAMS)
     orders_and_kernels = {"perceptron": 3, "dual": 3 * 3, "batch": 1, "adaline": 2}
     assert all(counts[name] == 4 * count for name, count in orders_and_kernels.items())
-    assert all(counts[name] >= 4 for name in RULES)
+    assert all(counts[name] >= 4 for name in cases.LOOP_RULES)

@@ -1,4 +1,4 @@
-"""What holds for every rule, order and predictor alike."""
+"""What holds for every rule, order and predictor of the traced loop alike."""
 
 from dataclasses import replace
 from itertools import repeat
@@ -10,7 +10,7 @@ from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import Params, PredictorKind
-from novikoff.learning.rules import RULES, rule_of
+from novikoff.learning.rules import rule_of
 from tests.learning import cases, plain_family
 from tests.learning.runs import assert_same_run, bits, sparse, train
 
@@ -81,7 +81,7 @@ def test_sparse_rows_give_the_same_bits_as_dense(drawn):
         assert loss_of(ours.predictor, rows) == loss_of(dense.predictor, sparse(rows)) == expected
 
 
-@pytest.mark.parametrize("algorithm", RULES)
+@pytest.mark.parametrize("algorithm", cases.LOOP_RULES)
 @pytest.mark.parametrize("form", [sparse, lambda rows: rows])
 @pytest.mark.parametrize("columns", [[], [3, 1]])
 def test_a_replay_of_some_columns_gives_just_their_weights(algorithm, form, columns):

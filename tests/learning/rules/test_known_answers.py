@@ -14,7 +14,7 @@ from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loop.training import steps_per_chunk
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import LINEAR, Order, Params, PredictorKind
-from novikoff.learning.rules import RULES, adaline, rule_of
+from novikoff.learning.rules import adaline, rule_of
 from novikoff.learning.trace.replay import replay
 from tests.learning import cases
 from tests.learning.cases import LI_HANG, rows_of, seeded, small_rows
@@ -164,7 +164,7 @@ def test_adaline_matches_scikit_learn(bundled):
         assert ours.predictor.vector == pytest.approx(expected, rel=1e-9, abs=1e-15)
 
 
-@pytest.mark.parametrize("algorithm", RULES)
+@pytest.mark.parametrize("algorithm", cases.LOOP_RULES)
 def test_empty_columns_take_no_room_in_a_chunk_or_a_state(algorithm):
     features = csr_array(([1.0, 2.0], [5, 999_999], [0, 1, 2]), shape=(2, 1_000_000))
     params = cases.with_rate(replace(AVERAGED, algorithm=algorithm), 0.1)

@@ -13,8 +13,8 @@ from tests.learning.runs import train
 
 
 def solved(rows, max_epochs=100_000, **given):
-    run = train(rows, params_of({"algorithm": "soft_margin", **given}), max_epochs)
-    params = run.params
+    params = params_of({"algorithm": "soft_margin", "solver": "coordinate", **given})
+    run = train(rows, params, max_epochs)
     return run, duality_of(run.predictor, run.state.alphas, rows, params.cost, params.fit_bias)
 
 

@@ -66,7 +66,7 @@ def test_a_norm_that_overflows_is_null():
 
 
 @pytest.mark.parametrize("chunk_steps", [7, None])
-@pytest.mark.parametrize("algorithm", RULES)
+@pytest.mark.parametrize("algorithm", cases.LOOP_RULES)
 def test_every_rule_reports_the_rows_it_got_wrong_in_the_last_100_epochs(algorithm, chunk_steps):
     rows = cases.planted(np.random.default_rng(3), 15, 2, flips=4)
     order = Order.CYCLIC if algorithm == "batch" else Order.SHUFFLE
