@@ -135,7 +135,7 @@ class Solving:
         vectors = np.column_stack([one.checkpoint.vector for one in self.learners])
         products = Products(rows[0].features, params.fit_bias, self._threads)
         solver = SOLVERS[params.algorithm](products, rows, vectors)
-        if self._has_begun:
+        if len(first.memory):  # A fit that has ended keeps none.
             solver.recall(first.memory)
         solver.set_cost(rate_of(params))
         if self._has_begun:
