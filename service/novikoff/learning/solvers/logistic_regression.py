@@ -26,18 +26,12 @@ _FEWEST_STEPS, _MOST_STEPS, _WORK = 15, 250, 1_000_000_000
 
 class LogisticSolver(Solver):
     def __init__(self, products: Products, rows: list[Rows], vectors: Floats) -> None:
-        super().__init__(products, rows, vectors.copy())
+        super().__init__(products, rows, vectors)
         self._signs, self._labels = rows[0].signs, np.argmax([one.signs for one in rows], axis=0)
         self._penalty = np.ones((products.length, 1))
         if products.fit_bias:
             self._penalty[-1] = 0
-        if len(rows) > 1:
-            # Moving all classifiers alike changes no probability, and their mean is best at 0.
-            self.vectors -= self.vectors.mean(axis=1, keepdims=True)
-        if len(rows) > 1 and products.fit_bias:
-            self.vectors[-1, np.bincount(self._labels, minlength=len(rows)) == 0] = _NO_ROW_BIAS
-        self._loss = self._loss_at(products.scores(self.vectors))
-        self._slopes = self._loss.slopes(products)
+        self._start_from(vectors.copy())
         self._grams: list[Floats] = []
         self._gram_scores: Floats | None = None
         """Those at which the `_grams` were made."""
@@ -56,6 +50,11 @@ class LogisticSolver(Solver):
     def set_cost(self, cost: float) -> None:
         self.cost, self.dual, self._promised = cost, 0.0, np.inf
         self._measure()
+        at_zero = cost * self.weights.sum() * np.log(max(2, self.vectors.shape[1]))
+        if not self.primal <= 2 * at_zero:
+            # So far out, every probability may be 0 or 1, which leaves no curvature to go by.
+            self._start_from(np.zeros_like(self.vectors))
+            self._measure()
 
     def step(self, tolerance: float) -> bool:
         descent = self.cost * self._slopes.pull - self._penalty * self.vectors
@@ -76,6 +75,16 @@ class LogisticSolver(Solver):
         if not np.isfinite(promised):
             self.primal = np.inf
         return before - self.primal > NOISE * before
+
+    def _start_from(self, vectors: Floats) -> None:
+        products, count = self.products, vectors.shape[1]
+        if count > 1:
+            # Moving all classifiers alike changes no probability, and their mean is best at 0.
+            vectors -= vectors.mean(axis=1, keepdims=True)
+        if count > 1 and products.fit_bias:
+            vectors[-1, np.bincount(self._labels, minlength=count) == 0] = _NO_ROW_BIAS
+        self.vectors, self._loss = vectors, self._loss_at(products.scores(vectors))
+        self._slopes = self._loss.slopes(products)
 
     def _direction(self, descent: Floats) -> Floats:
         products, count = self.products, descent.shape[1]
