@@ -163,6 +163,11 @@ class Run(JobRow):
         stops = {one.stop_reason for one in self.classifiers}
         return self.classifiers[0].has_begun and not stops & {None, Stop.DIVERGED}
 
+    @property
+    def awaits_verdicts(self) -> bool:
+        """One that is asked for figures or probabilities has no need to know what separates."""
+        return not (self.params.validation or self.rule.gives_probabilities)
+
     @cached_property
     def selection(self) -> Selection:
         return Selection.unpack(self.selection_blob)

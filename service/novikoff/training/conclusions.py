@@ -35,7 +35,7 @@ SQL_TRACE_CLASSIFIERS = 5
 def _conclude(claim: Claim[Run]) -> None:
     copy_inherited_trace(claim)
     rows = load_rows(claim)
-    if not (claim.row.params.validation and conclude_quickly(claim, rows)):
+    if claim.row.awaits_verdicts or not conclude_quickly(claim, rows):
         _finish(claim, rows, find_verdicts(claim, rows))
 
 
@@ -52,9 +52,9 @@ CONCLUDE = JobKind(
 def conclude_quickly(claim: Claim[Run], rows: EncodedRows, folds: Folds | None = None) -> bool:
     """Conclude now if no verdict takes long, and say whether that was so.
 
-    A run with validation is always concluded: it goes without the verdicts that would take long.
+    A run that awaits no verdicts is always concluded, without those that would take long.
     """
-    if found := find_verdicts_quickly(claim, rows, will_wait=not claim.row.params.validation):
+    if found := find_verdicts_quickly(claim, rows, will_wait=claim.row.awaits_verdicts):
         _finish(claim, rows, found, folds)
     return bool(found)
 

@@ -24,7 +24,7 @@ _SWEEP = (
     "POST /v1/sweeps, or novikoff train --auto."
 )
 _NO_VERDICT = (
-    "A run with validation does not wait to learn if the data is separable; its bound says."
+    "A validated or logistic run does not wait to learn if the data is separable; its bound says."
 )
 _NO_FIGURES = "It ended before its validation, so it has no figure, probabilities or threshold."
 
@@ -58,11 +58,14 @@ class Outcome:
 
 def explain_run(run: Run, outcomes: list[Outcome], of_validation: str | None) -> str:
     sentences = [of_validation, _of_training(run, outcomes)]
-    if run.params.validation is None:
-        sentences += [_SWEEP] if any(_calls_for_sweep(one) for one in outcomes) else []
-    elif of_validation is None:
+    is_unsought = any(
+        one.verdict.separable is None and not one.verdict.is_final for one in outcomes
+    )
+    if run.params.validation and of_validation is None:
         sentences.append(_NO_FIGURES)
-    elif any(one.verdict.separable is None and not one.verdict.is_final for one in outcomes):
+    elif not run.params.validation and any(_calls_for_sweep(one) for one in outcomes):
+        sentences.append(_SWEEP)
+    elif is_unsought and not run.awaits_verdicts:
         sentences.append(_NO_VERDICT)
     return " ".join(filter(None, sentences))
 
