@@ -59,7 +59,7 @@ def store_certificates(
             kept = _usable(context, bound)
             is_final = is_polished or certificate.complete or certificate.separable is None
             if kept is None or _strength(certificate) > _strength(kept):
-                bound.certificate_blob = blobs.pack(certificate.to_dict(), compress=True)
+                bound.certificate_blob = blobs.pack(vars(certificate), compress=True)
             elif _is_final(context, bound) or not (is_polished or certificate.complete):
                 continue
             bound.search_seconds = context.settings.verdict_seconds if is_final else _PROVISIONAL

@@ -10,9 +10,8 @@ from novikoff.exports.schemas import (
     ExportedClassifier,
     ExportedEncoding,
     ExportedModel,
-    SparseVector,
 )
-from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.landmarks import exported_rows
 from novikoff.learning.flat import Flat
@@ -79,14 +78,10 @@ def _classifier(label: Label, predictor: Predictor) -> ExportedClassifier:
         "positive_label": label,
         "bias": predictor.bias,
         "weights": _listed(weights) if wide is None else None,
-        "sparse_weights": None if wide is None else _sparse_rows(wide)[0],
-        "support": _sparse_rows(support.features) if support else None,
+        "sparse_weights": None if wide is None else exported_rows(wide)[0],
+        "support": exported_rows(support.features) if support else None,
         "coefficients": _listed(predictor.coefficients[:-1]) if support else None,
     }
-
-
-def _sparse_rows(features: Features) -> list[SparseVector]:
-    return cast(list[SparseVector], exported_rows(features))
 
 
 def _listed(values: Floats | None) -> list[float] | None:

@@ -113,10 +113,8 @@ def _add_labels(graph: Graph, model: Model) -> None:
     answers = model.typed_answers
     if len(model.predictors) == 1:
         is_positive = graph.add("Greater", graph.add("Squeeze", "scores", [1]), model.cut)
-        chosen, answers = (
-            graph.add("Cast", is_positive, to=graph.onnx.TensorProto.INT64),
-            answers[::-1],
-        )
+        chosen = graph.add("Cast", is_positive, to=graph.onnx.TensorProto.INT64)
+        answers = answers[::-1]
     else:
         ranked, calibration = "scores", model.calibration
         if calibration and calibration.label_weights:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, TypedDict
 
+from novikoff.learning.encoding.landmarks import SparseVector
 from novikoff.learning.params import Label
 from novikoff.runs import KernelSchema
 from novikoff.web.fields import Text
@@ -21,11 +22,6 @@ class TextColumn(TypedDict):
     column: int
     terms: Annotated[list[str], "Each becomes a feature, after those of the other columns."]
     idf: list[float]
-
-
-class SparseVector(TypedDict):
-    indices: list[int]
-    values: list[float]
 
 
 class ExportedLandmarks(TypedDict):

@@ -67,6 +67,10 @@ def fetch(source: RowSource, numbers: Integers) -> Rows:
     return rows.at(places)
 
 
+def as_dense(features: Features) -> Floats:
+    return features if isinstance(features, np.ndarray) else features.toarray()
+
+
 def used_columns(features: csr_array) -> Integers:
     used = np.zeros(features.shape[1], bool)
     used[features.indices] = True

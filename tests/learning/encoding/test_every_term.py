@@ -8,12 +8,12 @@ import pytest
 from scipy.sparse import csr_array
 
 from novikoff.db import blobs
+from novikoff.learning.arrays import as_dense
 from novikoff.learning.cells import TextCells
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.encoding import KINDS
 from novikoff.learning.encoding.landmarks import OnLandmarks
 from novikoff.learning.encoding.standardized import Standardized
-from novikoff.learning.encoding.term import dense
 from novikoff.learning.params import Kernel, KernelType, Params
 from novikoff.runs import pack_encoding, unpack_encoding
 from tests.learning.runs import bits
@@ -62,7 +62,7 @@ def test_every_kind_has_an_example():
 
 def test_each_feature_is_finite_and_has_a_name_of_its_own(example):
     cells, encoding = example
-    features, places = dense(encoding.apply(cells)), range(encoding.width)
+    features, places = as_dense(encoding.apply(cells)), range(encoding.width)
     assert features.shape == (4, encoding.width)
     assert np.isfinite(features).all()
     assert encoding.names_of(places) == encoding.feature_names()
@@ -71,16 +71,16 @@ def test_each_feature_is_finite_and_has_a_name_of_its_own(example):
 
 def test_a_row_has_the_same_bits_alone_or_in_a_batch_and_dense_or_sparse(example):
     cells, encoding = example
-    expected = dense(encoding.apply(cells))
+    expected = as_dense(encoding.apply(cells))
     for as_sparse in (False, True):
         for rows in (slice(0, 4), slice(0, 0), *(slice(row, row + 1) for row in range(4))):
-            assert bits(dense(encoding.apply(cells[rows], as_sparse))) == bits(expected[rows])
+            assert bits(as_dense(encoding.apply(cells[rows], as_sparse))) == bits(expected[rows])
 
 
 def test_it_is_read_back_to_the_same_features_and_the_same_bytes(example):
     cells, encoding = example
     read = unpack_encoding(blob := pack_encoding(encoding))
-    assert bits(dense(read.apply(cells))) == bits(dense(encoding.apply(cells)))
+    assert bits(as_dense(read.apply(cells))) == bits(as_dense(encoding.apply(cells)))
     assert (read.feature_names(), pack_encoding(read)) == (encoding.feature_names(), blob)
 
 
@@ -92,7 +92,7 @@ def test_its_export_is_plain_json(example):
 def test_a_category_that_was_never_seen_sets_no_feature():
     rows = np.array([[1, -1, 5, 0, NAN]])
     for as_sparse in (False, True):
-        assert dense(fit(TABLE).apply(rows, as_sparse)).tolist() == [[1, 0, 0, 0, 0, 5, 0, 0, 0]]
+        assert as_dense(fit(TABLE).apply(rows, as_sparse)).tolist() == [[1, 0, 0, 0, 0, 5, 0, 0, 0]]
 
 
 def test_the_stored_forms_of_the_releases_are_read_and_kept():

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array, vstack
 from sklearn.datasets import make_classification
 
-from novikoff.learning.arrays import Rows
+from novikoff.learning.arrays import Rows, as_dense
 from novikoff.learning.margin import exact
 from novikoff.learning.margin.certificate import certify
-from novikoff.learning.margin.signed import SignedRows, as_dense
+from novikoff.learning.margin.signed import SignedRows
 from novikoff.learning.margin.witness import confirm_witness
 from tests.learning import cases
 from tests.learning.cases import GENERATORS, planted, rescaled, seeded

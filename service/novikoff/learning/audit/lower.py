@@ -41,9 +41,8 @@ def search(bracket: Bracket, random: np.random.Generator) -> Iterator[None]:
             cheapest = np.argsort(costs - shares)[: max(len(pool) // 2, np.count_nonzero(shares))]
             pool = [pool[at] for at in cheapest]
         for _ in range(30 + np.count_nonzero(shares) // 2):
-            if (witness := _cheap_witness(bracket, prices, random)) and prices[
-                witness.rows
-            ].sum() < 1:
+            witness = _cheap_witness(bracket, prices, random)
+            if witness and prices[witness.rows].sum() < 1:
                 pool.append(witness)
                 # As if it had been packed already, so that the next one differs.
                 prices[witness.rows] += (1 - prices[witness.rows].sum()) / len(witness.rows)
@@ -136,9 +135,8 @@ def _exhaust(
     usual = len(witnesses[len(witnesses) // 4].rows)
     if count * math.log(usual) > math.log(MOST_CHOICES):
         return []
-    holders: dict[int, int] = defaultdict(
-        int
-    )  # For each row, a bit for each witness that holds it.
+    # For each row, a bit for each witness that holds it.
+    holders: dict[int, int] = defaultdict(int)
     for place, one in enumerate(witnesses):
         for row in one.rows:
             holders[row] |= 1 << place

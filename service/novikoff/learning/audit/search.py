@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.learning.arrays import Features, Floats, Integers, Rows
+from novikoff.learning.arrays import Features, Integers, Rows
 from novikoff.learning.audit import lower, suspects, upper
 from novikoff.learning.audit.bracket import Bracket
 from novikoff.learning.audit.findings import Progress
@@ -18,7 +18,6 @@ from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.encoding import Encoding, scaling
 from novikoff.learning.margin import mistakes
 from novikoff.learning.margin.certificate import certify
-from novikoff.learning.margin.findings import Separator
 from novikoff.learning.margin.signed import SignedRows
 
 _SEARCHES = upper.by_smoothing, upper.by_reweighting, lower.search
@@ -149,14 +148,11 @@ def _verdict_and_mistakes(bracket: Bracket) -> Iterator[None]:
             bracket.offer_packing([found.witness], np.ones(1))
             break
         if found.separator and found.separator is not seen:
-            unit = _direction(seen := found.separator, z)
+            seen = found.separator
+            unit = seen.vector[: z.shape[1]]
             bracket.offer_separator(unit, is_unit=True)
             bracket.offer_mistake_bound(mistakes.measure(z, found.radius, unit, found.margin or 0))
         yield None
     for better in mistakes.improve(z, found.radius):
         bracket.offer_mistake_bound(better)
         yield None
-
-
-def _direction(separator: Separator, z: SignedRows) -> Floats:
-    return separator.vector[: z.shape[1]]

@@ -20,6 +20,7 @@ class Categories(ColumnTerm):
     has_gaps: bool
     """Then a missing cell is one more category, the last."""
     is_in_table = True
+    row_cells = 1
 
     @classmethod
     def read(cls, inputs: Inputs, stored: Flat) -> list[Self]:
@@ -28,10 +29,6 @@ class Categories(ColumnTerm):
     @property
     def width(self) -> int:
         return len(self.values) + self.has_gaps
-
-    @property
-    def row_cells(self) -> int:
-        return 1
 
     @property
     def nbytes(self) -> int:

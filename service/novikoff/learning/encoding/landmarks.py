@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Self
+from typing import Self, TypedDict
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Features
+from novikoff.learning.arrays import Features, as_dense
 from novikoff.learning.cells import Cells
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.onnx_graph import Graph, kernel_values
-from novikoff.learning.encoding.term import Joined, Term, dense
+from novikoff.learning.encoding.term import Joined, Term
 from novikoff.learning.flat import Flat
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.params import Params
+
+
+class SparseVector(TypedDict):
+    indices: list[int]
+    values: list[float]
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class OnLandmarks(Term):
         found = Landmarks.fit(features, params.kernel, params.landmarks or 0, params.seed)
         # Bounds are looked up by the stored form, in which the landmarks of a table are dense.
         if isinstance(cells, np.ndarray) and len(cells) * inner.width <= most_cells:
-            found = replace(found, rows=dense(found.rows))
+            found = replace(found, rows=as_dense(found.rows))
         return cls(inner, found)
 
     @classmethod
@@ -81,7 +86,7 @@ class OnLandmarks(Term):
         return kernel_values(graph, self.landmarks.kernel, self.landmarks.rows, features)
 
 
-def exported_rows(features: Features) -> list[Flat]:
+def exported_rows(features: Features) -> list[SparseVector]:
     rows = csr_array(features)
     return [
         {"indices": rows.indices[start:end].tolist(), "values": rows.data[start:end].tolist()}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import InvalidError
-from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.arrays import Features, Floats, as_dense
 from novikoff.learning.params import Kernel, KernelType
 
 
@@ -41,7 +41,7 @@ class Graph:
 
 def kernel_values(graph: Graph, kernel: Kernel, members: Features, features: str) -> str:
     """Add K(x, member) for each row x and each of the members."""
-    support = members if isinstance(members, np.ndarray) else members.toarray()
+    support = as_dense(members)
     if kernel.type == KernelType.POLYNOMIAL:
         products = graph.add("MatMul", features, kernel.gamma * support.T)
         shifted = graph.add("Add", products, float(kernel.coef0))

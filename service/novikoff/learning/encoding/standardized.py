@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.arrays import Features, Floats, as_dense
 from novikoff.learning.cells import Cells
 from novikoff.learning.encoding import scaling
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.line import Line
 from novikoff.learning.encoding.onnx_graph import Graph
-from novikoff.learning.encoding.term import Joined, Term, dense, side_by_side
+from novikoff.learning.encoding.term import Joined, Term, side_by_side
 from novikoff.learning.flat import Flat
 
 
@@ -32,7 +32,7 @@ class Standardized(Term):
         places = np.flatnonzero(np.repeat(is_chosen, [term.width for term in inner.terms]))
         centre, scale, found = np.zeros(inner.width), np.ones(inner.width), list[int]()
         if len(places):
-            features = dense(chosen.apply(cells, as_sparse=False))
+            features = as_dense(chosen.apply(cells, as_sparse=False))
             centre[places], scale[places], found = scaling.moments(features)
         return cls(inner, centre, scale, places[found].tolist())
 
@@ -79,7 +79,7 @@ class Standardized(Term):
         return side_by_side(parts)
 
     def _scaled(self, term: Term, cells: Cells, span: slice) -> Floats:
-        features = dense(term.apply(cells, as_sparse=False))
+        features = as_dense(term.apply(cells, as_sparse=False))
         with np.errstate(over="ignore"):
             return (features - self.centre[span]) / self.scale[span]
 

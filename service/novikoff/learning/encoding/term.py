@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.arrays import Features
 from novikoff.learning.cells import Cells
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.onnx_graph import Graph
@@ -144,10 +144,6 @@ def side_by_side(parts: list[Features]) -> Features:
         features = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)))
         return np.concatenate(parts, axis=1, out=features)
     return sparse.hstack([_sparse(part) for part in parts], "csr")
-
-
-def dense(features: Features) -> Floats:
-    return features if isinstance(features, np.ndarray) else features.toarray()
 
 
 def _sparse(features: Features) -> sparse.csr_array:

@@ -74,6 +74,8 @@ def _term_lists(texts: Iterable[str | list[str]]) -> Iterator[list[str]]:
 class TextTerm(ColumnTerm):
     vocabulary: list[str]
     idf: Floats
+    row_cells = SPARSE_ROW_CELLS
+    row_cost = 1000 * SPARSE_ROW_CELLS
 
     @classmethod
     def fit(cls, inputs: Inputs, cells: Cells) -> list[Self]:
@@ -100,14 +102,6 @@ class TextTerm(ColumnTerm):
     @property
     def width(self) -> int:
         return len(self.vocabulary)
-
-    @property
-    def row_cells(self) -> int:
-        return SPARSE_ROW_CELLS
-
-    @property
-    def row_cost(self) -> int:
-        return 1000 * SPARSE_ROW_CELLS
 
     @property
     def nbytes(self) -> int:

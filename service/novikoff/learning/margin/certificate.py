@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from novikoff.learning.arrays import Floats, Integers, Rows, used_columns
+from novikoff.learning.arrays import Floats, Integers, Rows, as_dense, used_columns
 from novikoff.learning.margin import evidence, exact, feature_space, guess, mistakes, wide, wolfe
 from novikoff.learning.margin.findings import Certificate, Separator, unit_vector
-from novikoff.learning.margin.signed import SignedRows, as_dense, blocks
-from novikoff.learning.margin.witness import Witness, confirm_witness, opposite_twins
+from novikoff.learning.margin.signed import SignedRows, blocks
+from novikoff.learning.margin.witness import confirm_witness, opposite_twins
 from novikoff.learning.params import LINEAR, Kernel
 
 # Sparse rows with no more cells than this are searched just as the same dense rows would be.
@@ -136,7 +136,7 @@ class _Proof:
         fits = min(count, 2 * width) * width <= wide.MAX_POOL_CELLS
         if is_wide := size > _WIDE or not fits:
             if twins := next(opposite_twins(z.features, z.signs), None):
-                self._refute(twins)
+                self.best = self.best.refuted_by(twins)
                 return
             yield guess.in_scaled_units(z, wide.for_verdict)
             if self.best.separable:
@@ -162,7 +162,7 @@ class _Proof:
         if found.direction is not None:
             self._try_separator(found.direction, found.rows)
         elif self.best.separable is None and (witness := confirm_witness(self.z, found.rows)):
-            self._refute(witness)
+            self.best = self.best.refuted_by(witness)
             return
         distance_squared = evidence.hull_distance_squared(self.z, found.rows, found.coefficients)
         if distance_squared is not None and distance_squared <= self._distance_squared:
@@ -180,11 +180,6 @@ class _Proof:
             separator=Separator.of(widened(unit, *self._columns), self.z.fit_bias),
             margin=exact.root_down(margin_squared),
             bound=exact.round_up(self._radius_squared / margin_squared),
-        )
-
-    def _refute(self, witness: Witness) -> None:
-        self.best = replace(
-            self.best, separable=False, witness=witness, margin_upper=0.0, support_rows=witness.rows
         )
 
     def _try_separator(self, direction: Floats, support: Integers) -> None:

@@ -7,12 +7,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from novikoff.learning.arrays import Features, Floats, Integers, Rows
+from novikoff.learning.arrays import Features, Floats, Integers, Rows, as_dense
 from novikoff.learning.margin import evidence, exact, exact_gram
 from novikoff.learning.margin.exact_gram import ExactGram
 from novikoff.learning.margin.findings import Certificate, Separator
 from novikoff.learning.margin.float_gram import FloatGram
-from novikoff.learning.margin.signed import as_dense
 from novikoff.learning.margin.witness import Witness, opposite_twins
 from novikoff.learning.params import Kernel, KernelType
 
@@ -51,9 +50,9 @@ class _KernelProof:
         self.best = Certificate(radius=radius, margin_upper=radius)
         empty = np.flatnonzero((rows.features != 0).sum(axis=1) == 0)
         if len(empty) and kernel.type == KernelType.POLYNOMIAL and not (kernel.coef0 or fit_bias):
-            self._refute(Witness([int(empty[0])], [1.0]))
+            self.best = self.best.refuted_by(Witness([int(empty[0])], [1.0]))
         elif twins := next(opposite_twins(rows.features, rows.signs), None):
-            self._refute(twins)
+            self.best = self.best.refuted_by(twins)
         elif kernel.type == KernelType.RBF:
             # Its Gram matrix of distinct rows is positive definite, so any labels can be fitted.
             self.best = replace(self.best, separable=True)
@@ -116,7 +115,7 @@ class _KernelProof:
                 self._approach(rows, point.distance_squared)
                 distance = exact.root_up(point.distance_squared)
                 if not distance:
-                    self._refute(Witness(rows, mix.tolist()))
+                    self.best = self.best.refuted_by(Witness(rows, mix.tolist()))
                 elif point.separates and distance > 1e-300 and len(working) == count:
                     shares = mix * self._rows.signs[rows] / distance
                     checked = gram.measure(rows, shares, self._bias(shares))
@@ -130,11 +129,6 @@ class _KernelProof:
         distance = exact.root_up(distance_squared)
         if distance <= self.best.margin_upper:
             self.best = replace(self.best, margin_upper=distance, support_rows=sorted(rows))
-
-    def _refute(self, witness: Witness) -> None:
-        self.best = replace(
-            self.best, separable=False, witness=witness, margin_upper=0.0, support_rows=witness.rows
-        )
 
     def _try_separator(
         self, rows: list[int], shares: Floats, lowest: Fraction, norm_squared: Fraction

@@ -111,8 +111,10 @@ class Certificate:
         rows = numbers(self.support_rows)
         return replace(self, separator=separator, witness=witness, support_rows=rows)
 
-    def to_dict(self) -> Flat:
-        return dict(vars(self))
+    def refuted_by(self, witness: Witness) -> Self:
+        return replace(
+            self, separable=False, witness=witness, margin_upper=0.0, support_rows=witness.rows
+        )
 
     @classmethod
     def from_dict(cls, flat: Flat) -> Self:

@@ -8,9 +8,9 @@ import numpy as np
 import scipy.linalg
 from scipy.spatial.distance import cdist
 
-from novikoff.learning.arrays import Features, Floats, Integers, Rows
+from novikoff.learning.arrays import Features, Floats, Integers, Rows, as_dense
 from novikoff.learning.margin import guess
-from novikoff.learning.margin.signed import BLOCK_CELLS, SignedRows, as_dense
+from novikoff.learning.margin.signed import BLOCK_CELLS, SignedRows
 from novikoff.learning.params import Kernel, KernelType
 
 MAX_EXCHANGES = 30

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.arrays import Features, Floats, Integers, as_dense
 
 BLOCK_CELLS = 1 << 17
 
@@ -144,12 +144,8 @@ class SignedRows:
         return replace(shifted, centre=centre if centre.any() else None, spread=spread)
 
 
-def blocks(z: Features | SignedRows, cells: int = BLOCK_CELLS) -> Iterator[slice]:
-    """Cut the rows into stretches of about so many stored values."""
+def blocks(z: Features | SignedRows) -> Iterator[slice]:
+    """Cut the rows into stretches of about BLOCK_CELLS stored values."""
     count = z.shape[0]
-    step = max(1, cells * count // max(z.size, 1))
+    step = max(1, BLOCK_CELLS * count // max(z.size, 1))
     return (slice(start, start + step) for start in range(0, count, step))
-
-
-def as_dense(features: Features) -> Floats:
-    return features if isinstance(features, np.ndarray) else features.toarray()

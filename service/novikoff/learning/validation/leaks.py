@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Floats, Integers, as_dense
 from novikoff.learning.cells import Cells, parts_of
 
 _MOST_CELLS, _MOST_ROWS, _FEWEST_ROWS = 2_000_000, 20_000, 200
@@ -25,8 +25,7 @@ def telling_column(cells: Cells, classes: Integers) -> int | None:
         return None
     # In a random order, or ties would keep that of a file that is sorted by its label.
     rows = np.random.PCG64(0).random_raw(len(classes)).argsort()[:count]
-    sample = numbers[rows] if isinstance(numbers, np.ndarray) else numbers[rows].toarray()
-    theirs = classes[rows]
+    sample, theirs = as_dense(numbers[rows]), classes[rows]
     changes = np.array([_changes(column.copy(), theirs) for column in sample.T])
     shares = np.bincount(theirs) / len(rows)
     expected = len(rows) * (1 - (shares * shares).sum())

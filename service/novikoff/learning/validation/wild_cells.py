@@ -32,9 +32,8 @@ def wild_cells(cells: Cells, categories: Collection[int], labels: Integers) -> d
                 found |= dict.fromkeys(_wild_rows(values, most).tolist(), column)
     if len(found) > most:
         return {}
-    shares = np.bincount(labels[list(found)], minlength=labels.max() + 1) / np.bincount(
-        labels
-    ).clip(1)
+    counts = np.bincount(labels)
+    shares = np.bincount(labels[list(found)], minlength=len(counts)) / counts.clip(1)
     return {row: found[row] for row in sorted(found) if shares[labels[row]] <= _MOST_OF_A_LABEL}
 
 
