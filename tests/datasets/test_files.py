@@ -196,3 +196,10 @@ def test_a_feature_with_a_comma_in_its_name_can_be_chosen(api):
         "feature_names": ["a", "b,c", "d"],
     }
     assert api.steps(api.train(dataset), to_step=1, features="d,b,c,a")[0]["weights"] == [3, 2, 1]
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("option", ["format", "missing", "decimal", "index_base"])
+def test_an_option_that_is_none_of_its_choices_is_named(api, option):
+    response = api.post("/v1/datasets", content=b"x,label\n1,a\n2,b\n", params={option: "7"})
+    problem(response, 422, f"{option}: Must be one of")

@@ -101,7 +101,9 @@ class FileQuery(Strict):
         "only an empty cell is missing."
     )
     skip_lines = QueryWhole("Lines above the table.", least=0)
-    index_base = QueryWhole("The index of the first feature in a LIBSVM file.", choices=(0, 1))
+    index_base = QueryWhole(
+        "The index of the first feature in a LIBSVM file.", choices=options.INDEX_BASES
+    )
 
 
 class UploadQuery(FileQuery):

@@ -5,15 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from novikoff.ingest.cell_text import MISSING_MARKS, bare, is_nan, shortest_form
+from novikoff.ingest.cell_text import INITIALS, MISSING_MARKS, TRUTHS, bare, is_nan, shortest_form
 from novikoff.ingest.gaps import USUAL_GAPS, Gaps
 
 UNSEEN = -1.0
 """A category that the training data did not have."""
-
-_NO_AND_YES = [("false", "true"), ("no", "yes"), ("0", "1")]
-# Alone, each of these letters may stand for anything.
-_INITIALS = [("f", "t"), ("n", "y")]
 
 
 class CategoryCodes:
@@ -37,9 +33,9 @@ class CategoryCodes:
         forms = list(map(_loose_form, categories))
         counts = Counter(forms)
         self._loose = {form: code for code, form in enumerate(forms) if counts[form] == 1}
-        pairs = [pair for pair in _NO_AND_YES if counts.keys() <= set(pair)]
-        for pair in pairs + [pair for pair in _INITIALS if counts.keys() == set(pair)]:
-            for own, *synonyms in zip(pair, *_NO_AND_YES, strict=True):
+        pairs = [pair for pair in TRUTHS if counts.keys() <= set(pair)]
+        for pair in pairs + [pair for pair in INITIALS.values() if counts.keys() == set(pair)]:
+            for own, *synonyms in zip(pair, *TRUTHS, strict=True):
                 if own in self._loose:
                     self._loose |= dict.fromkeys(synonyms, self._loose[own])
 

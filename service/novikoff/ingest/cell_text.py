@@ -12,6 +12,9 @@ SHEET_ERRORS = frozenset(
 MISSING_MARKS = SHEET_ERRORS | {"", "?", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "\\N"}
 DASHES = frozenset({"-", "--", "\u2013", "\u2014"})
 LABEL_NAMES = ("label", "class", "target", "y")
+TRUTHS = [("0", "1"), ("false", "true"), ("no", "yes")]
+# Alone, each of these letters may stand for anything.
+INITIALS = {("false", "true"): ("f", "t"), ("no", "yes"): ("n", "y")}
 
 _MINUS = str.maketrans(dict.fromkeys("−–‐‑", "-"))
 _GAPS = " \u00a0\u202f\u2009'’"

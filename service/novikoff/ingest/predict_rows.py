@@ -17,7 +17,6 @@ from novikoff.ingest.label.column import named_label
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
-from novikoff.ingest.training_table import stacked
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, with_texts
 from novikoff.limits import Limits
@@ -32,7 +31,8 @@ def dense_rows(grid: Grid, options: ReadOptions, columns: Columns, limits: Limit
     numeric = [column for at, column in enumerate(sources) if at not in worded]
     grid = with_gaps(grid, numeric, [sources[at] for at in columns.categories], options)
     grid = with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
-    cells = stacked([_feature(grid, c, at, options, columns) for at, c in enumerate(sources)])
+    features = [_feature(grid, c, at, options, columns) for at, c in enumerate(sources)]
+    cells = np.column_stack(features)
     texts = {at: read_text(grid, sources[at]) for at in columns.texts}
     return csr_array(cells) if columns.sparse else with_texts(cells, texts)
 

@@ -5,7 +5,7 @@ from typing import IO
 
 import numpy as np
 
-from novikoff.errors import InvalidError, listed, quoted
+from novikoff.errors import InvalidError, listed
 from novikoff.ingest.bodies.json_dataset import read_dataset
 from novikoff.ingest.bodies.json_rows import read_rows
 from novikoff.ingest.bodies.json_values import decode_value
@@ -15,10 +15,6 @@ from novikoff.ingest.detection import READERS, detect_format
 from novikoff.ingest.file_format import BinaryFormat, Content, ReadContext, RequestFields
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.options import (
-    DECIMALS,
-    FORMATS,
-    INDEX_BASES,
-    MISSING,
     SPECIAL_USES,
     ReadOptions,
 )
@@ -28,8 +24,6 @@ from novikoff.ingest.text import decoded
 from novikoff.ingest.training_table import dense_table, sparse_table
 from novikoff.learning.cells import Cells
 from novikoff.limits import Limits
-
-_CHOICES = {"format": FORMATS, "missing": MISSING, "decimal": DECIMALS, "index_base": INDEX_BASES}
 
 
 def read_file(
@@ -71,7 +65,8 @@ def read_file_rows(
 
 def _read(file: IO[bytes], file_name: str | None, context: ReadContext) -> tuple[Content, Detected]:
     options = context.options
-    _check_options(options)
+    if not 0 <= (options.skip_lines or 0) < 2**31:
+        raise InvalidError("skip_lines is out of range. Give 0 or more.", field="skip_lines")
     with unpacked(file, context.limits) as plain:
         name = options.format or detect_format(plain, file_name, context)
         reader = READERS[name]
@@ -96,17 +91,6 @@ def _read(file: IO[bytes], file_name: str | None, context: ReadContext) -> tuple
             )
         return replace(content, labels=with_marked_gaps(content.labels, options.gaps)), detected
     return content, detected
-
-
-def _check_options(options: ReadOptions) -> None:
-    for name, choices in _CHOICES.items():
-        value = getattr(options, name)
-        if value is not None and value not in choices:
-            raise InvalidError(
-                f"{name} is {quoted(value)}. Give one of {listed(choices)}.", field=name
-            )
-    if not 0 <= (options.skip_lines or 0) < 2**31:
-        raise InvalidError("skip_lines is out of range. Give 0 or more.", field="skip_lines")
 
 
 def _request_dataset(fields: RequestFields, options: ReadOptions, limits: Limits) -> Table:

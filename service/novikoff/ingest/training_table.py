@@ -113,7 +113,7 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     }
     if by_name := {names[at] if names else f"x{at}": one for at, one in merged.items() if one}:
         decisions["respelled_categories"] = by_name
-    cells = with_texts(stacked(features), texts)
+    cells = with_texts(np.column_stack(features), texts)
     check_size(cells.size, 0, limits)
     special = replace(special, text=roles.keys() - measured)
     detected = grid.detected | decisions | special.decisions(grid)
@@ -136,17 +136,6 @@ def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Ta
     labels, codes = _labels(grid, 0, options, limits, not labelled.all())
     table = Table(cells, sparse.names, labels, codes, grid.lines, grid.detected, grid.warnings)
     return check_weights(replace(table, weights=grid.weights, groups=grid.groups))
-
-
-def stacked(features: list[Floats]) -> Floats:
-    cells = np.empty((len(features[0]), len(features)))
-    # A stretch of rows at a time, so that writing down the columns stays within the cache.
-    step = max(100_000 // len(features), 256)
-    for start in range(0, len(cells), step):
-        block = cells[start : start + step]
-        for position, feature in enumerate(features):
-            block[:, position] = feature[start : start + step]
-    return cells
 
 
 def _labelled_rows(grid: Grid, label: int, options: ReadOptions) -> Mask:

@@ -87,6 +87,7 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
     """Describe a model's tensors and columns"""
     model = _served(name, version).model
     cell_type = "BYTES" if model.columns.has_words else "FP64"
+    label_type = tensors.DATATYPE_NAMES[model.typed_answers.dtype]
     chances = schemas.TensorMetadata(
         name="probabilities", datatype="FP64", shape=[-1, len(model.labels)]
     )
@@ -96,11 +97,7 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
         "platform": "novikoff",
         "inputs": [{"name": "features", "datatype": cell_type, "shape": [-1, model.columns.count]}],
         "outputs": [
-            {
-                "name": "labels",
-                "datatype": tensors.datatype_of(model.typed_answers.dtype),
-                "shape": [-1],
-            },
+            {"name": "labels", "datatype": label_type, "shape": [-1]},
             {"name": "scores", "datatype": "FP64", "shape": [-1, len(model.predictors)]},
             *([chances] if model.calibration else []),
         ],
@@ -156,7 +153,7 @@ def infer(name: str, version: str | None = None) -> Response:
 
 def _output(scoring: Scoring, name: str, as_binary: bool) -> Mapping[str, object]:
     shape, dtype = scoring.shape(name), scoring.dtype(name)
-    tensor = {"name": name, "datatype": tensors.datatype_of(dtype), "shape": shape}
+    tensor = {"name": name, "datatype": tensors.DATATYPE_NAMES[dtype], "shape": shape}
     if not as_binary:
         return tensor | {"data": (array.ravel().tolist() for array in scoring.arrays(name))}
     size = math.prod(shape) * dtype.itemsize

@@ -193,7 +193,6 @@ def test_the_named_charset_is_used(encoding):
         {"encoding": "hex"},
         {"encoding": "nope"},
         {"delimiter": "::"},
-        {"missing": "zero"},
         {"skip_lines": -1},
     ],
 )

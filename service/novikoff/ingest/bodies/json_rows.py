@@ -55,10 +55,8 @@ def with_new_categories(
     features: msgspec.Raw, cells: Cells, columns: Columns
 ) -> dict[int, list[str]]:
     """Give categories that include the unknown ones of these rows, and code the cells by them."""
-    numbers, categories = (
-        parts_of(cells)[0],
-        {at: list(one) for at, one in columns.categories.items()},
-    )
+    numbers, _ = parts_of(cells)
+    categories = {at: list(one) for at, one in columns.categories.items()}
     rows = decode(features, "features") if categories else []
     for at, values in categories.items():
         added: dict[str, int] = {}

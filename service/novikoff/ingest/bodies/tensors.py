@@ -21,16 +21,12 @@ DATATYPES: dict[str, np.dtype[Any]] = {
     **{f"FP{bits}": np.dtype(f"<f{bits // 8}") for bits in (16, 32, 64)},
     "BYTES": np.dtype(object),
 }
+DATATYPE_NAMES = {dtype: name for name, dtype in DATATYPES.items()}
 
-_NAMES = {dtype: name for name, dtype in DATATYPES.items()}
 _TYPES: dict[str, set[type]] = {"b": {bool}, "u": {int}, "i": {int}, "f": {int, float}, "O": {str}}
 _BLANKS = {"b": False, "O": ""}
 _FIELD = "inputs[0].data"
 _LENGTH_BYTES = 4
-
-
-def datatype_of(dtype: np.dtype[Any]) -> str:
-    return _NAMES[dtype]
 
 
 def read_json_tensor(data: msgspec.Raw, datatype: str, shape: Sequence[int]) -> NDArray[Any]:

@@ -3,15 +3,12 @@
 import unicodedata
 from collections.abc import Collection
 
-from novikoff.ingest.cell_text import is_number, shortest_form
+from novikoff.ingest.cell_text import INITIALS, TRUTHS, is_number, shortest_form
 from novikoff.ingest.columns.mixed_cells import Counts
 from novikoff.ingest.grid import Texts
 
 _MOST_SLIPS, _MOST_SLIPS_OF_CODE = 19, 2
 _MOST_OTHER_ANSWERS = 2
-_TRUTHS = [("0", "1"), ("false", "true"), ("no", "yes")]
-# Alone, each of these letters may stand for anything.
-_INITIALS = {("false", "true"): ("f", "t"), ("no", "yes"): ("n", "y")}
 
 
 def is_slip(rows: int, usual_rows: int) -> bool:
@@ -76,7 +73,7 @@ def _truths_among(cells: Collection[str]) -> dict[str, bool]:
     if len(cells) > 20:
         return {}
     forms = {cell: shortest_form(cell) or cell.casefold() for cell in cells}
-    pairs = _TRUTHS + [short for pair, short in _INITIALS.items() if {*pair} & {*forms.values()}]
+    pairs = TRUTHS + [short for pair, short in INITIALS.items() if {*pair} & {*forms.values()}]
     meanings = {form: bool(place) for pair in pairs for place, form in enumerate(pair)}
     return {cell: meanings[form] for cell, form in forms.items() if form in meanings}
 
@@ -100,7 +97,7 @@ def usual_truths(counts: Counts) -> dict[str, str]:
     pairs: dict[object, dict[bool, str]] = {}
     for cell in sorted(truths, key=lambda cell: -counts[cell]):
         form = shortest_form(cell) or cell.casefold()
-        pair = next(pair for pair in (*_TRUTHS, *_INITIALS.values()) if form in pair)
+        pair = next(pair for pair in (*TRUTHS, *INITIALS.values()) if form in pair)
         pairs.setdefault(pair, {}).setdefault(truths[cell], cell)
     whole = [words for words in pairs.values() if len(words) == 2]
     if len(pairs) < 2 or not whole:
