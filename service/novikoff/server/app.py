@@ -9,12 +9,14 @@ from novikoff.context import Context
 from novikoff.server.folders import ALL_ROUTES
 from novikoff.settings import Settings
 from novikoff.viewer import pages
-from novikoff.web.app import build_app
+from novikoff.web import gate, openapi, problems
 
 
 def create_app(context: Context) -> Flask:
     """Nothing connects to the database until a request needs it."""
-    app = build_app(context, ALL_ROUTES)
+    app = gate.GatedApp(context)
+    problems.install(app)
+    openapi.install(app, ALL_ROUTES)
     app.register_blueprint(pages.routes)
     return app
 

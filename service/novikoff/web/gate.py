@@ -37,6 +37,7 @@ class GatedApp(LeanFlask):
     def __init__(self, context: Context) -> None:
         super().__init__("novikoff")
         self._context = context
+        self.config["MAX_CONTENT_LENGTH"] = context.limits.body_bytes
 
     def full_dispatch_request(self) -> Response:
         began, request = time.perf_counter(), current.request()

@@ -1,11 +1,12 @@
 """Spare each request the parts of Flask that cost more than predicting a row."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 from wsgiref.types import WSGIEnvironment
 
+import msgspec
 from flask import Flask, Request, Response
+from flask.json.provider import JSONProvider
 from flask.sessions import NullSession, SessionInterface
 from werkzeug.http import parse_options_header
 from werkzeug.routing import MapAdapter
@@ -13,6 +14,20 @@ from werkzeug.sansio.utils import get_content_length
 
 _REMEMBERED_ADDRESSES = 1000
 _LONGEST_ADDRESS = 500
+
+
+class _Json(JSONProvider):
+    """Writes floats exactly and fast, and what is not finite as null."""
+
+    def dumps(self, obj: Any, **_: Any) -> str:
+        return msgspec.json.encode(obj).decode()
+
+    def loads(self, s: str | bytes, **_: Any) -> Any:
+        return msgspec.json.decode(s)
+
+    def response(self, *args: Any, **kwargs: Any) -> Response:
+        body = msgspec.json.encode(self._prepare_response_obj(args, kwargs))
+        return Response(body + b"\n", mimetype="application/json")
 
 
 class _NoSessions(SessionInterface):
@@ -34,9 +49,6 @@ class LeanRequest(Request):
         header = self.environ.get
         return get_content_length(header("CONTENT_LENGTH"), header("HTTP_TRANSFER_ENCODING"))
 
-    def close(self) -> None:
-        """Flask never parses a form here, so it has no files to close."""
-
 
 @lru_cache(maxsize=16)
 def _media_type(content_type: str) -> str:
@@ -46,7 +58,7 @@ def _media_type(content_type: str) -> str:
 class LeanFlask(Flask):
     def __init__(self, name: str) -> None:
         super().__init__(name, static_folder=None)
-        self.session_interface = _NoSessions()
+        self.json, self.session_interface = _Json(self), _NoSessions()
         self._adapters: dict[tuple[str, ...], MapAdapter] = {}
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
@@ -79,10 +91,6 @@ class LeanFlask(Flask):
 
     def do_teardown_appcontext(self, exc: Any = None) -> None:
         """Nor for this."""
-
-    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        """Nothing here is async, and Flask would check each function for it."""
-        return func
 
 
 class PlainResponse(Response):
