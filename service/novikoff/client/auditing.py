@@ -1,15 +1,12 @@
 """`novikoff audit`: an audit in place of a run."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import click
-
 from novikoff.client import report
 from novikoff.client.connection import CommandError, Exit, Json
-from novikoff.client.training import PENDING, SHOWN_ROWS, RemoteTraining
+from novikoff.client.training import PENDING, SHOWN_ROWS, RemoteTraining, progress_bar
 
 
 @dataclass
@@ -18,9 +15,12 @@ class RemoteAudit(RemoteTraining):
     _FIELDS = ("dataset", "audit", "rows", "error")
 
     def _work(self, dataset: Json, params: Json) -> None:
-        audit = self._watch_audit(
-            self._start(f"/v1/datasets/{dataset['id']}/audit", dataset, params)
-        )
+        path = f"/v1/datasets/{dataset['id']}/audit"
+        audit = self.result.audit = self._start(path, dataset, params)
+        with progress_bar("Auditing", length=100) as bar:
+            while audit["status"] in PENDING:
+                audit = self.result.audit = self.server.get(f"/v1/audits/{audit['id']}", wait=1)
+                bar.update(int(100 * min(1, audit["seconds"] / audit["max_seconds"])) - bar.pos)
         if audit["status"] != "succeeded":
             raise CommandError(Exit.RUN_FAILED, audit["error"] or "The audit was cancelled.")
         path = f"/v1/audits/{audit['id']}/rows"
@@ -34,13 +34,3 @@ class RemoteAudit(RemoteTraining):
 
     def _lines(self, audit: Json, url: str | None) -> Iterator[str]:
         return report.audit_lines(audit, self.result.rows, url)
-
-    def _watch_audit(self, audit: Json) -> Json:
-        self.result.audit = audit
-        with click.progressbar(
-            length=100, label="Auditing", file=sys.stderr, hidden=not sys.stderr.isatty()
-        ) as bar:
-            while audit["status"] in PENDING:
-                audit = self.result.audit = self.server.get(f"/v1/audits/{audit['id']}", wait=1)
-                bar.update(int(100 * min(1, audit["seconds"] / audit["max_seconds"])) - bar.pos)
-        return audit

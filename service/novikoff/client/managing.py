@@ -54,13 +54,9 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
-    return (
-        value
-        if isinstance(value, str)
-        else "-"
-        if value is None
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if value is None:
+        return "-"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _run_lines(page: Json) -> Iterator[str]:

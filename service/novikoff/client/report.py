@@ -173,10 +173,8 @@ def audit_lines(audit: Json, rows: list[Json], url: str | None) -> Iterator[str]
         found = f"the best hyperplane gets {ends} of the rows wrong" if ends else "nothing yet"
         yield _entry("" if place else "Proved", whose + found)
     if counts := audit["suspects"]:
-        likely, overlapping = (
-            counted(counts["likely_mislabelled"], "label"),
-            counted(counts["overlapping"], "row"),
-        )
+        likely = counted(counts["likely_mislabelled"], "label")
+        overlapping = counted(counts["overlapping"], "row")
         yield _entry("Estimated", f"{likely} likely wrong, {overlapping} where classes overlap")
     for place, row in enumerate(rows):
         other = "another" if row["suggested_label"] is None else _label(row["suggested_label"])

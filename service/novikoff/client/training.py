@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, ClassVar
+from typing import IO, Any, ClassVar
 
 import click
 
@@ -103,11 +103,9 @@ class RemoteTraining:
 
     def _watch(self, run: Json) -> Json:
         self.result.run = run
-        with click.progressbar(
-            range(run["progress"]["max_epochs"]),
-            label="Training",
-            file=sys.stderr,
-            hidden=not sys.stderr.isatty(),
+        with progress_bar(
+            "Training",
+            length=run["progress"]["max_epochs"],
             show_eta=False,
             width=24,
             item_show_func=lambda _: report.of_progress(run),
@@ -132,6 +130,12 @@ class RemoteTraining:
             self.result.classifiers.append({"positive_label": label, "bound": bound, "rows": rows})
         if self.require_convergence and not run["converged"]:
             raise CommandError(Exit.NOT_CONVERGED, "The run did not converge.")
+
+
+def progress_bar(label: str, **options: Any) -> Any:
+    return click.progressbar(
+        label=label, file=sys.stderr, hidden=not sys.stderr.isatty(), **options
+    )
 
 
 def _check_rule(server: Connection, name: str) -> None:
