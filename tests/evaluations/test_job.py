@@ -69,6 +69,6 @@ def test_a_worker_s_failure_is_not_blamed_on_the_request(api, monkeypatch):
         job_id = api.context.database.load(table, row_id).job_id
         perform(api.context, job.EVALUATE, row_id, job_id)
 
-    monkeypatch.setattr(job, "_count", run_out_of_memory)
+    monkeypatch.setattr(job.Measurement, "add_batch", run_out_of_memory)
     monkeypatch.setattr(routes.waiting, "wait_up_to", work_meanwhile)
     problem(evaluate(api, run, run["dataset_id"]), 503, "memory")

@@ -35,10 +35,6 @@ _SHORTEST_TURN, _MOST_TURNS = 10, 4
 _GRACE_SECONDS = 10
 
 
-def positives_of(dataset: Dataset, positive_code: int | None) -> list[int]:
-    return positive_codes(dataset, None) if positive_code is None else [positive_code]
-
-
 class _AuditTurn:
     def __init__(self, claim: Claim[Audit]) -> None:
         self._claim, self._context, self._audit = claim, claim.context, claim.row
@@ -47,7 +43,8 @@ class _AuditTurn:
         self._dataset = dataset = self._context.database.load(Dataset, claim.row.dataset_id)
         self._selection = Selection.usable(self._context, dataset)
         self._label_codes = self._selection.label_codes(self._context, dataset)
-        self._positives = positives_of(dataset, claim.row.positive_code)
+        code = claim.row.positive_code
+        self._positives = positive_codes(dataset, None) if code is None else [code]
         self._classes = classes_of(dataset.label_values, self._positives)
         grouping = grouping_of(self._context, dataset).at(self._selection.rows)
         self._folds, self._is_judged = audit_folds(

@@ -74,10 +74,8 @@ def get_suspects(audit_id: str, format: str, limit: int, cursor: str | None = No
             "Ask again soon." if audit.status in PENDING else "Start one with more max_seconds."
         )
         raise ConflictError(f"The audit has not ranked the rows. {advice}")
-    dataset, ranking = (
-        context().database.load(Dataset, audit.dataset_id),
-        Ranking.unpack(audit.ranking_blob),
-    )
+    dataset = context().database.load(Dataset, audit.dataset_id)
+    ranking = Ranking.unpack(audit.ranking_blob)
     first, count = number_cursor(cursor, 0), len(ranking.rows) if format == "csv" else limit + 1
     suspects = ranking.suspects(context(), dataset, range(first, first + count))
     if format == "json":

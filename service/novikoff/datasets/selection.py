@@ -47,6 +47,9 @@ class Selection:
     def numbers(self, places: list[int]) -> list[int]:
         return places if self.rows is None else list(self.rows[places].tolist())
 
+    def all_numbers(self, dataset: Dataset) -> Integers:
+        return np.arange(dataset.n_rows) if self.rows is None else self.rows
+
     def places(self, numbers: list[int]) -> list[int]:
         """Give the places of those of these rows that are selected, if `numbers` ascend."""
         if self.rows is None:

@@ -59,7 +59,9 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
 
     def advance(until: float) -> Next:
         left = (evaluation.deadline - now()).total_seconds()
-        _count(measurement, counts, min(until, time.monotonic() + left))
+        until = min(until, time.monotonic() + left)
+        while counts.n_rows < measurement.n_rows and time.monotonic() < until:
+            measurement.add_batch(counts)
         if counts.n_rows == measurement.n_rows:
             return Next.DONE
         return Next.CHECKPOINT if now() > evaluation.deadline else Next.GO_ON
@@ -95,9 +97,3 @@ EVALUATE = JobKind(
     "evaluate", Evaluation, TRAINING, _evaluate, loading=[undefer(Evaluation.counts_blob)]
 )
 JOBS = [EVALUATE]
-
-
-def _count(measurement: Measurement, counts: Counts, until: float) -> None:
-    """Add rows until all are counted, or the time is up."""
-    while counts.n_rows < measurement.n_rows and time.monotonic() < until:
-        measurement.add_batch(counts)

@@ -1,7 +1,7 @@
 """Measure a run on selected rows of a dataset, which are encoded as the run's own were."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +19,7 @@ from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.classes import Classes
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
-from novikoff.runs import WITH_ENCODING, EncodedRows, Run, widened
+from novikoff.runs import WITH_ENCODING, EncodedRows, Run
 from novikoff.serving import Models
 from novikoff.validation import count_seen_rows, grouping_of
 
@@ -54,9 +54,7 @@ class Measurement:
         self._run = context.database.load(Run, run_id, *WITH_ENCODING)
         dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
-        encoding = replace(model.encoding, matches_loosely=True)
-        if model.columns.keeps_extra and not encoding.names:
-            encoding = widened(encoding, dataset)
+        encoding = model.encoding_for(dataset)
         labels = [*model.labels, *self._unseen]
         self._classes = Classes.of(labels, self._run.positive_codes, _has_rest(self._run))
         self._rows = EncodedRows(context, dataset, selection, encoding, labels)

@@ -13,9 +13,10 @@ from novikoff.db import failures
 from novikoff.db.tables import new_id, now
 from novikoff.db.workspaces import working_in
 from novikoff.errors import InvalidError, quoted
-from novikoff.events.feed import event_view, read_events
+from novikoff.events.feed import EventView, read_events
 from novikoff.events.tables import Delivery, Event, Webhook
 from novikoff.settings import Settings
+from novikoff.web.records import shown
 
 POLL_SECONDS = 0.2
 TIMEOUT_SECONDS = 10
@@ -38,10 +39,8 @@ def check_url(settings: Settings, text: str) -> None:
         url, host = httpx.URL(), ""
     if url.scheme not in ("http", "https") or not host or url.userinfo or (url.port or 0) > 65535:
         raise InvalidError("url: it must look like https://HOST/PATH, with no user or password.")
-    spelled, port = (
-        f"[{host}]" if ":" in host else host,
-        url.port or {"http": 80, "https": 443}[url.scheme],
-    )
+    spelled = f"[{host}]" if ":" in host else host
+    port = url.port or {"http": 80, "https": 443}[url.scheme]
     if not {spelled, f"{spelled}:{port}"} & {one.lower() for one in settings.webhook_hosts}:
         raise InvalidError(
             f"url: {quoted(f'{spelled}:{port}')} is not among NOVIKOFF_WEBHOOK_HOSTS."
@@ -102,7 +101,7 @@ class Courier:
         return bool(delivery and delivery.status != "retrying")
 
     def _send(self, webhook: Webhook, event: Event) -> Delivery:
-        body, sent_at = msgspec.json.encode(event_view(event)), now()
+        body, sent_at = msgspec.json.encode(shown(EventView, event)), now()
         headers = {
             "content-type": "application/json",
             "webhook-id": event.id,

@@ -14,7 +14,6 @@ from novikoff.context import Context
 from novikoff.db.workspaces import current_workspace
 from novikoff.events.tables import Event
 from novikoff.web.fields import object_of
-from novikoff.web.records import shown
 
 _AT_ONCE = 1000
 
@@ -24,10 +23,6 @@ class EventView(TypedDict):
     type: str
     created_at: datetime
     data: Annotated[dict[str, Any], "The ids and the outcome of what it tells of.", object_of(True)]
-
-
-def event_view(event: Event) -> EventView:
-    return shown(EventView, event)
 
 
 def read_events(

@@ -88,7 +88,7 @@ def list_events(limit: int, cursor: str | None = None, types: list[str] | None =
         TOPIC,
     )
     events, last = feed.read_events(context(), after, types, limit)
-    page = paged((((event.number or 0) - 1, feed.event_view(event)) for event in events), limit)
+    page = paged((((event.number or 0) - 1, shown(EventView, event)) for event in events), limit)
     return {"events": page.items, "next": page.next or str(last)}
 
 
@@ -99,10 +99,8 @@ def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, i
     """Have the events from now on sent to a URL, signed as Standard Webhooks"""
     check_url(context().settings, url)
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    webhook, limit = (
-        Webhook(id=new_id(), url=url, types=types, secret=secret),
-        context().limits.webhooks,
-    )
+    webhook = Webhook(id=new_id(), url=url, types=types, secret=secret)
+    limit = context().limits.webhooks
 
     def store(ticket: Ticket | None) -> str:
         feed.number_events(context())
@@ -147,12 +145,10 @@ def get_webhook(webhook_id: str) -> WebhookView:
 @routes.response(200, page_of("DeliveryPage", "deliveries", DeliveryView))
 def list_deliveries(webhook_id: str, limit: int, cursor: str | None = None) -> Response:
     """List a webhook's attempts, newest first"""
-    query = sa.select(Delivery).filter_by(
-        webhook_id=context().database.load(Webhook, webhook_id).id
-    )
-    return newest_first(query, lambda one: shown(DeliveryView, one), cursor, limit).answer(
-        "deliveries"
-    )
+    webhook = context().database.load(Webhook, webhook_id)
+    query = sa.select(Delivery).filter_by(webhook_id=webhook.id)
+    page = newest_first(query, lambda one: shown(DeliveryView, one), cursor, limit)
+    return page.answer("deliveries")
 
 
 @routes.operation("DELETE", "/v1/webhooks/<webhook_id>", problems=(404,), role=Role.ADMIN)

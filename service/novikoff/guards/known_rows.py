@@ -84,7 +84,9 @@ class KnownRows:
             )
         ]
         rows = np.sort(np.concatenate(by_label))
-        known = self._usable.at(np.flatnonzero(np.isin(self._usable_rows, rows)))
+        known = self._usable.at(
+            np.flatnonzero(np.isin(self._usable.all_numbers(self.dataset), rows))
+        )
         if not (count := known.count(self.dataset)):
             return None
         held_out = self._held_out(version, by_label)
@@ -149,10 +151,6 @@ class KnownRows:
     def _can_memorize(self) -> bool:
         is_wide = self._run.encoding().width * _ROWS_PER_FEATURE > self.dataset.n_rows
         return is_wide or not self._run.params.rule_kernel.is_linear
-
-    @property
-    def _usable_rows(self) -> Integers:
-        return np.arange(self.dataset.n_rows) if self._usable.rows is None else self._usable.rows
 
     def _rows_by_label(self, dataset: Dataset) -> list[Integers]:
         codes = ALL_ROWS.label_codes(self._context, dataset)

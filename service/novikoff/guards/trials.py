@@ -10,7 +10,6 @@ import numpy as np
 from novikoff.db import blobs
 from novikoff.errors import InvalidError
 from novikoff.jobs.loop import Advance, Next
-from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Params, Validation
 from novikoff.learning.validation.splits import Split
 from novikoff.validation import (
@@ -90,7 +89,8 @@ def _dealt_alike(known: Source, whole: Source, seed: int) -> tuple[Split, Split]
     first = _dealt(known, seed)
     if first.places is not None:  # A tally is dealt in pieces, and every fold has some of each row.
         return first, _dealt(whole, seed)
-    is_known = np.isin(_rows(whole), _rows(known))
+    dataset = whole.dataset
+    is_known = np.isin(whole.selection.all_numbers(dataset), known.selection.all_numbers(dataset))
     folds = np.empty(len(is_known), first.folds.dtype)
     folds[is_known] = first.folds
     folds[~is_known] = np.arange(np.count_nonzero(~is_known)) % first.n_folds
@@ -102,11 +102,6 @@ def _dealt(source: Source, seed: int) -> Split:
     labels = dataset.label_values
     classes = classes_of(labels, positives)
     return split_rows(context, dataset, selection, labels, classes, _VALIDATION, seed)
-
-
-def _rows(source: Source) -> Integers:
-    rows = source.selection.rows
-    return np.arange(source.dataset.n_rows) if rows is None else rows
 
 
 def _count(source: Source) -> int:

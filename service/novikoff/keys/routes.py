@@ -73,17 +73,13 @@ def create_key(name: str, role: str, workspace: str | None) -> tuple[NewKeyView,
 
     From then on the server asks every caller for a key, if it did not before.
     """
-    workspace, secret = (
-        workspace or workspaces.current_workspace(),
-        f"nvk_{secrets.token_urlsafe()}",
-    )
+    workspace = workspace or workspaces.current_workspace()
+    secret = f"nvk_{secrets.token_urlsafe()}"
     key = Key(id=new_id(), name=name, role=role, workspace=workspace, digest=digest_of(secret))
     if not _manages(key):
         raise Forbidden("workspace: only an admin of `default` makes keys for another workspace.")
-    if current.request().caller.name is None and (role, workspace) != (
-        Role.ADMIN,
-        workspaces.DEFAULT,
-    ):
+    is_main_admin = role == Role.ADMIN and workspace == workspaces.DEFAULT
+    if current.request().caller.name is None and not is_main_admin:
         raise ConflictError(
             "Once it has a key the server asks everyone for one, so the first must be an admin in "
             "the workspace `default`. Make that one, and use it to make this."

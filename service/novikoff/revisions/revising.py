@@ -18,7 +18,6 @@ from novikoff.datasets import (
 )
 from novikoff.errors import InvalidError
 from novikoff.ingest.sizes import check_size
-from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
 from novikoff.revisions.appending import appended, check_merges
 from novikoff.revisions.editing import codes_in, codes_of_appended, table_of, tidied
@@ -56,7 +55,8 @@ def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
         appended_rows=other.n_rows if other else 0,
     )
     codes = codes_in(table, parent, list(new_labels.values()), "relabel")
-    for (row, place), code in zip(_places(kept, new_labels), codes.tolist(), strict=True):
+    places = np.searchsorted(kept, list(new_labels)).tolist()
+    for row, place, code in zip(new_labels, places, codes.tolist(), strict=True):
         previous, table.label_codes[place] = table.labels[table.label_codes[place]], code
         changes["relabel"].append(
             Relabelling(row=row, label=table.labels[code], previous_label=previous)
@@ -104,7 +104,3 @@ def _new_labels(revision: Revision, parent: Dataset) -> dict[int, Label]:
         if labels.setdefault(row := one["row"], one["label"]) != one["label"]:
             raise InvalidError(f"relabel: row {row} is given two labels. Give it one.", row=row)
     return dict(sorted(labels.items()))
-
-
-def _places(kept: Integers, labels: dict[int, Label]) -> list[tuple[int, int]]:
-    return list(zip(labels, np.searchsorted(kept, list(labels)).tolist(), strict=True))

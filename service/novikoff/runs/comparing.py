@@ -90,11 +90,8 @@ def _obstacle(*runs: Run) -> str | None:
 
 
 def _weights(run: Run, other: Run) -> Iterator[WeightDifference]:
-    encodings, theirs = (
-        (run.encoding(), other.encoding()),
-        {c.classifier: c for c in other.classifiers},
-    )
-    names, places = _shared_places(*encodings)
+    theirs = {one.classifier: one for one in other.classifiers}
+    names, places = _shared_places(run.encoding(), other.encoding())
     for label, classifier in zip(run.positive_labels, run.classifiers, strict=True):
         if classifier.classifier in theirs:
             width = int(max(one.max() for one in places)) + 2

@@ -20,5 +20,5 @@ def held_out_rows(run: Run, rows: EncodedRows) -> EncodedRows | None:
     # A run of 0.2.0 held out all the rows that it did not train on.
     usable, trained = Selection.usable(context, rows.dataset), rows.selection.rows
     assert trained is not None
-    numbers = np.arange(rows.dataset.n_rows) if usable.rows is None else usable.rows
+    numbers = usable.all_numbers(rows.dataset)
     return rows.alike(rows.dataset, usable.at(np.flatnonzero(~np.isin(numbers, trained))))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import undefer
 
 from novikoff.context import Context
+from novikoff.datasets import Dataset
 from novikoff.errors import ConflictError, InvalidError
 from novikoff.ingest.bodies.arrays import label_array
 from novikoff.ingest.table import Columns
@@ -22,7 +23,7 @@ from novikoff.learning.params import KernelType, Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose, few_scores
 from novikoff.learning.validation.calibration import Calibration
-from novikoff.runs import WITH_PREDICTORS, Run
+from novikoff.runs import WITH_PREDICTORS, Run, widened
 from novikoff.traces import open_trace
 
 # Multiplications that take about a tenth of a millisecond.
@@ -68,6 +69,13 @@ class Model:
     def longest_label(self) -> int:
         return max(len(str(label)) for label in self.labels)
 
+    def encoding_for(self, dataset: Dataset) -> Encoding:
+        """Give the encoding by which a stored dataset is read as rows to predict are."""
+        encoding = replace(self.encoding, matches_loosely=True)
+        if self.columns.keeps_extra and not encoding.names:
+            return widened(encoding, dataset)
+        return encoding
+
     def scores(self, cells: Cells, numbers: Sequence[int] | None = None) -> Floats:
         """Give a row of scores for each classifier."""
         return self.encoded_scores(self.encoding.apply(cells), numbers)
@@ -91,12 +99,8 @@ class Model:
 
     def distances(self, scored: Floats) -> Floats:
         """Give a row's distances in each row. One that does not exist is NaN."""
-        distances: Floats
-        if self._divides_safely:
-            distances = scored.T / self._norms
-            return distances
         with np.errstate(all="ignore"):
-            distances = scored.T / self._norms
+            distances: Floats = scored.T / self._norms
         distances[np.isinf(distances)] = np.nan
         return distances
 
@@ -105,11 +109,6 @@ class Model:
         return np.array(
             [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
         )
-
-    @cached_property
-    def _divides_safely(self) -> bool:
-        """Scores are finite, so only a norm below 1 can make a distance that is not."""
-        return bool((self._norms >= 1).all())
 
     @cached_property
     def _vectors(self) -> Floats | None:

@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +17,7 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells
-from novikoff.runs import Alignment, widened
+from novikoff.runs import Alignment
 from novikoff.serving.contributions import check_has_weights
 from novikoff.serving.drift import check_drift
 from novikoff.serving.model import Model, narrow_model
@@ -125,10 +124,7 @@ def _read_dataset(model: Model, dataset_id: str) -> Cells:
     """Its labels play no part. It is no larger than a body could have been."""
     access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
     dataset = context().database.load(Dataset, dataset_id)
-    encoding = replace(model.encoding, matches_loosely=True)
-    if model.columns.keeps_extra and not encoding.names:
-        encoding = widened(encoding, dataset)
-    alignment = Alignment.of(dataset, encoding, dataset.label_values)
+    alignment = Alignment.of(dataset, model.encoding_for(dataset), dataset.label_values)
     return alignment.apply(context().instance(Blocks).whole(dataset)).cells
 
 
