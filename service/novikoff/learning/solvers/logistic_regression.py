@@ -37,6 +37,16 @@ class LogisticSolver(Solver):
         """Those at which the `_grams` were made."""
         self._doublings = 1
 
+    def _start_from(self, vectors: Floats) -> None:
+        products, count = self.products, vectors.shape[1]
+        if count > 1:
+            # Moving all classifiers alike changes no probability, and their mean is best at 0.
+            vectors -= vectors.mean(axis=1, keepdims=True)
+        if count > 1 and products.fit_bias:
+            vectors[-1, np.bincount(self._labels, minlength=count) == 0] = _NO_ROW_BIAS
+        self.vectors, self._loss = vectors, self._loss_at(products.scores(vectors))
+        self._slopes = self._loss.slopes(products)
+
     @property
     def scores(self) -> Floats:
         return self._loss.scores
@@ -75,16 +85,6 @@ class LogisticSolver(Solver):
         if not np.isfinite(promised):
             self.primal = np.inf
         return before - self.primal > NOISE * before
-
-    def _start_from(self, vectors: Floats) -> None:
-        products, count = self.products, vectors.shape[1]
-        if count > 1:
-            # Moving all classifiers alike changes no probability, and their mean is best at 0.
-            vectors -= vectors.mean(axis=1, keepdims=True)
-        if count > 1 and products.fit_bias:
-            vectors[-1, np.bincount(self._labels, minlength=count) == 0] = _NO_ROW_BIAS
-        self.vectors, self._loss = vectors, self._loss_at(products.scores(vectors))
-        self._slopes = self._loss.slopes(products)
 
     def _direction(self, descent: Floats) -> Floats:
         products, count = self.products, descent.shape[1]
