@@ -109,6 +109,7 @@ def _runs(
         ours, theirs = in_turn(
             lambda cost=cost: seconds(lambda: primal_of(service, dataset_id, cost)),
             lambda peer=peer: seconds(lambda: peer.fit(features, signs)),
+            rounds=1 if cost >= 1 and isinstance(features, np.ndarray) else 3,
         )
         work = f"A soft margin at a cost of {cost}: {name}"
         yield Result(work, ours, theirs, "LinearSVC", "s", target)
