@@ -36,7 +36,12 @@ RUNS = [
     (SPARSE, {"algorithm": "dual"}, [{"x8": 1}]),
     (json.dumps(XOR).encode(), {"algorithm": "dual", "kernel": {"type": "polynomial"}}, [[1, 0]]),
     (MESSY, {"kernel": {"type": "polynomial"}, "landmarks": 3}, [[4, "red"]]),
-    (WORDS, {"algorithm": "soft_margin", "validation": {"folds": 2}}, [["A good day"]]),
+    # Not by Newton's method, whose last bits depend on the machine.
+    (
+        WORDS,
+        {"algorithm": "soft_margin", "solver": "coordinate", "validation": {"folds": 2}},
+        [["A good day"]],
+    ),
     (WORDS, {"validation": {"fraction": 0.3}, "patience": 3}, [["A bad one"]]),
 ]
 

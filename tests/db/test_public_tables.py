@@ -51,6 +51,8 @@ def test_stored_rows_gain_their_workspace_and_keep_each_column_in_its_place(data
             found = dict(sql(f"SELECT run_id, workspace FROM {table}"))
             assert found.items() <= workspaces.items()
             assert set(found.values()) == {"default", "fraud"}
+        solvers = sql("SELECT algorithm, solver FROM run_summaries WHERE solver IS NOT NULL")
+        assert solvers == [("soft_margin", "coordinate")]
 
 
 @pytest.fixture(scope="module")

@@ -27,14 +27,15 @@ def trained_rows(api, run):
     return [row["row"] for row in api.pages(f"/v1/runs/{run['id']}/rows", "rows")]
 
 
-def test_a_fraction_is_held_out_of_training_encoding_and_the_bound(api):
-    run = api.train(CANCER, **MARGIN, validation={"fraction": 0.2})
+@pytest.mark.parametrize("solver", ["coordinate", "newton"])
+def test_a_fraction_is_held_out_of_training_encoding_and_the_bound(api, solver):
+    run = api.train(CANCER, **MARGIN, solver=solver, validation={"fraction": 0.2})
     features, labels = load_breast_cancer(return_X_y=True)
     kept = trained_rows(api, run)
     left = np.setdiff1d(np.arange(569), kept)
     figures, alone = (
         run["validation"],
-        api.train(as_dataset(features[kept], labels[kept]), **MARGIN),
+        api.train(as_dataset(features[kept], labels[kept]), **MARGIN, solver=solver),
     )
     assert figures["n_rows"] == len(left) == pytest.approx(114, abs=1)
     assert run["classifiers"][0]["weights"] == alone["classifiers"][0]["weights"]
@@ -42,7 +43,8 @@ def test_a_fraction_is_held_out_of_training_encoding_and_the_bound(api):
     assert figures["accuracy"] == (said == labels[left]).mean()
     assert figures["baseline_accuracy"] == labels[left].mean()
     assert api.bound(run)["radius"] == api.bound(alone)["radius"]
-    assert {step["row"] for step in api.steps(run, limit=5000, features="x0")} <= set(kept)
+    named = {step["row"] for step in api.steps(run, limit=5000, features="x0")}
+    assert named <= (set(kept) if solver == "coordinate" else {None})
     assert f"{figures['n_rows']} held-out rows" in run["explanation"]
     assert "95% interval" in run["explanation"]
 
@@ -288,6 +290,7 @@ def test_sql_has_the_figures_every_parameter_and_the_evaluations(api, sql):
     assert found == ["balanced", 0.5, "false", 3, 569]
     assert [accuracy, low] == pytest.approx([figures["accuracy"], figures["accuracy_interval"][0]])
     (gap,) = sql("SELECT primal, dual FROM classifier_summaries WHERE run_id = :id", id=run["id"])
+    assert sql("SELECT solver FROM run_summaries WHERE run_id = :id", id=run["id"]) == [("newton",)]
     assert gap == pytest.approx((objective["primal"], objective["dual"]))
     body = {"dataset_id": run["dataset_id"]}
     made = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body))
