@@ -10,7 +10,20 @@ export async function loadRules() {
   if (!rules.length) ({ rules } = await get("/v1/rules"));
 }
 
-export const ruleOf = (params) => rules.find((rule) => rule.name === params.algorithm);
+/** Whether it takes a few steps over all rows, each of which is an iteration of a solver. */
+export const isSolved = (params) => params.solver === "newton";
+
+/** The list gives a rule's pace row by row, where it has that way too. */
+export function ruleOf(params) {
+  const rule = rules.find((one) => one.name === params.algorithm);
+  return isSolved(params) ? { ...rule, pace: "once_an_epoch" } : rule;
+}
+
+/** A rule with no way to go row by row. With several labels, its classifiers are one fit. */
+export const isOnlySolved = ({ algorithm }) => {
+  const { pace, parameters } = ruleOf({ algorithm });
+  return parameters.includes("solver") && pace === "once_an_epoch";
+};
 
 export const ruleName = (run) =>
   hasKernel(run) ? `${KERNELS[run.params.kernel.type]} kernel` : ruleOf(run.params).title;

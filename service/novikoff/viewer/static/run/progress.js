@@ -3,14 +3,14 @@
 import { isPending } from "../api.js";
 import { el, facts } from "../dom.js";
 import { duration, whole } from "../format.js";
-import { ruleOf } from "../rules.js";
+import { isSolved, ruleOf } from "../rules.js";
 import { verdictOf } from "../verdict.js";
 
 export function progressOf(run) {
   const { epoch, max_epochs: most, updates } = run.progress;
   const figures = facts([
-    ["Epoch", `${whole(epoch)} of at most ${whole(most)}`],
-    ["Updates", whole(updates)],
+    [isSolved(run.params) ? "Iteration" : "Epoch", `${whole(epoch)} of at most ${whole(most)}`],
+    !isSolved(run.params) && ["Updates", whole(updates)],
     ["Training time", duration(run.timings.train_seconds)],
   ]);
   return {

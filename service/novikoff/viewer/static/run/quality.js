@@ -21,7 +21,12 @@ export function quality(source) {
     el(
       "div.card.sections",
       facts(figures),
-      el("div.pair", confusion(validation), precisionAndRecall(source), overEpochs(source)),
+      el(
+        "div.pair",
+        confusion(validation),
+        precisionAndRecall(source),
+        !source.isJoint && overEpochs(source),
+      ),
     ),
   );
 }

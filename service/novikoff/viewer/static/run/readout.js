@@ -7,6 +7,9 @@ const INLINE = 6;
 const TIES =
   "A score of exactly 0 is a mistake in training. A prediction must still choose a label, " +
   "and gets some such rows right, so the accuracy can be higher.";
+const JOINT =
+  "The labels are fitted together, and the highest score wins. So the line at score 0 decides " +
+  "nothing, and no row is marked as a mistake.";
 
 export class Readout {
   constructor(sample) {
@@ -54,13 +57,13 @@ export class Readout {
   }
 
   #story({ step, epoch, row, label, score, scores, training_errors: errors }) {
-    const { run, rule, trainingRows } = this.sample.source;
+    const { run, rule, trainingRows, isSolved, isJoint } = this.sample.source;
     let what = `Epoch ${whole(epoch)}: row ${row} (label ${label}) scored ${number(score)}`;
     what += rule.corrects_only_mistakes ? " and was corrected." : " before this step.";
-    if (row === null)
-      what = step
-        ? `Epoch ${whole(epoch)}: one step on all the mistakes together.`
-        : "No step has been taken.";
+    if (row === null) what = `Epoch ${whole(epoch)}: one step on all the mistakes together.`;
+    if (isSolved) what = `Iteration ${whole(step)}: one step on all rows together.`;
+    if (!step) what = "No step has been taken.";
+    if (isJoint) return `${what} ${JOINT}`;
     const left =
       errors == null ? "" : `Mistakes now: ${whole(errors)} of ${count(trainingRows, "row")}.`;
     const other =

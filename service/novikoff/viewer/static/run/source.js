@@ -3,7 +3,7 @@
 import { call, get, getAll, isPending, pathOf } from "../api.js";
 import { hasKernel } from "../format.js";
 import { featureNamer } from "../rows.js";
-import { ruleOf } from "../rules.js";
+import { isOnlySolved, isSolved, ruleOf } from "../rules.js";
 
 const WAIT_SECONDS = 30;
 
@@ -14,6 +14,9 @@ export class Source {
     this.own = run.classifiers.length > 1 ? { classifier: String(classifier.positive_label) } : {};
     this.total = classifier.updates;
     this.rule = ruleOf(run.params);
+    this.isSolved = isSolved(run.params);
+    // Only the differences between such scores count, so the sign of one tells no mistake.
+    this.isJoint = run.classifiers.length > 1 && isOnlySolved(run.params);
     this.hasKernel = hasKernel(run);
     this.featureName = featureNamer(dataset);
   }

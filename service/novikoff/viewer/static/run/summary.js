@@ -5,7 +5,7 @@ import { el, facts, link, prose, title } from "../dom.js";
 import { count, datasetName, duration, number, percent, runName, whole, words } from "../format.js";
 import { paragraphsOf } from "../messages.js";
 import { labelColumn } from "../rows.js";
-import { ruleName, ruleOf, tuningOf } from "../rules.js";
+import { isSolved, ruleName, ruleOf, tuningOf } from "../rules.js";
 import { findingOf, sign, verdictOf } from "../verdict.js";
 
 const SYMBOLS = { learning_rate: "η" };
@@ -24,7 +24,9 @@ export function runTitle(run, dataset, ...controls) {
       ({ name }) =>
         params[name] !== null && `${SYMBOLS[name] ?? words(name)} = ${number(params[name])}`,
     ),
-    params.order !== "cyclic" && `${words(params.order)}, seed ${params.seed}`,
+    isSolved(params)
+      ? "by Newton's method"
+      : params.order !== "cyclic" && `${words(params.order)}, seed ${params.seed}`,
     params.predictor !== "last" && `${words(params.predictor)} predictor`,
     params.landmarks && count(params.landmarks, "landmark"),
     params.standardize && "standardized",
@@ -83,8 +85,16 @@ export function verdictCard({ run, classifier, featureName }) {
         percent(run.training_accuracy),
       ],
       ["Training time", duration(run.timings.train_seconds)],
-      ["Updates", whole(classifier.updates)],
-      ["Epochs", whole(classifier.epochs)],
+      ...countsOf(run, classifier),
     ]),
   );
+}
+
+function countsOf({ params }, { updates, epochs, objective }) {
+  if (!isSolved(params))
+    return [
+      ["Updates", whole(updates)],
+      ["Epochs", whole(epochs)],
+    ];
+  return [["Iterations", whole(epochs)], objective && ["Objective", number(objective.primal)]];
 }

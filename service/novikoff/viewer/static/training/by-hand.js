@@ -3,9 +3,11 @@
 import { form } from "../actions.js";
 import { el, field, put, select } from "../dom.js";
 import { KERNELS, heading } from "../format.js";
-import { ruleOf, rules, tuningOf } from "../rules.js";
+import { isOnlySolved, ruleOf, rules, tuningOf } from "../rules.js";
 
 const ORDERS = [
+  // With no order in the request, a rule that has a solver uses it.
+  ["", "All at once"],
   ["cyclic", "As given"],
   ["shuffle", "Shuffled"],
   ["random_mistake", "Random mistake"],
@@ -68,8 +70,13 @@ export function byHand(suggested, train) {
     applies("gamma", ["polynomial", "rbf"].includes(value("kernel")));
     applies("degree", value("kernel") === "polynomial");
     applies("order", rule.orders.length > 1);
-    hasChosenOrder ||= event?.target.name === "order";
-    if (!hasChosenOrder) controls.order[1].value = rule.orders[0];
+    applies("predictor", !isOnlySolved({ algorithm: rule.name }));
+    const canSolve = rule.parameters.includes("solver") && ["", "last"].includes(value("predictor"));
+    const order = controls.order[1];
+    const [atOnce] = order.options;
+    if (event?.target === order) hasChosenOrder = !atOnce.selected;
+    atOnce.hidden = atOnce.disabled = !canSolve;
+    if (!hasChosenOrder) order.value = canSolve ? "" : rule.orders[0];
     applies("seed", ["shuffle", "random_mistake"].includes(value("order")));
     put(about, rule.description);
   }
@@ -85,7 +92,7 @@ export function byHand(suggested, train) {
     ...Object.fromEntries([...tuning.keys()].map((name) => [name, numberOf(name)])),
     order: value("order") || undefined,
     seed: value("seed") ? BigInt(value("seed")) : undefined,
-    predictor: value("predictor"),
+    predictor: value("predictor") || undefined,
     standardize: standardize.checked,
     fit_bias: bias.checked,
   });

@@ -22,10 +22,12 @@ export class Charts {
       new Chart(title, "Step", { onzoom, onpick: (step) => timeline.goTo(step) });
     const byEpoch = (title) =>
       new Chart(title, "Epoch", { onzoom: (range) => onzoom(range && this.#stepsOf(range)) });
-    this.updates = byEpoch("Updates per epoch");
+    // A solver makes one update in every epoch, which would be nothing to look at.
+    this.updates = !source.isSolved && byEpoch("Updates per epoch");
+    this.gap = source.isSolved && byStep("Primal and dual");
     this.objective = source.rule.objective && byEpoch(heading(source.rule.objective));
-    this.loss = byStep("Loss");
-    this.mistakes = byStep("Mistakes");
+    this.loss = source.isJoint ? null : byStep("Loss");
+    this.mistakes = source.isJoint ? null : byStep("Mistakes");
     this.weights = byStep(source.hasKernel ? "α by row" : "Weights");
     this.proof = new Proof(byStep);
     this.zoomIn = button("Zoom in", () => timeline.zoomBy(ZOOM));
@@ -33,9 +35,8 @@ export class Charts {
     this.zoomAll = button("All steps", () => onzoom());
     this.extent = el("p.note", { role: "status" });
     this.trouble = el("div");
-    const charts = [this.updates, this.objective, this.loss, this.mistakes, this.weights].filter(
-      Boolean,
-    );
+    this.stepCharts = [this.gap, this.loss, this.mistakes, this.weights].filter(Boolean);
+    const charts = [this.updates, this.objective, ...this.stepCharts].filter(Boolean);
     this.controls = el("div.controls", this.zoomIn, this.zoomOut, this.zoomAll);
     this.node = el(
       "section.stack",
@@ -58,7 +59,7 @@ export class Charts {
   }
 
   #point() {
-    for (const chart of [this.loss, this.mistakes, this.weights, ...this.proof.charts])
+    for (const chart of [...this.stepCharts, ...this.proof.charts])
       chart.plot.mark(this.timeline.step);
   }
 
@@ -100,10 +101,12 @@ export class Charts {
       pace === "every_row"
         ? `${title} takes a step on every row.`
         : "A run has converged once an epoch has none.";
-    this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
-      caption: about + thinning,
-      fromZero: true,
-    });
+    if (this.gap) this.#showGap(steps);
+    else
+      this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
+        caption: about + thinning,
+        fromZero: true,
+      });
     if (objective) {
       const caption = `What ${title} lowers, at the end of each epoch.${thinning}`;
       this.objective.show(numbers, one(epochs, objective.split("_").at(-1), objective), {
@@ -111,17 +114,33 @@ export class Charts {
         fromZero: true,
       });
     }
-    this.loss.show(x, one(steps, "loss", "loss"), {
+    this.loss?.show(x, one(steps, "loss", "loss"), {
       caption: "−Σ y·score over the mistakes. It need not fall at each step.",
       fromZero: true,
     });
-    this.mistakes.show(x, one(steps, "mistakes", "training_errors", { counts: true }), {
+    this.mistakes?.show(x, one(steps, "mistakes", "training_errors", { counts: true }), {
       caption: "Rows with y·score ≤ 0, so a tie counts.",
       fromZero: true,
     });
     this.#showWeights(x, steps);
     this.proof.show(x, steps);
     this.#point();
+  }
+
+  #showGap(steps) {
+    const measured = steps.filter((step) => step.step > 0);
+    const lines = Object.keys(this.source.classifier.objective).map((name, index) => ({
+      name,
+      y: measured.map((step) => step[name]),
+      colour: COLOURS[index],
+    }));
+    const caption =
+      "The weights reach the primal, and none can go below the dual. The run stops as the two meet.";
+    this.gap.show(
+      measured.map((step) => step.step),
+      lines,
+      { caption, fromZero: true },
+    );
   }
 
   #showWeights(x, steps) {

@@ -98,7 +98,7 @@ export class Boundary {
         sample,
         scores: frame.scores,
         field,
-        marks: [corrected],
+        marks: this.source.rule.pace === "once_an_epoch" ? [] : [corrected],
         caption: caption.join(" "),
       });
     },

@@ -63,7 +63,8 @@ export class Scene extends Figure {
 
     const size = rows.length > 500 ? 5 : rows.length > 30 ? 8 : 13;
     const signOf = (row) => (sample.source.isPositive(row.label) ? 1 : -1);
-    const isWrong = (row) => scores !== undefined && signOf(row) * row.score <= 0;
+    const isJudged = scores !== undefined && !sample.source.isJoint;
+    const isWrong = (row) => isJudged && signOf(row) * row.score <= 0;
     const standsOut = (row) => (scores ? isWrong(row) : Boolean(marked[0]?.rows.includes(row)));
     const points = (areSpecial) => (side) => ({
       ...side,
@@ -110,7 +111,7 @@ export class Scene extends Figure {
     const keys = [
       SIDES.map((side, index) => key(sample.source.sideNames[index], side.colour, side)),
       rows.some(isWrong) && key("mistake", GREY, { glyph: "○△" }),
-      hasBoundary && key("boundary", INK),
+      hasBoundary && key(sample.source.isJoint ? "score 0" : "boundary", INK),
       field && margin && key("margin", GREY, { dash: "dash" }),
       marked.map(({ kind, text }) => key(text, MARKS[kind].colour, MARKS[kind])),
       meeting && key("where both sides meet", INK, { glyph: "✕" }),
