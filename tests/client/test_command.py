@@ -204,3 +204,17 @@ def test_a_reader_that_leaves_early_is_no_fault(server, flags):
 def test_an_empty_list_of_missing_values_lets_na_be_a_label(server):
     code, out, _ = train(server.url, b"x,label\n1,NA\n2,EU\n", "--missing-values", "")
     assert (code, '"EU" (1), "NA" (1)' in out) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "work"),
+    [
+        ("--algorithm logistic", r"\d+ iterations?"),
+        ("--algorithm soft_margin --solver newton", r"\d+ iterations?"),
+        ("--algorithm soft_margin --solver coordinate", r"\d+ updates in \d+ epochs"),
+    ],
+)
+def test_a_solver_s_work_and_its_objective_are_reported(server, words, work):
+    code, out, _ = train(server.url, POINTS, *words.split())
+    assert code == 0
+    assert re.search(rf"Training  {work} \(tolerance\)\nObjective [\d.]+; no weights get", out)

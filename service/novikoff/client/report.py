@@ -74,7 +74,13 @@ def of_progress(run: Json) -> str:
         return "waiting for a worker"
     if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
         return "validating" if run["params"].get("validation") else "finding the verdict"
+    if _is_solved(run):
+        return f"iteration {run['progress']['epoch']:,}"
     return f"epoch {run['progress']['epoch']:,}, {counted(run['progress']['updates'], 'update')}"
+
+
+def _is_solved(run: Json) -> bool:
+    return bool(run["params"].get("solver") == "newton")
 
 
 def sweep_lines(sweep: Json, run: Json, url: str | None) -> Iterator[str]:
@@ -141,16 +147,22 @@ def lines(run: Json, findings: list[Json], url: str | None) -> Iterator[str]:
             yield ""
             label = _label(classifier["positive_label"])
             yield f"{label} against the rest: {_VERDICTS[classifier['separable']]}"
-        yield from _of_classifier(classifier, evidence)
+        yield from _of_classifier(run, classifier, evidence)
     if run["explanation"]:
         yield ""
         yield run["explanation"]
 
 
-def _of_classifier(classifier: Json, evidence: Json) -> Iterator[str]:
+def _of_classifier(run: Json, classifier: Json, evidence: Json) -> Iterator[str]:
     updates = counted(classifier["updates"], "update")
     epochs = counted(classifier["epochs"], "epoch")
-    yield _entry("Training", f"{updates} in {epochs} ({classifier['stop_reason']})")
+    work = f"{updates} in {epochs}"
+    if _is_solved(run):
+        work = counted(classifier["epochs"], "iteration")
+    yield _entry("Training", f"{work} ({classifier['stop_reason']})")
+    if found := classifier.get("objective"):
+        floor = f"no weights get it below {found['dual']:.7g}"
+        yield _entry("Objective", f"{found['primal']:.7g}; {floor}")
     if evidence["bound"] is not None:
         yield _entry("Bound", _of_bound(evidence["bound"]))
     for place, row in enumerate(evidence["rows"]):
