@@ -1,8 +1,9 @@
 """Estimate which labels are wrong, from models that did not train on the row.
 
-The models are logistic regressions, straight and on RBF landmarks, that expect a few labels to have
-been changed at random. Each new one is blended into the others as far as that explains the labels
-better. A row's suspicion is then the chance that it was changed, by Bayes' rule.
+The models are logistic regressions, straight and on RBF landmarks. They expect a few labels to have
+been changed at random: as in EM, each weighs a row by the last one's trust in its label. Each new
+one is blended into the others as far as that explains the labels better. A row's suspicion is then
+the chance that it was changed, by Bayes' rule.
 """
 
 from collections.abc import Iterator
@@ -11,14 +12,16 @@ from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from novikoff.learning.arrays import Features, Floats, Integers
+from novikoff.learning.arrays import Features, Floats, Integers, Rows
 from novikoff.learning.audit.findings import Estimates
+from novikoff.learning.fits.fit import start_fit
 from novikoff.learning.landmarks import Landmarks
+from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.params import Kernel, KernelType
+from novikoff.learning.rules import logistic, params_of
 from novikoff.learning.validation.wild_cells import tamed
 
 _EXPECTED_NOISE = 0.02
@@ -30,6 +33,7 @@ _CURVES = ((1.0, 0.1), (3.0, 0.03), (0.3, 0.003), (10.0, 0.1))
 """Gamma times the features' total variance, and the ridge."""
 _MOST_LANDMARKS, _FEWEST_LANDMARKS, _LANDMARK_CELLS, _WIDEST_CURVED = 400, 50, 3_000_000, 2000
 _TRAINING_WORK, _JUDGED_SCORES = 20_000_000, 200_000
+_ROUGH_FIT = {"algorithm": logistic.RULE.name, "tolerance": 0.03, "max_epochs": 15}
 
 
 def estimate(
@@ -45,12 +49,16 @@ def estimate(
     judged = order[is_judged[order]][: max(1000, _JUDGED_SCORES // n_classes)]
     priors = np.log(np.bincount(classes, minlength=n_classes) + 0.5)
     blend = np.tile(priors, (count, 1))
+    # Each fold has its own, or a held-out label would reach its judge through the others' weights.
+    trusts = {fold: np.ones(count) for fold in np.unique(folds)}
     for inputs, ridge in _models(_scaled(tamed(features, classes)), int(random.integers(2**32))):
         logits = np.empty_like(blend)
         most = max(2000, _TRAINING_WORK * count // max(1, inputs.size + 10 * logits.size))
-        for fold in np.unique(folds):
+        for fold, trust in trusts.items():
             kept, held_out = order[folds[order] != fold][:most], np.flatnonzero(folds == fold)
-            weights = _fit(inputs[kept], classes[kept], priors, ridge)
+            known = inputs[kept]
+            weights = _fit(known, classes[kept], n_classes, trust[kept], ridge)
+            trust[kept] = _trust(known @ weights[:-1] + weights[-1], classes[kept])
             logits[held_out] = inputs[held_out] @ weights[:-1] + weights[-1]
             yield None
         old, new = _mix(blend[judged], logits[judged], classes[judged])
@@ -81,26 +89,26 @@ def _scaled(features: Features) -> Features:
     return scaled
 
 
-def _fit(inputs: Features, classes: Integers, priors: Floats, ridge: float) -> Floats:
+def _fit(
+    inputs: Features, classes: Integers, n_classes: int, trust: Floats, ridge: float
+) -> Floats:
     """Give a column of weights for each class, with the biases last."""
-    shape, rows = (inputs.shape[1] + 1, len(priors)), np.arange(len(classes))
-    kept, changed = _chances(_EXPECTED_NOISE, len(priors))
+    # One classifier stands for two classes, whose weights are minus and plus half of its own.
+    positives, cost = ([1], 2 / ridge) if n_classes == 2 else (list(range(n_classes)), 1 / ridge)
+    rows = [Rows(inputs, np.where(classes == one, 1.0, -1.0), trust) for one in positives]
+    params = params_of({**_ROUGH_FIT, "cost": cost})
+    fit = start_fit(rows, params, [Checkpoint.start(one, params) for one in rows])
+    while not fit.advance():
+        pass
+    weights = np.column_stack([one.checkpoint.vector for one in fit.learners])
+    return weights * [-0.5, 0.5] if n_classes == 2 else weights
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(shape)
-        chances = softmax(inputs @ weights[:-1] + weights[-1] + priors, axis=1)
-        own = chances[rows, classes]
-        likelihoods = changed + (kept - changed) * own
-        chances[rows, classes] -= 1
-        chances *= ((kept - changed) * own / likelihoods)[:, None]
-        slope = np.vstack([inputs.T @ chances + ridge * weights[:-1], chances.sum(axis=0)])
-        return ridge * np.square(weights[:-1]).sum() / 2 - np.log(likelihoods).sum(), slope.ravel()
 
-    options = {"maxiter": 100, "ftol": 1e-5}
-    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
-    weights: Floats = best.x.reshape(shape)
-    weights[-1] += priors
-    return weights
+def _trust(logits: Floats, classes: Integers) -> Floats:
+    """Give the chance that each label is the row's true one, and not there by accident."""
+    kept, changed = _chances(_EXPECTED_NOISE, logits.shape[1])
+    earned: Floats = (kept - changed) * softmax(logits, axis=1)[np.arange(len(classes)), classes]
+    return earned / (changed + earned)
 
 
 def _mix(old: Floats, new: Floats, classes: Integers) -> tuple[float, float]:
