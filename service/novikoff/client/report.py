@@ -74,12 +74,12 @@ def of_progress(run: Json) -> str:
         return "waiting for a worker"
     if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
         return "validating" if run["params"].get("validation") else "finding the verdict"
-    if _is_solved(run):
+    if is_solved(run):
         return f"iteration {run['progress']['epoch']:,}"
     return f"epoch {run['progress']['epoch']:,}, {counted(run['progress']['updates'], 'update')}"
 
 
-def _is_solved(run: Json) -> bool:
+def is_solved(run: Json) -> bool:
     return bool(run["params"].get("solver") == "newton")
 
 
@@ -157,7 +157,7 @@ def _of_classifier(run: Json, classifier: Json, evidence: Json) -> Iterator[str]
     updates = counted(classifier["updates"], "update")
     epochs = counted(classifier["epochs"], "epoch")
     work = f"{updates} in {epochs}"
-    if _is_solved(run):
+    if is_solved(run):
         work = counted(classifier["epochs"], "iteration")
     yield _entry("Training", f"{work} ({classifier['stop_reason']})")
     if found := classifier.get("objective"):

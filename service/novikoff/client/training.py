@@ -121,9 +121,10 @@ class RemoteTraining:
             raise CommandError(Exit.RUN_FAILED, run["error"] or "The run was cancelled.")
         for classifier in run["classifiers"]:
             label = classifier["positive_label"]
-            # A run with validation has not waited for its verdict, and so neither does this.
+            # Such a run may not have waited for its verdict, and so neither does this.
+            is_for_model = run.get("validation") or report.is_solved(run)
             is_wanted = self.with_bound and (
-                classifier["separable"] is not None or not run.get("validation")
+                classifier["separable"] is not None or not is_for_model
             )
             bound = _bound(self.server, run, _text(label)) if is_wanted else None
             rows = _suspect_rows(self.server, run, classifier, bound or {})

@@ -27,7 +27,7 @@ const STARTS = [
   /\d+ of \d+ classifiers/,
   /(?:Converged|Stopped|Settled) /,
   /(?:"(?:[^"\\]|\\.)*"|\S+) against the rest: /,
-  /For the (?:best model|others)|A run with validation/,
+  /For the (?:best model|others)|A (?:run with validation|validated or)/,
 ];
 // With an even number of quotation marks to come, a place is not within a label.
 const BREAKS = new RegExp(
