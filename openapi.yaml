@@ -5787,7 +5787,7 @@ components:
           type:
           - integer
           - 'null'
-          description: Rows with y·score ≤ 0.
+          description: Rows with y·score ≤ 0. With several logits, the rows that it wrongly wins or loses.
         stop_reason:
           type:
           - string
@@ -6106,7 +6106,7 @@ components:
           type:
           - integer
           - 'null'
-          description: Rows with y·score ≤ 0.
+          description: Rows with y·score ≤ 0. With several logits, the rows that it wrongly wins or loses.
         stop_reason:
           type:
           - string

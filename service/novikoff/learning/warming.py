@@ -49,7 +49,8 @@ def warm_up_solvers() -> None:
     for features in (csr_array(np.eye(2, 3000)), _ROWS.features, csr_array(_ROWS.features)):
         rows, params = _ROWS._replace(features=features), params_of({"algorithm": BEST_MARGIN.name})
         start_fit([rows], params, [Checkpoint.start(rows, params)]).advance()
-    Products(csr_array(_ROWS.features), fit_bias=True).rarest_counts  # noqa: B018
+    huge = Products(csr_array(1e20 * _ROWS.features), fit_bias=True)
+    huge.sums_by_side(huge.rarest_counts.astype(np.float64))
 
 
 def warm_up_fits(params: Params, in_folds: bool = False) -> None:

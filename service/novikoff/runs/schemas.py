@@ -81,7 +81,10 @@ class ClassifierSummary(TypedDict):
     bias: float
     updates: int
     epochs: int
-    training_errors: Annotated[int | None, "Rows with y·score ≤ 0."]
+    training_errors: Annotated[
+        int | None,
+        "Rows with y·score ≤ 0. With several logits, the rows that it wrongly wins or loses.",
+    ]
     stop_reason: Stop | None
     separable: Annotated[bool | None, "From checked evidence, else null."]
     objective: Annotated[Duality | None, "For a rule that proves how near the best it is."]

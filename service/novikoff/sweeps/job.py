@@ -153,6 +153,9 @@ def _queue_best_run(claim: Claim[Sweep], dataset: Dataset) -> None:
     run.params = replace(run.params, max_seconds=min(run.params.max_seconds, sweep.max_seconds))
     # Its folds are done, so the run has only to train on all rows.
     best = Folds.unpack(sweep.best_blob or b"")
+    if best.cut_short_at and run.rule.has_gap:
+        # A run that went further than its folds would be another model than they measured.
+        run.params = replace(run.params, max_epochs=best.cut_short_at)
     run.folds_blob = replace(best, n_candidates=len(sweep.ranking), metric=sweep.metric).pack()
     with claim.write() as session:
         find(session, Dataset, sweep.dataset_id)

@@ -81,6 +81,13 @@ def _explanation(sweep: Sweep) -> str:
         sentences.append(f"Another {failed:,} failed; `candidates` says why.")
     if untried := statuses.count(Status.CANCELLED):
         sentences.append(f"The time ran out before {untried:,} more; raise max_seconds for those.")
+    if (
+        sweep.best_run
+        and sweep.best_run.params.max_epochs < sweep.params_of(best["params"]).max_epochs
+    ):
+        sentences.append(
+            "The time cut its folds short, so its run stops as early; raise max_seconds."
+        )
     if sweep.best_run and sweep.best_run.explanation:
         sentences.append(sweep.best_run.explanation)
     return " ".join(sentences)

@@ -91,6 +91,8 @@ def _finish(
         trace.classifier.training_errors = outcome.loss.training_errors
         if not (outcome.stop.converged or run.rule.is_solved):
             trace.classifier.oscillation = _oscillation(trace)
+    if run.rule.gives_probabilities and len(run.classifiers) > 1:
+        _count_errors_by_winner(run, rows)
     run.separable = _all(verdict.separable for verdict in verdicts)
     if assessment := _assessment(run, rows, folds):
         run.validation, run.calibration = assessment.figures, assessment.calibration
@@ -103,6 +105,14 @@ def _finish(
     with claim.write() as session:
         insert_steps(context, session, steps)
         end_run(run, Status.SUCCEEDED)
+
+
+def _count_errors_by_winner(run: Run, rows: EncodedRows) -> None:
+    """Logits say nothing by their signs. A classifier says yes where its own is the highest."""
+    chosen = choose(one.predictor().scores(rows.whole.features) for one in run.classifiers)
+    for one in run.classifiers:
+        is_wrong = (chosen == one.classifier_index) != (rows.whole.label_codes == one.label_code)
+        one.training_errors = int(np.count_nonzero(is_wrong))
 
 
 def _assessment(run: Run, rows: EncodedRows, folds: Folds | None) -> Assessment | None:

@@ -137,5 +137,8 @@ class Fold:
             folds.scored[index, self._is_held_out] = scored.held_out[at]
             if self._number == 0:
                 folds.heaviest[index] = heaviest_weights(scored.predictors[at], self._rows.encoding)
+        if scored.fit.stop is None:
+            epochs = scored.fit.learners[0].checkpoint.position.closed_epochs
+            folds.cut_short_at = max(folds.cut_short_at or 1, epochs)
         folds.finished[self._number, classifiers] = True
         folds.paused.pop(self._fit_number(classifiers), None)

@@ -41,6 +41,8 @@ class Folds:
     n_candidates: int = 1
     metric: str = Metric.ACCURACY
     """Among how many candidates these scores were the best, and at what."""
+    cut_short_at: int | None = None
+    """The most epochs of any fit that ran out of time."""
 
     @classmethod
     def start(cls, split: Split, classifiers: int) -> Self:

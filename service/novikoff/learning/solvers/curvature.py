@@ -18,6 +18,8 @@ _SAMPLE_PER_COLUMN, _LEAST_SAMPLE = 30, 4000
 _GOLDEN_STEP, _MOST_DOUBLINGS = 2654435769, 30
 _RIDGES = (0, 1e-14, 1e-12, 1e-10, 1e-6, 1)
 _ENOUGH_OF_RESIDUAL = 0.1
+# Conjugate gradients take between so many steps, and within those about so many multiplications.
+_FEWEST_STEPS, _MOST_STEPS, _WORK = 15, 250, 1_000_000_000
 
 
 def can_factor(products: Products, classifiers: int = 1) -> bool:
@@ -64,11 +66,17 @@ def inverse_of(gram: Floats, penalty: Floats) -> Callable[[Floats], Floats]:
     return lambda side: side / diagonal
 
 
+def most_steps(products: Products, classifiers: int = 1) -> int:
+    """Say how many steps of conjugate gradients one iteration may take."""
+    affordable = _WORK // (1 + products.features.size * classifiers)
+    return int(min(max(affordable, _FEWEST_STEPS), _MOST_STEPS))
+
+
 def conjugate_gradients(
     multiply: Callable[[Floats], Floats],
     precondition: Callable[[Floats], Floats],
     side: Floats,
-    most_steps: int,
+    steps: int,
 ) -> Floats:
     """Solve roughly. SciPy's own judges the residual in the columns' units, so large ones rule.
 
@@ -78,7 +86,7 @@ def conjugate_gradients(
     solution, residual = np.zeros_like(side), side.copy()
     direction = precondition(residual).copy()
     first = size = np.vdot(residual, direction)
-    for _ in range(most_steps):
+    for _ in range(steps):
         moved = multiply(direction)
         if not (curvature := np.vdot(direction, moved)) > 0:
             break

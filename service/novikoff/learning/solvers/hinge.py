@@ -22,8 +22,9 @@ from novikoff.learning.solvers.solver import NOISE, Solver
 _FIRST_WIDTH, _LEAST_WIDTH, _NARROWING = 2.0, 1e-12, 4
 # μ narrows once steps can gain less than this share of the gap that the rounding leaves.
 _NEAR_BEST = 0.2
-# Shrinking crawls on columns of unlike sizes. After so many iterations a dear Hessian is better.
-_MOST_SHRINKING_STEPS = 8
+# Shrinking crawls on columns of unlike sizes. Newton's method takes over if the first iterations
+# leave most of the gap, or if the most leave any and a Hessian can be factored at all.
+_FIRST_SHRINKING_STEPS, _MOST_SHRINKING_STEPS = 3, 8
 
 
 class HingeSolver(Solver):
@@ -58,8 +59,7 @@ class HingeSolver(Solver):
 
     def step(self, tolerance: float) -> bool:
         self._steps += 1
-        is_crawling = self._steps > _MOST_SHRINKING_STEPS and curvature.can_factor(self.products)
-        if is_crawling and not self._width:
+        if not self._width and self._is_crawling():
             self._width = _FIRST_WIDTH
             self._measure()
         has_moved = self._newton_step(tolerance) if self._width else self._shrinking_step(tolerance)
@@ -90,12 +90,7 @@ class HingeSolver(Solver):
             self._width /= _NARROWING
             self._measure()
 
-        curved = np.flatnonzero((self._shortfalls > 0) & (self._shortfalls < self._width))
-        bends = self._ceilings[curved] / self._width
-        gram = curvature.sampled_gram(self.products, curved, bends, doublings=self._hessians)
-        self._hessians += 1
-        direction = curvature.inverse_of(gram, np.ones(len(vector)))(self._pull - vector)
-
+        direction = self._direction(self._pull - vector)
         moves = self._signs * self.products.scores(direction[:, None]).ravel()
         line = float(vector @ direction), float(direction @ direction)
         size = _best_size(self._shortfalls, moves, self._ceilings, self._width, *line)
@@ -104,6 +99,32 @@ class HingeSolver(Solver):
         self._shortfalls -= size * moves
         self._measure()
         return narrows or size * self._promised > NOISE * self.primal
+
+    def _direction(self, descent: Floats) -> Floats:
+        products, is_curved = (
+            self.products,
+            (self._shortfalls > 0) & (self._shortfalls < self._width),
+        )
+        if curvature.can_factor(products):
+            rows, self._hessians = np.flatnonzero(is_curved), self._hessians + 1
+            bends = self._ceilings[rows] / self._width
+            gram = curvature.sampled_gram(products, rows, bends, doublings=self._hessians - 1)
+            return curvature.inverse_of(gram, np.ones(len(descent)))(descent)
+        all_bends = np.where(is_curved, self._ceilings / self._width, 0)[:, None]
+        diagonal = 1 + products.diagonals(all_bends)
+        return curvature.conjugate_gradients(
+            lambda vectors: vectors + products.sums(all_bends * products.scores(vectors)),
+            lambda side: side / diagonal,
+            descent[:, None],
+            curvature.most_steps(products),
+        ).ravel()
+
+    def _is_crawling(self) -> bool:
+        is_far = self._steps > _FIRST_SHRINKING_STEPS and self.dual < self.primal / 2
+        if curvature.can_factor(self.products):
+            return is_far or self._steps > _MOST_SHRINKING_STEPS
+        # On wide dense rows, whose columns may all move together, conjugate gradients do worse.
+        return is_far and not self.products.matrix.dense
 
     def _shrinking_step(self, tolerance: float) -> bool:
         vector, dual = self._pull.copy(), self.dual

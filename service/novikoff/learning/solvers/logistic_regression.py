@@ -20,8 +20,8 @@ _STALE_SCORE, _SLOW_PROGRESS = 0.1, 0.02
 # The best bias of a label that has no row is −∞.
 _NO_ROW_BIAS = -40.0
 _HALVINGS = 60
-# Conjugate gradients take between so many steps, and within those about so many multiplications.
-_FEWEST_STEPS, _MOST_STEPS, _WORK = 15, 250, 1_000_000_000
+# A bias has no penalty, and far out no curvature either, so its step is held to about this.
+_LONGEST_BIAS_STEP = 10
 
 
 class LogisticSolver(Solver):
@@ -88,27 +88,32 @@ class LogisticSolver(Solver):
 
     def _direction(self, descent: Floats) -> Floats:
         products, count = self.products, descent.shape[1]
+        damping = np.tile(self._penalty, count)
+        lacking = np.abs(descent[-1]) / _LONGEST_BIAS_STEP - self.cost * self._loss.curvatures.sum(
+            0
+        )
+        damping[-1] += lacking.clip(0)
         if curvature.is_cheap_to_factor(products, count):
-            solve = self._by_hessians()
+            solve = self._by_hessians(damping)
             if count == 1:
                 return solve(descent)
         else:
-            diagonals = self.cost * products.diagonals(self._loss.curvatures) + self._penalty
+            diagonals = self.cost * products.diagonals(self._loss.curvatures) + damping
             solve = partial(np.multiply, 1 / np.maximum(diagonals, np.finfo(np.float64).tiny))
 
         def multiply(vectors: Floats) -> Floats:
             curved = products.sums(self._loss.curved(products.scores(vectors)))
-            return self.cost * curved + self._penalty * vectors
+            moved: Floats = self.cost * curved + damping * vectors
+            return moved
 
         def precondition(side: Floats) -> Floats:
             eased = solve(side)
             return eased if count == 1 else eased - eased.mean(axis=1, keepdims=True)
 
-        affordable = _WORK // (1 + products.features.size * count)
-        steps = min(max(affordable, _FEWEST_STEPS), _MOST_STEPS)
+        steps = curvature.most_steps(products, count)
         return curvature.conjugate_gradients(multiply, precondition, descent, steps)
 
-    def _by_hessians(self) -> Callable[[Floats], Floats]:
+    def _by_hessians(self, damping: Floats) -> Callable[[Floats], Floats]:
         """Give what divides each classifier's column by its own Hessian."""
         products, made_at = self.products, self._gram_scores
         if made_at is None or np.abs(self.scores - made_at).mean() > _STALE_SCORE:
@@ -117,8 +122,8 @@ class LogisticSolver(Solver):
                 curvature.sampled_gram(products, rows, one, self._doublings) for one in each
             ]
             self._gram_scores = self.scores
-        penalty = self._penalty.ravel()
-        inverses = [curvature.inverse_of(self.cost * gram, penalty) for gram in self._grams]
+        each_one = zip(self._grams, damping.T, strict=True)
+        inverses = [curvature.inverse_of(self.cost * gram, own) for gram, own in each_one]
         return lambda side: np.column_stack([one(side[:, at]) for at, one in enumerate(inverses)])
 
     def _loss_at(self, scores: Floats) -> TwoLabels | ManyLabels:

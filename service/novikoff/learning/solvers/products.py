@@ -25,6 +25,7 @@ _CELLS_FOR_THREADS = 500_000
 _GRAM_BLOCK_CELLS = 1 << 17
 # A running sum starts afresh before it may be this many times as far off as a fresh one.
 _MOST_ROUNDINGS = 4
+_HARMLESS_ERROR = 1e-5
 
 
 class Products:
@@ -50,6 +51,8 @@ class Products:
         if shares.shape[1] == 1:
             negative, positive = self.sums_by_side(shares.ravel()).T
             return np.reshape(negative + positive, (-1, 1))
+        if self.sums_with_care:
+            return np.hstack([self.sums(one[:, None]) for one in shares.T.copy()])
         sums = np.zeros((self.length, shares.shape[1]))
         sums[:-1] = self._copied.T @ shares
         if self.fit_bias:
@@ -61,8 +64,12 @@ class Products:
 
         def add_up(rows: slice) -> Floats:
             sums = np.zeros((2, self.length))
-            _add_up(self.matrix, rows.start, shares[rows], sums)
-            return sums
+            if not self.sums_with_care:
+                _add_up(self.matrix, rows.start, shares[rows], sums)
+                return sums
+            lost = np.zeros_like(sums)
+            _add_up_with_care(self.matrix, rows.start, shares[rows], sums, lost)
+            return sums + lost
 
         sums = reduce(np.add, self._in_parts(add_up)).T
         if not self.fit_bias:
@@ -91,10 +98,17 @@ class Products:
         """A sum over all rows is off by less than this share of the sizes of its terms."""
         return float((self.n_rows + self.length + 16) * sys.float_info.epsilon)
 
+    @cached_property
+    def sums_with_care(self) -> bool:
+        """Whether some column is so large that the rounding of a plain sum would hide the gap."""
+        return bool(self._column_lengths.max() * self.rounding > _HARMLESS_ERROR)
+
     def most_square(self, sums: Floats, share_lengths: Floats | float) -> float:
         """Give the most that ‖sums‖² can be without rounding, from the lengths of their shares."""
         # By Cauchy and Schwarz, this bounds each column's Σ |share·x|.
-        errors = self._column_lengths * (self.rounding * share_lengths)
+        careful = (2 + self._threads / 2) * sys.float_info.epsilon + self.rounding**2
+        errors = self._column_lengths * share_lengths
+        errors *= careful if self.sums_with_care else self.rounding
         errors += np.abs(sums)
         return float(np.vdot(errors, errors)) * (1 + self.rounding)
 
@@ -157,7 +171,7 @@ class RunningSum:
         changes, length = shares - self._shares, float(np.linalg.norm(shares))
         self._shares = shares
         self._lengths += float(np.linalg.norm(changes)) + length / len(shares)
-        if self._lengths <= _MOST_ROUNDINGS * length:
+        if self._lengths <= _MOST_ROUNDINGS * length and not self._products.sums_with_care:
             self.value = self.value + self._products.sums(changes[:, None])
         else:
             self.value, self._lengths = self._products.sums(shares[:, None]), length
@@ -200,6 +214,25 @@ def _add_up(matrix: Matrix, first: int, shares: Floats, sums: Floats) -> None:
         share = shares[at]
         if share != 0:
             take(sums[1 if share > 0 else 0], Step(row_of(matrix, first + at), share, share))
+
+
+@compiled
+def _add_up_with_care(
+    matrix: Matrix, first: int, shares: Floats, sums: Floats, lost: Floats
+) -> None:
+    """Keep what each addition rounds away, by Knuth's two-sum."""
+    for at in range(len(shares)):
+        (values, columns, dense), share = row_of(matrix, first + at), shares[at]
+        side = 1 if share > 0 else 0
+        for j in range(len(values) + 1 if share != 0 else 0):
+            if j == len(values):
+                column, term = np.int64(matrix.width), share
+            else:
+                column, term = np.int64(j) if dense else np.int64(columns[j]), share * values[j]
+            before = sums[side, column]
+            sums[side, column] = after = before + term
+            added = after - before
+            lost[side, column] += (before - (after - added)) + (term - added)
 
 
 @compiled
