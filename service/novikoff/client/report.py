@@ -161,8 +161,8 @@ def _of_classifier(run: Json, classifier: Json, evidence: Json) -> Iterator[str]
         work = counted(classifier["epochs"], "iteration")
     yield _entry("Training", f"{work} ({classifier['stop_reason']})")
     if found := classifier.get("objective"):
-        floor = f"no weights get it below {found['dual']:.7g}"
-        yield _entry("Objective", f"{found['primal']:.7g}; {floor}")
+        objective = "{primal:.7g}; no weights get it below {dual:.7g}".format_map(found)
+        yield _entry("Objective", objective)
     if evidence["bound"] is not None:
         yield _entry("Bound", _of_bound(evidence["bound"]))
     for place, row in enumerate(evidence["rows"]):

@@ -13,6 +13,7 @@ from novikoff.context import Context
 from novikoff.datasets import row_ids
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Integers, Rows, RowSource
+from novikoff.learning.duality import Duality
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import NO_ROW
 from novikoff.learning.loss import loss_of
@@ -179,7 +180,7 @@ class Trace:
 
     @property
     def objective_figures(self) -> tuple[str, ...]:
-        return ("primal", "dual") if self.run.rule.is_solved else ()
+        return tuple(Duality.__annotations__) if self.run.rule.is_solved else ()
 
     def _objective(self, chunk: Chunk, step: int) -> Record:
         if step == 0 or not self.objective_figures:
