@@ -80,11 +80,5 @@ def _many_categories(service: Service) -> Iterator[Result]:
         content = "code,label\n" + "".join(f"c{n},{n % 2}\n" for n in range(rows))
         return str(service.call("POST", "/v1/datasets?categorical=code", content=content)["id"])
 
-    took, rise = _run(service, upload(10_000))
-    body = {"dataset_id": upload(100_000)}
-    refusal = seconds(lambda: agree(service.http.post("/v1/train", json=body).status_code, 422))
-    yield Result(
-        "Refuse to train on 100,000 categories", refusal, took, "a run on 10,000", "s", None
-    )
-    matrix = 8 * 10_000**2 / 2**20
-    yield Result("The added memory of that run", rise, matrix, "its encoded rows", "MiB", None)
+    figures = [_run(service, upload(rows)) for rows in (10_000, 100_000)]
+    yield from _tenfold("A run and its verdict: 100,000 rows, each of its own category", *figures)

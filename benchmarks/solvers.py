@@ -147,7 +147,7 @@ def _logistic_sweep(
 
 
 def _texts(service: Service) -> Iterator[Result]:
-    """Ours is a sweep with no options. The peer tries the same four costs on the same terms."""
+    """Ours is a sweep with no options. The peer tries its four costs, on words and pairs."""
     paths = [workloads.real_file(f"banking77_{part}.csv") for part in ("train", "test")]
     (texts, labels), (new_texts, new_labels) = (
         zip(*list(csv.reader(io.StringIO(path.read_text())))[1:], strict=True) for path in paths
