@@ -71,10 +71,8 @@ def _explanation(sweep: Sweep) -> str:
         f"{counted(sweep.folds, 'fold')}, the best has a mean {metric.in_words} of "
         f"{best['mean']:.4g}{whose}."
     ]
-    sign, means = (
-        1 if metric.higher_is_better else -1,
-        [sweep.candidates[at]["mean"] for at in sweep.ranking],
-    )
+    sign = 1 if metric.higher_is_better else -1
+    means = [sweep.candidates[at]["mean"] for at in sweep.ranking]
     if any(sign * (mean or 0) > sign * (best["mean"] or 0) for mean in means):
         sentences.append("A curve did a little better, but by no more than luck would explain.")
     if failed := statuses.count(Status.FAILED):

@@ -20,8 +20,8 @@ from novikoff.validation.fits import Fold, Source, Trial
 
 # The folds in hand may take this multiple of the dataset's size together, or else these bytes.
 _ROOM, _LEAST_ROOM = 1.5, 128 * MIB
-# About how many numbers each row costs a fold, and each of the fits that it has in hand.
-_NUMBERS_PER_FOLD, _NUMBERS_PER_FIT, _FITS_IN_HAND = 12, 1, 8
+# About how many numbers each row costs a fold, beside one for each fit that it has in hand.
+_NUMBERS_PER_FOLD, _FITS_IN_HAND = 12, 8
 # One-hot features are sparse unless they are about as few as this.
 _CELLS_PER_CATEGORY = 4
 # How long folds that were slow to encode may train beyond the end of the turn.
@@ -98,5 +98,5 @@ class CrossValidation:
         rows = 0 if self._source.needs_no_copy(params) else size + 8 * made * dataset.n_rows
         fits = min(_FITS_IN_HAND, len(trials) * len(positives))
         # The loops keep a sketch of the rows, at a quarter of their size.
-        each = rows + size / 4 + 8 * (_NUMBERS_PER_FOLD + fits * _NUMBERS_PER_FIT) * dataset.n_rows
+        each = rows + size / 4 + 8 * (_NUMBERS_PER_FOLD + fits) * dataset.n_rows
         return max(1, int(max(_ROOM * size, _LEAST_ROOM) // each))

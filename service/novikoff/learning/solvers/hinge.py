@@ -101,14 +101,13 @@ class HingeSolver(Solver):
         return narrows or size * self._promised > NOISE * self.primal
 
     def _direction(self, descent: Floats) -> Floats:
-        products, is_curved = (
-            self.products,
-            (self._shortfalls > 0) & (self._shortfalls < self._width),
-        )
+        products = self.products
+        is_curved = (self._shortfalls > 0) & (self._shortfalls < self._width)
         if curvature.can_factor(products):
-            rows, self._hessians = np.flatnonzero(is_curved), self._hessians + 1
+            rows = np.flatnonzero(is_curved)
             bends = self._ceilings[rows] / self._width
-            gram = curvature.sampled_gram(products, rows, bends, doublings=self._hessians - 1)
+            gram = curvature.sampled_gram(products, rows, bends, doublings=self._hessians)
+            self._hessians += 1
             return curvature.inverse_of(gram, np.ones(len(descent)))(descent)
         all_bends = np.where(is_curved, self._ceilings / self._width, 0)[:, None]
         diagonal = 1 + products.diagonals(all_bends)

@@ -89,10 +89,8 @@ class LogisticSolver(Solver):
     def _direction(self, descent: Floats) -> Floats:
         products, count = self.products, descent.shape[1]
         damping = np.tile(self._penalty, count)
-        lacking = np.abs(descent[-1]) / _LONGEST_BIAS_STEP - self.cost * self._loss.curvatures.sum(
-            0
-        )
-        damping[-1] += lacking.clip(0)
+        bias_curvatures = self.cost * self._loss.curvatures.sum(axis=0)
+        damping[-1] += np.maximum(0, np.abs(descent[-1]) / _LONGEST_BIAS_STEP - bias_curvatures)
         if curvature.is_cheap_to_factor(products, count):
             solve = self._by_hessians(damping)
             if count == 1:

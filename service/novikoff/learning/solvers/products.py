@@ -191,6 +191,7 @@ _kept_lengths = Derived(_lengths)
 
 @unordered
 def quick_score(vector: Floats, x: Row) -> float:
+    """Like `matrix.score`, whose fixed order of sums keeps it from using vector instructions."""
     values, columns, dense = x
     total = 0.0
     if dense:
