@@ -5609,6 +5609,25 @@ components:
           type:
           - integer
           - 'null'
+        curves:
+          type: boolean
+        pairs:
+          type: integer
+        monotone:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
+        use:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
         predictor:
           type: string
         standardize:
@@ -5657,13 +5676,16 @@ components:
       - class_weight
       - continue_from
       - cost
+      - curves
       - fit_bias
       - kernel
       - landmarks
       - learning_rate
       - max_epochs
       - max_seconds
+      - monotone
       - order
+      - pairs
       - patience
       - positive_label
       - predictor
@@ -5672,6 +5694,7 @@ components:
       - standardize
       - threshold
       - tolerance
+      - use
       - validation
       additionalProperties: true
     Duality:
@@ -5985,6 +6008,25 @@ components:
           type:
           - integer
           - 'null'
+        curves:
+          type: boolean
+        pairs:
+          type: integer
+        monotone:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
+        use:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
         predictor:
           type: string
         standardize:
@@ -6053,6 +6095,7 @@ components:
       - class_weight
       - continue_from
       - cost
+      - curves
       - fit_bias
       - initial_bias
       - initial_weights
@@ -6061,7 +6104,9 @@ components:
       - learning_rate
       - max_epochs
       - max_seconds
+      - monotone
       - order
+      - pairs
       - patience
       - positive_label
       - predictor
@@ -6070,6 +6115,7 @@ components:
       - standardize
       - threshold
       - tolerance
+      - use
       - validation
       additionalProperties: true
     Alphas:
@@ -6550,6 +6596,34 @@ components:
           maximum: 2000
           description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
             cost.'
+        curves:
+          type: boolean
+          default: false
+          description: Give each column of numbers a curve in place of a weight, and pool rare categories.
+        pairs:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 100
+          description: With curves, the most pairs of columns that get a term.
+        monotone:
+          type:
+          - object
+          - 'null'
+          description: 'With curves, `up` or `down` for some columns: the positive label''s score never
+            moves the other way along them.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
+        use:
+          type:
+          - array
+          - 'null'
+          description: The dataset's optional columns to train on too.
+          items:
+            type: string
         predictor:
           type: string
           default: last
@@ -6719,6 +6793,34 @@ components:
           maximum: 2000
           description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
             cost.'
+        curves:
+          type: boolean
+          default: false
+          description: Give each column of numbers a curve in place of a weight, and pool rare categories.
+        pairs:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 100
+          description: With curves, the most pairs of columns that get a term.
+        monotone:
+          type:
+          - object
+          - 'null'
+          description: 'With curves, `up` or `down` for some columns: the positive label''s score never
+            moves the other way along them.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
+        use:
+          type:
+          - array
+          - 'null'
+          description: The dataset's optional columns to train on too.
+          items:
+            type: string
         predictor:
           type: string
           default: last
@@ -6878,6 +6980,42 @@ components:
             maximum: 2000
             description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
               cost.'
+        curves:
+          type: array
+          items:
+            type: boolean
+            default: false
+            description: Give each column of numbers a curve in place of a weight, and pool rare categories.
+        pairs:
+          type: array
+          items:
+            type: integer
+            default: 0
+            minimum: 0
+            maximum: 100
+            description: With curves, the most pairs of columns that get a term.
+        monotone:
+          type: array
+          items:
+            type:
+            - object
+            - 'null'
+            description: 'With curves, `up` or `down` for some columns: the positive label''s score never
+              moves the other way along them.'
+            additionalProperties:
+              type: string
+              enum:
+              - up
+              - down
+        use:
+          type: array
+          items:
+            type:
+            - array
+            - 'null'
+            description: The dataset's optional columns to train on too.
+            items:
+              type: string
         predictor:
           type: array
           items:

@@ -42,6 +42,8 @@ _READ_AS: dict[object, object] = {
     RuleName: str,
     params.Validation: _json,
     params.Threshold: _json,
+    params.Directions: _json,
+    params.ColumnNames: _json,
 }
 
 

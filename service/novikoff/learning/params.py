@@ -18,6 +18,8 @@ Label = str | int | float | bool
 ClassWeight = Literal["balanced"] | dict[str, float]
 InitialWeights = list[float] | list[list[float]]
 InitialBias = float | list[float]
+Directions = dict[str, Literal["up", "down"]]
+ColumnNames = list[str]
 
 
 class Order(StrEnum):
@@ -89,6 +91,7 @@ class Kernel:
 
 LINEAR = Kernel()
 MOST_LANDMARKS = 2000
+MOST_PAIRS = 100
 MOST_FOLDS = 20
 
 
@@ -181,6 +184,18 @@ class Params:
         least=1,
         most=MOST_LANDMARKS,
     )
+    curves: bool = _declare(
+        False, "Give each column of numbers a curve in place of a weight, and pool rare categories."
+    )
+    pairs: int = _declare(
+        0, "With curves, the most pairs of columns that get a term.", least=0, most=MOST_PAIRS
+    )
+    monotone: Directions | None = _declare(
+        None,
+        "With curves, `up` or `down` for some columns: the positive label's score never moves the "
+        "other way along them.",
+    )
+    use: ColumnNames | None = _declare(None, "The dataset's optional columns to train on too.")
     predictor: PredictorKind = _declare(PredictorKind.LAST, "Which weights the run predicts with.")
     standardize: bool = _declare(
         False, "Bring each feature to mean 0 and deviation 1. Trace and bound are in those units."

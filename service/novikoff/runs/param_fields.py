@@ -120,6 +120,10 @@ class InitialBias(fields.Field[Any]):
         return (fields.List(Real()) if isinstance(value, list) else Real()).deserialize(value)
 
 
+def _directions(**options: Any) -> fields.Dict:
+    return fields.Dict(Text(), Text(choices=("up", "down")), **options)
+
+
 _FIELDS: dict[object, Callable[..., fields.Field[Any]]] = {
     bool: Flag,
     int: Whole,
@@ -133,6 +137,8 @@ _FIELDS: dict[object, Callable[..., fields.Field[Any]]] = {
     declared.ClassWeight | None: ClassWeight,
     declared.InitialWeights | None: InitialWeights,
     declared.InitialBias | None: InitialBias,
+    declared.Directions | None: _directions,
+    declared.ColumnNames | None: partial(fields.List, Text()),
 }
 _TYPES = typing.get_type_hints(declared.Params)
 
