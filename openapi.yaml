@@ -200,6 +200,17 @@ paths:
           type: string
         required: false
       - in: query
+        name: date_order
+        description: The order of day, month and year, in a column of dates whose own cells do not settle
+          it.
+        schema:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          - ymd
+        required: false
+      - in: query
         name: missing
         description: What to do with missing cells. By default, `mean`.
         schema:
@@ -4626,6 +4637,21 @@ components:
       - features
       - labels
       additionalProperties: false
+    OptionalColumn:
+      type: object
+      properties:
+        name:
+          type: string
+        kind:
+          type: string
+          enum:
+          - date
+          - text
+          - category
+      required:
+      - kind
+      - name
+      additionalProperties: true
     Relabelling:
       type: object
       properties:
@@ -4717,6 +4743,12 @@ components:
           description: The columns that are used as words.
           items:
             type: string
+        optional_columns:
+          type: array
+          description: What a run trains on only if `use` names it. One that is a feature too is then
+            read as this kind.
+          items:
+            $ref: '#/components/schemas/OptionalColumn'
         has_weights:
           type: boolean
         has_groups:
@@ -4767,6 +4799,7 @@ components:
       - n_features
       - n_rows
       - name
+      - optional_columns
       - parent_id
       - sha256
       - sparse
@@ -4816,6 +4849,13 @@ components:
           - integer
           - 'null'
           description: The row's line in its file, from 1.
+        optional:
+          description: Its cells in the optional columns that are no features, as they were written.
+          type: object
+          additionalProperties:
+            type:
+            - string
+            - 'null'
         id:
           type:
           - string
@@ -8512,12 +8552,18 @@ components:
           type:
           - array
           - 'null'
-          description: Null for a column of numbers or text.
+          description: Null for a column of numbers, dates or text.
           items:
             type: string
         text:
           type: boolean
           description: True for a column of free text.
+        date:
+          type: boolean
+          description: True for a column of dates.
+        optional:
+          type: boolean
+          description: True for the last columns, if they may all be left out.
       required:
       - categories
       - name

@@ -20,6 +20,11 @@ def _json(text: str) -> object:
         raise click.BadParameter(f"it is not JSON: {error}.") from None
 
 
+def _names(text: str) -> object:
+    """A name that holds a comma can be given in a JSON array."""
+    return _json(text) if text.startswith("[") else [name.strip() for name in text.split(",")]
+
+
 def tag(text: str) -> tuple[str, str]:
     key, colon, value = text.partition(":")
     if not (key and colon):
@@ -43,7 +48,7 @@ _READ_AS: dict[object, object] = {
     params.Validation: _json,
     params.Threshold: _json,
     params.Directions: _json,
-    params.ColumnNames: _json,
+    params.ColumnNames: _names,
 }
 
 
@@ -56,7 +61,7 @@ def _flag(name: str, kind: Any, text: str) -> click.Option:
         return click.Option([f"--{flag}"], multiple=True, metavar="A,B", help=text)
     if isinstance(kind, EnumType):
         kind = click.Choice(list(map(str, kind)))
-    metavar = {_json: "JSON", _integer: "INTEGER"}.get(kind)
+    metavar = {_json: "JSON", _integer: "INTEGER", _names: "A,B"}.get(kind)
     return click.Option([f"--{flag}"], type=kind, metavar=metavar, help=text)
 
 
@@ -88,6 +93,7 @@ UPLOAD = [
     _flag("merge_labels", bool, "Whether labels such as Yes and yes, or 01 and 1, are one."),
     _flag("missing", str, "What to do with missing cells: mean, drop or reject."),
     _flag("missing_values", list, "The spellings of a missing cell, in place of NA and the like."),
+    _flag("date_order", str, "For dates such as 03/01/19 that leave it open: dmy, mdy or ymd."),
     _flag("encoding", str, "The character set; by default UTF-8."),
     _flag("format", str, "The file's format. By default it is detected, as are the next six."),
     _flag("header", bool, "Whether the first row names the columns."),

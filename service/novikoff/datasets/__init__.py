@@ -38,3 +38,4 @@ from novikoff.datasets.uploads import (
     is_json_object,
     read_json,
 )
+from novikoff.datasets.views import table_cells

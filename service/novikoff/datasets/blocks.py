@@ -14,9 +14,11 @@ from cachetools import LRUCache, cachedmethod
 from scipy import sparse
 
 from novikoff.context import Context
+from novikoff.datasets import optional_blocks, views
 from novikoff.datasets.tables import Dataset, DatasetBlock
 from novikoff.db import blobs
 from novikoff.errors import NotFoundError
+from novikoff.ingest.optional import UsedColumn, Written
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.cells import Cells, TextCells, Texts, parts_of, with_texts
 from novikoff.learning.flat import Flat, narrowed
@@ -128,15 +130,34 @@ class Blocks:
         return make()
 
     def block(self, dataset: Dataset, number: int) -> Block:
-        return self.cached((dataset.id, number), lambda: self._load(dataset, number))
+        def load() -> Block:
+            if dataset is dataset.plain:
+                return self._load(dataset, number)
+            return self._viewed(
+                dataset, self.block(dataset.plain, number), range(number, number + 1)
+            )
+
+        return self.cached((dataset.cache_key, number), load)
 
     def whole(self, dataset: Dataset) -> Block:
         if dataset.n_rows <= dataset.block_rows:
             return self.block(dataset, 0)
-        whole = self._in_use[dataset.id] = self.cached(
-            dataset.id, lambda: self._in_use.get(dataset.id) or self._load_whole(dataset)
+        key = dataset.cache_key
+        whole = self._in_use[key] = self.cached(
+            key, lambda: self._in_use.get(key) or self._load_whole(dataset)
         )
         return whole
+
+    def optional(self, dataset: Dataset, name: str, blocks: range | None = None) -> Written:
+        """Fetch a column that is no feature, as it was written. One that it lacks is missing."""
+        plain, size = dataset.plain, dataset.block_rows
+        blocks = blocks or range(dataset.n_blocks)
+        if any(one["name"] == name for one in plain.optional_columns):
+            return optional_blocks.load_cells(self._database, plain, name, blocks)
+        if plain.has_ids and plain.detected.get("id_column") == name:
+            ids = (self.block(plain, number).ids for number in blocks)
+            return Written.of(np.concatenate([one for one in ids if one is not None]))
+        return Written.missing(min(blocks.stop * size, plain.n_rows) - blocks.start * size)
 
     def gather(self, dataset: Dataset, rows: Integers) -> Block:
         """Fetch `rows`, which must be in order, touching only the blocks that hold them."""
@@ -167,7 +188,27 @@ class Blocks:
         return Block.unpack(blob)
 
     @phase("load")
+    def _viewed(self, view: Dataset, plain: Block, blocks: range) -> Block:
+        def read(used: UsedColumn) -> Floats | Texts:
+            if used["column"] < view.plain.n_features:
+                written = views.feature_as_written(view, used, plain.cells)
+            else:
+                written = self.optional(view, used["name"], blocks)
+            return views.column_cells(view, used, written)
+
+        def read_once(used: UsedColumn) -> Floats | Texts:
+            """Dates are slow to read, and a sweep has them in several views."""
+            if used["kind"] != "date":
+                return read(used)
+            key = view.id, used["name"], used["date_style"], blocks
+            return self.cached(key, lambda: read(used))
+
+        return replace(plain, cells=views.view_cells(view, plain.cells, read_once))
+
+    @phase("load")
     def _load_whole(self, dataset: Dataset) -> Block:
+        if dataset is not dataset.plain:
+            return self._viewed(dataset, self.whole(dataset.plain), range(dataset.n_blocks))
         starts = range(0, dataset.n_rows, dataset.block_rows)
         if dataset.sparse or dataset.text_columns:
             return _joined([self._load(dataset, number) for number in range(len(starts))])

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from flask import Response
-from sqlalchemy.orm import undefer
+from sqlalchemy.orm import defer, undefer
 from webargs.multidictproxy import MultiDictProxy
 
 from novikoff.datasets import schemas, storing
@@ -50,6 +50,7 @@ def create_dataset(**options: Any) -> tuple[DatasetView, int, dict[str, str]]:
 def list_datasets(limit: int, cursor: str | None = None, **equal: str) -> Response:
     """List datasets, newest first"""
     query = sa.select(Dataset).filter_by(hidden_since=None, **equal)
+    query = query.options(defer(Dataset.optional_categories))
     return newest_first(query, dataset_view, cursor, limit).answer("datasets")
 
 

@@ -44,7 +44,7 @@ def page_rows(
 def as_table(
     context: Context, dataset: Dataset, cursor: str | None, rows: list[int] | None
 ) -> Iterator[Sequence[object]]:
-    """Give a header and the rows: any id, the features, any weight and group, and the label."""
+    """Give a header and the rows: any id, the columns, any weight and group, and the label."""
     if dataset.sparse and dataset.n_features > NAMED_FEATURES:
         raise InvalidError(
             f"format: the dataset has {dataset.n_features:,} sparse features, and a CSV file may "
@@ -62,6 +62,9 @@ def as_table(
         f if title.isdecimal() else title for f, title in zip(first + last, titles, strict=True)
     ]
     names = list(map(dataset.column_name, range(dataset.n_features)))
+    # A column that names the rows and is optional too is written once.
+    optional = [one for one in _optional_names(dataset) if one not in titles[: len(first)]]
+    names += optional
     # A feature keeps its name, whatever else has the same.
     titles = distinct_names(names + titles)[len(names) :]
     wanted = _wanted(dataset, number_cursor(cursor, 0), dataset.n_rows, rows)
@@ -72,6 +75,7 @@ def as_table(
         for view in _views(context, dataset, wanted):
             cells = view["features"]
             cells = [cells.get(name, 0) for name in names] if dataset.sparse else cells
+            cells = [*cells, *(view["optional"][name] for name in optional)]
             yield [*map(view.get, first), *cells, *map(view.get, last)]
 
     return lines()
@@ -84,12 +88,19 @@ def _wanted(dataset: Dataset, first: int, count: int, rows: list[int] | None) ->
 
 
 def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[RowView]:
-    categories = dataset.categories_by_column
-    for numbers, block in context.instance(Blocks).scan(dataset, rows):
+    categories, blocks = dataset.categories_by_column, context.instance(Blocks)
+    for numbers, block in blocks.scan(dataset, rows):
+        number, places = int(numbers[0]) // dataset.block_rows, numbers % dataset.block_rows
+        optional = {
+            name: blocks.optional(dataset, name, range(number, number + 1)).take(places).texts()
+            for name in _optional_names(dataset)
+        }
         for place, row in enumerate(numbers.tolist()):
             values, name = _values(dataset, categories, block, place), _name(block, place)
             label = dataset.labels[block.label_codes[place]]["label"]
             view = RowView(row=row, features=values, label=label, line=name.line)
+            if optional:
+                view["optional"] = {key: cells[place] or None for key, cells in optional.items()}
             if block.ids is not None:
                 view["id"] = name.id
             if block.weights is not None:
@@ -97,6 +108,10 @@ def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[RowVi
             if block.groups is not None:
                 view["group"] = int(block.groups[place])
             yield view
+
+
+def _optional_names(dataset: Dataset) -> list[str]:
+    return [one["name"] for one in dataset.optional_columns if "index" in one]
 
 
 def _name(block: Block, place: int) -> RowName:

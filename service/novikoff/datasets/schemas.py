@@ -3,13 +3,15 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict, get_args
 
 import msgspec
 from marshmallow import fields, post_load
 
 from novikoff.datasets.tables import Changes, Dataset, LabelCount
 from novikoff.ingest import options
+from novikoff.ingest.date_text import DATE_ORDERS
+from novikoff.ingest.optional import OptionalKind
 from novikoff.learning.params import Label
 from novikoff.web.fields import (
     LABEL,
@@ -124,6 +126,10 @@ class UploadQuery(FileQuery):
     weight_column = Text(_WEIGHTS)
     group_column = Text(_GROUPS)
     id_column = Text(_IDS)
+    date_order = Text(
+        "The order of day, month and year, in a column of dates whose own cells do not settle it.",
+        choices=DATE_ORDERS,
+    )
     missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 
@@ -147,6 +153,11 @@ _CELLS = {
 }
 
 
+class OptionalColumnView(TypedDict):
+    name: str
+    kind: Annotated[OptionalKind, {"type": "string", "enum": list(get_args(OptionalKind))}]
+
+
 class DatasetView(TypedDict):
     id: str
     name: str | None
@@ -155,6 +166,11 @@ class DatasetView(TypedDict):
     feature_names: Annotated[list[str] | None, _NAMES, _STRINGS]
     categories: Annotated[object, "The values of each category column.", object_of(_STRINGS)]
     text: Annotated[list[str], "The columns that are used as words."]
+    optional_columns: Annotated[
+        list[OptionalColumnView],
+        "What a run trains on only if `use` names it. One that is a feature too is then read as "
+        "this kind.",
+    ]
     has_weights: bool
     has_groups: bool
     has_ids: bool
@@ -193,6 +209,13 @@ class RowView(TypedDict):
     ]
     label: Label
     line: Annotated[int | None, "The row's line in its file, from 1."]
+    optional: NotRequired[
+        Annotated[
+            object,
+            "Its cells in the optional columns that are no features, as they were written.",
+            object_of({"type": ["string", "null"]}),
+        ]
+    ]
     id: NotRequired[RowId]
     weight: NotRequired[float]
     group: NotRequired[Annotated[int, "A number that follows from the group's name."]]

@@ -31,7 +31,8 @@ class Selection:
     @classmethod
     def usable(cls, context: Context, dataset: Dataset) -> "Selection":
         """Give a dataset's rows with their own weights. A row of weight 0 is left out."""
-        weights = context.instance(Blocks).whole(dataset).weights if dataset.has_weights else None
+        blocks = context.instance(Blocks)
+        weights = blocks.whole(dataset.plain).weights if dataset.has_weights else None
         if weights is None or (weights == 1).all():
             return ALL_ROWS
         return cls(None, weights) if weights.all() else cls(None, weights).at(weights.nonzero()[0])
@@ -72,7 +73,7 @@ class Selection:
         return list(np.bincount(codes, minlength=len(dataset.labels)).tolist())
 
     def label_codes(self, context: Context, dataset: Dataset) -> Integers:
-        codes = context.instance(Blocks).whole(dataset).label_codes
+        codes = context.instance(Blocks).whole(dataset.plain).label_codes
         return codes if self.rows is None else codes[self.rows]
 
     def pack(self) -> bytes | None:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -15,7 +16,8 @@ from sqlalchemy.orm import Session
 
 from novikoff.context import Context
 from novikoff.datasets.blocks import Block, block_rows
-from novikoff.datasets.tables import Dataset, DatasetBlock
+from novikoff.datasets.optional_blocks import most_block_rows, pack_categories, pack_cells
+from novikoff.datasets.tables import Dataset, DatasetBlock, OptionalBlock
 from novikoff.datasets.uploads import NewTable
 from novikoff.db import purging
 from novikoff.db.tables import find, new_id, now
@@ -30,20 +32,27 @@ before_delete = Signal()
 """Sent by the deleting session, with `dataset_id`. A receiver refuses by raising."""
 
 
+class _Packed(NamedTuple):
+    features: list[dict[str, object]]
+    optional: list[dict[str, object]]
+
+
 def describe_table(new: NewTable) -> Dataset:
     """Build the dataset's row, without storing it."""
-    table = new.table
+    table, n_rows = new.table, int(new.table.cells.shape[0])
     counts = np.bincount(table.label_codes, minlength=len(table.labels)).tolist()
     return Dataset(
         id=new_id(),
         name=new.name,
-        n_rows=int(table.cells.shape[0]),
+        n_rows=n_rows,
         n_features=int(table.cells.shape[1]),
-        block_rows=block_rows(table.cells),
+        block_rows=min(block_rows(table.cells), most_block_rows(table.optional, n_rows)),
         sparse=issparse(table.cells),
         feature_names=table.feature_names,
         categories={str(column): values for column, values in table.categories.items()},
         text_columns=sorted(parts_of(table.cells)[1]),
+        optional_columns=[one.column for one in table.optional] + table.other_readings,
+        optional_categories=pack_categories(table.optional),
         has_weights=table.weights is not None,
         has_groups=table.groups is not None,
         has_ids=table.ids is not None,
@@ -64,17 +73,19 @@ def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Ses
         table.cells, table.label_codes, table.lines, table.weights, table.groups, table.ids
     )
     size = dataset.block_rows
-    dataset_id, count = dataset.id, -(-dataset.n_rows // size)
+    dataset_id, count = dataset.id, dataset.n_blocks
 
-    def packed(first: int) -> list[dict[str, object]]:
-        return [
-            {
-                "dataset_id": dataset_id,
-                "block": number,
-                "content": whole.take(slice(number * size, (number + 1) * size)).pack(),
-            }
-            for number in range(first, min(count, first + BLOCKS_PER_COMMIT))
-        ]
+    def packed(first: int) -> _Packed:
+        blocks = _Packed([], [])
+        for number in range(first, min(count, first + BLOCKS_PER_COMMIT)):
+            rows = slice(number * size, (number + 1) * size)
+            key = {"dataset_id": dataset_id, "block": number}
+            blocks.features.append(key | {"content": whole.take(rows).pack()})
+            blocks.optional.extend(
+                key | {"position": position, "content": pack_cells(one.take(rows))}
+                for position, one in enumerate(table.optional)
+            )
+        return blocks
 
     try:
         blocks = packed(0)
@@ -94,7 +105,7 @@ def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Ses
         raise
 
 
-def _store_hidden(context: Context, dataset: Dataset, blocks: list[dict[str, object]]) -> None:
+def _store_hidden(context: Context, dataset: Dataset, blocks: _Packed) -> None:
     with context.database.write() as session:
         _insert(session, dataset, blocks, hidden_since=now())
 
@@ -102,13 +113,15 @@ def _store_hidden(context: Context, dataset: Dataset, blocks: list[dict[str, obj
 def _insert(
     session: Session,
     dataset: Dataset,
-    blocks: list[dict[str, object]],
+    blocks: _Packed,
     hidden_since: datetime | None,
 ) -> None:
     session.add(dataset)
     dataset.hidden_since = hidden_since
     session.flush()
-    session.execute(sa.insert(DatasetBlock), blocks)
+    session.execute(sa.insert(DatasetBlock), blocks.features)
+    if blocks.optional:
+        session.execute(sa.insert(OptionalBlock), blocks.optional)
 
 
 def add_dataset(context: Context, new: NewTable, ticket: Ticket | None) -> str:

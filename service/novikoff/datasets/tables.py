@@ -1,13 +1,20 @@
 """The tables of datasets."""
 
+import hashlib
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Annotated, Any, TypedDict
 
+import msgspec
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
+from novikoff.db import blobs
 from novikoff.db.tables import JSON, Base, new_id, now, owner_key
 from novikoff.db.workspaces import InWorkspace
+from novikoff.errors import InvalidError, listed, quoted
+from novikoff.ingest.optional import OptionalColumn, UsedColumn, used_columns
 from novikoff.learning.params import Label
 
 
@@ -32,7 +39,10 @@ class Changes(TypedDict):
 
 
 class Dataset(InWorkspace, Base):
+    """One that is not stored may be a *view*, which has optional columns among its features."""
+
     __tablename__ = "datasets"
+    __allow_unmapped__ = True
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     name: Mapped[str | None]
@@ -47,6 +57,11 @@ class Dataset(InWorkspace, Base):
     """The values of each category column, by its position."""
     text_columns: Mapped[list[int]] = mapped_column(JSON, default=list, server_default="[]")
     """Their positions."""
+    optional_columns: Mapped[list[OptionalColumn]] = mapped_column(
+        JSON, default=list, server_default="[]"
+    )
+    optional_categories: Mapped[bytes | None]
+    """Their categories by name, which stay compressed until a view needs them."""
     has_weights: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     has_groups: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     has_ids: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
@@ -60,6 +75,14 @@ class Dataset(InWorkspace, Base):
     warnings: Mapped[list[str]] = mapped_column(JSON)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
+    _viewed: "Dataset | None" = None
+    _borrowed: dict[str, list[str]] | None = None
+    """The categories that a view was given, by column."""
+
+    @property
+    def n_blocks(self) -> int:
+        return -(-self.n_rows // self.block_rows)
+
     @property
     def label_values(self) -> list[Label]:
         return [entry["label"] for entry in self.labels]
@@ -71,11 +94,122 @@ class Dataset(InWorkspace, Base):
     def column_name(self, column: int) -> str:
         return self.feature_names[column] if self.feature_names else f"x{column}"
 
+    @property
+    def plain(self) -> "Dataset":
+        """The dataset itself, which a view is of."""
+        return self._viewed or self
+
+    @property
+    def usable_columns(self) -> list[OptionalColumn]:
+        return [one for one in self.optional_columns if one.get("date_style") != "unsettled"]
+
+    @property
+    def used_columns(self) -> list[UsedColumn]:
+        return used_columns(self.detected)
+
+    @property
+    def date_columns(self) -> list[int]:
+        return sorted(one["column"] for one in self.used_columns if one["kind"] == "date")
+
+    @cached_property
+    def cache_key(self) -> str:
+        """A view has the id of its dataset, but other cells."""
+        if self._viewed is None:
+            return self.id
+        made_of = self.used_columns, self.feature_names, self._borrowed
+        return f"{self.id} {hashlib.sha256(msgspec.json.encode(made_of)).hexdigest()}"
+
+    def using(self, names: Sequence[str] | None) -> "Dataset":
+        """Give a view with just these optional columns, or for none the plain dataset.
+
+        They follow the features in the file's order. One that is a feature too stays in its place.
+        """
+        usable = {one["name"] for one in self.usable_columns}
+        for name in names or ():
+            if name not in usable:
+                raise InvalidError(
+                    f"use: {self._why_not_usable(name)}", fields=["use"], column=name
+                )
+        return self.viewed([one for one in self.optional_columns if one["name"] in (names or ())])
+
+    def viewed(
+        self, wanted: Sequence[OptionalColumn], categories: Mapping[str, list[str]] = {}
+    ) -> "Dataset":
+        """Give a view with these columns, of these kinds, whatever the dataset took them for.
+
+        One that it lacks is missing. `categories` serve for a column that has none of its own.
+        """
+        plain = self.plain
+        if not wanted:
+            return plain
+        names = list(map(plain.column_name, range(plain.n_features)))
+        places = {name: at for at, name in enumerate(names)}
+        coded, texts = dict(plain.categories), set(plain.text_columns)
+        used, borrowed = [], {}
+        for one in wanted:
+            name = one["name"]
+            if (at := places.setdefault(name, len(names))) == len(names):
+                names.append(name)
+            used.append(UsedColumn(**one, column=at))
+            own = coded.pop(str(at), None) or plain.categories_of(name)
+            texts.discard(at)
+            if one["kind"] == "text":
+                texts.add(at)
+            elif one["kind"] == "category":
+                if own is None:
+                    own = borrowed[name] = categories[name]
+                coded[str(at)] = own
+        mapped = sa.inspect(Dataset).column_attrs.keys()
+        view = Dataset(**{key: value for key, value in vars(plain).items() if key in mapped})
+        view.n_features, view.categories, view.text_columns = len(names), coded, sorted(texts)
+        if len(names) > plain.n_features:
+            view.feature_names = names
+        view.sparse, view.detected = False, plain.detected | {"used": used}
+        view._viewed, view._borrowed = plain, borrowed
+        return view
+
+    def categories_of(self, name: str) -> list[str] | None:
+        """Give those of an optional column, if it is stored as categories."""
+        found = self._optional_categories.get(name)
+        if isinstance(found, bytes):
+            found = self._optional_categories[name] = blobs.unpack(found)["values"]
+        return found
+
+    @cached_property
+    def _optional_categories(self) -> dict[str, bytes | list[str]]:
+        return blobs.unpack(self.optional_categories) if self.optional_categories else {}
+
+    def _why_not_usable(self, name: str) -> str:
+        names = [one["name"] for one in self.optional_columns]
+        if name in names:
+            return (
+                f"the dates in column {quoted(name)} do not show whether the day or the month "
+                "comes first. Upload the file again with date_order=dmy or date_order=mdy, or with "
+                "date_order=ymd if they start with the year."
+            )
+        known = f"Its optional columns are {listed(names)}." if names else "It has none."
+        if name in (self.plain.feature_names or ()):
+            return f"{quoted(name)} is a feature already, and no optional column. {known}"
+        return f"the dataset has no optional column {quoted(name)}. {known}"
+
 
 class DatasetBlock(Base):
     __tablename__ = "dataset_blocks"
     __table_args__ = ({"info": {"purged_at_once": 16}},)
 
     dataset_id: Mapped[str] = owner_key("datasets.id")
+    block: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
+class OptionalBlock(Base):
+    """The cells that one optional column has in the rows of a `DatasetBlock`."""
+
+    __tablename__ = "optional_blocks"
+    __table_args__ = ({"info": {"purged_at_once": 16}},)
+
+    dataset_id: Mapped[str] = owner_key("datasets.id")
+    position: Mapped[int] = mapped_column(primary_key=True)
+    """The column's place in `optional_columns`."""
     block: Mapped[int] = mapped_column(primary_key=True)
     content: Mapped[bytes]

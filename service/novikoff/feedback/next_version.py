@@ -7,6 +7,7 @@ import hashlib
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 from scipy import sparse
 from sqlalchemy.orm import Session
@@ -20,7 +21,7 @@ from novikoff.ingest.table import Table
 from novikoff.learning.params import Order, Params, PredictorKind, SolverKind
 from novikoff.learning.rules import needs_row_steps, rule_of
 from novikoff.learning.rules.rule import Pace
-from novikoff.revisions import appended, codes_in, table_of, tidied
+from novikoff.revisions import appended, codes_in, table_of, tidied, with_optional_of
 from novikoff.runs import Run, lineage
 from novikoff.serving import learned_datasets
 from novikoff.training import new_run
@@ -82,6 +83,7 @@ def _next_table(
         replace(one, label_codes=codes_in(table, first, one.labels, "labels")[one.label_codes])
         for one in (_laid_out_as(table, one) for one in known + batches)
     )
+    new = with_optional_of(table, new)
     for other in others:
         new = appended(new, other)
     added = sum(len(one.label_codes) for one in batches)
@@ -90,6 +92,8 @@ def _next_table(
     )
     check_size(table.cells.size, 0, context.limits)
     digest = hashlib.sha256(first.sha256.encode() + Block(new.cells, new.label_codes).pack())
+    for one in new.optional:
+        digest.update(msgspec.json.encode(one.cells.texts().tolist()))
     return NewTable(tidied(context, table, first), first.name, digest.hexdigest())
 
 
@@ -138,7 +142,8 @@ def _without_oldest(table: Table, old: int, count: int) -> Table:
     if is_kept.all():
         return table
     whole = Block(table.cells, codes, table.lines, table.weights, table.groups, table.ids)
-    kept = whole.take(np.flatnonzero(is_kept))
+    rows = np.flatnonzero(is_kept)
+    kept, optional = whole.take(rows), [one.take(rows) for one in table.optional]
     forgotten = counted(len(codes) - len(kept.label_codes), "row")
     table.warnings.append(f"To make room, the model forgets its oldest {forgotten}.")
-    return replace(table, cells=kept.cells, **kept.per_row())
+    return replace(table, cells=kept.cells, optional=optional, **kept.per_row())

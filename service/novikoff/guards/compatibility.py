@@ -1,6 +1,9 @@
 """Say how a switch from one run to another would break or mislead a model's callers."""
 
+from dataclasses import replace
+
 from novikoff.errors import listed, quoted
+from novikoff.ingest.optional import used_columns
 from novikoff.ingest.table import Columns
 from novikoff.learning.params import Label
 from novikoff.serving import Model
@@ -12,6 +15,8 @@ def differences(old: Model, new: Model) -> list[str]:
 
 
 def _of_columns(old: Columns, new: Columns) -> str | None:
+    if not old.optional:  # Its callers send no optional column, and need not begin to.
+        new = _without_optional(new)
     # Sparse rows name their features by number, so their count may differ.
     are_numbered = old.sparse and new.sparse and old.names is None and new.names is None
     if not are_numbered and (fault := _of_names(old, new)):
@@ -21,13 +26,28 @@ def _of_columns(old: Columns, new: Columns) -> str | None:
     bases = [one.detected.get("index_base") for one in (new, old)]
     if None not in bases and bases[0] != bases[1]:
         return f"The new run counts its features from {bases[0]}, and the current one {bases[1]}."
-    for at in sorted({*old.categories, *old.texts, *new.categories, *new.texts}):
+    for at in sorted({*old.coded, *old.texts, *new.coded, *new.texts}):
         if _kind(old, at) != _kind(new, at):
             return (
                 f"Column {quoted(new.name(at))} holds {_kind(new, at)} in the new run, and "
                 f"{_kind(old, at)} in the current one."
             )
     return None
+
+
+def _without_optional(columns: Columns) -> Columns:
+    if not columns.optional:
+        return columns
+    count = columns.n_required
+    used = [one for one in used_columns(columns.detected) if one["column"] < count]
+    return replace(
+        columns,
+        count=count,
+        names=columns.required_names,
+        categories={at: values for at, values in columns.categories.items() if at < count},
+        texts=tuple(at for at in columns.texts if at < count),
+        detected={**columns.detected, "used": used},
+    )
 
 
 def _of_names(old: Columns, new: Columns) -> str | None:
@@ -48,6 +68,13 @@ def _spelled(columns: Columns) -> str:
 
 
 def _kind(columns: Columns, at: int) -> str:
+    """A category feature that a run reads as words or as dates is sent as it was before."""
+    if at not in columns.optional and any(
+        at == c["column"] for c in used_columns(columns.detected)
+    ):
+        return "categories"
+    if at in columns.dates:
+        return "dates"
     if at in columns.texts:
         return "text"
     return "categories" if at in columns.categories else "numbers"

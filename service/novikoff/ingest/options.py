@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from novikoff.errors import InvalidError
+from novikoff.ingest.date_text import DateStyle
 from novikoff.ingest.gaps import Gaps
 
 FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
@@ -30,6 +31,8 @@ class ReadOptions:
     delimiter: str | None = None
     """One character, `tab`, or `whitespace` for runs of spaces and tabs."""
     decimal: str | None = None
+    date_order: DateStyle | None = None
+    """For the columns of dates whose own cells do not settle it."""
     encoding: str | None = None
     missing: str | None = None
     missing_values: list[str] | None = None

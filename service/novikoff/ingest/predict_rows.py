@@ -10,13 +10,15 @@ from novikoff.ingest.cell_text import distinct_names, is_word
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.missing import with_gaps
+from novikoff.ingest.columns.optional import as_written
 from novikoff.ingest.columns.roles import is_empty
 from novikoff.ingest.columns.special import read_text
-from novikoff.ingest.grid import Grid, SparseGrid, Texts
+from novikoff.ingest.date_text import read_dates
+from novikoff.ingest.grid import Column, Grid, SparseGrid, Texts
 from novikoff.ingest.label.column import named_label
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
-from novikoff.ingest.table import Columns
+from novikoff.ingest.table import Columns, Places
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, with_texts
 from novikoff.limits import Limits
@@ -26,21 +28,29 @@ def dense_rows(grid: Grid, options: ReadOptions, columns: Columns, limits: Limit
     check_size(len(grid.lines) * columns.count, 0, limits)
     if options.missing is None and columns.detected.get("nan_is_missing"):
         options = replace(options, missing="mean")
-    sources = _by_name(grid, columns) or _by_position(grid, options, columns)
-    worded = {*columns.categories, *columns.texts}
-    numeric = [column for at, column in enumerate(sources) if at not in worded]
+    places = _by_name(grid, columns) or _by_position(grid, options, columns)
+    sources = [len(grid.columns) if place is None else place for place in places]
+    if None in places:
+        empty = Texts([""], np.zeros(len(grid.lines), np.int64))
+        grid = replace(grid, columns=[*grid.columns, empty])
+    numeric = [column for at, column in enumerate(sources) if columns.holds_numbers(at)]
     grid = with_gaps(grid, numeric, [sources[at] for at in columns.categories], options)
     grid = with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
     features = [_feature(grid, c, at, options, columns) for at, c in enumerate(sources)]
     cells = np.column_stack(features)
-    texts = {at: read_text(grid, sources[at]) for at in columns.texts}
+    texts = {
+        at: as_written(grid.columns[sources[at]]).texts()
+        if at in columns.optional
+        else read_text(grid, sources[at])
+        for at in columns.texts
+    }
     return csr_array(cells) if columns.sparse else with_texts(cells, texts)
 
 
 def sparse_rows(sparse: SparseGrid, columns: Columns, limits: Limits) -> Cells:
     cells = sparse.cells
     if columns.has_words:
-        kind = "categories" if columns.categories else "text"
+        kind = "categories" if columns.categories else "text" if columns.texts else "dates"
         raise InvalidError(
             f"The run was trained on {kind}, which a sparse file cannot hold. "
             "Send the rows in the format of the training file."
@@ -68,7 +78,7 @@ def _inherited_decimal(grid: Grid, columns: Columns) -> str | None:
     return theirs["decimal"] if is_alike and theirs.get("decimal_is_known") else None
 
 
-def _by_name(grid: Grid, columns: Columns) -> list[int] | None:
+def _by_name(grid: Grid, columns: Columns) -> list[int | None] | None:
     if grid.names is None:
         return None
     places = {name: place for place, name in enumerate(distinct_names(grid.names))}
@@ -79,9 +89,9 @@ def _by_name(grid: Grid, columns: Columns) -> list[int] | None:
     for name in columns.names:
         if name not in places and len(found := grid.search(name)) == 1:
             places[name] = found[0]
-    if lacking := [name for name in columns.names if name not in places]:
+    if lacking := [name for name in columns.required_names or () if name not in places]:
         raise _lacks(lacking, grid.names)
-    return [places[name] for name in columns.names]
+    return [places.get(name) for name in columns.names]
 
 
 def _lacks(lacking: list[str], names: list[str]) -> InvalidError:
@@ -92,7 +102,7 @@ def _lacks(lacking: list[str], names: list[str]) -> InvalidError:
     )
 
 
-def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int]:
+def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int | None]:
     label = named_label(grid, options)
     label = grid.label if label is None else label
     unwanted = grid.find_all(options.drop, "drop") | {label}
@@ -101,12 +111,18 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
         if not present or not is_empty(grid.columns[present[-1]]):
             break
         present.pop()
-    if len(readings) > 1 and columns.detected.get("group_is_detected"):
+    if len(readings) > 1 and (columns.detected.get("group_is_detected") or columns.optional):
         readings = {
             one for one in readings if _may_be_features(grid, present, one, columns)
         } or readings
     if len(readings) == 1:
-        return [present[place] for place in readings.pop()]
+        return [None if place is None else present[place] for place in readings.pop()]
+    if readings and columns.optional:
+        raise InvalidError(
+            f"The file has {counted(len(grid.columns), 'column')}, and it is not clear whether the "
+            "label or the run's optional columns are among them. Give it a header, or send all "
+            "the columns of the training file."
+        )
     if readings:
         raise InvalidError(
             f"The file has {counted(len(grid.columns), 'column')} for "
@@ -120,15 +136,22 @@ def _by_position(grid: Grid, options: ReadOptions, columns: Columns) -> list[int
     )
 
 
-def _may_be_features(
-    grid: Grid, present: list[int], places: tuple[int, ...], columns: Columns
-) -> bool:
-    """A column of words, such as labels or ids, is none of the run's numbers."""
-    worded = {*columns.categories, *columns.texts}
-    numeric = (grid.columns[present[place]] for at, place in enumerate(places) if at not in worded)
-    return not any(
-        isinstance(cells, Texts) and any(map(is_word, cells.counts())) for cells in numeric
-    )
+def _may_be_features(grid: Grid, present: list[int], places: Places, columns: Columns) -> bool:
+    """A column of words, such as labels or ids, is none of the run's numbers, nor its dates."""
+
+    def fits(at: int, cells: Column) -> bool:
+        if at in columns.dates:
+            return is_empty(cells) or not np.isnan(_dates(cells, at, columns)).all()
+        has_words = isinstance(cells, Texts) and any(map(is_word, cells.counts()))
+        return not (has_words and columns.holds_numbers(at))
+
+    found = ((at, place) for at, place in enumerate(places) if place is not None)
+    return all(fits(at, grid.columns[present[place]]) for at, place in found)
+
+
+def _dates(cells: Column, position: int, columns: Columns) -> Floats:
+    written = as_written(cells)
+    return read_dates(written.values, columns.dates[position])[written.codes]
 
 
 def _feature(
@@ -136,7 +159,12 @@ def _feature(
 ) -> Floats:
     if position in columns.texts:
         return np.zeros(len(grid.lines))
+    if position in columns.dates:
+        return _dates(grid.columns[column], position, columns)
     codes = columns.category_codes.get(position)
+    if codes is not None and position in columns.optional:
+        written = as_written(grid.columns[column])
+        return np.array(list(map(codes.code, written.values)), float)[written.codes]
     if codes is None:
         feature = values.numbers(grid, column, options)
     else:

@@ -54,7 +54,12 @@ def read_file_rows(
     names = _feature_names(content)
     group = columns.detected["group_column"] if columns.detected.get("group_is_detected") else None
     used = [name for name in names or () if name != group]
-    if names is not None and columns.names is not None and columns.names not in (names, used):
+    trained = columns.names, columns.required_names
+    if (
+        names is not None
+        and columns.names is not None
+        and not (names in trained or used in trained)
+    ):
         raise InvalidError(
             f"feature_names is {listed(names)}, but the run was trained on "
             f"{listed(columns.names)}. Give those, in that order.",

@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 from novikoff.ingest.categories import CategoryCodes, merged_categories
+from novikoff.ingest.date_text import DateStyle
 from novikoff.ingest.gaps import Gaps
+from novikoff.ingest.optional import OptionalCells, OptionalColumn, used_columns
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, Texts
 from novikoff.learning.params import Label
+
+Places: TypeAlias = tuple[int | None, ...]
+"""Where a row has each of a run's columns. None is an optional one that it lacks."""
 
 
 class Detected(TypedDict, total=False):
@@ -26,6 +31,7 @@ class Detected(TypedDict, total=False):
     skip_lines: int
     decimal: str | None
     decimal_is_known: bool
+    date_order: str
     label_column: str | int | None
     label_index: int
     respelled_labels: dict[str, Label | None]
@@ -66,6 +72,9 @@ class Table:
     """Rows of one group have the same code."""
     ids: Texts | None = None
     """What the file calls each row. A missing id is the empty text."""
+    optional: list[OptionalCells] = field(default_factory=list)
+    other_readings: list[OptionalColumn] = field(default_factory=list)
+    """The category features that a run may take as words or as dates."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +98,35 @@ class Columns:
 
     @property
     def has_words(self) -> bool:
-        return bool(self.categories or self.texts)
+        return bool(self.categories or self.texts or self.dates)
+
+    @cached_property
+    def dates(self) -> dict[int, DateStyle]:
+        used = used_columns(self.detected)
+        return {one["column"]: one["date_style"] for one in used if "date_style" in one}
+
+    @cached_property
+    def optional(self) -> dict[int, int]:
+        """The last columns, which a row may leave out, each with its place in the training file."""
+        return {
+            one["column"]: one["index"] for one in used_columns(self.detected) if "index" in one
+        }
+
+    @cached_property
+    def n_required(self) -> int:
+        return self.count - len(self.optional)
+
+    @cached_property
+    def required_names(self) -> list[str] | None:
+        return self.names and self.names[: self.n_required]
+
+    @cached_property
+    def coded(self) -> frozenset[int]:
+        """The columns whose cells stand for something else than a quantity."""
+        return frozenset({*self.categories, *self.dates})
+
+    def holds_numbers(self, position: int) -> bool:
+        return position not in self.coded and position not in self.texts
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]
@@ -107,19 +144,23 @@ class Columns:
             return int(digits) if int(digits) < self.count else None
         return None
 
-    def feature_places(self, width: int, may_have_label: bool = True) -> set[tuple[int, ...]]:
+    def feature_places(self, width: int, may_have_label: bool = True) -> set[Places]:
         """Each way in which a row of `width` cells can hold the features.
 
-        It may lack the training file's label, the columns left out of it, or both.
+        It may lack the training file's label, and the columns that are no features: all of those,
+        or all but the optional ones that the run uses.
         """
         left_out = set(self.detected.get("drop_indices", ()))
         label = self.detected.get("label_index", self.count + len(left_out))
         trained_width = self.detected.get("n_columns", self.count + len(left_out) + 1)
         unused, readings = left_out | {label}, set()
-        for absent in (set(), {label}, left_out, unused):
+        ignored = left_out - set(self.optional.values())
+        for absent in (set(), {label}, ignored, ignored | {label}, left_out, unused):
             if trained_width - len(absent) == width and (may_have_label or label in absent):
                 layout = (column for column in range(trained_width) if column not in absent)
-                readings.add(tuple(at for at, column in enumerate(layout) if column not in unused))
+                places = {column: at for at, column in enumerate(layout)}
+                features = (at for column, at in places.items() if column not in unused)
+                readings.add((*features, *map(places.get, self.optional.values())))
         return readings
 
     @cached_property

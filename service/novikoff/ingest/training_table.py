@@ -13,6 +13,7 @@ from novikoff.ingest.columns.dates import resembles_days_of_a_sheet
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
+from novikoff.ingest.columns.optional import optional_cells, optional_columns, other_readings
 from novikoff.ingest.columns.roles import ColumnRole, is_constant, is_empty, role_of
 from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text
 from novikoff.ingest.columns.spellings import respelled, slips_of_words, usual_truths
@@ -21,6 +22,7 @@ from novikoff.ingest.label.column import choose_label
 from novikoff.ingest.label.spellings import is_categorical, with_marks_as_labels
 from novikoff.ingest.label.values import has_number_labels, read_labels
 from novikoff.ingest.layout.totals import without_totals
+from novikoff.ingest.optional import OptionalColumn
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table
@@ -38,6 +40,11 @@ _WAYS_TO_USE = {
     ColumnRole.TEXT: "`keep` overrides this. To learn from the words, use `text`.",
     ColumnRole.REPEATED_ID: "`categorical` overrides this.",
     ColumnRole.CODES: "`categorical` overrides this.",
+}
+_OPTIONAL_KINDS = {
+    "date": ("dates or times", "keep"),
+    "text": ("free text", "text"),
+    "category": ("many values that repeat", "categorical"),
 }
 
 
@@ -64,7 +71,9 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     special = special.or_unnamed_groups(grid, list(roles), label, options)
     roles = {column: role for column, role in roles.items() if column != special.groups}
     special = special.or_detected_ids(grid, unfit[ColumnRole.ID])
-    grid.warnings.extend(_reasons(grid, unfit, label, special.groups))
+    optional = optional_columns(grid, unfit, special.groups, options.date_order)
+    grid.warnings.extend(_reasons(grid, unfit, label, {special.groups, *optional}))
+    grid.warnings.extend(_offers(list(optional.values())))
     _warn_of_doubtful_numbers(grid, roles, options)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is ColumnRole.NUMBERS]
@@ -113,6 +122,8 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     }
     if by_name := {names[at] if names else f"x{at}": one for at, one in merged.items() if one}:
         decisions["respelled_categories"] = by_name
+    if options.date_order:
+        decisions["date_order"] = options.date_order
     cells = with_texts(np.column_stack(features), texts)
     check_size(cells.size, 0, limits)
     special = replace(special, text=roles.keys() - measured)
@@ -120,6 +131,8 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     table = Table(
         cells, names, labels, label_codes, grid.lines, detected, grid.warnings, categories
     )
+    table.optional.extend(optional_cells(grid, column) for column in optional.values())
+    table.other_readings.extend(other_readings(names, categories))
     return special.added_to(table, grid, options)
 
 
@@ -203,13 +216,13 @@ def _feature_roles(
         roles |= dict.fromkeys(unfit.pop(ColumnRole.TEXT), ColumnRole.WORDS)
         roles = {column: roles[column] for column in sorted(roles)}
     if not roles:
-        advice = _reasons(grid, unfit, label, None) or ["Check `delimiter` and `drop`."]
+        advice = _reasons(grid, unfit, label, set()) or ["Check `delimiter` and `drop`."]
         raise InvalidError(" ".join(["The file has no feature column beside the label.", *advice]))
     return roles, unfit
 
 
 def _reasons(
-    grid: Grid, unfit: dict[ColumnRole, list[int]], label: int, group: int | None
+    grid: Grid, unfit: dict[ColumnRole, list[int]], label: int, kept: set[int | None]
 ) -> list[str]:
     """Say why columns were left out. The empty ones at a table's edges were never columns."""
     reasons = []
@@ -217,7 +230,7 @@ def _reasons(
         keys = [
             grid.key(c)
             for c in columns
-            if c != group and (role is not ColumnRole.EMPTY or grid.key(c) != c or 0 < c < label)
+            if c not in kept and (role is not ColumnRole.EMPTY or grid.key(c) != c or 0 < c < label)
         ]
         if keys:
             reasons.append(
@@ -225,6 +238,23 @@ def _reasons(
                 f"{role.value}. {_WAYS_TO_USE.get(role, '`keep` overrides this.')}"
             )
     return reasons
+
+
+def _offers(optional: list[OptionalColumn]) -> list[str]:
+    offers = []
+    for kind, (what, option) in _OPTIONAL_KINDS.items():
+        if names := [one["name"] for one in optional if one["kind"] == kind]:
+            offers.append(
+                f"Kept {'column' if len(names) == 1 else 'columns'} {listed(names)} as optional: "
+                f"{what}. A sweep tries such a column, and a run takes it if `use` names it. "
+                f"`{option}` makes it a feature."
+            )
+    if names := [one["name"] for one in optional if one.get("date_style") == "unsettled"]:
+        offers.append(
+            f"The dates in {listed(names)} do not show whether the day or the month comes first, "
+            "so no run can use them. `date_order` settles that."
+        )
+    return offers
 
 
 def _warn_of_doubtful_numbers(

@@ -11,6 +11,7 @@ from novikoff.ingest.categories import merged_categories
 from novikoff.ingest.columns.special import NO_GROUP
 from novikoff.ingest.table import Table
 from novikoff.learning.cells import Cells, parts_of, with_texts
+from novikoff.revisions.optional import joined_optional, without_features
 
 
 def appended(table: Table, more: Table) -> Table:
@@ -20,7 +21,8 @@ def appended(table: Table, more: Table) -> Table:
             "is sparse where the parent is dense, or the other way round. Upload its rows in the "
             "parent's format"
         )
-    categories = dict(table.categories)
+    categories, optional = dict(table.categories), joined_optional(table, more)
+    more = _features_only(table, more)
     cells = (
         _sparse_cells(table, more)
         if sparse.issparse(table.cells)
@@ -47,13 +49,14 @@ def appended(table: Table, more: Table) -> Table:
         per_row["groups"] = np.where(
             per_row["groups"] < NO_GROUP, per_row["groups"], fillers["groups"]
         )
-    return replace(table, cells=cells, categories=categories, **per_row)
+    return replace(table, cells=cells, categories=categories, optional=optional, **per_row)
 
 
 def check_merges(table: Table, more: Table) -> None:
     """Refuse new rows whose upload took one of the table's categories for another."""
     if not (table.categories and more.categories):
         return
+    more = _features_only(table, more)
     for column, other in enumerate(_columns(table, more)):
         name = more.feature_names[other] if more.feature_names else f"x{other}"
         for written, read in merged_categories(more.detected, name).items():
@@ -62,6 +65,10 @@ def check_merges(table: Table, more: Table) -> None:
                     f"has {quoted(written)} read as {quoted(read)} in column {quoted(name)}, which "
                     "the parent tells apart. Upload it with the column in `categorical`"
                 )
+
+
+def _features_only(table: Table, more: Table) -> Table:
+    return without_features(more, {one.column["name"] for one in table.optional})
 
 
 def _sparse_cells(table: Table, more: Table) -> Cells:

@@ -17,21 +17,31 @@ from novikoff.datasets import (
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.columns.labels import code_labels
 from novikoff.ingest.columns.special import check_weights
+from novikoff.ingest.optional import OptionalCells
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import parts_of
 from novikoff.learning.params import Label
+from novikoff.revisions.optional import tidied_optional
 
 
 def table_of(context: Context, dataset: Dataset, rows: Integers) -> Table:
     """Give a copy of these rows."""
-    block = context.instance(Blocks).gather(dataset, rows)
+    blocks = context.instance(Blocks)
+    block = blocks.gather(dataset, rows)
+    optional = [
+        OptionalCells(one, blocks.optional(dataset, one["name"]).take(rows))
+        for one in dataset.optional_columns
+        if "index" in one
+    ]
     return Table(
         block.cells,
         dataset.feature_names,
         dataset.label_values,
         detected=cast(Detected, dict(dataset.detected)),
         categories=dataset.categories_by_column,
+        optional=optional,
+        other_readings=[one for one in dataset.optional_columns if "index" not in one],
         **block.per_row(),
     )
 
@@ -84,7 +94,7 @@ def tidied(context: Context, table: Table, parent: Dataset) -> Table:
     if isinstance(numbers, np.ndarray) and "missing_cells" in table.detected:
         table.detected["missing_cells"] = int(np.isnan(numbers).sum())
     tidy = replace(table, labels=labels, label_codes=codes[places], categories=categories)
-    return check_weights(tidy)
+    return check_weights(replace(tidy, optional=list(map(tidied_optional, table.optional))))
 
 
 def _sorted(values: list[str], codes: Integers) -> tuple[list[str], Integers]:

@@ -13,7 +13,8 @@ from novikoff.ingest.columns.special import group_numbers
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.table import Table
-from novikoff.learning.cells import Texts, parts_of, with_texts
+from novikoff.learning.cells import Texts, parts_of
+from novikoff.revisions.optional import without_features
 
 
 def grouped_alike(table: Table, more: Table) -> tuple[Table, Table]:
@@ -53,14 +54,8 @@ def _without_category(table: Table, name: str) -> Table:
     names = table.feature_names or []
     if table.groups is not None or name not in names or names.index(name) not in table.categories:
         return table
-    column, (numbers, texts) = names.index(name), parts_of(table.cells)
+    column, numbers = names.index(name), parts_of(table.cells)[0]
     spellings = np.array([*table.categories[column], ""], object)
     ids = spellings[np.nan_to_num(numbers[:, column], nan=-1).astype(np.int64)]
-    kept = [at for at in range(len(names)) if at != column]
-    return replace(
-        table,
-        cells=with_texts(numbers[:, kept], {kept.index(at): one for at, one in texts.items()}),
-        feature_names=[names[at] for at in kept],
-        categories={kept.index(at): one for at, one in table.categories.items() if at != column},
-        groups=group_numbers(column_of_values(ids.tolist())),
-    )
+    groups = group_numbers(column_of_values(ids.tolist()))
+    return replace(without_features(table, {name}), groups=groups)

@@ -10,6 +10,7 @@ from novikoff.datasets import Block, Dataset, check_respelled, counterparts
 from novikoff.errors import InvalidError, joined, quoted
 from novikoff.ingest.categories import UNSEEN, CategoryCodes, merged_categories, narrow_code
 from novikoff.ingest.gaps import Gaps
+from novikoff.ingest.optional import OptionalColumn, UsedColumn, used_columns
 from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.learning.encoding import Encoding, Inputs
@@ -28,7 +29,11 @@ class Alignment:
 
     @classmethod
     def of(cls, dataset: Dataset, encoding: Inputs, labels: list[Label]) -> Self:
-        """Raises InvalidError if the dataset has other columns, or a label that is new."""
+        """Raises InvalidError if the dataset has other columns, or a label that is new.
+
+        The blocks to `apply` it to are those of `view_for(dataset, encoding)`.
+        """
+        dataset = view_for(dataset, encoding)
         _check_index_base(dataset, encoding)
         # What was done to the labels of the run's own file is no surprise to it.
         if dataset.detected.get("respelled_labels") != encoding.detected.get("respelled_labels"):
@@ -67,6 +72,36 @@ class Alignment:
             known = ~np.isnan(cells[:, column])
             cells[known, column] = codes[cells[known, column].astype(np.int64)]
         return cells
+
+
+def view_for(dataset: Dataset, encoding: Inputs) -> Dataset:
+    """Give the dataset with the optional columns that the encoding has, read as it reads them."""
+    used = used_columns(encoding.detected)
+    if not used:
+        return dataset.plain
+    wanted = [_as_in(dataset.plain, one) for one in used]
+    known = {one["name"]: encoding.categories.get(one["column"], []) for one in used}
+    return dataset.viewed(wanted, known)
+
+
+def lacking_columns(dataset: Dataset, encoding: Inputs) -> list[str]:
+    """Name the encoding's optional columns that the dataset does not hold in any way."""
+    plain, used = dataset.plain, used_columns(encoding.detected)
+    held = {one["name"] for one in plain.optional_columns} | {plain.detected.get("id_column")}
+    held.update(plain.feature_names or ())
+    return [one["name"] for one in used if "index" in one and one["name"] not in held]
+
+
+def _as_in(dataset: Dataset, used: UsedColumn) -> OptionalColumn:
+    """Dates go by the run's order of day and month, unless the dataset's own cells show one."""
+    wanted = OptionalColumn(name=used["name"], kind=used["kind"])
+    if "index" in used:
+        wanted["index"] = used["index"]
+    if "date_style" in used:
+        styles = {one["name"]: one.get("date_style") for one in dataset.usable_columns}
+        own = styles.get(used["name"])
+        wanted["date_style"] = used["date_style"] if own is None or own == "plain" else own
+    return wanted
 
 
 def widened(encoding: Encoding, dataset: Dataset) -> Encoding:

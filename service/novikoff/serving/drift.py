@@ -12,10 +12,13 @@ _MOST_COLUMNS = 1000
 
 def check_drift(given: Cells, columns: Columns, strict: bool) -> list[str]:
     """Give a warning for each column that has any. With `strict`, refuse the rows instead."""
-    if columns.sparse or not (columns.categories or columns.takes_missing):
+    if columns.sparse or not (columns.coded or columns.optional or columns.takes_missing):
         return []
-    cells, _ = parts_of(given)
+    cells, texts = parts_of(given)
     gaps, coded = np.isnan(cells), list(columns.categories)
+    for at in columns.optional:
+        if at in texts:
+            gaps[:, at] = texts[at] == ""
     odd = gaps
     if coded:
         odd = gaps.copy()
@@ -44,6 +47,7 @@ def check_drift(given: Cells, columns: Columns, strict: bool) -> list[str]:
 
 def _warning(columns: Columns, column: int, odd: int, gaps: int) -> str:
     faults = [f"an unknown category in {counted(odd - gaps, 'row')}"] if odd > gaps else []
-    faults += [f"a missing cell in {counted(gaps, 'row')}"] if gaps else []
+    gap = "a missing cell, or one that is not clearly a date," if column in columns.dates else None
+    faults += [f"{gap or 'a missing cell'} in {counted(gaps, 'row')}"] if gaps else []
     known = f" The run knows {listed(columns.categories[column], 5)}." if odd > gaps else ""
     return f"Column {quoted(columns.name(column))} has {' and '.join(faults)}.{known}"

@@ -88,6 +88,8 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
     model = _served(name, version).model
     cell_type = "BYTES" if model.columns.has_words else "FP64"
     label_type = tensors.DATATYPE_NAMES[model.typed_answers.dtype]
+    # A client holds its tensors to this shape, and they may lack the optional columns.
+    width = -1 if model.columns.optional else model.columns.count
     chances = schemas.TensorMetadata(
         name="probabilities", datatype="FP64", shape=[-1, len(model.labels)]
     )
@@ -95,7 +97,7 @@ def get_model_metadata(name: str, version: str | None = None) -> schemas.ModelMe
         "name": name,
         "versions": [str(version) for version in naming.available_versions(context(), name)],
         "platform": "novikoff",
-        "inputs": [{"name": "features", "datatype": cell_type, "shape": [-1, model.columns.count]}],
+        "inputs": [{"name": "features", "datatype": cell_type, "shape": [-1, width]}],
         "outputs": [
             {"name": "labels", "datatype": label_type, "shape": [-1]},
             {"name": "scores", "datatype": "FP64", "shape": [-1, len(model.predictors)]},
@@ -171,6 +173,10 @@ def _described(columns: Columns) -> list[schemas.InputColumn] | None:
     ]
     for at in columns.texts:
         described[at]["text"] = True
+    for at in columns.dates:
+        described[at]["date"] = True
+    for at in columns.optional:
+        described[at]["optional"] = True
     return described
 
 

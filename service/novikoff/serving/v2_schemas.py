@@ -119,8 +119,12 @@ class ServerMetadata(TypedDict):
 
 class InputColumn(TypedDict):
     name: str
-    categories: Annotated[list[str] | None, "Null for a column of numbers or text."]
+    categories: Annotated[list[str] | None, "Null for a column of numbers, dates or text."]
     text: NotRequired[Annotated[bool, "True for a column of free text."]]
+    date: NotRequired[Annotated[bool, "True for a column of dates."]]
+    optional: NotRequired[
+        Annotated[bool, "True for the last columns, if they may all be left out."]
+    ]
 
 
 class ModelMetadata(TypedDict):

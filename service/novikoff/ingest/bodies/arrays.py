@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.categories import UNSEEN
-from novikoff.ingest.cell_text import bare, is_finite_float
+from novikoff.ingest.cell_text import bare, is_finite_float, number_text
+from novikoff.ingest.date_text import read_date, read_dates
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
 from novikoff.learning.arrays import Floats
@@ -41,29 +42,35 @@ def label_array(labels: Sequence[Label | None]) -> NDArray[Any]:
     return np.array(texts, object)
 
 
+def without_optional(columns: Columns) -> str:
+    if not columns.optional:
+        return ""
+    return f" A row may also leave out all of {listed(list(map(columns.name, columns.optional)))}."
+
+
 def check_shape(shape: Sequence[int], columns: Columns, limits: Limits) -> None:
-    if len(shape) != 2 or shape[0] < 1 or shape[1] != columns.count:
+    if len(shape) != 2 or shape[0] < 1 or shape[1] not in (columns.count, columns.n_required):
         raise InvalidError(
             f"features has the shape {list(shape[:8])}, but the run was trained on "
             f"{counted(columns.count, 'feature')}. Send the shape [rows, {columns.count}], with "
-            "at least one row."
+            f"at least one row.{without_optional(columns)}"
         )
     check_size(shape[0] * shape[1], 0, limits)
 
 
 def cells_of(array: NDArray[Any], columns: Columns, fills_missing: bool = True) -> Cells:
     """Convert numbers or text, in a shape that has passed `check_shape`. NaN is missing."""
-    texts = {}
+    texts, (count, width) = {}, array.shape
     if array.dtype.kind in "OU":
         cells = np.zeros(array.shape)
-        for column in range(columns.count):
+        for column in range(width):
             written = array[:, column].tolist()
             if column in columns.texts:
                 filled = ["" if text.strip() in columns.gaps else text for text in written]
                 texts[column] = np.array(filled, object)
             else:
                 cells[:, column] = _text_column(written, column, columns)
-    elif columns.texts:
+    elif columns.texts and columns.texts[0] < width:
         name = columns.name(columns.texts[0])
         raise InvalidError(
             f"Column {quoted(name)} of features holds numbers, but the run was trained on its "
@@ -74,8 +81,15 @@ def cells_of(array: NDArray[Any], columns: Columns, fills_missing: bool = True) 
         # Always a copy: a view of the body is read-only, and Numba would compile anew for that.
         with np.errstate(over="ignore", invalid="ignore"):
             cells = np.array(array, np.float64, order="C")
-        for column in columns.categories:
+        for column in (one for one in columns.categories if one < width):
             cells[:, column] = _numbered_categories(array[:, column], column, columns)
+        for column in (one for one in columns.dates if one < width):
+            digits = map(number_text, cells[:, column].tolist())
+            cells[:, column] = read_dates(digits, columns.dates[column])
+    if width < columns.count:
+        cells = np.hstack([cells, np.full((count, columns.count - width), np.nan)])
+        for column in (one for one in columns.texts if one >= width):
+            cells[:, column], texts[column] = 0, np.full(count, "", object)
     if not np.isfinite(cells).all():
         _check_gaps(cells, columns, fills_missing)
     return csr_array(cells) if columns.sparse else with_texts(cells, texts)
@@ -87,6 +101,9 @@ def _text_column(texts: list[str], column: int, columns: Columns) -> list[float]
     for text in dict.fromkeys(texts):
         if codes is not None:
             values[text] = codes.code(text)
+            continue
+        if column in columns.dates:
+            values[text] = read_date(bare(text), columns.dates[column])
             continue
         try:
             values[text] = math.nan if bare(text) in columns.gaps else float(text)
@@ -114,6 +131,7 @@ def _numbered_categories(numbers: NDArray[Any], column: int, columns: Columns) -
 def _check_gaps(cells: Floats, columns: Columns, fills_missing: bool) -> None:
     may_be_missing = np.full(columns.count, fills_missing and columns.takes_missing)
     may_be_missing[list(columns.categories)] = fills_missing
+    may_be_missing[[*columns.dates, *columns.optional]] = True
     faults = np.isinf(cells) | (np.isnan(cells) & ~may_be_missing)
     if faults.any():
         row, column = divmod(int(faults.argmax()), columns.count)

@@ -10,6 +10,7 @@ from novikoff.errors import InvalidError, counted
 from novikoff.ingest.bodies.json_features import read_features
 from novikoff.ingest.bodies.json_values import decode, described
 from novikoff.ingest.columns.labels import code_labels, doubts_about
+from novikoff.ingest.columns.optional import other_readings
 from novikoff.ingest.columns.special import check_weights
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
@@ -45,6 +46,7 @@ def read_dataset(
     table = Table(
         whole, read.names, distinct, codes, None, read.detected, warnings, read.categories
     )
+    table.other_readings.extend(other_readings(read.names, read.categories))
     return check_weights(replace(table, weights=weights, groups=read.groups, ids=read.ids))
 
 

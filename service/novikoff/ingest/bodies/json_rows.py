@@ -9,11 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
+from novikoff.ingest.bodies.arrays import without_optional
 from novikoff.ingest.bodies.json_values import decode, described, finite_number, read_matrix
 from novikoff.ingest.categories import UNSEEN
-from novikoff.ingest.cell_text import bare
+from novikoff.ingest.cell_text import bare, number_text
 from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.columns.typed import value_text
+from novikoff.ingest.date_text import read_date
 from novikoff.ingest.grid import UNSTORABLE
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
@@ -38,13 +40,14 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     check_size(len(rows) * columns.count, 0, limits)
     cells = np.empty((len(rows), columns.count))
     texts = {at: np.empty(len(rows), object) for at in columns.texts}
+    coded = columns.coded
     for row, given in enumerate(rows):
         values = _in_order(given, row, columns)
         for at, written in texts.items():
             written[row], values[at] = _text(values[at], row, at, columns), 0.0
         cells[row] = [
             value
-            if type(value) is float and position not in columns.categories
+            if type(value) is float and position not in coded
             else _cell(value, row, position, columns)
             for position, value in enumerate(values)
         ]
@@ -80,16 +83,21 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
     if isinstance(given, list):
         if len(given) == columns.count:
             return given
+        if len(given) == columns.n_required:
+            return given + [None] * len(columns.optional)
         if columns.detected.get("drop_indices"):
             readings = columns.feature_places(len(given))
-            if len(readings) > 1 and columns.detected.get("group_is_detected"):
-                # Among `features`, one more value is the row's group rather than its label.
+            if len(readings) > 1 and (
+                columns.detected.get("group_is_detected") or columns.optional
+            ):
+                # Among `features`, one more value is such a column rather than the row's label.
                 readings = columns.feature_places(len(given), may_have_label=False)
             if len(readings) == 1:
-                return [given[place] for place in readings.pop()]
+                return [None if place is None else given[place] for place in readings.pop()]
         raise InvalidError(
             f"Row {row} of features has {counted(len(given), 'value')}, but the run was trained "
-            f"on {counted(columns.count, 'feature')}. Give a value for each of {_names(columns)}.",
+            f"on {counted(columns.count, 'feature')}. Give a value for each of {_names(columns)}."
+            f"{without_optional(columns)}",
             row=row,
         )
     if not isinstance(given, dict):
@@ -99,6 +107,8 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
             row=row,
         )
     values = {_position(name, row, columns): value for name, value in _used(given, columns)}
+    for position in columns.optional:
+        values.setdefault(position, None)
     if len(values) < columns.count:
         absent = [columns.name(at) for at in range(columns.count) if at not in values]
         raise InvalidError(
@@ -140,6 +150,11 @@ def _names(columns: Columns) -> str:
 
 def _cell(value: object, row: int, position: int, columns: Columns) -> float:
     column = columns.key(position)
+    if position in columns.dates:
+        if isinstance(value, list | dict):
+            raise cell_fault(row, column, described(value), 'Give a date, such as "2024-03-01".')
+        text = number_text(value) if isinstance(value, float) else bare(value_text(value))
+        return read_date(text, columns.dates[position])
     codes = columns.category_codes.get(position)
     if value is None and (codes is not None or columns.takes_missing):
         return math.nan

@@ -54,11 +54,11 @@ def id_kind(grid: Grid, column: int) -> IdKind | None:
         return IdKind.ROW
     cells, words = grid.columns[column], _words(grid, column)
     if _PERHAPS_ID.fullmatch(words) and not _PERSON_ID.fullmatch(words):
-        return IdKind.ROW if _may_be_ids(cells) and _is_distinct(cells) else None
+        return IdKind.ROW if _may_be_ids(cells) and is_distinct(cells) else None
     if not _names_things(grid, column):
         return IdKind.ROW if words in ("id", "uuid") else None
     distinct, rows = _distinct_and_filled(cells)
-    if _is_distinct(cells):
+    if is_distinct(cells):
         return IdKind.ROW
     if words in ("id", "uuid") and not 4 <= 2 * distinct <= min(rows, 2 * MOST_CATEGORIES):
         return IdKind.ROW
@@ -112,7 +112,7 @@ def resembles_ids(cells: Column) -> bool:
     """Whether values alone suggest ids. They may as well be amounts, so this is no proof."""
     if isinstance(cells, Texts) or len(cells.values) < 20:
         return False
-    if not (np.isfinite(cells.values).all() and are_whole(cells) and _is_distinct(cells)):
+    if not (np.isfinite(cells.values).all() and are_whole(cells) and is_distinct(cells)):
         return False
     least, most = float(cells.values.min()), float(cells.values.max())
     return most - least < len(cells.values) or (
@@ -174,7 +174,7 @@ def _distinct_and_filled(cells: Column) -> tuple[int, int]:
     return len(np.unique(filled)), len(filled)
 
 
-def _is_distinct(cells: Column) -> bool:
+def is_distinct(cells: Column) -> bool:
     distinct, rows = _distinct_and_filled(cells)
     return distinct >= 0.9 * rows
 
@@ -193,7 +193,7 @@ def _numbers_rows(grid: Grid, column: int) -> bool:
         # thousands may pass for a decimal point.
         if isinstance(cells, Numbers):
             return not cells.missing.any() and are_whole(cells.take(np.arange(rows) < 900))
-        return are_whole(cells) or (_may_be_ids(cells) and _is_distinct(cells))
+        return are_whole(cells) or (_may_be_ids(cells) and is_distinct(cells))
     if _COUNTER.fullmatch(words):
         if _counts_rows(cells):
             return rows >= 5 or (is_first and _starts_count(cells))

@@ -31,7 +31,7 @@ def choose_delimiter(head: list[str], context: ReadContext) -> str:
         return _named_delimiter(context.options.delimiter)
     if trained and trained.texts:
         return _between_texts(head, trained)
-    if trained and trained.count == 1 and trained.detected.get("decimal") == ",":
+    if trained and trained.n_required == 1 and trained.detected.get("decimal") == ",":
         # Rows of one number have no delimiter to outvote their decimal commas.
         return detect_delimiter(head, [trained.detected.get("delimiter", ";")])
     return detect_delimiter(head)
@@ -40,7 +40,7 @@ def choose_delimiter(head: list[str], context: ReadContext) -> str:
 def _between_texts(head: list[str], trained: Columns) -> str:
     """Sentences hold spaces and commas, and a file of nothing else has no delimiter at all."""
     first = next((line for line in head if line.strip()), "")
-    names = {name.casefold() for name in trained.names or ()}
+    names = {name.casefold() for name in trained.required_names or ()}
     for delimiter in CANDIDATES:
         cells = {bare(cell).casefold() for cell in first.split(delimiter)}
         if names and len(cells) > 1 and names <= cells:

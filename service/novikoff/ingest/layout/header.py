@@ -86,13 +86,13 @@ def _names_label(cell: str, below: list[str], context: ReadContext) -> bool:
 
 def _names_features(line: int, first: Row, body: list[Row], trained: Columns) -> bool | None:
     """True for a row of the run's feature names, False for one of its categories, else None."""
-    names = {name.casefold() for name in trained.names or ()}
-    if len(first) >= trained.count and names and names <= {cell.casefold() for cell in first}:
+    names = {name.casefold() for name in trained.required_names or ()}
+    if len(first) >= trained.n_required and names and names <= {cell.casefold() for cell in first}:
         if not all(map(is_number, names)):
             return True
         # Features called 0 and 1 can also have the values 0 and 1.
         is_bare = all(map(is_number, first))
-        if body and is_bare and [cell for cell in first if cell in names] != trained.names:
+        if body and is_bare and [cell for cell in first if cell in names] != trained.required_names:
             raise InvalidError(
                 f"Line {line} may be a row, or the names of the run's features in another order. "
                 "Give header=true or header=false.",

@@ -105,8 +105,10 @@ def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | N
         wanted |= {trained.name(position).casefold() for position in trained.categories}
         if trained.categories and not (layout.names and trained.names):
             # The label and the columns left out in training may stand before any feature.
-            spare = layout.width - trained.count
+            spare = layout.width - trained.n_required
             columns.update(at + shift for at in trained.categories for shift in range(spare + 1))
+        if trained.optional and not layout.names:
+            columns.update(range(layout.width))  # They may stand anywhere, or nowhere.
     names = distinct_names(layout.names) if wanted and layout.names else []
     return columns | {column for column, name in enumerate(names) if name.casefold() in wanted}
 

@@ -22,6 +22,8 @@ class Inputs:
     """How the first file was read. Later files, which must line up with it, are read alike."""
     matches_loosely: bool = False
     """Whether another dataset's categories match as those of rows to predict do."""
+    date_columns: list[int] = field(default_factory=list)
+    """Their cells are seconds since 1970."""
 
     @property
     def sparse(self) -> bool:
@@ -36,5 +38,5 @@ class Inputs:
         return self.names[column] if self.names else f"x{column}"
 
     def number_columns(self) -> list[int]:
-        others = {*self.categories, *self.text_columns}
+        others = {*self.categories, *self.text_columns, *self.date_columns}
         return [column for column in range(self.n_columns) if column not in others]

@@ -26,7 +26,8 @@ class Line(ColumnTerm):
     def read(cls, inputs: Inputs, stored: Flat) -> list[Self]:
         if inputs.means is None:
             return [cls(0, inputs.n_columns, None)]
-        others = sorted([-1, *inputs.categories, *inputs.text_columns, inputs.n_columns])
+        no_numbers = *inputs.categories, *inputs.text_columns, *inputs.date_columns
+        others = sorted([-1, *no_numbers, inputs.n_columns])
         stretches = [(before + 1, end) for before, end in pairwise(others) if before + 1 < end]
         return [cls(start, end, inputs.means[start:end]) for start, end in stretches]
 
