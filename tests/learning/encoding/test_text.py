@@ -51,3 +51,22 @@ def test_a_text_falls_into_words_in_any_script(text, term):
 def test_past_the_limit_the_commonest_terms_stay(monkeypatch):
     monkeypatch.setattr(words, "MOST_TERMS", 2)
     assert TextTerm.of(0, TEXTS).vocabulary == ["sat", "the"]
+
+
+def test_ascii_falls_into_the_words_that_it_would_beside_other_letters():
+    text = "".join(f"a{chr(code)}Z{code} " for code in range(128))
+    assert words.terms_of(text) == words.terms_of(text + "\u00a0")
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["unknown", ""]])
+def test_texts_with_no_known_term_are_rows_of_zeros(texts):
+    term = TextTerm.of(0, TEXTS)
+    np.testing.assert_array_equal(features(term, texts), np.zeros((len(texts), term.width)))
+
+
+def test_a_weight_scales_the_pairs_against_the_words_and_leaves_the_length():
+    term = TextTerm.of(0, TEXTS)
+    (lighter,) = words.weigh_pairs([term], 0.5)
+    expected = features(term, TEXTS[:3]) * [0.5 if " " in one else 1 for one in term.vocabulary]
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    np.testing.assert_allclose(features(lighter, TEXTS[:3]), expected)

@@ -6,20 +6,20 @@ Stored vocabularies depend on `terms_of`, so what it gives for a text must never
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain, pairwise
-from typing import Self
+from itertools import count, pairwise, repeat
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Floats
+from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, Texts, parts_of
 from novikoff.learning.encoding.inputs import Inputs
-from novikoff.learning.encoding.term import SPARSE_ROW_CELLS, STRING_BYTES, ColumnTerm
+from novikoff.learning.encoding.term import SPARSE_ROW_CELLS, STRING_BYTES, ColumnTerm, Term
 from novikoff.learning.flat import Flat
 
 MOST_TERMS = 200_000
@@ -30,6 +30,7 @@ _UNSPACED = (
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 # Anything longer is several words run together, or a sequence such as DNA.
 _LONGEST_WORD, _PIECE = 24, 4
+_ASCII_WORD = re.compile("[a-z0-9]+")
 UNSPACED_TEXT = re.compile(f"[{_UNSPACED}].*[{_UNSPACED}]")
 
 
@@ -47,7 +48,10 @@ def terms_of(text: str) -> list[str]:
     >>> terms_of("Not good!"), terms_of("好吃"), terms_of("हिन्दी")
     (['not', 'good', 'not good'], ['好', '吃', '好 吃'], ['हिन्दी'])
     """
-    words = _word().findall(unicodedata.normalize("NFKC", text).casefold())
+    if text.isascii():  # The same words, in half the time.
+        words = _ASCII_WORD.findall(text.lower())
+    else:
+        words = _word().findall(unicodedata.normalize("NFKC", text).casefold())
     if max(map(len, words), default=0) > _LONGEST_WORD:
         words = [piece for word in words for piece in _pieces(word)]
     return words + list(map(" ".join, pairwise(words)))
@@ -59,15 +63,33 @@ def _pieces(word: str) -> list[str]:
     return [word[start : start + _PIECE] for start in range(len(word) - _PIECE + 1)]
 
 
+class SplitText(NamedTuple):
+    lexicon: list[str]
+    """The terms of all the texts that were split together."""
+    terms: NDArray[np.int32]
+    """Its own, as places in the lexicon."""
+
+
 def split_texts(texts: Texts) -> Texts:
-    """Put the list of its terms in place of each text, for rows that are encoded many times."""
-    shared: dict[str, str] = {}
-    lists = ([shared.setdefault(term, term) for term in terms_of(text)] for text in texts)
-    return np.fromiter(lists, object, len(texts))
+    """Put a `SplitText` in place of each text, for rows that are encoded many times."""
+    places: dict[str, int] = defaultdict(count().__next__)
+    each = [np.fromiter(map(places.__getitem__, terms_of(text)), np.int32) for text in texts]
+    return np.fromiter(map(SplitText, repeat(list(places)), each), object, len(texts))
 
 
-def _term_lists(texts: Iterable[str | list[str]]) -> Iterator[list[str]]:
-    return (terms_of(text) if isinstance(text, str) else text for text in texts)
+def _joined(texts: Texts) -> tuple[list[str], NDArray[np.int32], Integers]:
+    """Give a lexicon, the terms of all texts in a row, and where each text's terms start."""
+    if not len(texts):
+        return [], np.zeros(0, np.int32), np.zeros(1, np.int64)
+    split = split_texts(texts) if isinstance(texts[0], str) else texts
+    each = [one.terms for one in split]
+    return split[0].lexicon, np.concatenate(each), np.cumsum([0, *map(len, each)])
+
+
+def _counted(columns: NDArray[np.int32], starts: Integers, width: int) -> csr_array:
+    counts = csr_array((np.ones(len(columns)), columns, starts), (len(starts) - 1, width))
+    counts.sum_duplicates()
+    return counts
 
 
 @dataclass(frozen=True)
@@ -92,12 +114,20 @@ class TextTerm(ColumnTerm):
         >>> TextTerm.of(0, ["not good", "not good at all"]).vocabulary
         ['all', 'at', 'good', 'not', 'not good']
         """
-        rows = Counter(chain.from_iterable(map(set, _term_lists(texts))))
-        terms = sorted(term for term, found in rows.items() if found > 1 or " " not in term)
+        lexicon, places, starts = _joined(texts)
+        found = np.bincount(_counted(places, starts, len(lexicon)).indices, minlength=len(lexicon))
+        each = zip(lexicon, found.tolist(), strict=True)
+        rows = {term: n for term, n in each if n > 1 or (n == 1 and " " not in term)}
+        terms = sorted(rows)
         if len(terms) > MOST_TERMS:
             terms = sorted(sorted(terms, key=rows.__getitem__, reverse=True)[:MOST_TERMS])
         idf = [math.log((1 + len(texts)) / (1 + rows[term])) + 1 for term in terms]
         return cls(column, terms, np.array(idf))
+
+    def weighing_pairs(self, weight: float) -> Self:
+        """Multiply the idf of each pair of words."""
+        is_pair = [" " in term for term in self.vocabulary]
+        return replace(self, idf=np.where(is_pair, weight * self.idf, self.idf))
 
     @property
     def width(self) -> int:
@@ -117,18 +147,15 @@ class TextTerm(ColumnTerm):
 
     def apply(self, cells: Cells, as_sparse: bool) -> csr_array:
         """Give (1 + ln count) × idf for each known term, with each row scaled to length 1."""
-        known = [
-            np.array([at for at in map(self._places.get, terms) if at is not None], "i4")
-            for terms in _term_lists(parts_of(cells)[1][self.column])
-        ]
-        places, starts = np.concatenate(known or [np.zeros(0, "i4")]), [0, *map(len, known)]
-        parts = np.ones(len(places)), places, np.cumsum(starts)
-        features = csr_array(parts, (len(known), self.width))
-        features.sum_duplicates()
+        lexicon, places, starts = _joined(parts_of(cells)[1][self.column])
+        columns = np.fromiter(map(self._places.get, lexicon, repeat(-1)), np.int32)[places]
+        known = np.flatnonzero(columns >= 0)
+        features = _counted(columns[known], np.searchsorted(known, starts), self.width)
         # NumPy's own logarithm differs between CPUs.
-        counts, which = np.unique(features.data, return_inverse=True)
-        values = np.array([1 + math.log(n) for n in counts])[which] * self.idf[features.indices]
-        rows = np.repeat(np.arange(len(known)), np.diff(features.indptr))
+        times = features.data.astype(np.int64)
+        logs = np.array([1 + math.log(n + 1) for n in range(times.max(initial=0))])
+        values = logs[times - 1] * self.idf[features.indices]
+        rows = np.repeat(np.arange(features.shape[0]), np.diff(features.indptr))
         features.data = values / np.sqrt(np.bincount(rows, values * values))[rows]
         return features
 
@@ -141,3 +168,7 @@ class TextTerm(ColumnTerm):
     def export(self, exported: Flat) -> None:
         idf = self.idf.tolist()
         exported["text"].append({"column": self.column, "terms": self.vocabulary, "idf": idf})
+
+
+def weigh_pairs(terms: list[Term], weight: float) -> list[Term]:
+    return [one.weighing_pairs(weight) if isinstance(one, TextTerm) else one for one in terms]
