@@ -128,7 +128,7 @@ class HingeSolver(Solver):
     def _shrinking_step(self, tolerance: float) -> bool:
         vector, dual = self._pull.copy(), self.dual
         rows = shrinking.Margins(self._signs, self._ceilings, self._alphas, self._shortfalls)
-        shrinking.raise_dual(self.products, rows, vector, self.dual * tolerance, self._steps)
+        shrinking.raise_dual(self.products, rows, vector, dual, tolerance, self._steps)
         self.vectors = vector[:, None]
         self._shortfalls = self._shortfalls_of(self.vectors)
         self._measure()

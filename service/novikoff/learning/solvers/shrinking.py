@@ -20,6 +20,8 @@ from novikoff.learning.solvers.products import Products, quick_score
 
 # An iteration ends after the visits of so many whole passes, or with this share of its first gap.
 _PASSES, _GAP_LEFT = 20, 0.001
+# The gap that a pass sees is only near the true one, so it aims for this share of the tolerance.
+_AIM = 0.7
 
 
 class Margins(NamedTuple):
@@ -29,10 +31,13 @@ class Margins(NamedTuple):
     shortfalls: Floats
 
 
-def raise_dual(products: Products, rows: Margins, vector: Floats, goal: float, seed: int) -> None:
-    """Change α, and `vector` with it, until the gap looks smaller than the `goal`."""
+def raise_dual(
+    products: Products, rows: Margins, vector: Floats, dual: float, tolerance: float, seed: int
+) -> None:
+    """Change α, and `vector` with it, until the gap looks to be within the `tolerance`."""
     squares, room = kept_squares(products.features), np.empty(products.n_rows, np.int64)
-    _raise_dual(products.matrix, squares, float(products.fit_bias), rows, vector, room, goal, seed)
+    bias = float(products.fit_bias)
+    _raise_dual(products.matrix, squares, bias, rows, vector, room, dual, _AIM * tolerance, seed)
 
 
 @compiled
@@ -43,7 +48,8 @@ def _raise_dual(
     rows: Margins,
     vector: Floats,
     active: Integers,
-    goal: float,
+    dual: float,
+    tolerance: float,
     seed: int,
 ) -> None:
     signs, ceilings, alphas, shortfalls = rows
@@ -75,11 +81,12 @@ def _raise_dual(
             if own_gap > 0:
                 gap, off, count_off = gap + own_gap, off + abs(short), count_off + 1
                 alpha = best_alpha(alphas[row], ceilings[row], 1 - short, squares[row] + bias)
-                size, alphas[row] = (alpha - alphas[row]) * signs[row], alpha
-                take(vector, Step(x, size, size * bias))
+                rise, alphas[row] = alpha - alphas[row], alpha
+                dual += rise * (short - rise * (squares[row] + bias) / 2)
+                take(vector, Step(x, rise * signs[row], rise * signs[row] * bias))
         first_gap = first_gap if visits else gap
         visits, far = visits + len(visited), off / max(count_off, 1)
-        if not gap > max(goal, _GAP_LEFT * first_gap):
+        if not gap > max(tolerance * dual, _GAP_LEFT * first_gap):
             return
 
 
