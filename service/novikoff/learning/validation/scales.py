@@ -30,12 +30,13 @@ def is_ordinary(scores: Floats, is_positive: NDArray[np.bool_]) -> NDArray[np.bo
 
 def moments(scores: Floats, is_positive: NDArray[np.bool_], weights: Floats | None) -> Floats:
     """Give the mean of the ordinary scores, and a deviation that is never 0."""
-    kept = is_ordinary(scores, is_positive)
-    scores, weights = scores[kept], None if weights is None else weights[kept]
+    if not (kept := is_ordinary(scores, is_positive)).all():
+        scores, weights = scores[kept], None if weights is None else weights[kept]
     unit = np.abs(scores).max()
     unit = unit if unit > 1e-200 else 1
-    mean = np.average(scores / unit, weights=weights)
-    deviation = np.sqrt(np.average(np.square(scores / unit - mean), weights=weights))
+    scaled = scores / unit
+    mean = np.average(scaled, weights=weights)
+    deviation = np.sqrt(np.average(np.square(scaled - mean), weights=weights))
     # Scores that differ only by rounding tell nothing.
     return np.array([mean * unit, (deviation if deviation > 1e-12 else 1) * unit])
 
