@@ -47,7 +47,10 @@ def is_small(n_rows: int, width: int) -> bool:
 
 
 def search_quickly(rows: Rows, question: Question, deadline: float) -> Certificate | None:
-    """Give the best certificate found by `deadline`, or None where it is no use to try."""
+    """Give the best certificate found by `deadline`, or None where it is no use to try.
+
+    The deadline is in this thread's CPU time, so a busy machine finds as much as an idle one.
+    """
     kernel = question.kernel
     found = certify(rows, question.fit_bias, kernel)
     if kernel.type == KernelType.RBF and len(rows.signs) > WORKING_ROWS:
@@ -55,7 +58,7 @@ def search_quickly(rows: Rows, question: Question, deadline: float) -> Certifica
     if not (is_small(*rows.features.shape) and _has_short_moves(rows, kernel)):
         return None
     for certificate in found:  # noqa: B007
-        if time.monotonic() > deadline:
+        if time.thread_time() > deadline:
             break
     return certificate
 

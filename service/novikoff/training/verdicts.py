@@ -18,6 +18,8 @@ from novikoff.training.explanations import Verdict
 _SAVE_SECONDS = 0.25
 # A run wants its verdict. Whoever wants the best margin asks for the bound.
 _POLISH_SECONDS = 1
+# A run that awaits no verdicts gives them this share of its training time, or else these seconds.
+_SHARE_OF_TRAINING, _LEAST_SECONDS = 0.1, 0.05
 _OUT_OF_TIME = (
     "the run's time for verdicts went on its other labels (NOVIKOFF_VERDICT_SECONDS). Ask for this "
     "classifier's bound, which gets a search of its own."
@@ -38,9 +40,11 @@ def find_verdicts_quickly(
 ) -> list[Verdict] | None:
     """Give those that take next to no time. If the run `will_wait` for the others, give None."""
     found, searches = [], _RunSearch(claim, rows)
-    deadline = time.monotonic() + bounds.QUICK_SECONDS
+    share = max(_LEAST_SECONDS, _SHARE_OF_TRAINING * claim.row.train_seconds)
+    seconds = bounds.QUICK_SECONDS if will_wait else min(share, bounds.QUICK_SECONDS)
+    deadline = time.thread_time() + seconds
     for one in searches:
-        is_late = not will_wait and time.monotonic() > deadline
+        is_late = not will_wait and time.thread_time() > deadline
         found.append(verdict := NOT_SOUGHT if is_late else one.search_quickly(deadline))
         if will_wait and verdict.separable is None and not verdict.is_final:
             searches.save()
