@@ -63,6 +63,8 @@ def test_every_option_of_the_api_has_a_flag():
         ('--class-weight {"a":2}', {"a": 2}),
         ("--initial-weights [1,2]", [1, 2]),
         ("--initial-bias [1,2]", [1, 2]),
+        ("--use placed,note", ["placed", "note"]),
+        ('--use ["a,b"]', ["a,b"]),
     ],
 )
 def test_a_flag_reads_its_parameter_s_type_and_the_others_stay_unset(words, value):

@@ -53,6 +53,8 @@ def test_stored_rows_gain_their_workspace_and_keep_each_column_in_its_place(data
             assert set(found.values()) == {"default", "fraud"}
         solvers = sql("SELECT algorithm, solver FROM run_summaries WHERE solver IS NOT NULL")
         assert solvers == [("soft_margin", "coordinate")]
+        terms = "curves, pairs, monotone, use, word_pair_weight"
+        assert sql(f"SELECT DISTINCT {terms} FROM run_summaries") == [(False, 0, None, None, 1)]
 
 
 @pytest.fixture(scope="module")

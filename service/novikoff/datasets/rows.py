@@ -24,7 +24,8 @@ class RowName(NamedTuple):
 def row_names(context: Context, dataset: Dataset, rows: Sequence[int]) -> list[RowName]:
     """The rows may come in any order."""
     names: dict[int, RowName] = {}
-    for numbers, block in context.instance(Blocks).scan(dataset, np.unique(np.array(rows, int))):
+    wanted = np.unique(np.array(rows, int))
+    for numbers, block in context.instance(Blocks).scan(dataset.plain, wanted):
         names |= {row: _name(block, place) for place, row in enumerate(numbers.tolist())}
     return [names[row] for row in rows]
 

@@ -164,7 +164,9 @@ class Dataset(InWorkspace, Base):
         view.n_features, view.categories, view.text_columns = len(names), coded, sorted(texts)
         if len(names) > plain.n_features:
             view.feature_names = names
-        view.sparse, view.detected = False, plain.detected | {"used": used}
+        view.detected = plain.detected | {"used": used}
+        if view.feature_names and not plain.feature_names:
+            view.detected["names_are_made_up"] = True
         view._viewed, view._borrowed = plain, borrowed
         return view
 

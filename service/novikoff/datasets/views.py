@@ -18,7 +18,7 @@ def view_cells(
 ) -> Cells:
     numbers, texts = parts_of(features)
     cells, texts = np.zeros((numbers.shape[0], view.n_features)), dict(texts)
-    cells[:, : numbers.shape[1]] = numbers if isinstance(numbers, np.ndarray) else numbers.toarray()
+    cells[:, : numbers.shape[1]] = numbers
     for used in view.used_columns:
         at, values = used["column"], read(used)
         texts.pop(at, None)

@@ -79,8 +79,14 @@ def view_for(dataset: Dataset, encoding: Inputs) -> Dataset:
     used = used_columns(encoding.detected)
     if not used:
         return dataset.plain
-    wanted = [_as_in(dataset.plain, one) for one in used]
-    known = {one["name"]: encoding.categories.get(one["column"], []) for one in used}
+    if dataset.plain.sparse:
+        names = joined([quoted(one["name"]) for one in used])
+        raise InvalidError(f"The run was trained on {names}, which sparse rows cannot hold.")
+    wanted = [_as_in(dataset.plain, one, encoding) for one in used]
+    known = {
+        theirs["name"]: encoding.categories.get(ours["column"], [])
+        for ours, theirs in zip(used, wanted, strict=True)
+    }
     return dataset.viewed(wanted, known)
 
 
@@ -88,18 +94,34 @@ def lacking_columns(dataset: Dataset, encoding: Inputs) -> list[str]:
     """Name the encoding's optional columns that the dataset does not hold in any way."""
     plain, used = dataset.plain, used_columns(encoding.detected)
     held = {one["name"] for one in plain.optional_columns} | {plain.detected.get("id_column")}
-    held.update(plain.feature_names or ())
-    return [one["name"] for one in used if "index" in one and one["name"] not in held]
+    held.update(map(plain.column_name, range(plain.n_features if used else 0)))
+    return [one["name"] for one in used if _name_in(plain, one, encoding) not in held]
 
 
-def _as_in(dataset: Dataset, used: UsedColumn) -> OptionalColumn:
+def _name_in(dataset: Dataset, used: UsedColumn, encoding: Inputs) -> str:
+    """Match by name if both have names, else by position."""
+    if dataset.feature_names and _has_names(encoding):
+        names = [*dataset.feature_names, *(one["name"] for one in dataset.optional_columns)]
+        alike = [name for name in names if name.casefold() == used["name"].casefold()]
+        return alike[0] if len(set(alike)) == 1 else used["name"]
+    if "index" not in used or dataset.n_features == encoding.n_columns:
+        return dataset.column_name(min(used["column"], dataset.n_features - 1))
+    by_index = {one.get("index"): one["name"] for one in dataset.optional_columns}
+    return by_index.get(used["index"], used["name"])
+
+
+def _has_names(encoding: Inputs) -> bool:
+    return bool(encoding.names) and not encoding.detected.get("names_are_made_up")
+
+
+def _as_in(dataset: Dataset, used: UsedColumn, encoding: Inputs) -> OptionalColumn:
     """Dates go by the run's order of day and month, unless the dataset's own cells show one."""
-    wanted = OptionalColumn(name=used["name"], kind=used["kind"])
+    wanted = OptionalColumn(name=_name_in(dataset, used, encoding), kind=used["kind"])
     if "index" in used:
         wanted["index"] = used["index"]
     if "date_style" in used:
         styles = {one["name"]: one.get("date_style") for one in dataset.usable_columns}
-        own = styles.get(used["name"])
+        own = styles.get(wanted["name"])
         wanted["date_style"] = used["date_style"] if own is None or own == "plain" else own
     return wanted
 
@@ -128,7 +150,7 @@ def _check_index_base(dataset: Dataset, encoding: Inputs) -> None:
 def _columns(dataset: Dataset, encoding: Inputs) -> Integers | None:
     """Match by name if both have names, else by position. Sparse rows may differ in width."""
     theirs, ours = dataset.feature_names, encoding.names
-    if theirs is None or ours is None:
+    if theirs is None or ours is None or not _are_both_named(dataset, encoding):
         if dataset.n_features != encoding.n_columns and not dataset.sparse:
             raise InvalidError(
                 f"The dataset has {dataset.n_features} features, but the run was trained on "
@@ -156,6 +178,10 @@ def _columns(dataset: Dataset, encoding: Inputs) -> Integers | None:
             "with those in `drop`."
         )
     return np.array([places[name] for name in ours])
+
+
+def _are_both_named(dataset: Dataset, encoding: Inputs) -> bool:
+    return dataset is dataset.plain or bool(dataset.plain.feature_names and _has_names(encoding))
 
 
 def _check_texts(dataset: Dataset, encoding: Inputs, columns: Integers | None) -> None:

@@ -81,7 +81,7 @@ def _text(value: object, row: int, position: int, columns: Columns) -> str:
 
 def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
     if isinstance(given, list):
-        if len(given) == columns.count:
+        if len(given) == columns.count and not _is_in_order_of_file(given, columns):
             return given
         if len(given) == columns.n_required:
             return given + [None] * len(columns.optional)
@@ -117,6 +117,14 @@ def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
             column=absent[0],
         )
     return [values[position] for position in range(columns.count)]
+
+
+def _is_in_order_of_file(given: list[Any], columns: Columns) -> bool:
+    """A row with every optional column may be as wide as the training file without its label."""
+    if not columns.optional:
+        return False
+    has_words = any(type(one) is str and columns.holds_numbers(at) for at, one in enumerate(given))
+    return has_words and len(columns.feature_places(len(given), may_have_label=False)) == 1
 
 
 def _used(given: dict[str, Any], columns: Columns) -> list[tuple[str, Any]]:

@@ -32,6 +32,15 @@ const OPTIONS = [
     ],
   ],
   [
+    "date_order",
+    "Dates like 03/01/19",
+    [
+      ["dmy", "Day first"],
+      ["mdy", "Month first"],
+      ["ymd", "Year first"],
+    ],
+  ],
+  [
     "missing",
     "Missing cells",
     [
