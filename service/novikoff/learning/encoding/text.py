@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, get_index_dtype
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, Texts, parts_of
@@ -87,6 +87,8 @@ def _joined(texts: Texts) -> tuple[list[str], NDArray[np.int32], Integers]:
 
 
 def _counted(columns: NDArray[np.int32], starts: Integers, width: int) -> csr_array:
+    # Or SciPy would widen the columns, and each product would have to narrow them again.
+    starts = starts.astype(get_index_dtype(maxval=len(columns)))
     counts = csr_array((np.ones(len(columns)), columns, starts), (len(starts) - 1, width))
     counts.sum_duplicates()
     return counts
@@ -121,8 +123,8 @@ class TextTerm(ColumnTerm):
         terms = sorted(rows)
         if len(terms) > MOST_TERMS:
             terms = sorted(sorted(terms, key=rows.__getitem__, reverse=True)[:MOST_TERMS])
-        idf = [math.log((1 + len(texts)) / (1 + rows[term])) + 1 for term in terms]
-        return cls(column, terms, np.array(idf))
+        idf = {n: math.log((1 + len(texts)) / (1 + n)) + 1 for n in set(rows.values())}
+        return cls(column, terms, np.array([idf[rows[term]] for term in terms]))
 
     def weighing_pairs(self, weight: float) -> Self:
         """Multiply the idf of each pair of words."""
