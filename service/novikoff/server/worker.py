@@ -1,5 +1,6 @@
 """The process that runs jobs."""
 
+import gc
 import logging
 import signal
 import threading
@@ -59,6 +60,8 @@ def work(
         return
     recovery = Recovery(context, ALL_JOBS)
     runner = Runner(context, worker_id, partial(_handle, context, recovery, compilation, worker_id))
+    # Or each full collection would go through all that was imported, and stall the jobs.
+    gc.freeze()
     log.info("Worker is ready", extra={"worker_id": worker_id, "slots": settings.worker_slots})
 
     every = partial(lifetime.repeat, context.stopping)
