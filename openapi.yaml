@@ -9414,6 +9414,26 @@ components:
       - column
       - values
       additionalProperties: true
+    DateColumn:
+      type: object
+      properties:
+        column:
+          type: integer
+          description: Its cell is seconds since 1970. Its features come before those of text.
+        parts:
+          type: array
+          description: Of `month`, `weekday` and `hour`, which make 12, 7 and 24 features of 0 or 1. They
+            count from January, Monday and midnight.
+          items:
+            type: string
+        has_gaps:
+          type: boolean
+          description: If true, a last feature is 1 for a missing cell.
+      required:
+      - column
+      - has_gaps
+      - parts
+      additionalProperties: true
     TextColumn:
       type: object
       properties:
@@ -9511,6 +9531,10 @@ components:
             items:
               type: number
           - type: 'null'
+        dates:
+          type: array
+          items:
+            $ref: '#/components/schemas/DateColumn'
         text:
           type: array
           items:
@@ -9523,6 +9547,7 @@ components:
       - categories
       - centre
       - column_names
+      - dates
       - fills_gaps
       - landmarks
       - means
@@ -9580,7 +9605,7 @@ components:
       properties:
         format_version:
           type: integer
-          description: 3. It rises whenever an older reader could predict wrongly.
+          description: 4. It rises whenever an older reader could predict wrongly.
         run_id:
           type: string
         labels:

@@ -36,6 +36,13 @@ LABEL_COLUMNS = {
     "hw1_18_train.dat": None,
     "diabetes.arff": None,
     "vote.arff": None,
+    "titanic.csv": "Survived",
+    "telco.csv": None,
+    "satellite.csv": None,
+    "employee.csv": None,
+    "telescope.csv": None,
+    "income.csv": None,
+    "bank.csv": None,
 }
 
 

@@ -5,6 +5,7 @@ import pytest
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.embedded import embedded
 from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, numeric_run, reviews
+from tests.support.orders import USED, as_csv, orders
 from tests.test_docs import blocks
 
 
@@ -29,7 +30,15 @@ def check_documented_predict(api, run, rows):
 @pytest.mark.parametrize("kind", NUMERIC_RUNS)
 def test_the_json_is_enough_to_predict_from(api, kind):
     run, rows = numeric_run(api, kind)
-    assert check_documented_predict(api, run, rows[::3])["format_version"] == 3
+    assert check_documented_predict(api, run, rows[::3])["format_version"] == 4
+
+
+def test_the_json_carries_optional_columns_and_takes_dates_as_seconds(api):
+    rows = orders()
+    rows[0]["placed"] = ""
+    run = api.train(api.upload(as_csv(rows))["id"], use=USED, standardize=True, max_epochs=20)
+    dates = [None, *range(1_600_000_000, 1_630_000_000, 1_000_000)]
+    check_documented_predict(api, run, [[1, "red", one, "urgent parcel", "S3"] for one in dates])
 
 
 def test_the_json_carries_categories_and_gaps(api):
@@ -40,7 +49,7 @@ def test_the_json_carries_categories_and_gaps(api):
 def test_the_json_carries_text_and_onnx_refuses_it_by_name(api):
     run = api.train(api.upload(reviews(), text="review")["id"], standardize=True)
     rows = [[1, "Not good, NOT good."], [5, "a new film: 好 not bad"], [2, ""]]
-    assert check_documented_predict(api, run, rows)["format_version"] == 3
+    assert check_documented_predict(api, run, rows)["format_version"] == 4
     assert problem(export(api, run, format="onnx"), 422, '"review"')["columns"] == ["review"]
 
 

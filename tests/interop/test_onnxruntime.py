@@ -3,6 +3,7 @@ import onnx
 import pytest
 
 from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, as_typed, numeric_run
+from tests.support.orders import as_csv, orders
 
 pytestmark = [pytest.mark.clients, pytest.mark.one_database]
 
@@ -33,6 +34,15 @@ def test_it_gives_our_labels_and_scores(api, kind):
 def test_it_fills_gaps_with_the_training_means(api):
     run = api.train(api.upload(b"a,b,label\n1,2,x\n?,3,y\n3,5,y\n0,1,x\n")["id"], standardize=True)
     check(api, run, [[None, 2], [4, None], [0, 0]])
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d %H:%M", "2021-03-01"])
+def test_it_takes_dates_as_seconds(api, spelling):
+    content = as_csv(orders(spelling=spelling), ["amount", "placed", "late"])
+    run = api.train(api.upload(content)["id"], use=["placed"], max_epochs=20)
+    rows = [[1, one] for one in [None, *range(10**9, 19 * 10**8, 10**7 + 1)]]
+    cells = np.array(rows, float)
+    check(api, run, rows, features=cells[:, :1], dates=cells[:, 1:])
 
 
 def test_a_sparse_run_takes_dense_rows(api):

@@ -77,7 +77,7 @@ class Question:
         is_scaled = run.params.standardize and run.encoding_blob is not None
         standardized = run.encoding().standardized if is_scaled else None
         is_usual = run.own_encoding and (standardized is None or standardized.is_usual)
-        blob = None if is_usual and not run.params.landmarks else run.encoding_blob
+        blob = None if is_usual and not run.params.has_own_features else run.encoding_blob
         return [
             cls.of_params(run.params, theirs.get(one.label_code, -1), run.selection, blob)
             for one in run.classifiers

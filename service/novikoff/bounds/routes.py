@@ -102,7 +102,8 @@ def _has_own_features(run: Run, dataset: Dataset) -> bool:
     validation, limits = run.params.validation, context().limits
     if run.params.standardize and not runs.centres_categories(dataset, run.params, limits):
         return True
-    return bool(dataset.has_weights or run.params.landmarks or (validation and validation.fraction))
+    is_split = validation and validation.fraction
+    return bool(dataset.has_weights or run.params.has_own_features or is_split)
 
 
 def _of_reference(dataset: Dataset, question: Question, reference: KnownSeparator) -> BoundView:

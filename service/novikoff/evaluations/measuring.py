@@ -19,7 +19,7 @@ from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.classes import Classes
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
-from novikoff.runs import WITH_ENCODING, EncodedRows, Run
+from novikoff.runs import WITH_ENCODING, EncodedRows, Run, lacking_columns
 from novikoff.serving import Models
 from novikoff.validation import count_seen_rows, grouping_of
 
@@ -57,6 +57,7 @@ class Measurement:
         encoding = model.encoding_for(dataset)
         labels = [*model.labels, *self._unseen]
         self._classes = Classes.of(labels, self._run.positive_codes, _has_rest(self._run))
+        self._lacking = lacking_columns(dataset, encoding)
         self._rows = EncodedRows(context, dataset, selection, encoding, labels)
         self.n_rows = self._rows.count
 
@@ -116,6 +117,11 @@ class Measurement:
             "seen_rows": seen,
             "warnings": [_flattered(seen, rows.count)] if seen else [],
         }
+        if self._lacking:
+            figures["warnings"].append(
+                f"The dataset lacks the run's optional columns {listed(self._lacking)}, so their "
+                "cells count as missing."
+            )
         if rows.dataset.has_ids:
             figures["wrong_ids"] = datasets.row_ids(
                 rows.context, rows.dataset, figures["wrong_rows"]

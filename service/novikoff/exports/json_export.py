@@ -22,7 +22,7 @@ from novikoff.runs import LISTED_WEIGHTS
 from novikoff.serving import Model
 from novikoff.web.records import shown
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def as_json(model: Model, limits: Limits) -> ExportedModel:
@@ -64,6 +64,7 @@ def _encoding(encoding: Encoding) -> ExportedEncoding:
         "width": encoding.width,
         "centre": None,
         "scale": None,
+        "dates": [],
         "text": [],
         "landmarks": None,
     }

@@ -35,6 +35,8 @@ def as_onnx(model: Model, limits: Limits) -> bytes:
     inputs = [graph.tensor("features", np.float64, len(numeric))] if numeric else []
     if coded:
         inputs.append(graph.tensor("categories", object, len(coded)))
+    if encoding.date_columns:
+        inputs.append(graph.tensor("dates", np.float64, len(encoding.date_columns)))
     outputs = [
         graph.tensor("labels", model.typed_answers.dtype),
         graph.tensor("scores", np.float64, len(model.predictors)),
@@ -52,7 +54,9 @@ def as_onnx(model: Model, limits: Limits) -> bytes:
     )
     about = {"column_names": encoding.names, "positive_labels": model.positives}
     about |= {"labels": model.labels} if model.calibration else {}
-    if coded:
+    if encoding.date_columns:
+        about["date_columns"] = list(map(encoding.column_name, encoding.date_columns))
+    if coded or encoding.date_columns:
         about["feature_columns"] = list(map(encoding.column_name, numeric))
         about["category_columns"] = list(map(encoding.column_name, coded))
     helper.set_model_props(

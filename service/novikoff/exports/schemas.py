@@ -2,6 +2,7 @@
 
 from typing import Annotated, TypedDict
 
+from novikoff.learning.encoding.date import DateColumn
 from novikoff.learning.encoding.landmarks import SparseVector
 from novikoff.learning.params import Label
 from novikoff.runs import KernelSchema
@@ -48,6 +49,7 @@ class ExportedEncoding(TypedDict):
     width: Annotated[int, "How many features the columns become."]
     centre: Annotated[list[float] | None, "A feature is (x − centre)/scale."]
     scale: list[float] | None
+    dates: list[DateColumn]
     text: list[TextColumn]
     landmarks: ExportedLandmarks | None
 
@@ -62,7 +64,7 @@ class ExportedClassifier(TypedDict):
 
 
 class ExportedModel(TypedDict):
-    format_version: Annotated[int, "3. It rises whenever an older reader could predict wrongly."]
+    format_version: Annotated[int, "4. It rises whenever an older reader could predict wrongly."]
     run_id: str
     labels: list[Label]
     negative_label: Annotated[Label | None, "A lone classifier's answer up to `threshold_score`."]

@@ -6,16 +6,22 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from novikoff.datasets import Block, NewTable, counterparts, describe_table
+from novikoff.datasets import Block, NewTable, counterparts, describe_table, table_cells
 from novikoff.db import blobs
-from novikoff.errors import InvalidError, listed, quoted
+from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.bodies.json_dataset import read_labels
 from novikoff.ingest.bodies.json_rows import read_rows, with_new_categories
-from novikoff.ingest.table import Table
+from novikoff.ingest.cell_text import bare
+from novikoff.ingest.columns.optional import storable
+from novikoff.ingest.date_text import date_text
+from novikoff.ingest.optional import OptionalCells, OptionalColumn, Written, used_columns
+from novikoff.ingest.table import Columns, Table
 from novikoff.learning.arrays import Integers
+from novikoff.learning.cells import parts_of, with_texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
-from novikoff.runs import Alignment
+from novikoff.revisions import tidied_optional, without_features
+from novikoff.runs import Alignment, view_for
 from novikoff.serving import Model
 from novikoff.validation import classes_of
 
@@ -33,7 +39,42 @@ def read_batch(features: msgspec.Raw, labels: msgspec.Raw, model: Model, limits:
         if (new := values[len(columns.categories[at]) :])
     ]
     label_codes = np.array([codes[label] for label in given])
-    return Table(cells, columns.names, model.labels, label_codes, None, {}, warnings, categories)
+    table = Table(cells, columns.names, model.labels, label_codes, None, {}, warnings, categories)
+    return _as_dataset(table, columns)
+
+
+def _as_dataset(table: Table, columns: Columns) -> Table:
+    """Hold the optional columns as the model's dataset does, and not as the model reads them."""
+    used = used_columns(columns.detected)
+    if not used:
+        return table
+    (numbers, texts), categories, optional = parts_of(table.cells), dict(table.categories), []
+    for one in used:
+        at, column = one["column"], OptionalColumn(name=one["name"], kind=one["kind"])
+        if one["kind"] == "date":
+            written = Written.of(list(map(date_text, numbers[:, at].tolist())))
+            column["date_style"] = "plain"
+        else:
+            written = storable(Written.of_feature(table.cells, at, categories.get(at)))
+        if at in columns.optional:
+            optional.append(tidied_optional(OptionalCells(column, written)))
+            continue
+        written = Written(list(map(bare, written.values)), written.codes).as_categories()
+        categories[at], numbers[:, at] = written.values[:-1], written.category_cells()
+        texts = {place: cells for place, cells in texts.items() if place != at}
+    _warn_of_absent(optional, table.warnings)
+    table = replace(table, cells=with_texts(numbers, texts), categories=categories)
+    table = without_features(table, {one.column["name"] for one in optional})
+    return replace(table, optional=optional)
+
+
+def _warn_of_absent(optional: list[OptionalCells], warnings: list[str]) -> None:
+    for one in optional:
+        if count := int(np.count_nonzero(one.cells.texts() == "")):
+            warnings.append(
+                f"Column {quoted(one.column['name'])} has no {one.column['kind']} in "
+                f"{counted(count, 'row')}. The model will learn those cells as missing."
+            )
 
 
 def _code(label: Label, given: list[Label], model: Model) -> int:
@@ -50,6 +91,10 @@ def _code(label: Label, given: list[Label], model: Model) -> int:
 
 def pack_batch(table: Table) -> bytes:
     about = {name: vars(table)[name] for name in ("feature_names", "labels", "categories")}
+    if table.optional:
+        about["optional"] = [
+            (one.column, one.cells.values, one.cells.codes) for one in table.optional
+        ]
     return blobs.pack(
         about | {"block": Block(table.cells, table.label_codes).pack()}, compress=True
     )
@@ -58,7 +103,9 @@ def pack_batch(table: Table) -> bytes:
 def unpack_batch(blob: bytes) -> Table:
     about: dict[str, Any] = blobs.unpack(blob)
     block = Block.unpack(about.pop("block"))
-    return Table(cells=block.cells, label_codes=block.label_codes, **about)
+    stored = about.pop("optional", ())
+    optional = [OptionalCells(column, Written(values, codes)) for column, values, codes in stored]
+    return Table(cells=block.cells, label_codes=block.label_codes, optional=optional, **about)
 
 
 def count_errors(batch: Table, model: Model) -> int:
@@ -69,7 +116,8 @@ def count_errors(batch: Table, model: Model) -> int:
         alignment = Alignment.of(dataset, encoding, model.labels)
     except InvalidError as fault:
         raise InvalidError(f"The rows do not fit the model any more. {fault.detail}") from None
-    block = alignment.apply(Block(batch.cells, batch.label_codes))
+    cells = table_cells(view_for(dataset, encoding), batch)
+    block = alignment.apply(Block(cells, batch.label_codes))
     classes = classes_of(model.labels, list(map(model.labels.index, model.positives)))
     answers = classes.of_choice[model.choose(model.scores(block.cells))]
     return int(np.count_nonzero(answers != classes.of_label[block.label_codes]))

@@ -248,6 +248,11 @@ class Params:
     )
 
     @property
+    def has_own_features(self) -> bool:
+        """Whether the run's features are others than any run of the dataset has."""
+        return bool(self.landmarks or self.curves or self.use)
+
+    @property
     def rule_kernel(self) -> Kernel:
         """The kernel that the rule itself works with. Landmarks put it into the features."""
         return LINEAR if self.landmarks else self.kernel

@@ -12,6 +12,7 @@ from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.kernels import expansions
 from novikoff.learning.params import Kernel, KernelType
 from novikoff.learning.scores import norms, scores, weighted_sums
+from novikoff.learning.tables.tables import TableRows
 
 
 class Alphas(NamedTuple):
@@ -83,8 +84,11 @@ class Predictor:
         measure = norms if self.support is None else self.support.weight_norms
         return float(measure(self.coefficients[None, :-1])[0])
 
-    def scores(self, features: Features) -> Floats:
+    def scores(self, features: Features | TableRows) -> Floats:
         """Score rows with the very arithmetic that training used."""
+        if isinstance(features, TableRows):
+            assert self.vector is not None
+            return features.scores(self.vector)
         if self.support is None:
             return scores(self.coefficients, features)
         kernel, _, members = self.support

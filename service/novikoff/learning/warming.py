@@ -25,6 +25,9 @@ from novikoff.learning.params import LINEAR, Order, Params, RuleName
 from novikoff.learning.rules import BEST_MARGIN, RULES, params_of, rule_of
 from novikoff.learning.scores import few_scores, row_squares
 from novikoff.learning.solvers.products import Products
+from novikoff.learning.tables.axes import Knots
+from novikoff.learning.tables.pair_gains import pair_gains
+from novikoff.learning.tables.tables import Table, Tables
 from novikoff.learning.trace.replay import replay
 
 _ROWS = Rows(np.eye(2), np.array([1.0, -1.0]))
@@ -53,7 +56,24 @@ def warm_up_solvers() -> None:
     huge.sums_by_side(huge.rarest_counts.astype(np.float64))
 
 
+@cache
+def warm_up_tables() -> None:
+    """Use each loop that a run with curves and pairs needs."""
+    tables = Tables(
+        [Table((Knots(0, np.zeros(1)),), np.ones((2, 1)))], np.ones(1), np.zeros(1, bool)
+    )
+    rows, (entries, _) = tables.located(_ROWS.features), tables.folded(np.ones(1))
+    tables.look_up(rows, entries)
+    tables.look_up_few(_ROWS.features, entries[None])
+    tables.spread(rows, _ROWS.signs)
+    tables.shares(rows)
+    pair_gains(np.zeros((1, 2), np.int64), [True], np.zeros((1, 2)), np.zeros((1, 2)))
+
+
 def warm_up_fits(params: Params, in_folds: bool = False) -> None:
+    if params.curves:
+        warm_up_solvers()
+        warm_up_tables()
     if rule_of(params).is_solved:
         warm_up_solvers()
     else:

@@ -1,6 +1,6 @@
 """Runs and their classifiers, and a run's rows as they see them."""
 
-from novikoff.runs.alignment import Alignment, widened
+from novikoff.runs.alignment import Alignment, lacking_columns, view_for, widened
 from novikoff.runs.ancestry import lineage
 from novikoff.runs.deleting import (
     after_delete,
@@ -43,4 +43,4 @@ from novikoff.runs.tables import (
     pack_encoding,
     unpack_encoding,
 )
-from novikoff.runs.weights import HEAVIEST, heaviest_weights, initial_vectors
+from novikoff.runs.weights import HEAVIEST, heaviest_weights, initial_vectors, starting_vectors

@@ -22,14 +22,15 @@ from novikoff.datasets import (
     counterparts,
     label_problem,
 )
-from novikoff.errors import quoted
+from novikoff.errors import InvalidError, quoted
 from novikoff.learning.arrays import Features, Floats, Integers, PickedRows, Rows, RowSource
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label, Params
+from novikoff.learning.rules import rule_of
 from novikoff.learning.trace.theorem import covers
 from novikoff.phases import phase
-from novikoff.runs.alignment import Alignment
-from novikoff.runs.fitting import load_for_encoding
+from novikoff.runs.alignment import Alignment, view_for
+from novikoff.runs.loading import load_for_encoding, selection_digest
 from novikoff.runs.tables import Run, pack_encoding
 
 
@@ -86,31 +87,38 @@ class EncodedRows:
         encoding: Encoding,
         labels: list[Label] | None = None,
     ) -> None:
+        dataset = view_for(dataset, encoding)
         self.context, self.dataset, self.selection = context, dataset, selection
         self.encoding, self.labels = encoding, labels or dataset.label_values
         self.count = selection.count(dataset)
         self._alignment = Alignment.of(dataset, encoding, self.labels)
         self._class_weights: Floats | None = None
+        self._in_tables = False
 
     @classmethod
     def of_run(cls, context: Context, run: Run, dataset: Dataset) -> Self:
         rows = cls(context, dataset, run.selection, run.encoding(), run.labels)
-        return rows.weighted_for(run.params)
+        return rows.kept_for(run.params).weighted_for(run.params)
+
+    def kept_for(self, params: Params) -> Self:
+        """Leave the features of curves in their tables, if the rule can work there."""
+        self._in_tables = params.curves and rule_of(params).gives_probabilities
+        return self
 
     def alike(self, dataset: Dataset, selection: Selection) -> "EncodedRows":
         """Give other rows, with the encoding and the class weights of these."""
         is_other = dataset.id != self.dataset.id
         encoding = replace(self.encoding, matches_loosely=True) if is_other else self.encoding
         rows = EncodedRows(self.context, dataset, selection, encoding, self.labels)
-        rows._class_weights = self._class_weights
+        rows._class_weights, rows._in_tables = self._class_weights, self._in_tables
         return rows
 
     @cached_property
     def whole(self) -> Block:
-        if not self._changes_cells:
+        if self._in_tables or not self._changes_cells:
             return self._encode()
         parts = pack_encoding(self.encoding), self._alignment.label_codes.tobytes()
-        digest = hashlib.sha256(b"".join([*parts, self.selection.pack() or b""])).digest()
+        digest = hashlib.sha256(b"".join([*parts, selection_digest(self.selection)])).digest()
         return self.context.instance(Blocks).cached((self.dataset.id, digest), self._encode)
 
     def load_uncached(self, may_pick: bool) -> Self:
@@ -175,7 +183,14 @@ class EncodedRows:
     def _encode(self) -> Block:
         """Encode a table a piece at a time, so that little but the result takes room."""
         context, dataset, rows = self.context, self.dataset, self.selection.rows
-        if not self._changes_cells or self.encoding.sparse or dataset.text_columns:
+        if self._in_tables and not self._alignment.changes_cells:
+            whole = load_for_encoding(context, dataset, Selection())
+            codes = self._alignment.label_codes[self.selection.label_codes(context, dataset)]
+            return Block(self.encoding.for_scoring(whole.cells, rows), codes)
+        if self.encoding.shaped and not self._in_tables:
+            self._check_room()
+        is_light = self._in_tables or not self._changes_cells
+        if is_light or self.encoding.sparse or dataset.text_columns:
             return self._encoded(load_for_encoding(context, dataset, self.selection))
         stored, step = context.instance(Blocks).whole(dataset), dataset.block_rows
         codes = self._alignment.label_codes[self.selection.label_codes(context, dataset)]
@@ -192,9 +207,19 @@ class EncodedRows:
             features[piece] = encode(piece, False)
         return Block(features, codes)
 
+    def _check_room(self) -> None:
+        cells, limit = self.count * self.encoding.joined.row_cells, self.context.limits.cells
+        if cells > limit:
+            raise InvalidError(
+                f"curves: for a bound, or any algorithm but logistic, their features must be "
+                f"written out. That makes {cells:,} cells, and the limit is {limit:,} "
+                "(NOVIKOFF_MAX_CELLS). Take fewer rows or pairs."
+            )
+
     def _encoded(self, block: Block) -> Block:
         aligned = self._alignment.apply(block)
-        return Block(self.encoding.apply(aligned.cells), aligned.label_codes)
+        encode = self.encoding.for_scoring if self._in_tables else self.encoding.apply
+        return Block(encode(aligned.cells), aligned.label_codes)
 
     def _signed(self, block: Block, weights: Floats | None, label_code: int) -> Rows:
         codes = block.label_codes

@@ -1,23 +1,22 @@
 """Fit an encoding on selected rows of a dataset."""
 
-import hashlib
 from collections.abc import Hashable
 from dataclasses import replace
 from itertools import compress
-from typing import NamedTuple, Self
 
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Block, Blocks, Dataset, Selection
+from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.encoding.text import split_texts
 from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of
 from novikoff.limits import Limits
+from novikoff.runs.loading import load_for_encoding, selection_digest
+from novikoff.runs.shaping import check_curves, shaped_encoding, shaping_key
 
 # A rule that minimizes an objective centres one-hot features only in a table of up to this size.
 _MOST_CENTRED_CELLS = 5_000_000
@@ -32,6 +31,9 @@ def fit_encoding(
     is_shared: bool = False,
 ) -> Encoding:
     """Learn from the selected rows alone. `cells` are those of a dataset yet to be stored."""
+    dataset = dataset.using(params.use)
+    if params.curves:
+        return _with_features(shaped_encoding(context, dataset, selection, params))
     cells = load_for_encoding(context, dataset, selection).cells if cells is None else cells
     categories, limits = dataset.categories_by_column, context.limits
     if categories and selection.rows is not None:
@@ -39,13 +41,12 @@ def fit_encoding(
         numbers, categories = _with_own_categories(numbers, categories)
         cells = with_texts(numbers, texts)
     encoding = replace(
-        Encoding.fit(cells, dataset.feature_names, categories),
+        Encoding.fit(cells, dataset.feature_names, categories, dataset.date_columns),
         detected=dataset.detected,
         # The dataset's other categories are then met just as predict would meet them.
         matches_loosely=categories != dataset.categories_by_column,
     )
-    if not encoding.width:
-        raise InvalidError("The training rows hold no word and no category to learn from.")
+    _with_features(encoding)
     if params.standardize:
         centres = cells.shape[0] * encoding.table.width <= limits.cells
         # A fold must do as its run does. With weights, that may have only some of the rows.
@@ -55,11 +56,19 @@ def fit_encoding(
     return encoding.on_landmarks(cells, params, limits.cells) if params.landmarks else encoding
 
 
+def _with_features(encoding: Encoding) -> Encoding:
+    if not encoding.width:
+        raise InvalidError(
+            "The training rows hold no word, no category and no number that varies to learn from."
+        )
+    return encoding
+
+
 def shared_encoding(
     context: Context, dataset: Dataset, selection: Selection, params: Params
 ) -> Encoding:
     """Like `fit_encoding`, for rows that other parameters will be tried on too."""
-    key = dataset.id, hashlib.sha256(selection.pack() or b"").digest(), encoding_key(params)
+    key = dataset.id, selection_digest(selection), encoding_key(params)
     return context.instance(Blocks).cached(
         key, lambda: fit_encoding(context, dataset, selection, params, is_shared=True)
     )
@@ -67,40 +76,26 @@ def shared_encoding(
 
 def encoding_key(params: Params) -> Hashable:
     """Parameters with the same key give the same encoding."""
+    used = frozenset(params.use or ())
+    if params.curves:
+        return used, shaping_key(params)
     scaling = params.standardize, params.standardize and rule_of(params).has_gap
-    return scaling, params.landmarks and (params.landmarks, params.kernel, params.seed)
+    return used, scaling, params.landmarks and (params.landmarks, params.kernel, params.seed)
 
 
 def centres_categories(dataset: Dataset, params: Params, limits: Limits) -> bool:
     """Say whether the dataset is small enough for `standardize` to fill its one-hot features in."""
+    dataset = dataset.using(params.use)
     numbers = dataset.n_features - len(dataset.categories) - len(dataset.text_columns)
     width = numbers + sum(map(len, dataset.categories.values()))
     most = min(limits.cells, _MOST_CENTRED_CELLS) if rule_of(params).has_gap else limits.cells
     return not dataset.categories or dataset.n_rows * width <= most
 
 
-def load_for_encoding(context: Context, dataset: Dataset, selection: Selection) -> Block:
-    """Like `Selection.load`, but each text comes as its words, which are found only once."""
-    if not dataset.text_columns:
-        return selection.load(context, dataset)
-    blocks = context.instance(Blocks)
-    whole = blocks.cached((dataset.id, "words"), lambda: _Words.of(blocks.whole(dataset))).block
-    return whole if selection.rows is None else whole.take(selection.rows)
-
-
-class _Words(NamedTuple):
-    block: Block
-    nbytes: int
-
-    @classmethod
-    def of(cls, block: Block) -> Self:
-        numbers, texts = parts_of(block.cells)
-        words = {column: split_texts(one) for column, one in texts.items()}
-        # The lists take about as much as the texts do, and the distinct words a few times that.
-        return cls(replace(block, cells=with_texts(numbers, words)), 4 * block.nbytes)
-
-
 def check_encoding_size(dataset: Dataset, params: Params, limits: Limits) -> None:
+    view = dataset.using(params.use)  # It refuses a column that cannot be used.
+    if params.curves:
+        check_curves(view, params, limits)
     if dataset.n_rows * min(params.landmarks or 0, dataset.n_rows) > limits.cells:
         raise InvalidError(
             f"landmarks: for {dataset.n_rows:,} rows they make more than the limit of "

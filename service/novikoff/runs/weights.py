@@ -9,6 +9,7 @@ from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.rules import rule_of
 
 HEAVIEST = 10
 
@@ -21,6 +22,17 @@ def heaviest_weights(predictor: Predictor, encoding: Encoding) -> list[tuple[str
     used = np.flatnonzero(weights)
     features = used[np.argsort(-np.abs(weights[used]), kind="stable")[:HEAVIEST]].tolist()
     return list(zip(encoding.names_of(features), weights[features].tolist(), strict=True))
+
+
+def starting_vectors(
+    params: Params, classifiers: int, encoding: Encoding
+) -> list[tuple[Floats | None, float]]:
+    """Like `initial_vectors`, but logistic regression goes on from the fit that shaped curves."""
+    start = encoding.shaped.start if encoding.shaped else None
+    is_like_shaping = rule_of(params).gives_probabilities and params.fit_bias
+    if start is None or not is_like_shaping or params.initial_bias is not None:
+        return initial_vectors(params, classifiers, encoding.width)
+    return [(vector[:-1].copy(), float(vector[-1])) for vector in start.T]
 
 
 def initial_vectors(

@@ -19,6 +19,7 @@ from novikoff.learning.warming import (
     warm_up_folds,
     warm_up_reading,
     warm_up_solvers,
+    warm_up_tables,
     warm_up_training,
 )
 from novikoff.server import lifetime
@@ -28,11 +29,13 @@ PARTS: dict[str, Callable[[], None]] = {
     "training": warm_up_training,
     "reading": warm_up_reading,
     "solvers": warm_up_solvers,
+    "curves": warm_up_tables,
     "sweeps": warm_up_folds,
     "dual training": partial(warm_up_training, True),
     "dual reading": partial(warm_up_reading, True),
 }
-TRAINING, READING = ("training", "solvers", "sweeps", "dual training"), ("reading", "dual reading")
+TRAINING = ("training", "solvers", "sweeps", "dual training")
+READING = ("reading", "curves", "dual reading")
 PRIMAL, DUAL = ("training", "reading"), ("dual training", "dual reading")
 LOOK_SECONDS = 0.1
 

@@ -19,6 +19,7 @@ from novikoff.jobs.tables import Status
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.cells import Cells
 from novikoff.learning.encoding import Encoding
+from novikoff.learning.encoding.shaped import Folded
 from novikoff.learning.params import KernelType, Label, Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose, few_scores
@@ -78,7 +79,14 @@ class Model:
 
     def scores(self, cells: Cells, numbers: Sequence[int] | None = None) -> Floats:
         """Give a row of scores for each classifier."""
-        return self.encoded_scores(self.encoding.apply(cells), numbers)
+        if (shaped := self.encoding.shaped) is None:
+            return self.encoded_scores(self.encoding.apply(cells), numbers)
+        return _finite(shaped.scores(cells, self._folded), numbers)
+
+    @cached_property
+    def _folded(self) -> Folded:
+        assert self.encoding.shaped is not None
+        return self.encoding.shaped.folded(np.array([one.vector for one in self.predictors]))
 
     def encoded_scores(self, features: Features, numbers: Sequence[int] | None = None) -> Floats:
         """`numbers` are what an error calls the rows, if not 0, 1, 2 and so on."""
@@ -87,15 +95,7 @@ class Model:
             scored = few_scores(self._vectors, features)
         else:
             scored = np.array([predictor.scores(features) for predictor in self.predictors])
-        if np.count_nonzero(np.isfinite(scored)) < scored.size:
-            row = int(np.isfinite(scored).all(axis=0).argmin())
-            row = row if numbers is None else numbers[row]
-            raise InvalidError(
-                f"features: the score of row {row} overflows. Its values are far larger than "
-                "these weights allow.",
-                row=row,
-            )
-        return scored
+        return _finite(scored, numbers)
 
     def distances(self, scored: Floats) -> Floats:
         """Give a row's distances in each row. One that does not exist is NaN."""
@@ -116,6 +116,18 @@ class Model:
         if self.predictors[0].support:
             return None
         return np.array([one.coefficients for one in self.predictors])
+
+
+def _finite(scored: Floats, numbers: Sequence[int] | None) -> Floats:
+    if np.count_nonzero(np.isfinite(scored)) < scored.size:
+        row = int(np.isfinite(scored).all(axis=0).argmin())
+        row = row if numbers is None else numbers[row]
+        raise InvalidError(
+            f"features: the score of row {row} overflows. Its values are far larger than these "
+            "weights allow.",
+            row=row,
+        )
+    return scored
 
 
 def load_model(context: Context, run_id: str) -> Model:

@@ -17,7 +17,7 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells
-from novikoff.runs import Alignment
+from novikoff.runs import Alignment, view_for
 from novikoff.serving.contributions import check_has_weights
 from novikoff.serving.drift import check_drift
 from novikoff.serving.model import Model, narrow_model
@@ -123,7 +123,7 @@ def _read(
 def _read_dataset(model: Model, dataset_id: str) -> Cells:
     """Its labels play no part. It is no larger than a body could have been."""
     access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
-    dataset = context().database.load(Dataset, dataset_id)
+    dataset = view_for(context().database.load(Dataset, dataset_id), model.encoding)
     alignment = Alignment.of(dataset, model.encoding_for(dataset), dataset.label_values)
     return alignment.apply(context().instance(Blocks).whole(dataset)).cells
 

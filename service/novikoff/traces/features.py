@@ -11,6 +11,7 @@ from novikoff.errors import ConflictError, InvalidError, quoted
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.tables.tables import spelled_out
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.traces.schemas import (
     EncodedFeature,
@@ -166,7 +167,7 @@ def _entries(
         places = wanted[start : start + size]
         gathered, positions = rows.gather(places)
         block = gathered.take(positions)
-        cells = block.features[:, shown]
+        cells = spelled_out(block.features)[:, shown]
         values = cells if isinstance(cells, np.ndarray) else cells.toarray()
         scores = None if predictor is None else predictor.scores(block.features)
         numbers = rows.selection.numbers(places.tolist())

@@ -29,7 +29,7 @@ def cancel_run(context: Context, run_id: str) -> None:
         dataset = session.get_one(Dataset, run.dataset_id)
     # Where that is quick, do the job's work in its place, so that the answer has the verdict.
     has_much_to_copy = run.trace_source_id and run.trace_bytes > _QUICKLY_COPIED_BYTES
-    is_plain = not (dataset.text_columns or run.params.landmarks or run.params.validation)
+    is_plain = not (dataset.text_columns or run.params.has_own_features or run.params.validation)
     if is_small(dataset.n_rows, dataset.n_features) and is_plain and not has_much_to_copy:
         with contextlib.suppress(ClaimLostError, GaveWayError):
             claim = Claim(context, CONCLUDE, run_id, job_id)

@@ -50,7 +50,7 @@ def _cost(session: Session, run: Run) -> float:
     dataset = session.get_one(Dataset, run.dataset_id)
     n_rows = run.selection.count(dataset)
     width = dataset.n_features + sum(map(len, dataset.categories.values()))
-    if dataset.text_columns or run.params.landmarks:
+    if dataset.text_columns or run.params.has_own_features:
         return math.inf  # Their features have yet to be made.
     loading = LOADING_PASSES * run.rule.pass_cost(n_rows, width)
     fits = 1 + ((run.params.validation and run.params.validation.folds) or 0)

@@ -9,6 +9,7 @@ from novikoff.datasets import Dataset
 from novikoff.db.tables import find
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim
+from novikoff.learning.encoding import Encoding
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
 from novikoff.learning.rules import with_rate_for
@@ -17,9 +18,9 @@ from novikoff.runs import (
     EncodedRows,
     Run,
     fit_encoding,
-    initial_vectors,
     pack_encoding,
     purge_if_deleted,
+    starting_vectors,
 )
 from novikoff.traces import copy_chunks
 from novikoff.validation import calibration_of_logits, select_rows
@@ -49,11 +50,12 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
     if run.classifiers[0].checkpoint_blob is not None:
         return _rows_of(context, run, dataset)
     select_rows(context, run, dataset)
+    encoding = None
     if run.encoding_blob is None:
         encoding = fit_encoding(context, dataset, run.selection, run.params)
         run.encoding_blob = pack_encoding(encoding)
     rows = _rows_of(context, run, dataset)
-    _record_start(run, rows)
+    _record_start(run, rows, encoding or rows.encoding)
     will_train = not any(one.stop_reason for one in run.classifiers)
     if will_train and is_small(rows.count, rows.encoding.width):
         return rows  # Its start is quickly found again, so the first checkpoint is soon enough.
@@ -69,11 +71,11 @@ def _rows_of(context: Context, run: Run, dataset: Dataset) -> EncodedRows:
     return rows
 
 
-def _record_start(run: Run, rows: EncodedRows) -> None:
-    first, width = run.classifiers[0], rows.encoding.width
+def _record_start(run: Run, rows: EncodedRows, encoding: Encoding) -> None:
+    first, width = run.classifiers[0], encoding.width
     run.params = with_rate_for(rows.signed(first.label_code), run.params)
     if first.predictor_blob is None:
-        starts = initial_vectors(run.params, len(run.classifiers), width)
+        starts = starting_vectors(run.params, len(run.classifiers), encoding)
     else:  # From the run that this one continues, which may have had fewer features.
         vectors = [one.predictor().coefficients for one in run.classifiers]
         starts = [(np.pad(v[:-1], (0, width + 1 - len(v))), float(v[-1])) for v in vectors]

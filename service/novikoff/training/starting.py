@@ -117,9 +117,9 @@ def new_run(
 
 def _width(context: Context, dataset: Dataset, run: Run, cells: Cells | None) -> int | None:
     """Give None where only the job can tell, as it depends on words or on the rows it selects."""
-    if dataset.text_columns or (
-        dataset.categories and (run.params.validation or dataset.has_weights)
-    ):
+    if dataset.text_columns or run.params.curves or run.params.use:
+        return None
+    if dataset.categories and (run.params.validation or dataset.has_weights):
         return None
     if not dataset.categories:
         return dataset.n_features

@@ -4,11 +4,11 @@ import numpy as np
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset, counterparts
-from novikoff.errors import InvalidError, counted, quoted
+from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.learning.encoding import Inputs
 from novikoff.learning.params import Label, Params, Validation
 from novikoff.learning.validation.classes import Classes
-from novikoff.runs import Alignment
+from novikoff.runs import Alignment, lacking_columns
 
 
 def classes_of(labels: list[Label], positives: list[int]) -> Classes:
@@ -45,6 +45,7 @@ def check_validation(
     else:
         other = context.database.load(Dataset, validation.dataset_id)
         _check_other(dataset, other, labels, classes)
+        _check_has_used(dataset.using(params.use), other)
         count = other.n_rows
     limit = context.limits.validated_scores
     if count * (validation.fraction or 1) * (len(labels) if len(labels) > 2 else 1) > limit:
@@ -93,6 +94,14 @@ def _check_other(dataset: Dataset, other: Dataset, labels: list[Label], classes:
         )
 
 
+def _check_has_used(dataset: Dataset, other: Dataset) -> None:
+    if lacking := lacking_columns(other, unfitted_encoding(dataset)):
+        raise InvalidError(
+            f"validation.dataset_id: it lacks {listed(lacking)}, which `use` names. Upload it with "
+            "those columns, and name them in `keep` if they are left out."
+        )
+
+
 def unfitted_encoding(dataset: Dataset) -> Inputs:
     """Enough of an encoding to line another dataset's columns up with this one's."""
     return Inputs(
@@ -103,4 +112,5 @@ def unfitted_encoding(dataset: Dataset) -> Inputs:
         means=None if dataset.sparse else np.zeros(0),
         detected=dataset.detected,
         matches_loosely=True,
+        date_columns=dataset.date_columns,
     )

@@ -33,7 +33,8 @@ def trial_key(params: Params) -> Hashable:
     rule = rule_of(params)
     is_slow = params.max_epochs > Params.max_epochs or params.predictor == PredictorKind.POCKET
     speed = (params.algorithm, params.max_epochs, params.predictor) if is_slow else None
-    return encoding_key(params), rule.is_dual, rule.rate_for_rows, speed
+    in_tables = params.curves and rule.gives_probabilities
+    return encoding_key(params), in_tables, rule.is_dual, rule.rate_for_rows, speed
 
 
 class CrossValidation:

@@ -16,7 +16,7 @@ from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of, with_rate_for
 from novikoff.learning.validation.scales import moments
-from novikoff.runs import EncodedRows, heaviest_weights, initial_vectors, shared_encoding
+from novikoff.runs import EncodedRows, heaviest_weights, shared_encoding, starting_vectors
 from novikoff.validation.folds import Folds, OverflowedError
 from novikoff.validation.splitting import pieces_of
 
@@ -44,12 +44,13 @@ class Source(NamedTuple):
 
     def needs_no_copy(self, params: Params) -> bool:
         """Say whether every fold can train on the stored cells, as they are and where they are."""
-        dataset, rule = self.dataset, rule_of(params)
+        dataset, rule = self.dataset.using(params.use), rule_of(params)
         return not (
             rule.is_dual
             or rule.rate_for_rows
             or params.standardize
             or params.landmarks
+            or params.curves
             or dataset.sparse
             or dataset.categories
             or dataset.text_columns
@@ -69,15 +70,19 @@ class Fold:
         held_out = pieces.at(np.flatnonzero(self._is_held_out))
         in_place = source.needs_no_copy(params)
         encoding = shared_encoding(context, dataset, selection if in_place else trained, params)
-        self._rows = EncodedRows(context, dataset, trained, encoding).load_uncached(in_place)
+
+        def encoded(rows: Selection) -> EncodedRows:
+            kept = EncodedRows(context, dataset, rows, encoding).kept_for(params)
+            return kept.load_uncached(in_place)
+
+        self._rows = encoded(trained)
         self._trials: dict[FitRequest, Trial] = {}
         for trial in trials:
             try:
                 self._trials |= dict.fromkeys(self._requests(trial), trial)
             except InvalidError as fault:
                 trial.fault = fault
-        unseen = EncodedRows(context, dataset, held_out, encoding).load_uncached(in_place)
-        features = self._rows.whole.features, unseen.whole.features
+        features = self._rows.whole.features, encoded(held_out).whole.features
         self.batches = batches_of(list(self._trials), *features, alongside)
 
     def advance(self, batch: Batch, until: float) -> None:
@@ -98,7 +103,7 @@ class Fold:
 
     def _requests(self, trial: Trial) -> list[FitRequest]:
         count, rows = len(self._positives), self._rows.weighted_for(trial.params)
-        starts = initial_vectors(trial.params, count, rows.encoding.width)
+        starts = starting_vectors(trial.params, count, rows.encoding)
 
         def request(classifiers: list[int]) -> FitRequest:
             paused, seconds = trial.folds.paused.get(self._fit_number(classifiers), ([], 0.0))

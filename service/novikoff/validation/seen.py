@@ -49,7 +49,7 @@ def _is_in_other(
     run: Run, rows: EncodedRows, dataset: Dataset, trained: Selection
 ) -> NDArray[np.bool_]:
     context, encoding, validation = rows.context, unfitted_encoding(dataset), run.params.validation
-    known, given = trained.load(context, dataset), rows.selection.load(context, rows.dataset)
+    known, given = trained.load(context, dataset), rows.selection.load(context, rows.dataset.plain)
     is_seen = np.zeros(rows.count, bool)
     if known.groups is not None and given.groups is not None:
         is_seen |= np.isin(given.groups, known.groups)

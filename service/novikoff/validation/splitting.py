@@ -26,7 +26,7 @@ def grouping_of(
     context: Context, dataset: Dataset, validation: Validation | None = None
 ) -> Grouping:
     """Group all rows of a dataset, so that any selection of them is grouped alike."""
-    blocks, copies = context.instance(Blocks), copies_of(validation)
+    blocks, copies, dataset = context.instance(Blocks), copies_of(validation), dataset.plain
 
     def find() -> Grouping:
         rows, categories = blocks.whole(dataset), dataset.categories_by_column

@@ -18,7 +18,7 @@ class WildRows:
 
     @classmethod
     def of(cls, context: Context, dataset: Dataset) -> "WildRows":
-        blocks = context.instance(Blocks)
+        blocks, dataset = context.instance(Blocks), dataset.plain
 
         def find() -> WildRows:
             rows = blocks.whole(dataset)

@@ -38,6 +38,7 @@ EXAMPLES = {
     "sparse numbers": (SPARSE, lambda cells: fit(cells, {})),
     "categories": (TABLE, fit),
     "text": (TEXTS, fit),
+    "dates": (TABLE * [2e6, 1, 1, 1, 1], lambda cells: Encoding.fit(cells, None, CATEGORIES, [0])),
     "standardized": (TABLE, lambda cells: fit(cells).standardizing(cells)),
     "standardized sparse numbers": (SPARSE, lambda cells: fit(cells, {}).standardizing(cells)),
     "standardized numbers": (TEXTS, lambda cells: fit(cells).standardizing(cells, True)),

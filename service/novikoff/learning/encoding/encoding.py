@@ -4,28 +4,31 @@ A run fits its encoding once and keeps it, so that new rows are encoded as its o
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from novikoff.learning.arrays import Features
+from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.encoding import scaling
 from novikoff.learning.encoding.categories import Categories
+from novikoff.learning.encoding.date import Date
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.landmarks import OnLandmarks
 from novikoff.learning.encoding.line import Line
+from novikoff.learning.encoding.shaped import Shaped
 from novikoff.learning.encoding.standardized import Standardized
 from novikoff.learning.encoding.term import ColumnTerm, Joined, Term
 from novikoff.learning.encoding.text import TextTerm
 from novikoff.learning.flat import Flat
 from novikoff.learning.params import Params
+from novikoff.learning.tables.tables import TableRows
 
-KINDS: tuple[type[ColumnTerm], ...] = (Line, Categories, TextTerm)
-"""The kinds of term that read cells. `Standardized` and `OnLandmarks` wrap these."""
+KINDS: tuple[type[ColumnTerm], ...] = (Line, Categories, Date, TextTerm)
+"""The kinds of term that read cells. `Standardized`, `OnLandmarks` and `Shaped` wrap these."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,13 @@ class Encoding(Inputs):
     terms: list[Term] = field(default_factory=list)
 
     @classmethod
-    def fit(cls, cells: Cells, names: list[str] | None, categories: dict[int, list[str]]) -> Self:
+    def fit(
+        cls,
+        cells: Cells,
+        names: list[str] | None,
+        categories: dict[int, list[str]],
+        date_columns: Sequence[int] = (),
+    ) -> Self:
         """Learn the encoding from training rows.
 
         >>> cells = np.array([[1.0, 0], [np.nan, 1], [3, np.nan]])
@@ -45,7 +54,9 @@ class Encoding(Inputs):
                [3., 0., 0., 1.]])
         """
         numbers, texts = parts_of(cells)
-        inputs = cls(cells.shape[1], names, categories, sorted(texts))
+        inputs = cls(
+            cells.shape[1], names, categories, sorted(texts), date_columns=list(date_columns)
+        )
         if isinstance(numbers, np.ndarray):
             means, gaps = scaling.means_and_gaps(numbers)
             inputs = replace(inputs, means=means, gaps=gaps)
@@ -81,6 +92,10 @@ class Encoding(Inputs):
     def landmarks(self) -> OnLandmarks | None:
         return self.terms[0] if isinstance(self.terms[0], OnLandmarks) else None
 
+    @cached_property
+    def shaped(self) -> Shaped | None:
+        return self.terms[0] if isinstance(self.terms[0], Shaped) else None
+
     @property
     def width(self) -> int:
         return self.joined.width
@@ -108,7 +123,7 @@ class Encoding(Inputs):
         terms = self.terms
         if self.standardized:
             terms = self.standardized.inner.terms + terms[1:]
-        return not all(isinstance(term, Line) for term in terms)
+        return bool(self.date_columns) or not all(isinstance(term, Line) for term in terms)
 
     def names_of(self, features: Iterable[int]) -> list[str]:
         name_of = self.feature_names().__getitem__ if self.makes_features else self.column_name
@@ -134,6 +149,12 @@ class Encoding(Inputs):
             as_sparse = self.joined.suits_sparse(cells.shape[0])
         return self.joined.apply(cells, as_sparse)
 
+    def for_scoring(self, cells: Cells, places: Integers | None = None) -> Features | TableRows:
+        """Like `apply`, but the features of curves stay in their tables."""
+        if self.shaped:
+            return self.shaped.rows(cells, places)
+        return self.apply(cells if places is None else cells[places])
+
     def with_inputs(self, **changes: object) -> Self:
         """Like `replace`, for the inputs that terms follow from."""
         return self.from_dict(self.to_dict() | changes)
@@ -152,6 +173,8 @@ class Encoding(Inputs):
             "levelled": [],
             "matches_loosely": self.matches_loosely,
         }
+        if self.date_columns:
+            stored["date_columns"] = self.date_columns
         self.joined.store(stored)
         return stored
 
@@ -163,6 +186,15 @@ class Encoding(Inputs):
         )
         terms = [term for kind in KINDS for term in kind.read(inputs, stored)]
         encoding = replace(inputs, terms=_in_order(terms))
+        if "tables" not in stored:
+            return encoding._wrapped(stored)
+        others = encoding.terms[len(encoding.table.terms) :]
+        if "landmarks" in stored:
+            others += replace(encoding, terms=encoding.table.terms)._wrapped(stored).terms
+        return replace(encoding, terms=[Shaped.read(others, stored)])
+
+    def _wrapped(self, stored: Flat) -> Self:
+        encoding = self
         if stored["scale"] is not None:
             encoding = encoding._with_table(Standardized.read(encoding.table, stored))
         if "landmarks" in stored:

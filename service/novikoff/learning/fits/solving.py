@@ -13,8 +13,7 @@ from novikoff.learning.loop.held_out import HeldOut, review_epoch
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rate_of, with_defaults
-from novikoff.learning.solvers import SOLVERS, Solver
-from novikoff.learning.solvers.products import Products
+from novikoff.learning.solvers import Solver, solver_for
 
 _ADVANCE_SECONDS = 0.02
 _CHUNK_CELLS = 1 << 20
@@ -133,8 +132,7 @@ class Solving:
         params, first = self._params, self.learners[0].checkpoint
         rows = [one.rows for one in self.learners]
         vectors = np.column_stack([one.checkpoint.vector for one in self.learners])
-        products = Products(rows[0].features, params.fit_bias, self._threads)
-        solver = SOLVERS[params.algorithm](products, rows, vectors)
+        solver = solver_for(params, rows, vectors, self._threads)
         if len(first.memory):  # A fit that has ended keeps none.
             solver.recall(first.memory)
         solver.set_cost(rate_of(params))

@@ -34,6 +34,7 @@ def clashes(params: Params, continues_on_other_rows: bool = False) -> Iterator[C
     yield from _of_solver(params)
     yield from _of_start(params, continues_on_other_rows)
     yield from _of_landmarks(params)
+    yield from _of_curves(params)
     yield from _of_validation(params, continues_on_other_rows)
 
 
@@ -97,6 +98,37 @@ def _of_landmarks(params: Params) -> Iterator[Clash]:
         yield Clash(
             ("landmarks", "initial_weights"),
             "The run chooses its landmarks itself, so no weights fit them. Omit initial_weights.",
+        )
+
+
+def _of_curves(params: Params) -> Iterator[Clash]:
+    for name in ("pairs", "monotone"):
+        if getattr(params, name) and not params.curves:
+            yield Clash(
+                (name, "curves"), f"Only a run with curves takes {name}. Set curves to true."
+            )
+    if not params.curves:
+        return
+    if params.initial_weights is not None:
+        yield Clash(
+            ("curves", "initial_weights"),
+            "The run chooses its knots itself, so no weights fit them. Omit initial_weights.",
+        )
+    if rule_of(params).is_dual and not params.kernel.is_linear:
+        yield Clash(
+            ("curves", "kernel"),
+            "A kernel goes beside curves only on landmarks. Omit one of them, or use algorithm "
+            "logistic with landmarks.",
+        )
+    if params.monotone and not rule_of(params).gives_probabilities:
+        yield Clash(
+            ("monotone", "algorithm"),
+            f"Algorithm {params.algorithm} cannot keep a curve to one direction. Use logistic.",
+        )
+    if params.monotone and params.landmarks:
+        yield Clash(
+            ("monotone", "landmarks"),
+            "A kernel could turn the score round along any column. Omit landmarks.",
         )
 
 

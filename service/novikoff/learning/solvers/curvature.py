@@ -1,6 +1,8 @@
 """Find Newton's direction: by a factored Hessian, or on wide data by conjugate gradients."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from scipy.linalg import cho_solve
@@ -22,8 +24,13 @@ _ENOUGH_OF_RESIDUAL = 0.1
 _FEWEST_STEPS, _MOST_STEPS, _WORK = 15, 250, 1_000_000_000
 
 
+def most_factored(classifiers: int) -> int:
+    """Say how many features the Hessians of so many classifiers may have."""
+    return math.isqrt(_MOST_HESSIAN_CELLS // classifiers)
+
+
 def can_factor(products: Products, classifiers: int = 1) -> bool:
-    return bool(classifiers * products.length**2 <= _MOST_HESSIAN_CELLS)
+    return bool(products.length <= most_factored(classifiers))
 
 
 def is_cheap_to_factor(products: Products, classifiers: int = 1) -> bool:
@@ -51,19 +58,37 @@ def sampled_gram(products: Products, rows: Integers, weights: Floats, doublings:
     return products.gram(rows[taken], weights[taken] * one_in[taken])
 
 
+def weighted_sample(weights: Floats, size: int) -> tuple[Integers, Floats]:
+    """Draw about so many rows, each as likely as it is heavy, with weights that make up for it.
+
+    >>> rows, weights = weighted_sample(np.array([9.0] + 90 * [0.1]), 10)
+    >>> int(rows[0]), len(rows), round(float(weights.sum()))
+    (0, 6, 18)
+    """
+    if len(weights) <= size:
+        return np.arange(len(weights)), weights
+    step = max(weights.sum() / size, np.finfo(np.float64).tiny)
+    rows = np.flatnonzero(
+        np.diff(np.floor(np.minimum(weights / step, 1).cumsum() + 0.5), prepend=0)
+    )
+    return rows, np.maximum(weights[rows], step)
+
+
 def inverse_of(gram: Floats, penalty: Floats) -> Callable[[Floats], Floats]:
     """Give what divides by `gram` plus a diagonal, whatever the columns' sizes."""
     diagonal = np.maximum(gram.diagonal() + penalty, np.finfo(np.float64).tiny)
     scale = 1 / np.sqrt(diagonal)
-    scaled = gram * scale * scale[:, None]
+    factor = factor_of(gram * scale * scale[:, None])
+    return lambda side: scale * cho_solve(factor, scale * side, check_finite=False)
+
+
+def factor_of(scaled: Floats) -> tuple[Floats, bool]:
+    """Give what `cho_solve` takes, from the lower triangle and a diagonal of ones."""
     for ridge in _RIDGES:
         np.fill_diagonal(scaled, 1 + ridge)
-        try:
-            factor = np.linalg.cholesky(scaled).T, False
-        except np.linalg.LinAlgError:  # Some columns follow from others, up to rounding.
-            continue
-        return lambda side: scale * cho_solve(factor, scale * side, check_finite=False)
-    return lambda side: side / diagonal
+        with suppress(np.linalg.LinAlgError):  # Some columns follow from others, up to rounding.
+            return np.linalg.cholesky(scaled).T, False
+    return np.eye(len(scaled)), False
 
 
 def most_steps(products: Products, classifiers: int = 1) -> int:

@@ -43,8 +43,16 @@ class TwoLabels:
     def curved(self, moves: Floats) -> Floats:
         return self.curvatures * moves
 
+    def residuals(self) -> Floats:
+        """Give weight · (Y − P), as rows × classifiers."""
+        return np.reshape(self._weights * self._wrong() * self._signs, (-1, 1))
+
+    def _wrong(self) -> Floats:
+        wrong: Floats = np.maximum(self._small, self._margins < 0) / (1 + self._small)
+        return wrong
+
     def slopes(self, products: Products) -> Slopes:
-        wrong = np.maximum(self._small, self._margins < 0) / (1 + self._small)
+        wrong = self._wrong()
         shares = self._weights * wrong
         sides = products.sums_by_side(shares * self._signs)
         totals = np.abs(sides[-1])
@@ -83,9 +91,13 @@ class ManyLabels:
         curved *= self._weights[:, None]
         return curved
 
-    def slopes(self, products: Products) -> Slopes:
-        shares = self._chances * -self._weights[:, None]
+    def residuals(self) -> Floats:
+        shares: Floats = self._chances * -self._weights[:, None]
         shares[self._own] = self._weights * self._wrong
+        return shares
+
+    def slopes(self, products: Products) -> Slopes:
+        shares = self.residuals()
         keeps = self._keeps(shares)[self._labels] if products.fit_bias else np.ones(len(shares))
         entropies = self._log_totals - np.einsum("ik,ik->i", self._chances, self._logits)
         kept = shares * keeps[:, None]

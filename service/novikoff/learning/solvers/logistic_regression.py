@@ -91,13 +91,9 @@ class LogisticSolver(Solver):
         damping = np.tile(self._penalty, count)
         bias_curvatures = self.cost * self._loss.curvatures.sum(axis=0)
         damping[-1] += np.maximum(0, np.abs(descent[-1]) / _LONGEST_BIAS_STEP - bias_curvatures)
-        if curvature.is_cheap_to_factor(products, count):
-            solve = self._by_hessians(damping)
-            if count == 1:
-                return solve(descent)
-        else:
-            diagonals = self.cost * products.diagonals(self._loss.curvatures) + damping
-            solve = partial(np.multiply, 1 / np.maximum(diagonals, np.finfo(np.float64).tiny))
+        solve, is_enough = self._preconditioner(damping)
+        if is_enough:
+            return solve(descent)
 
         def multiply(vectors: Floats) -> Floats:
             curved = products.sums(self._loss.curved(products.scores(vectors)))
@@ -108,13 +104,33 @@ class LogisticSolver(Solver):
             eased = solve(side)
             return eased if count == 1 else eased - eased.mean(axis=1, keepdims=True)
 
-        steps = curvature.most_steps(products, count)
+        return self._solved(multiply, precondition, descent)
+
+    def _solved(
+        self,
+        multiply: Callable[[Floats], Floats],
+        precondition: Callable[[Floats], Floats],
+        descent: Floats,
+    ) -> Floats:
+        steps = curvature.most_steps(self.products, descent.shape[1])
         return curvature.conjugate_gradients(multiply, precondition, descent, steps)
+
+    def _preconditioner(self, damping: Floats) -> tuple[Callable[[Floats], Floats], bool]:
+        """Give what divides by roughly the Hessian, and say whether a step needs no more."""
+        products, count = self.products, damping.shape[1]
+        if curvature.is_cheap_to_factor(products, count):
+            return self._by_hessians(damping), count == 1
+        diagonals = self.cost * products.diagonals(self._loss.curvatures) + damping
+        return partial(np.multiply, 1 / np.maximum(diagonals, np.finfo(np.float64).tiny)), False
+
+    def _is_stale(self) -> bool:
+        made_at = self._gram_scores
+        return made_at is None or bool(np.abs(self.scores - made_at).mean() > _STALE_SCORE)
 
     def _by_hessians(self, damping: Floats) -> Callable[[Floats], Floats]:
         """Give what divides each classifier's column by its own Hessian."""
-        products, made_at = self.products, self._gram_scores
-        if made_at is None or np.abs(self.scores - made_at).mean() > _STALE_SCORE:
+        products = self.products
+        if self._is_stale():
             rows, each = np.arange(products.n_rows), self._loss.curvatures.T
             self._grams = [
                 curvature.sampled_gram(products, rows, one, self._doublings) for one in each
@@ -130,7 +146,7 @@ class LogisticSolver(Solver):
         return ManyLabels(scores, self._labels, self.weights)
 
     def _primal(self, vectors: Floats, loss: float) -> float:
-        return float(np.vdot(vectors[:-1], vectors[:-1])) / 2 + self.cost * loss
+        return float(np.vdot(vectors, self._penalty * vectors)) / 2 + self.cost * loss
 
     def _measure(self) -> None:
         _, entropy, square = self._slopes

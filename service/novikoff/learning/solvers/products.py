@@ -3,6 +3,7 @@
 The matrix has one more column for the bias: of ones, or of zeros if no bias is fitted.
 """
 
+import operator
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +33,11 @@ class Products:
     def __init__(self, features: Features, fit_bias: bool, threads: int = 1) -> None:
         self.features, self.fit_bias, self.matrix = features, fit_bias, matrix_of(features)
         self.n_rows, self.length = features.shape[0], features.shape[1] + 1
-        self._threads = threads if features.size >= _CELLS_FOR_THREADS else 1
+        self._threads = self._threads_for(features.size, threads)
+
+    @staticmethod
+    def _threads_for(cells: int, threads: int) -> int:
+        return threads if cells >= _CELLS_FOR_THREADS else 1
 
     def scores(self, vectors: Floats) -> Floats:
         """Give rows × classifiers, for a column of `vectors` each."""
@@ -78,12 +83,18 @@ class Products:
 
     def gram(self, rows: Integers, weights: Floats) -> Floats:
         """Give Σ weight·xxᵀ over these rows."""
-        build = self._dense_gram if self.matrix.dense else self._sparse_gram
-        parts = self._in_parts(lambda some: build(rows[some], weights[some]), len(rows))
-        gram: Floats = np.sum(parts, axis=0)
+        gram = self.lower_gram(rows, weights)
+        if not self.matrix.dense:
+            gram += np.tril(gram, -1).T
         if not self.fit_bias:
             gram[-1] = gram[:, -1] = 0
         return gram
+
+    def lower_gram(self, rows: Integers, weights: Floats) -> Floats:
+        """Like `gram`, but sparse rows leave zeros above the diagonal."""
+        build = self._dense_gram if self.matrix.dense else self._sparse_gram
+        parts = self._in_parts(lambda some: build(rows[some], weights[some]), len(rows))
+        return reduce(operator.iadd, parts)
 
     def diagonals(self, weights: Floats) -> Floats:
         """Give the diagonal of `gram` for each column of `weights`."""
@@ -143,7 +154,7 @@ class Products:
     def _sparse_gram(self, rows: Integers, weights: Floats) -> Floats:
         lower = np.zeros((self.length, self.length))
         _add_outer(self.matrix, rows, weights, lower)
-        return lower + np.tril(lower, -1).T
+        return lower
 
     def _in_parts(self, work: Callable[[slice], T], count: int | None = None) -> list[T]:
         count = self.n_rows if count is None else count

@@ -1,0 +1,83 @@
+"""Logistic regression on tables, where some weights may have to stay at 0 or above."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import nnls
+
+from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.solvers.logistic_regression import LogisticSolver
+from novikoff.learning.solvers.table_products import Hessian, TableProducts
+
+# The first Hessian is of about so many rows. Conjugate gradients make up for what it misses.
+_HESSIAN_ROWS = 2500
+_MOST_DOUBLINGS = 5
+
+
+class TableSolver(LogisticSolver):
+    products: TableProducts
+
+    def __init__(self, products: TableProducts, rows: list[Rows], vectors: Floats) -> None:
+        super().__init__(products, rows, vectors)
+        self._one_way = np.flatnonzero(products.tables.is_one_way)
+        self._hessians: list[Hessian] = []
+        self._inverses: list[Callable[[Floats], Floats]] = []
+
+    def set_cost(self, cost: float) -> None:
+        self._inverses = []
+        super().set_cost(cost)
+
+    def _preconditioner(self, damping: Floats) -> tuple[Callable[[Floats], Floats], bool]:
+        if self._is_stale():
+            rows, each = _HESSIAN_ROWS << min(self._doublings, _MOST_DOUBLINGS), damping.shape[1]
+            self._hessians = [
+                self.products.hessian(one, rows, each) for one in self._loss.curvatures.T.copy()
+            ]
+            self._gram_scores, self._inverses = self.scores, []
+        if not self._inverses:
+            each_one = zip(self._hessians, damping.T, strict=True)
+            self._inverses = [one.inverse(self.cost, own) for one, own in each_one]
+        inverses = self._inverses
+        return lambda side: np.hstack([one(side[:, [k]]) for k, one in enumerate(inverses)]), False
+
+    def _solved(
+        self,
+        multiply: Callable[[Floats], Floats],
+        precondition: Callable[[Floats], Floats],
+        descent: Floats,
+    ) -> Floats:
+        """Keep to the bounds. Those that bind follow from the preconditioner's own quadratic."""
+        places, weights = self._one_way, self.vectors[self._one_way]
+        if not len(places):
+            return super()._solved(multiply, precondition, descent)
+        units = np.zeros((len(descent), len(places)))
+        units[places, np.arange(len(places))] = 1
+        pushes, direction = self._inverses[0](units), precondition(descent)
+        factor = np.linalg.cholesky(_steadied(pushes[places])).T
+        short = -(weights + direction[places]).ravel()
+        forces = nnls(factor, solve_triangular(factor.T, short, lower=True), maxiter=10**5)[0]
+        direction += pushes @ forces[:, None]
+        held, pushes = places[forces > 0], pushes[:, forces > 0]
+        direction[places] = np.maximum(direction[places], -weights)
+        direction[held] = -self.vectors[held]
+        release = pushes @ np.linalg.inv(_steadied(pushes[held]))
+
+        def on_the_bounds(side: Floats) -> Floats:
+            eased = precondition(side)
+            eased -= release @ eased[held]
+            eased[held] = 0
+            return eased
+
+        better = direction + super()._solved(multiply, on_the_bounds, descent - multiply(direction))
+        # Go towards the better direction as far as the other bounds allow.
+        room, taken = weights + direction[places], (direction - better)[places]
+        share = (room[taken > room] / taken[taken > room]).min(initial=1)
+        better = direction + share * (better - direction)
+        better[places] = np.maximum(better[places], -weights)
+        return better if np.vdot(better, descent) > 0 else direction
+
+
+def _steadied(matrix: Floats) -> Floats:
+    steadied: Floats = matrix + np.diag(matrix.diagonal() * 1e-12)
+    return steadied
