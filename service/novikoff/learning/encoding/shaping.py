@@ -184,7 +184,7 @@ class Shaping:
             search = ScaleSearch(products, rows, vectors, Groups(of_feature, kinds, leanings))
             for _ in range(iterations):
                 scales = search.better_scales(scales)
-        each_scales = np.split(scales, np.cumsum([len(part.groups) for part in parts]))
+        *each_scales, _ = np.split(scales, np.cumsum([len(part.groups) for part in parts]))
         *each, biases = np.split(search.vectors, np.cumsum([part.term.width for part in parts]))
         tuned = [
             part._replace(scales=its_scales, weights=its_weights)

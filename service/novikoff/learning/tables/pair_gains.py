@@ -33,7 +33,7 @@ def pair_gains(bins: Integers, merges: list[bool], slopes: Floats, curvatures: F
     _add_gains(
         np.ascontiguousarray(bins, np.uint8),
         np.array(merges, np.bool_),
-        np.stack([slopes, curvatures], axis=2),
+        np.ascontiguousarray(np.stack([slopes, curvatures], axis=2)),
         np.empty((2, MOST_BINS, MOST_BINS, 2)),
         np.empty((_MOST_MERGED, len(_VARIANCES))),
         gains,
@@ -62,7 +62,8 @@ def _add_gains(
                 for size in range(1, _MOST_MERGED + 1):
                     _merge(fine, size if merges[a] else 1, size if merges[b] else 1, coarse)
                     _add_evidence(coarse, tried[size - 1])
-            gains[a, b] = tried.max()
+            for gain in tried.reshape(-1):
+                gains[a, b] = max(gains[a, b], gain)
 
 
 @inner
