@@ -10,6 +10,7 @@ from novikoff.jobs.model import Claim
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.margin.certificate import separates
 from novikoff.learning.margin.findings import Certificate
+from novikoff.learning.tables.tables import TableRows
 from novikoff.phases import phase
 from novikoff.runs import Classifier, EncodedRows, Run
 from novikoff.training.explanations import Verdict
@@ -95,6 +96,10 @@ class _ClassifierSearch:
     def search_quickly(self, deadline: float) -> Verdict:
         if self._stored:
             return self._verdict(self._stored, is_final=True)
+        if isinstance(features := self._signed.features, TableRows):
+            if not bounds.is_small(*features.shape):
+                return NOT_SOUGHT
+            self._signed = self._signed._replace(features=features.spelled_out())
         found = bounds.search_quickly(self._signed, self._question, deadline)
         if found and (found.complete or found.separable is not None):
             self._whole.unsaved.append((self._question, found))
