@@ -5668,6 +5668,8 @@ components:
           - 'null'
           items:
             type: string
+        word_pair_weight:
+          type: number
         predictor:
           type: string
         standardize:
@@ -5736,6 +5738,7 @@ components:
       - tolerance
       - use
       - validation
+      - word_pair_weight
       additionalProperties: true
     Duality:
       type: object
@@ -6067,6 +6070,8 @@ components:
           - 'null'
           items:
             type: string
+        word_pair_weight:
+          type: number
         predictor:
           type: string
         standardize:
@@ -6157,6 +6162,7 @@ components:
       - tolerance
       - use
       - validation
+      - word_pair_weight
       additionalProperties: true
     Alphas:
       type: object
@@ -6664,6 +6670,12 @@ components:
           description: The dataset's optional columns to train on too.
           items:
             type: string
+        word_pair_weight:
+          type: number
+          default: 1.0
+          maximum: 1.0
+          description: In a text, how much a pair of words counts beside a word.
+          exclusiveMinimum: 0.0
         predictor:
           type: string
           default: last
@@ -6861,6 +6873,12 @@ components:
           description: The dataset's optional columns to train on too.
           items:
             type: string
+        word_pair_weight:
+          type: number
+          default: 1.0
+          maximum: 1.0
+          description: In a text, how much a pair of words counts beside a word.
+          exclusiveMinimum: 0.0
         predictor:
           type: string
           default: last
@@ -7056,6 +7074,14 @@ components:
             description: The dataset's optional columns to train on too.
             items:
               type: string
+        word_pair_weight:
+          type: array
+          items:
+            type: number
+            default: 1.0
+            maximum: 1.0
+            description: In a text, how much a pair of words counts beside a word.
+            exclusiveMinimum: 0.0
         predictor:
           type: array
           items:

@@ -46,8 +46,9 @@ def test_the_json_carries_categories_and_gaps(api):
     check_documented_predict(api, run, SHIRT_ROWS)
 
 
-def test_the_json_carries_text_and_onnx_refuses_it_by_name(api):
-    run = api.train(api.upload(reviews(), text="review")["id"], standardize=True)
+@pytest.mark.parametrize("fields", [{"standardize": True}, {"word_pair_weight": 0.5}])
+def test_the_json_carries_text_and_onnx_refuses_it_by_name(api, fields):
+    run = api.train(api.upload(reviews(), text="review")["id"], **fields)
     rows = [[1, "Not good, NOT good."], [5, "a new film: 好 not bad"], [2, ""]]
     assert check_documented_predict(api, run, rows)["format_version"] == 4
     assert problem(export(api, run, format="onnx"), 422, '"review"')["columns"] == ["review"]

@@ -196,6 +196,9 @@ class Params:
         "other way along them.",
     )
     use: ColumnNames | None = _declare(None, "The dataset's optional columns to train on too.")
+    word_pair_weight: float = _declare(
+        1.0, "In a text, how much a pair of words counts beside a word.", above=0, most=1
+    )
     predictor: PredictorKind = _declare(PredictorKind.LAST, "Which weights the run predicts with.")
     standardize: bool = _declare(
         False, "Bring each feature to mean 0 and deviation 1. Trace and bound are in those units."
@@ -250,7 +253,7 @@ class Params:
     @property
     def has_own_features(self) -> bool:
         """Whether the run's features are others than any run of the dataset has."""
-        return bool(self.landmarks or self.curves or self.use)
+        return bool(self.landmarks or self.curves or self.use or self.word_pair_weight != 1)
 
     @property
     def rule_kernel(self) -> Kernel:

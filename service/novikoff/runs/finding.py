@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy.orm import QueryableAttribute, joinedload, lazyload, selectinload, undefer
+from sqlalchemy.orm import QueryableAttribute, lazyload, selectinload, undefer
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset, code_by_text
@@ -19,7 +19,8 @@ WITH_EVERYTHING = (
     *WITH_ENCODING,
     undefer(Run.folds_blob),
     undefer(Run.held_out_blob),
-    joinedload(Run.classifiers).undefer("*"),
+    # A join would repeat the run's blobs for each of its classifiers.
+    selectinload(Run.classifiers).undefer("*"),
 )
 
 

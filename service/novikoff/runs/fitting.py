@@ -12,6 +12,7 @@ from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.learning.encoding import Encoding
+from novikoff.learning.encoding.text import weigh_pairs
 from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of
 from novikoff.limits import Limits
@@ -47,6 +48,8 @@ def fit_encoding(
         matches_loosely=categories != dataset.categories_by_column,
     )
     _with_features(encoding)
+    if params.word_pair_weight != 1:
+        encoding = replace(encoding, terms=weigh_pairs(encoding.terms, params.word_pair_weight))
     if params.standardize:
         centres = cells.shape[0] * encoding.table.width <= limits.cells
         # A fold must do as its run does. With weights, that may have only some of the rows.
@@ -76,7 +79,7 @@ def shared_encoding(
 
 def encoding_key(params: Params) -> Hashable:
     """Parameters with the same key give the same encoding."""
-    used = frozenset(params.use or ())
+    used = frozenset(params.use or ()), params.word_pair_weight
     if params.curves:
         return used, shaping_key(params)
     scaling = params.standardize, params.standardize and rule_of(params).has_gap

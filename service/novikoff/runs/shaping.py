@@ -13,7 +13,7 @@ from novikoff.learning.encoding import Encoding, scaling
 from novikoff.learning.encoding.pooled import Pooled
 from novikoff.learning.encoding.shaping import Sample, Shaping, sample_places
 from novikoff.learning.encoding.table_term import Group
-from novikoff.learning.encoding.text import TextTerm
+from novikoff.learning.encoding.text import TextTerm, weigh_pairs
 from novikoff.learning.params import LINEAR, Params
 from novikoff.limits import Limits
 from novikoff.runs.loading import load_for_encoding, selection_digest
@@ -40,7 +40,8 @@ def shaped_encoding(
 def shaping_key(params: Params) -> str:
     """Parameters with the same key give the same shapes."""
     kernel = params.landmarks and (params.landmarks, params.kernel, params.standardize)
-    return repr([params.pairs, params.monotone, params.positive_label, params.seed, kernel])
+    labels_and_words = params.positive_label, params.word_pair_weight
+    return repr([params.pairs, params.monotone, params.seed, labels_and_words, kernel])
 
 
 def check_curves(dataset: Dataset, params: Params, limits: Limits) -> None:
@@ -111,6 +112,7 @@ def _first_stage(
     plain = replace(plain, detected=dataset.detected)
     if len(places) < len(rows) and not dataset.sparse:
         plain = plain.with_inputs(gaps=scaling.means_and_gaps(numbers)[1])
+    plain = replace(plain, terms=weigh_pairs(plain.terms, params.word_pair_weight))
     pooled = [Pooled.fit(column, numbers[rows, column]) for column in categories]
     others = [
         (term, Group.WORDS if isinstance(term, TextTerm) else Group.DATE)

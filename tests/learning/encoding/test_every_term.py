@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,12 +10,18 @@ from scipy.sparse import csr_array
 
 from novikoff.db import blobs
 from novikoff.learning.arrays import as_dense
-from novikoff.learning.cells import TextCells
+from novikoff.learning.cells import TextCells, parts_of
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.encoding import KINDS
 from novikoff.learning.encoding.landmarks import OnLandmarks
+from novikoff.learning.encoding.pair import Pair, Side
+from novikoff.learning.encoding.pooled import Pooled
+from novikoff.learning.encoding.shaped import TABLE_KINDS, Shaped
+from novikoff.learning.encoding.shaping import Sample, Shaping
 from novikoff.learning.encoding.standardized import Standardized
+from novikoff.learning.encoding.table_term import Group
 from novikoff.learning.params import Kernel, KernelType, Params
+from novikoff.learning.predictor import Predictor
 from novikoff.runs import pack_encoding, unpack_encoding
 from tests.learning.runs import bits
 
@@ -33,6 +40,21 @@ def fit(cells, categories=CATEGORIES):
     return Encoding.fit(cells, None, categories)
 
 
+def shaped(cells, categories=CATEGORIES, has_all=False):
+    """Shape on many copies of the rows, so that no category is rare."""
+    plain, many = fit(cells, categories), cells[np.arange(400) % 4]
+    numbers = as_dense(parts_of(many)[0])
+    pooled = [Pooled.fit(column, numbers[:, column]) for column in categories]
+    others = [(term, Group.WORDS) for term in plain.terms[len(plain.table.terms) :]]
+    sample = Sample(many, np.arange(400) % 2, None, np.zeros(2))
+    shaping = Shaping.of_columns(sample, plain, pooled, others, {})
+    if has_all:
+        sides = (Side.of(shaping.parts[at].term.axis, numbers[:, at], 3) for at in (0, 1))
+        (landmarks,) = plain.standardizing(cells).on_landmarks(cells, CURVE, 100).terms
+        shaping = shaping._with([Pair(*sides)], []).with_landmarks(landmarks)
+    return replace(plain, terms=[shaping.term()])
+
+
 EXAMPLES = {
     "numbers": (TABLE, lambda cells: fit(cells, {})),
     "sparse numbers": (SPARSE, lambda cells: fit(cells, {})),
@@ -43,6 +65,10 @@ EXAMPLES = {
     "standardized sparse numbers": (SPARSE, lambda cells: fit(cells, {}).standardizing(cells)),
     "standardized numbers": (TEXTS, lambda cells: fit(cells).standardizing(cells, True)),
     "landmarks": (TABLE, lambda cells: fit(cells).on_landmarks(cells, CURVE, 100)),
+    "curves": (TABLE, shaped),
+    "curves on sparse numbers": (SPARSE, lambda cells: shaped(cells, {})),
+    "curves beside text": (TEXTS, shaped),
+    "pairs and landmarks": (TABLE, lambda cells: shaped(cells, has_all=True)),
     "landmarks on all": (
         TEXTS,
         lambda cells: fit(cells).standardizing(cells).on_landmarks(cells, CURVE, 100),
@@ -58,7 +84,21 @@ def example(request):
 
 def test_every_kind_has_an_example():
     found = {type(term) for cells, make in EXAMPLES.values() for term in make(cells).terms}
-    assert found == {*KINDS, Standardized, OnLandmarks}
+    assert found == {*KINDS, Standardized, OnLandmarks, Shaped}
+    cells, make = EXAMPLES["pairs and landmarks"]
+    assert {type(term) for term in make(cells).shaped.table_terms} == {*TABLE_KINDS}
+
+
+def test_scores_from_tables_are_those_of_the_features(example):
+    cells, encoding = example
+    vector = np.random.default_rng(0).normal(size=encoding.width + 1)
+    expected = as_dense(encoding.apply(cells)) @ vector[:-1] + vector[-1]
+    scores = Predictor(vector).scores(encoding.for_scoring(cells))
+    assert scores == pytest.approx(expected)
+    if term := encoding.shaped:
+        for copies in (1, 50):
+            found = term.scores(cells[np.arange(4 * copies) % 4], term.folded(vector[None]))
+            assert bits(found[0, :4]) == bits(scores)
 
 
 def test_each_feature_is_finite_and_has_a_name_of_its_own(example):

@@ -122,7 +122,7 @@ def _knots(known: Floats, most: int) -> Floats:
     """Take quantiles of the sorted cells and of their distinct values, which finds rare spikes."""
     if not len(known) or known[-1] / 2 - known[0] / 2 <= ROUNDING * abs(known[0]) / 2:
         return known[:1] if len(known) else np.zeros(1)
-    distinct = known[np.append(True, known[1:] > known[:-1])]
+    distinct: Floats = known[np.append(True, known[1:] > known[:-1])]
     if len(distinct) <= most:
         return distinct
     shares = np.linspace(0, 1, max(2, (most + 1) // 2))
@@ -142,4 +142,4 @@ def _line(knots: Floats, counts: Integers) -> Floats:
         line = spaced_places(counts)
     line = line / np.abs(line).max()
     line -= math.fsum(line * counts) / counts.sum()
-    return line / math.sqrt(math.fsum(line * line * counts) / counts.sum())
+    return np.asarray(line / math.sqrt(math.fsum(line * line * counts) / counts.sum()))

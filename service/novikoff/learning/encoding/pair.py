@@ -78,7 +78,7 @@ class Pair(TableTerm):
 
     @property
     def width(self) -> int:
-        return self.first.basis.shape[1] * self.second.basis.shape[1]
+        return int(self.first.basis.shape[1] * self.second.basis.shape[1])
 
     @property
     def groups(self) -> list[tuple[Group, int]]:

@@ -70,11 +70,11 @@ class Shaped(Term):
 
     @property
     def nbytes(self) -> int:
-        return 8 * self.width + 20 * self.tables.basis.size + Joined(self.others).nbytes
+        return 8 * self.width + 20 * int(self.tables.basis.size) + Joined(self.others).nbytes
 
     @property
     def exported_numbers(self) -> int:
-        return self.tables.basis.shape[0] + Joined(self.others).exported_numbers
+        return int(self.tables.basis.shape[0]) + Joined(self.others).exported_numbers
 
     def rows(self, cells: Cells, places: Integers | None = None) -> TableRows:
         """Give the rows at these places, or all. Dense cells are not copied for the tables."""

@@ -7,7 +7,7 @@ find the scales. A stage leaves the one before it as it was, so that others can 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -174,7 +174,7 @@ class Shaping:
         of_feature = np.repeat(np.arange(len(groups)), [count for _, count in groups])
         kinds = np.array([list(Group).index(group) for group, _ in groups])
         leanings = np.array([group.value.leaning for group, _ in groups])
-        features = self._shaped(np.ones(len(of_feature))).rows(cells)
+        features: Any = self._shaped(np.ones(len(of_feature))).rows(cells)
         positives = range(len(self.biases)) if len(self.biases) > 1 else [1]
         rows = [Rows(features, np.where(classes == one, 1.0, -1.0), weights) for one in positives]
         vectors = np.vstack([*(part.weights for part in parts), self.biases])

@@ -46,7 +46,8 @@ def with_defaults(params: Params) -> Params:
     1.0
     """
     defaults = rule_of(params).parameters.items()
-    return replace(params, **{n: value for n, value in defaults if getattr(params, n) is None})
+    lacking = {name: value for name, value in defaults if getattr(params, name) is None}
+    return replace(params, **lacking) if lacking else params
 
 
 def params_of(given: Mapping[str, Any]) -> Params:

@@ -87,7 +87,7 @@ def factor_of(scaled: Floats) -> tuple[Floats, bool]:
     for ridge in _RIDGES:
         np.fill_diagonal(scaled, 1 + ridge)
         with suppress(np.linalg.LinAlgError):  # Some columns follow from others, up to rounding.
-            return np.linalg.cholesky(scaled).T, False
+            return np.asarray(np.linalg.cholesky(scaled).T, np.float64), False
     return np.eye(len(scaled)), False
 
 

@@ -46,7 +46,7 @@ class ScaleSearch(TableSolver):
         squares = np.bincount(of_feature, np.square(self.vectors[:-1]).sum(axis=1), groups)
         common = (np.bincount(kinds, squares) / np.bincount(kinds, determined).clip(1e-6))[kinds]
         variances = (squares + leanings * common) / (determined + leanings)
-        return np.clip(np.sqrt(variances), _LEAST_SCALE, _MOST_SCALE)
+        return np.asarray(np.sqrt(variances).clip(_LEAST_SCALE, _MOST_SCALE))
 
     def _determined(self) -> Floats:
         """Give 1 − posterior variance / prior variance for each weight, by random probes."""

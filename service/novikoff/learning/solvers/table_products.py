@@ -18,6 +18,7 @@ _WIDEST_FACTORED = 320
 
 
 class TableProducts(Products):
+    features: TableRows
     sums_with_care = False
     """A table's features are never large."""
 
@@ -47,7 +48,7 @@ class TableProducts(Products):
             *(one.sums_by_side(shares)[:-1] for one in self._others),
             [[np.minimum(shares, 0).sum(), np.maximum(shares, 0).sum()]],
         ]
-        return np.concatenate(sums) * self._scales
+        return np.asarray(np.concatenate(sums) * self._scales)
 
     def most_square(self, sums: Floats, share_lengths: Floats | float) -> float:
         """A weight that must not be negative gains nothing from a pull that way."""
@@ -68,7 +69,7 @@ class TableProducts(Products):
             *(one._column_lengths[:-1] for one in self._others),
             [[np.sqrt(self.n_rows)]],
         ]
-        return np.concatenate(lengths) * self._scales
+        return np.asarray(np.concatenate(lengths) * self._scales)
 
     def hessian(self, weights: Floats, most_rows: int, classifiers: int) -> "Hessian":
         """Estimate Σ weight·xxᵀ from about so many rows, the heavier ones more likely."""

@@ -84,7 +84,7 @@ class Located(NamedTuple):
 def _locate(layout: Layout, cells: Floats, slots: Slots) -> None:
     for at in range(len(layout.axes)):
         axis = layout.axes[at]
-        cell, slot = cells[axis[_COLUMN]], 0
+        cell, slot = cells[axis[_COLUMN]], np.int64(0)
         if math.isnan(cell):
             slot = np.int64(axis[_N_SLOTS]) - 1
         elif axis[_N_CODES]:

@@ -41,7 +41,7 @@ class Tables:
     @cached_property
     def basis(self) -> sparse.csr_array:
         """It is sparse, so that its products add up in the same order on any machine."""
-        values, columns, counts, first = [np.zeros(0)], [np.zeros(0, int)], [[0]], 0
+        values, columns, counts, first = [np.zeros(0)], [np.zeros(0, int)], [np.zeros(1, int)], 0
         for _, block in self.tables:
             # Several times as quick as SciPy's `block_diag`.
             rows, places = block.nonzero()
