@@ -44,6 +44,11 @@ def test_ids_groups_dropped_columns_and_features_are_not_optional():
     assert kinds(content, group_column="").keys() == {"placed", "note", "shop_id", "customer_id"}
 
 
+def test_texts_of_one_length_that_hold_numbers_stay_whole_between_tabs():
+    content = as_csv(orders())
+    assert kinds(content.replace(b",", b"\t")) == kinds(content)
+
+
 def test_many_names_that_repeat_are_categories_and_phrases_are_text():
     names = ["".join("abcdefghij"[int(digit)] for digit in f"{row:04}") for row in range(1200)]
     lines = [f"{one},San {one},a lamp of {one},{row % 7},{row % 2}" for row, one in

@@ -100,9 +100,12 @@ def detect_delimiter(lines: list[str], candidates: Iterable[str] = CANDIDATES) -
     best = max(outer, key=lambda delimiter: (fits[delimiter].numbers, fits[delimiter].rows))
     fit = fits[best]
     aligned_with_tabs = best == "\t" and spaces.rows > fit.rows and spaces.numbers >= fit.numbers
+    spaced = list(filter(_SPACED_NUMBERS.search, fit.words))
+    # A text such as `room 4 12` holds numbers too, but then spaces do not fit the header.
+    are_numbers = all(is_number(part) for word in spaced for part in word.split())
     merged_numbers = (
-        any(map(_SPACED_NUMBERS.search, fit.words))
-        and spaces.rows >= fit.rows - 1
+        bool(spaced)
+        and spaces.rows >= fit.rows - are_numbers
         and spaces.numbers >= fit.numbers
         and not any(best in word for word in spaces.words)
     )
