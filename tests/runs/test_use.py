@@ -71,6 +71,7 @@ def test_every_rule_takes_them_and_has_a_trace_and_a_bound_of_its_own(api, datas
     "more",
     [
         {"standardize": True},
+        {"curves": True},
         {"validation": {"fraction": 0.3}},
         {"kernel": {"type": "rbf", "gamma": 0.05}, "landmarks": 300},
     ],
@@ -162,6 +163,28 @@ def test_a_file_without_a_header_has_them_too(api):
         assert predicted(api, run, as_csv(NEW, sent, header=False))["scores"] == expected
 
 
+def test_a_dataset_and_a_run_match_by_position_unless_both_have_names(api):
+    names, rows = ["placed", "amount", "late"], orders()
+    files = [api.upload(as_csv(rows, names, header), header=header) for header in (True, False)]
+    runs = [
+        api.train(one["id"], use=[one["optional_columns"][0]["name"]], **LOGISTIC) for one in files
+    ]
+    cells = listed(rows, ["amount", "placed"])
+    arrays = api.add({"features": cells, "labels": [row["late"] for row in rows]})
+    answers = [
+        ok(api.post(f"/v1/runs/{run['id']}/predict", json={"dataset_id": one["id"]}))
+        for run in runs
+        for one in [*files, arrays]
+    ]
+    assert answers == [api.predict(runs[0], listed(rows, names[:2]))] * 6
+    assert answers[0] == api.predict(runs[0], cells)
+
+
+def test_sql_shows_which_of_them_a_run_uses(run, sql):
+    ((used,),) = sql("SELECT use FROM run_summaries WHERE run_id = :id", id=run["id"])
+    assert json.loads(used) == USED
+
+
 def test_a_small_dataset_that_took_them_otherwise_is_read_as_the_run_reads_them(api, run):
     few = api.upload(as_csv(NEW[:12]), drop="customer_id", text="note")
     assert {"shop_id", "note"} <= {*few["feature_names"], few["detected"].get("id_column")}
@@ -212,6 +235,18 @@ def test_feedback_is_learned_with_its_optional_cells(api, run):
     placed = str(datetime.strptime(rows[-1]["placed"], "%d/%m/%Y %H:%M"))
     assert last["optional"] == {"placed": placed, "note": rows[-1]["note"], "shop_id": "S99"}
     assert bare["optional"] == dict.fromkeys(USED)
+
+
+def test_feedback_to_a_model_that_uses_none_keeps_them_in_its_dataset(api, dataset):
+    name = named(api, api.train(dataset["id"], **LOGISTIC))
+    batch = api.teach(name, listed(NEW[:1], FEATURES), [NEW[0]["late"]])
+    assert batch["outcome"] == "published", batch["explanation"]
+    learned = api.run({"id": ok(api.get(f"/v1/models/{name}"))["run_id"]})
+    before, after = (
+        stored_rows(api, {"id": one}) for one in (dataset["id"], learned["dataset_id"])
+    )
+    expected = [row["optional"] for row in before] + [dict.fromkeys(USED)]
+    assert [row["optional"] for row in after] == expected
 
 
 def test_a_switch_may_add_optional_columns_but_not_take_them_away(api, dataset, run):
