@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import sqlalchemy as sa
@@ -52,3 +55,17 @@ def test_an_upload_that_fails_on_either_thread_leaves_nothing(
     with context.database.read() as session:
         assert not session.scalars(sa.select(Dataset.id)).all()
         assert not session.scalars(sa.select(DatasetBlock.block)).all()
+
+
+def test_threads_that_want_the_same_thing_make_it_once(context):
+    made, cache = [], context.instance(blocks.Blocks)
+
+    def make():
+        made.append(np.zeros(1))
+        time.sleep(0.1)
+        return made[-1]
+
+    with ThreadPoolExecutor(3) as threads:
+        found = list(threads.map(cache.cached, ["key"] * 3, [make] * 3))
+    assert len(made) == 1
+    assert all(one is made[0] for one in found)

@@ -117,7 +117,8 @@ class Blocks:
     def __init__(self, context: Context) -> None:
         self._database, cache_bytes = context.database, context.settings.cache_bytes
         self._cache: LRUCache[Hashable, _Sized] = LRUCache(cache_bytes, lambda kept: kept.nbytes)
-        self._lock = threading.Lock()
+        # Threads that want the same thing, as the folds of a run do, wait for the first to make it.
+        self._made = threading.Condition()
         # So that a dataset too large for the cache is not loaded again while something holds it.
         self._in_use: WeakValueDictionary[str, Block] = WeakValueDictionary()
 
@@ -125,7 +126,7 @@ class Blocks:
         """Keep rows, or what has been worked out from them."""
         return cast(Kept, self._cached(key, make))
 
-    @cachedmethod(attrgetter("_cache"), lambda self, key, make: key, attrgetter("_lock"))
+    @cachedmethod(attrgetter("_cache"), lambda self, key, make: key, condition=attrgetter("_made"))
     def _cached(self, key: Hashable, make: Callable[[], _Sized]) -> _Sized:
         return make()
 

@@ -35,6 +35,23 @@ def value(formula: Formula, x: Row, other: Row) -> float:
     return _dot(x, other)
 
 
+@inner
+def rbf_values(gamma: float, x: Row, columns: Floats, values: Floats) -> None:
+    """Give `value` of x with each of the dense `columns`, whose sums can go side by side."""
+    values[:] = 0
+    stored = 0
+    for j in range(len(columns)):
+        cell, others = 0.0, columns[j]
+        if x.dense or (stored < len(x.values) and x.columns[stored] == j):
+            cell = x.values[stored]
+            stored += 1
+        for k in range(len(values)):
+            gap = others[k] - cell
+            values[k] += gap * gap
+    for k in range(len(values)):
+        values[k] = math.exp(-gamma * values[k])
+
+
 def expansions(kernel: Kernel, support: Features, shares: Floats, features: Features) -> Floats:
     """Give Σ cⱼ·K(supportⱼ, x) for each row c of `shares` and each row x of `features`.
 

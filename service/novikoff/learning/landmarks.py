@@ -6,6 +6,7 @@ values with them. All sums go in a fixed order, so a row's features are the same
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,9 +15,9 @@ from scipy.sparse import csr_array
 from novikoff.learning import flat
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.compiled import compiled
-from novikoff.learning.kernels import Formula, formula_of, value
+from novikoff.learning.kernels import Formula, formula_of, rbf_values, value
 from novikoff.learning.matrix import Matrix, matrix_of, row_of
-from novikoff.learning.params import Kernel
+from novikoff.learning.params import Kernel, KernelType
 
 # Landmarks are chosen from a random sample of this many times as many rows.
 _SAMPLE = 3
@@ -37,7 +38,6 @@ class Landmarks:
 
         Each is drawn by how much of it the others leave unexplained, so none comes twice.
 
-        >>> from novikoff.learning.params import KernelType
         >>> rows = np.array([[0.0], [1.0], [1.0]])
         >>> found = Landmarks.fit(rows, Kernel(KernelType.POLYNOMIAL), 3, seed=0).apply(rows)
         >>> found.shape, (found @ found[1]).round(9)
@@ -60,13 +60,19 @@ class Landmarks:
         return len(self.factor)
 
     def apply(self, features: Features) -> Floats:
-        rows = self.rows
-        if isinstance(rows, np.ndarray) != isinstance(features, np.ndarray):
+        rows, columns = self.rows, self._columns
+        if not len(columns) and isinstance(rows, np.ndarray) != isinstance(features, np.ndarray):
             rows, features = csr_array(rows), csr_array(features)
         result = np.empty((features.shape[0], self.count))
-        factor = np.ascontiguousarray(self.factor)
-        _project(formula_of(self.kernel), matrix_of(rows), factor, matrix_of(features), result)
+        formula, factor = formula_of(self.kernel), np.ascontiguousarray(self.factor)
+        _project(formula, matrix_of(rows), columns, factor, matrix_of(features), result)
         return result
+
+    @cached_property
+    def _columns(self) -> Floats:
+        """The landmarks' transpose, where that is the quicker way to their kernel values."""
+        is_quicker = self.kernel.type == KernelType.RBF and isinstance(self.rows, np.ndarray)
+        return np.ascontiguousarray(self.rows.T) if is_quicker else np.zeros((0, 0))
 
     def to_dict(self) -> flat.Flat:
         rows = flat.from_features("rows", self.rows)
@@ -116,12 +122,20 @@ def _choose(
 
 @compiled
 def _project(
-    formula: Formula, landmarks: Matrix, factor: Floats, features: Matrix, result: Floats
+    formula: Formula,
+    landmarks: Matrix,
+    columns: Floats,
+    factor: Floats,
+    features: Matrix,
+    result: Floats,
 ) -> None:
     for row in range(len(result)):
         x, solved = row_of(features, row), result[row]
-        for k in range(len(factor)):
-            solved[k] = value(formula, row_of(landmarks, k), x)
+        if len(columns):
+            rbf_values(formula.gamma, x, columns, solved)
+        else:
+            for k in range(len(factor)):
+                solved[k] = value(formula, row_of(landmarks, k), x)
         for k in range(len(factor)):
             share = solved[k] = solved[k] / factor[k, k]
             later, entries = solved[k + 1 :], factor[k, k + 1 :]

@@ -112,11 +112,13 @@ class Validation(_Choice):
     dataset_id: str | None = None
     split: Literal["stratified", "last"] | None = None
     copies: Literal["auto", "together", "apart"] | None = None
+    refit: bool | None = None
+    """Whether a `fraction` is one fold, so that the run itself trains on all rows."""
 
     @property
     def holds_rows_out(self) -> bool:
         """Whether there are rows that the run's own weights never see."""
-        return self.folds is None
+        return self.folds is None and not self.refit
 
 
 @dataclass(frozen=True)

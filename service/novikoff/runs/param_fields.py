@@ -64,6 +64,7 @@ def copies_field(**options: Any) -> Text:
 class ValidationSchema(Body):
     fraction = _share("Hold out this share of the rows.")
     folds = Whole("Score every row out of fold. The run trains on all.", 2, declared.MOST_FOLDS)
+    refit = Flag("Measure a fit that holds out the fraction, but train the run on all rows.")
     dataset_id = Text("Score the rows of this dataset.")
     split = Text("`last` goes by row order. By default stratified.", choices=("stratified", "last"))
     copies = copies_field()
@@ -71,6 +72,8 @@ class ValidationSchema(Body):
     @validates_schema
     def _check(self, data: dict[str, object], **_: object) -> None:
         _one_of(data, "fraction", "folds", "dataset_id")
+        if "refit" in data and "fraction" not in data:
+            raise ValidationError("Only a fraction can be refitted. Omit refit.", "refit")
         if "dataset_id" in data and "split" in data:
             raise ValidationError("With dataset_id no rows are split off. Omit split.", "split")
 

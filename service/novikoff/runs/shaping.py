@@ -9,7 +9,7 @@ from novikoff.context import Context
 from novikoff.datasets import Blocks, Dataset, Selection, positive_codes
 from novikoff.errors import InvalidError, quoted
 from novikoff.learning.cells import parts_of
-from novikoff.learning.encoding import Encoding, scaling
+from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.pooled import Pooled
 from novikoff.learning.encoding.shaping import Sample, Shaping, sample_places
 from novikoff.learning.encoding.table_term import Group
@@ -111,7 +111,7 @@ def _first_stage(
     plain = Encoding.fit(sample.cells, dataset.feature_names, categories, dataset.date_columns)
     plain = replace(plain, detected=dataset.detected)
     if len(places) < len(rows) and not dataset.sparse:
-        plain = plain.with_inputs(gaps=scaling.means_and_gaps(numbers)[1])
+        plain = plain.with_inputs(gaps=np.flatnonzero(np.isnan(numbers.max(axis=0))).tolist())
     plain = replace(plain, terms=weigh_pairs(plain.terms, params.word_pair_weight))
     pooled = [Pooled.fit(column, numbers[rows, column]) for column in categories]
     others = [

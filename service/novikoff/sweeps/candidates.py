@@ -1,45 +1,42 @@
-"""Choose what to try on a dataset when the caller has given no grid."""
+"""Choose what to try on a dataset when the caller has given no grid.
+
+The candidates come in rounds, from the simplest on. Each round builds on the best so far.
+"""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
-from novikoff.learning.rules import BEST_MARGIN, RULES, params_of
+from novikoff.learning.rules import RULES, logistic, params_of
 from novikoff.learning.rules.clashes import clashes
 from novikoff.learning.validation.figures import Metric
-from novikoff.runs import EncodedRows, centres_categories, shared_encoding
+from novikoff.runs import EncodedRows, shared_encoding
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
+from novikoff.sweeps.wide_candidates import wide_candidates
+from novikoff.validation import Source
 
-# A rough fit ranks candidates as well as a close one, in a fraction of the epochs.
-_ROUGHLY = {"tolerance": 0.01, "max_epochs": 300}
+# A rough fit predicts as well as a close one.
+_ROUGHLY = {"algorithm": logistic.RULE.name, "tolerance": 0.001, "max_epochs": 300}
 # Each list begins with its likeliest value, in case the time runs out.
-_LINEAR_COSTS = (0.1, 1.0, 0.01, 10.0)
-_CURVES = ((1.0, 1.0), (1.0, 10.0), (0.3, 10.0), (3.0, 1.0), (3.0, 10.0), (0.3, 100.0))
-"""Gamma times the features' total variance, and cost."""
-_MOST_LANDMARKS, _FEWEST_LANDMARKS = 500, 100
-_LANDMARK_CELLS = 3_000_000
-# Wider data is nearly always separable, and gains little from a curve.
-_WIDEST_CURVED = 2000
-# Columns whose deviations are within this factor of each other may well share a unit.
-_ALIKE = 4
-_STANDARD_ERRORS = 2
-_SAMPLE_CELLS = 2_000_000
-
-
-@dataclass(frozen=True)
-class _Scaling:
-    standardize: bool
-    variance: float
-    """Of all features together."""
-    cost_unit: float = 1.0
+_LINE_COSTS, _WIDE_COSTS = (0.1, 1.0, 0.01, 10.0, 300.0), (0.01, 0.1, 0.001, 1.0)
+# With this many rows for each feature, the cost matters little.
+_AMPLE_ROWS, _AMPLE_COSTS = 50, (0.1, 100.0)
+_KERNELS = ((1.0, 10.0), (1.0, 100.0), (3.0, 10.0), (0.3, 100.0))
+"""Where there are no curves: gamma times the features' total variance, and cost."""
+_PAIRS = 25
+_FIRST_LANDMARKS, _MORE_LANDMARKS, _LANDMARKS_ALONE = 100, 300, 500
+_LANDMARK_CELLS = 20_000_000
+# Wider data is nearly always separable, and gains little from curves or from a kernel.
+_WIDEST_SHAPED, _WIDEST_BENT = 300, 2000
+_MOST_LABELS_BESIDE_TEXT = 10
+_MOST_OPTIONAL = 12
+_NEARLY_PERFECT = 0.003
+_SAMPLE_CELLS = 500_000
 
 
 def queued_candidate(fields: Fields) -> Candidate:
@@ -48,71 +45,156 @@ def queued_candidate(fields: Fields) -> Candidate:
     )
 
 
-def handicap(scores: list[float | None], straight: list[float | None]) -> float:
-    """Of a dozen curves one will lead by luck, so a curve must lead by more than the folds' noise.
-
-    >>> round(handicap([0.9, 0.8, 0.9, 0.8], [0.8, 0.8, 0.8, 0.8]), 3)
-    0.058
-    """
-    leads = [
-        a - b for a, b in zip(scores, straight, strict=True) if a is not None and b is not None
-    ]
-    if len(leads) < 2:
-        return 0.0
-    return float(_STANDARD_ERRORS * np.std(leads, ddof=1) / math.sqrt(len(leads)))
-
-
-def is_linear(fields: Fields) -> bool:
-    return Params.from_json(fields).kernel.is_linear
-
-
 def plainest(base: Fields) -> Fields:
     """Give a candidate that can run if any can."""
-    curve = {"kernel": {"type": "rbf"}} if base.get("landmarks") else {}
-    return _merged({"algorithm": BEST_MARGIN.name} | curve, base)
+    needed: Fields = {"curves": True} if base.get("pairs") or base.get("monotone") else {}
+    if base.get("landmarks"):
+        needed["kernel"] = {"type": "rbf"}
+    return _merged({"algorithm": logistic.RULE.name} | needed, base)
 
 
-def choose_candidates(
-    context: Context, dataset: Dataset, selection: Selection, sweep: Sweep
-) -> list[Fields]:
-    """Go by the sizes of the features, and never by their labels' rows. `base` overrides all."""
-    encoding = shared_encoding(context, dataset, selection, Params())
-    rows = EncodedRows(context, dataset, selection, encoding)
-    landmarks = 0
-    if encoding.width <= _WIDEST_CURVED and not dataset.text_columns:
-        affordable = min(_MOST_LANDMARKS, max(_FEWEST_LANDMARKS, _LANDMARK_CELLS // rows.count))
-        landmarks = min(affordable, rows.count, context.limits.cells // dataset.n_rows)
-    counts = np.bincount(selection.label_codes(context, dataset), selection.weights)
-    has_rest = sweep.base.get("positive_label") is not None and len(counts) > 2
-    is_uneven = has_rest or counts.max() > 1.5 * counts.min()
-    weightings: list[Fields] = [{}]
-    if sweep.metric not in (Metric.ACCURACY, Metric.LOG_LOSS) and is_uneven:
-        weightings.insert(0, {"class_weight": "balanced"})
-    chosen: list[Fields] = []
-    weight = 1.0 if selection.weights is None else float(selection.weights.mean())
-    for own, weighting in product(_own_fields(_scalings(rows), landmarks, weight), weightings):
-        fields = _merged(own | weighting, sweep.base)
-        params = params_of(fields | {"validation": sweep.validation.to_json()})
-        if fields not in chosen and not any(clashes(params)):
-            chosen.append(fields)
-    return chosen[: context.limits.sweep_candidates] or [plainest(sweep.base)]
+def next_candidates(source: Source, sweep: Sweep) -> list[Fields]:
+    """Give the first round that has yet to be tried, or none at the end. `base` overrides all."""
+    tried = [one["params"] for one in sweep.candidates]
+    room = source.context.limits.sweep_candidates - len(tried)
+    for candidates in _Plan(source, sweep).rounds():
+        if new := [fields for fields in candidates if fields not in tried]:
+            return [] if _is_nearly_perfect(sweep) else new[:room]
+    return [] if tried else [plainest(sweep.base)]
 
 
-def _own_fields(scalings: list[_Scaling], landmarks: int, weight: float) -> Iterator[Fields]:
-    """A row's cost is multiplied by its weight, so the costs are divided by the mean `weight`."""
-    margin = {"algorithm": BEST_MARGIN.name, **_ROUGHLY}
-    for cost, scaling in product(_LINEAR_COSTS, scalings):
-        yield margin | {
-            "standardize": scaling.standardize,
-            "cost": _rounded(cost * scaling.cost_unit / weight),
-        }
-    # Its average is often as good as the best margin, and it does not mind how features are scaled.
-    averaged = {"order": "shuffle", "predictor": "averaged", "max_epochs": 20}
-    yield {"algorithm": Params.algorithm, "standardize": scalings[0].standardize, **averaged}
-    for (gamma, cost), scaling in product(_CURVES if landmarks else (), scalings):
-        kernel = {"type": "rbf", "gamma": _rounded(gamma / scaling.variance)}
-        curve = {"cost": _rounded(cost / weight), "kernel": kernel, "landmarks": landmarks}
-        yield margin | {"standardize": scaling.standardize} | curve
+def _is_nearly_perfect(sweep: Sweep) -> bool:
+    means = (sweep.candidates[at]["mean"] or 0 for at in sweep.ranking[:1])
+    return any(Metric(sweep.metric).shortfall(mean) < _NEARLY_PERFECT for mean in means)
+
+
+class _Plan:
+    def __init__(self, source: Source, sweep: Sweep) -> None:
+        self._source, self._sweep, self._dataset = source, sweep, source.dataset
+        self._so_far: list[Fields] = []
+        weights = source.selection.weights
+        self._weight = 1.0 if weights is None else float(weights.mean())
+        """A row's cost is multiplied by its weight, so all costs are divided by this."""
+
+    def rounds(self) -> Iterator[list[Fields]]:
+        """Go on to a round only once the one before it has its figures."""
+        dataset, has_curves = self._dataset, self._has_curves()
+        curves = [_ROUGHLY | {"curves": True} | self._cost(1)] if has_curves else []
+        if has_curves and dataset.has_groups:  # Shaping takes each row for a case of its own.
+            curves.append(curves[0] | self._cost(0.1))
+        first = [*self._lines(), *curves]
+        yield self._round([own | more for own, more in product(first, self._weightings())])
+        if self._best_curves():
+            yield from self._with_optional_columns()
+            yield self._round([self._best_curves() | {"pairs": _PAIRS}])
+            yield from self._with_a_kernel()
+        elif not dataset.text_columns and self._plain_width() <= _WIDEST_BENT:
+            yield self._round(self._kernels_alone())
+
+    def _has_curves(self) -> bool:
+        dataset, count = self._dataset, self._n_numbers()
+        if self._sweep.base.keys() & {"pairs", "monotone"} or self._sweep.base.get("curves"):
+            return True
+        if dataset.text_columns:
+            has_others = dataset.n_features > len(dataset.text_columns)
+            return has_others and len(self._source.positives) <= _MOST_LABELS_BESIDE_TEXT
+        return count <= _WIDEST_SHAPED and self._can_fill_in()
+
+    def _lines(self) -> list[Fields]:
+        dataset, count = self._dataset, self._n_numbers()
+        if dataset.text_columns or (dataset.sparse and count > _WIDEST_SHAPED):
+            return wide_candidates(dataset, self._weight)
+        line = _ROUGHLY | {"standardize": count > 0 and self._can_fill_in()}
+        costs: Sequence[float] = _LINE_COSTS if count <= _WIDEST_SHAPED else _WIDE_COSTS
+        if self._n_rows() > _AMPLE_ROWS * max(100, self._plain_width()):
+            costs = _AMPLE_COSTS
+        return [line | self._cost(cost) for cost in costs]
+
+    def _with_optional_columns(self) -> Iterator[list[Fields]]:
+        names = [one["name"] for one in self._dataset.usable_columns][:_MOST_OPTIONAL]
+        before = self._best_curves()
+        yield (each := self._round([before | {"use": [name]} for name in names]))
+        helpful = [fields["use"][0] for fields in each if self._is_better(fields, before)]
+        if len(helpful) > 1:
+            yield self._round([before | {"use": helpful}])
+
+    def _with_a_kernel(self) -> Iterator[list[Fields]]:
+        dataset = self._dataset
+        affordable = min(_LANDMARK_CELLS, self._source.context.limits.cells) // dataset.n_rows
+        if dataset.text_columns or dataset.n_features == 1 or affordable < _FIRST_LANDMARKS:
+            return
+        before = self._best_curves()
+        kernel = {"standardize": True, "kernel": _rbf(1 / dataset.n_features)}
+        yield (first := self._round([before | kernel | {"landmarks": _FIRST_LANDMARKS}]))
+        if first == self._ranked()[:1] and min(self._n_rows(), affordable) > _MORE_LANDMARKS:
+            yield self._round([before | kernel | {"landmarks": _MORE_LANDMARKS}])
+
+    def _kernels_alone(self) -> list[Fields]:
+        context, dataset = self._source.context, self._dataset
+        landmarks = min(_LANDMARKS_ALONE, self._n_rows(), context.limits.cells // dataset.n_rows)
+        variance = self._variance() if dataset.sparse else dataset.n_features
+        own = _ROUGHLY | {"standardize": not dataset.sparse, "landmarks": landmarks}
+        return [
+            own | {"kernel": _rbf(gamma / variance)} | self._cost(cost) | self._weightings()[0]
+            for gamma, cost in (_KERNELS if landmarks and 1e-100 < variance < 1e100 else ())
+        ]
+
+    def _round(self, candidates: list[Fields]) -> list[Fields]:
+        """Keep those that can run with the caller's `base`."""
+        kept: list[Fields] = []
+        for own in candidates:
+            fields = _merged(own, self._sweep.base)
+            params = params_of(fields | {"validation": self._sweep.validation.to_json()})
+            if fields not in self._so_far + kept and not any(clashes(params)):
+                kept.append(fields)
+        self._so_far += kept
+        return kept
+
+    def _ranked(self) -> list[Fields]:
+        ranked = (self._sweep.candidates[at]["params"] for at in self._sweep.ranking)
+        return [fields for fields in ranked if fields in self._so_far]
+
+    def _best_curves(self) -> Fields:
+        return next((fields for fields in self._ranked() if fields.get("curves")), {})
+
+    def _is_better(self, fields: Fields, other: Fields) -> bool:
+        ranked = self._ranked()
+        return fields in ranked[: ranked.index(other)]
+
+    def _weightings(self) -> list[Fields]:
+        context, dataset, selection, _ = self._source
+        if self._sweep.metric in (Metric.ACCURACY, Metric.LOG_LOSS):
+            return [{}]
+        counts = np.bincount(selection.label_codes(context, dataset), selection.weights)
+        has_rest = self._sweep.base.get("positive_label") is not None and len(counts) > 2
+        is_uneven = has_rest or counts.max() > 1.5 * counts.min()
+        return [{"class_weight": "balanced"}, {}] if is_uneven else [{}]
+
+    def _cost(self, cost: float) -> Fields:
+        return {"cost": _rounded(cost / self._weight)}
+
+    def _n_rows(self) -> int:
+        return self._source.selection.count(self._dataset)
+
+    def _n_numbers(self) -> int:
+        dataset = self._dataset
+        return dataset.n_features - len(dataset.categories) - len(dataset.text_columns)
+
+    def _plain_width(self) -> int:
+        return self._n_numbers() + sum(map(len, self._dataset.categories.values()))
+
+    def _can_fill_in(self) -> bool:
+        """Curves and centring fill in the zeros of sparse rows."""
+        return self._dataset.n_rows * self._n_numbers() <= self._source.context.limits.cells
+
+    def _variance(self) -> float:
+        """Give that of all features together."""
+        encoding = shared_encoding(*self._source[:3], Params())
+        rows = EncodedRows(*self._source[:3], encoding)
+        every = math.ceil(rows.count * encoding.joined.row_cells / _SAMPLE_CELLS)
+        sample = csr_array(rows.whole.features[::every])
+        with np.errstate(all="ignore"):
+            return float((sample.multiply(sample).mean(axis=0) - sample.mean(axis=0) ** 2).sum())
 
 
 def _merged(own: Fields, base: Fields) -> Fields:
@@ -125,35 +207,16 @@ def _merged(own: Fields, base: Fields) -> Fields:
     }
     if rule.is_dual:
         fits.pop("landmarks", None)
-    elif not is_linear(base):
-        fits.setdefault("landmarks", _FEWEST_LANDMARKS)
+        if "kernel" in own:
+            fits.pop("curves", None)
+            fits.pop("pairs", None)
+    elif not Params.from_json(base).kernel.is_linear:
+        fits.setdefault("landmarks", _FIRST_LANDMARKS)
     return fits | base
 
 
-def _scalings(rows: EncodedRows) -> list[_Scaling]:
-    """Standardize numbers. Leave alone what is on one scale already: words, counts, categories."""
-    encoding, dataset = rows.encoding, rows.dataset
-    has_numbers = dataset.n_features > len(dataset.categories) + len(dataset.text_columns)
-    if dataset.text_columns:
-        return [_Scaling(has_numbers, 1.0)]
-    every = math.ceil(rows.count * encoding.joined.row_cells / _SAMPLE_CELLS)
-    sample = csr_array(rows.whole.features[::every])
-    with np.errstate(all="ignore"):
-        variances = sample.multiply(sample).mean(axis=0) - sample.mean(axis=0) ** 2
-        mean_square = float(sample.multiply(sample).sum()) / sample.shape[0]
-    varying = variances[variances > 0]
-    margin = params_of({"algorithm": BEST_MARGIN.name})
-    centres = centres_categories(dataset, margin, rows.context.limits)
-    # The features of a category column that is left as 0 and 1 vary by nearly 1 together.
-    standardized = _Scaling(True, max(1, len(varying)) if centres else dataset.n_features)
-    if not (len(varying) and 1e-100 < varying.sum() <= mean_square < 1e100):
-        return [standardized]
-    unit = min(1.0, len(varying) / mean_square)
-    as_given = _Scaling(False, float(varying.sum()), 1.0 if not has_numbers else unit)
-    if not has_numbers or (dataset.sparse and encoding.width > _WIDEST_CURVED):
-        return [as_given]
-    is_alike = varying.max() <= _ALIKE**2 * np.median(varying) and mean_square < 20 * varying.sum()
-    return [standardized, as_given] if is_alike else [standardized]
+def _rbf(gamma: float) -> Fields:
+    return {"type": "rbf", "gamma": _rounded(gamma)}
 
 
 def _rounded(number: float) -> float:

@@ -1,10 +1,12 @@
 """The job of a sweep: cross-validate a few candidates at a time, then queue the best one's run."""
 
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from sqlalchemy.orm import undefer
 
 from novikoff.context import Context
@@ -19,9 +21,10 @@ from novikoff.learning.validation.splits import Split
 from novikoff.phases import phase
 from novikoff.runs import Run
 from novikoff.settings import usable_cores
-from novikoff.sweeps.candidates import choose_candidates, queued_candidate
+from novikoff.sweeps.candidates import next_candidates, queued_candidate
 from novikoff.sweeps.judging import end_candidate, fold_scores
-from novikoff.sweeps.tables import Fields, Sweep
+from novikoff.sweeps.sizing import own_validation, searched_rows
+from novikoff.sweeps.tables import Candidate, Fields, Sweep
 from novikoff.training import TRAIN, new_run
 from novikoff.validation import (
     CrossValidation,
@@ -53,16 +56,14 @@ def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> 
 def _sweep(claim: Claim[Sweep]) -> None:
     context, sweep = claim.context, claim.row
     began, dataset = time.monotonic(), context.database.load(Dataset, sweep.dataset_id)
-    selection = WildRows.of(context, dataset).taken_from(Selection.usable(context, dataset))
+    usable = WildRows.of(context, dataset).taken_from(Selection.usable(context, dataset))
+    selection = usable if sweep.has_grid else searched_rows(dataset, sweep, usable)
     positives = positive_codes(dataset, sweep.base.get("positive_label"))
-    turn = _SweepTurn(sweep, Source(context, dataset, selection, positives), began)
-    if not sweep.candidates:
-        chosen = choose_candidates(context, dataset, selection, sweep)
-        sweep.candidates = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
+    turn = _SweepTurn(sweep, Source(context, dataset, selection, positives), usable, began)
     guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
     work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
     if sweep.ranking:
-        _queue_best_run(claim, dataset)
+        _queue_best_run(claim, dataset, is_sampled=selection is not usable)
         return
     with claim.write():
         first = sweep.candidates[0]["error"]
@@ -72,11 +73,18 @@ def _sweep(claim: Claim[Sweep]) -> None:
 class _SweepTurn:
     """Goes through the candidates in order, each with those that can share its folds' rows."""
 
-    def __init__(self, sweep: Sweep, source: Source, began: float) -> None:
+    def __init__(self, sweep: Sweep, source: Source, usable: Selection, began: float) -> None:
         self._sweep, self._source, self._clock = sweep, source, began
         self.split, self._begun = sweep.unpack_folds() or (self._deal(), {})
         self._in_hand: dict[int, Trial] = {}
         self._work = CrossValidation(source, [])
+        self._has_all_candidates = sweep.has_grid
+        self._fold_seconds = Folds.unpack(sweep.best_blob).seconds if sweep.best_blob else 0.0
+        """What a fold of the best candidate so far took."""
+        self._run_share = 1 / np.mean(self.split.trains(0))
+        """About how many times as long its run will take. After a sample, that has a fold too."""
+        if source.selection is not usable:
+            self._run_share = 2 * math.sqrt(usable.count(source.dataset) / len(self.split.folds))
 
     def advance(self, until: float) -> Next:
         while pending := self._pending():
@@ -100,9 +108,20 @@ class _SweepTurn:
         """Count the time, and give the candidates to work on. Time is up only once one has won."""
         sweep, now = self._sweep, time.monotonic()
         sweep.seconds, self._clock = sweep.seconds + now - self._clock, now
-        if sweep.seconds >= sweep.max_seconds and sweep.ranking:
-            return []
-        return [at for at, one in enumerate(sweep.candidates) if one["status"] in PENDING]
+        if not self._has_all_candidates and not self._unfinished():
+            chosen = next_candidates(self._source, sweep)
+            new: list[Candidate] = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
+            sweep.candidates = [*sweep.candidates, *new]
+            self._has_all_candidates = not chosen
+        return [] if self._seconds_left() <= 0 and sweep.ranking else self._unfinished()
+
+    def _unfinished(self) -> list[int]:
+        return [at for at, one in enumerate(self._sweep.candidates) if one["status"] in PENDING]
+
+    def _seconds_left(self) -> float:
+        """Keep back what the best run will take."""
+        kept = float(self._run_share * self._fold_seconds)
+        return self._sweep.max_seconds - self._sweep.seconds - kept
 
     def _validate(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
@@ -111,7 +130,7 @@ class _SweepTurn:
         most = 1 if sweep.seconds > together_until else self._most_together()
         if not 0 < len(self._in_hand) <= most:
             self._take_up(pending, most)
-        left = (sweep.max_seconds if most == 1 else together_until) - sweep.seconds
+        left = self._seconds_left() if most == 1 else together_until - sweep.seconds
         self._work.advance(min(until, self._clock + max(0.01, left)))
 
     def _most_together(self) -> int:
@@ -131,7 +150,9 @@ class _SweepTurn:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
             # So that even a first candidate that never converges ends about in time.
-            seconds = min(params.max_seconds, sweep.max_seconds / self.split.n_folds)
+            seconds = min(
+                params.max_seconds, sweep.max_seconds / (self.split.n_folds + self._run_share)
+            )
             folds = self._begun.setdefault(at, Folds.start(self.split, len(positives)))
             self._in_hand[at] = Trial(replace(params, max_seconds=seconds), folds)
             sweep.update_candidate(at, status=Status.RUNNING)
@@ -144,19 +165,23 @@ class _SweepTurn:
             each = threads.map(partial(fold_scores, self._sweep, self._source), finished.values())
         for (at, trial), scores in zip(finished.items(), each, strict=True):
             end_candidate(self._sweep, at, self._source, trial, scores)
+            if self._sweep.ranking[:1] == [at]:
+                self._fold_seconds = trial.folds.seconds
             del self._in_hand[at], self._begun[at]
 
 
-def _queue_best_run(claim: Claim[Sweep], dataset: Dataset) -> None:
+def _queue_best_run(claim: Claim[Sweep], dataset: Dataset, is_sampled: bool) -> None:
     context, sweep = claim.context, claim.row
     run = run_of(context, dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
     run.params = replace(run.params, max_seconds=min(run.params.max_seconds, sweep.max_seconds))
-    # Its folds are done, so the run has only to train on all rows.
     best = Folds.unpack(sweep.best_blob or b"")
     if best.cut_short_at and run.rule.has_gap:
         # A run that went further than its folds would be another model than they measured.
         run.params = replace(run.params, max_epochs=best.cut_short_at)
-    run.folds_blob = replace(best, n_candidates=len(sweep.ranking), metric=sweep.metric).pack()
+    if is_sampled:  # The sample's figure would understate a run on all rows.
+        run.params = replace(run.params, validation=own_validation(dataset, sweep))
+    else:  # Its folds are done, so the run has only to train on all rows.
+        run.folds_blob = replace(best, n_candidates=len(sweep.ranking), metric=sweep.metric).pack()
     with claim.write() as session:
         find(session, Dataset, sweep.dataset_id)
         submit(context, session, TRAIN, run)

@@ -1,24 +1,36 @@
 """Give a candidate its scores once its folds are done, and keep what the best one has shown."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from novikoff.datasets import label_text
 from novikoff.jobs.tables import Status
+from novikoff.learning.params import Params
 from novikoff.learning.validation.figures import Metric
 from novikoff.learning.validation.splits import NEVER
-from novikoff.sweeps.candidates import handicap, is_linear
-from novikoff.sweeps.tables import Sweep
+from novikoff.sweeps.sizing import USUAL_FOLDS
+from novikoff.sweeps.tables import Fields, Sweep
 from novikoff.sweeps.views import heaviest_features
 from novikoff.validation import Source, Trial, answers_of_trial
 
+# No one would take a harder model for less than this.
+_LEAST_LEAD = 0.001
+# A kernel cannot be read exactly, so it must make up this share of what is left to gain.
+_KERNEL_SHARE = 0.03
+
 
 def fold_scores(sweep: Sweep, source: Source, trial: Trial) -> list[float | None]:
+    """A single held-out part is scored in five pieces, which show its noise as folds would."""
     if trial.fault:
         return []
     metric, split = Metric(sweep.metric), trial.folds.split
     answers = answers_of_trial(source, trial, calibrates=not metric.ranks).answers
     folds = split.folds[split.folds != NEVER]
-    each = (answers.at(np.flatnonzero(folds == fold)) for fold in range(split.n_folds))
+    if sweep.folds == 1:
+        folds = np.unique(answers.grouping.groups, return_inverse=True)[1] % USUAL_FOLDS
+    each = (answers.at(np.flatnonzero(folds == fold)) for fold in range(folds.max() + 1))
     return [one.figure(metric) for one in each]
 
 
@@ -31,10 +43,8 @@ def end_candidate(
         sweep.update_candidate(at, status=Status.FAILED, error=error)
         return
     figures = {"mean": float(np.mean(known)), "deviation": float(np.std(known))}
-    # The sweep's own straight candidates all come before its curves.
-    candidate, straight = sweep.candidates[at], _best_linear(sweep)
-    if "handicap" in candidate and straight is not None and not is_linear(candidate["params"]):
-        figures["handicap"] = handicap(scores, sweep.candidates[straight]["scores"])
+    if not sweep.has_grid:
+        figures["handicap"] = _handicap(sweep, sweep.candidates[at]["params"], scores)
     sweep.update_candidate(at, status=Status.SUCCEEDED, scores=scores, **figures)
     if sweep.ranking[0] == at:
         sweep.best_blob = trial.folds.pack()
@@ -43,5 +53,54 @@ def end_candidate(
         sweep.heaviest = heaviest_features(names, trial.folds.heaviest)
 
 
+def _handicap(sweep: Sweep, fields: Fields, scores: list[float | None]) -> float:
+    """A candidate must lead the best simpler one by more than the folds' noise.
+
+    The simpler ones have all come before it. Curves and pairs shrink away where they are of no
+    use, so they need one standard error. A kernel or another column is a burden, and needs two.
+    """
+    own, ranked = _complexity(fields), (sweep.candidates[at] for at in sweep.ranking)
+    simpler = next((one for one in ranked if _complexity(one["params"]) < own), None)
+    if simpler is None:
+        return 0.0
+    theirs = _complexity(simpler["params"])
+    adds_kernel, noise = (
+        own.has_kernel > theirs.has_kernel,
+        _standard_error(scores, simpler["scores"]),
+    )
+    lead = max(_LEAST_LEAD, 2 * noise if adds_kernel or own.n_used > theirs.n_used else noise)
+    if adds_kernel:
+        shortfall = Metric(sweep.metric).shortfall(simpler["mean"] or 0)
+        lead = max(lead, 3 * _LEAST_LEAD, _KERNEL_SHARE * shortfall)
+    return simpler.get("handicap", 0.0) + lead
+
+
+class _Complexity(NamedTuple):
+    """The simpler of two sorts first."""
+
+    has_kernel: bool
+    landmarks: int
+    pairs: int
+    n_used: int
+    has_curves: bool
+
+
+def _complexity(fields: Fields) -> _Complexity:
+    params = Params.from_json(fields)
+    kernel = not params.kernel.is_linear, params.landmarks or 0
+    return _Complexity(*kernel, params.pairs, len(params.use or ()), params.curves)
+
+
+def _standard_error(scores: list[float | None], others: list[float | None]) -> float:
+    """Give that of the mean lead.
+
+    >>> round(_standard_error([0.9, 0.8, 0.9, 0.8], [0.8, 0.8, 0.8, 0.8]), 3)
+    0.029
+    """
+    leads = [a - b for a, b in zip(scores, others, strict=True) if a is not None and b is not None]
+    return float(np.std(leads, ddof=1) / math.sqrt(len(leads))) if len(leads) > 1 else 0.0
+
+
 def _best_linear(sweep: Sweep) -> int | None:
-    return next((at for at in sweep.ranking if is_linear(sweep.candidates[at]["params"])), None)
+    each = ((at, Params.from_json(sweep.candidates[at]["params"])) for at in sweep.ranking)
+    return next((at for at, params in each if params.kernel.is_linear), None)

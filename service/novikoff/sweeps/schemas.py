@@ -49,14 +49,21 @@ class SweepRequest(Body):
     base = _nested(SweepBase, "Training fields for every candidate.")
     grid = _nested(SweepGrid, "Every combination is a candidate. By default the sweep chooses.")
     folds = Whole(
-        "By default 5, or as many as the rows can fill.", 2, MOST_FOLDS, load_default=None
+        "By default 5, or as many as the rows can fill. Without a grid, many rows get one.",
+        2,
+        MOST_FOLDS,
+        load_default=None,
     )
     split = Text("`last` goes by row order.", choices=("stratified", "last"), load_default=None)
     copies = copies_field(load_default=None)
-    metric = Text("What the best candidate is best at.", choices=Metric, load_default="accuracy")
+    metric = Text(
+        "What the best candidate is best at. By default log_loss, or with a grid accuracy.",
+        choices=Metric,
+        load_default=None,
+    )
     seed = Whole("For the folds, and by default the candidates.", 0, 2**63 - 1, load_default=0)
     max_seconds = Real(
-        "After this time on its candidates, the best so far wins.",
+        "The time for its candidates and its best run. When it runs short, the best so far wins.",
         load_default=600.0,
         validate=[POSITIVE, validate.Range(max=10**7, error="Must be at most {max}.")],
     )
@@ -68,7 +75,7 @@ class SweepsQuery(PageQuery):
 
 class SweepProgress(TypedDict):
     finished: Annotated[int, "The candidates that have a mean, or have failed."]
-    total: Annotated[int, "Without a grid, 0 until a worker has chosen them."]
+    total: Annotated[int, "Without a grid, it grows as a worker chooses them."]
     seconds: Annotated[float, "Spent on them."]
 
 
@@ -79,7 +86,7 @@ class SweepSummary(TypedDict):
     status: Annotated[Status, "It is `running` until its best run has ended too."]
     error: str | None
     metric: Metric
-    folds: Annotated[int, "Fewer than were asked for, if the rows cannot fill more."]
+    folds: Annotated[int, "Fewer than asked for if the rows fill no more. 1 is one held-out part."]
     seed: int
     max_seconds: float
     progress: SweepProgress

@@ -7,21 +7,21 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset, positive_codes
+from novikoff.datasets import Dataset
 from novikoff.db.tables import find, new_id
 from novikoff.errors import ConflictError, InvalidError
 from novikoff.jobs.model import cancel, check_queue_has_room, submit
 from novikoff.jobs.tables import PENDING
 from novikoff.learning.params import Params
+from novikoff.learning.validation.figures import Metric
 from novikoff.sweeps.candidates import plainest, queued_candidate
 from novikoff.sweeps.job import SWEEP, run_of
+from novikoff.sweeps.sizing import usual_folds
 from novikoff.sweeps.tables import Fields, Sweep
 from novikoff.training import cancel_run
-from novikoff.validation import classes_of, most_folds, with_rarer_positive
+from novikoff.validation import with_rarer_positive
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
-
-USUAL_FOLDS = 5
 
 
 def start_sweep(context: Context, sweep: Sweep, grid: Fields | None, ticket: Ticket | None) -> str:
@@ -31,7 +31,8 @@ def start_sweep(context: Context, sweep: Sweep, grid: Fields | None, ticket: Tic
     first = Params.from_json(sweep.base | next(iter(combinations), {}))
     if (label := with_rarer_positive(context, dataset, first).positive_label) is not None:
         sweep.base = sweep.base | {"positive_label": label}
-    sweep.id, sweep.folds = new_id(), sweep.folds or _usual_folds(dataset, sweep.base)
+    sweep.id, sweep.folds = new_id(), sweep.folds or usual_folds(dataset, sweep.base, bool(grid))
+    sweep.metric = sweep.metric or (Metric.ACCURACY if grid else Metric.LOG_LOSS)
     sweep.candidates = [queued_candidate(sweep.base | one) for one in combinations]
     _check_one_can_run(context, dataset, sweep)
     with context.database.write() as session:
@@ -53,14 +54,6 @@ def refuse_if_dataset_is_swept(session: Session, dataset_id: str) -> None:
     pending = sa.select(Sweep.id).filter_by(dataset_id=dataset_id).where(Sweep.status.in_(PENDING))
     if sweep_id := session.scalar(pending.limit(1)):
         raise ConflictError(f"Sweep {sweep_id} is at work on the dataset. Cancel it first.")
-
-
-def _usual_folds(dataset: Dataset, base: Fields) -> int:
-    if dataset.has_weights:  # A row may stand for many.
-        return USUAL_FOLDS
-    labels = dataset.label_values
-    classes = classes_of(labels, positive_codes(dataset, Params.from_json(base).positive_label))
-    return max(2, min(USUAL_FOLDS, most_folds(dataset, labels, classes)))
 
 
 def _combinations(context: Context, grid: Fields) -> list[Fields]:

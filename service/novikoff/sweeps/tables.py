@@ -19,6 +19,7 @@ from novikoff.web.fields import object_of
 
 Fields = dict[str, Any]
 """Parameters as a request gives them."""
+ONE_PART = 0.2
 
 
 class Candidate(TypedDict):
@@ -27,11 +28,14 @@ class Candidate(TypedDict):
     error: str | None
     mean: float | None
     deviation: Annotated[float | None, "The population deviation of `scores`."]
-    scores: Annotated[list[float | None], "The metric on each fold, or null where it has none."]
+    scores: Annotated[
+        list[float | None],
+        "The metric on each fold, or each fifth of a lone one. Null if it has none.",
+    ]
     handicap: NotRequired[
         Annotated[
             float,
-            "Without a grid, how far a curve must lead the best straight one to rank above it.",
+            "Without a grid, how far it must lead the simplest candidates to rank above them.",
         ]
     ]
 
@@ -78,11 +82,21 @@ class Sweep(JobRow):
     )
 
     @property
+    def has_grid(self) -> bool:
+        return bool(self.candidates) and "handicap" not in self.candidates[0]
+
+    @property
     def validation(self) -> Validation:
+        return self.validation_of(ONE_PART)
+
+    def validation_of(self, part: float) -> Validation:
+        """With one fold, it holds out this `part` of the rows."""
         given: Fields = {
             "split": self.split if self.split == "last" else None,
             "copies": self.copies,
         }
+        if self.folds == 1:
+            return Validation(fraction=part, refit=True, **given)
         return Validation(folds=self.folds, **given)
 
     @property

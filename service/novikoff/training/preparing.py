@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.bounds import is_small
 from novikoff.context import Context
-from novikoff.datasets import Dataset
+from novikoff.datasets import Dataset, Selection
 from novikoff.db.tables import find
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim
@@ -23,7 +23,14 @@ from novikoff.runs import (
     starting_vectors,
 )
 from novikoff.traces import copy_chunks
-from novikoff.validation import calibration_of_logits, select_rows
+from novikoff.validation import (
+    Folds,
+    calibration_of_logits,
+    classes_of,
+    pieces_of,
+    select_rows,
+    split_rows,
+)
 
 
 def copy_inherited_trace(claim: Claim[Run]) -> None:
@@ -52,7 +59,7 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
     select_rows(context, run, dataset)
     encoding = None
     if run.encoding_blob is None:
-        encoding = fit_encoding(context, dataset, run.selection, run.params)
+        encoding = fit_encoding(context, dataset, _shaped_on(context, run, dataset), run.params)
         run.encoding_blob = pack_encoding(encoding)
     rows = _rows_of(context, run, dataset)
     _record_start(run, rows, encoding or rows.encoding)
@@ -61,6 +68,28 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
         return rows  # Its start is quickly found again, so the first checkpoint is soon enough.
     with claim.write():
         return rows
+
+
+def folds_of(context: Context, run: Run, dataset: Dataset) -> Folds:
+    """Give the run's cross-validation, as far as it has come."""
+    if run.folds_blob:
+        return Folds.unpack(run.folds_blob)
+    classes, validation = classes_of(run.labels, run.positive_codes), run.params.validation
+    assert validation is not None
+    split = split_rows(
+        context, dataset, run.selection, run.labels, classes, validation, run.params.seed
+    )
+    return Folds.start(split, len(run.classifiers))
+
+
+def _shaped_on(context: Context, run: Run, dataset: Dataset) -> Selection:
+    """A refit keeps the curves of the fit that is measured, unless that lacks the latest rows."""
+    validation = run.params.validation
+    if not (run.params.curves and validation and validation.refit and validation.split != "last"):
+        return run.selection
+    folds = folds_of(context, run, dataset)
+    run.folds_blob = run.folds_blob or folds.pack()
+    return pieces_of(folds.split, run.selection).at(np.flatnonzero(folds.split.trains(0)))
 
 
 def _rows_of(context: Context, run: Run, dataset: Dataset) -> EncodedRows:

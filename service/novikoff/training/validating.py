@@ -9,20 +9,20 @@ from novikoff.jobs.tables import PENDING
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
 from novikoff.training.conclusions import conclude_quickly
-from novikoff.training.preparing import load_rows
-from novikoff.validation import CrossValidation, Folds, Source, Trial, classes_of, split_rows
+from novikoff.training.preparing import folds_of, load_rows
+from novikoff.validation import CrossValidation, Source, Trial
 
 
 def needs_folds(run: Run) -> bool:
     validation, stops = run.params.validation, {one.stop_reason for one in run.classifiers}
-    is_wanted = bool(validation and validation.folds) and run.status in PENDING
+    is_wanted = bool(validation and not validation.holds_rows_out) and run.status in PENDING
     return is_wanted and not stops & {None, Stop.DIVERGED}
 
 
 def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
     """`rows` are given by a training job that goes straight on."""
     context, run, rows = claim.context, claim.row, rows or load_rows(claim)
-    folds = Folds.unpack(run.folds_blob) if run.folds_blob else _new_folds(run, rows)
+    folds = folds_of(context, run, rows.dataset)
     trial = Trial(run.params, folds)
     work = CrossValidation(
         Source(context, rows.dataset, rows.selection, run.positive_codes), [trial]
@@ -41,15 +41,6 @@ def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
 
     work_through(claim, advance, pack)
     conclude_quickly(claim, rows, folds)
-
-
-def _new_folds(run: Run, rows: EncodedRows) -> Folds:
-    classes, validation = classes_of(run.labels, run.positive_codes), run.params.validation
-    assert validation is not None
-    split = split_rows(
-        rows.context, rows.dataset, rows.selection, run.labels, classes, validation, run.params.seed
-    )
-    return Folds.start(split, len(run.classifiers))
 
 
 VALIDATE = JobKind("validate", Run, TRAINING, validate, is_due=needs_folds, loading=WITH_EVERYTHING)

@@ -40,7 +40,7 @@ class Circumstances:
 
     def worth(self, answers: Answers) -> float:
         """Say how many independent rows the answers are worth."""
-        return answers.independent_rows * (_WORTH_IN_FOLDS if self.n_folds else 1)
+        return answers.independent_rows * (_WORTH_IN_FOLDS if self.n_folds > 1 else 1)
 
 
 def explain_validation(
@@ -75,6 +75,8 @@ def _rows(figures: ValidationFigures, known: Circumstances) -> str:
     rows, folds = counted(figures["n_rows"], "row"), counted(known.n_folds, "fold")
     if not known.n_folds:
         return counted(figures["n_rows"], "held-out row")
+    if known.n_folds == 1:
+        return f"{rows} that one fit held out; the run itself trained on them too"
     if known.over_time:
         return f"{rows}, each held out in one of {folds} that trained only on earlier rows"
     return f"{rows}, each held out in one of {folds}"
@@ -128,7 +130,7 @@ def _against_baseline(
 def _asked_for(params: Params, known: Circumstances) -> str | None:
     if params.threshold:
         return "given a threshold"
-    if known.metric != Metric.ACCURACY:
+    if known.metric not in (Metric.ACCURACY, Metric.LOG_LOSS):
         return f"chosen by {known.metric.in_words}"
     return "given class weights" if known.has_class_weights else None
 

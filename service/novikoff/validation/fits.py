@@ -62,7 +62,7 @@ class Fold:
     """Does the fits that some trials lack of one fold. The trials have one `encoding_key`."""
 
     def __init__(self, source: Source, trials: list[Trial], number: int, alongside: int) -> None:
-        context, dataset, selection, self._positives = source
+        (context, dataset, selection, self._positives), start = source, time.monotonic()
         split, params = trials[0].folds.split, trials[0].params
         self._number, self._is_held_out = number, split.folds == number
         pieces = pieces_of(split, selection)
@@ -84,6 +84,7 @@ class Fold:
                 trial.fault = fault
         features = self._rows.whole.features, encoded(held_out).whole.features
         self.batches = batches_of(list(self._trials), *features, alongside)
+        self._encoding_seconds = time.monotonic() - start
 
     def advance(self, batch: Batch, until: float) -> None:
         """Work until that time on the monotonic clock, or a little longer."""
@@ -145,5 +146,7 @@ class Fold:
         if scored.fit.stop is None:
             epochs = scored.fit.learners[0].checkpoint.position.closed_epochs
             folds.cut_short_at = max(folds.cut_short_at or 1, epochs)
+        seconds = scored.request.seconds * len(self._positives) / len(classifiers)
+        folds.seconds = max(folds.seconds, self._encoding_seconds + seconds)
         folds.finished[self._number, classifiers] = True
         folds.paused.pop(self._fit_number(classifiers), None)

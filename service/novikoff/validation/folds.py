@@ -43,6 +43,8 @@ class Folds:
     """Among how many candidates these scores were the best, and at what."""
     cut_short_at: int | None = None
     """The most epochs of any fit that ran out of time."""
+    seconds: float = 0.0
+    """About how long one fold took, from its cells to its scores."""
 
     @classmethod
     def start(cls, split: Split, classifiers: int) -> Self:

@@ -49,8 +49,7 @@ def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assess
         group_column=_group_column(rows.dataset),
     )
     held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
-    stretches = np.arange(rows.count) * _STRETCHES // rows.count
-    return _assessment(run, trained, calibration, held_out, stretches, known)
+    return _assessment(run, trained, calibration, held_out, _stretches(rows.count), known)
 
 
 @phase("validate")
@@ -70,7 +69,14 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
         group_column=_group_column(rows.dataset),
     )
     held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
-    return _assessment(run, rows, calibration, held_out, split.folds[split.folds != NEVER], known)
+    stretches = split.folds[split.folds != NEVER]
+    if split.n_folds == 1:
+        stretches = _stretches(len(stretches))
+    return _assessment(run, rows, calibration, held_out, stretches, known)
+
+
+def _stretches(count: int) -> Integers:
+    return np.arange(count) * _STRETCHES // count
 
 
 def _calibrator(run: Run, trained: EncodedRows) -> Calibrator:

@@ -43,7 +43,7 @@ def select_rows(context: Context, run: Run, dataset: Dataset) -> None:
     validation = run.params.validation
     if validation is not None:
         usable = WildRows.of(context, dataset).taken_from(usable)
-    if validation is None or validation.fraction is None:
+    if validation is None or validation.fraction is None or validation.refit:
         return run.select(usable)
     classes = classes_of(run.labels, run.positive_codes)
     split = split_rows(context, dataset, usable, run.labels, classes, validation, run.params.seed)

@@ -30,6 +30,8 @@ from novikoff.learning.tables.tables import Table
 _LINE_REACH = 1.5
 # With weights of deviation 1, steps whose squares add up to this give a curve of that deviation.
 STEPS_VARIANCE = 6
+# A column with more than so many values for each knot is a measurement, and needs only a few knots.
+_SPIKY, _SMOOTH_KNOTS = 8, 40
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,8 @@ def _knots(known: Floats, most: int) -> Floats:
     distinct: Floats = known[np.append(True, known[1:] > known[:-1])]
     if len(distinct) <= most:
         return distinct
+    if len(distinct) > _SPIKY * most:
+        most = min(most, _SMOOTH_KNOTS)
     shares = np.linspace(0, 1, max(2, (most + 1) // 2))
     between = (shares[1:] + shares[:-1]) / 2 if most > 2 else shares
     of_rows = known[np.rint(shares * (len(known) - 1)).astype(int)]

@@ -11,7 +11,7 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.table_term import Group, TableTerm
 from novikoff.learning.flat import Flat
-from novikoff.learning.tables.axes import MOST_SLOTS, Pools
+from novikoff.learning.tables.axes import Pools
 from novikoff.learning.tables.tables import Table
 
 _FEWEST_ROWS = 3
@@ -34,7 +34,7 @@ class Pooled(TableTerm):
         ['city=Oslo', 'city=(rare)']
         """
         counts = np.bincount(np.fmax(cells + 1, 0).astype(np.int64), minlength=1)[1:]
-        axis = Pools(column, commonest(counts, MOST_SLOTS - 2, _FEWEST_ROWS))
+        axis = Pools(column, commonest(counts, len(counts), _FEWEST_ROWS))
         rare, gaps = counts.sum() - counts[axis.kept].sum(), len(cells) - counts.sum()
         used = np.flatnonzero(np.append(counts[axis.kept], [rare, gaps]))
         return cls(axis, used if len(used) > 1 else used[:0])

@@ -24,17 +24,18 @@ from novikoff.learning.params import Directions
 from novikoff.learning.solvers.curvature import most_factored
 from novikoff.learning.solvers.evidence import Groups, ScaleSearch
 from novikoff.learning.solvers.table_products import TableProducts
-from novikoff.learning.tables.axes import Knots
+from novikoff.learning.tables.axes import MOST_KNOTS, Knots
 from novikoff.learning.tables.pair_gains import pair_gains
+from novikoff.settings import usable_cores
 
 SAMPLE_ROWS = 32_000
-_FEWEST_KNOTS, _MOST_KNOTS = 4, 128
+_FEWEST_KNOTS = 4
 # Of the features that a Hessian has room for, curves may take this share, and pairs up to that.
 _CURVES_ROOM, _PAIRS_ROOM = 0.5, 0.75
 _PAIR_KNOTS, _FEW_ROWS, _PAIR_KNOTS_OF_FEW = 7, 2000, 5
 # Pairs are sought among so many columns, those that matter most by themselves.
 _MOST_PAIRED = 64
-_FIRST_ITERATIONS, _LATER_ITERATIONS = 4, 3
+_FIRST_ITERATIONS, _PAIR_ITERATIONS, _LANDMARK_ITERATIONS = 4, 3, 2
 
 
 class Sample(NamedTuple):
@@ -92,7 +93,7 @@ class Shaping:
     ) -> Self:
         numbers, columns = as_dense(parts_of(sample.cells)[0]), inputs.number_columns()
         room = _CURVES_ROOM * most_factored(sample.n_classifiers) / max(1, len(columns))
-        knots = int(max(_FEWEST_KNOTS, min(math.sqrt(len(numbers)), _MOST_KNOTS, room)))
+        knots = int(max(_FEWEST_KNOTS, min(math.sqrt(len(numbers)), MOST_KNOTS, room)))
         terms: list[Curve | Pooled] = [
             Curve.fit(at, numbers[:, at], knots, monotone.get(inputs.column_name(at)))
             for at in columns
@@ -126,10 +127,10 @@ class Shaping:
             if gains.flat[at] > least and 0 < pair.width <= room:
                 pairs.append(pair)
                 room -= pair.width
-        return self._with(pairs, [])._tuned(_LATER_ITERATIONS) if pairs else self
+        return self._with(pairs, [])._tuned(_PAIR_ITERATIONS) if pairs else self
 
     def with_landmarks(self, landmarks: Term) -> Self:
-        return self._with([], [(landmarks, Group.LANDMARKS)])._tuned(_LATER_ITERATIONS)
+        return self._with([], [(landmarks, Group.LANDMARKS)])._tuned(_LANDMARK_ITERATIONS)
 
     def term(self) -> Shaped:
         if not self.parts:
@@ -180,7 +181,7 @@ class Shaping:
         vectors = np.vstack([*(part.weights for part in parts), self.biases])
         scales = np.concatenate([part.scales for part in parts])
         with np.errstate(all="ignore"):
-            products = TableProducts(features, fit_bias=True)
+            products = TableProducts(features, fit_bias=True, threads=usable_cores())
             search = ScaleSearch(products, rows, vectors, Groups(of_feature, kinds, leanings))
             for _ in range(iterations):
                 scales = search.better_scales(scales)

@@ -31,10 +31,22 @@ class TwoLabels:
 
     def __init__(self, scores: Floats, signs: Floats, weights: Floats) -> None:
         self.scores, self._signs, self._weights = scores, signs, weights
-        self._margins = signs * scores.ravel()
-        self._small = np.exp(-np.abs(self._margins))
-        self._losses = np.log1p(self._small) - np.minimum(self._margins, 0)
-        self.value = float(weights @ self._losses)
+        self._small = np.exp(-np.abs(scores.ravel()))
+        self.value = float(weights @ self._losses(self._margins()))
+
+    def _margins(self) -> Floats:
+        """It keeps few arrays, as on many rows they take more room than the features."""
+        return self._signs * self.scores.ravel()
+
+    def _losses(self, margins: Floats) -> Floats:
+        losses = np.log1p(self._small)
+        losses -= np.minimum(margins, 0)
+        return losses
+
+    def _wrong(self, margins: Floats) -> Floats:
+        wrong: Floats = np.maximum(self._small, margins < 0)
+        wrong /= 1 + self._small
+        return wrong
 
     @cached_property
     def curvatures(self) -> Floats:
@@ -45,19 +57,18 @@ class TwoLabels:
 
     def residuals(self) -> Floats:
         """Give weight · (Y − P), as rows × classifiers."""
-        return np.reshape(self._weights * self._wrong() * self._signs, (-1, 1))
-
-    def _wrong(self) -> Floats:
-        wrong: Floats = np.maximum(self._small, self._margins < 0) / (1 + self._small)
-        return wrong
+        return np.reshape(self._weights * self._wrong(self._margins()) * self._signs, (-1, 1))
 
     def slopes(self, products: Products) -> Slopes:
-        wrong = self._wrong()
-        shares = self._weights * wrong
-        sides = products.sums_by_side(shares * self._signs)
+        margins = self._margins()
+        shares, entropies = self._wrong(margins), self._losses(margins)
+        entropies += np.multiply(shares, margins, out=margins)
+        entropies *= self._weights
+        shares *= self._weights
+        shares *= self._signs
+        sides = products.sums_by_side(shares)
         totals = np.abs(sides[-1])
         keeps = np.divide(totals.min(), totals, out=np.ones(2), where=totals > 0)
-        entropies = self._weights * (self._losses + wrong * self._margins)
         entropy = keeps.mean() * entropies.sum() + np.diff(keeps)[0] / 2 * (entropies @ self._signs)
         square = products.most_square((sides @ keeps)[:, None], float(np.linalg.norm(shares)))
         return Slopes(sides.sum(axis=1, keepdims=True), float(entropy), square)

@@ -27,7 +27,9 @@ _LONGEST_BIAS_STEP = 10
 class LogisticSolver(Solver):
     def __init__(self, products: Products, rows: list[Rows], vectors: Floats) -> None:
         super().__init__(products, rows, vectors)
-        self._signs, self._labels = rows[0].signs, np.argmax([one.signs for one in rows], axis=0)
+        self._signs = rows[0].signs
+        if len(rows) > 1:
+            self._labels = np.argmax([one.signs for one in rows], axis=0)
         self._penalty = np.ones((products.length, 1))
         if products.fit_bias:
             self._penalty[-1] = 0

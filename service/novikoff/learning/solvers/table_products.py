@@ -83,7 +83,7 @@ class TableProducts(Products):
         bases = [as_dense(one.basis) for one, it in zip(tables, of_tables, strict=True) if it]
         each = zip(sample.others, is_factored[len(tables) :], strict=True)
         dense = np.hstack([*(as_dense(one) for one, it in each if it), np.ones((len(rows), 1))])
-        gram = _gram(Products(shares, False, self._threads), bases, dense, weighed)
+        gram = _gram(Products(shares, fit_bias=False), bases, dense, weighed)
         places = np.flatnonzero(np.append(np.repeat(is_factored, widths), True))
         diagonal = np.zeros(self.length)
         if not all(is_factored):

@@ -10,9 +10,11 @@ from novikoff.learning.arrays import Floats, Rows
 from novikoff.learning.solvers.logistic_regression import LogisticSolver
 from novikoff.learning.solvers.table_products import Hessian, TableProducts
 
-# The first Hessian is of about so many rows. Conjugate gradients make up for what it misses.
-_HESSIAN_ROWS = 2500
+# A Hessian is of so many rows or one in so many, doubled. Conjugate gradients make up for the rest.
+_HESSIAN_ROWS, _HESSIAN_SHARE = 2500, 40
 _MOST_DOUBLINGS = 5
+# It serves until the scores of the rows in doubt have moved this far on average.
+_STALE_SCORE = 0.6
 
 
 class TableSolver(LogisticSolver):
@@ -28,9 +30,17 @@ class TableSolver(LogisticSolver):
         self._inverses = []
         super().set_cost(cost)
 
+    def _is_stale(self) -> bool:
+        if self._gram_scores is None:
+            return True
+        curvatures = self._loss.curvatures
+        moved = np.vdot(curvatures, np.abs(self.scores - self._gram_scores))
+        return bool(moved > _STALE_SCORE * curvatures.sum())
+
     def _preconditioner(self, damping: Floats) -> tuple[Callable[[Floats], Floats], bool]:
         if self._is_stale():
-            rows, each = _HESSIAN_ROWS << min(self._doublings, _MOST_DOUBLINGS), damping.shape[1]
+            rows = max(_HESSIAN_ROWS, self.products.n_rows // _HESSIAN_SHARE)
+            rows, each = rows << min(self._doublings, _MOST_DOUBLINGS), damping.shape[1]
             self._hessians = [
                 self.products.hessian(one, rows, each) for one in self._loss.curvatures.T.copy()
             ]

@@ -9,7 +9,8 @@ import numpy as np
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.flat import Flat
 
-MOST_SLOTS = 2**16 - 1
+MOST_KNOTS = 128
+"""A byte then holds a number's slot."""
 
 
 @dataclass(frozen=True)

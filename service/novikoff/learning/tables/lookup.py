@@ -11,25 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats, Integers
-from novikoff.learning.compiled import brief, compiled, inlined
+from novikoff.learning.compiled import brief, compiled, inlined, inner
 from novikoff.learning.tables.axes import Axis, Knots
 
-Slots = NDArray[np.uint16]
-"""Rows × axes: the slot at or before each cell."""
-# Unsigned, which spares each look-up a test for a negative index.
-_Indices = NDArray[np.uint32]
-
-_COLUMN, _FIRST_SLOT, _N_SLOTS, _FIRST_CODE, _N_CODES = range(5)
-_AXIS, _OTHER_AXIS, _FIRST_ENTRY, _STRIDE = range(4)
+Slots = NDArray[np.uint8]
+"""Rows × axes: the knot at or before each number. A category's slot is quickly found again."""
+BLOCK = 128
+"""So many rows go through one table before the next, and stay in the cache meanwhile."""
+_STRIDE = 3
 
 
 class Layout(NamedTuple):
-    axes: _Indices
-    tables: _Indices
-    """A table of one axis has the stride 0."""
+    axes: Integers
+    """For each: its column, first slot and number of slots, and its first code and their number."""
+    tables: Integers
+    """For each: its two axes, its first entry and its stride, which is 0 if the two are one."""
     knots: Floats
-    """For each slot, its knot and 1 / the distance to the next, or 0 if it is flat from there."""
-    slot_of_code: Slots
+    """Two rows: each slot's knot, and 1 / its distance to the next, or 0 if there is none."""
+    slot_of_code: Integers
 
     @classmethod
     def of(cls, tables: Sequence[Sequence[Axis]]) -> Self:
@@ -52,10 +51,10 @@ class Layout(NamedTuple):
             rows.append([places[id(table[0])], places[id(table[-1])], first_entry, stride])
             first_entry += math.prod(axis.n_slots for axis in table)
         return cls(
-            np.array(axes, np.uint32).reshape(-1, 5),
-            np.array(rows, np.uint32).reshape(-1, 4),
-            np.concatenate(knots),
-            np.concatenate(codes).astype(np.uint16),
+            np.array(axes, np.int64).reshape(-1, 5),
+            np.array(rows, np.int64).reshape(-1, 4),
+            np.concatenate(knots).T.copy(),
+            np.concatenate(codes),
         )
 
     @property
@@ -80,138 +79,175 @@ class Located(NamedTuple):
         return Located(self.cells, self.places[rows], self.slots[rows])
 
 
-@inlined
-def _locate(layout: Layout, cells: Floats, slots: Slots) -> None:
+class Room(NamedTuple):
+    """Axes × the rows of a block: the slot at or before each cell, and its share in the next."""
+
+    slots: NDArray[np.int32]
+    shares: Floats
+    """Those of categories stay 0."""
+
+
+@inner
+def _locate(layout: Layout, rows: Located) -> None:
     for at in range(len(layout.axes)):
-        axis = layout.axes[at]
-        cell, slot = cells[axis[_COLUMN]], np.int64(0)
-        if math.isnan(cell):
-            slot = np.int64(axis[_N_SLOTS]) - 1
-        elif axis[_N_CODES]:
-            last = np.int64(axis[_N_CODES]) - 1
-            code = np.int64(cell) if 0 <= cell < last else last
-            slot = np.int64(layout.slot_of_code[axis[_FIRST_CODE] + code])
-        else:
-            left = np.int64(axis[_N_SLOTS]) - 1
-            while left > 1:
-                half = left >> 1
-                is_beyond = layout.knots[np.uint32(axis[_FIRST_SLOT] + slot + half), 0] <= cell
-                slot += half if is_beyond else 0
-                left -= half
-        slots[at] = slot
+        column, first, n_slots, _, n_codes = _axis(layout, at)
+        later = layout.knots[0, first + 1 : first + n_slots - 1]
+        for row in range(0 if n_codes else len(rows.places)):
+            cell, slot = rows.cells[_index(rows.places[row]), column], 0
+            # Counting takes vector instructions and no branch, and so beats a binary search.
+            for k in range(len(later)):
+                slot += later[k] <= cell
+            rows.slots[row, at] = n_slots - 1 if math.isnan(cell) else slot
+
+
+@inner
+def _fill(layout: Layout, rows: Located, room: Room) -> None:
+    (cells, places, slots), knots, steepness = rows, layout.knots[0], layout.knots[1]
+    for at in range(len(layout.axes)):
+        column, first, n_slots, first_code, n_codes = _axis(layout, at)
+        if n_codes:
+            for row in range(len(places)):
+                cell = cells[_index(places[row]), column]
+                code = int(cell) if 0 <= cell < n_codes else n_codes - 1
+                slot = layout.slot_of_code[_index(first_code + code)]
+                room.slots[at, row] = n_slots - 1 if math.isnan(cell) else slot
+            continue
+        for row in range(len(places)):
+            room.slots[at, row], knot = slots[row, at], _index(first + slots[row, at])
+            share = (cells[_index(places[row]), column] - knots[knot]) * steepness[knot]
+            share = share if share > 0 else 0.0  # Also where it is NaN.
+            room.shares[at, row] = min(share, 1.0)
+
+
+@inner
+def _add_tables(layout: Layout, room: Room, entries: Floats, sums: Floats) -> None:
+    slots, shares = room
+    for at in range(len(layout.tables)):
+        axis, other, first, stride = _table(layout, at)
+        if not stride:
+            for row in range(len(sums)):
+                sums[row] += _between(entries, first + slots[axis, row], shares[axis, row])
+            continue
+        for row in range(len(sums)):
+            entry, share = first + slots[axis, row] * stride + slots[other, row], shares[other, row]
+            near, far = _between(entries, entry, share), _between(entries, entry + stride, share)
+            sums[row] += near + shares[axis, row] * (far - near)
 
 
 @inlined
-def _fill_shares(layout: Layout, cells: Floats, slots: Slots, shares: Floats) -> None:
-    """Say how far each cell lies towards the next slot."""
-    for at in range(len(layout.axes)):
-        slot = np.uint32(layout.axes[at, _FIRST_SLOT] + slots[at])
-        share = (cells[layout.axes[at, _COLUMN]] - layout.knots[slot, 0]) * layout.knots[slot, 1]
-        share = share if share > 0 else 0.0  # Also where it is NaN.
-        shares[at] = share if share < 1 else 1.0
+def _index(number: int) -> np.uint64:
+    """Unsigned, which spares a look-up the test for a negative index."""
+    return np.uint64(number)
+
+
+@inlined
+def _axis(layout: Layout, at: int) -> tuple[np.uint64, int, int, int, int]:
+    axis = layout.axes[at]
+    return _index(axis[0]), axis[1], axis[2], axis[3], axis[4]
+
+
+@inlined
+def _table(layout: Layout, at: int) -> tuple[np.uint64, np.uint64, int, int]:
+    table = layout.tables[at]
+    return _index(table[0]), _index(table[1]), table[2], table[3]
+
+
+@inlined
+def _block(rows: Located, start: int) -> Located:
+    return Located(
+        rows.cells, rows.places[start : start + BLOCK], rows.slots[start : start + BLOCK]
+    )
 
 
 @inlined
 def _between(entries: Floats, entry: int, share: float) -> float:
-    first = entries[np.uint32(entry)]
-    return float(first + share * (entries[np.uint32(entry + 1)] - first))
-
-
-@inlined
-def _score(layout: Layout, slots: Slots, shares: Floats, entries: Floats) -> float:
-    total = 0.0
-    for at in range(len(layout.tables)):
-        table = layout.tables[at]
-        axis, other, stride = table[_AXIS], table[_OTHER_AXIS], table[_STRIDE]
-        entry = table[_FIRST_ENTRY] + slots[axis] * stride + slots[other]
-        value = _between(entries, entry, shares[other])
-        if stride:
-            value += shares[axis] * (_between(entries, entry + stride, shares[other]) - value)
-        total += value
-    return total
+    first = entries[_index(entry)]
+    return float(first + share * (entries[_index(entry + 1)] - first))
 
 
 @inlined
 def _add(entries: Floats, entry: int, share: float, amount: float) -> None:
-    entries[np.uint32(entry)] += amount - share * amount
-    entries[np.uint32(entry + 1)] += share * amount
+    entries[_index(entry)] += amount - share * amount
+    entries[_index(entry + 1)] += share * amount
 
 
 @compiled
 def locate(layout: Layout, rows: Located) -> None:
-    for row in range(len(rows.places)):
-        _locate(layout, rows.cells[rows.places[row]], rows.slots[row])
+    for start in range(0, len(rows.places), BLOCK):
+        _locate(layout, _block(rows, start))
 
 
 @compiled
-def look_up(layout: Layout, rows: Located, entries: Floats, room: Floats, scores: Floats) -> None:
-    """`room` has a number for each axis."""
-    for row in range(len(rows.places)):
-        _fill_shares(layout, rows.cells[rows.places[row]], rows.slots[row], room)
-        scores[row] = _score(layout, rows.slots[row], room, entries)
+def look_up(layout: Layout, rows: Located, entries: Floats, room: Room, sums: Floats) -> None:
+    for start in range(0, len(rows.places), BLOCK):
+        _fill(layout, _block(rows, start), room)
+        _add_tables(layout, room, entries, sums[start : start + BLOCK])
 
 
 @brief
 def look_up_few(
-    axes: _Indices,
-    tables: _Indices,
+    axes: Integers,
+    tables: Integers,
     knots: Floats,
-    slot_of_code: Slots,
+    slot_of_code: Integers,
     cells: Floats,
-    entries: Floats,
+    places: Integers,
     slots: Slots,
-    room: Floats,
-    scores: Floats,
+    room_slots: NDArray[np.int32],
+    shares: Floats,
+    entries: Floats,
+    sums: Floats,
 ) -> None:
-    """Locate and score at once, for each row of `entries`. A call is quicker without tuples."""
-    layout = Layout(axes, tables, knots, slot_of_code)
-    for row in range(len(cells)):
-        _locate(layout, cells[row], slots)
-        _fill_shares(layout, cells[row], slots, room)
-        for k in range(len(entries)):
-            scores[k, row] = _score(layout, slots, room, entries[k])
+    """Locate and look up at once, in each row of `entries`. A call is quicker without tuples."""
+    layout, rows = Layout(axes, tables, knots, slot_of_code), Located(cells, places, slots)
+    _locate(layout, rows)
+    _fill(layout, rows, Room(room_slots, shares))
+    for k in range(len(entries)):
+        _add_tables(layout, Room(room_slots, shares), entries[k], sums[k])
 
 
 @compiled
-def spread(layout: Layout, rows: Located, amounts: Floats, room: Floats, sums: Floats) -> None:
+def spread(layout: Layout, rows: Located, amounts: Floats, room: Room, sums: Floats) -> None:
     """Share each row's amount out among its entries: in `sums[0]` if negative, else `sums[1]`."""
-    for row in range(len(rows.places)):
-        amount, slots = amounts[row], rows.slots[row]
-        entries = sums[1 if amount > 0 else 0]
-        _fill_shares(layout, rows.cells[rows.places[row]], slots, room)
+    both, length, (slots, shares) = sums.reshape(-1), sums.shape[1], room
+    for start in range(0, len(rows.places), BLOCK):
+        _fill(layout, _block(rows, start), room)
+        own = amounts[start : start + BLOCK]
         for at in range(len(layout.tables)):
-            table = layout.tables[at]
-            axis, other, stride = table[_AXIS], table[_OTHER_AXIS], table[_STRIDE]
-            entry = table[_FIRST_ENTRY] + slots[axis] * stride + slots[other]
-            if stride:
-                _add(entries, entry, room[other], amount - room[axis] * amount)
-                _add(entries, entry + stride, room[other], room[axis] * amount)
-            else:
-                _add(entries, entry, room[other], amount)
+            axis, other, first, stride = _table(layout, at)
+            for row in range(len(own)):
+                amount, share = own[row], shares[other, row]
+                entry = first + slots[other, row] + (length if amount > 0 else 0)
+                if stride:
+                    entry, far = entry + slots[axis, row] * stride, shares[axis, row] * amount
+                    _add(both, entry + stride, share, far)
+                    amount -= far
+                _add(both, entry, share, amount)
 
 
 @compiled
 def list_corners(
     layout: Layout,
     rows: Located,
-    room: Floats,
-    shares: Floats,
+    room: Room,
+    values: Floats,
     entries: NDArray[np.int32],
     starts: Integers,
 ) -> None:
     """Fill in a sparse matrix of each row's share in each entry."""
-    count = 0
-    for row in range(len(rows.places)):
-        slots = rows.slots[row]
-        _fill_shares(layout, rows.cells[rows.places[row]], slots, room)
-        for at in range(len(layout.tables)):
-            table = layout.tables[at]
-            axis, other, stride = table[_AXIS], table[_OTHER_AXIS], table[_STRIDE]
-            entry = table[_FIRST_ENTRY] + slots[axis] * stride + slots[other]
-            for far in range(2 if stride else 1):
-                part = room[axis] if far else 1 - room[axis] if stride else 1.0
-                for step in range(2):
-                    shares[count] = part * (room[other] if step else 1 - room[other])
-                    entries[count] = entry + far * stride + step
-                    count += shares[count] != 0
-        starts[row + 1] = count
+    count, (slots, shares) = 0, room
+    for start in range(0, len(rows.places), BLOCK):
+        block = _block(rows, start)
+        _fill(layout, block, room)
+        for row in range(len(block.places)):
+            for at in range(len(layout.tables)):
+                axis, other, first, stride = _table(layout, at)
+                entry = first + slots[axis, row] * stride + slots[other, row]
+                along, across = shares[axis, row] if stride else 0.0, shares[other, row]
+                for far in range(2 if stride else 1):
+                    for step in range(2):
+                        part = along if far else 1 - along
+                        values[count] = part * (across if step else 1 - across)
+                        entries[count] = entry + far * stride + step
+                        count += values[count] != 0
+            starts[start + row + 1] = count

@@ -16,7 +16,7 @@ from novikoff.learning.arrays import Features, Floats, Integers, as_dense
 from novikoff.learning.scores import scores
 from novikoff.learning.tables import lookup
 from novikoff.learning.tables.axes import Axis
-from novikoff.learning.tables.lookup import Layout, Located
+from novikoff.learning.tables.lookup import Layout, Located, Room
 
 
 class Table(NamedTuple):
@@ -61,34 +61,40 @@ class Tables:
         return entries, scaled[width:]
 
     def located(self, cells: Floats, places: Integers | None = None) -> Located:
-        places = np.arange(len(cells)) if places is None else places
-        slots = np.empty((len(places), len(self.layout.axes)), np.uint16)
-        rows = Located(np.ascontiguousarray(cells, np.float64), np.ascontiguousarray(places), slots)
+        rows = self._unlocated(cells, places)
         lookup.locate(self.layout, rows)
         return rows
 
+    def _unlocated(self, cells: Floats, places: Integers | None) -> Located:
+        places = np.arange(len(cells)) if places is None else np.ascontiguousarray(places)
+        slots = np.empty((len(places), len(self.layout.axes)), np.uint8)
+        return Located(np.ascontiguousarray(cells, np.float64), places, slots)
+
+    def _room(self, rows: int = lookup.BLOCK) -> Room:
+        shape = len(self.layout.axes), rows
+        return Room(np.empty(shape, np.int32), np.zeros(shape))
+
     def look_up(self, rows: Located, entries: Floats) -> Floats:
-        found = np.empty(len(rows.places))
-        lookup.look_up(self.layout, rows, entries, np.empty(len(self.layout.axes)), found)
-        return found
+        sums = np.zeros(len(rows.places))
+        lookup.look_up(self.layout, rows, entries, self._room(), sums)
+        return sums
 
     def look_up_few(self, cells: Floats, entries: Floats) -> Floats:
         """Give a row of sums for each row of `entries`."""
-        found, count = np.empty((len(entries), len(cells))), len(self.layout.axes)
-        room = np.empty(count, np.uint16), np.empty(count)
-        lookup.look_up_few(*self.layout, np.ascontiguousarray(cells), entries, *room, found)
-        return found
+        sums, rows = np.zeros((len(entries), len(cells))), self._unlocated(cells, None)
+        lookup.look_up_few(*self.layout, *rows, *self._room(len(cells)), entries, sums)
+        return sums
 
     def spread(self, rows: Located, amounts: Floats) -> Floats:
         """Give Σ amount · share for each entry: of the negative amounts, and of the others."""
         n_entries = self.basis.shape[0]
         sums = np.zeros((2, n_entries + self.layout.overhang))
-        lookup.spread(self.layout, rows, amounts, np.empty(len(self.layout.axes)), sums)
+        lookup.spread(self.layout, rows, amounts, self._room(), sums)
         return sums[:, :n_entries]
 
     def shares(self, rows: Located) -> sparse.csr_array:
         """Give each row's share in each entry."""
-        count, room = len(rows.places), np.empty(len(self.layout.axes))
+        count, room = len(rows.places), self._room()
         size, starts = count * self.layout.n_corners, np.zeros(count + 1, np.int64)
         shares, entries = np.empty(size), np.empty(size, np.int32)
         lookup.list_corners(self.layout, rows, room, shares, entries, starts)

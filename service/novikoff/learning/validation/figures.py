@@ -35,6 +35,10 @@ class Metric(StrEnum):
     def higher_is_better(self) -> bool:
         return self != Metric.LOG_LOSS
 
+    def shortfall(self, figure: float) -> float:
+        """Say how far a figure is from perfect."""
+        return 1 - figure if self.higher_is_better else figure
+
     @property
     def ranks(self) -> bool:
         """Whether it judges only the order of the scores."""

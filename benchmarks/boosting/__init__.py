@@ -1,0 +1,1 @@
+"""The sweep with no options, beside boosting and logistic regression on the same splits."""

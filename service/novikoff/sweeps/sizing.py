@@ -1,0 +1,55 @@
+"""How many rows a sweep searches on, and how it holds some out."""
+
+import math
+
+import numpy as np
+
+from novikoff.datasets import Dataset, Selection, positive_codes
+from novikoff.learning.params import Params, Validation
+from novikoff.sweeps.tables import ONE_PART, Fields, Sweep
+from novikoff.validation import classes_of, most_folds
+
+USUAL_FOLDS = 5
+# From so many rows on, one held-out part tells candidates apart, if it has enough of two labels.
+_MANY_ROWS, _VERY_MANY_ROWS, _ENOUGH_OF_A_LABEL = 10_000, 100_000, 1500
+_SAMPLE_ROWS = 40_000
+# The best run of a large table holds out about so many rows, for an interval of a point or so.
+_HELD_OUT_ROWS = 20_000
+
+
+def usual_folds(dataset: Dataset, base: Fields, has_grid: bool) -> int:
+    """One fold is a single held-out part."""
+    rarer, many = _rarer_rows(dataset, base), _VERY_MANY_ROWS if dataset.has_groups else _MANY_ROWS
+    enough = _ENOUGH_OF_A_LABEL if len(dataset.labels) < 10 else _ENOUGH_OF_A_LABEL // 10
+    is_large = dataset.n_rows >= many and (rarer >= enough or dataset.n_rows >= _VERY_MANY_ROWS)
+    if is_large and not has_grid and rarer >= USUAL_FOLDS:
+        return 1
+    if dataset.has_weights:  # A row may stand for many.
+        return USUAL_FOLDS
+    return max(2, min(USUAL_FOLDS, rarer))
+
+
+def searched_rows(dataset: Dataset, sweep: Sweep, usable: Selection) -> Selection:
+    """Take a sample of very many rows, unless they are wide: there the best cost would differ."""
+    count = usable.count(dataset)
+    share = max(_SAMPLE_ROWS / count, _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base))
+    if sweep.folds > 1 or share > 0.6 or dataset.sparse or dataset.text_columns:
+        return usable
+    draws = (np.random.PCG64(sweep.seed + 1).random_raw(count) >> 11) / 2.0**53
+    return usable.at(np.flatnonzero(draws < share))
+
+
+def own_validation(dataset: Dataset, sweep: Sweep) -> Validation:
+    """Give that of a best run which was chosen on a sample, and so is measured anew."""
+    rare_share = ONE_PART * _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base)
+    share = max(_HELD_OUT_ROWS / dataset.n_rows, rare_share)
+    if dataset.has_groups or sweep.split == "last":
+        share = ONE_PART
+    return sweep.validation_of(min(ONE_PART, math.ceil(100 * share) / 100))
+
+
+def _rarer_rows(dataset: Dataset, base: Fields) -> int:
+    """Count the rows of the second commonest class."""
+    labels = dataset.label_values
+    classes = classes_of(labels, positive_codes(dataset, Params.from_json(base).positive_label))
+    return most_folds(dataset, labels, classes)
