@@ -5575,6 +5575,9 @@ components:
           minimum: 2
           maximum: 20
           description: Score every row out of fold. The run trains on all.
+        refit:
+          type: boolean
+          description: Measure a fit that holds out the fraction, but train the run on all rows.
         dataset_id:
           type: string
           description: Score the rows of this dataset.
@@ -7218,7 +7221,7 @@ components:
           default: null
           minimum: 2
           maximum: 20
-          description: By default 5, or as many as the rows can fill.
+          description: By default 5, or as many as the rows can fill. Without a grid, many rows get one.
         split:
           type:
           - string
@@ -7242,8 +7245,10 @@ components:
           description: 'Whether identical rows stay on one side of a split. By default `auto`: true copies
             do, and rows that are identical by chance do not.'
         metric:
-          type: string
-          default: accuracy
+          type:
+          - string
+          - 'null'
+          default: null
           enum:
           - accuracy
           - balanced_accuracy
@@ -7251,7 +7256,8 @@ components:
           - roc_auc
           - average_precision
           - log_loss
-          description: What the best candidate is best at.
+          - null
+          description: What the best candidate is best at. By default log_loss, or with a grid accuracy.
         seed:
           type: integer
           default: 0
@@ -7262,7 +7268,8 @@ components:
           type: number
           default: 600.0
           maximum: 10000000.0
-          description: After this time on its candidates, the best so far wins.
+          description: The time for its candidates and its best run. When it runs short, the best so far
+            wins.
           exclusiveMinimum: 0.0
       required:
       - dataset_id
@@ -7275,7 +7282,7 @@ components:
           description: The candidates that have a mean, or have failed.
         total:
           type: integer
-          description: Without a grid, 0 until a worker has chosen them.
+          description: Without a grid, it grows as a worker chooses them.
         seconds:
           type: number
           description: Spent on them.
@@ -7315,14 +7322,14 @@ components:
           description: The population deviation of `scores`.
         scores:
           type: array
-          description: The metric on each fold, or null where it has none.
+          description: The metric on each fold, or each fifth of a lone one. Null if it has none.
           items:
             type:
             - number
             - 'null'
         handicap:
           type: number
-          description: Without a grid, how far a curve must lead the best straight one to rank above it.
+          description: Without a grid, how far it must lead the simplest candidates to rank above them.
       required:
       - deviation
       - error
@@ -7381,7 +7388,7 @@ components:
           - log_loss
         folds:
           type: integer
-          description: Fewer than were asked for, if the rows cannot fill more.
+          description: Fewer than asked for if the rows fill no more. 1 is one held-out part.
         seed:
           type: integer
         max_seconds:
@@ -7474,7 +7481,7 @@ components:
           - log_loss
         folds:
           type: integer
-          description: Fewer than were asked for, if the rows cannot fill more.
+          description: Fewer than asked for if the rows fill no more. 1 is one held-out part.
         seed:
           type: integer
         max_seconds:

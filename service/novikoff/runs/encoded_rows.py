@@ -105,6 +105,11 @@ class EncodedRows:
         self._in_tables = params.curves and rule_of(params).gives_probabilities
         return self
 
+    def kept_for_scoring(self) -> Self:
+        """Leave the features of curves in their tables, where any rule's weights can score them."""
+        self._in_tables = self.encoding.shaped is not None
+        return self
+
     def alike(self, dataset: Dataset, selection: Selection) -> "EncodedRows":
         """Give other rows, with the encoding and the class weights of these."""
         is_other = dataset.id != self.dataset.id

@@ -81,10 +81,11 @@ class Model:
         """Give a row of scores for each classifier."""
         if (shaped := self.encoding.shaped) is None:
             return self.encoded_scores(self.encoding.apply(cells), numbers)
-        return _finite(shaped.scores(cells, self._folded), numbers)
+        return _finite(shaped.scores(cells, self.folded), numbers)
 
     @cached_property
-    def _folded(self) -> Folded:
+    def folded(self) -> Folded:
+        """Only a model with curves has this."""
         assert self.encoding.shaped is not None
         return self.encoding.shaped.folded(np.array([one.vector for one in self.predictors]))
 

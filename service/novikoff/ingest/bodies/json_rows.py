@@ -42,7 +42,7 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     texts = {at: np.empty(len(rows), object) for at in columns.texts}
     coded = columns.coded
     for row, given in enumerate(rows):
-        values = _in_order(given, row, columns)
+        values = cells_in_order(given, row, columns)
         for at, written in texts.items():
             written[row], values[at] = _text(values[at], row, at, columns), 0.0
         cells[row] = [
@@ -64,7 +64,7 @@ def with_new_categories(
     for at, values in categories.items():
         added: dict[str, int] = {}
         for row in np.flatnonzero(numbers[:, at] == UNSEEN).tolist():
-            text = bare(value_text(_in_order(rows[row], row, columns)[at]))
+            text = bare(value_text(cells_in_order(rows[row], row, columns)[at]))
             if UNSTORABLE.search(text):
                 raise cell_fault(row, columns.key(at), "text with a NUL character", "Remove that.")
             numbers[row, at] = added.setdefault(text, len(values) + len(added))
@@ -79,7 +79,7 @@ def _text(value: object, row: int, position: int, columns: Columns) -> str:
     return "" if text.strip() in columns.gaps else text
 
 
-def _in_order(given: object, row: int, columns: Columns) -> list[Any]:
+def cells_in_order(given: object, row: int, columns: Columns) -> list[Any]:
     if isinstance(given, list):
         if len(given) == columns.count and not _is_in_order_of_file(given, columns):
             return given
@@ -187,7 +187,7 @@ def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
                 for name, value in _used(given, columns)
             }
         else:
-            named = dict(enumerate(_in_order(given, row, columns)))
+            named = dict(enumerate(cells_in_order(given, row, columns)))
         for position in sorted(named):
             if number := finite_number(named[position], row, columns.name(position)):
                 indices.append(position)
