@@ -72,7 +72,7 @@ services:
         SELECT format('ALTER ROLE analyst %s PASSWORD %L CONNECTION LIMIT 20',
             CASE :'password' WHEN '' THEN 'NOLOGIN' ELSE 'LOGIN' END, nullif(:'password', '')) \gexec
         GRANT SELECT ON run_summaries, classifier_summaries, model_summaries,
-            evaluation_summaries, trace_steps TO analyst;
+            evaluation_summaries, term_summaries, term_points, trace_steps TO analyst;
         SQL
     depends_on:
       migrate:

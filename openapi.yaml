@@ -1402,6 +1402,69 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs/{run_id}/terms:
+    get:
+      parameters:
+      - in: query
+        name: classifier
+        description: Give only the terms of the classifier with this positive label.
+        schema:
+          type: string
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Terms'
+        '202':
+          description: They are being measured
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TermsProgress'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Give what each column, or pair of columns, adds to a run's scores
+      description: A job measures them once, on the training rows. The request waits a while for it.
+      tags:
+      - runs
+      operationId: get_terms
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/runs/{run_id}/trace:
     get:
       parameters:
@@ -7543,6 +7606,154 @@ components:
       - next
       - sweeps
       additionalProperties: true
+    TermPoint:
+      type: object
+      properties:
+        at:
+          description: A number in the file's own units, a category, a word, or a month, weekday or hour.
+            Null is a missing cell. A pair has one for each of its columns.
+          anyOf:
+          - type:
+            - number
+            - string
+            - 'null'
+            - array
+            items:
+              type:
+              - number
+              - string
+              - 'null'
+          - type: 'null'
+        contribution:
+          type: number
+          description: For a word, the mean in the rows that have it.
+        n_rows:
+          type: integer
+          description: The measured rows that have this value, or lie nearest to it.
+        part:
+          type: string
+          description: 'Of a date: `month`, `weekday` or `hour`.'
+        n_categories:
+          type: integer
+          description: How many a point at `(other)` stands for.
+      required:
+      - at
+      - contribution
+      - n_rows
+      additionalProperties: true
+    Term:
+      type: object
+      properties:
+        columns:
+          type: array
+          items:
+            type: string
+        kind:
+          type: string
+          enum:
+          - line
+          - curve
+          - categories
+          - pair
+          - date
+          - text
+        classifier:
+          type: string
+          description: The text of its positive label.
+        positive_label:
+          description: A contribution above 0 speaks for it.
+          type:
+          - string
+          - number
+          - boolean
+        importance:
+          type: number
+          description: Its mean absolute contribution, about the mean.
+        is_estimate:
+          type: boolean
+          description: True where a kernel has a share in it.
+        slope:
+          type: number
+          description: 'Of a line: what one unit of the column adds.'
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/TermPoint'
+      required:
+      - classifier
+      - columns
+      - importance
+      - is_estimate
+      - kind
+      - points
+      - positive_label
+      additionalProperties: true
+    ClassifierTerms:
+      type: object
+      properties:
+        classifier:
+          type: string
+        positive_label:
+          type:
+          - string
+          - number
+          - boolean
+        mean_score:
+          type: number
+          description: That of the measured rows. Contributions are counted from it.
+        n_terms:
+          type: integer
+          description: All that have any effect on those rows, listed or not.
+      required:
+      - classifier
+      - mean_score
+      - n_terms
+      - positive_label
+      additionalProperties: true
+    Terms:
+      type: object
+      properties:
+        run_id:
+          type: string
+        terms:
+          type: array
+          description: The most important first, and at most 100 for a classifier.
+          items:
+            $ref: '#/components/schemas/Term'
+        classifiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassifierTerms'
+        n_rows:
+          type: integer
+          description: The training rows on which the figures were measured.
+        is_sample:
+          type: boolean
+          description: True if those are a random sample of the training rows.
+      required:
+      - classifiers
+      - is_sample
+      - n_rows
+      - run_id
+      - terms
+      additionalProperties: true
+    TermsProgress:
+      type: object
+      properties:
+        run_id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+      required:
+      - run_id
+      - status
+      additionalProperties: true
     Theorem:
       type: object
       properties:
@@ -8287,15 +8498,38 @@ components:
       properties:
         feature:
           type: string
+          description: Its name, or `(the rest)` for all that the other entries leave.
+        columns:
+          type: array
+          description: Two for a pair, and none for the rest.
+          items:
+            type: string
+        cells:
+          description: The row's own in those columns.
+          type: array
+          items:
+            type:
+            - number
+            - string
+            - boolean
+            - 'null'
+        word:
+          type: string
+          description: For a text, the word or pair of words.
         value:
           type: number
-          description: The encoded feature.
+          description: The encoded feature. It is 1 where the entry is no single feature.
         weight:
           type: number
         contribution:
           type: number
           description: Their product.
+        is_estimate:
+          type: boolean
+          description: True where a kernel has a share in it.
       required:
+      - cells
+      - columns
       - contribution
       - feature
       - value
@@ -8339,11 +8573,25 @@ components:
               type: number
         contributions:
           type: array
-          description: 'If included: each row''s largest terms, in order.'
+          description: 'If included: the ten largest parts of each row''s score, in order, and then the
+            rest.'
           items:
             type: array
             items:
               $ref: '#/components/schemas/Contribution'
+        base_scores:
+          description: With a row's contributions, this adds up to its score.
+          type: array
+          items:
+            type: number
+        explained_labels:
+          type: array
+          description: For each row, the label that a contribution above 0 speaks for.
+          items:
+            type:
+            - string
+            - number
+            - boolean
         warnings:
           type: array
           description: One for each column that held unknown categories or gaps.
@@ -8497,11 +8745,25 @@ components:
               type: number
         contributions:
           type: array
-          description: 'If included: each row''s largest terms, in order.'
+          description: 'If included: the ten largest parts of each row''s score, in order, and then the
+            rest.'
           items:
             type: array
             items:
               $ref: '#/components/schemas/Contribution'
+        base_scores:
+          description: With a row's contributions, this adds up to its score.
+          type: array
+          items:
+            type: number
+        explained_labels:
+          type: array
+          description: For each row, the label that a contribution above 0 speaks for.
+          items:
+            type:
+            - string
+            - number
+            - boolean
         warnings:
           type: array
           description: One for each column that held unknown categories or gaps.

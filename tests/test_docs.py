@@ -73,6 +73,7 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
         "api",
         "rules",
         "serving",
+        "reading",
         "command-line",
         "sweeps",
         "validation",

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -20,13 +21,13 @@ WITH_DEFAULT_URL = (
 )
 
 
-def test_auto_prints_the_figure_the_baseline_and_the_heaviest_features(server):
+def test_auto_prints_the_figure_the_baseline_and_the_columns_that_matter(server):
     code, out, _ = train(server.url, reviews(), "--auto", "--text", "review", "--folds", 3)
     headings = [line[:10].strip() for line in out.splitlines()]
     assert code == 0
-    assert headings[:6] == ["Dataset", "Run", "Model", "Held out", "Baseline", "Heaviest"]
+    assert headings[:6] == ["Dataset", "Run", "Model", "Held out", "Baseline", "Matters"]
     assert "Baseline  50.0%" in out
-    assert "review:not good" in out
+    assert re.search(r'review: .* for "pos"; .*"not good".* against "pos"', out)
 
 
 def test_training_flags_hold_for_every_candidate_and_sweep_flags_need_auto(server):

@@ -15,7 +15,8 @@ from tests.support.sql import querying
 from tests.test_docs import blocks
 
 VIEWS = ["run_summaries", "classifier_summaries", "model_summaries", "evaluation_summaries"]
-TABLES = [*VIEWS, "trace_steps"]
+RELEASED_TABLES = [*VIEWS, "trace_steps"]
+TABLES = [*RELEASED_TABLES, "term_summaries", "term_points"]
 WORKSPACES = {"default", "fraud", "sales"}
 
 
@@ -42,7 +43,9 @@ def restore_two_workspaces(url):
 def test_stored_rows_gain_their_workspace_and_keep_each_column_in_its_place(database_url):
     workspaces = restore_two_workspaces(database_url)
     with querying(database_url) as sql:
-        before = {table: sql(f"SELECT * FROM {table} ORDER BY 1, 2, 3") for table in TABLES}
+        before = {
+            table: sql(f"SELECT * FROM {table} ORDER BY 1, 2, 3") for table in RELEASED_TABLES
+        }
     migrate(database_url)
     with querying(database_url) as sql:
         for table, old in before.items():
@@ -75,6 +78,7 @@ def filled_url(tmp_path_factory):
                 path, dataset = f"/v1/runs/{run['id']}", {"dataset_id": run["dataset_id"]}
                 ok(api.put("/v1/models/sizes", json={"run_id": run["id"]}))
                 ok(api.post(f"{path}/evaluate", json=dataset, headers=WAIT))
+                ok(api.get(f"{path}/terms"))
                 ok(api.post(f"{path}/trace/materialize", json={"from_step": 0}, headers=WAIT))
         yield cluster.url
 
@@ -98,7 +102,7 @@ def seen(connection):
         {workspace for (workspace,) in connection.execute(f"SELECT workspace FROM public.{table}")}
         for table in TABLES
     )
-    assert others == [first] * len(VIEWS)
+    assert others == [first] * (len(TABLES) - 1)
     return first
 
 

@@ -15,6 +15,14 @@ def test_the_newest_schema_has_a_record():
     assert (FOLDER / f"{newest}.json").exists(), "Run `python -m tests.db.recording`."
 
 
+def check_can_be_read(api, run_id, rows):
+    ok(api.get(f"/v1/runs/{run_id}/terms"))
+    path = f"/v1/runs/{run_id}/predict?include=contributions"
+    answer = ok(api.post(path, json={"features": rows}))
+    parts = [entry["contribution"] for entry in answer["contributions"][0]]
+    assert answer["base_scores"][0] + sum(parts) == pytest.approx(max(answer["scores"][0]))
+
+
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.json")), ids=lambda path: path.stem)
 def test_a_recorded_database_gives_the_recorded_answers(tmp_path, database_url, path):
     record = json.loads(path.read_text())
@@ -24,5 +32,6 @@ def test_a_recorded_database_gives_the_recorded_answers(tmp_path, database_url, 
             assert changes(then, ok(api.get(route))) == []
         for run_id, (rows, then) in record["predictions"].items():
             assert changes(then, predicted(api, run_id, rows)) == []
+            check_can_be_read(api, run_id, rows)
         for run_id, then in record["continued"].items():
             assert changes(then, continued(api, run_id)) == []

@@ -78,7 +78,7 @@ def check_analyst(url):
     ) as analyst:
         for table in ("run_summaries", "classifier_summaries", "trace_steps"):
             assert analyst.execute(f"SELECT * FROM {table}").fetchone()
-        for table in ("model_summaries", "evaluation_summaries"):
+        for table in ("model_summaries", "evaluation_summaries", "term_points"):
             assert analyst.execute(f"SELECT * FROM {table}").fetchall() == []
         for statement in (
             "DELETE FROM trace_steps",

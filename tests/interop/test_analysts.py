@@ -110,12 +110,15 @@ def test_corrections_are_counted_only_where_a_step_is_one(server, api, rule):
         "classifier_summaries",
         "model_summaries",
         "evaluation_summaries",
+        "term_summaries",
+        "term_points",
         "trace_steps",
     ],
 )
 def test_the_documented_columns_are_exactly_those_there(server, api, table):
     point(api, "columns", run := api.train(LI_HANG))
     api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": run["dataset_id"]})
+    api.get(f"/v1/runs/{run['id']}/terms")
     section = (ROOT / PAGE).read_text().split(f"### `{table}`")[1].split("\n#")[0]
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
     documented = re.findall(r"`(\w+)`", first_cells)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_iris
 
 from tests.support.client import LI_HANG, XOR, bundled
+from tests.support.planted import CURVES, as_csv, planted
 
 pytestmark = pytest.mark.browser
 
@@ -255,3 +256,26 @@ def test_a_validated_run_shows_its_figures_and_its_threshold_on_the_curve(visit,
     point = visit.drawn("Precision against", "threshold")
     assert point["x"] + point["y"] == [figures["threshold"][key] for key in ("recall", "precision")]
     assert 0.5 < visit.drawn("Accuracy over epochs", "held out")["y"][-1] <= 1
+
+
+@pytest.mark.parametrize("more", [{}, {"landmarks": 20, "kernel": {"type": "rbf"}}])
+def test_a_run_with_curves_has_its_page_and_its_row_can_be_tried(visit, page, api, more):
+    run = api.train(api.upload(as_csv(*planted(1500)[:2]))["id"], **CURVES, pairs=2, **more)
+    visit.open(run)
+    page.get_by_label("age", exact=True).fill("52")
+    visit.press("Predict")
+    expect(visit.fact("Predicted")).to_be_visible()
+    if not more:
+        assert {row[0]: row[1] for row in visit.table("Contributions")}["age"] == "52"
+    page.goto(f"/?compare={run['id']}&with={api.train(run['dataset_id'], max_epochs=1)['id']}")
+    visit.settle("Figures")
+
+
+def test_a_run_with_curves_on_two_columns_has_its_plane(visit, page, api):
+    rows = [[a, b] for a in range(-4, 5) for b in range(-4, 5)]
+    dataset = api.add({"features": rows, "labels": [a * a + b * b < 10 for a, b in rows]})["id"]
+    sweep = api.sweep(dataset, base=CURVES, grid={"pairs": [1]}, folds=2)
+    visit.open({"id": sweep["best_run_id"]})
+    page.goto(f"/?sweep={sweep['id']}")
+    visit.settle("heaviest features")
+    assert {"x0", "x1"} <= {row[0] for row in visit.table("Heaviest features")}

@@ -37,7 +37,7 @@ class CommandError(Exception):
         self.code, self.detail = code, detail
 
 
-_OUR_FIELDS = {"id", "rows", "rules", "runs", "keys", "other_run_id", "counted_steps"}
+_OUR_FIELDS = {"id", "rows", "rules", "runs", "keys", "run_id", "counted_steps"}
 
 
 def is_vacant(url: str) -> bool:

@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 import click
 
 from novikoff.client.connection import Json
-from novikoff.errors import counted, percent
+from novikoff.client.terms import term_lines
+from novikoff.errors import counted, joined, percent
 
 _VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
-_SHOWN_LABELS, _SHOWN_FEATURES = 10, 5
+_SHOWN_LABELS = 10
 _SHOWN_PARAMS = ("cost", "predictor", "class_weight", "landmarks")
 _OF_POSITIVE_LABEL = ("f1", "roc_auc", "average_precision")
 
@@ -27,6 +28,8 @@ class Result:
     run: Json | None = None
     classifiers: list[Json] = field(default_factory=list)
     sweep: Json | None = None
+    terms: list[Json] = field(default_factory=list)
+    """Those of the sweep's best run."""
     audit: Json | None = None
     rows: list[Json] = field(default_factory=list)
     """The audit's most suspect ones."""
@@ -83,7 +86,7 @@ def is_solved(run: Json) -> bool:
     return bool(run["params"].get("solver") == "newton")
 
 
-def sweep_lines(sweep: Json, run: Json, url: str | None) -> Iterator[str]:
+def sweep_lines(sweep: Json, run: Json, terms: list[Json], url: str | None) -> Iterator[str]:
     yield _of_run(run, url)
     if run["status"] != "succeeded":
         yield _entry("Status", run["status"])
@@ -98,12 +101,8 @@ def sweep_lines(sweep: Json, run: Json, url: str | None) -> Iterator[str]:
         if positive is not None and sweep["metric"] in _OF_POSITIVE_LABEL:
             figure += f" for {_label(positive)}"
         yield _entry("Metric", figure)
-    features = sweep["heaviest_features"][:_SHOWN_FEATURES]
-    for place, one in enumerate(features):
-        label = f" for {_label(one['classifier'])}"
-        yield _entry("" if place else "Heaviest", f"{one['weight']:+.3f}{label}  {one['feature']}")
-    if features and run["params"]["kernel"]["type"] != "linear":
-        yield _entry("", "(in the best linear candidate, since a curve has no such weights)")
+    for place, line in enumerate(term_lines(terms)):
+        yield _entry("" if place else "Matters", line)
     yield ""
     yield sweep["explanation"]
 
@@ -111,6 +110,9 @@ def sweep_lines(sweep: Json, run: Json, url: str | None) -> Iterator[str]:
 def _model(params: Json) -> str:
     kernel = params.get("kernel", {})
     facts = [params.get("algorithm"), params.get("standardize") and "standardized"]
+    pairs, used = params.get("pairs"), params.get("use")
+    facts += [params.get("curves") and "curves", pairs and f"up to {counted(pairs, 'pair')}"]
+    facts += [used and f"using {joined(used, 5)}"]
     facts += [f"{name} {params[name]}" for name in _SHOWN_PARAMS if params.get(name)]
     facts += [kernel.get("gamma") and f"{kernel['type']} kernel with gamma {kernel['gamma']:g}"]
     return ", ".join(filter(None, facts)) or "the defaults"

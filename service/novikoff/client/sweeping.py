@@ -24,9 +24,15 @@ class RemoteSweep(RemoteTraining):
         if sweep["status"] != "succeeded" or sweep["best_run_id"] is None:
             raise CommandError(Exit.RUN_FAILED, sweep["error"] or "The sweep was cancelled.")
         run = self.result.run = self.server.get(f"/v1/runs/{sweep['best_run_id']}")
+        self.result.terms = self._terms(run)
         if self.require_convergence and not run["converged"]:
             raise CommandError(Exit.NOT_CONVERGED, "The best run did not converge.")
 
+    def _terms(self, run: Json) -> list[Json]:
+        while "terms" not in (found := self.server.get(f"/v1/runs/{run['id']}/terms", wait=30)):
+            pass
+        return list(found["terms"])
+
     def _lines(self, run: Json, url: str | None) -> Iterator[str]:
         assert self.result.sweep is not None
-        return report.sweep_lines(self.result.sweep, run, url)
+        return report.sweep_lines(self.result.sweep, run, self.result.terms, url)

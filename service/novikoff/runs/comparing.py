@@ -47,9 +47,10 @@ def compare(run: Run, other: Run) -> Comparison:
             f"F1, ROC AUC and average precision are about {listed(run.positive_labels)} in one "
             f"run, and {listed(other.positive_labels)} in the other."
         )
-    if run.params.standardize != other.params.standardize and not obstacle:
+    has_units = not (obstacle or run.params.curves)
+    if run.params.standardize != other.params.standardize and has_units:
         warnings.append("Only one run is standardized, so their weights are in different units.")
-    elif run.params.standardize and run.dataset_id != other.dataset_id and not obstacle:
+    elif run.params.standardize and run.dataset_id != other.dataset_id and has_units:
         warnings.append("Each run is standardized by its own rows, so their units may differ.")
     if obstacle:
         warnings.append(f"No weights are compared, since {obstacle}.")
@@ -84,6 +85,8 @@ def _obstacle(*runs: Run) -> str | None:
         return "a run has not begun"
     if not all(run.params.kernel.is_linear for run in runs):
         return "a curved boundary has none for its columns"
+    if any(run.params.curves for run in runs) and len({run.encoding_blob for run in runs}) > 1:
+        return "a run's curves have their own knots and scales. Compare the runs' terms instead"
     if not set.intersection(*({one.classifier for one in run.classifiers} for run in runs)):
         return "the runs have no positive label in common"
     return None

@@ -18,6 +18,7 @@ from novikoff import (
     runs,
     serving,
     sweeps,
+    terms,
     traces,
     training,
 )
@@ -31,6 +32,7 @@ ALL_ROUTES = [
     *runs.ROUTES,
     *training.ROUTES,
     *sweeps.ROUTES,
+    *terms.ROUTES,
     *traces.ROUTES,
     *bounds.ROUTES,
     *serving.ROUTES,
@@ -45,6 +47,7 @@ ALL_ROUTES = [
 ALL_JOBS: list[JobKind[Any]] = [
     *training.JOBS,
     *bounds.JOBS,
+    *terms.JOBS,
     *traces.JOBS,
     *evaluations.JOBS,
     *sweeps.JOBS,

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -18,11 +18,13 @@ from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells
 from novikoff.runs import Alignment, view_for
-from novikoff.serving.contributions import check_has_weights
+from novikoff.serving import sent_cells
+from novikoff.serving.contributions import Breakdowns, Explaining
 from novikoff.serving.drift import check_drift
 from novikoff.serving.model import Model, narrow_model
 from novikoff.serving.schemas import PredictRequest
 from novikoff.serving.scoring import Scoring
+from novikoff.serving.sent_cells import SentCells
 from novikoff.serving.streaming import respond, respond_json
 from novikoff.serving.usage import Usage
 from novikoff.web import access, bodies, current
@@ -55,14 +57,13 @@ def answer(
     **query: Any,
 ) -> Response:
     """`more` is added to an answer in JSON."""
-    model, cells = _read(model, upload, **query)
+    model, cells, as_sent = _read(model, upload, **query)
     as_npy = _accepts_npy()
     if output is not None and not as_npy:
         raise InvalidError(f"output: it picks the array of a .npy answer. Send `Accept: {NPY}`.")
     if include and as_npy:
         raise InvalidError("include: contributions have names, and so come only as JSON.")
-    if include:
-        check_has_weights(model)
+    breakdown = context().instance(Breakdowns).get(model) if include else None
     warnings = check_drift(cells, model.columns, strict)
     scoring = Scoring(model, cells, context().limits, explains=bool(include))
     if usage:
@@ -71,8 +72,8 @@ def answer(
         return _npy_answer(scoring, output or "labels", warnings)
     outputs = ["labels", "scores", "distances", *(["probabilities"] if model.calibration else [])]
     reply = {name: scoring.for_json(name) for name in outputs}
-    if include:
-        reply["contributions"] = scoring.contributions()
+    if breakdown:
+        reply |= scoring.explained(Explaining(model, breakdown, as_sent()))
     return respond_json({**reply, "warnings": warnings, **more}, scoring.is_small)
 
 
@@ -96,8 +97,8 @@ def _read(
     step: int | None = None,
     classifier: str | None = None,
     **options: Any,
-) -> tuple[Model, Cells]:
-    """Give the rows, and the model narrowed as the query or the body asks."""
+) -> tuple[Model, Cells, Callable[[], SentCells]]:
+    """Give the model narrowed as the request asks, the rows, and a way to their cells as sent."""
     limits = context().limits
     is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or current.request().mimetype == NPY
     upload.file.seek(0)
@@ -111,21 +112,36 @@ def _read(
         step = step if body.get("step") is None else body["step"]
         model = narrow_model(context(), model, step, classifier)
         if body.get("dataset_id") is not None:
-            return model, _read_dataset(model, body["dataset_id"])
-        return model, read_rows(body["features"], model.columns, limits)
+            return model, *_read_dataset(model, body["dataset_id"])
+        cells = read_rows(body["features"], model.columns, limits)
+        return model, cells, partial(sent_cells.of_json, body["features"], cells, model.columns)
     model = narrow_model(context(), model, step, classifier)
-    if is_array:
-        return model, _read_array(upload.file.read(), model.columns, **options)
-    how = file_options(**options)
-    return model, read_file_rows(upload.file, upload.name, how, model.columns, limits)
+
+    def read(columns: Columns) -> Cells:
+        upload.file.seek(0)
+        if is_array:
+            return _read_array(upload.file.read(), columns, **options)
+        return read_file_rows(upload.file, upload.name, file_options(**options), columns, limits)
+
+    cells = read(model.columns)
+    return model, cells, partial(sent_cells.of_file, read, cells, model.columns)
 
 
-def _read_dataset(model: Model, dataset_id: str) -> Cells:
+def _read_dataset(model: Model, dataset_id: str) -> tuple[Cells, Callable[[], SentCells]]:
     """Its labels play no part. It is no larger than a body could have been."""
     access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
     dataset = view_for(context().database.load(Dataset, dataset_id), model.encoding)
     alignment = Alignment.of(dataset, model.encoding_for(dataset), dataset.label_values)
-    return alignment.apply(context().instance(Blocks).whole(dataset)).cells
+    stored = context().instance(Blocks).whole(dataset)
+    cells, order = alignment.apply(stored).cells, alignment.columns
+
+    def as_sent() -> SentCells:
+        if not model.columns.has_words:
+            return sent_cells.of_cells(cells, {}, ())
+        cell = sent_cells.of_cells(stored.cells, dataset.categories_by_column, dataset.date_columns)
+        return cell if order is None else lambda row, column: cell(row, int(order[column]))
+
+    return cells, as_sent
 
 
 def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options: Any) -> Cells:

@@ -65,7 +65,16 @@ class Predictions(TypedDict):
         Annotated[list[list[float]], "For a run with validation: rows × its `labels`, in order."]
     ]
     contributions: NotRequired[
-        Annotated[list[list[Contribution]], "If included: each row's largest terms, in order."]
+        Annotated[
+            list[list[Contribution]],
+            "If included: the ten largest parts of each row's score, in order, and then the rest.",
+        ]
+    ]
+    base_scores: NotRequired[
+        Annotated[list[float], "With a row's contributions, this adds up to its score."]
+    ]
+    explained_labels: NotRequired[
+        Annotated[list[Label], "For each row, the label that a contribution above 0 speaks for."]
     ]
     warnings: Annotated[list[str], "One for each column that held unknown categories or gaps."]
 

@@ -1,6 +1,6 @@
 """Score a request's rows a batch at a time, so that memory does not grow with the answer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from novikoff.errors import InvalidError, TooLargeError
 from novikoff.learning.arrays import Floats
-from novikoff.learning.cells import Cells
+from novikoff.learning.cells import Cells, parts_of
 from novikoff.limits import Limits
-from novikoff.serving.contributions import MOST_TERMS, Contribution, contributions
+from novikoff.serving.contributions import MOST_TERMS, Explaining
 from novikoff.serving.model import Model
 
 # An answer with up to this many values is sent whole. A larger one is streamed.
@@ -37,9 +37,9 @@ class Scoring:
                 limit=limits.scores,
             )
         chances = len(model.labels) if model.calibration else 0
-        row_values = (
-            classifiers + chances + 2 * MOST_TERMS * explains + model.longest_label // _VALUE_LENGTH
-        )
+        row_values = classifiers + chances + model.longest_label // _VALUE_LENGTH
+        if explains:
+            row_values += _explaining_values(cells)
         self.is_small = count * row_values <= WHOLE_VALUES
         self._piece_rows = max(1, _PIECE_VALUES // row_values)
         self._batch_rows = max(1, _BATCH_VALUES // max(classifiers + chances, terms.row_cells))
@@ -83,11 +83,23 @@ class Scoring:
             return list(self._figures(output, self._kept).tolist())
         return (array.tolist() for array in self.arrays(output))
 
-    def contributions(self) -> Iterator[list[list[Contribution]]]:
+    def explained(self, explaining: Explaining) -> dict[str, Iterator[list[Any]]]:
+        """Give the fields that `include=contributions` adds, each as its parts."""
+        winners, labels = np.maximum(self.chosen, 0), self._model.positives
+
+        def for_each(of: Callable[[int], object]) -> Iterator[list[Any]]:
+            return (list(map(of, part.tolist())) for part in self._pieces(winners))
+
         size = min(self._batch_rows, self._piece_rows)
-        for start in range(0, len(self.chosen), size):
-            rows = slice(start, start + size)
-            yield contributions(self._model, self._cells[rows], self.chosen[rows])
+        batches = (slice(start, start + size) for start in range(0, len(winners), size))
+        return {
+            "contributions": (
+                explaining.contributions(self._cells[rows], rows.start, winners[rows])
+                for rows in batches
+            ),
+            "base_scores": for_each(explaining.base),
+            "explained_labels": for_each(labels.__getitem__),
+        }
 
     def _figures(self, output: str, scored: Floats) -> Floats:
         if output == "probabilities" and self._model.calibration:
@@ -106,3 +118,10 @@ class Scoring:
         for start in range(0, count, self._batch_rows):
             numbers = range(start, min(start + self._batch_rows, count))
             yield self._model.scores(self._cells[start : numbers.stop], numbers)
+
+
+def _explaining_values(cells: Cells) -> int:
+    """Reckon a row's contributions in values. The entry of each word repeats its text."""
+    texts = parts_of(cells)[1].values()
+    longest = max((max(map(len, column)) for column in texts), default=0)
+    return MOST_TERMS * (4 + longest // _VALUE_LENGTH)

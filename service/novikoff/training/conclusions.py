@@ -20,6 +20,7 @@ from novikoff.learning.trace.theorem import covers
 from novikoff.phases import phase
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
 from novikoff.settings import Settings
+from novikoff.terms import request_description
 from novikoff.traces import Record, Trace, insert_steps
 from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
 from novikoff.training.forgetting import forgetting_warnings
@@ -105,6 +106,14 @@ def _finish(
     with claim.write() as session:
         insert_steps(context, session, steps)
         end_run(run, Status.SUCCEEDED)
+        if _is_likely_to_be_read(run):
+            request_description(context, session, run.id)
+
+
+def _is_likely_to_be_read(run: Run) -> bool:
+    """The terms of any other run wait until someone asks for them."""
+    is_model = run.params.curves or run.params.validation
+    return bool(is_model) and run.is_trained and not run.params.continue_from
 
 
 def _count_errors_by_winner(run: Run, rows: EncodedRows) -> None:

@@ -102,10 +102,14 @@ function explained(
   dataset,
 ) {
   const named = featureNamer(dataset);
-  const row = ({ feature, value, weight, contribution }) => ({
-    cells: [named(feature), number(value), number(weight), number(contribution)],
-    size: contribution,
-  });
+  const row = ({ feature, cells, word, value, weight, contribution }) => {
+    // Neither a curve nor the rest is a value times a weight.
+    const isProduct = cells.length > 0 && (!run.params.curves || word !== undefined);
+    const factors = isProduct
+      ? [number(value), number(weight)]
+      : [cells.map((cell) => cell ?? "missing").join(", "), ""];
+    return { cells: [named(feature), ...factors, number(contribution)], size: contribution };
+  };
   const likeliest = (probabilities?.[0] ?? [])
     .map((share, at) => [share, run.labels[at]])
     .sort((a, b) => b[0] - a[0])

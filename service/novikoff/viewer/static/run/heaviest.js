@@ -24,7 +24,9 @@ export async function heaviest(source) {
     `A weight above 0 speaks for ${positive}, and one below for ${negative}. The bias is ${number(bias)}.`,
     params.predictor !== "last" &&
       ` These are the weights of the ${words(params.predictor)} predictor.`,
-    !params.standardize && !source.dataset.text.length && " Each is in its feature's own unit.",
+    params.curves
+      ? " A curve is the sum of a line and of steps, so one of them alone does not show its shape."
+      : !params.standardize && !source.dataset.text.length && " Each is in its feature's own unit.",
   ];
   return [
     el(

@@ -71,7 +71,7 @@ function heaviest(sweep, dataset) {
   const rows = sweep.heaviest_features.map(row);
   return section(
     "The heaviest features",
-    el("p.note", "Those of the best candidate that has a straight boundary."),
+    el("p.note", "Those of the best candidate that has weights for its columns."),
     signedTable("Heaviest features", ["Feature", "For the label", "Weight"], rows),
   );
 }
