@@ -38,15 +38,22 @@ def error_of(term, truth):
     return np.sqrt(np.average((found - true) ** 2, weights=counts))
 
 
+def error_on_cells(curve, truth, cells):
+    at, found, _ = columns_of(curve)
+    true = truth(np.array(cells))
+    return np.sqrt(np.mean((np.interp(cells, at, found) - (true - true.mean())) ** 2))
+
+
 def test_they_recover_the_planted_curves_and_the_planted_pair(api):
-    run = api.train(api.upload(as_csv(*planted(20_000)[:2]))["id"], **CURVES, pairs=5)
+    rows, labels, _ = planted(20_000)
+    run = api.train(api.upload(as_csv(rows, labels))["id"], **CURVES, pairs=5)
     answer, terms = read(api, run), by_columns(api, run)
     assert (answer["n_rows"], answer["is_sample"]) == (20_000, False)
     assert list(terms)[:4] == ["age", "a b", "income", "plan"]
     assert [term["kind"] for term in terms.values()][:4] == ["curve", "pair", "curve", "categories"]
     assert {term["positive_label"] for term in terms.values()} == {"yes"}
-    assert error_of(terms["age"], of_age) < 0.1
-    assert error_of(terms["income"], of_income) < 0.1
+    assert error_on_cells(terms["age"], of_age, [row[0] for row in rows]) < 0.1
+    assert error_on_cells(terms["income"], of_income, [row[1] for row in rows]) < 0.1
     assert error_of(terms["a b"], of_pair) < 0.15
     assert error_of(terms["plan"], np.vectorize(PLANS.get)) < 0.05
     assert max(term["importance"] for term in list(terms.values())[4:]) < 0.1

@@ -82,7 +82,8 @@ def _shares(basis: Floats) -> Floats:
     """
     equations = np.vstack([basis.T, np.where(basis.any(axis=1), 1.0, 0.0)])
     sums = np.append(np.zeros(basis.shape[1]), 1)
-    return np.maximum(np.linalg.lstsq(equations, sums, rcond=None)[0], 0)
+    shares: Floats = np.linalg.lstsq(equations, sums, rcond=None)[0]
+    return shares.clip(0)
 
 
 def starting_vectors(
