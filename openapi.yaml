@@ -9770,7 +9770,8 @@ components:
           $ref: '#/components/schemas/Kernel'
         rows:
           type: array
-          description: In the features that the steps before give.
+          description: In the features that the steps before give. With `tables`, only in those of numbers
+            and categories, which then have no weights of their own.
           items:
             $ref: '#/components/schemas/SparseVector'
         factor:
@@ -9812,7 +9813,7 @@ components:
             $ref: '#/components/schemas/CategoryColumn'
         width:
           type: integer
-          description: How many features the columns become.
+          description: How many features the columns become, besides any `tables`.
         centre:
           description: A feature is (x − centre)/scale.
           anyOf:
@@ -9850,6 +9851,53 @@ components:
       - scale
       - text
       - width
+      additionalProperties: true
+    ExportedAxis:
+      type: object
+      properties:
+        column:
+          type: integer
+        name:
+          type: string
+        knots:
+          description: Values are straight between two knots, and flat beyond the outermost.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        categories:
+          type:
+          - array
+          - 'null'
+          description: All others, seen or not, share the slot after these.
+          items:
+            type: string
+      required:
+      - categories
+      - column
+      - knots
+      - name
+      additionalProperties: true
+    ExportedTable:
+      type: object
+      properties:
+        axes:
+          type: array
+          description: One for a column, and two for a pair.
+          items:
+            $ref: '#/components/schemas/ExportedAxis'
+        values:
+          type: array
+          description: For each classifier, what each slot adds to its score. With two axes there is a
+            value for each two slots, and those of the second axis run fastest.
+          items:
+            type: array
+            items:
+              type: number
+      required:
+      - axes
+      - values
       additionalProperties: true
     ExportedClassifier:
       type: object
@@ -9900,7 +9948,7 @@ components:
       properties:
         format_version:
           type: integer
-          description: 4. It rises whenever an older reader could predict wrongly.
+          description: 3. It rises whenever an older reader could predict wrongly.
         run_id:
           type: string
         labels:
@@ -9927,6 +9975,13 @@ components:
           - type: 'null'
         encoding:
           $ref: '#/components/schemas/ExportedEncoding'
+        tables:
+          type:
+          - array
+          - 'null'
+          description: For a run with `curves`.
+          items:
+            $ref: '#/components/schemas/ExportedTable'
         kernel:
           description: Null if it is linear.
           anyOf:
@@ -9945,6 +10000,7 @@ components:
       - labels
       - negative_label
       - run_id
+      - tables
       - threshold_score
       additionalProperties: true
     Event:

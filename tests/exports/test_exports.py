@@ -3,9 +3,11 @@ import sys
 import pytest
 
 from tests.support.client import LI_HANG, ok, problem
+from tests.support.curved import CURVED_RUNS, curved_run
 from tests.support.embedded import embedded
 from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, numeric_run, reviews
 from tests.support.orders import USED, as_csv, orders
+from tests.support.planted import CURVES
 from tests.test_docs import blocks
 
 
@@ -30,13 +32,35 @@ def check_documented_predict(api, run, rows):
 @pytest.mark.parametrize("kind", NUMERIC_RUNS)
 def test_the_json_is_enough_to_predict_from(api, kind):
     run, rows = numeric_run(api, kind)
-    assert check_documented_predict(api, run, rows[::3])["format_version"] == 4
+    assert check_documented_predict(api, run, rows[::3])["format_version"] == 3
 
 
-def test_the_json_carries_optional_columns_and_takes_dates_as_seconds(api):
+@pytest.mark.one_database
+@pytest.mark.parametrize("kind", CURVED_RUNS)
+def test_the_json_of_a_run_with_curves_is_enough_to_predict_from(api, kind):
+    assert check_documented_predict(api, *curved_run(api, kind))["tables"]
+
+
+@pytest.mark.one_database
+def test_its_tables_are_in_the_units_of_the_file(api):
+    model = ok(export(api, curved_run(api, "pairs")[0]))
+    tables = {tuple(axis["name"] for axis in one["axes"]): one for one in model["tables"]}
+    assert {("a", "b"), ("plan", "a"), ("plan", "shop")} <= tables.keys()
+    assert tables["shop",]["axes"][0]["categories"] == ["shop 0", "shop 1"]
+    knots, (values,) = tables["age",]["axes"][0]["knots"], tables["age",]["values"]
+    assert (knots[0], knots[-1], len(values)) == (20, 79, len(knots) + 1)
+    assert 44 < knots[values.index(min(values))] < 58
+    assert model["classifiers"][0]["weights"] == []
+
+
+@pytest.mark.parametrize(
+    "fields", [{}, CURVES, CURVES | {"kernel": {"type": "rbf"}, "landmarks": 5}]
+)
+def test_the_json_carries_optional_columns_and_takes_dates_as_seconds(api, fields):
     rows = orders()
     rows[0]["placed"] = ""
-    run = api.train(api.upload(as_csv(rows))["id"], use=USED, standardize=True, max_epochs=20)
+    dataset = api.upload(as_csv(rows))["id"]
+    run = api.train(dataset, use=USED, standardize=True, max_epochs=20, **fields)
     dates = [None, *range(1_600_000_000, 1_630_000_000, 1_000_000)]
     check_documented_predict(api, run, [[1, "red", one, "urgent parcel", "S3"] for one in dates])
 
@@ -46,11 +70,11 @@ def test_the_json_carries_categories_and_gaps(api):
     check_documented_predict(api, run, SHIRT_ROWS)
 
 
-@pytest.mark.parametrize("fields", [{"standardize": True}, {"word_pair_weight": 0.5}])
+@pytest.mark.parametrize("fields", [{"standardize": True}, {"word_pair_weight": 0.5}, CURVES])
 def test_the_json_carries_text_and_onnx_refuses_it_by_name(api, fields):
     run = api.train(api.upload(reviews(), text="review")["id"], **fields)
     rows = [[1, "Not good, NOT good."], [5, "a new film: 好 not bad"], [2, ""]]
-    assert check_documented_predict(api, run, rows)["format_version"] == 4
+    assert check_documented_predict(api, run, rows)["format_version"] == 3
     assert problem(export(api, run, format="onnx"), 422, '"review"')["columns"] == ["review"]
 
 
@@ -63,8 +87,9 @@ def test_a_wide_model_lists_only_its_non_zero_weights(api):
 @pytest.mark.one_database
 def test_a_model_past_the_limit_or_without_weights_is_refused(server, api):
     with embedded(server.database_url, max_exported_numbers=1) as small:
-        for form in ("json", "onnx"):
-            problem(export(small, api.train(LI_HANG), format=form), 409, "MAX_EXPORTED_NUMBERS")
+        for run in (api.train(LI_HANG), api.train(LI_HANG, **CURVES)):
+            for form in ("json", "onnx"):
+                problem(export(small, run, format=form), 409, "MAX_EXPORTED_NUMBERS")
     problem(export(api, api.train(LI_HANG, learning_rate=1e308)), 409, "failed")
 
 

@@ -2,20 +2,35 @@ import numpy as np
 import onnx
 import pytest
 
+from tests.support import planted
+from tests.support.curved import CURVED_RUNS, curved_run
 from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, as_typed, numeric_run
 from tests.support.orders import as_csv, orders
+from tests.support.planted import CURVES
 
 pytestmark = [pytest.mark.clients, pytest.mark.one_database]
 
 
-def check(api, run, rows, **inputs):
+def session_of(api, run):
     import onnxruntime
 
     response = api.get(f"/v1/runs/{run['id']}/export", params={"format": "onnx"})
     assert response.status_code == 200, response.text
     onnx.checker.check_model(response.content, full_check=True)
-    session = onnxruntime.InferenceSession(response.content, providers=["CPUExecutionProvider"])
-    labels, scores, *chances = session.run(None, inputs or {"features": np.array(rows, float)})
+    return onnxruntime.InferenceSession(response.content, providers=["CPUExecutionProvider"])
+
+
+def as_inputs(rows):
+    """A column that holds a string is one of categories."""
+    cells = np.array(rows, object)
+    is_coded = np.array([any(isinstance(cell, str) for cell in column) for column in cells.T])
+    categories = np.where(np.equal(cells, None), "", cells)[:, is_coded]
+    inputs = {"features": cells[:, ~is_coded].astype(float), "categories": categories}
+    return {name: one for name, one in inputs.items() if one.size}
+
+
+def check(api, run, rows, **inputs):
+    labels, scores, *chances = session_of(api, run).run(None, inputs or as_inputs(rows))
     expected = api.predict(run, rows)
     assert len(chances) == ("probabilities" in expected)
     for ours in chances:
@@ -31,15 +46,41 @@ def test_it_gives_our_labels_and_scores(api, kind):
     check(api, *numeric_run(api, kind))
 
 
+@pytest.mark.parametrize("kind", CURVED_RUNS)
+def test_it_looks_rows_up_in_the_tables_of_a_run_with_curves(api, kind):
+    check(api, *curved_run(api, kind))
+
+
+def test_with_curves_a_row_that_the_service_refuses_has_no_finite_score(api):
+    session = session_of(api, curved_run(api, "several labels")[0])
+    rows = np.array([[5, 3, 1, cell] for cell in (np.nan, np.inf, -np.inf, 1e308)])
+    (scores,) = session.run(["scores"], {"features": rows})
+    assert np.isfinite(scores).sum(axis=1).tolist() == [0, 0, 0, 3]
+    assert session.run(["scores"], {"features": rows[:0]})[0].shape == (0, 3)
+
+
+@pytest.mark.parametrize("more", [{}, {"kernel": {"type": "rbf"}, "landmarks": 10}])
+def test_with_curves_no_tensor_has_a_column_for_each_category(api, more):
+    rows = [[f"c{n % 2000}", n % 11] for n in range(6000)]
+    content = planted.as_csv(rows, [n % 2000 % 3 == 0 for n in range(6000)], ["code", "x"])
+    run = api.train(api.upload(content, categorical="code")["id"], **CURVES, **more)
+    check(api, run, [*rows[::50], ["new", 1], [None, 2]])
+    exported = api.get(f"/v1/runs/{run['id']}/export", params={"format": "onnx"}).content
+    graph = onnx.shape_inference.infer_shapes(onnx.load_from_string(exported)).graph
+    sizes = [dim.dim_value for one in graph.value_info for dim in one.type.tensor_type.shape.dim]
+    assert 0 < max(sizes) < 20
+
+
 def test_it_fills_gaps_with_the_training_means(api):
     run = api.train(api.upload(b"a,b,label\n1,2,x\n?,3,y\n3,5,y\n0,1,x\n")["id"], standardize=True)
     check(api, run, [[None, 2], [4, None], [0, 0]])
 
 
 @pytest.mark.parametrize("spelling", ["%Y-%m-%d %H:%M", "2021-03-01"])
-def test_it_takes_dates_as_seconds(api, spelling):
+@pytest.mark.parametrize("more", [{}, CURVES, CURVES | {"kernel": {"type": "rbf"}, "landmarks": 4}])
+def test_it_takes_dates_as_seconds(api, spelling, more):
     content = as_csv(orders(spelling=spelling), ["amount", "placed", "late"])
-    run = api.train(api.upload(content)["id"], use=["placed"], max_epochs=20)
+    run = api.train(api.upload(content)["id"], use=["placed"], max_epochs=20, **more)
     rows = [[1, one] for one in [None, *range(10**9, 19 * 10**8, 10**7 + 1)]]
     cells = np.array(rows, float)
     check(api, run, rows, features=cells[:, :1], dates=cells[:, 1:])
@@ -65,12 +106,10 @@ def test_an_rbf_kernel_stays_right_on_rows_that_lie_far_apart(api):
 @pytest.mark.parametrize("more", [{}, {"kernel": {"type": "rbf"}, "landmarks": 4}])
 def test_it_takes_categories_as_strings_beside_the_numbers(api, more):
     run = api.train(api.upload(SHIRTS)["id"], standardize=True, **more)
-    features = np.array([[size] for size, _ in SHIRT_ROWS], float)
-    categories = np.array([[colour or ""] for _, colour in SHIRT_ROWS], object)
-    check(api, run, SHIRT_ROWS, features=features, categories=categories)
+    check(api, run, SHIRT_ROWS)
 
 
 def test_a_run_on_categories_alone_has_no_other_input(api):
     rows = [["a", "x"], ["b", "x"], ["a", "y"], ["c", "y"]]
     run = api.train({"features": rows, "labels": [0, 1, 0, 1]})
-    check(api, run, [*rows, ["new", "x"]], categories=np.array([*rows, ["new", "x"]], object))
+    check(api, run, [*rows, ["new", "x"]])

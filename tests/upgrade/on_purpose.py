@@ -21,7 +21,7 @@ EXAMPLES = {
 }
 
 STORED_THINGS = [
-    Change("`format_version`", r"GET \S+/export /body/format_version: [123] became 4"),
+    Change("`format_version`", r"GET \S+/export /body/format_version: [12] became 3"),
     Change("lists `solver`", r"GET \S+/compare\S+ /body/params: 9 items became 10"),
 ]
 PENDING_WORK = [

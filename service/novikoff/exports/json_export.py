@@ -6,30 +6,42 @@ import numpy as np
 
 from novikoff.errors import ConflictError
 from novikoff.exports.schemas import (
+    ExportedAxis,
     ExportedCalibration,
     ExportedClassifier,
     ExportedEncoding,
     ExportedModel,
+    ExportedTable,
 )
 from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.landmarks import exported_rows
+from novikoff.learning.encoding.shaped import Folded, Shaped
+from novikoff.learning.encoding.term import Joined
 from novikoff.learning.flat import Flat
 from novikoff.learning.params import LINEAR, Label
 from novikoff.learning.predictor import Predictor
+from novikoff.learning.tables.axes import Axis, Knots
 from novikoff.limits import Limits
 from novikoff.runs import LISTED_WEIGHTS
 from novikoff.serving import Model
 from novikoff.web.records import shown
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 3
 
 
 def as_json(model: Model, limits: Limits) -> ExportedModel:
     encoding, predictors = model.encoding, model.predictors
-    supports = [one.support.features.size for one in predictors if one.support]
-    nonzero = sum(int(np.count_nonzero(one.coefficients)) for one in predictors)
-    check_size(int(sum(supports)) + nonzero + encoding.joined.exported_numbers, limits)
+    terms, tables = encoding.joined, None
+    if shaped := encoding.shaped:
+        folded, terms = model.folded, Joined(shaped.others)
+        check_size(shaped_numbers(shaped, folded), limits)
+        tables = _tables(encoding, shaped, folded)
+        predictors = list(map(Predictor, np.hstack([folded.weights, folded.biases])))
+    else:
+        supports = [one.support.features.size for one in predictors if one.support]
+        nonzero = sum(int(np.count_nonzero(one.coefficients)) for one in predictors)
+        check_size(int(sum(supports)) + nonzero + terms.exported_numbers, limits)
     calibration = model.calibration
     kernel = predictors[0].support.kernel if predictors[0].support else LINEAR
     return {
@@ -39,7 +51,8 @@ def as_json(model: Model, limits: Limits) -> ExportedModel:
         "negative_label": model.rest,
         "threshold_score": model.cut,
         "calibration": shown(ExportedCalibration, calibration) if calibration else None,
-        "encoding": _encoding(encoding),
+        "encoding": _encoding(encoding, terms),
+        "tables": tables,
         "kernel": None if kernel.is_linear else kernel.to_json(),
         "classifiers": list(map(_classifier, model.positives, predictors)),
     }
@@ -54,21 +67,43 @@ def check_size(numbers: int, limits: Limits) -> None:
         )
 
 
-def _encoding(encoding: Encoding) -> ExportedEncoding:
+def shaped_numbers(shaped: Shaped, folded: Folded) -> int:
+    own = len(folded.entries) * shaped.tables.basis.shape[0] + np.count_nonzero(folded.weights)
+    return int(own) + Joined(shaped.others).exported_numbers
+
+
+def _tables(encoding: Encoding, shaped: Shaped, folded: Folded) -> list[ExportedTable]:
+    tables = shaped.tables.tables
+    ends = np.cumsum([table.basis.shape[0] for table in tables], dtype=int)
+    return [
+        {"axes": [_axis(encoding, axis) for axis in table.axes], "values": values.tolist()}
+        for table, values in zip(tables, np.split(folded.entries, ends, axis=1), strict=False)
+    ]
+
+
+def _axis(encoding: Encoding, axis: Axis) -> ExportedAxis:
+    column, name = axis.column, encoding.column_name(axis.column)
+    if isinstance(axis, Knots):
+        return {"column": column, "name": name, "knots": axis.knots.tolist(), "categories": None}
+    kept = [encoding.categories[column][code] for code in axis.kept.tolist()]
+    return {"column": column, "name": name, "knots": None, "categories": kept}
+
+
+def _encoding(encoding: Encoding, terms: Joined) -> ExportedEncoding:
     exported: ExportedEncoding = {
         "n_columns": encoding.n_columns,
         "column_names": encoding.names,
         "means": _listed(encoding.means),
         "fills_gaps": encoding.takes_missing,
         "categories": [],
-        "width": encoding.width,
+        "width": terms.width,
         "centre": None,
         "scale": None,
         "dates": [],
         "text": [],
         "landmarks": None,
     }
-    encoding.joined.export(cast(Flat, exported))
+    terms.export(cast(Flat, exported))
     return exported
 
 

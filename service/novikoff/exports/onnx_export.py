@@ -10,7 +10,8 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from novikoff.errors import InvalidError, listed
-from novikoff.exports.json_export import check_size
+from novikoff.exports.json_export import check_size, shaped_numbers
+from novikoff.exports.onnx_tables import table_sums
 from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.onnx_graph import Graph, kernel_values
@@ -28,7 +29,7 @@ def as_onnx(model: Model, limits: Limits) -> bytes:
     _check_can_export(model, limits)
     graph = Graph(sorted(model.columns.gaps.spellings))
     numeric, coded = encoding.number_columns(), sorted(encoding.categories)
-    _add_scores(graph, model, encoding.joined.add_to_graph(graph, encoding))
+    graph.add("Add", _sums(graph, model), [one.bias for one in model.predictors], output="scores")
     _add_labels(graph, model)
 
     helper = graph.onnx.helper
@@ -73,6 +74,9 @@ def _check_can_export(model: Model, limits: Limits) -> None:
             f"{listed(names)}. Ask for format=json, or train without those columns.",
             columns=names,
         )
+    if encoding.shaped:
+        check_size(shaped_numbers(encoding.shaped, model.folded), limits)
+        return
     vectors = sum(
         len(one.coefficients) - 1 if one.vector is None else 1 for one in model.predictors
     )
@@ -80,15 +84,15 @@ def _check_can_export(model: Model, limits: Limits) -> None:
     check_size(vectors * encoding.width + landmarks, limits)
 
 
-def _add_scores(graph: Graph, model: Model, features: str) -> None:
-    predictors = model.predictors
+def _sums(graph: Graph, model: Model) -> str:
+    """Add the scores less their biases."""
+    encoding, predictors = model.encoding, model.predictors
+    if encoding.shaped:
+        return table_sums(graph, encoding, encoding.shaped, model.folded)
+    features = encoding.joined.add_to_graph(graph, encoding)
     if weights := [one.weights for one in predictors if one.weights is not None]:
-        sums = graph.add("MatMul", features, _on_inputs(np.column_stack(weights), model.encoding))
-    else:
-        sums = graph.add(
-            "Concat", *(_expansion(graph, one, features) for one in predictors), axis=1
-        )
-    graph.add("Add", sums, [one.bias for one in predictors], output="scores")
+        return graph.add("MatMul", features, _on_inputs(np.column_stack(weights), encoding))
+    return graph.add("Concat", *(_expansion(graph, one, features) for one in predictors), axis=1)
 
 
 def _on_inputs(weights: Floats, encoding: Encoding) -> Floats:

@@ -27,7 +27,11 @@ class TextColumn(TypedDict):
 
 class ExportedLandmarks(TypedDict):
     kernel: Annotated[dict[str, str | float], KernelSchema]
-    rows: Annotated[list[SparseVector], "In the features that the steps before give."]
+    rows: Annotated[
+        list[SparseVector],
+        "In the features that the steps before give. With `tables`, only in those of numbers and "
+        "categories, which then have no weights of their own.",
+    ]
     factor: Annotated[list[list[float]], "L. The features f solve L·f = the kernel values."]
 
 
@@ -46,12 +50,32 @@ class ExportedEncoding(TypedDict):
     means: Annotated[list[float] | None, "By column, for a missing number."]
     fills_gaps: Annotated[bool, "If false, the service refuses a missing number."]
     categories: list[CategoryColumn]
-    width: Annotated[int, "How many features the columns become."]
+    width: Annotated[int, "How many features the columns become, besides any `tables`."]
     centre: Annotated[list[float] | None, "A feature is (x − centre)/scale."]
     scale: list[float] | None
     dates: list[DateColumn]
     text: list[TextColumn]
     landmarks: ExportedLandmarks | None
+
+
+class ExportedAxis(TypedDict):
+    """It has a slot for each knot or category, and its last slot is that of a missing cell."""
+
+    column: int
+    name: str
+    knots: Annotated[
+        list[float] | None, "Values are straight between two knots, and flat beyond the outermost."
+    ]
+    categories: Annotated[list[str] | None, "All others, seen or not, share the slot after these."]
+
+
+class ExportedTable(TypedDict):
+    axes: Annotated[list[ExportedAxis], "One for a column, and two for a pair."]
+    values: Annotated[
+        list[list[float]],
+        "For each classifier, what each slot adds to its score. With two axes there is a value "
+        "for each two slots, and those of the second axis run fastest.",
+    ]
 
 
 class ExportedClassifier(TypedDict):
@@ -64,12 +88,13 @@ class ExportedClassifier(TypedDict):
 
 
 class ExportedModel(TypedDict):
-    format_version: Annotated[int, "4. It rises whenever an older reader could predict wrongly."]
+    format_version: Annotated[int, "3. It rises whenever an older reader could predict wrongly."]
     run_id: str
     labels: list[Label]
     negative_label: Annotated[Label | None, "A lone classifier's answer up to `threshold_score`."]
     threshold_score: float
     calibration: Annotated[ExportedCalibration | None, "For a run with validation."]
     encoding: ExportedEncoding
+    tables: Annotated[list[ExportedTable] | None, "For a run with `curves`."]
     kernel: Annotated[dict[str, str | float] | None, "Null if it is linear.", KernelSchema]
     classifiers: list[ExportedClassifier]

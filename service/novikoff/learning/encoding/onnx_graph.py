@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import InvalidError
-from novikoff.learning.arrays import Features, Floats, as_dense
+from novikoff.learning.arrays import Features, Floats, Integers, as_dense
+from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.params import Kernel, KernelType
 
 
@@ -24,19 +25,41 @@ class Graph:
 
     def add(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
         """Add a node, and name its result. An input that is no name becomes a constant."""
-        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        names = [one if isinstance(one, str) else self.constant(one) for one in inputs]
         output = output or f"{operator.lower()}_{len(self.nodes)}"
         self.nodes.append(self.onnx.helper.make_node(operator, names, [output], **attributes))
         return output
+
+    def one_hot(self, codes: str, width: int) -> str:
+        is_it = self.add("Equal", codes, np.arange(width))
+        return self.add("Cast", is_it, to=self.onnx.TensorProto.DOUBLE)
 
     def tensor(self, name: str, dtype: Any, *shape: int) -> Any:
         kind = self.onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         return self.onnx.helper.make_tensor_value_info(name, kind, ["rows", *shape])
 
-    def _constant(self, value: Any) -> str:
+    def constant(self, value: Any) -> str:
         name = f"constant_{len(self.constants)}"
         self.constants.append(self.onnx.numpy_helper.from_array(np.asarray(value), name))
         return name
+
+
+def category_codes(
+    graph: Graph, inputs: Inputs, column: int, codes: Integers, gap: int, unseen: int
+) -> str:
+    """Add a code for each cell of a column, as rows × 1. `codes` has one for each category."""
+    known = dict.fromkeys(graph.gap_spellings, gap)
+    known |= zip(inputs.categories[column], codes.tolist(), strict=True)
+    # The operator needs a key, even where every cell gets the same code.
+    listed = {value: code for value, code in known.items() if code != unseen} or {"": unseen}
+    return graph.add(
+        "LabelEncoder",
+        graph.add("Gather", "categories", [sorted(inputs.categories).index(column)], axis=1),
+        domain="ai.onnx.ml",
+        keys_strings=list(listed),
+        values_int64s=list(listed.values()),
+        default_int64=unseen,
+    )
 
 
 def kernel_values(graph: Graph, kernel: Kernel, members: Features, features: str) -> str:
