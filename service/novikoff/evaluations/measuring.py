@@ -12,6 +12,8 @@ from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures
+from novikoff.learning.encoding import Encoding
+from novikoff.learning.encoding.term import Joined
 from novikoff.learning.flat import Flat
 from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
@@ -58,15 +60,12 @@ class Measurement:
         labels = [*model.labels, *self._unseen]
         self._classes = Classes.of(labels, self._run.positive_codes, _has_rest(self._run))
         self._lacking = lacking_columns(dataset, encoding)
-        self._rows = EncodedRows(context, dataset, selection, encoding, labels)
+        self._rows = EncodedRows(context, dataset, selection, encoding, labels).kept_for_scoring()
         self.n_rows = self._rows.count
 
         self._ranks = self.n_rows * len(model.predictors) <= context.limits.validated_scores
 
-        terms = encoding.joined
-        cells = terms.row_cells if dataset.sparse else max(terms.row_cells, encoding.n_columns)
-        vectors = sum(len(one.support.rows) if one.support else 1 for one in model.predictors)
-        row_cost = max(1, cells * vectors + terms.row_cost)
+        cells, row_cost = _cells_and_cost(encoding, model.predictors, dataset)
         # The run's own rows are loaded too, to see whether any of these are among them.
         loaded = self.n_rows + context.database.load(Dataset, self._run.dataset_id).n_rows
         self.cost = self.n_rows * row_cost + loaded * cells * datasets.LOADING_PASSES
@@ -149,6 +148,19 @@ def answers_of(
         check()
         measurement.add_batch(counts)
     return measurement.answers(counts)
+
+
+def _cells_and_cost(
+    encoding: Encoding, predictors: list[Predictor], dataset: Dataset
+) -> tuple[int, int]:
+    """Estimate the values that scoring a row puts in memory, and its multiplications."""
+    terms = encoding.joined
+    if shaped := encoding.shaped:
+        cells = encoding.n_columns + Joined(shaped.others).row_cells
+        return cells, (cells + shaped.tables.layout.n_corners) * len(predictors) + terms.row_cost
+    cells = terms.row_cells if dataset.sparse else max(terms.row_cells, encoding.n_columns)
+    vectors = sum(len(one.support.rows) if one.support else 1 for one in predictors)
+    return cells, max(1, cells * vectors + terms.row_cost)
 
 
 def _flattered(seen: int, count: int) -> str:

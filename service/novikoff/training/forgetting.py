@@ -43,6 +43,5 @@ def forgetting_warnings(context: Context, run: Run) -> list[str]:
 def _accuracy(context: Context, run: Run, dataset: Dataset, selection: Selection) -> float:
     count = selection.count(dataset)
     sample = selection.at(np.arange(0, count, 1 + count // _SAMPLE_ROWS))
-    return answers_on(
-        run, EncodedRows(context, dataset, sample, run.encoding(), run.labels)
-    ).accuracy
+    rows = EncodedRows(context, dataset, sample, run.encoding(), run.labels)
+    return answers_on(run, rows.kept_for_scoring()).accuracy
