@@ -12,6 +12,7 @@ from sklearn.datasets import make_classification, make_moons
 from novikoff.audits.folds import audit_folds
 from novikoff.learning.arrays import Rows
 from novikoff.learning.audit.findings import Estimates, Progress
+from novikoff.learning.audit.judges import Table, Training, judges
 from novikoff.learning.audit.search import Task, audit
 from novikoff.learning.audit.suspects import estimate
 from novikoff.learning.encoding import Encoding
@@ -113,10 +114,10 @@ def test_shares_prove_more_than_witnesses_that_share_no_row():
         documented_check(shown | {"witnesses": shown["witnesses"][:3]}, features, rows.signs)
 
 
-def estimates(features, classes, seed=0):
-    *_, last = estimate(
-        features, classes, classes.max() + 1, *folds_of(classes, seed), np.random.default_rng(0)
-    )
+def estimates(cells, classes, seed=0, categories=None, has_curves=True):
+    encoding, folds = Encoding.fit(cells, None, categories or {}), folds_of(classes, seed)
+    table, random = Table.of(cells, encoding) if has_curves else None, np.random.default_rng(0)
+    *_, last = estimate(encoding.apply(cells), classes, classes.max() + 1, *folds, random, table)
     return last
 
 
@@ -135,3 +136,35 @@ def test_classes_that_overlap_are_not_called_mislabelled():
     found = estimates(np.random.default_rng(0).normal(size=(400, 2)) + labels[:, None], labels)
     assert (found.other_probability > found.own).sum() > 70
     assert (found.suspicion > 0.5).sum() <= 4
+
+
+def test_curves_and_pairs_find_flipped_labels_that_lines_and_kernels_miss():
+    random = np.random.default_rng(0)
+    cells = np.c_[random.uniform(-1, 1, (2100, 12)), random.integers(2, size=2100)]
+    labels = (np.sin(9 * cells[:, 0]) + 2 * cells[:, 1] * (2 * cells[:, 12] - 1) > 0).astype(int)
+    labels[:60] ^= 1
+    cells[::10, 2] = np.nan
+    found = [estimates(cells, labels, 0, {12: ["a", "b"]}, one) for one in (False, True)]
+    without, with_curves = ((np.argsort(one.own)[:60] < 60).sum() for one in found)
+    assert with_curves >= 50 > 35 >= without
+
+
+def test_a_judge_with_curves_learns_nothing_from_the_rows_that_it_judges():
+    random = np.random.default_rng(0)
+    cells = np.c_[random.normal(size=(600, 2)), random.integers(3, size=600)]
+    classes, known = (cells[:, 0] * cells[:, 1] > 0).astype(int), np.arange(400)
+    other, logits = np.r_[cells[:400], cells[400:] * [50, 0.1, 0] + [0, 0, 3]], []
+    for rows in (cells, other):
+        encoding = Encoding.fit(rows, None, {2: list("abcd")})
+        shaped = islice(judges(encoding.apply(rows), Table(rows, encoding), 0), 2, 4)
+        training = Training(0, known, classes[known], np.ones(400), 2)
+        logits.append([judge.fit(training)(known) for judge in shaped])
+    assert np.array_equal(*logits)
+    assert (logits[0][1].argmax(axis=1) == classes[known]).mean() > 0.9
+
+
+@pytest.mark.parametrize("cell", [1.0, np.nan])
+def test_where_no_column_varies_no_label_is_suspect(cell):
+    found = estimates(np.full((40, 2), cell), np.arange(40) % 2)
+    assert found.own == pytest.approx(0.5, abs=0.05)
+    assert found.suspicion.max() < 0.01
