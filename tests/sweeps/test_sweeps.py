@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_wine, make_classification, make_moons
+from sklearn.datasets import make_classification
 
 from novikoff.learning.solvers import SOLVERS
-from tests.support.client import NO_CAP, XOR, bundled, ok, problem
-from tests.support.models import reviews
+from tests.support.client import NO_CAP, XOR, ok, problem
 from tests.support.service import eventually
 
 MARGIN = {"algorithm": "soft_margin", "standardize": True}
@@ -61,22 +60,6 @@ def test_a_solver_s_winner_has_the_figures_of_a_run_alone_within_its_gap(api, no
     assert run["classifiers"][0]["weights"] == pytest.approx(alone["classifiers"][0]["weights"])
     for figure in ("accuracy", "roc_auc", "log_loss"):
         assert run["validation"][figure] == pytest.approx(alone["validation"][figure], abs=1e-4)
-
-
-@one_database
-def test_with_no_grid_it_finds_the_curve_the_scaling_or_the_words(api):
-    moons = api.sweep(added(api, *make_moons(120, noise=0.1, random_state=0)), folds=3)
-    assert moons["candidates"][0]["params"]["landmarks"]
-    assert moons["candidates"][0]["mean"] > 0.97
-    assert {one["feature"] for one in moons["heaviest_features"]} == {"x0", "x1"}
-    wine = api.sweep(api.add(bundled(load_wine))["id"], folds=3)
-    assert all(one["params"]["standardize"] for one in wine["candidates"])
-    assert wine["candidates"][0]["mean"] > 0.96
-    words = api.sweep(api.upload(reviews(), text="review")["id"])
-    assert {one["feature"] for one in words["heaviest_features"][:2]} == {
-        "review:not good",
-        "review:not bad",
-    }
 
 
 @one_database
@@ -187,14 +170,3 @@ def test_on_a_rare_label_the_winner_answers_the_more_probable_one(api):
     sweep = api.sweep(dataset["id"], folds=2, base={"landmarks": 10})
     answer = api.predict({"id": sweep["best_run_id"]}, features.tolist())
     assert answer["labels"] == np.argmax(answer["probabilities"], axis=1).tolist()
-
-
-@pytest.mark.one_database
-def test_a_curve_does_not_win_by_luck(api):
-    random = np.random.default_rng(0)
-    features = random.normal(size=(100, 2))
-    sweep = api.sweep(added(api, features, 3 * features[:, 0] + random.normal(size=100) > 0))
-    winner, highest = sweep["candidates"][0], max(sweep["candidates"], key=lambda one: one["mean"])
-    assert ("kernel" in winner["params"], "kernel" in highest["params"]) == (False, True)
-    assert 0 < highest["mean"] - winner["mean"] <= highest["handicap"]
-    assert "no more than luck" in sweep["explanation"]

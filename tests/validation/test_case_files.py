@@ -8,8 +8,8 @@ pytestmark = pytest.mark.one_database
 
 @pytest.fixture
 def swept(api, case_file):
-    def sweep(name, **options):
-        found = api.sweep(api.upload(case_file(f"{name}.csv"), **options)["id"])
+    def sweep(name, fields=None, **options):
+        found = api.sweep(api.upload(case_file(f"{name}.csv"), **options)["id"], **fields or {})
         assert found["status"] == "succeeded", found["error"]
         return api.run({"id": found["best_run_id"]}) | {"sweep": found}
 
@@ -19,11 +19,12 @@ def swept(api, case_file):
 @pytest.mark.parametrize(
     ("name", "options", "accuracy", "chances"),
     [
-        ("repeated_rows_shops", {}, 0.9, {("A",): 0.9}),
+        # Platt's targets draw 45 of 50 in to 0.885.
+        ("repeated_rows_shops", {}, 0.9, {("A",): 0.885}),
         ("four_patterns", {}, 0.845, {}),
         ("groups_chained_by_equal_rows", {"group_column": "patient"}, 0.9, {}),
         ("counts_as_weights", {"weight_column": "count"}, 0.84, {(20,): 0.015, (68,): 0.98}),
-        ("one_huge_cell", {}, 0.96, {(-1, 0): 0.01, (4, 0): 0.99}),
+        ("tickets", {}, 1, {}),
         ("zip_codes", {}, 1, {}),
     ],
 )
@@ -32,6 +33,21 @@ def test_a_sweep_gives_the_right_figures(api, swept, name, options, accuracy, ch
     assert run["validation"]["accuracy"] == pytest.approx(accuracy, abs=0.015)
     for row, chance in chances.items():
         assert api.predict(run, [row])["probabilities"][0][1] == pytest.approx(chance, abs=0.015)
+
+
+def test_one_huge_cell_harms_neither_the_probabilities_nor_the_accuracy(api, swept):
+    found = api.predict(swept("one_huge_cell"), [(-1, 0), (4, 0)])["probabilities"]
+    assert np.array(found)[:, 1] == pytest.approx([0.01, 0.99], abs=0.015)
+    by_accuracy = swept("one_huge_cell", {"metric": "accuracy"})
+    assert by_accuracy["validation"]["accuracy"] == pytest.approx(0.96, abs=0.015)
+
+
+def test_a_rare_label_is_ranked_as_logistic_regression_ranks_it(swept):
+    assert swept("rare_label_ranking")["validation"]["roc_auc"] == pytest.approx(0.739, abs=0.015)
+
+
+def test_short_texts_that_repeat_are_used_as_words(swept):
+    assert swept("tickets")["params"]["use"] == ["message"]
 
 
 def test_four_groups_take_four_folds(swept):

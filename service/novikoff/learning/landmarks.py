@@ -23,6 +23,8 @@ from novikoff.learning.params import Kernel, KernelType
 _SAMPLE = 3
 # A row adds nothing if the landmarks leave less than this share of its K(x, x) unexplained.
 _NEGLIGIBLE = 1e-8
+# Up to this width, going through a sparse row's zeros is quicker than passing over them.
+_NARROW = 300
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,9 @@ class Landmarks:
         return len(self.factor)
 
     def apply(self, features: Features) -> Floats:
-        rows, columns = self.rows, self._columns
-        if not len(columns) and isinstance(rows, np.ndarray) != isinstance(features, np.ndarray):
+        rows, is_dense = self.rows, isinstance(features, np.ndarray)
+        columns = self._columns if is_dense or rows.shape[1] <= _NARROW else np.zeros((0, 0))
+        if not len(columns) and isinstance(rows, np.ndarray) != is_dense:
             rows, features = csr_array(rows), csr_array(features)
         result = np.empty((features.shape[0], self.count))
         formula, factor = formula_of(self.kernel), np.ascontiguousarray(self.factor)

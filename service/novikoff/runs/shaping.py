@@ -11,7 +11,7 @@ from novikoff.errors import InvalidError, quoted
 from novikoff.learning.cells import parts_of
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.pooled import Pooled
-from novikoff.learning.encoding.shaping import Sample, Shaping, sample_places
+from novikoff.learning.encoding.shaping import Sample, Shaping, enough_rows, sample_places
 from novikoff.learning.encoding.table_term import Group
 from novikoff.learning.encoding.text import TextTerm, weigh_pairs
 from novikoff.learning.params import LINEAR, Params
@@ -99,7 +99,8 @@ def _first_stage(
     positives, classes = positive_codes(dataset, params.positive_label), whole.label_codes[rows]
     if len(positives) == 1:
         classes = (classes == positives[0]).astype(np.int64)
-    places, log_shares = sample_places(classes, max(2, len(positives)), params.seed)
+    size = enough_rows(max(map(len, dataset.categories.values()), default=0))
+    places, log_shares = sample_places(classes, max(2, len(positives)), size, params.seed)
     weights = None if selection.weights is None else selection.weights[places]
     sample = Sample(
         whole.cells[rows[places]],

@@ -4,7 +4,7 @@ The candidates come in rounds, from the simplest on. Each round builds on the be
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
-from novikoff.learning.rules import RULES, logistic, params_of
+from novikoff.learning.rules import BEST_MARGIN, RULES, logistic, params_of
 from novikoff.learning.rules.clashes import clashes
 from novikoff.learning.validation.figures import Metric
 from novikoff.runs import EncodedRows, shared_encoding
@@ -105,10 +105,13 @@ class _Plan:
         if dataset.text_columns or (dataset.sparse and count > _WIDEST_SHAPED):
             return wide_candidates(dataset, self._weight)
         line = _ROUGHLY | {"standardize": count > 0 and self._can_fill_in()}
-        costs: Sequence[float] = _LINE_COSTS if count <= _WIDEST_SHAPED else _WIDE_COSTS
+        if count > _WIDEST_SHAPED:
+            return [line | self._cost(cost) for cost in _WIDE_COSTS]
         if self._n_rows() > _AMPLE_ROWS * max(100, self._plain_width()):
-            costs = _AMPLE_COSTS
-        return [line | self._cost(cost) for cost in costs]
+            return [line | self._cost(cost) for cost in _AMPLE_COSTS]
+        # On few rows the penalty leaves logits too timid, while a margin's are fitted to the folds.
+        margin = line | {"algorithm": BEST_MARGIN.name} | self._cost(1)
+        return [*(line | self._cost(cost) for cost in _LINE_COSTS), margin]
 
     def _with_optional_columns(self) -> Iterator[list[Fields]]:
         names = [one["name"] for one in self._dataset.usable_columns][:_MOST_OPTIONAL]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from novikoff.datasets import Dataset, Selection, positive_codes
+from novikoff.learning.encoding.shaping import enough_rows
 from novikoff.learning.params import Params, Validation
 from novikoff.sweeps.tables import ONE_PART, Fields, Sweep
 from novikoff.validation import classes_of, most_folds
@@ -12,7 +13,6 @@ from novikoff.validation import classes_of, most_folds
 USUAL_FOLDS = 5
 # From so many rows on, one held-out part tells candidates apart, if it has enough of two labels.
 _MANY_ROWS, _VERY_MANY_ROWS, _ENOUGH_OF_A_LABEL = 10_000, 100_000, 1500
-_SAMPLE_ROWS = 40_000
 # The best run of a large table holds out about so many rows, for an interval of a point or so.
 _HELD_OUT_ROWS = 20_000
 
@@ -31,8 +31,10 @@ def usual_folds(dataset: Dataset, base: Fields, has_grid: bool) -> int:
 
 def searched_rows(dataset: Dataset, sweep: Sweep, usable: Selection) -> Selection:
     """Take a sample of very many rows, unless they are wide: there the best cost would differ."""
-    count = usable.count(dataset)
-    share = max(_SAMPLE_ROWS / count, _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base))
+    count, optional = usable.count(dataset), dataset.usable_columns
+    view = dataset.using([one["name"] for one in optional if one["kind"] == "category"])
+    trained = enough_rows(max(map(len, view.categories.values()), default=0))
+    share = max(trained / (1 - ONE_PART) / count, _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base))
     if sweep.folds > 1 or share > 0.6 or dataset.sparse or dataset.text_columns:
         return usable
     draws = (np.random.PCG64(sweep.seed + 1).random_raw(count) >> 11) / 2.0**53

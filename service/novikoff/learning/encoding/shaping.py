@@ -28,7 +28,7 @@ from novikoff.learning.tables.axes import MOST_KNOTS, Knots
 from novikoff.learning.tables.pair_gains import pair_gains
 from novikoff.settings import usable_cores
 
-SAMPLE_ROWS = 32_000
+_SAMPLE_ROWS, _ROWS_PER_CATEGORY = 32_000, 8
 _FEWEST_KNOTS = 4
 # Of the features that a Hessian has room for, curves may take this share, and pairs up to that.
 _CURVES_ROOM, _PAIRS_ROOM = 0.5, 0.75
@@ -53,13 +53,18 @@ class Sample(NamedTuple):
         return len(self.log_shares) if len(self.log_shares) > 2 else 1
 
 
-def sample_places(classes: Integers, n_classes: int, seed: int) -> tuple[Integers, Floats]:
+def enough_rows(n_categories: int) -> int:
+    """A sample must meet a category several times to tell what its column is worth."""
+    return max(_SAMPLE_ROWS, _ROWS_PER_CATEGORY * n_categories)
+
+
+def sample_places(classes: Integers, n_classes: int, size: int, seed: int) -> tuple[Integers, Floats]:
     """Thin out the common classes alone, which moves only the biases. Also give `log_shares`."""
     counts = np.bincount(classes, minlength=n_classes)
-    if len(classes) <= SAMPLE_ROWS:
+    if len(classes) <= size:
         return np.arange(len(classes)), np.zeros(n_classes)
     rising = np.sort(counts)
-    most = ((SAMPLE_ROWS - rising.cumsum() + rising) / np.arange(n_classes, 0, -1)).max()
+    most = ((size - rising.cumsum() + rising) / np.arange(n_classes, 0, -1)).max()
     shares = np.minimum(1, most / counts.clip(1))
     draws = (np.random.PCG64(seed).random_raw(len(classes)) >> 11) / 2.0**53
     return np.flatnonzero(draws < shares[classes]), np.log(shares)
