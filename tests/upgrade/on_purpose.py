@@ -16,8 +16,12 @@ EXAMPLES = {
     "Held out  89.3% of 300 rows (85.3% to 92.3%)": Change(
         "folds are dealt", "Held out  88.3% of 300 rows ("
     ),
-    'Heaviest  +2.293 for "pass"  hours': Change("folds are dealt", 'for "pass"  hours'),
-    '          +1.594 for "pass"  sleep': Change("folds are dealt", 'for "pass"  sleep'),
+    'Heaviest  +2.293 for "pass"  hours': Change("`Matters`", "hours: higher values speak"),
+    '          +1.594 for "pass"  sleep': Change("`Matters`", "sleep: higher values speak"),
+    "review:lovely": Change("`Matters`", 'review: "lovely"'),
+    '"contributions":[[{"feature":"links","value":4.0,"weight":1.0,"contribution":4.0}]]': Change(
+        "`base_scores`", '"cells":[4.0],"value":4.0,"weight":1.0,"contribution":4.0}]]'
+    ),
 }
 
 STORED_THINGS = [
