@@ -61,8 +61,10 @@ def _signed_deviation(curve: Curve, weights: Floats) -> float:
     """Give what a standardized weight would be: below 0 if the curve mostly falls."""
     if not len(curve.line):
         return 0.0
-    # Its features have the mean 0 on the training rows, and so tell the share at each knot.
-    shares = _shares(curve.table.basis[:-1, : curve.width - curve.has_gaps])
+    if len(curve.step_centres):  # Each is the share of the training rows beyond a knot.
+        shares = -np.diff(curve.step_centres, prepend=1, append=0)
+    else:
+        shares = _shares(curve.line[:, None])
     entries = curve.table.basis[:-1] @ weights
     trend = shares @ (entries * np.arange(len(entries)))
     return math.copysign(math.sqrt(shares @ entries**2), trend)

@@ -12,7 +12,7 @@ from novikoff.learning.params import Label
 from novikoff.runs import Alignment, Classifier, Run, view_for
 from novikoff.terms.breakdown import Average, Breakdown, Encoded, regrouped
 from novikoff.terms.kernel_effects import N_SLOPES
-from novikoff.terms.schemas import MOST_TERMS, ClassifierTerms, Terms, TermView
+from novikoff.terms.schemas import MOST_TERMS, ClassifierTerms, TermList, TermView
 from novikoff.terms.shapes import Shapes, largest
 
 MOST_ROWS, _FEWEST_ROWS = 60_000, 100
@@ -27,7 +27,7 @@ _MOST_TERMS_IN_ALL, _FEWEST_TERMS = 1000, 3
 _NEGLIGIBLE = 1e-11
 
 
-def describe(context: Context, run: Run, dataset: Dataset) -> tuple[Terms, Average]:
+def describe(context: Context, run: Run, dataset: Dataset) -> tuple[TermList, Average]:
     encoding = run.encoding()
     breakdown = Breakdown(encoding, not run.params.rule_kernel.is_linear)
     dataset = view_for(dataset, encoding)
@@ -38,7 +38,9 @@ def describe(context: Context, run: Run, dataset: Dataset) -> tuple[Terms, Avera
     cells = Alignment.of(dataset, encoding, run.labels).apply(block).cells
     count = cells.shape[0]
     shares = np.ones(count) if sample.weights is None else sample.weights
-    found = Terms(run_id=run.id, terms=[], classifiers=[], n_rows=count, is_sample=count < n_rows)
+    found = TermList(
+        run_id=run.id, terms=[], classifiers=[], n_rows=count, is_sample=count < n_rows
+    )
     most = min(MOST_TERMS, max(_FEWEST_TERMS, _MOST_TERMS_IN_ALL // len(run.classifiers)))
     with np.errstate(all="ignore"):
         rows, shares = breakdown.encode(cells), shares / shares.sum()

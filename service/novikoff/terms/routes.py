@@ -4,7 +4,7 @@ from flask import Response, jsonify
 
 from novikoff.errors import ConflictError
 from novikoff.runs import Run, pick_classifier
-from novikoff.terms.schemas import Terms, TermsProgress, TermsQuery
+from novikoff.terms.schemas import TermList, TermsProgress, TermsQuery
 from novikoff.terms.waiting import description_of
 from novikoff.web.current import context
 from novikoff.web.routing import Routes
@@ -15,7 +15,7 @@ routes = Routes("runs", "", name="terms")
 @routes.operation("GET", "/v1/runs/<run_id>/terms", problems=(404, 409), waits=True)
 @routes.pending_response(TermsProgress, "They are being measured")
 @routes.query(TermsQuery)
-@routes.response(200, Terms)
+@routes.response(200, TermList)
 def get_terms(run_id: str, classifier: str | None = None) -> Response:
     """Give what each column, or pair of columns, adds to a run's scores
 

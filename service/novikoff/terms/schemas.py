@@ -60,7 +60,7 @@ class ClassifierTerms(TypedDict):
     n_terms: Annotated[int, "All that have any effect on those rows, listed or not."]
 
 
-class Terms(TypedDict):
+class TermList(TypedDict):
     run_id: str
     terms: Annotated[
         list[TermView], f"The most important first, and at most {MOST_TERMS} for a classifier."

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from novikoff.db.tables import JSON
 from novikoff.jobs.tables import JobRow
-from novikoff.terms.schemas import Terms
+from novikoff.terms.schemas import TermList
 
 
 class Description(JobRow):
@@ -14,5 +14,5 @@ class Description(JobRow):
     __tablename__ = "descriptions"
 
     run_id: Mapped[str] = mapped_column(sa.ForeignKey("runs.id", ondelete="CASCADE"), unique=True)
-    terms: Mapped[Terms | None] = mapped_column(JSON, deferred=True)
+    terms: Mapped[TermList | None] = mapped_column(JSON, deferred=True)
     average_blob: Mapped[bytes | None] = mapped_column("average", deferred=True)
