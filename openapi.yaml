@@ -1425,7 +1425,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Terms'
+                $ref: '#/components/schemas/TermList'
         '202':
           description: They are being measured
           headers:
@@ -7710,7 +7710,7 @@ components:
       - n_terms
       - positive_label
       additionalProperties: true
-    Terms:
+    TermList:
       type: object
       properties:
         run_id:
