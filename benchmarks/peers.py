@@ -39,8 +39,8 @@ mlflow.sklearn.save_model(
 """
 
 
-def run_python(folder: Path, code: str) -> str:
-    command = [str(BIN / "python"), "-c", code]
+def run_python(folder: Path, code: str, *arguments: str) -> str:
+    command = [str(BIN / "python"), "-c", code, *arguments]
     done = subprocess.run(command, cwd=folder, env=_ENVIRONMENT, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr)

@@ -24,7 +24,10 @@ class Result:
     def line(self) -> str:
         target = "" if self.target is None else f"{_figure(self.target)}×"
         missed = ", missed" if self.target is not None and self.ratio < self.target else ""
-        ours, peer = (f"{_figure(value)} {self.unit}".strip() for value in (self.ours, self.peer))
+        digits = 4 if self.unit == "%" else 3
+        ours, peer = (
+            f"{_figure(one, digits)} {self.unit}".strip() for one in (self.ours, self.peer)
+        )
         ratio = f"{_figure(self.ratio)}×"
         return f"| {self.work} | {ours} | {self.peer_name}: {peer} | {ratio} | {target}{missed} |"
 
@@ -50,5 +53,5 @@ def in_turn(*contenders: Callable[[], float], rounds: int = 3) -> list[float]:
     return [min(column) for column in zip(*figures, strict=True)]
 
 
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def _figure(value: float, digits: int = 3) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.{digits}g}"

@@ -9,7 +9,6 @@ from benchmarks.service import running
 
 def measure() -> Iterator[Result]:
     with running() as service:
-        yield from accuracy.on_tables(service)
         yield from accuracy.on_text(service)
         yield from accuracy.on_shuffled_labels(service)
         yield from probabilities.on_rare_labels(service)

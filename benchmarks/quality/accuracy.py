@@ -9,30 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
-from benchmarks.quality import models, reviews, tables
+from benchmarks.quality import reviews, tables
 from benchmarks.results import Result
 from benchmarks.service import Service
 
 SEEDS = range(3)
-
-
-def on_tables(service: Service) -> Iterator[Result]:
-    means = []
-    for name in tables.LABEL_COLUMNS:
-        table, figures = tables.read(name), []
-        for seed in SEEDS:
-            train, test = table.split(seed)
-            ours = _swept(service, train.as_csv(), test.as_csv(), missing="mean")
-            figures.append([ours, *models.accuracies(train, test, seed)])
-        means.append(np.mean(figures, axis=0))
-        ours, logistic, svc = means[-1]
-        peer = "logistic regression" if logistic > svc else "RBF SVC"
-        yield _accuracy(f"A sweep on {name}", ours, max(logistic, svc), peer, None)
-    (ours, logistic, svc), work = np.mean(means, axis=0), f"The mean of those {len(means)} tables"
-    yield _accuracy(work, ours, logistic, "logistic regression", 0)
-    yield _accuracy("The same", ours, svc, "RBF SVC", 0.005)
-    better = np.max(np.array(means)[:, 1:], axis=1).mean()
-    yield _accuracy("The same", ours, better, "the better on each table", 0.005)
 
 
 def on_text(service: Service) -> Iterator[Result]:

@@ -55,11 +55,11 @@ class Table:
     categories: dict[int, list[str]]
 
     def split(self, seed: int) -> tuple["Table", "Table"]:
-        train, test = (
-            replace(self, cells=self.cells[rows], labels=self.labels[rows])
-            for rows in split_rows(self.labels, seed)
-        )
+        train, test = map(self.at, split_rows(self.labels, seed))
         return train, test
+
+    def at(self, rows: slice | Integers) -> "Table":
+        return replace(self, cells=self.cells[rows], labels=self.labels[rows])
 
     def as_csv(self) -> bytes:
         rows = (

@@ -26,15 +26,21 @@ _ROUGHLY = {"algorithm": logistic.RULE.name, "tolerance": 0.001, "max_epochs": 3
 _LINE_COSTS, _WIDE_COSTS = (0.1, 1.0, 0.01, 10.0, 300.0), (0.01, 0.1, 0.001, 1.0)
 # With this many rows for each feature, the cost matters little.
 _AMPLE_ROWS, _AMPLE_COSTS = 50, (0.1, 100.0)
-_KERNELS = ((1.0, 10.0), (1.0, 100.0), (3.0, 10.0), (0.3, 100.0))
-"""Where there are no curves: gamma times the features' total variance, and cost."""
+# Shaping takes only a few steps, which leave its scales too small where the labels nearly separate.
+_CURVE_COSTS = (1.0, 6.0)
 _PAIRS = 25
-_FIRST_LANDMARKS, _MORE_LANDMARKS, _LANDMARKS_ALONE = 100, 300, 500
-_LANDMARK_CELLS = 20_000_000
+_LANDMARKS_BESIDE, _LANDMARK_CELLS = 100, 20_000_000
+_LANDMARKS_ALONE, _CELLS_ALONE, _KERNEL_COSTS = 500, 2_000_000, (10.0, 100.0, 1000.0)
+# In so few columns, a narrow kernel has rows enough near each landmark.
+_FEW_COLUMNS, _NARROW = 8, 4
+# A kernel alone is dear, and is tried if one beside the curves gained this share, and this much.
+_PROMISING_SHARE, _PROMISING_GAIN = 0.03, 0.005
 # Wider data is nearly always separable, and gains little from curves or from a kernel.
 _WIDEST_SHAPED, _WIDEST_BENT = 300, 2000
 _MOST_LABELS_BESIDE_TEXT = 10
 _MOST_OPTIONAL = 12
+# Any rule but logistic needs the features of curves written out, a thousand or so for each row.
+_MOST_ROWS_SPELLED_OUT = 10_000
 _NEARLY_PERFECT = 0.003
 _SAMPLE_CELLS = 500_000
 
@@ -78,23 +84,26 @@ class _Plan:
 
     def rounds(self) -> Iterator[list[Fields]]:
         """Go on to a round only once the one before it has its figures."""
-        dataset, has_curves = self._dataset, self._has_curves()
-        curves = [_ROUGHLY | {"curves": True} | self._cost(1)] if has_curves else []
-        if has_curves and dataset.has_groups:  # Shaping takes each row for a case of its own.
-            curves.append(curves[0] | self._cost(0.1))
-        first = [*self._lines(), *curves]
+        dataset, first = self._dataset, self._lines()
+        if self._has_curves():
+            # Shaping takes each row for a case of its own, which those of a group are not.
+            costs = [*_CURVE_COSTS, 0.1] if dataset.has_groups else _CURVE_COSTS
+            first += [_ROUGHLY | {"curves": True} | self._cost(cost) for cost in costs]
         yield self._round([own | more for own, more in product(first, self._weightings())])
         if self._best_curves():
             yield from self._with_optional_columns()
             yield self._round([self._best_curves() | {"pairs": _PAIRS}])
             yield from self._with_a_kernel()
         elif not dataset.text_columns and self._plain_width() <= _WIDEST_BENT:
-            yield self._round(self._kernels_alone())
+            yield self._round(self._kernels_alone(fewest=_LANDMARKS_BESIDE))
 
     def _has_curves(self) -> bool:
         dataset, count = self._dataset, self._n_numbers()
         if self._sweep.base.keys() & {"pairs", "monotone"} or self._sweep.base.get("curves"):
             return True
+        rule = RULES[self._sweep.base.get("algorithm", logistic.RULE.name)]
+        if not rule.gives_probabilities and dataset.n_rows > _MOST_ROWS_SPELLED_OUT:
+            return False
         if dataset.text_columns:
             has_others = dataset.n_features > len(dataset.text_columns)
             return has_others and len(self._source.positives) <= _MOST_LABELS_BESIDE_TEXT
@@ -122,24 +131,29 @@ class _Plan:
             yield self._round([before | {"use": helpful}])
 
     def _with_a_kernel(self) -> Iterator[list[Fields]]:
-        dataset = self._dataset
-        affordable = min(_LANDMARK_CELLS, self._source.context.limits.cells) // dataset.n_rows
-        if dataset.text_columns or dataset.n_features == 1 or affordable < _FIRST_LANDMARKS:
+        dataset, before = self._dataset, self._best_curves()
+        room = min(_LANDMARK_CELLS, self._source.context.limits.cells) // dataset.n_rows
+        if dataset.text_columns or dataset.n_features == 1 or room < _LANDMARKS_BESIDE:
             return
-        before = self._best_curves()
-        kernel = {"standardize": True, "kernel": _rbf(1 / dataset.n_features)}
-        yield (first := self._round([before | kernel | {"landmarks": _FIRST_LANDMARKS}]))
-        if first == self._ranked()[:1] and min(self._n_rows(), affordable) > _MORE_LANDMARKS:
-            yield self._round([before | kernel | {"landmarks": _MORE_LANDMARKS}])
+        kernel = {"kernel": _rbf(1 / dataset.n_features), "landmarks": _LANDMARKS_BESIDE}
+        yield (beside := self._round([before | {"standardize": True} | kernel]))
+        was = self._shortfall(before)
+        gain = was - min(map(self._shortfall, beside), default=math.inf)
+        if gain > max(_PROMISING_GAIN, _PROMISING_SHARE * was):
+            yield self._round(self._kernels_alone(fewest=0))
 
-    def _kernels_alone(self) -> list[Fields]:
-        context, dataset = self._source.context, self._dataset
-        landmarks = min(_LANDMARKS_ALONE, self._n_rows(), context.limits.cells // dataset.n_rows)
+    def _kernels_alone(self, fewest: int) -> list[Fields]:
+        dataset, count = self._dataset, self._n_rows()
+        landmarks = min(_LANDMARKS_ALONE, max(fewest, _CELLS_ALONE // count), count)
+        landmarks = min(landmarks, self._source.context.limits.cells // dataset.n_rows)
         variance = self._variance() if dataset.sparse else dataset.n_features
+        if landmarks < min(count, fewest or 3 * _LANDMARKS_BESIDE) or not 1e-100 < variance < 1e100:
+            return []
         own = _ROUGHLY | {"standardize": not dataset.sparse, "landmarks": landmarks}
+        gammas = [1, _NARROW] if dataset.n_features <= _FEW_COLUMNS else [1]
         return [
             own | {"kernel": _rbf(gamma / variance)} | self._cost(cost) | self._weightings()[0]
-            for gamma, cost in (_KERNELS if landmarks and 1e-100 < variance < 1e100 else ())
+            for gamma, cost in product(gammas, _KERNEL_COSTS)
         ]
 
     def _round(self, candidates: list[Fields]) -> list[Fields]:
@@ -156,6 +170,10 @@ class _Plan:
     def _ranked(self) -> list[Fields]:
         ranked = (self._sweep.candidates[at]["params"] for at in self._sweep.ranking)
         return [fields for fields in ranked if fields in self._so_far]
+
+    def _shortfall(self, fields: Fields) -> float:
+        mean = next(one["mean"] for one in self._sweep.candidates if one["params"] == fields)
+        return math.inf if mean is None else Metric(self._sweep.metric).shortfall(mean)
 
     def _best_curves(self) -> Fields:
         return next((fields for fields in self._ranked() if fields.get("curves")), {})
@@ -214,7 +232,7 @@ def _merged(own: Fields, base: Fields) -> Fields:
             fits.pop("curves", None)
             fits.pop("pairs", None)
     elif not Params.from_json(base).kernel.is_linear:
-        fits.setdefault("landmarks", _FIRST_LANDMARKS)
+        fits.setdefault("landmarks", _LANDMARKS_BESIDE)
     return fits | base
 
 

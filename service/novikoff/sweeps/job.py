@@ -43,6 +43,7 @@ _LEAST_SCORES, _MOST_TOGETHER = 8_000_000, 8
 # that checkpoint, which is the first to show the candidates.
 _ROWS_STORED_A_SECOND = 500_000
 _DEAREST_GUESS = 0.2
+_NEXT_TAKES, _RUN_PER_FOLD = 2, 2
 
 
 def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> Run:
@@ -79,6 +80,7 @@ class _SweepTurn:
         self._in_hand: dict[int, Trial] = {}
         self._work = CrossValidation(source, [])
         self._has_all_candidates = sweep.has_grid
+        self._taken_up_at = self._last_seconds = 0.0
         self._fold_seconds = Folds.unpack(sweep.best_blob).seconds if sweep.best_blob else 0.0
         """What a fold of the best candidate so far took."""
         self._run_share = 1 / np.mean(self.split.trains(0))
@@ -113,15 +115,22 @@ class _SweepTurn:
             new: list[Candidate] = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
             sweep.candidates = [*sweep.candidates, *new]
             self._has_all_candidates = not chosen
-        return [] if self._seconds_left() <= 0 and sweep.ranking else self._unfinished()
+        # A round takes longer than the one before, and cannot be stopped while it shapes its curves.
+        needed = 0 if self._in_hand or sweep.has_grid else _NEXT_TAKES * self._last_seconds
+        return [] if self._seconds_left() <= needed and sweep.ranking else self._unfinished()
 
     def _unfinished(self) -> list[int]:
         return [at for at, one in enumerate(self._sweep.candidates) if one["status"] in PENDING]
 
     def _seconds_left(self) -> float:
         """Keep back what the best run will take."""
-        kept = float(self._run_share * self._fold_seconds)
+        rivals = map(self._fold_seconds_of, self._in_hand.values())
+        kept = float(self._run_share * max([self._fold_seconds, *rivals]))
         return self._sweep.max_seconds - self._sweep.seconds - kept
+
+    def _fold_seconds_of(self, trial: Trial) -> float:
+        """Its folds found the shapes of the best so far ready, but a run has to find them anew."""
+        return trial.folds.seconds + (self._fold_seconds if trial.params.curves else 0)
 
     def _validate(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
@@ -142,7 +151,7 @@ class _SweepTurn:
     def _take_up(self, pending: list[int], most: int) -> None:
         (context, dataset, _, positives), sweep = self._source, self._sweep
         keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
-        self._in_hand = {}
+        self._in_hand, self._taken_up_at = {}, time.monotonic()
         for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
             try:
                 params = run_of(context, dataset, sweep, sweep.candidates[at]["params"]).params
@@ -161,20 +170,26 @@ class _SweepTurn:
     @phase("judge")
     def _end_finished(self) -> None:
         finished = {at: trial for at, trial in self._in_hand.items() if trial.is_over}
+        seconds = {at: self._fold_seconds_of(trial) for at, trial in finished.items()}
         with ThreadPoolExecutor(usable_cores(), "judging") as threads:
             each = threads.map(partial(fold_scores, self._sweep, self._source), finished.values())
         for (at, trial), scores in zip(finished.items(), each, strict=True):
+            self._last_seconds = time.monotonic() - self._taken_up_at
             end_candidate(self._sweep, at, self._source, trial, scores)
             if self._sweep.ranking[:1] == [at]:
-                self._fold_seconds = trial.folds.seconds
+                self._fold_seconds = seconds[at]
             del self._in_hand[at], self._begun[at]
 
 
 def _queue_best_run(claim: Claim[Sweep], dataset: Dataset, is_sampled: bool) -> None:
     context, sweep = claim.context, claim.row
     run = run_of(context, dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
-    run.params = replace(run.params, max_seconds=min(run.params.max_seconds, sweep.max_seconds))
-    best = Folds.unpack(sweep.best_blob or b"")
+    best, left = Folds.unpack(sweep.best_blob or b""), sweep.max_seconds - sweep.seconds
+    # It must get as far as its folds did. After a sample, it has a fold to train too.
+    seconds = max(left / 2 if is_sampled else left, _RUN_PER_FOLD * best.seconds)
+    run.params = replace(
+        run.params, max_seconds=min(run.params.max_seconds, float(f"{seconds:.3g}"))
+    )
     if best.cut_short_at and run.rule.has_gap:
         # A run that went further than its folds would be another model than they measured.
         run.params = replace(run.params, max_epochs=best.cut_short_at)

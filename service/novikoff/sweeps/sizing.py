@@ -34,7 +34,9 @@ def searched_rows(dataset: Dataset, sweep: Sweep, usable: Selection) -> Selectio
     count, optional = usable.count(dataset), dataset.usable_columns
     view = dataset.using([one["name"] for one in optional if one["kind"] == "category"])
     trained = enough_rows(max(map(len, view.categories.values()), default=0))
-    share = max(trained / (1 - ONE_PART) / count, _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base))
+    share = max(
+        trained / (1 - ONE_PART) / count, _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base)
+    )
     if sweep.folds > 1 or share > 0.6 or dataset.sparse or dataset.text_columns:
         return usable
     draws = (np.random.PCG64(sweep.seed + 1).random_raw(count) >> 11) / 2.0**53

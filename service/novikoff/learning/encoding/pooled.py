@@ -14,7 +14,7 @@ from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Pools
 from novikoff.learning.tables.tables import Table
 
-_FEWEST_ROWS = 3
+_FEWEST_ROWS = 2
 
 
 @dataclass(frozen=True)

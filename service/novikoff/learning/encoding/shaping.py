@@ -58,7 +58,9 @@ def enough_rows(n_categories: int) -> int:
     return max(_SAMPLE_ROWS, _ROWS_PER_CATEGORY * n_categories)
 
 
-def sample_places(classes: Integers, n_classes: int, size: int, seed: int) -> tuple[Integers, Floats]:
+def sample_places(
+    classes: Integers, n_classes: int, size: int, seed: int
+) -> tuple[Integers, Floats]:
     """Thin out the common classes alone, which moves only the biases. Also give `log_shares`."""
     counts = np.bincount(classes, minlength=n_classes)
     if len(classes) <= size:
