@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from novikoff.learning.arrays import Features
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.encoding.inputs import Inputs
-from novikoff.learning.encoding.onnx_graph import Graph
+from novikoff.learning.encoding.onnx_graph import Graph, category_codes
 from novikoff.learning.encoding.term import STRING_BYTES, ColumnTerm
 from novikoff.learning.flat import Flat
 
@@ -54,16 +54,6 @@ class Categories(ColumnTerm):
         exported["categories"].append({"column": self.column, "values": values})
 
     def add_to_graph(self, graph: Graph, inputs: Inputs) -> str:
-        codes = dict.fromkeys(graph.gap_spellings, len(self.values))
-        codes |= {value: code for code, value in enumerate(self.values)}
-        place = sorted(inputs.categories).index(self.column)
-        coded = graph.add(
-            "LabelEncoder",
-            graph.add("Gather", "categories", [place], axis=1),
-            domain="ai.onnx.ml",
-            keys_strings=list(codes),
-            values_int64s=list(codes.values()),
-            default_int64=-1,
-        )
-        is_it = graph.add("Equal", coded, np.arange(self.width))
-        return graph.add("Cast", is_it, to=graph.onnx.TensorProto.DOUBLE)
+        count = len(self.values)
+        coded = category_codes(graph, inputs, self.column, np.arange(count), gap=count, unseen=-1)
+        return graph.one_hot(coded, self.width)
