@@ -76,6 +76,7 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
         "reading",
         "command-line",
         "sweeps",
+        "curves",
         "validation",
         "audits",
         "feedback",

@@ -116,7 +116,7 @@ TRAINING = [
     *(_parameter_flag(name, hint) for name, hint in get_type_hints(Params).items()),
 ]
 SWEEP = [
-    _flag("metric", str, "For --auto: accuracy, which is the default, or another figure."),
+    _flag("metric", str, "For --auto: by default log_loss, or with --grid accuracy."),
     _flag("folds", int, "For --auto. By default 5."),
     _flag("split", str, "For --auto: last cuts the folds in row order."),
     _flag("copies", str, "For --auto: whether identical rows are held out together or apart."),

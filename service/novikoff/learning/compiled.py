@@ -28,7 +28,7 @@ def sources_checksum(folder: Path) -> int:
 
 
 # import-linter keeps all compiled code, and all that it calls, in this folder.
-_SOURCES = 4  # LOCAL
+_SOURCES = sources_checksum(Path(__file__).parent)
 
 
 def compiled(function: Callable[P, R], nogil: bool = True) -> Callable[P, R]:

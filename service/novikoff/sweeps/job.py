@@ -115,7 +115,7 @@ class _SweepTurn:
             new: list[Candidate] = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
             sweep.candidates = [*sweep.candidates, *new]
             self._has_all_candidates = not chosen
-        # A round takes longer than the one before, and cannot be stopped while it shapes its curves.
+        # A round takes longer than the one before, and cannot be stopped while it finds its shapes.
         needed = 0 if self._in_hand or sweep.has_grid else _NEXT_TAKES * self._last_seconds
         return [] if self._seconds_left() <= needed and sweep.ranking else self._unfinished()
 

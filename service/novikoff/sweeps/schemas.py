@@ -100,7 +100,7 @@ class SweepSummary(TypedDict):
 class SweepView(SweepSummary):
     candidates: Annotated[list[Candidate], "The best first, and those without a mean last."]
     heaviest_features: Annotated[
-        list[HeavyFeature], "The best run's or, if that is curved, the best linear candidate's."
+        list[HeavyFeature], "The best run's or, for a kernel alone, the best other candidate's."
     ]
 
 
