@@ -17,7 +17,7 @@ from novikoff.learning.encoding.onnx_graph import Graph, category_codes, kernel_
 from novikoff.learning.encoding.shaped import Folded, Shaped
 from novikoff.learning.encoding.standardized import Standardized
 from novikoff.learning.tables.axes import Knots, Pools
-from novikoff.learning.tables.tables import Table
+from novikoff.learning.tables.tables import LookupTable
 
 
 class _Located(NamedTuple):
@@ -50,7 +50,9 @@ def _refusals(graph: Graph, inputs: Inputs) -> str:
     return graph.add("ReduceSum", graph.add("Sub", numbers, numbers), [1])
 
 
-def _looked_up(graph: Graph, inputs: Inputs, tables: list[Table], entries: Floats) -> list[str]:
+def _looked_up(
+    graph: Graph, inputs: Inputs, tables: list[LookupTable], entries: Floats
+) -> list[str]:
     """Add the sum over the tables of one axis, and that over the tables of two."""
     if not tables:
         return []

@@ -27,7 +27,7 @@ from novikoff.learning.scores import few_scores, row_squares
 from novikoff.learning.solvers.products import Products
 from novikoff.learning.tables.axes import Knots
 from novikoff.learning.tables.pair_gains import pair_gains
-from novikoff.learning.tables.tables import Table, Tables
+from novikoff.learning.tables.tables import LookupTable, Tables
 from novikoff.learning.trace.replay import replay
 
 _ROWS = Rows(np.eye(2), np.array([1.0, -1.0]))
@@ -60,7 +60,7 @@ def warm_up_solvers() -> None:
 def warm_up_tables() -> None:
     """Use each loop that a run with curves and pairs needs."""
     tables = Tables(
-        [Table((Knots(0, np.zeros(1)),), np.ones((2, 1)))], np.ones(1), np.zeros(1, bool)
+        [LookupTable((Knots(0, np.zeros(1)),), np.ones((2, 1)))], np.ones(1), np.zeros(1, bool)
     )
     rows, (entries, _) = tables.located(_ROWS.features), tables.folded(np.ones(1))
     tables.look_up(rows, entries)

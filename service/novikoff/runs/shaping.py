@@ -100,7 +100,7 @@ def _first_stage(
     if len(positives) == 1:
         classes = (classes == positives[0]).astype(np.int64)
     size = enough_rows(max(map(len, dataset.categories.values()), default=0))
-    places, log_shares = sample_places(classes, max(2, len(positives)), size, params.seed)
+    places, log_shares = sample_places(classes, max(2, len(positives)), params.seed, size)
     weights = None if selection.weights is None else selection.weights[places]
     sample = Sample(
         whole.cells[rows[places]],

@@ -86,7 +86,7 @@ class LabelField(_Declared, fields.Field[Any]):
         return value
 
 
-class Shaped(_Declared, fields.Field[Any]):
+class PassedOn(_Declared, fields.Field[Any]):
     """A value that is passed on as it is, since going through it in Python would be slow."""
 
     def __init__(self, shape: Mapping[str, object], description: str = "", **options: Any) -> None:
@@ -94,7 +94,7 @@ class Shaped(_Declared, fields.Field[Any]):
         self.shape = shape
 
 
-class Undecoded(Shaped):
+class Undecoded(PassedOn):
     """An array that stays raw JSON, for a reader that decodes it by type."""
 
 

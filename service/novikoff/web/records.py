@@ -14,7 +14,7 @@ from typing import Annotated, Any, NotRequired, TypeVar, cast, get_args, get_ori
 from marshmallow import INCLUDE, Schema, fields
 
 from novikoff.learning.params import Label
-from novikoff.web.fields import INTEGERS, NUMBERS, LabelField, Shaped, Text
+from novikoff.web.fields import INTEGERS, NUMBERS, LabelField, PassedOn, Text
 
 T = TypeVar("T")
 
@@ -27,8 +27,8 @@ _FIELDS: dict[object, Callable[..., fields.Field[Any]]] = {
     bool: fields.Boolean,
     datetime: fields.DateTime,
     Label: LabelField,
-    list[int]: partial(Shaped, INTEGERS),
-    list[float]: partial(Shaped, NUMBERS),
+    list[int]: partial(PassedOn, INTEGERS),
+    list[float]: partial(PassedOn, NUMBERS),
 }
 
 
@@ -81,7 +81,7 @@ def _field(hint: Any, *notes: Any, **options: Any) -> fields.Field[Any]:
         else:
             hint = note
     if isinstance(hint, dict):
-        return Shaped(hint, **options)
+        return PassedOn(hint, **options)
     if hint in _FIELDS:
         return _FIELDS[hint](**options)
     if isinstance(hint, EnumType):

@@ -24,7 +24,7 @@ from novikoff.learning.encoding.table_term import (
 )
 from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Knots
-from novikoff.learning.tables.tables import Table
+from novikoff.learning.tables.tables import LookupTable
 
 # The line stops this many times the span of the middle nine tenths of the rows beyond that span.
 _LINE_REACH = 1.5
@@ -66,7 +66,7 @@ class Curve(TableTerm):
         return cls(axis, sign * line, sign * sizes, centres, has_gaps, direction is not None)
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> LookupTable:
         basis = np.zeros((self.axis.n_slots, sum(count for _, count in self.groups)))
         if len(self.line):
             basis[:-1, 0] = self.line
@@ -74,7 +74,7 @@ class Curve(TableTerm):
             basis[:-1, 1 : 1 + steps] = steps_between(self.step_sizes, self.step_centres)
         if self.has_gaps:
             basis[-1, -1] = 1
-        return Table((self.axis,), basis)
+        return LookupTable((self.axis,), basis)
 
     @property
     def groups(self) -> list[tuple[Group, int]]:
@@ -121,18 +121,18 @@ def spaced_places(counts: Integers) -> Floats:
 
 
 def _knots(known: Floats, most: int) -> Floats:
-    """Take quantiles of the sorted cells and of their distinct values, which finds rare spikes."""
+    """Space them half by the sorted cells, and half by their values, which finds rare spikes."""
     if not len(known) or known[-1] / 2 - known[0] / 2 <= ROUNDING * abs(known[0]) / 2:
         return known[:1] if len(known) else np.zeros(1)
-    distinct: Floats = known[np.append(True, known[1:] > known[:-1])]
+    firsts = np.flatnonzero(np.append(True, known[1:] > known[:-1]))
+    distinct: Floats = known[firsts]
     if len(distinct) <= most:
         return distinct
     if len(distinct) > _SPIKY * most:
         most = min(most, _SMOOTH_KNOTS)
-    shares = np.linspace(0, 1, max(2, (most + 1) // 2))
-    between = (shares[1:] + shares[:-1]) / 2 if most > 2 else shares
-    of_rows = known[np.rint(shares * (len(known) - 1)).astype(int)]
-    return np.union1d(of_rows, distinct[np.rint(between * (len(distinct) - 1)).astype(int)])
+    places = spaced_places(np.diff(firsts, append=len(known)))
+    between = np.searchsorted(places[1:] / 2 + places[:-1] / 2, np.linspace(0, 1, most))
+    return distinct[np.unique(between)]
 
 
 def _line(knots: Floats, counts: Integers) -> Floats:

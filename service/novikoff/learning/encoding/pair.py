@@ -23,7 +23,7 @@ from novikoff.learning.encoding.table_term import (
 )
 from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Axis, Knots, Pools, axis_from_dict, axis_to_dict
-from novikoff.learning.tables.tables import Table
+from novikoff.learning.tables.tables import LookupTable
 
 _MOST_CATEGORIES, _FEWEST_ROWS = 12, 10
 # The grid leaves out this much of each end, where knots are far apart and rows few.
@@ -72,9 +72,9 @@ class Pair(TableTerm):
     kind = "pair"
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> LookupTable:
         axes = self.first.axis, self.second.axis
-        return Table(axes, np.kron(self.first.basis, self.second.basis))
+        return LookupTable(axes, np.kron(self.first.basis, self.second.basis))
 
     @property
     def width(self) -> int:

@@ -12,7 +12,7 @@ from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.table_term import Group, TableTerm
 from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Pools
-from novikoff.learning.tables.tables import Table
+from novikoff.learning.tables.tables import LookupTable
 
 _FEWEST_ROWS = 2
 
@@ -40,9 +40,9 @@ class Pooled(TableTerm):
         return cls(axis, used if len(used) > 1 else used[:0])
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> LookupTable:
         parts = np.ones(len(self.used)), (self.used, np.arange(len(self.used)))
-        return Table((self.axis,), csr_array(parts, (self.axis.n_slots, len(self.used))))
+        return LookupTable((self.axis,), csr_array(parts, (self.axis.n_slots, len(self.used))))
 
     @property
     def groups(self) -> list[tuple[Group, int]]:

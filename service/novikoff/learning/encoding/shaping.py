@@ -59,7 +59,7 @@ def enough_rows(n_categories: int) -> int:
 
 
 def sample_places(
-    classes: Integers, n_classes: int, size: int, seed: int
+    classes: Integers, n_classes: int, seed: int, size: int = _SAMPLE_ROWS
 ) -> tuple[Integers, Floats]:
     """Thin out the common classes alone, which moves only the biases. Also give `log_shares`."""
     counts = np.bincount(classes, minlength=n_classes)

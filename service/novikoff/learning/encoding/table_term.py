@@ -10,7 +10,7 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Axis
-from novikoff.learning.tables.tables import Table
+from novikoff.learning.tables.tables import LookupTable
 
 
 class Prior(NamedTuple):
@@ -37,7 +37,7 @@ class TableTerm(ABC):
 
     @property
     @abstractmethod
-    def table(self) -> Table: ...
+    def table(self) -> LookupTable: ...
 
     @property
     @abstractmethod

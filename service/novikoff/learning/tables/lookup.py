@@ -21,7 +21,7 @@ BLOCK = 128
 _STRIDE = 3
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     axes: Integers
     """For each: its column, first slot and number of slots, and its first code and their number."""
     tables: Integers
@@ -88,7 +88,7 @@ class Room(NamedTuple):
 
 
 @inner
-def _locate(layout: Layout, rows: Located) -> None:
+def _locate(layout: TableLayout, rows: Located) -> None:
     for at in range(len(layout.axes)):
         column, first, n_slots, _, n_codes = _axis(layout, at)
         later = layout.knots[0, first + 1 : first + n_slots - 1]
@@ -101,7 +101,7 @@ def _locate(layout: Layout, rows: Located) -> None:
 
 
 @inner
-def _fill(layout: Layout, rows: Located, room: Room) -> None:
+def _fill(layout: TableLayout, rows: Located, room: Room) -> None:
     (cells, places, slots), knots, steepness = rows, layout.knots[0], layout.knots[1]
     for at in range(len(layout.axes)):
         column, first, n_slots, first_code, n_codes = _axis(layout, at)
@@ -120,7 +120,7 @@ def _fill(layout: Layout, rows: Located, room: Room) -> None:
 
 
 @inner
-def _add_tables(layout: Layout, room: Room, entries: Floats, sums: Floats) -> None:
+def _add_tables(layout: TableLayout, room: Room, entries: Floats, sums: Floats) -> None:
     slots, shares = room
     for at in range(len(layout.tables)):
         axis, other, first, stride = _table(layout, at)
@@ -141,13 +141,13 @@ def _index(number: int) -> np.uint64:
 
 
 @inlined
-def _axis(layout: Layout, at: int) -> tuple[np.uint64, int, int, int, int]:
+def _axis(layout: TableLayout, at: int) -> tuple[np.uint64, int, int, int, int]:
     axis = layout.axes[at]
     return _index(axis[0]), axis[1], axis[2], axis[3], axis[4]
 
 
 @inlined
-def _table(layout: Layout, at: int) -> tuple[np.uint64, np.uint64, int, int]:
+def _table(layout: TableLayout, at: int) -> tuple[np.uint64, np.uint64, int, int]:
     table = layout.tables[at]
     return _index(table[0]), _index(table[1]), table[2], table[3]
 
@@ -172,13 +172,13 @@ def _add(entries: Floats, entry: int, share: float, amount: float) -> None:
 
 
 @compiled
-def locate(layout: Layout, rows: Located) -> None:
+def locate(layout: TableLayout, rows: Located) -> None:
     for start in range(0, len(rows.places), BLOCK):
         _locate(layout, _block(rows, start))
 
 
 @compiled
-def look_up(layout: Layout, rows: Located, entries: Floats, room: Room, sums: Floats) -> None:
+def look_up(layout: TableLayout, rows: Located, entries: Floats, room: Room, sums: Floats) -> None:
     for start in range(0, len(rows.places), BLOCK):
         _fill(layout, _block(rows, start), room)
         _add_tables(layout, room, entries, sums[start : start + BLOCK])
@@ -199,7 +199,7 @@ def look_up_few(
     sums: Floats,
 ) -> None:
     """Locate and look up at once, in each row of `entries`. A call is quicker without tuples."""
-    layout, rows = Layout(axes, tables, knots, slot_of_code), Located(cells, places, slots)
+    layout, rows = TableLayout(axes, tables, knots, slot_of_code), Located(cells, places, slots)
     _locate(layout, rows)
     _fill(layout, rows, Room(room_slots, shares))
     for k in range(len(entries)):
@@ -207,7 +207,7 @@ def look_up_few(
 
 
 @compiled
-def spread(layout: Layout, rows: Located, amounts: Floats, room: Room, sums: Floats) -> None:
+def spread(layout: TableLayout, rows: Located, amounts: Floats, room: Room, sums: Floats) -> None:
     """Share each row's amount out among its entries: in `sums[0]` if negative, else `sums[1]`."""
     both, length, (slots, shares) = sums.reshape(-1), sums.shape[1], room
     for start in range(0, len(rows.places), BLOCK):
@@ -227,7 +227,7 @@ def spread(layout: Layout, rows: Located, amounts: Floats, room: Room, sums: Flo
 
 @compiled
 def list_corners(
-    layout: Layout,
+    layout: TableLayout,
     rows: Located,
     room: Room,
     values: Floats,

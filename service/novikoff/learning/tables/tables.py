@@ -16,10 +16,10 @@ from novikoff.learning.arrays import Features, Floats, Integers, as_dense
 from novikoff.learning.scores import scores
 from novikoff.learning.tables import lookup
 from novikoff.learning.tables.axes import Axis
-from novikoff.learning.tables.lookup import Layout, Located, Room
+from novikoff.learning.tables.lookup import Located, Room, TableLayout
 
 
-class Table(NamedTuple):
+class LookupTable(NamedTuple):
     axes: tuple[Axis, ...]
     basis: Features
     """Entries × features. With two axes, the second one's slots run fastest."""
@@ -29,14 +29,14 @@ class Table(NamedTuple):
 class Tables:
     """The features of some tables, and after them any others, each times its scale."""
 
-    tables: list[Table]
+    tables: list[LookupTable]
     scales: Floats
     is_one_way: NDArray[np.bool_]
     """The features whose weights must not be negative."""
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout.of([table.axes for table in self.tables])
+    def layout(self) -> TableLayout:
+        return TableLayout.of([table.axes for table in self.tables])
 
     @cached_property
     def basis(self) -> sparse.csr_array:
