@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from novikoff.audits.folds import audit_folds
-from novikoff.learning.audit.judges import Table
+from novikoff.learning.audit.judges import TableCells
 from novikoff.learning.audit.suspects import estimate
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.validation.grouping import group_rows
@@ -24,7 +24,7 @@ def test_flipped_labels_are_found_though_every_row_stands_three_times(are_named)
     named, random = np.arange(360) // 3 if are_named else None, np.random.default_rng(0)
     features += random.normal(0, 0.01, features.shape) if are_named else 0
     folds = audit_folds(group_rows(features, [], labels, named=named), labels, are_named, 0)
-    *_, found = estimate(features, labels, 2, *folds, random, Table(features, Inputs(6)))
+    *_, found = estimate(features, labels, 2, *folds, random, TableCells(features, Inputs(6)))
     assert (found.suspicion[:24] > 0.5).sum() >= 21
     assert (found.suspicion[24:] > 0.5).sum() <= 3
 
@@ -50,6 +50,6 @@ def test_one_huge_cell_hides_no_flipped_label(form):
     features = np.random.default_rng(0).normal(size=(120, 2)) + np.c_[7 * labels, 0 * labels]
     labels[:6], features[50, 0] = 1 - labels[:6], -99999
     folds = audit_folds(group_rows(features, [], labels), labels, False, 0)
-    table = Table.of(form(features), Inputs(2))
+    table = TableCells.of(form(features), Inputs(2))
     *_, found = estimate(form(features), labels, 2, *folds, np.random.default_rng(0), table)
     assert np.flatnonzero(found.suspicion > 0.5).tolist() == list(range(6))

@@ -12,7 +12,7 @@ from sklearn.datasets import make_classification, make_moons
 from novikoff.audits.folds import audit_folds
 from novikoff.learning.arrays import Rows
 from novikoff.learning.audit.findings import Estimates, Progress
-from novikoff.learning.audit.judges import Table, Training, judges
+from novikoff.learning.audit.judges import TableCells, TrainingRows, judges
 from novikoff.learning.audit.search import Task, audit
 from novikoff.learning.audit.suspects import estimate
 from novikoff.learning.encoding import Encoding
@@ -116,7 +116,7 @@ def test_shares_prove_more_than_witnesses_that_share_no_row():
 
 def estimates(cells, classes, seed=0, categories=None, has_curves=True):
     encoding, folds = Encoding.fit(cells, None, categories or {}), folds_of(classes, seed)
-    table, random = Table.of(cells, encoding) if has_curves else None, np.random.default_rng(0)
+    table, random = TableCells.of(cells, encoding) if has_curves else None, np.random.default_rng(0)
     *_, last = estimate(encoding.apply(cells), classes, classes.max() + 1, *folds, random, table)
     return last
 
@@ -156,8 +156,8 @@ def test_a_judge_with_curves_learns_nothing_from_the_rows_that_it_judges():
     other, logits = np.r_[cells[:400], cells[400:] * [50, 0.1, 0] + [0, 0, 3]], []
     for rows in (cells, other):
         encoding = Encoding.fit(rows, None, {2: list("abcd")})
-        shaped = islice(judges(encoding.apply(rows), Table(rows, encoding), 0), 2, 4)
-        training = Training(0, known, classes[known], np.ones(400), 2)
+        shaped = islice(judges(encoding.apply(rows), TableCells(rows, encoding), 0), 2, 4)
+        training = TrainingRows(0, known, classes[known], np.ones(400), 2)
         logits.append([judge.fit(training)(known) for judge in shaped])
     assert np.array_equal(*logits)
     assert (logits[0][1].argmax(axis=1) == classes[known]).mean() > 0.9

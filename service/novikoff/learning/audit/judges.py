@@ -28,7 +28,7 @@ _FEW_ROWS = 2000
 _ROUGH_FIT = {"algorithm": logistic.RULE.name, "tolerance": 0.03, "max_epochs": 15}
 
 
-class Table(NamedTuple):
+class TableCells(NamedTuple):
     """Cells that can have curves."""
 
     cells: Floats
@@ -42,7 +42,7 @@ class Table(NamedTuple):
         return None
 
 
-class Training(NamedTuple):
+class TrainingRows(NamedTuple):
     """The rows from which a fold's judge learns."""
 
     fold: int
@@ -61,11 +61,11 @@ class Judge(Protocol):
     def size(self) -> int:
         """How many numbers it reads of all rows."""
 
-    def fit(self, training: Training) -> Callable[[Integers], Floats]:
+    def fit(self, training: TrainingRows) -> Callable[[Integers], Floats]:
         """Give what finds the logits of the rows at some places, with a column for each class."""
 
 
-def judges(features: Features, table: Table | None, seed: int) -> Iterator[Judge]:
+def judges(features: Features, table: TableCells | None, seed: int) -> Iterator[Judge]:
     """The quickest come first, so that there soon is a ranking."""
     features = _scaled(features)
     yield from (_Linear(features, ridge) for ridge in _RIDGES)
@@ -94,7 +94,7 @@ class _Linear:
     def size(self) -> int:
         return int(self.features.size)
 
-    def fit(self, training: Training) -> Callable[[Integers], Floats]:
+    def fit(self, training: TrainingRows) -> Callable[[Integers], Floats]:
         _, places, classes, trust, n_classes = training
         # One classifier stands for two classes, whose weights are minus and plus half of its own.
         positives, cost = ([1], 2.0) if n_classes == 2 else (list(range(n_classes)), 1.0)
@@ -110,7 +110,7 @@ class _Linear:
 
 @dataclass(frozen=True)
 class _Curves:
-    table: Table
+    table: TableCells
     seed: int
     shapings: dict[int, tuple[Shaping, Integers]] = field(default_factory=dict)
     """Each fold's, from which its pairs go on, and its sample's places among the training rows."""
@@ -120,7 +120,7 @@ class _Curves:
     def size(self) -> int:
         return int(self.table.cells.size)
 
-    def fit(self, training: Training) -> Callable[[Integers], Floats]:
+    def fit(self, training: TrainingRows) -> Callable[[Integers], Floats]:
         fold, places, classes, trust, n_classes = training
         cells, inputs = self.table
         chosen, log_shares = sample_places(classes, n_classes, self.seed)
@@ -140,7 +140,7 @@ class _Pairs:
     def size(self) -> int:
         return self.curves.size
 
-    def fit(self, training: Training) -> Callable[[Integers], Floats]:
+    def fit(self, training: TrainingRows) -> Callable[[Integers], Floats]:
         shaping, chosen = self.curves.shapings.pop(training.fold)
         shaping = replace(shaping, sample=shaping.sample._replace(weights=training.trust[chosen]))
         return _logits_by(shaping.with_pairs(_MOST_PAIRS), self.curves.table.cells)

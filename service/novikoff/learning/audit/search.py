@@ -13,7 +13,7 @@ from novikoff.learning.arrays import Features, Integers, Rows
 from novikoff.learning.audit import lower, suspects, upper
 from novikoff.learning.audit.bracket import Bracket
 from novikoff.learning.audit.findings import Progress
-from novikoff.learning.audit.judges import Table
+from novikoff.learning.audit.judges import TableCells
 from novikoff.learning.audit.twins import contradicting_twins
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.encoding import Encoding, scaling
@@ -92,7 +92,7 @@ class _State:
         task, random = self._task, np.random.default_rng(self._task.seed)
         self._known = replace(self._known, twins=contradicting_twins(task.cells, task.classes))
         rows = self._features, task.classes, task.n_classes
-        table = Table.of(task.cells, task.encoding)
+        table = TableCells.of(task.cells, task.encoding)
         for found in suspects.estimate(*rows, task.folds, task.is_judged, random, table):
             self._known = replace(self._known, estimates=found) if found else self._known
             yield None

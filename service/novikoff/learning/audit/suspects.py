@@ -16,7 +16,7 @@ from scipy.special import softmax
 
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.audit.findings import Estimates
-from novikoff.learning.audit.judges import Table, Training, judges
+from novikoff.learning.audit.judges import TableCells, TrainingRows, judges
 from novikoff.learning.validation.wild_cells import tamed
 
 _EXPECTED_NOISE = 0.02
@@ -33,7 +33,7 @@ def estimate(
     folds: Integers,
     is_judged: NDArray[np.bool_],
     random: np.random.Generator,
-    table: Table | None,
+    table: TableCells | None,
 ) -> Iterator[Estimates | None]:
     """Yield better estimates after each model, and None after each of its folds."""
     count, order = len(classes), random.permutation(len(classes))
@@ -47,7 +47,7 @@ def estimate(
         most = max(2000, _TRAINING_WORK * count // max(1, judge.size + 10 * logits.size))
         for fold, trust in trusts.items():
             kept, held_out = order[folds[order] != fold][:most], np.flatnonzero(folds == fold)
-            logits_at = judge.fit(Training(fold, kept, classes[kept], trust[kept], n_classes))
+            logits_at = judge.fit(TrainingRows(fold, kept, classes[kept], trust[kept], n_classes))
             trust[kept] = _trust(logits_at(kept), classes[kept])
             logits[held_out] = logits_at(held_out)
             yield None
