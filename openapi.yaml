@@ -7487,7 +7487,7 @@ components:
             $ref: '#/components/schemas/Candidate'
         heaviest_features:
           type: array
-          description: The best run's or, if that is curved, the best linear candidate's.
+          description: The best run's or, for a kernel alone, the best other candidate's.
           items:
             $ref: '#/components/schemas/HeavyFeature'
       required:
