@@ -12,7 +12,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from benchmarks import peers
 from benchmarks.quality.tables import Table
 from benchmarks.results import seconds
-from benchmarks.service import Service
+from benchmarks.service import WAIT, Service
 from novikoff.settings import usable_cores
 
 # EBM takes over an hour of CPU time. If this names a folder, its figures are kept there and reused.
@@ -39,7 +39,9 @@ def ours(service: Service, train: Table, test: Table) -> Figures:
 
 
 def judged(service: Service, sweep: Any, file: bytes, labels: np.ndarray, taken: float) -> Figures:
-    answer = service.call("POST", f"/v1/runs/{sweep['best_run_id']}/predict", content=file)
+    run = f"/v1/runs/{sweep['best_run_id']}"
+    service.call("GET", f"{run}/terms", headers=WAIT)  # Or their job would slow the next contender.
+    answer = service.call("POST", f"{run}/predict", content=file)
     chances, truth = np.array(answer["probabilities"]), np.unique(labels, return_inverse=True)[1]
     auc = roc_auc_score(truth, chances[:, 1]) if chances.shape[1] == 2 else 0
     return Figures(taken, np.mean(chances.argmax(axis=1) == truth), log_loss(truth, chances), auc)

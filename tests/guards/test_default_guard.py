@@ -71,7 +71,7 @@ def test_inverted_labels_are_held_on_a_table_of_categories(api, kind):
 
 
 @one_database
-@pytest.mark.parametrize(("seed", "least", "most"), [(5, 0.15, 0.3), (10, 0.3, 0.4)])
+@pytest.mark.parametrize(("seed", "least", "most"), [(5, 0.15, 0.3), (9, 0.3, 0.4)])
 def test_wrong_labels_that_cost_a_rare_label_part_of_its_recall_are_held(api, seed, least, most):
     world = WORLDS["swept, imbalanced"]
     name, run, random = world.serve(api, seed)

@@ -62,7 +62,7 @@ def test_a_harder_model_does_not_win_by_luck(api):
         sweep = api.sweep(added(api, features, 2 * features[:, 0] + random.logistic(size=150) > 0))
         best, lowest = sweep["candidates"][0], min(sweep["candidates"], key=lambda one: one["mean"])
         assert best["mean"] - lowest["mean"] <= lowest["handicap"]
-        assert ("no more than luck" in sweep["explanation"]) == (best["mean"] > lowest["mean"])
+        assert ("to rule out luck" in sweep["explanation"]) == (best["mean"] > lowest["mean"])
         winners.append(best["params"])
         were_led.append(best["mean"] > lowest["mean"])
     assert any(were_led)
@@ -148,3 +148,19 @@ def test_a_refit_is_measured_as_a_fraction_is_and_trained_as_a_run_on_all_rows(a
     assert run["classifiers"][0]["weights"] == on_all["classifiers"][0]["weights"]
     assert run["validation"]["log_loss"] == pytest.approx(held_out["validation"]["log_loss"])
     problem(api.start(dataset, validation={"folds": 3, "refit": True}), 422, "refit")
+
+
+@pytest.mark.parametrize(
+    ("other", "base"),
+    [
+        (lambda row: 1, {}),
+        (lambda row: f"a note about order {row}", {}),
+        (lambda row: row * 7 % 11, {"curves": False}),
+        (lambda row: row * 7 % 11, {"algorithm": "soft_margin"}),
+    ],
+)
+def test_it_tries_a_date_whatever_else_there_is(api, other, base):
+    hours = np.random.default_rng(0).integers(9000, size=400)
+    rows = zip(map(other, range(400)), np.datetime64("2021-01-01T00:00") + 60 * hours, strict=True)
+    dataset = api.upload(as_csv(rows, hours % 24 < 10, ["other", "when"]))["id"]
+    assert winner(api.sweep(dataset, base=base, folds=2))["use"] == ["when"]

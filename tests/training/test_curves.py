@@ -1,14 +1,18 @@
 """Runs with `curves`, `pairs` and `monotone`."""
 
+import io
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 from novikoff.learning.rules import RULES
+from tests.support import orders
 from tests.support.client import bundled, ok, problem
-from tests.support.planted import CURVES, as_csv, planted
+from tests.support.planted import COLUMNS, CURVES, as_csv, planted
 
 pytestmark = pytest.mark.one_database
 
@@ -195,3 +199,48 @@ def test_the_trace_gives_the_loss_of_each_iteration(api, small):
     last = api.epochs(run)[-1]
     assert last["validation_accuracy"] == run["validation"]["accuracy"]
     assert ok(api.get(f"/v1/runs/{run['id']}/trace", params={"include": "loss"}))["steps"]
+
+
+@pytest.mark.parametrize("rule", list(RULES))
+def test_every_rule_and_the_bound_take_curves_beside_a_date(api, rule):
+    dataset = api.upload(orders.as_csv(orders.orders(100)))["id"]
+    run = api.train(dataset, algorithm=rule, curves=True, use=["placed"], max_epochs=3)
+    assert run["status"] == "succeeded", run["error"]
+    assert api.bound(run)["radius"] > 0
+
+
+def test_multiplying_all_weights_changes_nothing(api):
+    rows, labels, _ = planted(600)
+    found = []
+    for weight in (1, 1024):
+        content = as_csv([[*row, weight] for row in rows], labels, [*COLUMNS, "w"])
+        run = api.train(api.upload(content, weight_column="w")["id"], **CURVES, pairs=5)
+        found.append(chances(api, run, FRESH))
+    assert found[1] == pytest.approx(found[0], abs=0.02)
+
+
+def test_a_tally_is_learned_as_its_cases_would_be(api):
+    cells = [[f"k{k}", x] for k in range(10) for x in range(4)]
+    truth = expit([(x - 1.5) * (0.5 if int(k[1]) % 2 else -0.5) for k, x in cells])
+    rows = [
+        [*row, round(2000 * p)]
+        for ps in (truth, 1 - truth)
+        for row, p in zip(cells, ps, strict=True)
+    ]
+    content = as_csv(rows, [1] * 40 + [0] * 40, ["k", "x", "count"])
+    run = api.train(api.upload(content, weight_column="count")["id"], **CURVES, pairs=1)
+    assert chances(api, run, cells) == pytest.approx(truth, abs=0.01)
+
+
+def test_flags_and_gaps_that_the_sample_misses_are_learned(api):
+    count, random = 150_000, np.random.default_rng(0)
+    features, labels = np.zeros((count, 30)), random.random(count) < 0.4
+    features[:, 15:] = random.integers(2, size=(count, 15))
+    for column in range(30):
+        rows = slice(8 * column, 8 * column + 8)
+        features[rows, column], labels[rows] = (1 if column < 15 else np.nan), True
+    np.savez(file := io.BytesIO(), X=features, y=labels.astype(int))
+    run = api.train(api.upload(file.getvalue(), missing="mean")["id"], **CURVES)
+    weights = dict(zip(feature_names(api, run), run["classifiers"][0]["weights"], strict=True))
+    assert all(weights[f"x{at}" if at < 15 else f"x{at}=(missing)"] > 0 for at in range(30))
+    assert chances(api, run, np.eye(30)[:15].tolist()).min() > 0.7

@@ -45,6 +45,7 @@ OPENAPI = [
         "`metric` and `max_drop` have no fixed default",
         r"route PUT \S+/guard: .*: field (metric|max_drop): default changed",
     ),
+    Change("chooses by log loss", r"route POST /v1/sweeps: .*: field metric: default changed"),
 ]
 
 

@@ -14,6 +14,6 @@ def test_a_label_in_doubt_its_spellings_and_the_groups_are_settled_in_the_form(v
     expect(visit.fact("Groups")).to_have_text("patient_id")
     expect(page.get_by_role("list", name="Labels").get_by_role("listitem")).to_have_count(2)
     page.get_by_label("No groups").check()
-    expect(page.get_by_text('Left out column "patient_id"')).to_be_visible()
+    expect(page.get_by_text('Kept column "patient_id" as optional')).to_be_visible()
     expect(visit.fact("Groups")).to_have_count(0)
     visit.was_refused(422)

@@ -26,8 +26,8 @@ from novikoff.learning.audit.findings import Finding, Progress
 from novikoff.learning.audit.search import Task, audit
 from novikoff.learning.params import Params
 from novikoff.learning.remote import ProcessEndedError, in_own_process
-from novikoff.runs import Alignment, fit_encoding
-from novikoff.validation import classes_of, grouping_of
+from novikoff.runs import Alignment, fit_encoding, grouping_of
+from novikoff.validation import classes_of
 
 # A search loses its place when it gives way, though not what it has proved. So its turns are long.
 _SHORTEST_TURN, _MOST_TURNS = 10, 4

@@ -21,9 +21,9 @@ from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.classes import Classes
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
-from novikoff.runs import WITH_ENCODING, EncodedRows, Run, lacking_columns
+from novikoff.runs import WITH_ENCODING, EncodedRows, Run, grouping_of, lacking_columns
 from novikoff.serving import Models
-from novikoff.validation import count_seen_rows, grouping_of
+from novikoff.validation import count_seen_rows
 
 # Encoded cells or scores that are in memory at once.
 _BATCH_CELLS = 1 << 22

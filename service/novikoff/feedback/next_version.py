@@ -110,7 +110,7 @@ def _next_params(runs: list[Run], dataset: Dataset) -> Params:
     first, last = runs[0].params, runs[-1].params
     params = replace(last, continue_from=None, initial_weights=None, initial_bias=None)
     params = replace(params, max_epochs=max(first.max_epochs, last.max_epochs))
-    if (validation := params.validation) and validation.fraction:
+    if (validation := params.validation) and validation.fraction and not validation.refit:
         # Rows that are held out are not learned, and the newest are the ones that were sent to be.
         labels = dataset.label_values
         classes = classes_of(labels, runs[-1].positive_codes)

@@ -31,6 +31,7 @@ from novikoff.runs.fitting import (
     fit_encoding,
     shared_encoding,
 )
+from novikoff.runs.grouping import copies_of, grouping_of
 from novikoff.runs.held_out import held_out_rows
 from novikoff.runs.param_fields import KernelSchema, copies_field, request_field
 from novikoff.runs.routes import ROUTES, get_run

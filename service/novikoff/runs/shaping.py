@@ -1,5 +1,6 @@
 """Fit the encoding of a run with `curves`, which unlike any other looks at the labels."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from novikoff.context import Context
 from novikoff.datasets import Blocks, Dataset, Selection, positive_codes
 from novikoff.errors import InvalidError, quoted
+from novikoff.learning.arrays import Features, Floats, Integers, as_dense
 from novikoff.learning.cells import parts_of
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.pooled import Pooled
@@ -16,9 +18,11 @@ from novikoff.learning.encoding.table_term import Group
 from novikoff.learning.encoding.text import TextTerm, weigh_pairs
 from novikoff.learning.params import LINEAR, Params
 from novikoff.limits import Limits
+from novikoff.runs.grouping import grouping_of
 from novikoff.runs.loading import load_for_encoding, selection_digest
 
 MOST_CURVES = 1000
+_CELLS_AT_ONCE = 1 << 17
 
 
 class _Stage(NamedTuple):
@@ -101,22 +105,33 @@ def _first_stage(
         classes = (classes == positives[0]).astype(np.int64)
     size = enough_rows(max(map(len, dataset.categories.values()), default=0))
     places, log_shares = sample_places(classes, max(2, len(positives)), params.seed, size)
-    weights = None if selection.weights is None else selection.weights[places]
-    sample = Sample(
-        whole.cells[rows[places]],
-        classes[places],
-        None if weights is None else weights / weights.mean(),
-        log_shares,
-    )
     numbers, categories = parts_of(whole.cells)[0], dataset.categories_by_column
+    sample = Sample(whole.cells[rows[places]], classes[places], None, log_shares)
+    if selection.weights is not None:
+        # Only a tally's weights are cases. Others say which rows matter, not how many there are.
+        unit = grouping_of(context, dataset).case_weight or float(selection.weights.mean())
+        sample = sample._replace(weights=selection.weights[places] / unit, unit=unit)
+    if len(places) < len(rows):
+        sample = sample._replace(extremes=_extremes(numbers, rows))
     plain = Encoding.fit(sample.cells, dataset.feature_names, categories, dataset.date_columns)
     plain = replace(plain, detected=dataset.detected)
-    if len(places) < len(rows) and not dataset.sparse:
-        plain = plain.with_inputs(gaps=np.flatnonzero(np.isnan(numbers.max(axis=0))).tolist())
+    if sample.extremes is not None and not dataset.sparse:
+        plain = plain.with_inputs(gaps=np.flatnonzero(np.isnan(sample.extremes[-1])).tolist())
     plain = replace(plain, terms=weigh_pairs(plain.terms, params.word_pair_weight))
-    pooled = [Pooled.fit(column, numbers[rows, column]) for column in categories]
+    each = sample.n_cases / len(places)
+    pooled = [Pooled.fit(column, numbers[rows, column], each) for column in categories]
     others = [
         (term, Group.WORDS if isinstance(term, TextTerm) else Group.DATE)
         for term in plain.terms[len(plain.table.terms) :]
     ]
     return _Stage(plain, Shaping.of_columns(sample, plain, pooled, others, params.monotone or {}))
+
+
+def _extremes(numbers: Features, rows: Integers) -> Floats:
+    """Give each column's least cell, its greatest, and NaN if it has a gap."""
+    found = []
+    for some in np.array_split(rows, math.ceil(len(rows) * numbers.shape[1] / _CELLS_AT_ONCE)):
+        columns = as_dense(numbers[some]).T.copy()
+        found.append([np.fmin.reduce(columns, 1), np.fmax.reduce(columns, 1), columns.min(axis=1)])
+    least, greatest, gaps = np.transpose(found, (1, 0, 2))
+    return np.array([np.fmin.reduce(least), np.fmax.reduce(greatest), gaps.min(axis=0)])

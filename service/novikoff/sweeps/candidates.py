@@ -21,7 +21,8 @@ from novikoff.sweeps.wide_candidates import wide_candidates
 from novikoff.validation import Source
 
 # A rough fit predicts as well as a close one.
-_ROUGHLY = {"algorithm": logistic.RULE.name, "tolerance": 0.001, "max_epochs": 300}
+ROUGH_TOLERANCE = 0.001
+_ROUGHLY = {"algorithm": logistic.RULE.name, "tolerance": ROUGH_TOLERANCE, "max_epochs": 300}
 # Each list begins with its likeliest value, in case the time runs out.
 _LINE_COSTS, _WIDE_COSTS = (0.1, 1.0, 0.01, 10.0, 300.0), (0.01, 0.1, 0.001, 1.0)
 # With this many rows for each feature, the cost matters little.
@@ -80,7 +81,7 @@ class _Plan:
         self._so_far: list[Fields] = []
         weights = source.selection.weights
         self._weight = 1.0 if weights is None else float(weights.mean())
-        """A row's cost is multiplied by its weight, so all costs are divided by this."""
+        """A row's weight multiplies its cost, so costs without curves are divided by this."""
 
     def rounds(self) -> Iterator[list[Fields]]:
         """Go on to a round only once the one before it has its figures."""
@@ -88,10 +89,11 @@ class _Plan:
         if self._has_curves():
             # Shaping takes each row for a case of its own, which those of a group are not.
             costs = [*_CURVE_COSTS, 0.1] if dataset.has_groups else _CURVE_COSTS
-            first += [_ROUGHLY | {"curves": True} | self._cost(cost) for cost in costs]
+            first += [_ROUGHLY | {"curves": True, "cost": cost} for cost in costs]
         yield self._round([own | more for own, more in product(first, self._weightings())])
-        if self._best_curves():
+        if self._ranked():
             yield from self._with_optional_columns()
+        if self._best_curves():
             yield self._round([self._best_curves() | {"pairs": _PAIRS}])
             yield from self._with_a_kernel()
         elif not dataset.text_columns and self._plain_width() <= _WIDEST_BENT:
@@ -124,7 +126,7 @@ class _Plan:
 
     def _with_optional_columns(self) -> Iterator[list[Fields]]:
         names = [one["name"] for one in self._dataset.usable_columns][:_MOST_OPTIONAL]
-        before = self._best_curves()
+        before = self._best_curves() or self._ranked()[0]
         yield (each := self._round([before | {"use": [name]} for name in names]))
         helpful = [fields["use"][0] for fields in each if self._is_better(fields, before)]
         if len(helpful) > 1:
@@ -150,6 +152,8 @@ class _Plan:
         if landmarks < min(count, fewest or 3 * _LANDMARKS_BESIDE) or not 1e-100 < variance < 1e100:
             return []
         own = _ROUGHLY | {"standardize": not dataset.sparse, "landmarks": landmarks}
+        if used := next(iter(self._ranked()), {}).get("use"):
+            own["use"] = used
         gammas = [1, _NARROW] if dataset.n_features <= _FEW_COLUMNS else [1]
         return [
             own | {"kernel": _rbf(gamma / variance)} | self._cost(cost) | self._weightings()[0]

@@ -17,11 +17,12 @@ from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
+from novikoff.learning.rules import rule_of
 from novikoff.learning.validation.splits import Split
 from novikoff.phases import phase
 from novikoff.runs import Run
 from novikoff.settings import usable_cores
-from novikoff.sweeps.candidates import next_candidates, queued_candidate
+from novikoff.sweeps.candidates import ROUGH_TOLERANCE, next_candidates, queued_candidate
 from novikoff.sweeps.judging import end_candidate, fold_scores
 from novikoff.sweeps.sizing import own_validation, searched_rows
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
@@ -153,8 +154,9 @@ class _SweepTurn:
         keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
         self._in_hand, self._taken_up_at = {}, time.monotonic()
         for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
+            fields = sweep.candidates[at]["params"]
             try:
-                params = run_of(context, dataset, sweep, sweep.candidates[at]["params"]).params
+                params = run_of(context, dataset, sweep, fields).params
             except InvalidError as fault:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
@@ -162,6 +164,8 @@ class _SweepTurn:
             seconds = min(
                 params.max_seconds, sweep.max_seconds / (self.split.n_folds + self._run_share)
             )
+            if rule_of(params).gives_probabilities and "tolerance" not in fields:
+                params = replace(params, tolerance=ROUGH_TOLERANCE)
             folds = self._begun.setdefault(at, Folds.start(self.split, len(positives)))
             self._in_hand[at] = Trial(replace(params, max_seconds=seconds), folds)
             sweep.update_candidate(at, status=Status.RUNNING)

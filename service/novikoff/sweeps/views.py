@@ -66,15 +66,16 @@ def _explanation(sweep: Sweep) -> str:
     statuses, best = [one["status"] for one in sweep.candidates], sweep.candidates[sweep.ranking[0]]
     metric, label = Metric(sweep.metric), sweep.base.get("positive_label")
     whose = f" for {quoted(label)}" if metric.is_of_positive_label and label is not None else ""
+    folds = "held-out part" if sweep.folds == 1 else counted(sweep.folds, "fold")
     sentences = [
         f"Of {counted(len(sweep.ranking), 'candidate')} on the same "
-        f"{counted(sweep.folds, 'fold')}, the best has a mean {metric.in_words} of "
+        f"{folds}, the best has a mean {metric.in_words} of "
         f"{best['mean']:.4g}{whose}."
     ]
     sign = 1 if metric.higher_is_better else -1
     means = [sweep.candidates[at]["mean"] for at in sweep.ranking]
     if any(sign * (mean or 0) > sign * (best["mean"] or 0) for mean in means):
-        sentences.append("A curve did a little better, but by no more than luck would explain.")
+        sentences.append("A harder model did a little better, but by too little to rule out luck.")
     if failed := statuses.count(Status.FAILED):
         sentences.append(f"Another {failed:,} failed; `candidates` says why.")
     if untried := statuses.count(Status.CANCELLED):

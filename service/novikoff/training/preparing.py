@@ -32,6 +32,8 @@ from novikoff.validation import (
     split_rows,
 )
 
+_FEW_HELD_OUT = 0.05
+
 
 def copy_inherited_trace(claim: Claim[Run]) -> None:
     """Copy the trace of the run that this one continues."""
@@ -83,9 +85,11 @@ def folds_of(context: Context, run: Run, dataset: Dataset) -> Folds:
 
 
 def _shaped_on(context: Context, run: Run, dataset: Dataset) -> Selection:
-    """A refit keeps the curves of the fit that is measured, unless that lacks the latest rows."""
+    """A refit keeps the curves of the fit that is measured, if that lacks only a few rows."""
     validation = run.params.validation
-    if not (run.params.curves and validation and validation.refit and validation.split != "last"):
+    if not (run.params.curves and validation and validation.refit):
+        return run.selection
+    if validation.split == "last" or (validation.fraction or 1) > _FEW_HELD_OUT:
         return run.selection
     folds = folds_of(context, run, dataset)
     run.folds_blob = run.folds_blob or folds.pack()

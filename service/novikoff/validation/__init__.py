@@ -18,5 +18,5 @@ from novikoff.validation.measuring import (
 )
 from novikoff.validation.positive_label import with_rarer_positive
 from novikoff.validation.seen import count_seen_rows
-from novikoff.validation.splitting import grouping_of, pieces_of, select_rows, split_rows
+from novikoff.validation.splitting import pieces_of, select_rows, split_rows
 from novikoff.validation.wild_rows import WildRows

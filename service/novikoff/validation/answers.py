@@ -17,11 +17,11 @@ from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.judging import Calibrator, ScoredRows
 from novikoff.learning.validation.splits import NEVER
-from novikoff.runs import EncodedRows, Run, class_weights_for
+from novikoff.runs import EncodedRows, Run, class_weights_for, grouping_of
 from novikoff.validation.checks import classes_of
 from novikoff.validation.fits import Source, Trial
 from novikoff.validation.folds import Folds, OverflowedError
-from novikoff.validation.splitting import grouping_of, pieces_of
+from novikoff.validation.splitting import pieces_of
 
 
 class HeldOutAnswers(NamedTuple):

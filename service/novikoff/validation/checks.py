@@ -48,7 +48,8 @@ def check_validation(
         _check_has_used(dataset.using(params.use), other)
         count = other.n_rows
     limit = context.limits.validated_scores
-    if count * (validation.fraction or 1) * (len(labels) if len(labels) > 2 else 1) > limit:
+    share = validation.fraction if validation.holds_rows_out else 1
+    if count * (share or 1) * (len(labels) if len(labels) > 2 else 1) > limit:
         raise InvalidError(
             f"validation: it would keep more than {limit:,} scores, one for each held-out row and "
             "label. Hold out a smaller fraction, or raise NOVIKOFF_MAX_VALIDATED_SCORES.",

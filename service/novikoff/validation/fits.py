@@ -9,7 +9,7 @@ import numpy as np
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError
-from novikoff.learning.arrays import Rows
+from novikoff.learning.arrays import Integers, Rows
 from novikoff.learning.fits.batches import Batch, FitRequest, ScoredFit, batches_of
 from novikoff.learning.fits.fit import fitted_together
 from novikoff.learning.loop.checkpoint import Checkpoint, Stop
@@ -19,6 +19,9 @@ from novikoff.learning.validation.scales import moments
 from novikoff.runs import EncodedRows, heaviest_weights, shared_encoding, starting_vectors
 from novikoff.validation.folds import Folds, OverflowedError
 from novikoff.validation.splitting import pieces_of
+
+# A stored cell and a sparse feature, with room to spare.
+_BYTES_PER_CELL = 24
 
 
 @dataclass(eq=False)
@@ -57,6 +60,20 @@ class Source(NamedTuple):
             or shared_encoding(*self[:3], params).changes()
         )
 
+    def encodes_once(self, params: Params) -> bool:
+        """Say whether folds can take their rows from the features of all, as the cache keeps them.
+
+        A solver gives no weight to a category that a fold's rows lack, as if it had no feature.
+        """
+        dataset, room = self.dataset.using(params.use), self.context.settings.cache_bytes
+        if params.standardize or params.has_own_features or dataset.text_columns:
+            return False
+        fits_cache = _BYTES_PER_CELL * dataset.n_rows * dataset.n_features <= room
+        if not (dataset.categories and fits_cache and rule_of(params).is_solved):
+            return False
+        gaps = shared_encoding(*self[:3], params).gaps
+        return params.initial_weights is None and dataset.categories_by_column.keys() >= {*gaps}
+
 
 class Fold:
     """Does the fits that some trials lack of one fold. The trials have one `encoding_key`."""
@@ -65,15 +82,18 @@ class Fold:
         (context, dataset, selection, self._positives), start = source, time.monotonic()
         split, params = trials[0].folds.split, trials[0].params
         self._number, self._is_held_out = number, split.folds == number
-        pieces = pieces_of(split, selection)
-        trained = pieces.at(np.flatnonzero(split.trains(number)))
-        held_out = pieces.at(np.flatnonzero(self._is_held_out))
-        in_place = source.needs_no_copy(params)
-        encoding = shared_encoding(context, dataset, selection if in_place else trained, params)
+        pieces, in_place = pieces_of(split, selection), source.needs_no_copy(params)
+        trained, held_out = np.flatnonzero(split.trains(number)), np.flatnonzero(self._is_held_out)
+        is_shared = split.places is None and source.encodes_once(params)
+        fitted_on = selection if in_place or is_shared else pieces.at(trained)
+        encoding = shared_encoding(context, dataset, fitted_on, params)
 
-        def encoded(rows: Selection) -> EncodedRows:
-            kept = EncodedRows(context, dataset, rows, encoding).kept_for(params)
-            return kept.load_uncached(in_place)
+        def encoded(places: Integers) -> EncodedRows:
+            rows = EncodedRows(context, dataset, pieces.at(places), encoding).kept_for(params)
+            if not is_shared:
+                return rows.load_uncached(in_place)
+            rows.whole = EncodedRows(context, dataset, selection, encoding).whole.take(places)
+            return rows
 
         self._rows = encoded(trained)
         self._trials: dict[FitRequest, Trial] = {}

@@ -12,9 +12,8 @@ from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of, with_texts
 from novikoff.learning.validation.grouping import group_rows
 from novikoff.learning.validation.identical_rows import fingerprints
-from novikoff.runs import WITH_ENCODING, Alignment, EncodedRows, Run
+from novikoff.runs import WITH_ENCODING, Alignment, EncodedRows, Run, copies_of, grouping_of
 from novikoff.validation.checks import unfitted_encoding
-from novikoff.validation.splitting import copies_of, grouping_of
 
 _MOST_ANCESTORS = 20
 

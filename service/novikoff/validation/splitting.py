@@ -3,38 +3,19 @@
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, Selection, counterparts
+from novikoff.datasets import Dataset, Selection, counterparts
 from novikoff.errors import InvalidError, counted
 from novikoff.learning.arrays import Integers
-from novikoff.learning.params import Copies, Label, Validation
+from novikoff.learning.params import Label, Validation
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.grouping import Grouping, group_rows
+from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.splits import NEVER, Split, deal, keeping_every_class
-from novikoff.runs import Run
+from novikoff.runs import Run, grouping_of
 from novikoff.validation.checks import class_name, classes_of
 from novikoff.validation.wild_rows import WildRows
 
 # In order of time a new label may turn up. If this share of the rows has one, the file is sorted.
 _MOST_UNLEARNED = 0.1
-
-
-def copies_of(validation: Validation | None) -> Copies:
-    return Copies(validation.copies) if validation and validation.copies else Copies.AUTO
-
-
-def grouping_of(
-    context: Context, dataset: Dataset, validation: Validation | None = None
-) -> Grouping:
-    """Group all rows of a dataset, so that any selection of them is grouped alike."""
-    blocks, copies, dataset = context.instance(Blocks), copies_of(validation), dataset.plain
-
-    def find() -> Grouping:
-        rows, categories = blocks.whole(dataset), dataset.categories_by_column
-        return group_rows(
-            rows.cells, categories, rows.label_codes, rows.weights, rows.groups, copies
-        )
-
-    return blocks.cached((dataset.id, "grouping", copies), find)
 
 
 def select_rows(context: Context, run: Run, dataset: Dataset) -> None:

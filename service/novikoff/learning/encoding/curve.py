@@ -28,6 +28,10 @@ from novikoff.learning.tables.tables import LookupTable
 
 # The line stops this many times the span of the middle nine tenths of the rows beyond that span.
 _LINE_REACH = 1.5
+# In deviations. A flag that few rows have would reach much further, and so go without a penalty.
+_LONGEST_LINE = 7
+# Between closer knots, a slope would overflow.
+_LEAST_STEP = 1e-300
 # With weights of deviation 1, steps whose squares add up to this give a curve of that deviation.
 STEPS_VARIANCE = 6
 # A column with more than so many values for each knot is a measurement, and needs only a few knots.
@@ -124,7 +128,7 @@ def _knots(known: Floats, most: int) -> Floats:
     """Space them half by the sorted cells, and half by their values, which finds rare spikes."""
     if not len(known) or known[-1] / 2 - known[0] / 2 <= ROUNDING * abs(known[0]) / 2:
         return known[:1] if len(known) else np.zeros(1)
-    firsts = np.flatnonzero(np.append(True, known[1:] > known[:-1]))
+    firsts = np.flatnonzero(np.append(True, known[1:] > known[:-1] + _LEAST_STEP))
     distinct: Floats = known[firsts]
     if len(distinct) <= most:
         return distinct
@@ -146,4 +150,5 @@ def _line(knots: Floats, counts: Integers) -> Floats:
         line = spaced_places(counts)
     line = line / np.abs(line).max()
     line -= math.fsum(line * counts) / counts.sum()
-    return np.asarray(line / math.sqrt(math.fsum(line * line * counts) / counts.sum()))
+    deviation = math.sqrt(math.fsum(line * line * counts) / counts.sum())
+    return np.asarray(line / max(deviation, np.abs(line).max() / _LONGEST_LINE))

@@ -25,7 +25,7 @@ from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Axis, Knots, Pools, axis_from_dict, axis_to_dict
 from novikoff.learning.tables.tables import LookupTable
 
-_MOST_CATEGORIES, _FEWEST_ROWS = 12, 10
+_MOST_CATEGORIES, _FEWEST_CASES = 12, 10
 # The grid leaves out this much of each end, where knots are far apart and rows few.
 _MARGIN = 0.02
 
@@ -38,11 +38,13 @@ class Side(NamedTuple):
     """Slots × its features."""
 
     @classmethod
-    def of(cls, fine: Axis, cells: Floats, most_knots: int) -> Self:
+    def of(cls, fine: Axis, cells: Floats, most_knots: int, cases_per_row: float = 1) -> Self:
         """Make the axis of a column's own term coarser."""
         counts = counts_at(fine, cells)
         if isinstance(fine, Pools):
-            kept = fine.kept[commonest(counts[:-2], _MOST_CATEGORIES, _FEWEST_ROWS)]
+            kept = fine.kept[
+                commonest(counts[:-2], _MOST_CATEGORIES, _FEWEST_CASES / cases_per_row)
+            ]
             counts = counts_at(pools := Pools(fine.column, kept), cells)
             basis = (np.eye(len(counts)) - counts / counts.sum())[:, counts > 0]
             if basis.shape[1] == 2:  # The second would be minus the first.

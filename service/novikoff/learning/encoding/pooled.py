@@ -14,7 +14,7 @@ from novikoff.learning.flat import Flat
 from novikoff.learning.tables.axes import Pools
 from novikoff.learning.tables.tables import LookupTable
 
-_FEWEST_ROWS = 2
+_FEWEST_CASES = 2
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Pooled(TableTerm):
     kind = "categories"
 
     @classmethod
-    def fit(cls, column: int, cells: Floats) -> Self:
+    def fit(cls, column: int, cells: Floats, cases_per_row: float = 1) -> Self:
         """
         >>> inputs = Inputs(1, ["city"], {0: ["Bern", "Oslo", "Rome"]})
         >>> Pooled.fit(0, np.array([1.0, 1, 1, 0, 2])).names(inputs)
         ['city=Oslo', 'city=(rare)']
         """
         counts = np.bincount(np.fmax(cells + 1, 0).astype(np.int64), minlength=1)[1:]
-        axis = Pools(column, commonest(counts, len(counts), _FEWEST_ROWS))
+        axis = Pools(column, commonest(counts, len(counts), _FEWEST_CASES / cases_per_row))
         rare, gaps = counts.sum() - counts[axis.kept].sum(), len(cells) - counts.sum()
         used = np.flatnonzero(np.append(counts[axis.kept], [rare, gaps]))
         return cls(axis, used if len(used) > 1 else used[:0])
@@ -60,7 +60,7 @@ class Pooled(TableTerm):
         return cls(Pools(stored["column"], stored["kept"]), stored["used"])
 
 
-def commonest(counts: Integers, most: int, fewest_rows: int) -> Integers:
+def commonest(counts: Integers, most: int, fewest_rows: float) -> Integers:
     """Give the codes of up to so many categories, ascending."""
     codes = np.argsort(-counts, kind="stable")[:most]
     return np.sort(codes[counts[codes] >= fewest_rows])

@@ -104,7 +104,9 @@ class Shaped(Term):
         return [term.apply(cells, as_sparse=term.row_cells < term.width) for term in self.others]
 
     def apply(self, cells: Cells, as_sparse: bool) -> Features:
-        return self.rows(cells).spelled_out(as_sparse)
+        located = self.tables.located(as_dense(parts_of(cells)[0]))
+        others = [term.apply(cells, as_sparse) for term in self.others]
+        return TableRows(self.tables, located, others).spelled_out(as_sparse)
 
     def names(self, inputs: Inputs) -> list[str]:
         own = [name for term in self.table_terms for name in term.names(inputs)]

@@ -35,6 +35,8 @@ _CURVES_ROOM, _PAIRS_ROOM = 0.5, 0.75
 _PAIR_KNOTS, _FEW_ROWS, _PAIR_KNOTS_OF_FEW = 7, 2000, 5
 # Pairs are sought among so many columns, those that matter most by themselves.
 _MOST_PAIRED = 64
+# After a sample, a group keeps at least this share of its first scale.
+_KEPT = 0.2
 _FIRST_ITERATIONS, _PAIR_ITERATIONS, _LANDMARK_ITERATIONS = 4, 3, 2
 
 
@@ -47,6 +49,14 @@ class Sample(NamedTuple):
     weights: Floats | None
     log_shares: Floats
     """For each class, the log of the share of its rows that are in the sample."""
+    unit: float = 1.0
+    """The weight in the run of what weighs 1 here, which is one case."""
+    extremes: Floats | None = None
+    """Rows that have the least and greatest cells of all training rows, and their gaps."""
+
+    @property
+    def n_cases(self) -> float:
+        return len(self.classes) if self.weights is None else float(self.weights.sum())
 
     @property
     def n_classifiers(self) -> int:
@@ -100,7 +110,9 @@ class Shaping:
     ) -> Self:
         numbers, columns = as_dense(parts_of(sample.cells)[0]), inputs.number_columns()
         room = _CURVES_ROOM * most_factored(sample.n_classifiers) / max(1, len(columns))
-        knots = int(max(_FEWEST_KNOTS, min(math.sqrt(len(numbers)), MOST_KNOTS, room)))
+        knots = int(max(_FEWEST_KNOTS, min(math.sqrt(sample.n_cases), MOST_KNOTS, room)))
+        if sample.extremes is not None:  # A flag that few rows have may be in none of the sample's.
+            numbers = np.vstack([numbers, sample.extremes])
         terms: list[Curve | Pooled] = [
             Curve.fit(at, numbers[:, at], knots, monotone.get(inputs.column_name(at)))
             for at in columns
@@ -119,8 +131,9 @@ class Shaping:
         numbers, own = as_dense(parts_of(self.sample.cells)[0]), self._paired_terms()
         if len(own) < 2:
             return self
-        knots = _PAIR_KNOTS if len(numbers) > _FEW_ROWS else _PAIR_KNOTS_OF_FEW
-        sides = [Side.of(term.axis, numbers[:, term.axis.column], knots) for term in own]
+        knots = _PAIR_KNOTS if self.sample.n_cases > _FEW_ROWS else _PAIR_KNOTS_OF_FEW
+        each = self.sample.n_cases / len(numbers)
+        sides = [Side.of(term.axis, numbers[:, term.axis.column], knots, each) for term in own]
         bins = np.array([side.axis.nearest_slots(numbers[:, side.axis.column]) for side in sides])
         merges = [isinstance(side.axis, Knots) and side.axis.n_slots > 4 for side in sides]
         gains = pair_gains(bins, merges, *self.residuals)
@@ -142,9 +155,15 @@ class Shaping:
     def term(self) -> Shaped:
         if not self.parts:
             return Shaped([], [], np.zeros(0))
+        groups = [one for part in self.parts for one in part.groups]
+        found = np.concatenate([part.scales for part in self.parts])
+        if self.sample.log_shares.any():
+            # All rows may show what a sample cannot, and with so many a lone weight costs nothing.
+            least = [one.value.first_scale * (_KEPT if n > 1 else 1) for one, n in groups]
+            found = np.maximum(found, least)
         # To two digits, so that hardly any machine's rounding changes them.
-        rounded = [float(f"{one:.2g}") for part in self.parts for one in part.scales]
-        scales = np.repeat(rounded, [count for part in self.parts for _, count in part.groups])
+        rounded = [float(f"{one:.2g}") for one in found / math.sqrt(self.sample.unit)]
+        scales = np.repeat(rounded, [count for _, count in groups])
         weights = np.concatenate([part.weights for part in self.parts]) / scales[:, None]
         biases = self.biases - _as_biases(self.sample.log_shares)
         return self._shaped(scales, np.vstack([weights, biases]))
@@ -176,7 +195,7 @@ class Shaping:
         return replace(self, parts=sorted(parts, key=lambda one: isinstance(one.term, Term)))
 
     def _tuned(self, iterations: int) -> Self:
-        parts, (cells, classes, weights, _) = self.parts, self.sample
+        parts, (cells, classes, weights, *_) = self.parts, self.sample
         if not (groups := [one for part in parts for one in part.groups]):
             return replace(self, parts=[])
         of_feature = np.repeat(np.arange(len(groups)), [count for _, count in groups])

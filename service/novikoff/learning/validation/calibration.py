@@ -57,9 +57,11 @@ class Calibration:
         if scored.shape[1] == 1:
             return self._of_one_row(scored[:, 0].tolist())
         logits = np.tile(self.offsets, (scored.shape[1], 1))
+        if len(self.offsets) < _SHORT_ROW:  # NumPy is slow along short rows, whatever it does.
+            logits = np.asfortranarray(logits)
         with np.errstate(over="ignore"):
             logits[:, self.label_codes] += scored.T * self.slopes
-        return np.exp(log_softmax(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)))
+        return np.exp(log_softmax(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)), order="C")
 
     def _of_one_row(self, scores: list[float]) -> Floats:
         """The same bits, with few calls of NumPy, which are most of what one row costs."""

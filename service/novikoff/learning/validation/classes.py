@@ -41,6 +41,8 @@ class Classes:
 
     def likelihoods(self, probabilities: Floats, actual: Integers) -> Floats:
         """Give the probability of each row's class, from those of the first labels."""
+        if len(self.names) == probabilities.shape[1] == len(self.of_label):
+            return probabilities[np.arange(len(actual)), self.of_label.argsort()[actual]]
         is_own = self.of_label[: probabilities.shape[1]] == actual[:, None]
         likelihoods: Floats = (probabilities * is_own).sum(axis=1)
         return likelihoods

@@ -23,7 +23,8 @@ export class Source {
 
   get trainingRows() {
     const { params, validation } = this.run;
-    const heldOut = params.validation?.fraction ? (validation?.n_rows ?? 0) : 0;
+    const holdsOut = params.validation?.fraction && !params.validation.refit;
+    const heldOut = holdsOut ? (validation?.n_rows ?? 0) : 0;
     // The rows of a tally are partly held out, and all trained on.
     return this.dataset.n_rows - heldOut || this.dataset.n_rows;
   }

@@ -19,11 +19,12 @@ export async function show(main, id) {
   const [card, candidates] = [el("section.card.stack"), new Candidates()];
   // With weights, only the best run's figures say how common each label is.
   let labels = dataset.has_weights ? null : dataset.labels;
+  const judgedOn = sweep.folds === 1 ? "one held-out part" : `${sweep.folds} folds`;
   const about = [
     link(datasetName(dataset), linkTo({ dataset: dataset.id })),
     labelColumn(dataset) && `label: ${labelColumn(dataset)}`,
     count(dataset.n_rows, "row"),
-    `judged by ${METRICS[sweep.metric].toLowerCase()} on ${sweep.folds} folds`,
+    `judged by ${METRICS[sweep.metric].toLowerCase()} on ${judgedOn}`,
   ];
   put(main, title(`The best model for ${nameOf("sweep", sweep)}`, about), card, candidates.node);
   sweep = await follow(card, path, sweep, (pending) => {

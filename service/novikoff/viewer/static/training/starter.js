@@ -15,7 +15,7 @@ export class Starter {
 
   /** `take` gives the dataset at the moment of training. `suggested` opens the form for a rule. */
   constructor(take, suggested) {
-    const metric = select(Object.entries(METRICS), "", { name: "metric" });
+    const metric = select(Object.entries(METRICS), "log_loss", { name: "metric" });
     const starting = (start) => async (fields) => {
       const dataset = await take();
       if (!dataset) return;
