@@ -1,12 +1,10 @@
 """The job of a sweep: cross-validate a few candidates at a time, then queue the best one's run."""
 
-import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from sqlalchemy.orm import undefer
 
 from novikoff.context import Context
@@ -23,6 +21,7 @@ from novikoff.phases import phase
 from novikoff.runs import Run
 from novikoff.settings import usable_cores
 from novikoff.sweeps.candidates import ROUGH_TOLERANCE, next_candidates, queued_candidate
+from novikoff.sweeps.clock import SweepClock, seconds_for_best_run
 from novikoff.sweeps.judging import end_candidate, fold_scores
 from novikoff.sweeps.sizing import own_validation, searched_rows
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
@@ -44,7 +43,6 @@ _LEAST_SCORES, _MOST_TOGETHER = 8_000_000, 8
 # that checkpoint, which is the first to show the candidates.
 _ROWS_STORED_A_SECOND = 500_000
 _DEAREST_GUESS = 0.2
-_NEXT_TAKES, _RUN_PER_FOLD = 2, 2
 
 
 def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> Run:
@@ -76,18 +74,13 @@ class _SweepTurn:
     """Goes through the candidates in order, each with those that can share its folds' rows."""
 
     def __init__(self, sweep: Sweep, source: Source, usable: Selection, began: float) -> None:
-        self._sweep, self._source, self._clock = sweep, source, began
+        self._sweep, self._source = sweep, source
         self.split, self._begun = sweep.unpack_folds() or (self._deal(), {})
         self._in_hand: dict[int, Trial] = {}
         self._work = CrossValidation(source, [])
         self._has_all_candidates = sweep.has_grid
-        self._taken_up_at = self._last_seconds = 0.0
-        self._fold_seconds = Folds.unpack(sweep.best_blob).seconds if sweep.best_blob else 0.0
-        """What a fold of the best candidate so far took."""
-        self._run_share = 1 / np.mean(self.split.trains(0))
-        """About how many times as long its run will take. After a sample, that has a fold too."""
-        if source.selection is not usable:
-            self._run_share = 2 * math.sqrt(usable.count(source.dataset) / len(self.split.folds))
+        sampled_from = None if source.selection is usable else usable.count(source.dataset)
+        self._clock = SweepClock(sweep, self.split, sampled_from, began)
 
     def advance(self, until: float) -> Next:
         while pending := self._pending():
@@ -109,29 +102,18 @@ class _SweepTurn:
 
     def _pending(self) -> list[int]:
         """Count the time, and give the candidates to work on. Time is up only once one has won."""
-        sweep, now = self._sweep, time.monotonic()
-        sweep.seconds, self._clock = sweep.seconds + now - self._clock, now
+        sweep = self._sweep
+        self._clock.count()
         if not self._has_all_candidates and not self._unfinished():
             chosen = next_candidates(self._source, sweep)
             new: list[Candidate] = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
             sweep.candidates = [*sweep.candidates, *new]
             self._has_all_candidates = not chosen
-        # A round takes longer than the one before, and cannot be stopped while it finds its shapes.
-        needed = 0 if self._in_hand or sweep.has_grid else _NEXT_TAKES * self._last_seconds
-        return [] if self._seconds_left() <= needed and sweep.ranking else self._unfinished()
+        is_up = sweep.ranking and self._clock.is_up(list(self._in_hand.values()))
+        return [] if is_up else self._unfinished()
 
     def _unfinished(self) -> list[int]:
         return [at for at, one in enumerate(self._sweep.candidates) if one["status"] in PENDING]
-
-    def _seconds_left(self) -> float:
-        """Keep back what the best run will take."""
-        rivals = map(self._fold_seconds_of, self._in_hand.values())
-        kept = float(self._run_share * max([self._fold_seconds, *rivals]))
-        return self._sweep.max_seconds - self._sweep.seconds - kept
-
-    def _fold_seconds_of(self, trial: Trial) -> float:
-        """Its folds found the shapes of the best so far ready, but a run has to find them anew."""
-        return trial.folds.seconds + (self._fold_seconds if trial.params.curves else 0)
 
     def _validate(self, pending: list[int], until: float) -> None:
         sweep = self._sweep
@@ -140,8 +122,10 @@ class _SweepTurn:
         most = 1 if sweep.seconds > together_until else self._most_together()
         if not 0 < len(self._in_hand) <= most:
             self._take_up(pending, most)
-        left = self._seconds_left() if most == 1 else together_until - sweep.seconds
-        self._work.advance(min(until, self._clock + max(0.01, left)))
+        left = together_until - sweep.seconds
+        if most == 1:
+            left = self._clock.seconds_left(self._in_hand.values())
+        self._work.advance(min(until, time.monotonic() + max(0.01, left)))
 
     def _most_together(self) -> int:
         context, dataset, _, positives = self._source
@@ -152,7 +136,8 @@ class _SweepTurn:
     def _take_up(self, pending: list[int], most: int) -> None:
         (context, dataset, _, positives), sweep = self._source, self._sweep
         keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
-        self._in_hand, self._taken_up_at = {}, time.monotonic()
+        self._in_hand = {}
+        self._clock.note_start()
         for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
             fields = sweep.candidates[at]["params"]
             try:
@@ -160,10 +145,7 @@ class _SweepTurn:
             except InvalidError as fault:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
-            # So that even a first candidate that never converges ends about in time.
-            seconds = min(
-                params.max_seconds, sweep.max_seconds / (self.split.n_folds + self._run_share)
-            )
+            seconds = min(params.max_seconds, self._clock.seconds_for_a_fit)
             if rule_of(params).gives_probabilities and "tolerance" not in fields:
                 params = replace(params, tolerance=ROUGH_TOLERANCE)
             folds = self._begun.setdefault(at, Folds.start(self.split, len(positives)))
@@ -174,26 +156,23 @@ class _SweepTurn:
     @phase("judge")
     def _end_finished(self) -> None:
         finished = {at: trial for at, trial in self._in_hand.items() if trial.is_over}
-        seconds = {at: self._fold_seconds_of(trial) for at, trial in finished.items()}
+        if not finished:
+            return
         with ThreadPoolExecutor(usable_cores(), "judging") as threads:
             each = threads.map(partial(fold_scores, self._sweep, self._source), finished.values())
         for (at, trial), scores in zip(finished.items(), each, strict=True):
-            self._last_seconds = time.monotonic() - self._taken_up_at
             end_candidate(self._sweep, at, self._source, trial, scores)
-            if self._sweep.ranking[:1] == [at]:
-                self._fold_seconds = seconds[at]
             del self._in_hand[at], self._begun[at]
+        ranking = self._sweep.ranking
+        self._clock.note_end(finished.get(ranking[0]) if ranking else None)
 
 
 def _queue_best_run(claim: Claim[Sweep], dataset: Dataset, is_sampled: bool) -> None:
     context, sweep = claim.context, claim.row
     run = run_of(context, dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
-    best, left = Folds.unpack(sweep.best_blob or b""), sweep.max_seconds - sweep.seconds
-    # It must get as far as its folds did. After a sample, it has a fold to train too.
-    seconds = max(left / 2 if is_sampled else left, _RUN_PER_FOLD * best.seconds)
-    run.params = replace(
-        run.params, max_seconds=min(run.params.max_seconds, float(f"{seconds:.3g}"))
-    )
+    best = Folds.unpack(sweep.best_blob or b"")
+    seconds = seconds_for_best_run(sweep, best, is_sampled)
+    run.params = replace(run.params, max_seconds=min(run.params.max_seconds, seconds))
     if best.cut_short_at and run.rule.has_gap:
         # A run that went further than its folds would be another model than they measured.
         run.params = replace(run.params, max_epochs=best.cut_short_at)

@@ -1,0 +1,69 @@
+"""Share a sweep's `max_seconds` out among its candidates and its best run."""
+
+import math
+import time
+from collections.abc import Iterable
+
+from novikoff.learning.validation.splits import Split
+from novikoff.sweeps.tables import Sweep
+from novikoff.validation import Folds, Trial
+
+# A round takes about this many times as long as the one before it.
+_NEXT_ROUND = 2
+# A run gets at least this many times what a fold took, since it must come as far.
+_RUN_PER_FOLD = 2
+
+
+class SweepClock:
+    def __init__(self, sweep: Sweep, split: Split, sampled_from: int | None, began: float) -> None:
+        """`sampled_from` counts all rows, if the split has only a sample of them."""
+        self._sweep, self._n_folds, self._counted_until = sweep, split.n_folds, began
+        self._taken_up_at = self._last_seconds = 0.0
+        self._best_fold_seconds = Folds.unpack(sweep.best_blob).seconds if sweep.best_blob else 0.0
+        self._run_in_folds = float(1 / split.trains(0).mean())
+        """How many times as long as a fold the best run will take."""
+        if sampled_from:  # It has a fold to train too, but only a part of its work grows.
+            self._run_in_folds = 2 * math.sqrt(sampled_from / len(split.folds))
+
+    def count(self) -> None:
+        """Add the time since the last call to the sweep's."""
+        now = time.monotonic()
+        self._sweep.seconds += now - self._counted_until
+        self._counted_until = now
+
+    @property
+    def seconds_for_a_fit(self) -> float:
+        """With this cap, even a first candidate that never converges ends about in time."""
+        return self._sweep.max_seconds / (self._n_folds + self._run_in_folds)
+
+    def seconds_left(self, in_hand: Iterable[Trial]) -> float:
+        """Keep back what the best run will take, whether or not one of these becomes the best."""
+        fold_seconds = max([self._best_fold_seconds, *map(self._fold_seconds, in_hand)])
+        return self._sweep.max_seconds - self._sweep.seconds - self._run_in_folds * fold_seconds
+
+    def is_up(self, in_hand: list[Trial]) -> bool:
+        """A round cannot be stopped while it finds shapes, so it starts only with time to end."""
+        starts_round = not (in_hand or self._sweep.has_grid)
+        needed = _NEXT_ROUND * self._last_seconds if starts_round else 0
+        return self.seconds_left(in_hand) <= needed
+
+    def note_start(self) -> None:
+        self._taken_up_at = time.monotonic()
+
+    def note_end(self, best: Trial | None) -> None:
+        """Some candidates have ended, of which one may be the new best."""
+        self._last_seconds = time.monotonic() - self._taken_up_at
+        if best:
+            self._best_fold_seconds = self._fold_seconds(best)
+
+    def _fold_seconds(self, trial: Trial) -> float:
+        """Its folds had the shapes of the best so far at hand, but a run finds them anew."""
+        return trial.folds.seconds + (self._best_fold_seconds if trial.params.curves else 0)
+
+
+def seconds_for_best_run(sweep: Sweep, best: Folds, is_sampled: bool) -> float:
+    """A run whose folds ended by themselves, on nearly all its rows, needs no tighter cap."""
+    if not (is_sampled or best.cut_short_at):
+        return sweep.max_seconds
+    left = (sweep.max_seconds - sweep.seconds) / (2 if is_sampled else 1)
+    return float(f"{max(left, _RUN_PER_FOLD * best.seconds):.2g}")
