@@ -53,6 +53,19 @@ def plain(random):
     return _cut(features, _tossed(random, logits), 150)
 
 
+def bent(random):
+    """A curve and a pair, among columns that tell nothing."""
+    x = random.normal(size=(400 + FRESH, 5))
+    logits = random.choice([1, 2]) * (np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2])
+    return _cut(x, _tossed(random, logits), 400)
+
+
+def shuffled(random):
+    draw = bent(random)
+    draw.labels, draw.fresh_labels = map(random.permutation, (draw.labels, draw.fresh_labels))
+    return draw
+
+
 def copied(random):
     features, logits = _line(random, 70 + FRESH, 6)
     draw, rows = _cut(features, _tossed(random, logits), 70), np.arange(70)
@@ -106,7 +119,7 @@ def drifting(random):
     return _cut(features, _tossed(random, logits), 300, split={"split": "last"})
 
 
-WORLDS = [plain, copied, grouped, weighted, categories, tallied, drifting]
+WORLDS = [plain, bent, shuffled, copied, grouped, weighted, categories, tallied, drifting]
 
 
 def interval_holds(api, world, seed, is_sweep):

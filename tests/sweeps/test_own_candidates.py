@@ -164,3 +164,11 @@ def test_it_tries_a_date_whatever_else_there_is(api, other, base):
     rows = zip(map(other, range(400)), np.datetime64("2021-01-01T00:00") + 60 * hours, strict=True)
     dataset = api.upload(as_csv(rows, hours % 24 < 10, ["other", "when"]))["id"]
     assert winner(api.sweep(dataset, base=base, folds=2))["use"] == ["when"]
+
+
+def test_a_very_rare_label_gets_its_curve_although_all_losses_are_tiny(api):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(60_000, 1))
+    sweep = api.sweep(added(api, x, (abs(x[:, 0]) < 0.01) & (random.random(len(x)) < 0.04)))
+    assert max(one["mean"] for one in sweep["candidates"]) < 0.004
+    assert winner(sweep)["curves"]

@@ -16,6 +16,7 @@ from novikoff.learning.rules import BEST_MARGIN, RULES, logistic, params_of
 from novikoff.learning.rules.clashes import clashes
 from novikoff.learning.validation.figures import Metric
 from novikoff.runs import EncodedRows, shared_encoding
+from novikoff.sweeps.judging import least_lead
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
 from novikoff.sweeps.wide_candidates import wide_candidates
 from novikoff.validation import Source
@@ -42,7 +43,6 @@ _MOST_LABELS_BESIDE_TEXT = 10
 _MOST_OPTIONAL = 12
 # Any rule but logistic needs the features of curves written out, a thousand or so for each row.
 _MOST_ROWS_SPELLED_OUT = 10_000
-_NEARLY_PERFECT = 0.003
 _SAMPLE_CELLS = 500_000
 
 
@@ -66,13 +66,14 @@ def next_candidates(source: Source, sweep: Sweep) -> list[Fields]:
     room = source.context.limits.sweep_candidates - len(tried)
     for candidates in _Plan(source, sweep).rounds():
         if new := [fields for fields in candidates if fields not in tried]:
-            return [] if _is_nearly_perfect(sweep) else new[:room]
+            return [] if _is_nearly_perfect(source, sweep) else new[:room]
     return [] if tried else [plainest(sweep.base)]
 
 
-def _is_nearly_perfect(sweep: Sweep) -> bool:
+def _is_nearly_perfect(source: Source, sweep: Sweep) -> bool:
     means = (sweep.candidates[at]["mean"] or 0 for at in sweep.ranking[:1])
-    return any(Metric(sweep.metric).shortfall(mean) < _NEARLY_PERFECT for mean in means)
+    near = 3 * least_lead(source, sweep)
+    return any(Metric(sweep.metric).shortfall(mean) < near for mean in means)
 
 
 class _Plan:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from novikoff.datasets import label_text
 from novikoff.jobs.tables import Status
@@ -13,7 +14,7 @@ from novikoff.learning.validation.splits import NEVER
 from novikoff.sweeps.sizing import USUAL_FOLDS
 from novikoff.sweeps.tables import Fields, Sweep
 from novikoff.sweeps.views import heaviest_features
-from novikoff.validation import Source, Trial, answers_of_trial
+from novikoff.validation import Source, Trial, answers_of_trial, classes_of
 
 # No one would take a harder model for less than this.
 _LEAST_LEAD = 0.001
@@ -44,7 +45,7 @@ def end_candidate(
         return
     figures = {"mean": float(np.mean(known)), "deviation": float(np.std(known))}
     if not sweep.has_grid:
-        figures["handicap"] = _handicap(sweep, sweep.candidates[at]["params"], scores)
+        figures["handicap"] = _handicap(source, sweep, sweep.candidates[at]["params"], scores)
     sweep.update_candidate(at, status=Status.SUCCEEDED, scores=scores, **figures)
     if sweep.ranking[0] == at:
         sweep.best_blob = trial.folds.pack()
@@ -53,7 +54,16 @@ def end_candidate(
         sweep.heaviest = heaviest_features(names, trial.folds.heaviest)
 
 
-def _handicap(sweep: Sweep, fields: Fields, scores: list[float | None]) -> float:
+def least_lead(source: Source, sweep: Sweep) -> float:
+    """Give the least gain that counts. With a rare label, all losses and errors are small."""
+    if sweep.metric not in (Metric.LOG_LOSS, Metric.ACCURACY):
+        return _LEAST_LEAD
+    classes = classes_of(source.dataset.label_values, source.positives)
+    counts = np.bincount(classes.of_label, [one["count"] for one in source.dataset.labels])
+    return _LEAST_LEAD * min(1.0, float(entr(counts / counts.sum()).sum()) / math.log(2))
+
+
+def _handicap(source: Source, sweep: Sweep, fields: Fields, scores: list[float | None]) -> float:
     """A candidate must lead the best simpler one by more than the folds' noise.
 
     The simpler ones have all come before it. Curves and pairs shrink away where they are of no
@@ -64,14 +74,12 @@ def _handicap(sweep: Sweep, fields: Fields, scores: list[float | None]) -> float
     if simpler is None:
         return 0.0
     theirs = _complexity(simpler["params"])
-    adds_kernel, noise = (
-        own.has_kernel > theirs.has_kernel,
-        _standard_error(scores, simpler["scores"]),
-    )
-    lead = max(_LEAST_LEAD, 2 * noise if adds_kernel or own.n_used > theirs.n_used else noise)
+    adds_kernel, least = own.has_kernel > theirs.has_kernel, least_lead(source, sweep)
+    errors = 2 if adds_kernel or own.n_used > theirs.n_used else 1
+    lead = max(least, errors * _standard_error(scores, simpler["scores"]))
     if adds_kernel:
         shortfall = Metric(sweep.metric).shortfall(simpler["mean"] or 0)
-        lead = max(lead, 3 * _LEAST_LEAD, _KERNEL_SHARE * shortfall)
+        lead = max(lead, 3 * least, _KERNEL_SHARE * shortfall)
     return simpler.get("handicap", 0.0) + lead
 
 

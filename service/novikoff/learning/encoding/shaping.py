@@ -31,8 +31,8 @@ from novikoff.settings import usable_cores
 _SAMPLE_ROWS, _ROWS_PER_CATEGORY = 32_000, 8
 _FEWEST_KNOTS = 4
 # Of the features that a Hessian has room for, curves may take this share, and pairs up to that.
-_CURVES_ROOM, _PAIRS_ROOM = 0.5, 0.75
-_PAIR_KNOTS, _FEW_ROWS, _PAIR_KNOTS_OF_FEW = 7, 2000, 5
+_CURVES_ROOM, _PAIRS_ROOM = 0.5, 0.9
+_PAIR_KNOTS, _FEW_ROWS, _PAIR_KNOTS_OF_FEW = 9, 2000, 5
 # Pairs are sought among so many columns, those that matter most by themselves.
 _MOST_PAIRED = 64
 # After a sample, a group keeps at least this share of its first scale.
@@ -138,7 +138,7 @@ class Shaping:
         merges = [isinstance(side.axis, Knots) and side.axis.n_slots > 4 for side in sides]
         gains = pair_gains(bins, merges, *self.residuals)
         # The more pairs are tried, the more the best of them gains by luck.
-        least = (1 + math.log(math.comb(len(sides), 2))) / 2
+        least = max(0.5, math.log(math.comb(len(sides), 2)) / 2 - 1)
         room = _PAIRS_ROOM * most_factored(self.sample.n_classifiers)
         room -= sum(term.width for term in own if isinstance(term, Curve))
         pairs: list[Pair] = []

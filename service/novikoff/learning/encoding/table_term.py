@@ -23,7 +23,7 @@ class Group(Enum):
     """The kinds of feature that share a scale, within one term."""
 
     LINE = Prior(0.7, 5.0)
-    STEPS = Prior(0.3, 2.0)
+    STEPS = Prior(0.55, 2.0)
     CATEGORIES = Prior(0.7, 2.0)
     PAIR = Prior(0.3, 0.3)
     DATE = Prior(0.2, 0.3)
