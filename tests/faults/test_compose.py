@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.db.test_public_tables import TABLES, restore_two_workspaces
+from tests.db.test_public_tables import RELEASED_TABLES, restore_two_workspaces
 from tests.support.client import LI_HANG, ROOT, Client, problem
 from tests.support.embedded import embedded
 from tests.support.metrics import metric
@@ -186,13 +186,13 @@ def test_the_analyst_of_an_upgraded_volume_sees_the_default_workspace_only(tmp_p
             password = psycopg.sql.quote(ANALYST_PASSWORD)
             owner.execute(f"CREATE ROLE analyst LOGIN PASSWORD {password}")
             owner.execute("CREATE VIEW dashboard AS SELECT run_id, name FROM run_summaries")
-            owner.execute(f"GRANT SELECT ON {', '.join(TABLES)}, dashboard TO analyst")
+            owner.execute(f"GRANT SELECT ON {', '.join(RELEASED_TABLES)}, dashboard TO analyst")
 
         def check_sees(database_url, *expected):
             with psycopg.connect(
                 database_url, user="analyst", password=ANALYST_PASSWORD
             ) as analyst:
-                for table in [*TABLES, "dashboard"]:
+                for table in [*RELEASED_TABLES, "dashboard"]:
                     runs = analyst.execute(f"SELECT run_id FROM public.{table}")
                     assert {workspaces[run_id] for (run_id,) in runs} == set(expected), table
 

@@ -14,7 +14,10 @@ class Change(NamedTuple):
 # By what an example in the docs of 0.2.0 showed
 EXAMPLES = {
     "Held out  89.3% of 300 rows (85.3% to 92.3%)": Change(
-        "folds are dealt", "Held out  88.3% of 300 rows ("
+        "folds are dealt", "Held out  88.6% of 300 rows ("
+    ),
+    "Model     soft_margin, standardized, cost 1.0; the best of 21 candidates": Change(
+        "chooses by log loss", "Model     logistic, standardized"
     ),
     'Heaviest  +2.293 for "pass"  hours': Change("`Matters`", "hours: higher values speak"),
     '          +1.594 for "pass"  sleep': Change("`Matters`", "sleep: higher values speak"),

@@ -25,7 +25,7 @@ def test_a_file_becomes_a_served_model_with_no_typing_but_its_name(visit, page):
     visit.press("Find the best model")
     page.get_by_role("link", name="Open the best model").wait_for()
     baseline, best, *_ = visit.table("Candidates")
-    assert (baseline[0], baseline[3], best[0]) == ("50%", "Baseline", "100%")
+    assert (baseline[0], baseline[3], float(best[0]) < 0.01) == ("0.693", "Baseline", True)
     visit.follow("Open the best model")
     visit.settle()
     expect(visit.verdict).to_contain_text("100% right on held-out rows")

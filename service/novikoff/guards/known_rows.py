@@ -101,7 +101,9 @@ class KnownRows:
             return None
         has_held_out = held_out and len(held_out.after.actual) >= _LEAST_HELD_OUT_SHARE * count
         has_many_new = version.later_rows.sum() >= _LEAST_NEW_SHARE * count
-        if suspicion or (has_many_new and not has_held_out):
+        # Curves are shaped anew in each fold, so scores from folds dealt otherwise differ widely.
+        is_unclear = not has_held_out or self._run.params.curves
+        if suspicion or (has_many_new and is_unclear):
             trial = self._cross_validated(known)
             return judged(trial) if trial else suspicion
         return None
