@@ -7,7 +7,6 @@ import json
 from importlib.metadata import version
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from novikoff.errors import InvalidError, listed
 from novikoff.exports.json_export import check_size, shaped_numbers
@@ -96,9 +95,9 @@ def _sums(graph: Graph, model: Model) -> str:
 
 
 def _on_inputs(weights: Floats, encoding: Encoding) -> Floats:
-    """With landmarks the graph has only the kernel values, for which the weights are L⁻ᵀw."""
+    """With landmarks the graph has only the kernel values."""
     term = encoding.landmarks
-    return solve_triangular(term.landmarks.factor, weights) if term else weights
+    return term.landmarks.on_kernel_values(weights) if term else weights
 
 
 def _expansion(graph: Graph, predictor: Predictor, features: str) -> str:

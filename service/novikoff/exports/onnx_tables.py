@@ -6,7 +6,6 @@ All axes are searched at once, and so are all tables, so that more columns take 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.sparse import csr_array
 
 from novikoff.learning.arrays import Floats, Integers, as_dense
@@ -33,7 +32,7 @@ def table_sums(graph: Graph, inputs: Inputs, shaped: Shaped, folded: Folded) -> 
     ends = np.cumsum([term.width for term in shaped.others], dtype=int)
     for term, weights in zip(shaped.others, np.split(folded.weights.T, ends), strict=False):
         if isinstance(term, OnLandmarks):
-            on_values = solve_triangular(term.landmarks.factor, weights)
+            on_values = term.landmarks.on_kernel_values(weights)
             parts.append(graph.add("MatMul", _landmark_values(graph, inputs, term), on_values))
         elif term.width:
             parts.append(graph.add("MatMul", term.add_to_graph(graph, inputs), weights))

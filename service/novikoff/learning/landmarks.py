@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.sparse import csr_array
 
 from novikoff.learning import flat
@@ -18,6 +19,7 @@ from novikoff.learning.compiled import compiled
 from novikoff.learning.kernels import Formula, formula_of, rbf_values, value
 from novikoff.learning.matrix import Matrix, matrix_of, row_of
 from novikoff.learning.params import Kernel, KernelType
+from novikoff.learning.repeatable import uniform_draws
 
 # Landmarks are chosen from a random sample of this many times as many rows.
 _SAMPLE = 3
@@ -49,7 +51,7 @@ class Landmarks:
         order = np.argsort(bits.random_raw((features.shape[0],)))
         sample = features[np.sort(order[: _SAMPLE * count])]
         size = sample.shape[0]
-        draws = (bits.random_raw(min(count, size)) >> 11) / 2.0**53
+        draws = uniform_draws(bits, min(count, size))
         found, chosen = np.zeros((len(draws), size)), np.zeros(len(draws), np.int64)
         room = np.zeros((2, size))
         kept = _choose(formula_of(kernel), matrix_of(sample), draws, found, chosen, room)
@@ -70,6 +72,10 @@ class Landmarks:
         formula, factor = formula_of(self.kernel), np.ascontiguousarray(self.factor)
         _project(formula, matrix_of(rows), columns, factor, matrix_of(features), result)
         return result
+
+    def on_kernel_values(self, weights: Floats, check_finite: bool = True) -> Floats:
+        """Turn the weights of the features into those of k: w·L⁻¹k is (L⁻ᵀw)·k."""
+        return np.asarray(solve_triangular(self.factor, weights, check_finite=check_finite))
 
     @cached_property
     def _columns(self) -> Floats:

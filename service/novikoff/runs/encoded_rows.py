@@ -26,7 +26,7 @@ from novikoff.errors import InvalidError, quoted
 from novikoff.learning.arrays import Features, Floats, Integers, PickedRows, Rows, RowSource
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.params import Label, Params
-from novikoff.learning.rules import rule_of
+from novikoff.learning.rules import works_in_tables
 from novikoff.learning.trace.theorem import covers
 from novikoff.phases import phase
 from novikoff.runs.alignment import Alignment, view_for
@@ -102,7 +102,7 @@ class EncodedRows:
 
     def kept_for(self, params: Params) -> Self:
         """Leave the features of curves in their tables, if the rule can work there."""
-        self._in_tables = params.curves and rule_of(params).gives_probabilities
+        self._in_tables = works_in_tables(params)
         return self
 
     def kept_for_scoring(self) -> Self:

@@ -103,7 +103,7 @@ def _first_stage(
     positives, classes = positive_codes(dataset, params.positive_label), whole.label_codes[rows]
     if len(positives) == 1:
         classes = (classes == positives[0]).astype(np.int64)
-    size = enough_rows(max(map(len, dataset.categories.values()), default=0))
+    size = enough_rows(dataset.categories.values())
     places, log_shares = sample_places(classes, max(2, len(positives)), params.seed, size)
     numbers, categories = parts_of(whole.cells)[0], dataset.categories_by_column
     sample = Sample(whole.cells[rows[places]], classes[places], None, log_shares)
@@ -118,7 +118,7 @@ def _first_stage(
     if sample.extremes is not None and not dataset.sparse:
         plain = plain.with_inputs(gaps=np.flatnonzero(np.isnan(sample.extremes[-1])).tolist())
     plain = replace(plain, terms=weigh_pairs(plain.terms, params.word_pair_weight))
-    each = sample.n_cases / len(places)
+    each = sample.cases_per_row
     pooled = [Pooled.fit(column, numbers[rows, column], each) for column in categories]
     others = [
         (term, Group.WORDS if isinstance(term, TextTerm) else Group.DATE)

@@ -14,12 +14,13 @@ from novikoff.learning.cells import Cells, parts_of
 from novikoff.serving.model import Model
 from novikoff.serving.sent_cells import SentCells
 from novikoff.terms import Breakdown, Weights, breakdown_of
+from novikoff.web.fields import CELL
 
 MOST_TERMS = 10
 REST = "(the rest)"
 # A rest below this share of the score is only rounding.
 _ROUNDING = 1e-12
-_CELLS = {"type": "array", "items": {"type": ["number", "string", "boolean", "null"]}}
+_CELLS = {"type": "array", "items": CELL}
 
 
 class Contribution(TypedDict):

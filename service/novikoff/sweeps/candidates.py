@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
+from novikoff.learning.repeatable import two_digits
 from novikoff.learning.rules import BEST_MARGIN, RULES, logistic, params_of
 from novikoff.learning.rules.clashes import clashes
 from novikoff.learning.validation.figures import Metric
@@ -197,7 +198,7 @@ class _Plan:
         return [{"class_weight": "balanced"}, {}] if is_uneven else [{}]
 
     def _cost(self, cost: float) -> Fields:
-        return {"cost": _rounded(cost / self._weight)}
+        return {"cost": two_digits(cost / self._weight)}
 
     def _n_rows(self) -> int:
         return self._source.selection.count(self._dataset)
@@ -242,9 +243,4 @@ def _merged(own: Fields, base: Fields) -> Fields:
 
 
 def _rbf(gamma: float) -> Fields:
-    return {"type": "rbf", "gamma": _rounded(gamma)}
-
-
-def _rounded(number: float) -> float:
-    """To two digits, which a person can type, and which no CPU's rounding changes."""
-    return float(f"{number:.2g}")
+    return {"type": "rbf", "gamma": two_digits(gamma)}

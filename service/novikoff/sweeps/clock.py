@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable
 
+from novikoff.learning.repeatable import two_digits
 from novikoff.learning.validation.splits import Split
 from novikoff.sweeps.tables import Sweep
 from novikoff.validation import Folds, Trial
@@ -66,4 +67,4 @@ def seconds_for_best_run(sweep: Sweep, best: Folds, is_sampled: bool) -> float:
     if not (is_sampled or best.cut_short_at):
         return sweep.max_seconds
     left = (sweep.max_seconds - sweep.seconds) / (2 if is_sampled else 1)
-    return float(f"{max(left, _RUN_PER_FOLD * best.seconds):.2g}")
+    return two_digits(max(left, _RUN_PER_FOLD * best.seconds))

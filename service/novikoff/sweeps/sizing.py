@@ -7,6 +7,7 @@ import numpy as np
 from novikoff.datasets import Dataset, Selection, positive_codes
 from novikoff.learning.encoding.shaping import enough_rows
 from novikoff.learning.params import Params, Validation
+from novikoff.learning.repeatable import uniform_draws
 from novikoff.sweeps.tables import ONE_PART, Fields, Sweep
 from novikoff.validation import classes_of, most_folds
 
@@ -31,15 +32,17 @@ def usual_folds(dataset: Dataset, base: Fields, has_grid: bool) -> int:
 
 def searched_rows(dataset: Dataset, sweep: Sweep, usable: Selection) -> Selection:
     """Take a sample of very many rows, unless they are wide: there the best cost would differ."""
+    if sweep.folds > 1 or dataset.sparse or dataset.text_columns:
+        return usable
     count, optional = usable.count(dataset), dataset.usable_columns
     view = dataset.using([one["name"] for one in optional if one["kind"] == "category"])
-    trained = enough_rows(max(map(len, view.categories.values()), default=0))
+    trained = enough_rows(view.categories.values())
     share = max(
         trained / (1 - ONE_PART) / count, _ENOUGH_OF_A_LABEL / _rarer_rows(dataset, sweep.base)
     )
-    if sweep.folds > 1 or share > 0.6 or dataset.sparse or dataset.text_columns:
+    if share > 0.6:
         return usable
-    draws = (np.random.PCG64(sweep.seed + 1).random_raw(count) >> 11) / 2.0**53
+    draws = uniform_draws(np.random.PCG64(sweep.seed + 1), count)
     return usable.at(np.flatnonzero(draws < share))
 
 

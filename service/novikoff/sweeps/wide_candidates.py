@@ -6,6 +6,7 @@ is quicker to fit, since most rows soon play no part in it.
 
 from novikoff.datasets import Dataset
 from novikoff.learning.params import Params
+from novikoff.learning.repeatable import two_digits
 from novikoff.learning.rules import BEST_MARGIN
 from novikoff.sweeps.tables import Fields
 
@@ -31,4 +32,4 @@ def wide_candidates(dataset: Dataset, weight: float) -> list[Fields]:
 def _margins(costs: tuple[float, ...], weight: float, tolerance: float = 0.01) -> list[Fields]:
     """A rough fit predicts as well as a close one."""
     margin = {"algorithm": BEST_MARGIN.name, "tolerance": tolerance, "max_epochs": 300}
-    return [margin | {"cost": float(f"{cost / weight:.2g}")} for cost in costs]
+    return [margin | {"cost": two_digits(cost / weight)} for cost in costs]

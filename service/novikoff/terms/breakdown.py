@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import solve_triangular
 from scipy.sparse import csr_array, hstack
 
 from novikoff.learning.arrays import Features, Floats, Integers, as_dense
@@ -108,8 +107,7 @@ class Breakdown:
         if self._landmarks is None:
             return Weights(weights, None, predictor.bias)
         found = self._landmarks.landmarks
-        # w·L⁻¹k is (L⁻ᵀw)·k.
-        coefficients = solve_triangular(found.factor, weights[-found.count :], check_finite=False)
+        coefficients = found.on_kernel_values(weights[-found.count :], check_finite=False)
         expansion = Expansion(found.kernel, found.rows, coefficients)
         return Weights(weights[: -found.count], expansion, predictor.bias)
 

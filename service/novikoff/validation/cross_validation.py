@@ -10,7 +10,7 @@ import numpy as np
 from novikoff.datasets import Block, Blocks
 from novikoff.errors import InvalidError
 from novikoff.learning.params import Params, PredictorKind
-from novikoff.learning.rules import rule_of
+from novikoff.learning.rules import rule_of, works_in_tables
 from novikoff.learning.warming import warm_up_fits
 from novikoff.limits import MIB
 from novikoff.phases import phase
@@ -33,8 +33,7 @@ def trial_key(params: Params) -> Hashable:
     rule = rule_of(params)
     is_slow = params.max_epochs > Params.max_epochs or params.predictor == PredictorKind.POCKET
     speed = (params.algorithm, params.max_epochs, params.predictor) if is_slow else None
-    in_tables = params.curves and rule.gives_probabilities
-    return encoding_key(params), in_tables, rule.is_dual, rule.rate_for_rows, speed
+    return encoding_key(params), works_in_tables(params), rule.is_dual, rule.rate_for_rows, speed
 
 
 class CrossValidation:

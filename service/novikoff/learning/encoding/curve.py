@@ -23,7 +23,7 @@ from novikoff.learning.encoding.table_term import (
     steps_between,
 )
 from novikoff.learning.flat import Flat
-from novikoff.learning.tables.axes import Knots
+from novikoff.learning.tables.axes import Knots, axis_to_dict
 from novikoff.learning.tables.tables import LookupTable
 
 # The line stops this many times the span of the middle nine tenths of the rows beyond that span.
@@ -102,7 +102,7 @@ class Curve(TableTerm):
 
     def to_dict(self) -> Flat:
         own = {name: vars(self)[name] for name in _STORED}
-        return {"column": self.axis.column, "knots": self.axis.knots, **own}
+        return axis_to_dict(self.axis) | own
 
     @classmethod
     def from_dict(cls, stored: Flat) -> Self:

@@ -123,7 +123,7 @@ class Encoding(Inputs):
         terms = self.terms
         if self.standardized:
             terms = self.standardized.inner.terms + terms[1:]
-        return bool(self.date_columns) or not all(isinstance(term, Line) for term in terms)
+        return not all(isinstance(term, Line) for term in terms)
 
     def names_of(self, features: Iterable[int]) -> list[str]:
         name_of = self.feature_names().__getitem__ if self.makes_features else self.column_name

@@ -11,7 +11,7 @@ from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.table_term import Group, TableTerm
 from novikoff.learning.flat import Flat
-from novikoff.learning.tables.axes import Pools
+from novikoff.learning.tables.axes import Pools, axis_to_dict
 from novikoff.learning.tables.tables import LookupTable
 
 _FEWEST_CASES = 2
@@ -53,7 +53,7 @@ class Pooled(TableTerm):
         return [f"{name}={values[slot]}" for slot in self.used.tolist()]
 
     def to_dict(self) -> Flat:
-        return {"column": self.axis.column, "kept": self.axis.kept, "used": self.used}
+        return axis_to_dict(self.axis) | {"used": self.used}
 
     @classmethod
     def from_dict(cls, stored: Flat) -> Self:

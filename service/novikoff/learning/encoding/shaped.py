@@ -72,10 +72,6 @@ class Shaped(Term):
     def nbytes(self) -> int:
         return 8 * self.width + 20 * int(self.tables.basis.size) + Joined(self.others).nbytes
 
-    @property
-    def exported_numbers(self) -> int:
-        return int(self.tables.basis.shape[0]) + Joined(self.others).exported_numbers
-
     def rows(self, cells: Cells, places: Integers | None = None) -> TableRows:
         """Give the rows at these places, or all. Dense cells are not copied for the tables."""
         own = cells[places] if self.others and places is not None else cells

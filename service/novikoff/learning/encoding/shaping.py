@@ -21,6 +21,7 @@ from novikoff.learning.encoding.shaped import Shaped
 from novikoff.learning.encoding.table_term import Group, TableTerm
 from novikoff.learning.encoding.term import Term
 from novikoff.learning.params import Directions
+from novikoff.learning.repeatable import two_digits, uniform_draws
 from novikoff.learning.solvers.curvature import most_factored
 from novikoff.learning.solvers.evidence import Groups, ScaleSearch
 from novikoff.learning.solvers.table_products import TableProducts
@@ -59,13 +60,17 @@ class Sample(NamedTuple):
         return len(self.classes) if self.weights is None else float(self.weights.sum())
 
     @property
+    def cases_per_row(self) -> float:
+        return self.n_cases / len(self.classes)
+
+    @property
     def n_classifiers(self) -> int:
         return len(self.log_shares) if len(self.log_shares) > 2 else 1
 
 
-def enough_rows(n_categories: int) -> int:
+def enough_rows(categories: Iterable[list[str]]) -> int:
     """A sample must meet a category several times to tell what its column is worth."""
-    return max(_SAMPLE_ROWS, _ROWS_PER_CATEGORY * n_categories)
+    return max(_SAMPLE_ROWS, _ROWS_PER_CATEGORY * max(map(len, categories), default=0))
 
 
 def sample_places(
@@ -78,7 +83,7 @@ def sample_places(
     rising = np.sort(counts)
     most = ((size - rising.cumsum() + rising) / np.arange(n_classes, 0, -1)).max()
     shares = np.minimum(1, most / counts.clip(1))
-    draws = (np.random.PCG64(seed).random_raw(len(classes)) >> 11) / 2.0**53
+    draws = uniform_draws(np.random.PCG64(seed), len(classes))
     return np.flatnonzero(draws < shares[classes]), np.log(shares)
 
 
@@ -132,7 +137,7 @@ class Shaping:
         if len(own) < 2:
             return self
         knots = _PAIR_KNOTS if self.sample.n_cases > _FEW_ROWS else _PAIR_KNOTS_OF_FEW
-        each = self.sample.n_cases / len(numbers)
+        each = self.sample.cases_per_row
         sides = [Side.of(term.axis, numbers[:, term.axis.column], knots, each) for term in own]
         bins = np.array([side.axis.nearest_slots(numbers[:, side.axis.column]) for side in sides])
         merges = [isinstance(side.axis, Knots) and side.axis.n_slots > 4 for side in sides]
@@ -161,8 +166,7 @@ class Shaping:
             # All rows may show what a sample cannot, and with so many a lone weight costs nothing.
             least = [one.value.first_scale * (_KEPT if n > 1 else 1) for one, n in groups]
             found = np.maximum(found, least)
-        # To two digits, so that hardly any machine's rounding changes them.
-        rounded = [float(f"{one:.2g}") for one in found / math.sqrt(self.sample.unit)]
+        rounded = [two_digits(one) for one in found / math.sqrt(self.sample.unit)]
         scales = np.repeat(rounded, [count for _, count in groups])
         weights = np.concatenate([part.weights for part in self.parts]) / scales[:, None]
         biases = self.biases - _as_biases(self.sample.log_shares)

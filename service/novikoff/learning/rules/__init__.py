@@ -39,6 +39,11 @@ def rule_of(params: Params) -> Rule:
     return RULES[params.algorithm]
 
 
+def works_in_tables(params: Params) -> bool:
+    """Say whether the rule trains on curves without having their features written out."""
+    return params.curves and rule_of(params).gives_probabilities
+
+
 def with_defaults(params: Params) -> Params:
     """Fill in what the rule has a default for.
 
