@@ -88,7 +88,8 @@ def _shares(service: Service, table: tables.Table, seed: int) -> list[float]:
     audit = service.finish("POST", f"/v1/datasets/{dataset_id}/audit", json={"max_seconds": 8})
     page = service.call("GET", f"/v1/audits/{audit['id']}/rows", params={"limit": len(flipped)})
     with tempfile.TemporaryDirectory() as folder:
-        features = Encoding.fit(table.cells, None, table.categories).apply(table.cells)
+        encoding = Encoding.fit(table.cells, None, table.categories)
+        features = encoding.apply(table.cells, as_sparse=False)
         np.savez(Path(folder, "data.npz"), X=features, y=codes)
         theirs = json.loads(peers.run_python(Path(folder), _CLEANLAB))
     rankings = [one["row"] for one in page["rows"]], theirs[: len(flipped)]
