@@ -178,7 +178,7 @@ def outcome(server, path, stopped=None):
     all that is near the place where it stopped.
     """
     api = server.api
-    job = ended(api, path)
+    job = with_verdicts(api, path) if path.startswith("/v1/runs/") else ended(api, path)
     found = shared(job)
     if not (stopped or path.startswith("/v1/bounds/")):
         found["trace_steps"] = _table_steps(server, job.get("run_id", job["id"]))
@@ -202,6 +202,20 @@ def outcome(server, path, stopped=None):
     predicted = api.post(f"{path}/predict", json={"features": [row["features"] for row in rows]})
     found["predicted"] = shared(predicted.json()) if predicted.is_success else None
     return found | {"bound": shared(bound(api, path))}
+
+
+def with_verdicts(api, path):
+    """Wait for a run. A validated one gives its verdict only a moment, so ask its bound for it."""
+    run = ended(api, path)
+    if not run.get("validation"):
+        return run
+    for one in run["classifiers"]:
+        if one["separable"] is None:
+            query = {"classifier": one["positive_label"]}
+            one["separable"] = ok(api.get(f"{path}/bound", params=query, headers=WAIT))["separable"]
+    if run["separable"] is None:
+        run["separable"] = all(one["separable"] for one in run["classifiers"])
+    return run
 
 
 def without_figures(outcome):

@@ -97,11 +97,11 @@ def outcome(server, path, stopped=None):
     job = ended(server.api, path)
     match path.split("/")[2]:
         case "sweeps":
-            run = ended(server.api, f"/v1/runs/{job['best_run_id']}")
+            run = questions.with_verdicts(server.api, f"/v1/runs/{job['best_run_id']}")
             facts = ("status", "metric", "folds", "candidates", "heaviest_features")
             return _pick(job, *facts) | _pick(run, "classifiers", "validation")
         case "feedback":
-            run = ended(server.api, f"/v1/runs/{job['run_id']}")
+            run = questions.with_verdicts(server.api, f"/v1/runs/{job['run_id']}")
             facts = ("status", "outcome", "version", "n_rows", "errors_before")
             return _pick(job, *facts) | _pick(run, "classifiers")
         case "evaluations":
