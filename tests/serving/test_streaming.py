@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from novikoff.server.app import create_app
-from novikoff.serving import scoring
+from novikoff.serving import prediction
 from tests.support.client import ok, problem
 from tests.support.embedded import embedded
 from tests.support.models import IRIS, NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, named, numeric_run, saved
@@ -25,7 +25,7 @@ def local(server):
 
 def in_tiny_pieces(monkeypatch):
     for name, value in {"WHOLE_VALUES": 0, "_BATCH_VALUES": 2, "_PIECE_VALUES": 1}.items():
-        monkeypatch.setattr(scoring, name, value)
+        monkeypatch.setattr(prediction, name, value)
 
 
 def every_answer(api, run, name, rows):

@@ -22,7 +22,7 @@ from novikoff.learning.validation.classes import Classes
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.runs import WITH_ENCODING, EncodedRows, Run, grouping_of, lacking_columns
-from novikoff.serving import Models
+from novikoff.serving import Models, encoding_for
 from novikoff.validation import count_seen_rows
 
 # Encoded cells or scores that are in memory at once.
@@ -56,7 +56,7 @@ class Measurement:
         self._run = context.database.load(Run, run_id, *WITH_ENCODING)
         dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
-        encoding = model.encoding_for(dataset)
+        encoding = encoding_for(model, dataset)
         labels = [*model.labels, *self._unseen]
         self._classes = Classes.of(labels, self._run.positive_codes, _has_rest(self._run))
         self._lacking = lacking_columns(dataset, encoding)

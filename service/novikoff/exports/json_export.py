@@ -23,8 +23,8 @@ from novikoff.learning.params import LINEAR, Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.tables.axes import Axis, Knots
 from novikoff.limits import Limits
+from novikoff.predicting.model import Model
 from novikoff.runs import LISTED_WEIGHTS
-from novikoff.serving import Model
 from novikoff.web.records import shown
 
 FORMAT_VERSION = 3

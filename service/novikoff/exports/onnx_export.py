@@ -17,7 +17,7 @@ from novikoff.learning.encoding.onnx_graph import Graph, kernel_values
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.limits import Limits
-from novikoff.serving import Model
+from novikoff.predicting.model import Model
 
 # Old enough for any runtime in use, and new enough for every operator here to take doubles.
 OPSET, ML_OPSET, IR_VERSION = 17, 2, 8

@@ -20,9 +20,9 @@ from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import parts_of, with_texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
+from novikoff.predicting.model import Model
 from novikoff.revisions import tidied_optional, without_features
 from novikoff.runs import Alignment, view_for
-from novikoff.serving import Model
 from novikoff.validation import classes_of
 
 

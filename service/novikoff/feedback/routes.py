@@ -15,7 +15,8 @@ from novikoff.feedback.batches import pack_batch, read_batch
 from novikoff.feedback.next_version import known_datasets
 from novikoff.feedback.tables import Feedback, FeedbackOutcome, batches_of
 from novikoff.jobs.tables import Status
-from novikoff.serving import Model, Models, ModelVersionView, NamedModels, PointRequest
+from novikoff.predicting.model import Model
+from novikoff.serving import Models, ModelVersionView, NamedModels, PointRequest
 from novikoff.web import current, idempotency, waiting
 from novikoff.web.bodies import json_body
 from novikoff.web.current import context

@@ -6,7 +6,7 @@ from novikoff.errors import listed, quoted
 from novikoff.ingest.optional import used_columns
 from novikoff.ingest.table import Columns
 from novikoff.learning.params import Label
-from novikoff.serving import Model
+from novikoff.predicting.model import Model
 
 
 def differences(old: Model, new: Model) -> list[str]:

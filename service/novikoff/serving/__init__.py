@@ -1,7 +1,7 @@
 """Serving: predicting with a run or by a model's name, also over the Open Inference Protocol."""
 
 from novikoff.serving.caches import Models, NamedModels, forget_run
-from novikoff.serving.model import Model
+from novikoff.serving.loading import encoding_for
 from novikoff.serving.naming import (
     before_delete,
     check_name,

@@ -11,9 +11,10 @@ from cachetools import LRUCache, TTLCache, cachedmethod
 from novikoff.context import Context
 from novikoff.db.workspaces import current_workspace
 from novikoff.errors import NotFoundError
+from novikoff.predicting.model import Model
 from novikoff.runs import Run
 from novikoff.serving import naming
-from novikoff.serving.model import Model, check_can_predict, load_model
+from novikoff.serving.loading import check_can_predict, load_model
 
 # How long another process may go on predicting with a run that has been deleted.
 CACHE_SECONDS = 1

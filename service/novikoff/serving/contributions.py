@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from novikoff.context import Context
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of
-from novikoff.serving.model import Model
+from novikoff.predicting.model import Model
 from novikoff.serving.sent_cells import SentCells
 from novikoff.terms import Breakdown, Weights, breakdown_of
 from novikoff.web.fields import CELL

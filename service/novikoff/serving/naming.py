@@ -14,7 +14,7 @@ from novikoff.db.workspaces import current_workspace, qualified
 from novikoff.errors import ConflictError, InvalidError, NotFoundError, joined, quoted
 from novikoff.jobs.tables import Status
 from novikoff.runs import Run, lineage
-from novikoff.serving.model import check_can_predict
+from novikoff.serving.loading import check_can_predict
 from novikoff.serving.schemas import Cause
 from novikoff.serving.schemas import ModelVersionView as Version
 from novikoff.serving.tables import ModelName, ModelVersion, plain_name

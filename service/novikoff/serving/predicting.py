@@ -17,13 +17,14 @@ from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells
+from novikoff.predicting.model import Model
+from novikoff.predicting.oddities import check_rows
 from novikoff.runs import Alignment, view_for
 from novikoff.serving import sent_cells
 from novikoff.serving.contributions import Breakdowns, Explaining
-from novikoff.serving.drift import check_drift
-from novikoff.serving.model import Model, narrow_model
+from novikoff.serving.loading import encoding_for, narrow_model
+from novikoff.serving.prediction import Prediction
 from novikoff.serving.schemas import PredictRequest
-from novikoff.serving.scoring import Scoring
 from novikoff.serving.sent_cells import SentCells
 from novikoff.serving.streaming import respond, respond_json
 from novikoff.serving.usage import Usage
@@ -64,24 +65,24 @@ def answer(
     if include and as_npy:
         raise InvalidError("include: contributions have names, and so come only as JSON.")
     breakdown = context().instance(Breakdowns).get(model) if include else None
-    warnings = check_drift(cells, model.columns, strict)
-    scoring = Scoring(model, cells, context().limits, explains=bool(include))
+    warnings = check_rows(model, cells, strict)
+    prediction = Prediction(model, cells, context().limits, explains=bool(include))
     if usage:
-        usage.record(model, cells, scoring.chosen, bool(warnings))
+        usage.record(prediction, bool(warnings))
     if as_npy:
-        return _npy_answer(scoring, output or "labels", warnings)
+        return _npy_answer(prediction, output or "labels", warnings)
     outputs = ["labels", "scores", "distances", *(["probabilities"] if model.calibration else [])]
-    reply = {name: scoring.for_json(name) for name in outputs}
+    reply = {name: prediction.for_json(name) for name in outputs}
     if breakdown:
-        reply |= scoring.explained(Explaining(model, breakdown, as_sent()))
-    return respond_json({**reply, "warnings": warnings, **more}, scoring.is_small)
+        reply |= prediction.explained(Explaining(model, breakdown, as_sent()))
+    return respond_json({**reply, "warnings": warnings, **more}, prediction.is_small)
 
 
-def _npy_answer(scoring: Scoring, output: str, warnings: list[str]) -> Response:
-    shape, dtype = scoring.shape(output), scoring.dtype(output)
-    size, pieces = npy.write_npy(shape, dtype, partial(scoring.arrays, output), context().limits)
-    response = respond(pieces, NPY, scoring.is_small)
-    if not scoring.is_small:
+def _npy_answer(prediction: Prediction, output: str, warnings: list[str]) -> Response:
+    shape, dtype = prediction.shape(output), prediction.dtype(output)
+    size, pieces = npy.write_npy(shape, dtype, partial(prediction.arrays, output), context().limits)
+    response = respond(pieces, NPY, prediction.is_small)
+    if not prediction.is_small:
         response.content_length = size
     if warnings:
         # As JSON in ASCII, users' text is safe in a header. Proxies refuse a long one.
@@ -131,7 +132,7 @@ def _read_dataset(model: Model, dataset_id: str) -> tuple[Cells, Callable[[], Se
     """Its labels play no part. It is no larger than a body could have been."""
     access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
     dataset = view_for(context().database.load(Dataset, dataset_id), model.encoding)
-    alignment = Alignment.of(dataset, model.encoding_for(dataset), dataset.label_values)
+    alignment = Alignment.of(dataset, encoding_for(model, dataset), dataset.label_values)
     stored = context().instance(Blocks).whole(dataset)
     cells, order = alignment.apply(stored).cells, alignment.columns
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from novikoff.datasets import label_text
 from novikoff.ingest.categories import UNSEEN
-from novikoff.learning.arrays import Integers
-from novikoff.learning.cells import Cells, parts_of
+from novikoff.learning.cells import parts_of
 from novikoff.learning.params import Label
 from novikoff.serving.caches import Served
-from novikoff.serving.model import Model
+from novikoff.serving.prediction import Prediction
 from novikoff.web.current import context
 
 
@@ -23,7 +22,8 @@ class Usage:
     def __init__(self, served: Served) -> None:
         self._series, self._began = served.counter_labels, time.perf_counter()
 
-    def record(self, model: Model, cells: Cells, chosen: Integers, has_warnings: bool) -> None:
+    def record(self, prediction: Prediction, has_warnings: bool) -> None:
+        model, cells, chosen = prediction.model, prediction.cells, prediction.chosen
         tally, answers = context().tally, [*model.positives, model.rest]
         for at, count in Counter(chosen.tolist()).items():
             tally.add("model_predictions", *self._series, _series_label(answers[at]), amount=count)

@@ -18,12 +18,12 @@ from novikoff.ingest.bodies import tensors
 from novikoff.ingest.bodies.arrays import cells_of, check_shape
 from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.table import Columns
+from novikoff.predicting.model import Model
+from novikoff.predicting.oddities import check_rows
 from novikoff.serving import naming
 from novikoff.serving import v2_schemas as schemas
 from novikoff.serving.caches import NamedModels, Served
-from novikoff.serving.drift import check_drift
-from novikoff.serving.model import Model
-from novikoff.serving.scoring import Scoring
+from novikoff.serving.prediction import Prediction
 from novikoff.serving.streaming import json_pieces, respond, respond_json
 from novikoff.serving.usage import Usage
 from novikoff.web import bodies
@@ -132,9 +132,9 @@ def infer(name: str, version: str | None = None) -> Response:
     model, (given,) = served.model, asked["inputs"]
     check_shape(given["shape"], model.columns, context().limits)
     cells, wanted = cells_of(_array(given, binary), model.columns), _wanted(asked, model)
-    warnings = check_drift(cells, model.columns, (asked["parameters"] or {}).get("strict") is True)
-    scoring = Scoring(model, cells, context().limits)
-    usage.record(model, cells, scoring.chosen, bool(warnings))
+    warnings = check_rows(model, cells, (asked["parameters"] or {}).get("strict") is True)
+    prediction = Prediction(model, cells, context().limits)
+    usage.record(prediction, bool(warnings))
 
     def reply() -> dict[str, object]:
         fields: dict[str, object] = {"model_name": name, "model_version": str(served.version)}
@@ -142,25 +142,25 @@ def infer(name: str, version: str | None = None) -> Response:
             fields["id"] = asked["id"]
         if warnings:  # The protocol's parameters cannot be lists.
             fields["parameters"] = {"warnings": " ".join(warnings)}
-        return fields | {"outputs": [_output(scoring, *one) for one in wanted.items()]}
+        return fields | {"outputs": [_output(prediction, *one) for one in wanted.items()]}
 
     if not any(wanted.values()):
-        return respond_json(reply(), scoring.is_small)
-    arrays = (array for one in wanted if wanted[one] for array in scoring.arrays(one))
+        return respond_json(reply(), prediction.is_small)
+    arrays = (array for one in wanted if wanted[one] for array in prediction.arrays(one))
     pieces = chain(json_pieces(reply()), map(tensors.binary_tensor, arrays))
-    response = respond(pieces, "application/octet-stream", scoring.is_small)
+    response = respond(pieces, "application/octet-stream", prediction.is_small)
     response.headers[JSON_LENGTH] = str(sum(map(len, json_pieces(reply()))))
     return response
 
 
-def _output(scoring: Scoring, name: str, as_binary: bool) -> Mapping[str, object]:
-    shape, dtype = scoring.shape(name), scoring.dtype(name)
+def _output(prediction: Prediction, name: str, as_binary: bool) -> Mapping[str, object]:
+    shape, dtype = prediction.shape(name), prediction.dtype(name)
     tensor = {"name": name, "datatype": tensors.DATATYPE_NAMES[dtype], "shape": shape}
     if not as_binary:
-        return tensor | {"data": (array.ravel().tolist() for array in scoring.arrays(name))}
+        return tensor | {"data": (array.ravel().tolist() for array in prediction.arrays(name))}
     size = math.prod(shape) * dtype.itemsize
     if dtype.hasobject:
-        size = sum(len(tensors.binary_tensor(array)) for array in scoring.arrays(name))
+        size = sum(len(tensors.binary_tensor(array)) for array in prediction.arrays(name))
     return tensor | {"parameters": {"binary_data_size": size}}
 
 

@@ -2,30 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy.orm import undefer
 
-from novikoff.context import Context
-from novikoff.datasets import Dataset
-from novikoff.errors import ConflictError, InvalidError
+from novikoff.errors import InvalidError
 from novikoff.ingest.bodies.arrays import label_array
 from novikoff.ingest.table import Columns
-from novikoff.jobs.tables import Status
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.cells import Cells
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.shaped import Folded
-from novikoff.learning.params import KernelType, Label, Params
+from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose, few_scores
 from novikoff.learning.validation.calibration import Calibration
-from novikoff.runs import WITH_PREDICTORS, Run, widened
-from novikoff.traces import open_trace
 
 # Multiplications that take about a tenth of a millisecond.
 _FEW = 100_000
@@ -69,13 +63,6 @@ class Model:
     @cached_property
     def longest_label(self) -> int:
         return max(len(str(label)) for label in self.labels)
-
-    def encoding_for(self, dataset: Dataset) -> Encoding:
-        """Give the encoding by which a stored dataset is read as rows to predict are."""
-        encoding = replace(self.encoding, matches_loosely=True)
-        if self.columns.keeps_extra and not encoding.names:
-            return widened(encoding, dataset)
-        return encoding
 
     def scores(self, cells: Cells, numbers: Sequence[int] | None = None) -> Floats:
         """Give a row of scores for each classifier."""
@@ -131,43 +118,11 @@ def _finite(scored: Floats, numbers: Sequence[int] | None) -> Floats:
     return scored
 
 
-def load_model(context: Context, run_id: str) -> Model:
-    run = context.database.load(Run, run_id, undefer(Run.encoding_blob), *WITH_PREDICTORS)
-    check_can_predict(run)
-    encoding, predictors = run.encoding(), [one.predictor() for one in run.classifiers]
-    columns = _columns(encoding, run.params)
-    labels = run.labels, run.positive_labels
-    return Model(run.id, columns, encoding, predictors, *labels, run.calibration)
+def columns_of(encoding: Encoding, by_distance: bool) -> Columns:
+    """Describe the rows that a run takes.
 
-
-def narrow_model(context: Context, model: Model, step: int | None, classifier: str | None) -> Model:
-    """Give the model of one classifier, or as it stood at a step."""
-    if step is None and classifier is None:
-        return model
-    _, trace = open_trace(context, model.run_id, classifier)
-    assert trace is not None
-    index = trace.classifier.classifier_index
-    predictor = model.predictors[index] if step is None else trace.predictor_at(step)
-    # It was fitted to the final scores of all classifiers together.
-    calibration = model.calibration if step is None and len(model.predictors) == 1 else None
-    positives = [model.positives[index]]
-    return replace(model, predictors=[predictor], positives=positives, calibration=calibration)
-
-
-def check_can_predict(run: Run) -> None:
-    if run.status == Status.FAILED:
-        raise ConflictError(f"The run failed, so it cannot predict. {run.error}")
-    if not run.is_trained:
-        raise ConflictError(
-            f"The run is {run.status} and has no final weights yet. Wait for it: "
-            f"GET /v1/runs/{run.id} with the header `Prefer: wait=60`."
-        )
-
-
-def _columns(encoding: Encoding, params: Params) -> Columns:
-    """Describe the rows that a run takes."""
-    # A feature that training never saw has no weight, but it does add to a distance.
-    by_distance = params.rule_kernel.type == KernelType.RBF and not params.standardize
+    A feature that training never saw has no weight, but counts if the run goes `by_distance`.
+    """
     return Columns(
         count=encoding.n_columns,
         names=encoding.names,

@@ -10,8 +10,8 @@ from novikoff.errors import InvalidError, TooLargeError
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.limits import Limits
+from novikoff.predicting.model import Model
 from novikoff.serving.contributions import MOST_TERMS, Explaining
-from novikoff.serving.model import Model
 
 # An answer with up to this many values is sent whole. A larger one is streamed.
 WHOLE_VALUES = 100_000
@@ -23,11 +23,11 @@ _PIECE_VALUES = 5000
 _VALUE_LENGTH = 20
 
 
-class Scoring:
+class Prediction:
     """Making one scores every row, so that any refusal comes before the answer begins."""
 
     def __init__(self, model: Model, cells: Cells, limits: Limits, explains: bool = False) -> None:
-        self._model, self._cells = model, cells
+        self.model, self.cells = model, cells
         count, classifiers, terms = cells.shape[0], len(model.predictors), model.encoding.joined
         if count * classifiers > limits.scores:
             raise TooLargeError(
@@ -45,14 +45,14 @@ class Scoring:
         self._batch_rows = max(1, _BATCH_VALUES // max(classifiers + chances, terms.row_cells))
         self._kept = model.scores(cells) if count <= self._batch_rows else None
         if self._kept is None and count * classifiers <= 2 * _BATCH_VALUES:
-            self._kept = np.hstack(list(self._batches()))
+            self._kept = np.hstack(list(self.batches()))
         if self._kept is None:
-            self.chosen = np.concatenate(list(map(model.choose, self._batches())))
+            self.chosen = np.concatenate(list(map(model.choose, self.batches())))
         else:
             self.chosen = model.choose(self._kept)
 
     def shape(self, output: str) -> tuple[int, ...]:
-        count, model = len(self.chosen), self._model
+        count, model = len(self.chosen), self.model
         if output != "probabilities":
             return (count,) if output == "labels" else (count, len(model.predictors))
         if model.calibration is None:
@@ -63,19 +63,19 @@ class Scoring:
         return count, len(model.labels)
 
     def dtype(self, output: str) -> np.dtype[Any]:
-        return self._model.typed_answers.dtype if output == "labels" else np.dtype(np.float64)
+        return self.model.typed_answers.dtype if output == "labels" else np.dtype(np.float64)
 
     def arrays(self, output: str) -> Iterator[NDArray[Any]]:
         """Give `labels`, `scores`, `distances` or `probabilities`, some rows at a time."""
         if output == "labels":
-            return (self._model.typed_answers[chosen] for chosen in self._pieces(self.chosen))
-        batches = (self._figures(output, scored) for scored in self._batches())
+            return (self.model.typed_answers[chosen] for chosen in self._pieces(self.chosen))
+        batches = (self._figures(output, scored) for scored in self.batches())
         return (piece for batch in batches for piece in self._pieces(batch))
 
     def for_json(self, output: str) -> list[Any] | Iterator[list[Any]]:
         """Give the same as a list or, if the answer is large, as its parts."""
         if output == "labels":
-            answers = [*self._model.positives, self._model.rest]
+            answers = [*self.model.positives, self.model.rest]
             if self.is_small:
                 return [answers[at] for at in self.chosen.tolist()]
             return ([answers[at] for at in part.tolist()] for part in self._pieces(self.chosen))
@@ -85,7 +85,7 @@ class Scoring:
 
     def explained(self, explaining: Explaining) -> dict[str, Iterator[list[Any]]]:
         """Give the fields that `include=contributions` adds, each as its parts."""
-        winners, labels = np.maximum(self.chosen, 0), self._model.positives
+        winners, labels = np.maximum(self.chosen, 0), self.model.positives
 
         def for_each(of: Callable[[int], object]) -> Iterator[list[Any]]:
             return (list(map(of, part.tolist())) for part in self._pieces(winners))
@@ -94,7 +94,7 @@ class Scoring:
         batches = (slice(start, start + size) for start in range(0, len(winners), size))
         return {
             "contributions": (
-                explaining.contributions(self._cells[rows], rows.start, winners[rows])
+                explaining.contributions(self.cells[rows], rows.start, winners[rows])
                 for rows in batches
             ),
             "base_scores": for_each(explaining.base),
@@ -102,22 +102,22 @@ class Scoring:
         }
 
     def _figures(self, output: str, scored: Floats) -> Floats:
-        if output == "probabilities" and self._model.calibration:
-            return self._model.calibration.probabilities(scored)
-        return scored.T if output == "scores" else self._model.distances(scored)
+        if output == "probabilities" and self.model.calibration:
+            return self.model.calibration.probabilities(scored)
+        return scored.T if output == "scores" else self.model.distances(scored)
 
     def _pieces(self, array: NDArray[Any]) -> Iterator[NDArray[Any]]:
         return (array[at : at + self._piece_rows] for at in range(0, len(array), self._piece_rows))
 
-    def _batches(self) -> Iterator[Floats]:
+    def batches(self) -> Iterator[Floats]:
         """Scores that are too many to keep are computed again each time."""
         if self._kept is not None:
             yield self._kept
             return
-        count = self._cells.shape[0]
+        count = self.cells.shape[0]
         for start in range(0, count, self._batch_rows):
             numbers = range(start, min(start + self._batch_rows, count))
-            yield self._model.scores(self._cells[start : numbers.stop], numbers)
+            yield self.model.scores(self.cells[start : numbers.stop], numbers)
 
 
 def _explaining_values(cells: Cells) -> int:

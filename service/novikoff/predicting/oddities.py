@@ -6,12 +6,14 @@ from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.ingest.categories import UNSEEN
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells, parts_of
+from novikoff.predicting.model import Model
 
 _MOST_COLUMNS = 1000
 
 
-def check_drift(given: Cells, columns: Columns, strict: bool) -> list[str]:
+def check_rows(model: Model, given: Cells, strict: bool) -> list[str]:
     """Give a warning for each column that has any. With `strict`, refuse the rows instead."""
+    columns = model.columns
     if columns.sparse or not (columns.coded or columns.optional or columns.takes_missing):
         return []
     cells, texts = parts_of(given)
