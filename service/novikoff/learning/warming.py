@@ -14,6 +14,7 @@ from novikoff.learning.fast.side_by_side import all_scores
 from novikoff.learning.fast.sketch import sketch_of
 from novikoff.learning.fits.fit import start_fit
 from novikoff.learning.fits.team import FEWEST, Team
+from novikoff.learning.histograms import EDGES, are_within, count_bins, ranges
 from novikoff.learning.landmarks import Landmarks
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.chunk import Chunk
@@ -44,6 +45,13 @@ def warm_up_training(is_dual: bool = False) -> None:
     Training(_ROWS, params, Checkpoint.start(_ROWS, params)).advance()
     row_squares(_ROWS.features)
     sketch_of(_ROWS.features)
+    warm_up_histograms()
+
+
+@cache
+def warm_up_histograms() -> None:
+    are_within(_ROWS.features, *ranges(_ROWS.features))
+    count_bins(_ROWS.features, np.zeros((1, EDGES)), np.full(1, -1), np.zeros(0, np.uint8))
 
 
 @cache
@@ -99,5 +107,6 @@ def warm_up_reading(is_dual: bool = False) -> None:
         loss_of(piece.snapshots.predictor(0), _ROWS)
     Landmarks.fit(_ROWS.features, LINEAR, count=1, seed=0).apply(_ROWS.features)
     few_scores(np.zeros((1, 3)), np.eye(2))
+    warm_up_histograms()
     visited_rows(replace(params, order=Order.SHUFFLE), n_rows=2, first=0, count=1)
     problem_of(Rows(csr_array((2, 2)), _ROWS.signs), params)

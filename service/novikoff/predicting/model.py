@@ -20,6 +20,7 @@ from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.scores import choose, few_scores
 from novikoff.learning.validation.calibration import Calibration
+from novikoff.predicting.summary import LARGEST, Summary
 
 # Multiplications that take about a tenth of a millisecond.
 _FEW = 100_000
@@ -35,12 +36,41 @@ class Model:
     positives: list[Label]
     """Each classifier's positive label."""
     calibration: Calibration | None = None
+    summary: Summary | None = None
+    """Without one, no row is found far off and no drift is measured."""
 
     @property
     def nbytes(self) -> int:
         supports = [one.support.features.size for one in self.predictors if one.support]
         numbers = sum(supports) + sum(one.coefficients.size for one in self.predictors)
-        return 8 * int(numbers) + self.encoding.nbytes
+        summary = self.summary.nbytes if self.summary else 0
+        return 8 * int(numbers) + self.encoding.nbytes + summary
+
+    @cached_property
+    def fences(self) -> tuple[Floats, Floats]:
+        """The least and greatest cell of each column that needs no warning.
+
+        All the values that sparse rows store count as one column.
+        """
+        columns = self.columns
+        low, high = np.array([-LARGEST]), np.array([LARGEST])
+        if self.summary:
+            low, high = self.summary.fences
+        more = 0 if columns.sparse else columns.count - len(low)
+        low, high = np.pad(low, (0, more), "edge"), np.pad(high, (0, more), "edge")
+        others = [*columns.coded, *columns.texts]
+        low[others], high[others] = -LARGEST, LARGEST
+        low[list(columns.categories)] = 0
+        return low, high
+
+    @cached_property
+    def known_words(self) -> dict[int, frozenset[str]]:
+        """Those of each text column."""
+        vocabularies = self.encoding.to_dict().get("vocabularies", ())
+        return {
+            column: frozenset(term for term in terms if " " not in term)
+            for column, terms, _ in vocabularies
+        }
 
     @property
     def cut(self) -> float:

@@ -1,0 +1,190 @@
+"""Say which columns of some rows have moved away from the training rows.
+
+A column's distance is Hellinger's, √(1 − Σ√(pq)), between the shares of its bins there and here.
+It has drifted if that is large enough to matter, and a G-test says that chance does not explain it.
+"""
+
+from collections.abc import Collection
+from typing import Annotated, NamedTuple, TypedDict
+
+import numpy as np
+from scipy.special import chdtrc, xlogy
+
+from novikoff.errors import percent, quoted
+from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.cells import Cells
+from novikoff.learning.histograms import BUCKETS, MISSING, NEW
+from novikoff.predicting.model import Model
+from novikoff.predicting.summary import LARGEST, Summary, split_counts
+
+SCORE = "(score)"
+TOLERANCE = 0.1
+"""The distance of a normal column that has moved by 0.3 deviations, or of 2% in a new category."""
+
+# The chance that any column of an unchanged batch passes the test.
+_FALSE_ALARMS = 0.005
+_FEWEST_ROWS, _FEWEST_TRAINING_ROWS = 10, 20
+# Where two training rows are alike this often, rows repeat by their nature.
+_FEW_KINDS = 0.02
+# A column that has drifted stays so until it is well back, or each wobble would be news.
+_STAYING_SHARE, _STAYING_CHANCE = 0.7, 0.01
+
+
+class ColumnDrift(TypedDict):
+    column: Annotated[str, f"Its name. The model's score is the column `{SCORE}`."]
+    distance: Annotated[
+        float, "From 0, if its cells are spread as in training, to 1, if they share nothing."
+    ]
+    drifted: Annotated[bool, "Whether the distance matters, and is more than chance explains."]
+    change: Annotated[str | None, "What has changed most, in words, if it has drifted."]
+
+
+class Drift(TypedDict):
+    n_rows: Annotated[int, "The rows that were compared with those of training."]
+    drifted: Annotated[bool, "Whether any column has."]
+    columns: Annotated[
+        list[ColumnDrift], "Those that have drifted come first, and then the most distant."
+    ]
+
+
+def count_rows(model: Model, cells: Cells, scores: Floats) -> Integers | None:
+    """Give counts that add up over the parts of a file, or None if the model has no summary."""
+    return model.summary.count(cells, scores) if model.summary else None
+
+
+def n_rows_in(counts: Integers) -> int:
+    return int(split_counts(counts)[1].sum(axis=1).max())
+
+
+def find_drift(model: Model, counts: Integers | None, drifting: Collection[str] = ()) -> Drift:
+    """Compare counted rows with training's. `drifting` are the columns that had drifted before."""
+    summary = model.summary
+    if summary is None or counts is None or not counts.any():
+        return {"n_rows": 0, "drifted": False, "columns": []}
+    names = [SCORE, *map(model.columns.name, summary.watched.tolist())]
+    tolerances = np.array([summary.score_tolerance, *[TOLERANCE] * len(summary.watched)])
+    # The watched columns of sparse rows were picked, from all, for what the sample held.
+    n_tests = 1 + (model.columns.count if model.columns.sparse else len(summary.watched))
+    stays = np.array([name in drifting for name in names])
+    tolerances[stays] *= _STAYING_SHARE
+    levels = np.where(stays, _STAYING_CHANCE, _FALSE_ALARMS / n_tests)
+    # Weights may say how often a row occurs or how much it matters, so either reading will do.
+    found = [_compare(one, counts, summary) for one in summary.references]
+    distances = np.min([one.distances for one in found], axis=0)
+    drifted = (distances >= tolerances) & np.all([one.chances < levels for one in found], axis=0)
+    theirs, ours = (_shares(split_counts(one)[1]) for one in (summary.references[0], counts))
+    columns: list[ColumnDrift] = [
+        {
+            "column": names[at],
+            "distance": round(float(distances[at]), 4),
+            "drifted": bool(drifted[at]),
+            "change": _change(model, at, theirs[at], ours[at]) if drifted[at] else None,
+        }
+        for at in np.lexsort((-distances, ~drifted)).tolist()
+        if theirs[at].any() and ours[at].any()
+    ]
+    return {"n_rows": n_rows_in(counts), "drifted": bool(drifted.any()), "columns": columns}
+
+
+class _Comparison(NamedTuple):
+    distances: Floats
+    chances: Floats
+    """That of so large a difference, if both sets of rows have one source."""
+
+
+def _compare(reference: Integers, counts: Integers, summary: Summary) -> _Comparison:
+    (their_buckets, theirs), (our_buckets, ours) = split_counts(reference), split_counts(counts)
+    m, n = theirs.sum(axis=1).astype(np.float64), ours.sum(axis=1).astype(np.float64)
+    if _chance_alike(split_counts(summary.references[0])[0]) < _FEW_KINDS:
+        m, n = _independent(m, their_buckets), _independent(n, our_buckets)
+    p, q = _shares(theirs), _shares(ours)
+    distances = np.sqrt((1 - np.sqrt(p * q).sum(axis=1)).clip(0))
+    pooled = _shares(m[:, None] * p + n[:, None] * q)
+    statistic = 2 * ((m + n) * _entropy(pooled) - m * _entropy(p) - n * _entropy(q))
+    chances = chdtrc((np.count_nonzero(pooled, axis=1) - 1).clip(1), statistic.clip(0))
+    is_enough = (n >= _FEWEST_ROWS) & (m >= _FEWEST_TRAINING_ROWS)
+    return _Comparison(distances, np.where(is_enough, chances, 1))
+
+
+def _chance_alike(buckets: Integers) -> float:
+    """Estimate how often two of the rows are the same. Different rows share a bucket too."""
+    sizes, total = buckets.astype(np.float64), float(buckets.sum())
+    if total < 2:
+        return 0.0
+    sharing = sizes @ (sizes - 1) / (total * (total - 1))
+    return max(0.0, float(sharing - 1 / BUCKETS) / (1 - 1 / BUCKETS))
+
+
+def _independent(rows: Floats, buckets: Integers) -> Floats:
+    """Give Kish's effective size: 30 rows that are each sent 300 times tell no more than 30."""
+    hashed = buckets.sum() / max(1, rows.max())
+    alike = _chance_alike(buckets) * min(1.0, hashed) ** 2
+    independent: Floats = rows / (1 + (rows - 1).clip(0) * alike)
+    return independent
+
+
+def _shares(bins: Integers | Floats) -> Floats:
+    totals = bins.sum(axis=1, keepdims=True)
+    shares: Floats = bins / np.where(totals > 0, totals, 1)
+    return shares
+
+
+def _entropy(shares: Floats) -> Floats:
+    entropy: Floats = -xlogy(shares, shares).sum(axis=1)
+    return entropy
+
+
+def _change(model: Model, place: int, theirs: Floats, ours: Floats) -> str:
+    """Name the set of bins that has gained the most."""
+    p, q, words = max(
+        ((theirs[bins].sum(), ours[bins].sum(), words) for bins, words in _readings(model, place)),
+        key=lambda one: np.arcsin(min(1, one[1]) ** 0.5) - np.arcsin(min(1, one[0]) ** 0.5),
+    )
+    return f"{percent(min(1, q))} of the rows {words}, against {percent(min(1, p))} in training."
+
+
+def _readings(model: Model, place: int) -> list[tuple[list[int], str]]:
+    """List sets of bins that can be put in words."""
+    summary = model.summary
+    assert summary is not None
+    if place == 0:
+        assert summary.score_edges is not None
+        if len(model.predictors) == 1:
+            return _sides(summary.score_edges, "score")
+        names = list(map(str, model.positives))
+        bins = np.searchsorted(summary.score_edges, np.arange(len(names)))
+        return _groups(bins, names, "score highest for")
+    column = int(summary.watched[place - 1])
+    readings = [([MISSING], "lack it"), (list(range(MISSING)), "have it")]
+    if column in summary.category_bins:
+        known = _groups(
+            summary.category_bins[column].astype(np.int64), model.columns.categories[column], "have"
+        )
+        return [*readings, ([NEW], "have a new category"), *known]
+    if column in summary.text_bins:
+        return [
+            *readings,
+            ([0, 1, 2], "have few familiar words"),
+            ([9, 10, 11], "have only familiar words, or nearly"),
+            ([0, 3, 6, 9], "have a short text"),
+            ([2, 5, 8, 11], "have a long text"),
+        ]
+    return readings + _sides(summary.edges[place - 1], "are")
+
+
+def _sides(edges: Floats, verb: str) -> list[tuple[list[int], str]]:
+    used = [(at + 1, edge) for at, edge in enumerate(edges.tolist()) if edge < LARGEST]
+    below = [(list(range(at)), f"{verb} at most {edge:.5g}") for at, edge in used[1:]]
+    above = [(list(range(at, MISSING)), f"{verb} above {edge:.5g}") for at, edge in used[1:]]
+    at, least = used[0] if used else (0, 0)
+    first = [(list(range(at)), f"{verb} below {least:.5g}")]
+    return [*first, *below, *above, (list(range(at, MISSING)), f"{verb} {least:.5g} or more")]
+
+
+def _groups(bins: Integers, names: list[str], verb: str) -> list[tuple[list[int], str]]:
+    groups = []
+    for one in range(NEW):
+        if len(members := np.flatnonzero(bins == one)):
+            others = f" or one of {len(members) - 1:,} others" if len(members) > 1 else ""
+            groups.append(([one], f"{verb} {quoted(names[members[0]])}{others}"))
+    return groups
