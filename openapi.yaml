@@ -2529,12 +2529,11 @@ paths:
           type: string
         required: false
       - in: query
-        name: step
-        description: Use this step's weights.
+        name: id_column
+        description: The column that names each row. By default the training file's, or else one with
+          a name such as `id`. If it is empty, the rows have no ids.
         schema:
-          type: integer
-          minimum: 0
-          maximum: 9007199254740992
+          type: string
         required: false
       - in: query
         name: missing
@@ -2546,9 +2545,33 @@ paths:
         required: false
       - in: query
         name: strict
-        description: Refuse rows that hold an unknown category or a missing cell.
+        description: Refuse the rows that would get a warning.
         schema:
           type: boolean
+        required: false
+      - in: query
+        name: top
+        description: Give only this many of each row's likeliest labels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: min_probability
+        description: 'Say which rows are `unsure`: those whose label is less probable.'
+        schema:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+        required: false
+      - in: query
+        name: step
+        description: Use this step's weights.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
         required: false
       - in: query
         name: output
@@ -2597,9 +2620,12 @@ paths:
               schema:
                 type: string
                 format: binary
+            text/csv:
+              schema:
+                type: string
           headers:
             Novikoff-Warnings:
-              description: On a .npy answer, the first `warnings` as a JSON array, if there are any.
+              description: With CSV or .npy, the first `warnings` as a JSON array, if there are any.
               schema:
                 type: string
         '400':
@@ -2993,12 +3019,11 @@ paths:
           type: string
         required: false
       - in: query
-        name: step
-        description: Use this step's weights.
+        name: id_column
+        description: The column that names each row. By default the training file's, or else one with
+          a name such as `id`. If it is empty, the rows have no ids.
         schema:
-          type: integer
-          minimum: 0
-          maximum: 9007199254740992
+          type: string
         required: false
       - in: query
         name: missing
@@ -3010,9 +3035,33 @@ paths:
         required: false
       - in: query
         name: strict
-        description: Refuse rows that hold an unknown category or a missing cell.
+        description: Refuse the rows that would get a warning.
         schema:
           type: boolean
+        required: false
+      - in: query
+        name: top
+        description: Give only this many of each row's likeliest labels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: min_probability
+        description: 'Say which rows are `unsure`: those whose label is less probable.'
+        schema:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+        required: false
+      - in: query
+        name: step
+        description: Use this step's weights.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
         required: false
       - in: query
         name: output
@@ -3058,13 +3107,16 @@ paths:
               schema:
                 type: string
                 format: binary
+            text/csv:
+              schema:
+                type: string
           headers:
             Novikoff-Model-Version:
               description: As `version`.
               schema:
                 type: integer
             Novikoff-Warnings:
-              description: On a .npy answer, the first `warnings` as a JSON array, if there are any.
+              description: With CSV or .npy, the first `warnings` as a JSON array, if there are any.
               schema:
                 type: string
         '400':
@@ -8493,6 +8545,20 @@ components:
             - boolean
           - type: 'null'
       additionalProperties: false
+    LikelyLabel:
+      type: object
+      properties:
+        label:
+          type:
+          - string
+          - number
+          - boolean
+        probability:
+          type: number
+      required:
+      - label
+      - probability
+      additionalProperties: true
     Contribution:
       type: object
       properties:
@@ -8538,6 +8604,13 @@ components:
     Predictions:
       type: object
       properties:
+        ids:
+          type: array
+          description: The rows' ids, if they have any.
+          items:
+            type:
+            - string
+            - 'null'
         labels:
           type: array
           description: Null for a rest of several labels.
@@ -8550,7 +8623,7 @@ components:
             - type: 'null'
         scores:
           type: array
-          description: One per row and classifier.
+          description: One per row and classifier. Only `top` leaves them out.
           items:
             type: array
             items:
@@ -8566,11 +8639,31 @@ components:
               - 'null'
         probabilities:
           type: array
-          description: 'For a run with validation: rows × its `labels`, in order.'
+          description: 'For a run that has them: rows × `probability_labels`.'
           items:
             type: array
             items:
               type: number
+        probability_labels:
+          type: array
+          description: What the probabilities stand for.
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        top:
+          type: array
+          description: If asked for, in place of scores, distances and probabilities. Likeliest first.
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/LikelyLabel'
+        unsure:
+          type: array
+          description: For each row, whether its label is below `min_probability`.
+          items:
+            type: boolean
         contributions:
           type: array
           description: 'If included: the ten largest parts of each row''s score, in order, and then the
@@ -8594,13 +8687,11 @@ components:
             - boolean
         warnings:
           type: array
-          description: One for each column that held unknown categories or gaps.
+          description: About the columns whose cells differ from those of training.
           items:
             type: string
       required:
-      - distances
       - labels
-      - scores
       - warnings
       additionalProperties: true
     ModelVersion:
@@ -8710,6 +8801,13 @@ components:
     NamedPredictions:
       type: object
       properties:
+        ids:
+          type: array
+          description: The rows' ids, if they have any.
+          items:
+            type:
+            - string
+            - 'null'
         labels:
           type: array
           description: Null for a rest of several labels.
@@ -8722,7 +8820,7 @@ components:
             - type: 'null'
         scores:
           type: array
-          description: One per row and classifier.
+          description: One per row and classifier. Only `top` leaves them out.
           items:
             type: array
             items:
@@ -8738,11 +8836,31 @@ components:
               - 'null'
         probabilities:
           type: array
-          description: 'For a run with validation: rows × its `labels`, in order.'
+          description: 'For a run that has them: rows × `probability_labels`.'
           items:
             type: array
             items:
               type: number
+        probability_labels:
+          type: array
+          description: What the probabilities stand for.
+          items:
+            type:
+            - string
+            - number
+            - boolean
+        top:
+          type: array
+          description: If asked for, in place of scores, distances and probabilities. Likeliest first.
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/LikelyLabel'
+        unsure:
+          type: array
+          description: For each row, whether its label is below `min_probability`.
+          items:
+            type: boolean
         contributions:
           type: array
           description: 'If included: the ten largest parts of each row''s score, in order, and then the
@@ -8766,7 +8884,7 @@ components:
             - boolean
         warnings:
           type: array
-          description: One for each column that held unknown categories or gaps.
+          description: About the columns whose cells differ from those of training.
           items:
             type: string
         version:
@@ -8775,10 +8893,8 @@ components:
         run_id:
           type: string
       required:
-      - distances
       - labels
       - run_id
-      - scores
       - version
       - warnings
       additionalProperties: true

@@ -17,6 +17,7 @@ NAMES = (
     "solvers",
     "sweeps",
     "serving",
+    "scoring",
     "uploads",
     "upkeep",
     "scaling",

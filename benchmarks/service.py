@@ -56,6 +56,9 @@ class Service:
     def sweep(self, dataset_id: str, **fields: Any) -> Any:
         return self.finish("POST", "/v1/sweeps", json={"dataset_id": dataset_id} | fields)
 
+    def worker_pid(self) -> int:
+        return int(self._server.child("Worker is ready").pid)
+
     def stored_bytes(self) -> int:
         return sqlite_bytes(self.folder / "novikoff.db")
 

@@ -168,6 +168,18 @@ class Client(httpx.Client):
     def predict(self, run, features, **more):
         return ok(self.post(f"/v1/runs/{run['id']}/predict", json={"features": features} | more))
 
+    def start_scoring(self, source, headers=None, **fields):
+        """Post a file's bytes, or a dataset's id."""
+        if isinstance(source, str):
+            return self.post("/v1/scorings", json={"dataset_id": source} | fields, headers=headers)
+        return self.post("/v1/scorings", content=source, params=fields, headers=headers)
+
+    def score(self, source, **fields):
+        return ok(self.start_scoring(source, WAIT, **fields))
+
+    def scored_rows(self, scoring, **query):
+        return self.pages(f"/v1/scorings/{scoring['id']}/rows", "rows", **query)
+
     def pages(self, path, things, **query):
         """Follow `next` to the end of a list."""
         found = []

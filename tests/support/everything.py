@@ -49,6 +49,7 @@ def one_of_everything(api, receiver):
         "audit_id": api.audit(dataset["id"], positive_label=0)["id"],
         "evaluation_id": ok(api.post(f"{path}/evaluate", json={"dataset_id": dataset["id"]}))["id"],
         "materialization_id": ok(api.post(f"{path}/trace/materialize", headers=WAIT))["id"],
+        "scoring_id": api.score(dataset["id"], model="secret")["id"],
         "feedback_id": api.teach("secret", IRIS["features"][:1], [0])["id"],
         "webhook_id": hook["id"],
         "key_id": api.key["id"],

@@ -38,16 +38,16 @@ def _purge(database: Database, table: sa.Table, row_id: str) -> None:
                     )
                 for other_id in half_deleted:
                     _purge(database, other, other_id)
-            elif size := other.info.get("purged_at_once"):
-                _delete_in_batches(database, other, column == row_id, size)
+            elif "purged_at_once" in other.info:
+                delete_in_batches(database, other, column == row_id)
     with database.write() as session:
         session.execute(sa.delete(table).filter_by(id=row_id))
 
 
-def _delete_in_batches(
-    database: Database, table: sa.Table, condition: sa.ColumnElement[bool], size: int
+def delete_in_batches(
+    database: Database, table: sa.Table, condition: sa.ColumnElement[bool]
 ) -> None:
-    key = list(table.primary_key)
+    key, size = list(table.primary_key), table.info["purged_at_once"]
     batch = sa.select(*key).where(condition).limit(size)
     statement = sa.delete(table).where(sa.tuple_(*key).in_(batch))
     while True:

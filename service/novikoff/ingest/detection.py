@@ -65,7 +65,8 @@ def detect_format(file: IO[bytes], file_name: str | None, context: ReadContext) 
             "The file is binary, and in none of the formats that are read. Send a table, such as "
             "CSV or .xlsx. If it is UTF-16 text, say so with `encoding`."
         )
-    with decoded(file, context.options.encoding) as text:
+    # A byte that does not fit the charset is for the reader to report, as a fault of its line.
+    with decoded(file, context.options.encoding, errors="replace") as text:
         return _text_format(text.read(MIB), (file_name or "").lower().removesuffix(".gz"))
 
 

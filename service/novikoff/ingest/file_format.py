@@ -23,6 +23,10 @@ class ReadContext:
     limits: Limits
     trained: Columns | None = None
     """The features of the run, if the file holds rows to predict."""
+    ragged: dict[int, str] | None = None
+    """If it is given, a line with the wrong number of cells is noted here, and not refused."""
+    is_cut: bool = False
+    """Whether the table goes on below the text, whose last lines are then no notes."""
 
 
 @dataclass(frozen=True)

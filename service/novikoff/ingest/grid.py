@@ -97,6 +97,13 @@ class Texts:
 Column = Numbers | Texts
 
 
+class CellsError(InvalidError):
+    """It names one cell, and knows all rows with that fault, so that the others can be scored."""
+
+    rows: Mask
+    detail_of: Callable[[int], str]
+
+
 @dataclass(frozen=True)
 class Grid:
     columns: list[Column]
@@ -134,11 +141,17 @@ class Grid:
     def title(self, column: int) -> str:
         return f"column {quoted(self.key(column))}"
 
-    def fault(self, rows: Mask, column: int, complaint: str) -> InvalidError:
-        """An error at the first of `rows`."""
-        line = int(self.lines[rows.argmax()])
-        detail = f"{self.unit} {line}, {self.title(column)} {complaint}"
-        return InvalidError(detail, line=line, column=self.key(column))
+    def fault(self, rows: Mask, column: int, complaint: str | Callable[[int], str]) -> "CellsError":
+        """An error at the first of `rows`. A function gives the complaint for a row."""
+
+        def detail(row: int) -> str:
+            text = complaint if isinstance(complaint, str) else complaint(row)
+            return f"{self.unit} {self.lines[row]}, {self.title(column)} {text}"
+
+        first = int(rows.argmax())
+        error = CellsError(detail(first), line=int(self.lines[first]), column=self.key(column))
+        error.rows, error.detail_of = rows, detail
+        return error
 
     def search(self, wanted: str) -> list[int]:
         """The columns of this name, or else of this name in another case."""

@@ -12,6 +12,7 @@ from novikoff.ingest.columns.decimals import with_decimal
 from novikoff.ingest.columns.missing import with_gaps
 from novikoff.ingest.columns.optional import as_written
 from novikoff.ingest.columns.roles import is_empty
+from novikoff.ingest.columns.row_ids import Ids, find_id_column
 from novikoff.ingest.columns.special import read_text
 from novikoff.ingest.date_text import read_dates
 from novikoff.ingest.grid import Column, Grid, SparseGrid, Texts
@@ -24,20 +25,45 @@ from novikoff.learning.cells import Cells, with_texts
 from novikoff.limits import Limits
 
 
-def dense_rows(grid: Grid, options: ReadOptions, columns: Columns, limits: Limits) -> Cells:
+def find_places(grid: Grid, options: ReadOptions, columns: Columns) -> list[int | None]:
+    """Give the grid's column for each of the run's, or None for an optional one that it lacks."""
+    return _by_name(grid, columns) or _by_position(grid, options, columns)
+
+
+def find_ids(grid: Grid, options: ReadOptions, columns: Columns) -> int | None:
+    """Give the column that names the rows, if there is one."""
+    if options.id_column:
+        return grid.find(options.id_column, "id_column")
+    return find_id_column(grid.names, len(grid.columns), columns, options.id_column)
+
+
+def read_ids(grid: Grid, column: int) -> Ids:
+    name = grid.names[column] if grid.names else ""
+    return Ids(name or "id", as_written(grid.columns[column]).texts())
+
+
+def with_its_decimal(
+    grid: Grid, places: list[int | None], options: ReadOptions, columns: Columns
+) -> Grid:
+    numeric = [c for at, c in enumerate(places) if c is not None and columns.holds_numbers(at)]
+    return with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
+
+
+def dense_rows(
+    grid: Grid, places: list[int | None], options: ReadOptions, columns: Columns, limits: Limits
+) -> Cells:
     check_size(len(grid.lines) * columns.count, 0, limits)
     if options.missing is None and columns.detected.get("nan_is_missing"):
         options = replace(options, missing="mean")
-    places = _by_name(grid, columns) or _by_position(grid, options, columns)
     sources = [len(grid.columns) if place is None else place for place in places]
     if None in places:
         empty = Texts([""], np.zeros(len(grid.lines), np.int64))
         grid = replace(grid, columns=[*grid.columns, empty])
     numeric = [column for at, column in enumerate(sources) if columns.holds_numbers(at)]
     grid = with_gaps(grid, numeric, [sources[at] for at in columns.categories], options)
-    grid = with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
+    grid = with_its_decimal(grid, places, options, columns)
     features = [_feature(grid, c, at, options, columns) for at, c in enumerate(sources)]
-    cells = np.column_stack(features)
+    cells = np.ascontiguousarray(np.array(features).T)
     texts = {
         at: as_written(grid.columns[sources[at]]).texts()
         if at in columns.optional

@@ -7,9 +7,10 @@ import numpy as np
 
 from novikoff.errors import InvalidError, listed
 from novikoff.ingest.bodies.json_dataset import read_dataset
-from novikoff.ingest.bodies.json_rows import read_rows
+from novikoff.ingest.bodies.json_rows import read_rows_and_ids
 from novikoff.ingest.bodies.json_values import decode_value
 from novikoff.ingest.columns.missing import with_marked_gaps
+from novikoff.ingest.columns.row_ids import Ids
 from novikoff.ingest.compression import unpacked
 from novikoff.ingest.detection import READERS, detect_format
 from novikoff.ingest.file_format import BinaryFormat, Content, ReadContext, RequestFields
@@ -18,7 +19,7 @@ from novikoff.ingest.options import (
     SPECIAL_USES,
     ReadOptions,
 )
-from novikoff.ingest.predict_rows import dense_rows, sparse_rows
+from novikoff.ingest.predict_rows import dense_rows, find_ids, find_places, read_ids, sparse_rows
 from novikoff.ingest.table import Columns, Detected, Table
 from novikoff.ingest.text import decoded
 from novikoff.ingest.training_table import dense_table, sparse_table
@@ -30,7 +31,7 @@ def read_file(
     file: IO[bytes], file_name: str | None, options: ReadOptions, limits: Limits
 ) -> Table:
     """`file` must be seekable, and is left open."""
-    content, detected = _read(file, file_name, ReadContext(options, limits))
+    content, detected = read_content(file, file_name, ReadContext(options, limits))
     if isinstance(content, Grid):
         table = dense_table(content, options, limits)
     elif isinstance(content, SparseGrid):
@@ -44,13 +45,33 @@ def read_file_rows(
     file: IO[bytes], file_name: str | None, options: ReadOptions, columns: Columns, limits: Limits
 ) -> Cells:
     """One row for each row of the file. Sparse columns give sparse cells, dense ones dense."""
-    if options.missing_values is None:
-        options = replace(options, missing_values=columns.detected.get("missing_values"))
-    content, _ = _read(file, file_name, ReadContext(options, limits, columns))
+    return read_file_rows_and_ids(file, file_name, options, columns, limits)[0]
+
+
+def read_file_rows_and_ids(
+    file: IO[bytes], file_name: str | None, options: ReadOptions, columns: Columns, limits: Limits
+) -> tuple[Cells, Ids | None]:
+    options = options_for_run(options, columns)
+    content, _ = read_content(file, file_name, ReadContext(options, limits, columns))
+    return rows_and_ids(content, options, columns, limits)
+
+
+def options_for_run(options: ReadOptions, columns: Columns) -> ReadOptions:
+    """Gaps are spelled as in the training file, unless the caller says otherwise."""
+    if options.missing_values is not None:
+        return options
+    return replace(options, missing_values=columns.detected.get("missing_values"))
+
+
+def rows_and_ids(
+    content: Content, options: ReadOptions, columns: Columns, limits: Limits
+) -> tuple[Cells, Ids | None]:
     if isinstance(content, Grid):
-        return dense_rows(content, options, columns, limits)
+        places, ids = find_places(content, options, columns), find_ids(content, options, columns)
+        cells = dense_rows(content, places, options, columns, limits)
+        return cells, None if ids is None else read_ids(content, ids)
     if isinstance(content, SparseGrid):
-        return sparse_rows(content, columns, limits)
+        return sparse_rows(content, columns, limits), None
     names = _feature_names(content)
     group = columns.detected["group_column"] if columns.detected.get("group_is_detected") else None
     used = [name for name in names or () if name != group]
@@ -65,10 +86,12 @@ def read_file_rows(
             f"{listed(columns.names)}. Give those, in that order.",
             field="feature_names",
         )
-    return read_rows(content["features"], columns, limits)
+    return read_rows_and_ids(content["features"], columns, limits, options.id_column)
 
 
-def _read(file: IO[bytes], file_name: str | None, context: ReadContext) -> tuple[Content, Detected]:
+def read_content(
+    file: IO[bytes], file_name: str | None, context: ReadContext
+) -> tuple[Content, Detected]:
     options = context.options
     if not 0 <= (options.skip_lines or 0) < 2**31:
         raise InvalidError("skip_lines is out of range. Give 0 or more.", field="skip_lines")

@@ -10,12 +10,12 @@ from novikoff.errors import InvalidError, quoted
 
 
 @contextmanager
-def decoded(file: IO[bytes], encoding: str | None) -> Iterator[IO[str]]:
+def decoded(file: IO[bytes], encoding: str | None, errors: str = "strict") -> Iterator[IO[str]]:
     """The text, with any line end as `\\n`. `seek(0)` starts it again."""
     file.seek(0)
     try:
         name = codecs.lookup(encoding or "utf-8").name
-        text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name)
+        text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name, errors)
     except (LookupError, ValueError):
         raise InvalidError(
             f"encoding is {quoted(encoding)}, which is not a known charset. "

@@ -21,6 +21,7 @@ from novikoff.events import Delivery, Event, Webhook
 from novikoff.feedback import Feedback, FeedbackOutcome
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run, delete_run
+from novikoff.scorings import Scoring, delete_scoring
 from novikoff.serving import ModelName, ModelVersion
 from novikoff.sweeps import Sweep
 
@@ -51,15 +52,18 @@ def prune_by_setting(context: Context) -> None:
 
 
 def prune(context: Context, days: float, dry_run: bool) -> Iterator[Pruned]:
-    """Yield each run and dataset once it is deleted or, in a dry run, as it would be."""
+    """Yield each scoring, run and dataset once it is deleted or, in a dry run, as it would be."""
     oldest = now() - timedelta(days=min(days, 100_000))
     with context.database.read() as session:
         runs = _old_runs(session, oldest)
-        doomed = [*runs, *_old_datasets(session, oldest, {run.id for run in runs})]
+        scorings = _old(session, Scoring, Scoring.created_at < oldest, Scoring.job_id.is_(None))
+        doomed = [*scorings, *runs, *_old_datasets(session, oldest, {run.id for run in runs})]
     for one in doomed:
         # Each deletion checks again, with its row locked, that nothing has come to need it.
         with contextlib.suppress(ConflictError, NotFoundError):
-            if not dry_run and one.kind == "run":
+            if not dry_run and one.kind == "scoring":
+                delete_scoring(context, one.id)
+            elif not dry_run and one.kind == "run":
                 delete_run(context, one.id, partial(_refuse_if_in_history, run_id=one.id))
             elif not dry_run:
                 delete_dataset(context, one.id)
@@ -85,9 +89,9 @@ def _old_runs(session: Session, oldest: datetime) -> list[Pruned]:
 def _needed_runs(session: Session) -> set[str]:
     """Those of any version of a model, and those whose rows such a run was built on."""
     learning = sa.select(Feedback.run_id).where(Feedback.status.in_(PENDING))
-    needed = {
-        one for one in session.scalars(sa.union(sa.select(ModelVersion.run_id), learning)) if one
-    }
+    scoring = sa.select(Scoring.run_id).where(Scoring.status.in_(PENDING))
+    in_use: Any = sa.union(sa.select(ModelVersion.run_id), learning, scoring)
+    needed = {one for one in session.scalars(in_use) if one}
     continued = sa.select(Run.id, Run.params).filter_by(own_encoding=False)
     parents = {run_id: params.continue_from for run_id, params in session.execute(continued)}
     for run_id in list(needed):
@@ -112,7 +116,7 @@ def _old_datasets(session: Session, oldest: datetime, doomed_runs: set[str]) -> 
     )
     for run_id, *dataset_ids in session.execute(users):
         needed.update(() if run_id in doomed_runs else dataset_ids)
-    for table in (Sweep, Audit, Evaluation):
+    for table in (Sweep, Audit, Evaluation, Scoring):
         is_live = table.status.in_(PENDING) | (table.created_at >= oldest)
         needed.update(session.scalars(sa.select(table.dataset_id).where(is_live)))
     return [dataset for dataset in old if dataset.id not in needed]

@@ -6,19 +6,23 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
 from flask import Response
 
-from novikoff.datasets import Blocks, Dataset, file_options, is_json_object, label_text
+from novikoff.datasets import Blocks, Dataset, file_options, is_json_object, label_text, row_ids
 from novikoff.errors import InvalidError
 from novikoff.ingest.bodies import npy
 from novikoff.ingest.bodies.arrays import cells_of
-from novikoff.ingest.bodies.json_rows import read_rows
+from novikoff.ingest.bodies.json_rows import read_rows_and_ids
 from novikoff.ingest.bodies.json_values import decode_object
-from novikoff.ingest.reading import read_file_rows
+from novikoff.ingest.columns.row_ids import Ids, id_name
+from novikoff.ingest.reading import read_file_rows_and_ids
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells
+from novikoff.predicting.answer_columns import Wanted, check_wanted
 from novikoff.predicting.model import Model
 from novikoff.predicting.oddities import check_rows
+from novikoff.predicting.writing import as_csv
 from novikoff.runs import Alignment, view_for
 from novikoff.serving import sent_cells
 from novikoff.serving.contributions import Breakdowns, Explaining
@@ -33,11 +37,12 @@ from novikoff.web.bodies import Upload
 from novikoff.web.current import context
 from novikoff.web.keyring import Role
 
-NPY = "application/x-npy"
+JSON, NPY, CSV = "application/json", "application/x-npy", "text/csv"
 WARNINGS_HEADER = "Novikoff-Warnings"
 
 _HEADER_LENGTH = 3000
 _BODY = PredictRequest()
+_PLAIN = Wanted()
 
 
 def receiving_rows() -> Upload:
@@ -55,35 +60,68 @@ def answer(
     output: str | None = None,
     strict: bool = False,
     include: Collection[str] = (),
+    top: int | None = None,
+    min_probability: float | None = None,
     **query: Any,
 ) -> Response:
     """`more` is added to an answer in JSON."""
-    model, cells, as_sent = _read(model, upload, **query)
-    as_npy = _accepts_npy()
-    if output is not None and not as_npy:
+    model, cells, ids, as_sent = _read(model, upload, **query)
+    form, wanted = _accepted(), _PLAIN
+    if output is not None and form != NPY:
         raise InvalidError(f"output: it picks the array of a .npy answer. Send `Accept: {NPY}`.")
-    if include and as_npy:
-        raise InvalidError("include: contributions have names, and so come only as JSON.")
+    if include and form != JSON:
+        raise InvalidError(
+            "include: contributions come only as JSON. For a file with reasons, POST /v1/scorings."
+        )
+    if top is not None or min_probability is not None:
+        check_wanted(model, wanted := Wanted(top, min_probability))
+        if form == NPY:
+            field = "min_probability" if top is None else "top"
+            raise InvalidError(f"{field}: it is for JSON and CSV. Ask for output=probabilities.")
     breakdown = context().instance(Breakdowns).get(model) if include else None
     warnings = check_rows(model, cells, strict)
     prediction = Prediction(model, cells, context().limits, explains=bool(include))
     if usage:
         usage.record(prediction, bool(warnings))
-    if as_npy:
-        return _npy_answer(prediction, output or "labels", warnings)
-    outputs = ["labels", "scores", "distances", *(["probabilities"] if model.calibration else [])]
-    reply = {name: prediction.for_json(name) for name in outputs}
+    if form == NPY:
+        return _with_warnings(_npy_answer(prediction, output or "labels"), warnings)
+    if form == CSV:
+        pieces = as_csv(prediction.tables(wanted, ids))
+        return _with_warnings(
+            respond(pieces, f"{CSV}; charset=utf-8", prediction.is_small), warnings
+        )
+    reply = _json_reply(prediction, ids, wanted)
     if breakdown:
         reply |= prediction.explained(Explaining(model, breakdown, as_sent()))
     return respond_json({**reply, "warnings": warnings, **more}, prediction.is_small)
 
 
-def _npy_answer(prediction: Prediction, output: str, warnings: list[str]) -> Response:
+def _json_reply(prediction: Prediction, ids: Ids | None, wanted: Wanted) -> dict[str, Any]:
+    reply: dict[str, Any] = {"ids": prediction.ids(ids)} if ids else {}
+    reply["labels"] = prediction.for_json("labels")
+    if wanted.top:
+        reply["top"] = prediction.top(wanted.top)
+    else:
+        reply["scores"] = prediction.for_json("scores")
+        reply["distances"] = prediction.for_json("distances")
+        if prediction.model.calibration:
+            reply["probabilities"] = prediction.for_json("probabilities")
+            reply["probability_labels"] = prediction.model.labels
+    if wanted.min_probability is not None:
+        reply["unsure"] = prediction.unsure(wanted.min_probability)
+    return reply
+
+
+def _npy_answer(prediction: Prediction, output: str) -> Response:
     shape, dtype = prediction.shape(output), prediction.dtype(output)
     size, pieces = npy.write_npy(shape, dtype, partial(prediction.arrays, output), context().limits)
     response = respond(pieces, NPY, prediction.is_small)
     if not prediction.is_small:
         response.content_length = size
+    return response
+
+
+def _with_warnings(response: Response, warnings: list[str]) -> Response:
     if warnings:
         # As JSON in ASCII, users' text is safe in a header. Proxies refuse a long one.
         while len(header := json.dumps(warnings)) > _HEADER_LENGTH:
@@ -97,8 +135,9 @@ def _read(
     upload: Upload,
     step: int | None = None,
     classifier: str | None = None,
+    id_column: str | None = None,
     **options: Any,
-) -> tuple[Model, Cells, Callable[[], SentCells]]:
+) -> tuple[Model, Cells, Ids | None, Callable[[], SentCells]]:
     """Give the model narrowed as the request asks, the rows, and a way to their cells as sent."""
     limits = context().limits
     is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or current.request().mimetype == NPY
@@ -114,21 +153,26 @@ def _read(
         model = narrow_model(context(), model, step, classifier)
         if body.get("dataset_id") is not None:
             return model, *_read_dataset(model, body["dataset_id"])
-        cells = read_rows(body["features"], model.columns, limits)
-        return model, cells, partial(sent_cells.of_json, body["features"], cells, model.columns)
+        features = body["features"]
+        cells, ids = read_rows_and_ids(features, model.columns, limits, id_column)
+        return model, cells, ids, partial(sent_cells.of_json, features, cells, model.columns)
     model = narrow_model(context(), model, step, classifier)
 
-    def read(columns: Columns) -> Cells:
+    def read(columns: Columns) -> tuple[Cells, Ids | None]:
         upload.file.seek(0)
         if is_array:
-            return _read_array(upload.file.read(), columns, **options)
-        return read_file_rows(upload.file, upload.name, file_options(**options), columns, limits)
+            return _read_array(upload.file.read(), columns, **options), None
+        how = file_options(id_column=id_column, **options)
+        return read_file_rows_and_ids(upload.file, upload.name, how, columns, limits)
 
-    cells = read(model.columns)
-    return model, cells, partial(sent_cells.of_file, read, cells, model.columns)
+    cells, ids = read(model.columns)
+    as_sent = partial(sent_cells.of_file, lambda columns: read(columns)[0], cells, model.columns)
+    return model, cells, ids, as_sent
 
 
-def _read_dataset(model: Model, dataset_id: str) -> tuple[Cells, Callable[[], SentCells]]:
+def _read_dataset(
+    model: Model, dataset_id: str
+) -> tuple[Cells, Ids | None, Callable[[], SentCells]]:
     """Its labels play no part. It is no larger than a body could have been."""
     access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
     dataset = view_for(context().database.load(Dataset, dataset_id), model.encoding)
@@ -142,7 +186,11 @@ def _read_dataset(model: Model, dataset_id: str) -> tuple[Cells, Callable[[], Se
         cell = sent_cells.of_cells(stored.cells, dataset.categories_by_column, dataset.date_columns)
         return cell if order is None else lambda row, column: cell(row, int(order[column]))
 
-    return cells, as_sent
+    ids = None
+    if dataset.has_ids:
+        values = row_ids(context(), dataset, range(dataset.n_rows))
+        ids = Ids(id_name(dataset.detected), np.array(values, object))
+    return cells, ids, as_sent
 
 
 def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options: Any) -> Cells:
@@ -151,9 +199,12 @@ def _read_array(body: bytes, columns: Columns, missing: str = "mean", **options:
     return cells_of(npy.read_npy(body, columns, context().limits), columns, missing != "reject")
 
 
-def _accepts_npy() -> bool:
+def _accepted() -> str:
     # Parsing the header takes a good part of a one-row request.
     request = current.request()
-    if NPY not in (accepted := request.environ.get("HTTP_ACCEPT", "").lower()):
-        return False
-    return accepted == NPY or request.accept_mimetypes.best_match(["application/json", NPY]) == NPY
+    accepted: str = request.environ.get("HTTP_ACCEPT", "").lower()
+    if NPY not in accepted and CSV not in accepted:
+        return JSON
+    if accepted in (NPY, CSV):
+        return accepted
+    return request.accept_mimetypes.best_match([JSON, NPY, CSV], JSON)

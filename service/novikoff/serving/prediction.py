@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from novikoff.errors import InvalidError, TooLargeError
+from novikoff.errors import TooLargeError
+from novikoff.ingest.columns.row_ids import Ids
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.limits import Limits
+from novikoff.predicting.answer_columns import Wanted, answer_columns, as_table
+from novikoff.predicting.likeliest import are_unsure, likeliest, require_probabilities
 from novikoff.predicting.model import Model
 from novikoff.serving.contributions import MOST_TERMS, Explaining
 
@@ -55,11 +59,7 @@ class Prediction:
         count, model = len(self.chosen), self.model
         if output != "probabilities":
             return (count,) if output == "labels" else (count, len(model.predictors))
-        if model.calibration is None:
-            raise InvalidError(
-                "probabilities: only a run that was trained with `validation` has them, and only "
-                "for all its classifiers at their end. Train such a run, or ask for scores."
-            )
+        require_probabilities(model, "probabilities")
         return count, len(model.labels)
 
     def dtype(self, output: str) -> np.dtype[Any]:
@@ -82,6 +82,28 @@ class Prediction:
         if self.is_small and self._kept is not None:
             return list(self._figures(output, self._kept).tolist())
         return (array.tolist() for array in self.arrays(output))
+
+    def top(self, count: int) -> Iterator[list[Any]]:
+        labels = self.model.labels
+        for probabilities in self.arrays("probabilities"):
+            places, chances = (one.tolist() for one in likeliest(probabilities, count))
+            yield [
+                [{"label": labels[at], "probability": p} for at, p in zip(*row, strict=True)]
+                for row in zip(places, chances, strict=True)
+            ]
+
+    def unsure(self, least: float) -> Iterator[list[bool]]:
+        for rows, scored in self._numbered_batches():
+            probabilities = self._figures("probabilities", scored)
+            yield are_unsure(self.model, probabilities, self.chosen[rows], least).tolist()
+
+    def ids(self, ids: Ids) -> Iterator[list[str | None]]:
+        return ([one or None for one in piece] for piece in self._pieces(ids.values))
+
+    def tables(self, wanted: Wanted, ids: Ids | None) -> Iterator[Any]:
+        for rows, scored in self._numbered_batches():
+            columns = answer_columns(self.model, scored, self.chosen[rows], wanted)
+            yield as_table(columns, ids and (ids.name, pa.array(ids.values[rows], pa.string())))
 
     def explained(self, explaining: Explaining) -> dict[str, Iterator[list[Any]]]:
         """Give the fields that `include=contributions` adds, each as its parts."""
@@ -108,6 +130,11 @@ class Prediction:
 
     def _pieces(self, array: NDArray[Any]) -> Iterator[NDArray[Any]]:
         return (array[at : at + self._piece_rows] for at in range(0, len(array), self._piece_rows))
+
+    def _numbered_batches(self) -> Iterator[tuple[slice, Floats]]:
+        start = 0
+        for scored in self.batches():
+            yield slice(start, start := start + scored.shape[1]), scored
 
     def batches(self) -> Iterator[Floats]:
         """Scores that are too many to keep are computed again each time."""

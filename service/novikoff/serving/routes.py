@@ -7,7 +7,7 @@ from flask import Response
 from novikoff.datasets import FILE_CONTENT
 from novikoff.serving import naming, schemas, v2_routes
 from novikoff.serving.caches import Models, NamedModels
-from novikoff.serving.predicting import NPY, WARNINGS_HEADER, answer, receiving_rows
+from novikoff.serving.predicting import CSV, NPY, WARNINGS_HEADER, answer, receiving_rows
 from novikoff.serving.schemas import ModelVersionView
 from novikoff.serving.usage import Usage
 from novikoff.web import current
@@ -23,7 +23,7 @@ VERSION_HEADER = "Novikoff-Model-Version"
 _VERSION = {VERSION_HEADER: {"description": "As `version`.", "schema": {"type": "integer"}}}
 _WARNINGS = {
     WARNINGS_HEADER: {
-        "description": "On a .npy answer, the first `warnings` as a JSON array, if there are any.",
+        "description": "With CSV or .npy, the first `warnings` as a JSON array, if there are any.",
         "schema": {"type": "string"},
     }
 }
@@ -37,6 +37,7 @@ _JSON_CONTENT = {"application/json": {"schema": schemas.PredictRequest, "example
 def _takes_rows(view: View) -> View:
     content = _JSON_CONTENT | FILE_CONTENT | {NPY: {"schema": FILE}}
     view = routes.doc(requestBody={"required": True, "content": content})(view)
+    view = routes.alt_response(200, schema={"type": "string"}, content_type=CSV)(view)
     return routes.alt_response(200, schema=FILE, content_type=NPY)(view)
 
 

@@ -16,20 +16,18 @@ from novikoff.web.fields import (
     CommaList,
     Flag,
     LabelField,
-    QueryFlag,
     QueryWhole,
     Text,
     Undecoded,
     Whole,
 )
+from novikoff.web.prediction_query import PredictionQuery
 from novikoff.web.records import page_of
 from novikoff.web.schemas import Body
 
 
-class PredictQuery(ClassifierQuery, FileQuery):
+class PredictQuery(PredictionQuery, ClassifierQuery, FileQuery):
     step = QueryWhole("Use this step's weights.", least=0)
-    missing = Text(choices=("mean", "reject"))
-    strict = QueryFlag("Refuse rows that hold an unknown category or a missing cell.")
     output = Text(
         "With `Accept: application/x-npy`, the array to send; by default, labels.",
         choices=("labels", "scores", "distances", "probabilities"),
@@ -57,12 +55,30 @@ class PredictRequest(Body):
             raise ValidationError("It is required, or else dataset_id, but not both.", "features")
 
 
+class LikelyLabel(TypedDict):
+    label: Label
+    probability: float
+
+
 class Predictions(TypedDict):
+    ids: NotRequired[Annotated[list[str | None], "The rows' ids, if they have any."]]
     labels: Annotated[list[Label | None], "Null for a rest of several labels."]
-    scores: Annotated[list[list[float]], "One per row and classifier."]
-    distances: Annotated[list[list[float | None]], "score/‖w‖, or null where w = 0."]
+    scores: NotRequired[
+        Annotated[list[list[float]], "One per row and classifier. Only `top` leaves them out."]
+    ]
+    distances: NotRequired[Annotated[list[list[float | None]], "score/‖w‖, or null where w = 0."]]
     probabilities: NotRequired[
-        Annotated[list[list[float]], "For a run with validation: rows × its `labels`, in order."]
+        Annotated[list[list[float]], "For a run that has them: rows × `probability_labels`."]
+    ]
+    probability_labels: NotRequired[Annotated[list[Label], "What the probabilities stand for."]]
+    top: NotRequired[
+        Annotated[
+            list[list[LikelyLabel]],
+            "If asked for, in place of scores, distances and probabilities. Likeliest first.",
+        ]
+    ]
+    unsure: NotRequired[
+        Annotated[list[bool], "For each row, whether its label is below `min_probability`."]
     ]
     contributions: NotRequired[
         Annotated[
@@ -76,7 +92,7 @@ class Predictions(TypedDict):
     explained_labels: NotRequired[
         Annotated[list[Label], "For each row, the label that a contribution above 0 speaks for."]
     ]
-    warnings: Annotated[list[str], "One for each column that held unknown categories or gaps."]
+    warnings: Annotated[list[str], "About the columns whose cells differ from those of training."]
 
 
 class NamedPredictions(Predictions):

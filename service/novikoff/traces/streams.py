@@ -7,15 +7,16 @@ import msgspec
 from flask import Response
 
 from novikoff.errors import ConflictError
+from novikoff.ingest.csv_text import csv_text
 from novikoff.learning.trace.theorem import Theorem
 from novikoff.traces import parquet
 from novikoff.traces.ranges import TraceRange
-from novikoff.web.downloads import csv_text, download, in_pieces
+from novikoff.web.downloads import PARQUET, download, in_pieces
 
 MEDIA_TYPES = {
     "ndjson": "application/x-ndjson",
     "csv": "text/csv",
-    "parquet": "application/vnd.apache.parquet",
+    "parquet": PARQUET,
 }
 
 

@@ -1,19 +1,15 @@
 """Files that are written while they are sent, and CSV that no spreadsheet takes for formulas."""
 
-import csv
-import io
-import re
 import time
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 import msgspec
 from flask import Response
 
+from novikoff.ingest.csv_text import csv_text
+
+PARQUET = "application/vnd.apache.parquet"
 _PIECE_BYTES = 1 << 18
-_FORMULA_STARTS = "=+-@＝＋－＠"
-# A spreadsheet that splits on another mark than the comma does not see our quotes.
-_INNER_FORMULA = re.compile(rf"(?<=[;\t|\r\n])(?=[ \u00a0\"]*+[{re.escape(_FORMULA_STARTS)}])")
 # The open quote makes it neither JSON nor CSV.
 _BROKEN_OFF = b'"This stream is incomplete: what it reads was deleted, or the database failed.'
 # When a stream raises, the server drops what it has yet to send.
@@ -32,12 +28,12 @@ def csv_download(rows: Iterable[Iterable[object]], name: str) -> Response:
     return download(in_pieces(lines), "text/csv", f"{name}.csv")
 
 
-def in_pieces(lines: Iterable[bytes]) -> Iterator[bytes]:
+def in_pieces(lines: Iterable[bytes], end: bytes = b"\n") -> Iterator[bytes]:
     piece = bytearray()
     sent = time.monotonic()
     try:
         for line in lines:
-            piece += line + b"\n"
+            piece += line + end
             if len(piece) >= _PIECE_BYTES or time.monotonic() - sent > 1:
                 yield bytes(piece)
                 piece, sent = bytearray(), time.monotonic()
@@ -53,18 +49,3 @@ def _cell(value: object) -> bytes:
     if isinstance(value, str):
         return csv_text(value) if value else b""
     return msgspec.json.encode(value).replace(b"null", b"")
-
-
-@lru_cache(maxsize=1024)
-def csv_text(value: str) -> bytes:
-    """Quote text, and keep a spreadsheet from taking it for a formula.
-
-    >>> print(*(csv_text(value).decode() for value in ("=1+1", "a,b", "x;=1+1")))
-    '=1+1 "a,b" "x;'=1+1"
-    """
-    if value.lstrip().startswith(tuple(_FORMULA_STARTS)) or value.startswith(("\t", "\r")):
-        value = f"'{value}"
-    value = _INNER_FORMULA.sub("'", value)
-    line, has_mark = io.StringIO(), any(mark in value for mark in ";\t|")
-    csv.writer(line, quoting=csv.QUOTE_ALL if has_mark else csv.QUOTE_MINIMAL).writerow([value])
-    return line.getvalue().removesuffix("\r\n").encode()

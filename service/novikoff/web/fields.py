@@ -106,6 +106,10 @@ class QueryWhole(_Declared, fields.Integer):
     """Reads digits."""
 
 
+class QueryReal(_Declared, fields.Float):
+    """Reads a finite number."""
+
+
 class CommaList(fields.List[str]):
     """Items in a query string: separated by commas, or in a parameter that is repeated."""
 

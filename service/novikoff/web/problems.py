@@ -73,7 +73,8 @@ def problem(status: int, detail: str, **facts: Any) -> Response:
 
 
 def _ours(error: errors.NovikoffError) -> Response:
-    return problem(_STATUSES[type(error)], error.detail, **error.facts)
+    status = next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+    return problem(status, error.detail, **error.facts)
 
 
 def _invalid_fields(error: ValidationError) -> Response:

@@ -129,7 +129,7 @@ def test_sparse_rows_name_only_what_is_not_zero():
         ([1, 2], NUMBERS, "Row 0 of features is 1"),
         ([[1, 2], [3]], NUMBERS, "Row 1 of features has 1 value"),
         ([{"a": 1}], NUMBERS, 'lacks "b"'),
-        ([{"a": 1, "b": 2, "c": 3}], NUMBERS, 'names "c"'),
+        ([{"a": 1, "B ": 2}], NUMBERS, 'It has "B ", which the run was not trained on'),
         ([[1, None]], NUMBERS, 'Row 0, column "a" of features is null'),
         ([["1", "red"]], MIXED, 'column "size" of features is the text "1"'),
         ([[1, ["red"]]], MIXED, "Give a category"),

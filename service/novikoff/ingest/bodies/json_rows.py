@@ -14,6 +14,7 @@ from novikoff.ingest.bodies.json_values import decode, described, finite_number,
 from novikoff.ingest.categories import UNSEEN
 from novikoff.ingest.cell_text import bare, number_text
 from novikoff.ingest.columns.ids import is_id_name
+from novikoff.ingest.columns.row_ids import Ids, find_id_column
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.date_text import read_date
 from novikoff.ingest.grid import UNSTORABLE
@@ -25,9 +26,16 @@ from novikoff.limits import Limits
 
 def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
     """Sparse columns give sparse cells, and dense columns dense ones."""
-    cells = None if columns.has_words else read_matrix(features, columns.count, limits.cells)
+    return read_rows_and_ids(features, columns, limits)[0]
+
+
+def read_rows_and_ids(
+    features: msgspec.Raw, columns: Columns, limits: Limits, id_column: str | None = None
+) -> tuple[Cells, Ids | None]:
+    is_plain = not (columns.has_words or id_column)
+    cells = read_matrix(features, columns.count, limits.cells) if is_plain else None
     if cells is not None:
-        return csr_array(cells) if columns.sparse else cells
+        return csr_array(cells) if columns.sparse else cells, None
     rows = decode(features, "features")
     if not isinstance(rows, list) or not rows:
         raise InvalidError(
@@ -35,8 +43,38 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
             '[{"x0": 3, "x1": 3}].',
             field="features",
         )
+    ids = _ids(rows, columns, id_column)
     if columns.sparse:
-        return _sparse_cells(rows, columns, limits)
+        return _sparse_cells(rows, columns, limits, ids and ids.name), ids
+    return _dense_cells(rows, columns, limits), ids
+
+
+def _ids(rows: list[Any], columns: Columns, id_column: str | None) -> Ids | None:
+    first = rows[0]
+    if not isinstance(first, dict | list):
+        return None
+    names = None if isinstance(first, list) else list(first)
+    if names and len(rows) > 1:
+        names = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
+    if names and not id_column and len(names) == columns.n_required and not columns.sparse:
+        return None
+    place = find_id_column(names, len(first), columns, id_column)
+    if place is None and id_column:
+        raise InvalidError(
+            f"id_column names {quoted(id_column)}, but no row has such a column.", field="id_column"
+        )
+    if place is None:
+        return None
+
+    def id_of(row: object) -> str:
+        if names:
+            return value_text(row.get(names[place])) if isinstance(row, dict) else ""
+        return value_text(row[place]) if isinstance(row, list) and len(row) == len(first) else ""
+
+    return Ids(names[place] if names else "id", np.array(list(map(id_of, rows)), object))
+
+
+def _dense_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
     check_size(len(rows) * columns.count, 0, limits)
     cells = np.empty((len(rows), columns.count))
     texts = {at: np.empty(len(rows), object) for at in columns.texts}
@@ -106,13 +144,16 @@ def cells_in_order(given: object, row: int, columns: Columns) -> list[Any]:
             "object, even a single one: [[3, 3]].",
             row=row,
         )
-    values = {_position(name, row, columns): value for name, value in _used(given, columns)}
+    values = {columns.position(name): value for name, value in given.items()}
+    values.pop(None, None)  # As in a file, a column that the run does not use is passed over.
     for position in columns.optional:
         values.setdefault(position, None)
     if len(values) < columns.count:
         absent = [columns.name(at) for at in range(columns.count) if at not in values]
+        others = [name for name in given if columns.position(name) is None]
+        hint = f" It has {listed(others)}, which the run was not trained on." if others else ""
         raise InvalidError(
-            f"Row {row} of features lacks {listed(absent)}. Give a value for every feature.",
+            f"Row {row} of features lacks {listed(absent)}. Give a value for every feature.{hint}",
             row=row,
             column=absent[0],
         )
@@ -127,14 +168,17 @@ def _is_in_order_of_file(given: list[Any], columns: Columns) -> bool:
     return has_words and len(columns.feature_places(len(given), may_have_label=False)) == 1
 
 
-def _used(given: dict[str, Any], columns: Columns) -> list[tuple[str, Any]]:
-    """Pass over ids, and the other columns of the training file that are not features."""
+def _used(given: dict[str, Any], columns: Columns, id_name: str | None) -> list[tuple[str, Any]]:
+    """Pass over ids, and the other columns of the training file that are not features.
+
+    A sparse row leaves out its zeros, so any other name may be a feature that is misspelled.
+    """
     dropped, label = columns.detected.get("drop", ()), columns.detected.get("label_column")
     return [
         (name, value)
         for name, value in given.items()
         if columns.position(name) is not None
-        or not (name in dropped or name == label or is_id_name(name))
+        or not (name in dropped or name in (label, id_name) or is_id_name(name))
     ]
 
 
@@ -174,7 +218,7 @@ def _cell(value: object, row: int, position: int, columns: Columns) -> float:
     return codes.code(str(value))
 
 
-def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
+def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits, id_name: str | None) -> Cells:
     values: list[float] = []
     indices: list[int] = []
     starts = [0]
@@ -184,7 +228,7 @@ def _sparse_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
         if isinstance(given, dict):
             named = {
                 (reach.position(name) if is_open else None) or _position(name, row, columns): value
-                for name, value in _used(given, columns)
+                for name, value in _used(given, columns, id_name)
             }
         else:
             named = dict(enumerate(cells_in_order(given, row, columns)))

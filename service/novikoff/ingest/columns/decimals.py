@@ -64,10 +64,12 @@ def _looks_grouped(cells: Texts) -> bool:
 def _refuse_ambiguous(grid: Grid, column: int, cells: Texts, marks: str) -> None:
     rows = cells.where(lambda cell: any(mark in cell for mark in marks) and is_ambiguous(cell))
     if rows.any():
-        cell = cells.cell(rows.argmax())
-        point, comma = (number_text(read_number(cell, mark) or 0.0) for mark in ".,")
-        complaint = (
-            f"is {quoted(cell)}, and the file does not settle which number that is. "
-            f'Set `decimal` to "." for {point}, or to "," for {comma}.'
-        )
-        raise grid.fault(rows, column, complaint)
+        raise grid.fault(rows, column, lambda row: _unsettled(cells.cell(row)))
+
+
+def _unsettled(cell: str) -> str:
+    point, comma = (number_text(read_number(cell, mark) or 0.0) for mark in ".,")
+    return (
+        f"is {quoted(cell)}, and the file does not settle which number that is. "
+        f'Set `decimal` to "." for {point}, or to "," for {comma}.'
+    )

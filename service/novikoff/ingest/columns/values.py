@@ -40,21 +40,22 @@ def _read_texts(grid: Grid, column: int, cells: Texts, options: ReadOptions, adv
     read = [read_number(cell, decimal) if cell else math.nan for cell in cells.distinct]
     if None in read:
         rows = cells.where(lambda cell: cell and read_number(cell, decimal) is None)
-        cell = cells.cell(rows.argmax())
-        if is_number(cell):
-            complaint = (
-                f"is {quoted(cell)}, but the column's decimal mark is {quoted(decimal)}. "
-                "Write its numbers one way, or set `decimal`."
-            )
-        elif cell in DASHES:
-            complaint = (
-                f"is {quoted(cell)}, which may be a zero or a gap. Write 0{advice}. With "
-                "`missing` set (mean or drop), a dash is a missing cell."
-            )
-        else:
-            complaint = f"is {quoted(cell)}, which is not a number. Correct the cell{advice}."
-        raise grid.fault(rows, column, complaint)
+        raise grid.fault(rows, column, lambda row: _no_number(cells.cell(row), decimal, advice))
     return np.array(read)[cells.codes]
+
+
+def _no_number(cell: str, decimal: str, advice: str) -> str:
+    if is_number(cell):
+        return (
+            f"is {quoted(cell)}, but the column's decimal mark is {quoted(decimal)}. "
+            "Write its numbers one way, or set `decimal`."
+        )
+    if cell in DASHES:
+        return (
+            f"is {quoted(cell)}, which may be a zero or a gap. Write 0{advice}. With "
+            "`missing` set (mean or drop), a dash is a missing cell."
+        )
+    return f"is {quoted(cell)}, which is not a number. Correct the cell{advice}."
 
 
 def texts(grid: Grid, column: int, options: ReadOptions) -> Texts:

@@ -21,6 +21,8 @@ from novikoff.ingest.layout.stray_quotes import first_stray_quote, stray_quote_f
 from novikoff.ingest.table import Columns
 from novikoff.limits import MIB
 
+FINAL_PERIODS = "Left out the period that ends every line."
+
 
 def read_csv(text: IO[str], context: ReadContext) -> Grid:
     options, trained = context.options, context.trained
@@ -66,6 +68,10 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
     return _without_final_periods(grid, trained) if grid.names is None else grid
+
+
+def delimiter_of(text: IO[str], context: ReadContext) -> str:
+    return choose_delimiter(_head(islice(text, context.options.skip_lines, None)), context)
 
 
 def _quoting(head: list[str], delimiter: str, skipped: int) -> Quoting:
@@ -136,7 +142,7 @@ def _without_final_periods(grid: Grid, trained: Columns | None) -> Grid:
         return grid  # Sentences end that way too.
     kept = trained.all_categories if trained else ()
     last = last.respelled([cell if cell in kept else cell[:-1] for cell in last.distinct])
-    grid.warnings.append("Left out the period that ends every line.")
+    grid.warnings.append(FINAL_PERIODS)
     return replace(grid, columns=[*grid.columns[:-1], last])
 
 

@@ -24,26 +24,32 @@ def read_parquet(file: IO[bytes], context: ReadContext) -> Grid:
         check_table(rows, width, limits)
         check_unpacked(sum(group.total_byte_size for group in groups), limits)
         schema = metadata.schema.to_arrow_schema()
-        for field in schema:
-            if pa.types.is_nested(field.type) and field.name not in (options.drop or ()):
-                raise InvalidError(
-                    f"Column {quoted(field.name)} holds lists or records. Give each value a "
-                    "column of its own, or name the column in `drop`.",
-                    column=field.name,
-                )
+        refuse_nested([field for field in schema if field.name not in (options.drop or ())])
         # As dictionaries, long strings that repeat stay as small as they are in the file.
         source = pq.ParquetFile(file, metadata=metadata, read_dictionary=range(width))
         table = source.read(use_threads=False)
         if table.num_rows == 0 or not schema.names:
             raise InvalidError("The file has no rows. Send a table with rows.")
         table.validate(full=True)
-        columns = [_column(chunks.combine_chunks()) for chunks in table.columns]
+        columns = [column_of_arrow(chunks.combine_chunks()) for chunks in table.columns]
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise damaged("Parquet", error) from None
     return Grid(columns, schema.names, np.arange(1, table.num_rows + 1), "Row")
 
 
-def _column(values: Any) -> Column:
+def refuse_nested(fields: list[Any]) -> None:
+    import pyarrow as pa
+
+    for field in fields:
+        if pa.types.is_nested(field.type):
+            raise InvalidError(
+                f"Column {quoted(field.name)} holds lists or records. Give each value a "
+                "column of its own, or name the column in `drop`.",
+                column=field.name,
+            )
+
+
+def column_of_arrow(values: Any) -> Column:
     import pyarrow as pa
 
     kind = values.type

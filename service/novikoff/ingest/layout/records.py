@@ -18,6 +18,7 @@ from novikoff.ingest.cell_text import (
     likely_decimal,
 )
 from novikoff.ingest.columns.codes import are_versions
+from novikoff.ingest.columns.row_ids import find_id_column
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.arrow_blocks import BlockReader
@@ -103,6 +104,8 @@ def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | N
     columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
     if trained:
         wanted |= {trained.name(position).casefold() for position in trained.categories}
+        ids = find_id_column(layout.names, layout.width, trained, options.id_column)
+        columns |= set() if ids is None else {ids}
         if trained.categories and not (layout.names and trained.names):
             # The label and the columns left out in training may stand before any feature.
             spare = layout.width - trained.n_required
@@ -201,7 +204,7 @@ class _Rows:
         self.layout = layout
         self.first_line = first_line
         self.builders = builders
-        self.limits = context.limits
+        self.limits, self.ragged, self.is_cut = context.limits, context.ragged, context.is_cut
         self.header = _repeatable_header(layout, context.trained)
         self.keeps_empty = context.trained is not None
         self.empty_lines: list[int] = []
@@ -220,8 +223,10 @@ class _Rows:
             remaining = iter(records)
             while block := list(islice(remaining, max(cells // width, 1))):
                 self._add(block)
+        if self.is_cut or not self.lines:
+            self._refuse_notes()
         if not self.lines:
-            raise self._ragged(*self.notes[0])
+            raise InvalidError(next(iter((self.ragged or {}).values())))
 
     def _add_plain(self, source: DelimitedLines, size: int) -> str:
         """Add blocks the fast way, and give the first that must go the general way, if any."""
@@ -266,10 +271,15 @@ class _Rows:
                 self.repeated_headers.append(line)
             elif len(cells) == 1 and width > 2 and " " in cells[0].strip():
                 self.notes.append((line, cells))
-            elif self.notes:
-                raise self._ragged(*self.notes[0])
             else:
-                block.append(cells if len(cells) == width else self._fitted(line, cells))
+                if self.notes:
+                    self._refuse_notes()
+                if len(cells) != width:
+                    if len(cells) < self.layout.min_width or not _is_blank(cells[width:]):
+                        self._refuse(line, cells)
+                        continue
+                    cells = cells[:width] + [""] * (width - len(cells))
+                block.append(cells)
                 self.lines.append(line)
         check_table(len(self.lines), width, self.limits)
         if block:
@@ -288,21 +298,23 @@ class _Rows:
             self.empty_lines.append(line)
         return False
 
-    def _fitted(self, line: int, cells: list[str]) -> list[str]:
-        width = self.layout.width
-        if len(cells) < self.layout.min_width or not _is_blank(cells[width:]):
-            raise self._ragged(line, cells)
-        return cells[:width] + [""] * (width - len(cells))
+    def _refuse_notes(self) -> None:
+        """Words with rows below them are no note."""
+        for note in self.notes:
+            self._refuse(*note)
+        self.notes.clear()
 
-    def _ragged(self, line: int, cells: list[str]) -> InvalidError:
+    def _refuse(self, line: int, cells: list[str]) -> None:
         least = self.layout.min_width
         expected = least if len(cells) < least else self.layout.width
-        return InvalidError(
+        detail = (
             f"Line {line} has {counted(len(cells), 'cell')} but the table has "
             f"{counted(expected, 'column')}. Give every row the same number of cells, quote cells "
-            "that hold the delimiter, or set `delimiter` or `skip_lines`.",
-            line=line,
+            "that hold the delimiter, or set `delimiter` or `skip_lines`."
         )
+        if self.ragged is None:
+            raise InvalidError(detail, line=line)
+        self.ragged[line] = detail
 
     def warnings(self) -> list[str]:
         warnings = []

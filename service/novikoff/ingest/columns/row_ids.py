@@ -1,0 +1,55 @@
+"""Finds the column that names the rows to predict."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from novikoff.ingest.columns.ids import is_id_name
+from novikoff.ingest.table import Columns
+from novikoff.learning.cells import Texts
+
+# A table with thousands of unused columns is not searched to its end.
+_MOST_TRIED = 100
+_is_id_name = lru_cache(maxsize=1024)(is_id_name)
+
+
+class Ids(NamedTuple):
+    name: str
+    values: Texts
+    """A missing id is the empty text."""
+
+
+def id_name(detected: Mapping[str, Any]) -> str:
+    """Name the ids of a stored dataset. A column that had no name goes by its position there."""
+    name: str = detected.get("id_column", "")
+    return name if name and not name.isdecimal() else "id"
+
+
+def find_id_column(
+    names: list[str] | None, width: int, trained: Columns, asked: str | None
+) -> int | None:
+    """Take the one that is `asked` for, or else the training file's, or one that is named like it.
+
+    If `asked` is empty, the rows have no ids.
+    """
+    wanted = trained.detected.get("id_column") if asked is None else asked
+    folded = [name.casefold() for name in names or ()]
+    if wanted and (name := wanted.strip().casefold()) in folded:
+        return folded.index(name)
+    place = int(wanted) if wanted and wanted.isdecimal() and len(wanted) < 10 else width
+    if place < width and (asked or (not names and _is_in_place(place, width, trained))):
+        return place
+    if asked is not None:
+        return None
+    features = {name.casefold() for name in trained.required_names or ()}
+    unused = [at for at, name in enumerate(folded) if name not in features][:_MOST_TRIED]
+    found = [at for at in unused if names and _is_id_name(names[at])]
+    # A column with no name is a data frame's index, and counts only if there is no other.
+    return min(found, key=lambda at: not folded[at], default=None)
+
+
+def _is_in_place(column: int, width: int, trained: Columns) -> bool:
+    """Whether rows without names have this column where the training file had it."""
+    absent = trained.detected.get("n_columns", 0) - width
+    lacks_label = absent == 1 and column < trained.detected.get("label_index", 0)
+    return bool(absent == 0 or (lacks_label and width > trained.count))

@@ -1,0 +1,168 @@
+"""The quick way through a CSV file to score: pyarrow splits its lines and reads its plain numbers.
+
+It declines each line that the general reader might split in another way.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from novikoff.ingest.cell_text import bare
+from novikoff.ingest.columns.missing import with_marked_gaps
+from novikoff.ingest.file_format import ReadContext
+from novikoff.ingest.formats.csv import FINAL_PERIODS
+from novikoff.ingest.grid import Column, Grid, Mask, Numbers, Texts
+from novikoff.ingest.parts.records import Records
+from novikoff.ingest.parts.rows import Rows, rows_of_grid
+from novikoff.learning.arrays import Integers
+
+# A comment, a rule under a header, or a cell that is padded or in single quotes.
+_ODD_STARTS = list(b"#: '\x1a")
+_ODD_BYTES = (b"\0", b'\\"', b"---", b"\xef\xbb\xbf")
+_PLAIN_ID = r"^([!#-&(-~]([ -~]*[!-~])?)?$"
+
+
+@dataclass(frozen=True)
+class PlainCsv:
+    head: Grid
+    places: list[int | None]
+    numeric: list[int]
+    id_column: int | None
+    header: bytes
+    context: ReadContext
+    decimal: str | None
+    """None if the head leaves it open. Only whole numbers are plain then."""
+
+    @classmethod
+    def of(
+        cls,
+        head: Grid,
+        places: list[int | None],
+        id_column: int | None,
+        above: list[bytes],
+        context: ReadContext,
+    ) -> Self | None:
+        """`above` are the lines above the first row. None if pyarrow cannot split such a file."""
+        delimiter, trained = head.detected["delimiter"], context.trained
+        if len(delimiter.encode()) > 1 or len(head.columns) < 2 or FINAL_PERIODS in head.warnings:
+            return None
+        assert trained is not None
+        numeric = [c for at, c in enumerate(places) if c is not None and trained.holds_numbers(at)]
+        header = next((line.strip() for line in reversed(above) if line.strip()), b"")
+        is_point = delimiter == "," and "," not in head.marks and head.detected["decimal"] is None
+        decimal = "." if is_point else context.options.decimal
+        return cls(head, places, numeric, id_column, header, context, decimal)
+
+    def read(self, records: Records, is_declined: Mask) -> tuple[list[Rows], Mask]:
+        """Give the rows that it has read, and which records it has left."""
+        is_declined = is_declined | self._odd(records)
+        plain = records.take(~is_declined)
+        ragged: list[int] = []
+        table = self._split(plain.data, ragged) if len(plain) else None
+        if table is None or table.num_rows + len(ragged) != len(plain):
+            return [], np.ones(len(records), np.bool_)
+        is_declined[np.flatnonzero(~is_declined)[ragged]] = True
+        lines = records.lines[~is_declined]
+        if not len(lines):
+            return [], is_declined
+        cells = {int(name): table[name].combine_chunks() for name in table.column_names}
+        numbers = {column: self._numbers(cells[column]) for column in self.numeric}
+        # A number in another form, such as $1,200 or NA, is read with the few others like it.
+        is_odd = np.zeros(len(lines), np.bool_)
+        for one in numbers.values():
+            is_odd |= np.isnan(one.values) & ~one.missing
+        pieces = [
+            self._rows(cells, numbers, lines, rows) for rows in (~is_odd, is_odd) if rows.any()
+        ]
+        return pieces, is_declined
+
+    def _odd(self, records: Records) -> Mask:
+        text, starts = np.frombuffer(records.data, np.uint8), records.starts
+        is_odd = records.has_open_quote | np.isin(text[starts], _ODD_STARTS)
+        is_odd |= records.ends - starts <= 2  # pyarrow would count a blank line as a row.
+        for pattern in _ODD_BYTES:
+            is_odd |= records.holding(pattern)
+        if self.header:
+            is_odd |= records.holding(self.header.removeprefix(b"\xef\xbb\xbf"))
+        return is_odd
+
+    def _split(self, data: bytes, ragged: list[int]) -> Any:
+        def skip(row: Any) -> str:
+            ragged.append(row.number - 1)
+            return "skip"
+
+        names = list(map(str, range(len(self.head.columns))))
+        delimiter = self.head.detected["delimiter"]
+        wanted = [str(at) for at in {*self.places, self.id_column} if at is not None]
+        try:
+            return csv.read_csv(
+                pa.BufferReader(data),
+                csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+                csv.ParseOptions(delimiter=delimiter, invalid_row_handler=skip),
+                csv.ConvertOptions(
+                    column_types=dict.fromkeys(wanted, pa.string()),
+                    include_columns=wanted,
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    def _numbers(self, cells: Any) -> Numbers:
+        """A cell that is no plain number gives NaN, without being missing."""
+        missing = cells.is_null().to_numpy(zero_copy_only=False)
+        values = _floats(cells) if self.decimal == "." else None
+        if values is None:
+            fraction = f"([{self.decimal}][0-9]*)?([eE][+-]?[0-9]+)?" if self.decimal else ""
+            cells = pc.ascii_trim_whitespace(cells)
+            cells = pc.if_else(
+                pc.match_substring_regex(cells, f"^-?[0-9]+{fraction}$"), cells, None
+            )
+            values = _floats(
+                pc.replace_substring(cells, ",", ".") if self.decimal == "," else cells
+            )
+        return Numbers(np.where(np.isinf(values), np.nan, values), missing)
+
+    def _rows(
+        self, cells: dict[int, Any], numbers: dict[int, Numbers], lines: Integers, rows: Mask
+    ) -> Rows:
+        if not rows.all():
+            numbers = {at: one.take(rows) for at, one in numbers.items()}
+            lines = lines[rows]
+        numbers = {at: n for at, n in numbers.items() if (np.isnan(n.values) == n.missing).all()}
+        chosen = pa.array(rows)
+        unused = Texts([""], np.zeros(len(lines), np.int64))
+        columns: list[Column] = [unused] * len(self.head.columns)
+        for at in (place for place in self.places if place is not None):
+            columns[at] = numbers.get(at) or _texts(cells[at].filter(chosen))
+        grid = replace(self.head, columns=columns, lines=lines, warnings=[])
+        assert self.context.trained is not None
+        grid = with_marked_gaps(
+            grid, self.context.options.gaps, self.context.trained.all_categories
+        )
+        ids = None if self.id_column is None else self._ids(cells[self.id_column].filter(chosen))
+        return rows_of_grid(grid, self.places, ids, self.context)
+
+    def _ids(self, cells: Any) -> Any:
+        ids, gaps = cells.fill_null(""), self.context.options.gaps
+        if not pc.all(pc.match_substring_regex(ids, _PLAIN_ID)).as_py():
+            ids = pa.array(map(bare, ids.to_pylist()), pa.string())
+        marks = pa.array([mark.lower() for mark in gaps.spellings])
+        return pc.if_else(pc.is_in(pc.ascii_lower(ids), marks), "", ids)
+
+
+def _floats(cells: Any) -> Any:
+    try:
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _texts(cells: Any) -> Texts:
+    coded = cells.fill_null("").dictionary_encode()
+    return Texts.of(coded.dictionary.to_pylist(), coded.indices.to_numpy())

@@ -1,0 +1,233 @@
+"""Reads a text that has a row on each line: CSV, JSON Lines, LIBSVM or ARFF.
+
+The file's head settles how it is laid out. Later lines are read below a copy of that head, by the
+reader that predict uses, so they come out as they would in the whole file.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import IO, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from novikoff.errors import InvalidError
+from novikoff.ingest.cell_text import bare
+from novikoff.ingest.file_format import ReadContext
+from novikoff.ingest.formats.csv import delimiter_of
+from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.layout.lines import WHITESPACE
+from novikoff.ingest.parts.plain_csv import PlainCsv
+from novikoff.ingest.parts.records import Records
+from novikoff.ingest.parts.rows import Part, Position, Rows, ids_of_grid, merged, rows_of_grid
+from novikoff.ingest.predict_rows import (
+    find_ids,
+    find_places,
+    read_ids,
+    sparse_rows,
+    with_its_decimal,
+)
+from novikoff.ingest.reading import read_content
+from novikoff.learning.arrays import Integers
+from novikoff.limits import MIB
+
+LINE_FORMATS = ("csv", "jsonl", "libsvm", "arff")
+PART_BYTES = 3 * MIB
+# No fewer than the readers look at to find the layout, so that later lines have no say in it.
+HEAD_LINES, _LEAST_HEAD_LINES, _HEAD_BYTES = 600, 40, MIB
+# A fault that stops the reader has it read these lines again.
+_LINES_AT_ONCE = 2000
+# Notes may stand below a table, and only the rows above tell them from rows that are broken.
+_LAST_LINES = 30
+_ARFF_DATA = re.compile(rb"^[ \t]*+@data", re.IGNORECASE | re.MULTILINE)
+_LINE = re.compile(r"\b([Ll]ine )([0-9]+)")
+
+Lines = list[tuple[int, bytes]]
+"""Each with its number in the file."""
+
+
+class _Read(NamedTuple):
+    content: Grid | SparseGrid
+    """Its lines are those of the file."""
+    errors: dict[int, str]
+
+
+def text_parts(
+    file: IO[bytes], context: ReadContext, start: Position, most_rows: int
+) -> Iterator[Part]:
+    """The file is in UTF-8, and the options name its format."""
+    size = file.seek(0, io.SEEK_END)
+    text = _Text(file, size, context)
+    if start.offset == 0:
+        start = text.head_end
+        yield Part(text.head_rows, start, min(1, start.offset / size), text.id_name, text.warnings)
+    wanted = min(PART_BYTES, most_rows * text.line_bytes)
+    while start.offset < size:
+        records = _records_at(file, size, start, wanted, text.delimiter).between(0, most_rows)
+        start = Position(start.offset + len(records.data), records.next_line)
+        read = partial(text.rows, records, is_last=start.offset >= size)
+        yield Part(read, start, min(1, start.offset / size), text.id_name)
+
+
+def _records_at(
+    file: IO[bytes], size: int, start: Position, wanted: int, delimiter: str | None, least: int = 1
+) -> Records:
+    while True:
+        file.seek(start.offset)
+        is_last = start.offset + wanted >= size
+        records = Records.of(file.read(wanted), start.line, delimiter, is_last)
+        if len(records) >= least or is_last:
+            return records
+        wanted *= 4
+
+
+class _Text:
+    def __init__(self, file: IO[bytes], size: int, context: ReadContext) -> None:
+        assert context.trained is not None
+        self._context, self._columns = context, context.trained
+        self.delimiter = self._find_delimiter(file)
+        records = self._head_of(file, size)
+        self.head_end = Position(len(records.data), records.next_line)
+        self.line_bytes = 1 + len(records.data) // len(records)
+        lines = records.numbered_lines()
+        self._head = self._read_head(lines, is_last=self.head_end.offset >= size)
+        self._head_lines = lines
+        self._good_lines = [line for line in lines if line[0] not in self._head.errors]
+        grid = _grid(self._head.content)
+        self.warnings = grid.warnings
+        self.id_name: str | None = None
+        self._id_column: int | None = None
+        self._places: list[int | None] | None = None
+        self._plain: PlainCsv | None = None
+        if isinstance(self._head.content, Grid):
+            self._settle(grid, lines)
+
+    def _find_delimiter(self, file: IO[bytes]) -> str | None:
+        """Give the one between cells whose quotes may join lines."""
+        if self._context.options.format != "csv":
+            return None
+        file.seek(0)
+        text = io.StringIO(file.read(_HEAD_BYTES).decode("utf-8-sig", "replace"), newline=None)
+        delimiter = delimiter_of(text, self._context)
+        return None if delimiter == WHITESPACE else delimiter
+
+    def _head_of(self, file: IO[bytes], size: int) -> Records:
+        above = self._context.options.skip_lines or 0
+        read = partial(_records_at, file, size, Position(), _HEAD_BYTES, self.delimiter)
+        records = read(above + _LEAST_HEAD_LINES)
+        while self._context.options.format == "arff" and len(records.data) < size:
+            if found := _ARFF_DATA.search(records.data):
+                above = records.data.count(b"\n", 0, found.end())
+                records = read(above + _LEAST_HEAD_LINES)
+                break
+            records = read(2 * len(records))
+        count = above + HEAD_LINES
+        is_near_end = len(records.data) >= size and len(records) < count + _LAST_LINES
+        return records if is_near_end else records.between(0, count)
+
+    def _read_head(self, lines: Lines, is_last: bool) -> _Read:
+        """A fault in most lines, or in one that may be the header, is a fault of the file."""
+        read = self._read([], lines, is_last, most_faults=max(1, len(lines) // 2))
+        grid = _grid(read.content)
+        is_nameless = self._context.options.format == "csv" and grid.names is None
+        if is_nameless and (first := min(read.errors, default=None)) and first < grid.lines[0]:
+            raise InvalidError(read.errors[first], line=first)
+        return read
+
+    def _settle(self, grid: Grid, lines: Lines) -> None:
+        options, columns = self._context.options, self._columns
+        places = find_places(grid, options, columns)
+        self._id_column = find_ids(grid, options, columns)
+        if self._id_column is not None:
+            self.id_name = read_ids(grid, self._id_column).name
+        grid = with_its_decimal(grid, places, options, columns)
+        if grid.unit == "Line" and "delimiter" in grid.detected:
+            self._places = places
+            decimal, delimiter = grid.detected["decimal"], grid.detected["delimiter"]
+            # Between commas, a decimal comma does not settle what 1.234 is.
+            decimal = options.decimal if decimal == delimiter else decimal
+            options = replace(options, decimal=decimal, delimiter=delimiter)
+            self._context = replace(self._context, options=options)
+            above = [line for number, line in lines if number < grid.lines[0]]
+            self._plain = PlainCsv.of(grid, places, self._id_column, above, self._context)
+
+    def head_rows(self) -> Rows:
+        return self._rows_of(self._head, self._head_lines)
+
+    def rows(self, records: Records, is_last: bool) -> Rows:
+        pieces: list[Rows] = []
+        is_left = np.ones(len(records), np.bool_)
+        if self._plain:
+            is_left[: max(0, len(records) - _LAST_LINES) if is_last else None] = False
+            pieces, is_left = self._plain.read(records, is_left)
+        left = records.take(is_left)
+        for stop in range(len(left), 0, -_LINES_AT_ONCE):
+            lines = left.between(stop - _LINES_AT_ONCE, stop).numbered_lines()
+            read = self._read(self._good_lines, lines, is_last and stop == len(left), len(lines))
+            pieces.append(self._rows_of(read, lines))
+        return merged(pieces)
+
+    def _read(self, head: Lines, lines: Lines, is_last: bool, most_faults: int) -> _Read:
+        """Read the lines below the head, and again without each that stops the reader."""
+        lines, errors, faults = head + lines, {}, []
+        while True:
+            numbers = np.array([0, *(number for number, _ in lines)])
+            ragged: dict[int, str] = {}
+            context = replace(self._context, ragged=ragged, is_cut=not is_last)
+            try:
+                content, _ = read_content(io.BytesIO(b"".join(t for _, t in lines)), None, context)
+                break
+            except InvalidError as fault:
+                line = fault.facts.get("line", 0)
+                faults.append(InvalidError(_renumbered(fault.detail, numbers)))
+                if not len(head) < line <= len(lines) or len(faults) > most_faults:
+                    raise faults[0] from None
+                errors[lines.pop(line - 1)[0]] = faults[-1].detail
+        assert isinstance(content, Grid | SparseGrid)
+        errors |= {int(numbers[at]): _renumbered(error, numbers) for at, error in ragged.items()}
+        grid = _grid(content)
+        is_wanted = grid.lines > len(head)
+        grid = replace(grid, lines=numbers[grid.lines])
+        grid = grid.take(is_wanted) if head else grid
+        if isinstance(content, Grid):
+            return _Read(grid, errors)
+        return _Read(replace(content, cells=content.cells[is_wanted], labels=grid), errors)
+
+    def _rows_of(self, read: _Read, lines: Lines) -> Rows:
+        content, context = read.content, self._context
+        if isinstance(content, SparseGrid):
+            rows = Rows(content.labels.lines, sparse_rows(content, self._columns, context.limits))
+        else:
+            places = self._places or find_places(content, context.options, self._columns)
+            rows = rows_of_grid(content, places, ids_of_grid(content, self._id_column), context)
+        if not read.errors:
+            return rows
+        texts, failed = dict(lines), sorted(read.errors)
+        ids = pa.array([self._id_in(texts[line]) for line in failed], pa.string())
+        return merged([rows, Rows(np.array(failed), None, ids, read.errors)])
+
+    def _id_in(self, line: bytes) -> str:
+        """In a broken line, only the first cell is surely in its place."""
+        if self._id_column != 0 or self.delimiter is None:
+            return ""
+        first, delimiter, _ = line.decode(errors="replace").partition(self.delimiter)
+        return bare(first).replace("\0", "") if delimiter else ""
+
+
+def _grid(content: Grid | SparseGrid) -> Grid:
+    return content if isinstance(content, Grid) else content.labels
+
+
+def _renumbered(detail: str, numbers: Integers) -> str:
+    """
+    >>> _renumbered("Line 1 opens a quote that runs on to line 2.", np.array([0, 70, 71]))
+    'Line 70 opens a quote that runs on to line 71.'
+    """
+
+    def real(found: re.Match[str]) -> str:
+        return f"{found[1]}{numbers[int(found[2])]}" if int(found[2]) < len(numbers) else found[0]
+
+    return _LINE.sub(real, detail)

@@ -1,0 +1,182 @@
+"""The job of a scoring. Each block of rows commits with the place where the next one begins."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow.compute as pc
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, undefer
+
+from novikoff.context import Context
+from novikoff.datasets import Dataset
+from novikoff.db import blobs
+from novikoff.db.tables import find
+from novikoff.errors import ConflictError, InvalidError, counted
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.parts.rows import Part, Position
+from novikoff.jobs.loop import Next, work_through
+from novikoff.jobs.model import Claim, JobKind
+from novikoff.jobs.queue import TRAINING
+from novikoff.learning.arrays import Integers
+from novikoff.predicting.answer_columns import Wanted
+from novikoff.predicting.drift import find_drift
+from novikoff.predicting.file_parts import read_parts
+from novikoff.predicting.model import Model
+from novikoff.predicting.scored_rows import Scored, Scorer
+from novikoff.runs import Run
+from novikoff.scorings.dataset_parts import dataset_parts
+from novikoff.scorings.reasons import Reasons
+from novikoff.scorings.results import pack_table
+from novikoff.scorings.storing import open_file
+from novikoff.scorings.tables import Scoring, ScoringBlock
+from novikoff.serving import Models
+from novikoff.terms import Breakdown, breakdown_of, request_description
+
+# Some files are read from their start after each pause, so a turn lasts this many times as long.
+_WORK_PER_OPENING = 3
+# About how many multiplications take as long as reading a byte of a file.
+_COST_OF_A_BYTE = 200
+_MOST_WAITS = 5
+
+
+@dataclass
+class Checkpoint:
+    position: tuple[int, int] = Position()
+    counts: Integers | None = None
+    """For drift."""
+    firsts: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """The first row that has an `error`, and the first that has a `warning`, with those."""
+    waits: int = 0
+    """How often it has waited for its run's terms."""
+
+
+class _Work:
+    def __init__(self, claim: Claim[Scoring]) -> None:
+        self.claim, self.scoring = claim, claim.row
+        blob = self.scoring.checkpoint_blob
+        self.checkpoint = Checkpoint(**blobs.unpack(blob)) if blob else Checkpoint()
+        self.blocks: list[dict[str, object]] = []
+        self.began = time.monotonic()
+        self.seconds_before, self.opening = self.scoring.seconds, math.inf
+
+    def run(self) -> None:
+        claim, scoring = self.claim, self.scoring
+        model, wanted = claim.context.instance(Models).get(scoring.run_id), Wanted(**scoring.wanted)
+        scorer = Scorer(model, wanted, self._reasons(model) if wanted.reasons else None)
+        parts = _parts(claim.context, scoring, model, scorer, Position(*self.checkpoint.position))
+        with closing(scorer.score_all(parts, scoring.n_rows)) as scored:
+            work_through(
+                claim,
+                lambda until: self._advance(scored, until),
+                self._pack,
+                self._store,
+                self._may_pause,
+            )
+        if self.checkpoint.counts is not None:
+            scoring.drift = dict(find_drift(model, self.checkpoint.counts))
+        scoring.warnings = [*scoring.warnings, *self._about_rows()]
+        scoring.progress, scoring.checkpoint_blob = 1.0, None
+        with claim.write() as session:
+            self._store(session)
+            scoring.end()
+
+    def _reasons(self, model: Model) -> Reasons:
+        """Some contributions are measured from the run's average row, which another job finds."""
+        context, has_kernel = self.claim.context, model.predictors[0].weights is None
+        if Breakdown(model.encoding, has_kernel).needs_average:
+            with context.database.write() as session:
+                find(session, Run, model.run_id, with_for_update={"key_share": True})
+                description = request_description(context, session, model.run_id)
+            if description.job_id is not None:
+                if self.checkpoint.waits == _MOST_WAITS:
+                    raise ConflictError(f"see GET /v1/runs/{model.run_id}/terms, which failed.")
+                self.checkpoint.waits += 1
+                self._pack()
+                self.claim.wait_for(description.job_id)
+        return Reasons(model, breakdown_of(context, model.run_id, model.encoding, has_kernel))
+
+    def _advance(self, scored: Iterator[Scored], until: float) -> Next:
+        for one in scored:
+            self._add(one)
+            spent = time.monotonic() - self.began
+            self.opening = min(self.opening, spent)
+            self.scoring.seconds = self.seconds_before + spent
+            if self.scoring.seconds > self.scoring.max_seconds and one.part.progress < 1:
+                raise InvalidError(
+                    f"max_seconds: the time ran out after {counted(self.scoring.n_rows, 'row')}. "
+                    "Send it again with a higher max_seconds."
+                )
+            if time.monotonic() > until:
+                return Next.CHECKPOINT
+        return Next.DONE
+
+    def _add(self, scored: Scored) -> None:
+        scoring, checkpoint, table = self.scoring, self.checkpoint, scored.table
+        checkpoint.position, scoring.progress = scored.part.end, scored.part.progress
+        scoring.warnings = scoring.warnings or list(scored.part.warnings)
+        if scored.counts is not None:
+            before = 0 if checkpoint.counts is None else checkpoint.counts
+            checkpoint.counts = before + scored.counts
+        scoring.n_failed += self._count(table, "error")
+        scoring.n_warned += self._count(table, "warning")
+        scoring.n_rows += len(table)
+        if len(table):
+            key = {"scoring_id": scoring.id, "end_row": scoring.n_rows}
+            self.blocks.append(key | {"content": pack_table(table)})
+
+    def _count(self, table: Any, column: str) -> int:
+        count: int = len(table) - table[column].null_count
+        if count and column not in self.checkpoint.firsts:
+            first = pc.index(table[column].is_valid(), True).as_py()
+            row, text = (table[name][first].as_py() for name in ("row", column))
+            self.checkpoint.firsts[column] = row, text
+        return count
+
+    def _about_rows(self) -> Iterator[str]:
+        counts = {"error": self.scoring.n_failed, "warning": self.scoring.n_warned}
+        for column, (row, text) in sorted(self.checkpoint.firsts.items()):
+            what = "could not be scored" if column == "error" else "got a warning"
+            yield f"{counted(counts[column], 'row')} {what}. The first is row {row}: {text}"
+
+    def _pack(self) -> None:
+        self.scoring.checkpoint_blob = blobs.pack(vars(self.checkpoint))
+
+    def _store(self, session: Session) -> bool:
+        if self.blocks:
+            session.execute(sa.insert(ScoringBlock), self.blocks)
+        self.blocks = []
+        return False
+
+    def _may_pause(self) -> bool:
+        return time.monotonic() - self.began > _WORK_PER_OPENING * self.opening
+
+
+def _parts(
+    context: Context, scoring: Scoring, model: Model, scorer: Scorer, start: Position
+) -> Iterator[Part]:
+    if scoring.dataset_id is not None:
+        dataset = context.database.load(Dataset, scoring.dataset_id)
+        return dataset_parts(context, dataset, model, scorer.most_rows, start)
+    options = dict(scoring.options)
+    file, name = open_file(context, scoring), options.pop("file_name")
+    how, limits = ReadOptions(**options), context.limits
+    return read_parts(file, name, how, model.columns, limits, scorer.most_rows, start)
+
+
+def _cost(session: Session, scoring: Scoring) -> float:
+    return math.inf if scoring.file_bytes is None else _COST_OF_A_BYTE * scoring.file_bytes
+
+
+SCORE = JobKind(
+    "score",
+    Scoring,
+    TRAINING,
+    lambda claim: _Work(claim).run(),
+    cost=_cost,
+    loading=[undefer(Scoring.checkpoint_blob)],
+)
+JOBS: list[JobKind[Any]] = [SCORE]

@@ -1,0 +1,17 @@
+"""The query parameters that predict and scorings share."""
+
+from novikoff.web.fields import QueryFlag, QueryReal, QueryWhole, Text
+from novikoff.web.schemas import Strict
+
+
+class PredictionQuery(Strict):
+    id_column = Text(
+        "The column that names each row. By default the training file's, or else one with a name "
+        "such as `id`. If it is empty, the rows have no ids."
+    )
+    missing = Text(choices=("mean", "reject"))
+    strict = QueryFlag("Refuse the rows that would get a warning.")
+    top = QueryWhole("Give only this many of each row's likeliest labels.", least=1)
+    min_probability = QueryReal(
+        "Say which rows are `unsure`: those whose label is less probable.", least=0, most=1
+    )
