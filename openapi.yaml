@@ -5488,170 +5488,6 @@ components:
       - train_seconds
       - validation_seconds
       additionalProperties: true
-    LabelRates:
-      type: object
-      properties:
-        label:
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-        count:
-          description: The rows that have it, each counted by its weight.
-          type: number
-        precision:
-          type:
-          - number
-          - 'null'
-          description: Null if it is never predicted.
-        recall:
-          type:
-          - number
-          - 'null'
-          description: Null if no row has it.
-        f1:
-          type:
-          - number
-          - 'null'
-          description: Null if both are.
-      required:
-      - count
-      - f1
-      - label
-      - precision
-      - recall
-      additionalProperties: true
-    ChosenThreshold:
-      type: object
-      properties:
-        probability:
-          type: number
-          description: The positive label is answered above this probability.
-        score:
-          type: number
-          description: The same, as a score.
-        precision:
-          type:
-          - number
-          - 'null'
-          description: On the held-out rows. Null if none is answered so.
-        recall:
-          type:
-          - number
-          - 'null'
-      required:
-      - precision
-      - probability
-      - recall
-      - score
-      additionalProperties: true
-    ValidationFigures:
-      type: object
-      properties:
-        accuracy:
-          type: number
-        accuracy_interval:
-          description: The 95% interval of the accuracy on new rows.
-          type: array
-          items:
-            type: number
-        baseline_accuracy:
-          type: number
-          description: Of always answering the commonest label of these rows.
-        balanced_accuracy:
-          type: number
-          description: The mean recall of the labels that these rows have.
-        positive_label:
-          description: What the next three are about. Null with several classifiers.
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-          - type: 'null'
-        f1:
-          type:
-          - number
-          - 'null'
-          description: Of the positive label, or with several classifiers their mean.
-        roc_auc:
-          type:
-          - number
-          - 'null'
-          description: Likewise. Null unless rows lie on both sides.
-        average_precision:
-          type:
-          - number
-          - 'null'
-          description: Likewise.
-        log_loss:
-          type:
-          - number
-          - 'null'
-          description: Null for a run that has no probabilities.
-        labels:
-          type: array
-          description: In sort order. Null, first, is a rest of several.
-          items:
-            anyOf:
-            - type:
-              - string
-              - number
-              - boolean
-            - type: 'null'
-        confusion:
-          description: '[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its
-            weight.'
-          type: array
-          items:
-            type: array
-            items:
-              type: number
-        per_label:
-          type: array
-          items:
-            $ref: '#/components/schemas/LabelRates'
-        copies:
-          type: string
-          enum:
-          - auto
-          - together
-          - apart
-          description: Whether most identical rows counted as one record.
-        n_rows:
-          type: integer
-          description: The rows that were scored by weights that had not seen them.
-        precisions:
-          type: array
-          description: For each classifier, its precision where its recall first reaches 2%, 4% and so
-            on.
-          items:
-            type: array
-            items:
-              type: number
-        threshold:
-          description: Null where the run answers the more probable label. The figures count it in.
-          anyOf:
-          - $ref: '#/components/schemas/ChosenThreshold'
-          - type: 'null'
-      required:
-      - accuracy
-      - accuracy_interval
-      - average_precision
-      - balanced_accuracy
-      - baseline_accuracy
-      - confusion
-      - f1
-      - labels
-      - log_loss
-      - n_rows
-      - per_label
-      - positive_label
-      - roc_auc
-      - threshold
-      additionalProperties: true
     Kernel:
       type: object
       properties:
@@ -5711,6 +5547,23 @@ components:
           description: 'Whether identical rows stay on one side of a split. By default `auto`: true copies
             do, and rows that are identical by chance do not.'
       additionalProperties: false
+    Costs:
+      type: object
+      properties:
+        false_positive:
+          type: number
+          minimum: 1.0e-12
+          maximum: 1000000000000.0
+          description: Of answering the positive label for a row that lacks it.
+        false_negative:
+          type: number
+          minimum: 1.0e-12
+          maximum: 1000000000000.0
+          description: Of missing a row that has it.
+      required:
+      - false_negative
+      - false_positive
+      additionalProperties: false
     Threshold:
       type: object
       properties:
@@ -5734,6 +5587,9 @@ components:
           maximum: 1.0
           description: Say yes above this probability.
           exclusiveMinimum: 0.0
+        costs:
+          description: Make the expected cost least.
+          $ref: '#/components/schemas/Costs'
       additionalProperties: false
     SummaryParams:
       type: object
@@ -5857,6 +5713,181 @@ components:
       - use
       - validation
       - word_pair_weight
+      additionalProperties: true
+    LabelRates:
+      type: object
+      properties:
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        count:
+          description: The rows that have it, each counted by its weight.
+          type: number
+        precision:
+          type:
+          - number
+          - 'null'
+          description: Null if it is never predicted.
+        recall:
+          type:
+          - number
+          - 'null'
+          description: Null if no row has it.
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Null if both are.
+      required:
+      - count
+      - f1
+      - label
+      - precision
+      - recall
+      additionalProperties: true
+    ChosenThreshold:
+      type: object
+      properties:
+        probability:
+          type: number
+          description: The positive label is answered above this probability.
+        score:
+          type: number
+          description: The same, as a score.
+        precision:
+          type:
+          - number
+          - 'null'
+          description: On the held-out rows. Null if none is answered so.
+        recall:
+          type:
+          - number
+          - 'null'
+        cost:
+          type: number
+          description: 'With `costs`: the mean cost of a row.'
+        cost_interval:
+          description: Its 95% interval on new rows.
+          type: array
+          items:
+            type: number
+        baseline_cost:
+          type: number
+          description: That of the cheaper of always saying yes and always no.
+      required:
+      - precision
+      - probability
+      - recall
+      - score
+      additionalProperties: true
+    ValidationSummary:
+      type: object
+      properties:
+        accuracy:
+          type: number
+        accuracy_interval:
+          description: The 95% interval of the accuracy on new rows.
+          type: array
+          items:
+            type: number
+        baseline_accuracy:
+          type: number
+          description: Of always answering the commonest label of these rows.
+        balanced_accuracy:
+          type: number
+          description: The mean recall of the labels that these rows have.
+        positive_label:
+          description: What the next three are about. Null with several classifiers.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Of the positive label, or with several classifiers their mean.
+        roc_auc:
+          type:
+          - number
+          - 'null'
+          description: Likewise. Null unless rows lie on both sides.
+        average_precision:
+          type:
+          - number
+          - 'null'
+          description: Likewise.
+        log_loss:
+          type:
+          - number
+          - 'null'
+          description: Null for a run that has no probabilities.
+        labels:
+          type: array
+          description: In sort order. Null, first, is a rest of several.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        confusion:
+          description: '[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its
+            weight.'
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        per_label:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelRates'
+        copies:
+          type: string
+          enum:
+          - auto
+          - together
+          - apart
+          description: Whether most identical rows counted as one record.
+        n_rows:
+          type: integer
+          description: The rows that were scored by weights that had not seen them.
+        precisions:
+          type: array
+          description: For each classifier, its precision where its recall first reaches 2%, 4% and so
+            on.
+          items:
+            type: array
+            items:
+              type: number
+        threshold:
+          description: Null where the run answers the more probable label. The figures count it in.
+          anyOf:
+          - $ref: '#/components/schemas/ChosenThreshold'
+          - type: 'null'
+      required:
+      - accuracy
+      - accuracy_interval
+      - average_precision
+      - balanced_accuracy
+      - baseline_accuracy
+      - confusion
+      - f1
+      - labels
+      - log_loss
+      - n_rows
+      - per_label
+      - positive_label
+      - roc_auc
+      - threshold
       additionalProperties: true
     Duality:
       type: object
@@ -6063,11 +6094,6 @@ components:
           type:
           - number
           - 'null'
-        validation:
-          description: Once a run that asked for it has ended.
-          anyOf:
-          - $ref: '#/components/schemas/ValidationFigures'
-          - type: 'null'
         explanation:
           type:
           - string
@@ -6092,6 +6118,11 @@ components:
           format: date-time
         params:
           $ref: '#/components/schemas/SummaryParams'
+        validation:
+          description: Once a run that asked for it has ended.
+          anyOf:
+          - $ref: '#/components/schemas/ValidationSummary'
+          - type: 'null'
         classifiers:
           type: array
           items:
@@ -6282,6 +6313,183 @@ components:
       - validation
       - word_pair_weight
       additionalProperties: true
+    CalibrationBand:
+      type: object
+      properties:
+        band:
+          description: It has the probabilities from the first up to the second.
+          type: array
+          items:
+            type: number
+        predicted:
+          type: number
+          description: Their mean.
+        observed:
+          type: number
+          description: The share of its rows that have the label.
+        observed_interval:
+          type: array
+          items:
+            type: number
+        n_rows:
+          type: integer
+      required:
+      - band
+      - n_rows
+      - observed
+      - observed_interval
+      - predicted
+      additionalProperties: true
+    CoverageLevel:
+      type: object
+      properties:
+        min_probability:
+          type: number
+        share_answered:
+          type: number
+          description: Of rows whose answer is at least that probable.
+        share_answered_interval:
+          type: array
+          items:
+            type: number
+        accuracy:
+          type:
+          - number
+          - 'null'
+          description: Among those rows. Null if there is none.
+        accuracy_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        n_rows:
+          type: integer
+          description: How many were answered.
+      required:
+      - accuracy
+      - accuracy_interval
+      - min_probability
+      - n_rows
+      - share_answered
+      - share_answered_interval
+      additionalProperties: true
+    ValidationFigures:
+      type: object
+      properties:
+        accuracy:
+          type: number
+        accuracy_interval:
+          description: The 95% interval of the accuracy on new rows.
+          type: array
+          items:
+            type: number
+        baseline_accuracy:
+          type: number
+          description: Of always answering the commonest label of these rows.
+        balanced_accuracy:
+          type: number
+          description: The mean recall of the labels that these rows have.
+        positive_label:
+          description: What the next three are about. Null with several classifiers.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        f1:
+          type:
+          - number
+          - 'null'
+          description: Of the positive label, or with several classifiers their mean.
+        roc_auc:
+          type:
+          - number
+          - 'null'
+          description: Likewise. Null unless rows lie on both sides.
+        average_precision:
+          type:
+          - number
+          - 'null'
+          description: Likewise.
+        log_loss:
+          type:
+          - number
+          - 'null'
+          description: Null for a run that has no probabilities.
+        labels:
+          type: array
+          description: In sort order. Null, first, is a rest of several.
+          items:
+            anyOf:
+            - type:
+              - string
+              - number
+              - boolean
+            - type: 'null'
+        confusion:
+          description: '[i][j] counts the rows of labels[i] that are predicted as labels[j], each by its
+            weight.'
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        per_label:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelRates'
+        copies:
+          type: string
+          enum:
+          - auto
+          - together
+          - apart
+          description: Whether most identical rows counted as one record.
+        n_rows:
+          type: integer
+          description: The rows that were scored by weights that had not seen them.
+        precisions:
+          type: array
+          description: For each classifier, its precision where its recall first reaches 2%, 4% and so
+            on.
+          items:
+            type: array
+            items:
+              type: number
+        threshold:
+          description: Null where the run answers the more probable label. The figures count it in.
+          anyOf:
+          - $ref: '#/components/schemas/ChosenThreshold'
+          - type: 'null'
+        calibration:
+          type: array
+          description: By the probability of the positive label, or with several classifiers of the label
+            that is answered. A band without rows is left out.
+          items:
+            $ref: '#/components/schemas/CalibrationBand'
+        coverage:
+          type: array
+          description: For some levels of `min_probability`.
+          items:
+            $ref: '#/components/schemas/CoverageLevel'
+      required:
+      - accuracy
+      - accuracy_interval
+      - average_precision
+      - balanced_accuracy
+      - baseline_accuracy
+      - confusion
+      - f1
+      - labels
+      - log_loss
+      - n_rows
+      - per_label
+      - positive_label
+      - roc_auc
+      - threshold
+      additionalProperties: true
     Alphas:
       type: object
       properties:
@@ -6422,11 +6630,6 @@ components:
           type:
           - number
           - 'null'
-        validation:
-          description: Once a run that asked for it has ended.
-          anyOf:
-          - $ref: '#/components/schemas/ValidationFigures'
-          - type: 'null'
         explanation:
           type:
           - string
@@ -6451,6 +6654,11 @@ components:
           format: date-time
         params:
           $ref: '#/components/schemas/Params'
+        validation:
+          description: Once a run that asked for it has ended.
+          anyOf:
+          - $ref: '#/components/schemas/ValidationFigures'
+          - type: 'null'
         classifiers:
           type: array
           items:
@@ -7372,7 +7580,8 @@ components:
           - average_precision
           - log_loss
           - null
-          description: What the best candidate is best at. By default log_loss, or with a grid accuracy.
+          description: What the winner is best at. By default log_loss, or accuracy with a grid and no
+            costs.
         seed:
           type: integer
           default: 0
@@ -9419,6 +9628,14 @@ components:
         dataset_id:
           type: string
           description: A dataset with the run's columns.
+        by:
+          type:
+          - string
+          - 'null'
+          default: null
+          minLength: 1
+          maxLength: 500
+          description: A column of the dataset, which need not be a feature. The answer gains `groups`.
         max_seconds:
           type: number
           default: 300.0
@@ -9428,6 +9645,167 @@ components:
       required:
       - dataset_id
       additionalProperties: false
+    CostFigures:
+      type: object
+      properties:
+        cost:
+          type: number
+          description: 'With `costs`: the mean cost of a row.'
+        cost_interval:
+          description: Its 95% interval on new rows.
+          type: array
+          items:
+            type: number
+        baseline_cost:
+          type: number
+          description: That of the cheaper of always saying yes and always no.
+      required:
+      - baseline_cost
+      - cost
+      - cost_interval
+      additionalProperties: true
+    GroupFigures:
+      type: object
+      properties:
+        value:
+          description: The rows' cell, or words for several. Null is a gap.
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+        kind:
+          type: string
+          enum:
+          - value
+          - band
+          - other
+          - missing
+          description: '`band` is a range of values, and `other` all the rarer ones.'
+        band:
+          description: Its least and greatest value. Dates are seconds.
+          type: array
+          items:
+            type: number
+        n_rows:
+          type: integer
+        accuracy:
+          type: number
+        accuracy_interval:
+          type: array
+          items:
+            type: number
+        share_positive:
+          type:
+          - number
+          - 'null'
+          description: Of rows that have the positive label. Null with several classifiers.
+        share_positive_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        share_flagged:
+          type:
+          - number
+          - 'null'
+          description: Of rows that are given it. Likewise.
+        share_flagged_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        precision:
+          type:
+          - number
+          - 'null'
+          description: Likewise, and null if no row is flagged.
+        precision_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        recall:
+          type:
+          - number
+          - 'null'
+          description: Likewise, and null if no row has the label.
+        recall_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        false_positive_rate:
+          type:
+          - number
+          - 'null'
+          description: Likewise, and null if every row has it.
+        false_positive_rate_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        roc_auc:
+          type:
+          - number
+          - 'null'
+          description: With several classifiers, their mean.
+        roc_auc_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        log_loss:
+          type:
+          - number
+          - 'null'
+        log_loss_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+        cost:
+          type:
+          - number
+          - 'null'
+          description: Of a row, if the run's threshold has costs.
+        cost_interval:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+      required:
+      - accuracy
+      - accuracy_interval
+      - cost
+      - cost_interval
+      - false_positive_rate
+      - false_positive_rate_interval
+      - kind
+      - log_loss
+      - log_loss_interval
+      - n_rows
+      - precision
+      - precision_interval
+      - recall
+      - recall_interval
+      - roc_auc
+      - roc_auc_interval
+      - share_flagged
+      - share_flagged_interval
+      - share_positive
+      - share_positive_interval
+      - value
+      additionalProperties: true
     ClassifierLosses:
       type: object
       properties:
@@ -9460,6 +9838,10 @@ components:
           type: string
         dataset_id:
           type: string
+        by:
+          type:
+          - string
+          - 'null'
         status:
           type: string
           enum:
@@ -9550,6 +9932,25 @@ components:
           - together
           - apart
           description: Whether most identical rows counted as one record.
+        calibration:
+          type: array
+          description: By the probability of the positive label, or with several classifiers of the label
+            that is answered. A band without rows is left out.
+          items:
+            $ref: '#/components/schemas/CalibrationBand'
+        coverage:
+          type: array
+          description: For some levels of `min_probability`.
+          items:
+            $ref: '#/components/schemas/CoverageLevel'
+        threshold:
+          description: If the run's threshold has costs.
+          $ref: '#/components/schemas/CostFigures'
+        groups:
+          type: array
+          description: With `by`.
+          items:
+            $ref: '#/components/schemas/GroupFigures'
         loss:
           type:
           - number
@@ -9592,6 +9993,7 @@ components:
           items:
             type: string
       required:
+      - by
       - created_at
       - dataset_id
       - error
@@ -9610,6 +10012,10 @@ components:
           type: string
         dataset_id:
           type: string
+        by:
+          type:
+          - string
+          - 'null'
         status:
           type: string
           enum:
@@ -9700,6 +10106,25 @@ components:
           - together
           - apart
           description: Whether most identical rows counted as one record.
+        calibration:
+          type: array
+          description: By the probability of the positive label, or with several classifiers of the label
+            that is answered. A band without rows is left out.
+          items:
+            $ref: '#/components/schemas/CalibrationBand'
+        coverage:
+          type: array
+          description: For some levels of `min_probability`.
+          items:
+            $ref: '#/components/schemas/CoverageLevel'
+        threshold:
+          description: If the run's threshold has costs.
+          $ref: '#/components/schemas/CostFigures'
+        groups:
+          type: array
+          description: With `by`.
+          items:
+            $ref: '#/components/schemas/GroupFigures'
         loss:
           type:
           - number
@@ -9747,6 +10172,7 @@ components:
       - average_precision
       - balanced_accuracy
       - baseline_accuracy
+      - by
       - classifiers
       - confusion
       - created_at

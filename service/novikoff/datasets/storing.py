@@ -55,6 +55,7 @@ def describe_table(new: NewTable) -> Dataset:
         optional_categories=pack_categories(table.optional),
         has_weights=table.weights is not None,
         has_groups=table.groups is not None,
+        group_names=table.group_names,
         has_ids=table.ids is not None,
         labels=[{"label": x, "count": n} for x, n in zip(table.labels, counts, strict=True)],
         sha256=new.sha256,

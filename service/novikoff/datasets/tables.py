@@ -64,6 +64,8 @@ class Dataset(InWorkspace, Base):
     """Their categories by name, which stay compressed until a view needs them."""
     has_weights: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     has_groups: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    group_names: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
+    """Those of its largest groups. A row has only a number that follows from the name."""
     has_ids: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     parent_id: Mapped[str | None]
     """For a revision. The parent may have been deleted since."""

@@ -21,20 +21,23 @@ from novikoff.jobs.tables import PENDING, Status
 from novikoff.runs import Run
 
 
-def request_evaluation(context: Context, run_id: str, dataset_id: str, max_seconds: float) -> str:
+def request_evaluation(
+    context: Context, run_id: str, dataset_id: str, by: str | None, max_seconds: float
+) -> str:
     """Give the evaluation's id. One that was cut short goes on from where it stopped."""
-    measurement = Measurement(context, run_id, dataset_id)
+    measurement = Measurement(context, run_id, dataset_id, by=by)
     deadline = now() + timedelta(seconds=max_seconds)
-    pair = sa.select(Evaluation).filter_by(run_id=run_id, dataset_id=dataset_id)
+    key = {"run_id": run_id, "dataset_id": dataset_id, "by_column": measurement.by_name}
+    same = sa.select(Evaluation).filter_by(**key)
     with context.database.read() as session:
-        if done := session.scalar(pair.filter_by(status=Status.SUCCEEDED)):
+        if done := session.scalar(same.filter_by(status=Status.SUCCEEDED)):
             return done.id
     with context.database.write() as session:
         # Neither can be deleted meanwhile, and requests on one run take turns.
         find(session, Dataset, dataset_id, with_for_update={"read": True, "key_share": True})
         find(session, Run, run_id, with_for_update={"key_share": True})
-        evaluation = session.scalar(pair.with_for_update()) or Evaluation(
-            id=new_id(), run_id=run_id, dataset_id=dataset_id, n_rows=measurement.n_rows
+        evaluation = session.scalar(same.with_for_update()) or Evaluation(
+            id=new_id(), n_rows=measurement.n_rows, **key
         )
         evaluation.deadline = max(deadline, evaluation.deadline) if evaluation.job_id else deadline
         if evaluation.status != Status.SUCCEEDED:
@@ -54,7 +57,9 @@ def out_of_time(evaluated_rows: int, n_rows: int) -> InvalidError:
 
 def _evaluate(claim: Claim[Evaluation]) -> None:
     evaluation, blob = claim.row, claim.row.counts_blob
-    measurement = Measurement(claim.context, evaluation.run_id, evaluation.dataset_id)
+    measurement = Measurement(
+        claim.context, evaluation.run_id, evaluation.dataset_id, by=evaluation.by_column
+    )
     counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
 
     def advance(until: float) -> Next:

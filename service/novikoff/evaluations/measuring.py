@@ -1,7 +1,7 @@
 """Measure a run on selected rows of a dataset, which are encoded as the run's own were."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,10 @@ from novikoff import datasets
 from novikoff.context import Context
 from novikoff.datasets import Dataset, Selection
 from novikoff.errors import InvalidError, counted, listed, quoted
-from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures
+from novikoff.evaluations.columns import ByColumn, find_column, groups_by
+from novikoff.evaluations.group_figures import group_figures
+from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures, GroupFigures
+from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.encoding.term import Joined
 from novikoff.learning.flat import Flat
@@ -19,8 +22,10 @@ from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.classes import Classes
+from novikoff.learning.validation.estimates import Estimator
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
+from novikoff.learning.validation.reliability import reliability
 from novikoff.runs import WITH_ENCODING, EncodedRows, Run, grouping_of, lacking_columns
 from novikoff.serving import Models, encoding_for
 from novikoff.validation import count_seen_rows
@@ -29,7 +34,7 @@ from novikoff.validation import count_seen_rows
 _BATCH_CELLS = 1 << 22
 # In multiplications: some tenths of a second, after which a job can look at the clock.
 _BATCH_COST = 1 << 28
-_ARRAYS = ("actual", "predicted", "scored", "likelihoods")
+_ARRAYS = ("actual", "predicted", "scored", "likelihoods", "confidences")
 
 
 @dataclass
@@ -51,12 +56,17 @@ class Measurement:
         run_id: str,
         dataset_id: str,
         selection: Selection = datasets.ALL_ROWS,
+        by: str | None = None,
     ) -> None:
         self._model = model = context.instance(Models).get(run_id)
         self._run = context.database.load(Run, run_id, *WITH_ENCODING)
         dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
         encoding = encoding_for(model, dataset)
+        self._by = find_column(dataset, by) if by else None
+        self.by_name = self._by.name if self._by else ""
+        if self._by:
+            encoding = _passing_over_other_columns(encoding, dataset)
         labels = [*model.labels, *self._unseen]
         self._classes = Classes.of(labels, self._run.positive_codes, _has_rest(self._run))
         self._lacking = lacking_columns(dataset, encoding)
@@ -106,8 +116,10 @@ class Measurement:
         wrong = counted_rows[~answers.is_right[counted_rows]][:LISTED_ROWS]
         classifiers = list(map(_losses, model.positives, counts.losses, model.predictors))
         seen = count_seen_rows(self._run, rows)
+        estimator, costs = Estimator(answers.at(counted_rows)), self._run.params.error_costs
         figures: Figures = {
-            **answers.at(counted_rows).quality(),  # type: ignore[typeddict-item]
+            **estimator.answers.quality(),
+            **reliability(estimator),  # type: ignore[typeddict-item]
             "loss": _total(counts.losses),
             "distance_loss": _total([one["distance_loss"] for one in classifiers]),
             "classifiers": classifiers,
@@ -116,6 +128,10 @@ class Measurement:
             "seen_rows": seen,
             "warnings": [_flattered(seen, rows.count)] if seen else [],
         }
+        if costs:
+            figures["threshold"] = estimator.cost_figures(costs)
+        if self._by:
+            figures["groups"] = self._groups(self._by, estimator, counted_rows)
         if self._lacking:
             figures["warnings"].append(
                 f"The dataset lacks the run's optional columns {listed(self._lacking)}, so their "
@@ -126,6 +142,15 @@ class Measurement:
                 rows.context, rows.dataset, figures["wrong_rows"]
             )
         return figures
+
+    def _groups(self, by: ByColumn, estimator: Estimator, places: Integers) -> list[GroupFigures]:
+        context, dataset = self._rows.context, self._rows.dataset.plain
+        groups = groups_by(context, dataset, by, self._rows.selection.all_numbers(dataset)[places])
+        if dataset.has_groups and by.name == (dataset.detected.get("group_column") or "group"):
+            # The figures of one site are for more rows of that site, and not for other sites.
+            alone = replace(estimator.answers.grouping, groups=np.arange(len(places)))
+            estimator = Estimator(replace(estimator.answers, grouping=alone))
+        return [group_figures(one, estimator, self._run.params.error_costs) for one in groups]
 
     @cached_property
     def _grouping(self) -> Grouping:
@@ -148,6 +173,12 @@ def answers_of(
         check()
         measurement.add_batch(counts)
     return measurement.answers(counts)
+
+
+def _passing_over_other_columns(encoding: Encoding, dataset: Dataset) -> Encoding:
+    """Columns to compare the rows by may have been added to the file for just that purpose."""
+    unused = [*encoding.detected.get("drop", ()), *(dataset.feature_names or ())]
+    return replace(encoding, detected=encoding.detected | {"drop": unused})
 
 
 def _cells_and_cost(

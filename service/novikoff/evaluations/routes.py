@@ -32,23 +32,23 @@ _PREFER = PREFER | {"description": "`respond-async` answers 202 while pending, a
 @routes.body(schemas.EvaluateRequest)
 @routes.response(200, schemas.EvaluationView, headers=LOCATION)
 @routes.pending_response(schemas.EvaluationJob, "It is pending")
-def evaluate(run_id: str, dataset_id: str, max_seconds: float) -> Response:
+def evaluate(run_id: str, dataset_id: str, by: str | None, max_seconds: float) -> Response:
     """Evaluate a run on a dataset
 
     Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
     unless the run takes one label against a rest of several. The request waits for the
     figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.
     """
-    evaluation = evaluated(run_id, dataset_id, max_seconds, waiting.prefers_async())
+    evaluation = evaluated(run_id, dataset_id, max_seconds, waiting.prefers_async(), by)
     return waiting.work_answer(_view(evaluation), "evaluations")
 
 
 def evaluated(
-    run_id: str, dataset_id: str, max_seconds: float, is_async: bool = False
+    run_id: str, dataset_id: str, max_seconds: float, is_async: bool = False, by: str | None = None
 ) -> Evaluation:
     """Hold the request for the figures. Only if it `is_async` may they still be pending."""
     waiting.hold()
-    evaluation_id = request_evaluation(context(), run_id, dataset_id, max_seconds)
+    evaluation_id = request_evaluation(context(), run_id, dataset_id, by, max_seconds)
     if is_async:
         waiting.wait_for(Evaluation, evaluation_id)
     else:
@@ -108,7 +108,7 @@ def delete_evaluation(evaluation_id: str) -> Response:
 
 
 def _view(evaluation: Evaluation) -> Mapping[str, object]:
-    fields = {**vars(evaluation), **(evaluation.figures or {})}
+    fields = {**vars(evaluation), **(evaluation.figures or {}), "by": evaluation.by_column or None}
     if classifiers := fields.get("classifiers"):  # Earlier releases stored no positive_label.
         fields["positive_label"] = (
             classifiers[0]["positive_label"] if len(classifiers) == 1 else None

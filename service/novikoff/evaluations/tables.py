@@ -11,15 +11,17 @@ from novikoff.jobs.tables import JobRow
 
 
 class Evaluation(JobRow):
-    """Neither a run that has ended nor a dataset changes, so a pair of them has one evaluation."""
+    """Neither a run that has ended nor a dataset changes, so no evaluation is made twice."""
 
     __tablename__ = "evaluations"
-    __table_args__ = (sa.UniqueConstraint("run_id", "dataset_id"),)
+    __table_args__ = (sa.UniqueConstraint("run_id", "dataset_id", "by_column"),)
 
     run_id: Mapped[str] = mapped_column(sa.ForeignKey("runs.id", ondelete="CASCADE"))
     dataset_id: Mapped[str] = mapped_column(
         sa.ForeignKey("datasets.id", ondelete="CASCADE"), index=True
     )
+    by_column: Mapped[str] = mapped_column(default="", server_default="")
+    """Empty for none, since a unique constraint would take no two NULLs for equal."""
     deadline: Mapped[datetime]
     n_rows: Mapped[int]
     evaluated_rows: Mapped[int] = mapped_column(default=0)

@@ -42,7 +42,7 @@ def _metric_asked_for(params: Params) -> Metric:
     if threshold and threshold.maximize:
         return Metric(threshold.maximize)
     if threshold and threshold.probability is None:
-        # Each version meets its recall or its precision anew, so what counts is how it ranks.
+        # Each version meets its recall, precision or costs anew, so what counts is how it ranks.
         return Metric.AVERAGE_PRECISION
     return Metric.BALANCED_ACCURACY if threshold or params.class_weight else Metric.ACCURACY
 

@@ -75,6 +75,8 @@ class Table:
     optional: list[OptionalCells] = field(default_factory=list)
     other_readings: list[OptionalColumn] = field(default_factory=list)
     """The category features that a run may take as words or as dates."""
+    group_names: list[str] = field(default_factory=list)
+    """Those of the largest groups."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, NewType, Self, TypeVar
+from typing import Any, Literal, NewType, Self, TypedDict, TypeVar
 
 T = TypeVar("T")
 
@@ -121,6 +121,13 @@ class Validation(_Choice):
         return self.folds is None and not self.refit
 
 
+class Costs(TypedDict):
+    """What each kind of error costs. A right answer costs nothing."""
+
+    false_positive: float
+    false_negative: float
+
+
 @dataclass(frozen=True)
 class Threshold(_Choice):
     """It has exactly one of its fields."""
@@ -129,6 +136,12 @@ class Threshold(_Choice):
     min_recall: float | None = None
     min_precision: float | None = None
     probability: float | None = None
+    costs: Costs | None = None
+
+    @property
+    def is_judged_where_chosen(self) -> bool:
+        """Whether the figures are those of the very rows that chose the threshold."""
+        return self.probability is None and self.costs is None
 
 
 @dataclass(frozen=True)
@@ -256,6 +269,10 @@ class Params:
     def has_own_features(self) -> bool:
         """Whether the run's features are others than any run of the dataset has."""
         return bool(self.landmarks or self.curves or self.use or self.word_pair_weight != 1)
+
+    @property
+    def error_costs(self) -> Costs | None:
+        return self.threshold.costs if self.threshold else None
 
     @property
     def rule_kernel(self) -> Kernel:

@@ -49,6 +49,7 @@ def appended(table: Table, more: Table) -> Table:
         per_row["groups"] = np.where(
             per_row["groups"] < NO_GROUP, per_row["groups"], fillers["groups"]
         )
+    table = replace(table, group_names=list(dict.fromkeys(table.group_names + more.group_names)))
     return replace(table, cells=cells, categories=categories, optional=optional, **per_row)
 
 

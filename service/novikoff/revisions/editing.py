@@ -42,6 +42,7 @@ def table_of(context: Context, dataset: Dataset, rows: Integers) -> Table:
         categories=dataset.categories_by_column,
         optional=optional,
         other_readings=[one for one in dataset.optional_columns if "index" not in one],
+        group_names=dataset.group_names,
         **block.per_row(),
     )
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from novikoff.ingest.columns.ids import choose_group
-from novikoff.ingest.columns.special import group_numbers
+from novikoff.ingest.columns.special import group_numbers, largest_groups
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.table import Table
@@ -46,7 +46,7 @@ def _repeat(name: str, ids: Texts) -> bool:
 def _grouped_by_ids(table: Table, name: str) -> Table:
     if table.groups is not None or table.ids is None or table.detected.get("id_column") != name:
         return table
-    return replace(table, groups=group_numbers(column_of_values(table.ids.tolist())))
+    return _grouped_by(table, table.ids)
 
 
 def _without_category(table: Table, name: str) -> Table:
@@ -57,5 +57,9 @@ def _without_category(table: Table, name: str) -> Table:
     column, numbers = names.index(name), parts_of(table.cells)[0]
     spellings = np.array([*table.categories[column], ""], object)
     ids = spellings[np.nan_to_num(numbers[:, column], nan=-1).astype(np.int64)]
-    groups = group_numbers(column_of_values(ids.tolist()))
-    return replace(without_features(table, {name}), groups=groups)
+    return _grouped_by(without_features(table, {name}), ids)
+
+
+def _grouped_by(table: Table, names: Texts) -> Table:
+    cells = column_of_values(names.tolist())
+    return replace(table, groups=group_numbers(cells), group_names=largest_groups(cells))

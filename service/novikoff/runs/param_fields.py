@@ -78,11 +78,22 @@ class ValidationSchema(Body):
             raise ValidationError("With dataset_id no rows are split off. Omit split.", "split")
 
 
+def _cost(description: str) -> Real:
+    limits = validate.Range(1e-12, 1e12, error="Must be from {min:g} to {max:g}, not {input}.")
+    return Real(description, required=True, validate=limits)
+
+
+class CostsSchema(Body):
+    false_positive = _cost("Of answering the positive label for a row that lacks it.")
+    false_negative = _cost("Of missing a row that has it.")
+
+
 class ThresholdSchema(Body):
     maximize = Text(choices=("f1", "balanced_accuracy"))
     min_recall = _share("Find at least this share of the positive rows.", may_be_whole=True)
     min_precision = _share("Be right at least this often when saying yes.", may_be_whole=True)
     probability = _share("Say yes above this probability.")
+    costs = fields.Nested(CostsSchema, metadata={"description": "Make the expected cost least."})
 
     @validates_schema
     def _check(self, data: dict[str, object], **_: object) -> None:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
-from marshmallow import fields, validate
+from marshmallow import Schema, fields, validate
 
 from novikoff.datasets import Selection
 from novikoff.jobs.tables import Status
@@ -14,11 +14,13 @@ from novikoff.learning.params import DECLARATIONS, Label
 from novikoff.learning.predictor import Alphas
 from novikoff.learning.rules.rule import Pace, Rule
 from novikoff.learning.trace.oscillation import Oscillation
+from novikoff.learning.validation.estimates import CostFigures
 from novikoff.learning.validation.figures import label_rates
+from novikoff.learning.validation.reliability import Reliability
 from novikoff.runs.param_fields import is_number, response_schema
-from novikoff.runs.tables import FIGURES, Run, ValidationFigures
+from novikoff.runs.tables import FIGURES, ChosenThreshold, Run, ValidationFigures
 from novikoff.web.fields import MAX_NAME_LENGTH, MAX_TAGS, QueryFlag, Text, object_of, tags_field
-from novikoff.web.records import Cursor, shown
+from novikoff.web.records import Cursor, Reply, fields_of, shown
 from novikoff.web.schemas import Body, PageQuery, Strict
 
 # Past this many features, weights are only given by name or page by page.
@@ -104,6 +106,23 @@ class ClassifierView(ClassifierSummary):
     ]
 
 
+def _validation(name: str, *tables: type) -> type[Schema]:
+    shown = fields_of(ValidationFigures)
+    about = shown["threshold"].metadata
+    shown["threshold"] = fields.Nested(
+        ThresholdView, required=True, allow_none=True, metadata=about
+    )
+    for table in tables:
+        shown |= fields_of(table)
+    return Reply.from_dict(shown, name=name)
+
+
+ThresholdView = Reply.from_dict(
+    fields_of(ChosenThreshold) | fields_of(CostFigures, required=False), name="ChosenThreshold"
+)
+_ENDED = "Once a run that asked for it has ended."
+
+
 class _Run(TypedDict):
     id: str
     name: str | None
@@ -117,7 +136,6 @@ class _Run(TypedDict):
     converged: bool | None
     separable: bool | None
     training_accuracy: float | None
-    validation: Annotated[ValidationFigures | None, "Once a run that asked for it has ended."]
     explanation: Annotated[str | None, "Why it stopped, and what to try."]
     warnings: list[str]
     created_at: datetime
@@ -127,11 +145,15 @@ class _Run(TypedDict):
 
 class RunSummary(_Run):
     params: Annotated[object, response_schema("SummaryParams", in_lists=True)]
+    validation: Annotated[ValidationFigures | None, _ENDED, _validation("ValidationSummary")]
     classifiers: list[ClassifierSummary]
 
 
 class RunView(_Run):
     params: Annotated[object, response_schema("Params")]
+    validation: Annotated[
+        ValidationFigures | None, _ENDED, _validation("ValidationFigures", Reliability)
+    ]
     classifiers: list[ClassifierView]
 
 

@@ -57,7 +57,7 @@ class SweepRequest(Body):
     split = Text("`last` goes by row order.", choices=("stratified", "last"), load_default=None)
     copies = copies_field(load_default=None)
     metric = Text(
-        "What the best candidate is best at. By default log_loss, or with a grid accuracy.",
+        "What the winner is best at. By default log_loss, or accuracy with a grid and no costs.",
         choices=Metric,
         load_default=None,
     )

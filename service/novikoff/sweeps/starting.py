@@ -32,7 +32,9 @@ def start_sweep(context: Context, sweep: Sweep, grid: Fields | None, ticket: Tic
     if (label := with_rarer_positive(context, dataset, first).positive_label) is not None:
         sweep.base = sweep.base | {"positive_label": label}
     sweep.id, sweep.folds = new_id(), sweep.folds or usual_folds(dataset, sweep.base, bool(grid))
-    sweep.metric = sweep.metric or (Metric.ACCURACY if grid else Metric.LOG_LOSS)
+    # A threshold from costs gives up accuracy on purpose, and needs true probabilities.
+    by_accuracy = grid and not first.error_costs
+    sweep.metric = sweep.metric or (Metric.ACCURACY if by_accuracy else Metric.LOG_LOSS)
     sweep.candidates = [queued_candidate(sweep.base | one) for one in combinations]
     _check_one_can_run(context, dataset, sweep)
     with context.database.write() as session:

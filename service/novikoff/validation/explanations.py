@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from novikoff.errors import counted, joined, listed, percent, quoted
 from novikoff.learning.params import Label, Params
+from novikoff.learning.validation.estimates import CostFigures
 from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.intervals import z_score
 from novikoff.runs import ValidationFigures
@@ -32,15 +33,20 @@ class Circumstances:
     over_time: list[float] = field(default_factory=list)
     """The accuracy of each stretch, where the rows are in order of time."""
     telling_column: str | None = None
+    cost: CostFigures | None = None
 
     @property
     def tries(self) -> int:
         """Candidates err mostly on the same rows, so even many have only the luck of a few."""
         return min(self.n_candidates, _MOST_TRIES)
 
+    @property
+    def row_worth(self) -> float:
+        return _WORTH_IN_FOLDS if self.n_folds > 1 else 1
+
     def worth(self, answers: Answers) -> float:
         """Say how many independent rows the answers are worth."""
-        return answers.independent_rows * (_WORTH_IN_FOLDS if self.n_folds > 1 else 1)
+        return answers.independent_rows * self.row_worth
 
 
 def explain_validation(
@@ -56,6 +62,7 @@ def explain_validation(
             *_of_interval(figures, answers, known),
             *_against_baseline(params, figures, answers, known),
             *_of_threshold(params, figures, known),
+            *_of_cost(known.cost),
             *_of_doubts(params, known),
         ]
     )
@@ -181,11 +188,27 @@ def _of_threshold(
         )
 
 
+def _of_cost(figures: CostFigures | None) -> Iterator[str]:
+    if figures is None:
+        return
+    (low, high), baseline = figures["cost_interval"], figures["baseline_cost"]
+    yield (
+        f"A row costs {_amount(figures['cost'])} on average (95% interval {_amount(low)} to "
+        f"{_amount(high)}), against {_amount(baseline)} for the best constant answer."
+    )
+    if high >= baseline:
+        yield "These rows do not show that the model saves anything."
+
+
+def _amount(cost: float) -> str:
+    return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
+
+
 def _of_doubts(params: Params, known: Circumstances) -> Iterator[str]:
     choices = []
     if params.patience is not None:
         choices.append("the best epoch")
-    if params.threshold and params.threshold.probability is None:
+    if params.threshold and params.threshold.is_judged_where_chosen:
         choices.append("the threshold")
     if known.n_candidates > 1:
         choices.append(f"the winner among {known.n_candidates:,} candidates")

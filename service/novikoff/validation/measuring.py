@@ -7,11 +7,14 @@ import numpy as np
 
 from novikoff.datasets import Dataset
 from novikoff.learning.arrays import Integers
+from novikoff.learning.params import Costs
 from novikoff.learning.validation.calibration import Calibration
+from novikoff.learning.validation.estimates import CostFigures, Estimator
 from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.intervals import next_stretch_interval, wilson_interval
-from novikoff.learning.validation.judging import Calibrator
+from novikoff.learning.validation.judging import Calibrator, parts_of_groups
 from novikoff.learning.validation.leaks import telling_column
+from novikoff.learning.validation.reliability import Reliability, reliability
 from novikoff.learning.validation.scales import moments
 from novikoff.learning.validation.splits import NEVER
 from novikoff.phases import phase
@@ -25,6 +28,14 @@ from novikoff.validation.wild_rows import WildRows
 
 # A last fraction is cut into this many stretches of time, to see whether its accuracy moves.
 _STRETCHES = 3
+
+
+class _Figures(ValidationFigures, Reliability):
+    pass
+
+
+class _ThresholdWithCost(ChosenThreshold, CostFigures):
+    pass
 
 
 @dataclass(frozen=True)
@@ -48,8 +59,11 @@ def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assess
         seen_rows=count_seen_rows(run, rows, is_own_split=rows.dataset.id == run.dataset_id),
         group_column=_group_column(rows.dataset),
     )
+    stretches = _stretches(rows.count)
+    if run.params.error_costs:
+        answers = _by_unseen_thresholds(run, calibrator, found, answers, stretches)
     held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
-    return _assessment(run, trained, calibration, held_out, _stretches(rows.count), known)
+    return _assessment(run, trained, calibration, held_out, stretches, known)
 
 
 @phase("validate")
@@ -68,11 +82,28 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
         metric=Metric(folds.metric),
         group_column=_group_column(rows.dataset),
     )
-    held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
     stretches = split.folds[split.folds != NEVER]
     if split.n_folds == 1:
         stretches = _stretches(len(stretches))
+    if run.params.error_costs:
+        answers = _by_unseen_thresholds(run, calibrator, found, answers, stretches)
+    held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
     return _assessment(run, rows, calibration, held_out, stretches, known)
+
+
+def _by_unseen_thresholds(
+    run: Run, calibrator: Calibrator, found: ScoredSelection, answers: Answers, stretches: Integers
+) -> Answers:
+    """A cost would be flattered by the rows that chose the threshold, however many they are."""
+    is_in_order = _is_in_order(run)
+    parts = stretches if is_in_order else parts_of_groups(answers)
+    if parts.min() == parts.max():
+        return answers
+    return calibrator.answers_unseen(found.scores, answers.grouping, parts, is_in_order)
+
+
+def _is_in_order(run: Run) -> bool:
+    return run.params.validation is not None and run.params.validation.split == "last"
 
 
 def _stretches(count: int) -> Integers:
@@ -105,23 +136,29 @@ def _assessment(
     stretches: Integers,
     known: Circumstances,
 ) -> Assessment:
-    answers, validation = held_out.answers, run.params.validation
+    answers, costs = held_out.answers, run.params.error_costs
+    estimator = Estimator(answers, known.row_worth, known.tries)
     with ThreadPoolExecutor(1, "leaks") as beside:
         telling = beside.submit(_telling_column, run, trained)
-        quality = answers.quality()
-    if validation and validation.split == "last":
+        quality, tables = answers.quality(), reliability(estimator)
+    if _is_in_order(run):
         each = [answers.at(np.flatnonzero(stretches == one)) for one in np.unique(stretches)]
         known = replace(known, over_time=[one.accuracy for one in each])
     quality["accuracy_interval"] = _interval(answers, known)
     is_weighted = class_weights(trained.context, run, trained.dataset) is not None
     states_threshold = len(run.classifiers) == 1 and (run.params.threshold or is_weighted)
-    figures: ValidationFigures = {
+    threshold = _threshold(calibration, answers) if states_threshold else None
+    cost = costs and _cost(estimator, costs, stretches if known.over_time else None)
+    figures: _Figures = {
         "n_rows": 1 + int(np.count_nonzero(np.diff(held_out.rows))),
         **quality,
         "precisions": answers.precisions(),
-        "threshold": _threshold(calibration, answers) if states_threshold else None,
+        "threshold": _ThresholdWithCost(**threshold, **cost) if threshold and cost else threshold,
+        **tables,
     }
-    known = replace(known, has_class_weights=is_weighted, telling_column=telling.result())
+    known = replace(
+        known, has_class_weights=is_weighted, telling_column=telling.result(), cost=cost
+    )
     counts = np.bincount(trained.whole.label_codes, minlength=len(run.labels))
     untrained = [run.labels[code] for code in run.positive_codes if not counts[code]]
     warnings = list(of_lacking_labels(figures, untrained))
@@ -141,6 +178,15 @@ def _interval(answers: Answers, known: Circumstances) -> list[float]:
     if known.over_time:
         ends += next_stretch_interval(known.over_time, count)
     return [min(ends), max(ends)]
+
+
+def _cost(estimator: Estimator, costs: Costs, stretches: Integers | None) -> CostFigures:
+    """Over time, the interval also spans that of the last stretch."""
+    figures = estimator.cost_figures(costs)
+    if stretches is not None and (last := estimator.among(stretches == stretches.max())):
+        ends = figures["cost_interval"] + last.cost(costs).interval
+        figures["cost_interval"] = [min(ends), max(ends)]
+    return figures
 
 
 def _threshold(calibration: Calibration, answers: Answers) -> ChosenThreshold:

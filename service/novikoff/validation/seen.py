@@ -1,6 +1,7 @@
 """Count the rows that a run's weights have met, and which therefore flatter a figure."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,9 @@ def _is_in_other(
     run: Run, rows: EncodedRows, dataset: Dataset, trained: Selection
 ) -> NDArray[np.bool_]:
     context, encoding, validation = rows.context, unfitted_encoding(dataset), run.params.validation
+    # What the run passes over in these rows is no part of them.
+    unused = [*encoding.detected.get("drop", ()), *rows.encoding.detected.get("drop", ())]
+    encoding = replace(encoding, detected=encoding.detected | {"drop": unused})
     known, given = trained.load(context, dataset), rows.selection.load(context, rows.dataset.plain)
     is_seen = np.zeros(rows.count, bool)
     if known.groups is not None and given.groups is not None:

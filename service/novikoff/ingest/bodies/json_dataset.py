@@ -47,6 +47,7 @@ def read_dataset(
         whole, read.names, distinct, codes, None, read.detected, warnings, read.categories
     )
     table.other_readings.extend(other_readings(read.names, read.categories))
+    table.group_names.extend(read.group_names)
     return check_weights(replace(table, weights=weights, groups=read.groups, ids=read.ids))
 
 

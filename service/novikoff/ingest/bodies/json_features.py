@@ -38,6 +38,7 @@ class JsonFeatures:
     texts: dict[int, Written] = field(default_factory=dict)
     weights: Floats | None = None
     groups: Integers | None = None
+    group_names: list[str] = field(default_factory=list)
     ids: Written | None = None
     places: list[int] = field(init=False)
     """Where each column stood in the rows as they were sent."""
@@ -192,7 +193,7 @@ def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures
     if len(special.beside_features) == width:
         raise InvalidError("No column is left as a feature. Give at least one more.")
     read.weights = None if special.weights is None else read_weights(grid, special.weights, options)
-    read.groups = special.groups_in(grid)
+    read.groups, read.group_names = special.groups_in(grid), special.group_names(grid)
     read.ids = None if special.ids is None else read_text(grid, special.ids)
     for column in special.text:
         read.texts[column], read.cells[:, column] = read_text(grid, column), 0
@@ -227,7 +228,7 @@ def _settle_ids(read: JsonFeatures, options: ReadOptions, keeps_row_ids: bool) -
     if read.ids is None:
         special = special.or_detected_ids(grid, [at for at in ids if kinds[at] is IdKind.ROW])
     if special.groups is not None:
-        read.groups = special.groups_in(grid)
+        read.groups, read.group_names = special.groups_in(grid), special.group_names(grid)
     if special.ids is not None:
         read.ids = read_text(grid, special.ids)
     if others := [names[at] for at in ids if at != special.groups]:

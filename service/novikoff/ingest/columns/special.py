@@ -1,6 +1,7 @@
 """The columns that have a special use: text, weights, groups and ids."""
 
 import hashlib
+import heapq
 import math
 from collections.abc import Set
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from novikoff.learning.cells import Texts
 
 NO_GROUP = 2**53 - 2**32
 """Groups go by numbers below this, so rows that have none can be given ones of their own."""
+_NAMED_GROUPS, _LONGEST_NAME = 100, 200
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,11 @@ class SpecialColumns:
             grid.weights if self.weights is None else read_weights(grid, self.weights, options)
         )
         ids = None if self.ids is None else read_text(grid, self.ids)
-        return check_weights(replace(table, weights=weights, groups=self.groups_in(grid), ids=ids))
+        table = replace(table, groups=self.groups_in(grid), group_names=self.group_names(grid))
+        return check_weights(replace(table, weights=weights, ids=ids))
+
+    def group_names(self, grid: Grid) -> list[str]:
+        return [] if self.groups is None else largest_groups(grid.columns[self.groups])
 
     def groups_in(self, grid: Grid) -> Integers | None:
         if self.groups is None:
@@ -171,13 +177,24 @@ def group_numbers(cells: Column) -> Integers:
         distinct, places = np.unique(cells.values, return_inverse=True)
         names = ["" if math.isnan(value) else number_text(value) for value in distinct.tolist()]
         cells = WrittenCells(names, places)
-    numbers = np.array(list(map(_group_number, cells.distinct)), np.int64)[cells.codes]
+    numbers = np.array(list(map(group_number, cells.distinct)), np.int64)[cells.codes]
     alone = np.flatnonzero(cells.missing)
     numbers[alone] = NO_GROUP + alone
     return numbers
 
 
-def _group_number(name: str) -> int:
+def largest_groups(cells: Column) -> list[str]:
+    """Name them. Of groups that are as large, those whose names sort first come first."""
+    if isinstance(cells, Numbers):
+        values, sizes = np.unique(cells.values[~np.isnan(cells.values)], return_counts=True)
+        largest = values[np.argsort(-sizes, kind="stable")[:_NAMED_GROUPS]]
+        return list(map(number_text, largest.tolist()))
+    counts = cells.counts()
+    names = heapq.nsmallest(_NAMED_GROUPS, counts, key=lambda name: (-counts[name], name))
+    return [name for name in names if len(name) <= _LONGEST_NAME and not UNSTORABLE.search(name)]
+
+
+def group_number(name: str) -> int:
     """It is the same in every dataset, and small enough for any reader of JSON."""
     digest = hashlib.blake2b(name.encode(errors="replace"), digest_size=7).digest()
     return int.from_bytes(digest) >> 3

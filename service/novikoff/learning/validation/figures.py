@@ -102,6 +102,8 @@ class Answers:
     likelihoods: Floats | None
     """The probability that each row's actual class was given, if the model has any."""
     grouping: Grouping
+    confidences: Floats | None = None
+    """The probability that each row's predicted class was given, where that is known."""
 
     @classmethod
     def of(
@@ -115,9 +117,11 @@ class Answers:
         actual = classes.of_label[label_codes]
         if calibration is None:
             return cls(classes, actual, classes.of_choice[choose(scored)], scored, None, grouping)
-        likelihoods = classes.likelihoods(calibration.probabilities(scored), actual)
+        probabilities = calibration.probabilities(scored)
         predicted = classes.of_choice[calibration.choose(scored)]
-        return cls(classes, actual, predicted, scored, likelihoods, grouping)
+        likelihoods = classes.likelihoods(probabilities, actual)
+        confidences = classes.likelihoods(probabilities, predicted)
+        return cls(classes, actual, predicted, scored, likelihoods, grouping, confidences)
 
     def at(self, places: Integers) -> Self:
         return replace(
@@ -127,7 +131,19 @@ class Answers:
             scored=None if self.scored is None else self.scored[:, places],
             likelihoods=None if self.likelihoods is None else self.likelihoods[places],
             grouping=self.grouping.at(places),
+            confidences=None if self.confidences is None else self.confidences[places],
         )
+
+    @property
+    def n_rows(self) -> int:
+        """A row of a tally may have been answered in several pieces."""
+        return len(np.unique(self.grouping.groups)) if self.grouping.is_tally else len(self.actual)
+
+    @property
+    def positive(self) -> int | None:
+        """The class of a lone classifier's positive label."""
+        positives = self.classes.positives
+        return positives[0] if len(positives) == 1 else None
 
     @property
     def is_right(self) -> NDArray[np.bool_]:
@@ -168,13 +184,13 @@ class Answers:
         return _mean([one["recall"] for one in rates])
 
     def quality(self) -> Quality:
-        names, positives, counts = self.classes.names, self.classes.positives, self.confusion.sum(1)
+        names, counts = self.classes.names, self.confusion.sum(axis=1)
         return Quality(
             accuracy=self.accuracy,
             accuracy_interval=wilson_interval(self.accuracy, self.independent_rows),
             baseline_accuracy=float(counts.max() / counts.sum()),
             balanced_accuracy=self.figure(Metric.BALANCED_ACCURACY) or 0.0,
-            positive_label=names[positives[0]] if len(positives) == 1 else None,
+            positive_label=None if self.positive is None else names[self.positive],
             f1=self.figure(Metric.F1),
             roc_auc=self.figure(Metric.ROC_AUC),
             average_precision=self.figure(Metric.AVERAGE_PRECISION),

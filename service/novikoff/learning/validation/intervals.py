@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import gammaincinv, stdtrit
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.validation.grouping import Grouping
@@ -77,6 +77,43 @@ def next_stretch_interval(accuracies: list[float], count: float) -> list[float]:
         leverage = (4 * k + 2) / (k * (k - 1))
         ends += wilson_interval(ahead, count / k / leverage)
     return [min(ends), max(ends)]
+
+
+def variance_of_mean(values: Floats, grouping: Grouping) -> float:
+    """Give that of a weighted mean, raised as Student's t would for few groups.
+
+    >>> round(variance_of_mean(np.tile([-1.0, 1.0], 500), Grouping.plain(1000)), 4)
+    0.001
+    """
+    shares = grouping.weights / grouping.weights.sum()
+    deviations = values - shares @ values
+    if grouping.case_weight:
+        return float(shares @ deviations**2 * grouping.case_weight / grouping.weights.sum())
+    groups = np.unique(grouping.groups, return_inverse=True)[1]
+    freedom = max(1, _kish(np.bincount(groups, shares)) - 1)
+    scatter = np.square(np.bincount(groups, shares * deviations)).sum() * (1 + 1 / freedom)
+    return float(scatter * (stdtrit(freedom, 0.975) / z_score()) ** 2)
+
+
+def gamma_interval(mean: float, variance: float, unseen: float) -> list[float]:
+    """That of a mean of losses, of which a few are large (Fay and Feuer, 1997).
+
+    The upper end allows for one more large loss, which would add `unseen` to the mean.
+
+    >>> [round(end, 2) for end in gamma_interval(10, 10, 1)]  # As for a count of 10.
+    [4.8, 18.39]
+    """
+
+    def quantile(mean: float, variance: float, share: float) -> float:
+        if mean * variance <= 0:
+            return mean
+        return float(gammaincinv(mean**2 / variance, share) * variance / mean)
+
+    low, high = (
+        quantile(mean, variance, 0.025),
+        quantile(mean + unseen, variance + unseen**2, 0.975),
+    )
+    return [min(low, mean), max(high, mean)]
 
 
 def _kish(weights: NDArray[Any]) -> float:

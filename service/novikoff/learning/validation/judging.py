@@ -13,9 +13,10 @@ from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.platt import fit_calibration
 from novikoff.learning.validation.splits import NEVER, Split
-from novikoff.learning.validation.thresholds import choose_cut
+from novikoff.learning.validation.thresholds import cheapest_cut, choose_cut
 
 _MANY_GROUPS = 3000
+_PARTS = 5
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,9 @@ class Calibrator:
             cut = found.score_at(float(np.log(rest) - np.log(worth[positives[0]])))
         elif (probability := threshold.probability) is not None:
             cut = found.score_at(float(np.log(probability / (1 - probability))))
+        elif costs := threshold.costs:
+            even = found.score_at(float(np.log(costs["false_positive"] / costs["false_negative"])))
+            cut = cheapest_cut(rows.scored[0], codes == positives[0], weights, costs, even)
         else:
             cut = choose_cut(
                 rows.scored[0], rows.label_codes == positives[0], rows.weights, threshold
@@ -95,20 +99,38 @@ class Calibrator:
         has asked for a threshold that is chosen on these very rows.
         """
         folds, is_in_order = split.folds[split.folds != NEVER], split.trains_from is not None
-        is_chosen_here = self.threshold is not None and self.threshold.probability is None
+        is_chosen_here = self.threshold is not None and self.threshold.is_judged_where_chosen
         count = np.count_nonzero(np.bincount(grouping.groups))
         has_many = self.are_logits or (count >= _MANY_GROUPS and not is_in_order)
         if is_chosen_here or has_many or split.n_folds == 1:
             return rows.answers(self.classes, pooled or self.fit(rows), grouping)
+        return self.answers_unseen(rows, grouping, folds, is_in_order)
+
+    def answers_unseen(
+        self, rows: ScoredRows, grouping: Grouping, folds: Integers, is_in_order: bool
+    ) -> Answers:
+        """Answer each fold by a calibration and a threshold from other folds, or earlier ones."""
         answers = rows.answers(self.classes, None, grouping)
-        predicted, likelihoods = answers.predicted, np.empty(len(folds))
-        for fold in range(split.n_folds):
+        predicted, (likelihoods, confidences) = answers.predicted, np.empty((2, len(folds)))
+        for fold in np.unique(folds):
             own, has_no_past = np.flatnonzero(folds == fold), is_in_order and fold == 0
             others = np.flatnonzero(
                 folds < fold if is_in_order and not has_no_past else folds != fold
             )
-            found = rows.at(own).answers(self.classes, self.fit(rows.at(others)), grouping.at(own))
-            likelihoods[own] = found.likelihoods
+            calibration, scored = self.fit(rows.at(others)), rows.scored[:, own]
             if not has_no_past or self.threshold:
-                predicted[own] = found.predicted
-        return replace(answers, predicted=predicted, likelihoods=likelihoods)
+                predicted[own] = self.classes.of_choice[calibration.choose(scored)]
+            probabilities = calibration.probabilities(scored)
+            likelihoods[own] = self.classes.likelihoods(probabilities, answers.actual[own])
+            confidences[own] = self.classes.likelihoods(probabilities, predicted[own])
+        return replace(
+            answers, predicted=predicted, likelihoods=likelihoods, confidences=confidences
+        )
+
+
+def parts_of_groups(answers: Answers) -> Integers:
+    """Deal whole groups into a few parts, so that each gets its share of every label."""
+    _, firsts, groups = np.unique(answers.grouping.groups, return_index=True, return_inverse=True)
+    turns = answers.actual[firsts].argsort(kind="stable").argsort()
+    parts: Integers = turns[groups] % _PARTS
+    return parts

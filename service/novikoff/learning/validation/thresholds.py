@@ -4,8 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.learning.arrays import Floats
-from novikoff.learning.params import Threshold
+from novikoff.learning.params import Costs, Threshold
 from novikoff.learning.validation.figures import curve
+
+# The best of many cuts always gains a little by luck, so it must gain this many standard errors.
+_CLEAR_GAIN = 2.5
 
 
 def choose_cut(
@@ -30,6 +33,36 @@ def choose_cut(
         best = int(np.argmax(hits / (said + positives)))
     else:
         best = int(np.argmax(recall - alarms / alarms[-1]))
-    lowest, *lower = distinct[best : best + 2].tolist()
+    return _cut_below(distinct, best)
+
+
+def cheapest_cut(
+    scores: Floats, is_positive: NDArray[np.bool_], weights: Floats, costs: Costs, even: float
+) -> float:
+    """Keep the score at which the probabilities make the costs `even`, unless they are clearly off.
+
+    A cut that follows each row does worse on new rows, above all where a label is rare.
+
+    >>> costs = {"false_positive": 1, "false_negative": 5}
+    >>> few, many = np.array([3.0, 2.0, 1.0]), np.repeat([3.0, 2.0, 1.0], 100)
+    >>> [cheapest_cut(s, s > 2, np.ones(len(s)), costs, even=0.0) for s in (few, many)]
+    [0.0, 2.5]
+    """
+    distinct, hits, alarms = curve(scores, is_positive, weights)
+    # The first place is the cut that says yes to no row.
+    hits, alarms = np.append(0, hits), np.append(0, alarms)
+    alarm, miss = costs["false_positive"], costs["false_negative"]
+    totals = alarm * alarms - miss * hits
+    best, kept = int(totals.argmin()), int(np.count_nonzero(distinct > even))
+    between = (scores > even) != (scores >= distinct[best - 1] if best else False)
+    # If both cuts cost the same, a row between them would vary by the product of the costs.
+    variance = alarm * miss * np.square(weights[between]).sum()
+    if totals[kept] - totals[best] <= _CLEAR_GAIN * np.sqrt(variance):
+        return even
+    return _cut_below(distinct, best - 1) if best else float(distinct[0] + 1)
+
+
+def _cut_below(distinct: Floats, place: int) -> float:
+    lowest, *lower = distinct[place : place + 2].tolist()
     below = lowest / 2 + lower[0] / 2 if lower else lowest - 1
     return float(min(below, np.nextafter(lowest, -np.inf)))
