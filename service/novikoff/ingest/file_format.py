@@ -6,7 +6,7 @@ from typing import IO
 
 import msgspec
 
-from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.grid import Grid, Layout, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns
 from novikoff.limits import Limits
@@ -25,6 +25,8 @@ class ReadContext:
     """The features of the run, if the file holds rows to predict."""
     ragged: dict[int, str] | None = None
     """If it is given, a line with the wrong number of cells is noted here, and not refused."""
+    layout: Layout | None = None
+    """That of the file, if the text is a part of it below a copy of its first lines."""
     is_cut: bool = False
     """Whether the table goes on below the text, whose last lines are then no notes."""
 

@@ -104,6 +104,24 @@ class CellsError(InvalidError):
     detail_of: Callable[[int], str]
 
 
+Record = tuple[int, list[str]]
+"""A row's first line, and its cells."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the table of a text or a sheet starts, and how wide it is."""
+
+    titles: list[Record]
+    header: Record | None
+    names: list[str] | None
+    width: int
+    min_width: int
+    """The fewest cells that a row may have. Up to `width`, the rest are trailing delimiters."""
+    is_guess: bool = False
+    """Whether the header is of numbers, and might be a row."""
+
+
 @dataclass(frozen=True)
 class Grid:
     columns: list[Column]
@@ -123,6 +141,7 @@ class Grid:
     """The rows' weights, in a format that has them beside its columns."""
     groups: Integers | None = None
     """Their groups, likewise."""
+    layout: Layout | None = None
     detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
 

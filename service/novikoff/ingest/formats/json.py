@@ -11,8 +11,7 @@ from novikoff.errors import InvalidError, NovikoffError, quoted
 from novikoff.ingest.bodies.json_values import decode_object, described
 from novikoff.ingest.columns.typed import column_of_values, value_text
 from novikoff.ingest.file_format import ReadContext, RequestFields, TextFormat
-from novikoff.ingest.grid import UNSTORABLE, Grid
-from novikoff.ingest.layout.lines import Record
+from novikoff.ingest.grid import UNSTORABLE, Grid, Record
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.sizes import check_size, check_table
 

@@ -12,8 +12,7 @@ from novikoff.ingest.cell_text import likely_decimal
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
 from novikoff.ingest.file_format import BinaryFormat, ReadContext
-from novikoff.ingest.grid import Grid
-from novikoff.ingest.layout.lines import Record
+from novikoff.ingest.grid import Grid, Record
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.sizes import check_size
 from novikoff.limits import MIB, Limits

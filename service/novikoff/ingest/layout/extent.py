@@ -1,11 +1,11 @@
 """Finds the table in the first rows of a text file or a sheet: where it starts, and its width."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from novikoff.errors import InvalidError
 from novikoff.ingest.cell_text import LABEL_NAMES, bare, is_number, is_word
 from novikoff.ingest.file_format import ReadContext
+from novikoff.ingest.grid import Layout, Record
 from novikoff.ingest.layout.header import ROWS_COMPARED, is_header, omits_first_name
 from novikoff.ingest.layout.header_numbers import (
     Quoting,
@@ -14,22 +14,9 @@ from novikoff.ingest.layout.header_numbers import (
     counts_columns,
     seems_to_number_columns,
 )
-from novikoff.ingest.layout.lines import Record
 from novikoff.ingest.table import Columns
 
 _MOST_TITLE_ROWS = 30
-
-
-@dataclass(frozen=True)
-class Layout:
-    titles: list[Record]
-    header: Record | None
-    names: list[str] | None
-    width: int
-    min_width: int
-    """The fewest cells that a row may have. Up to `width`, the rest are trailing delimiters."""
-    is_guess: bool = False
-    """Whether the header is of numbers, and might be a row."""
 
 
 def find_layout(head: list[Record], context: ReadContext, quoting: Quoting) -> Layout:

@@ -14,9 +14,7 @@ from typing import IO, Any, NoReturn
 
 from novikoff.errors import InvalidError
 from novikoff.ingest.cell_text import SHEET_ERRORS
-
-Record = tuple[int, list[str]]
-"""A row's first line, and its cells."""
+from novikoff.ingest.grid import Record
 
 WHITESPACE = "whitespace"
 

@@ -20,12 +20,12 @@ from novikoff.ingest.cell_text import (
 from novikoff.ingest.columns.codes import are_versions
 from novikoff.ingest.columns.row_ids import find_id_column
 from novikoff.ingest.file_format import ReadContext
-from novikoff.ingest.grid import Grid
+from novikoff.ingest.grid import Grid, Layout, Record
 from novikoff.ingest.layout.arrow_blocks import BlockReader
 from novikoff.ingest.layout.column_builder import ColumnBuilder
-from novikoff.ingest.layout.extent import Layout, find_layout
+from novikoff.ingest.layout.extent import find_layout
 from novikoff.ingest.layout.header_numbers import UNQUOTED, Quoting
-from novikoff.ingest.layout.lines import DelimitedLines, Record
+from novikoff.ingest.layout.lines import DelimitedLines
 from novikoff.ingest.layout.read_ahead import parsed_blocks
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_table
@@ -48,7 +48,7 @@ def read_records(
 ) -> Grid:
     options, trained = context.options, context.trained
     head = _head(source(), context.limits)
-    layout = find_layout(head, context, quoting)
+    layout = context.layout or find_layout(head, context, quoting)
     body = head[len(layout.titles) + (layout.header is not None) :]
     if not body:
         raise InvalidError("The file has a header but no rows. Send a table with rows.")
@@ -90,6 +90,7 @@ def read_records(
         [builder.column() for builder in builders],
         layout.names,
         np.frombuffer(rows.lines, np.int64),
+        layout=layout,
         detected=detected | decisions,
         warnings=rows.warnings(),
     )

@@ -1,7 +1,7 @@
 """Reads a text that has a row on each line: CSV, JSON Lines, LIBSVM or ARFF.
 
-The file's head settles how it is laid out. Later lines are read below a copy of that head, by the
-reader that predict uses, so they come out as they would in the whole file.
+The file's head settles how it is laid out. Later lines are read below a copy of its first lines,
+by the reader that predict uses, so they come out as they would in the whole file.
 """
 
 import io
@@ -36,8 +36,9 @@ from novikoff.limits import MIB
 
 LINE_FORMATS = ("csv", "jsonl", "libsvm", "arff")
 PART_BYTES = 3 * MIB
-# No fewer than the readers look at to find the layout, so that later lines have no say in it.
+# No fewer than the readers look at to find the layout of a whole file.
 HEAD_LINES, _LEAST_HEAD_LINES, _HEAD_BYTES = 600, 40, MIB
+_COPIED_ROWS = 10
 # A fault that stops the reader has it read these lines again.
 _LINES_AT_ONCE = 2000
 # Notes may stand below a table, and only the rows above tell them from rows that are broken.
@@ -95,8 +96,11 @@ class _Text:
         lines = records.numbered_lines()
         self._head = self._read_head(lines, is_last=self.head_end.offset >= size)
         self._head_lines = lines
-        self._good_lines = [line for line in lines if line[0] not in self._head.errors]
         grid = _grid(self._head.content)
+        # Records of JSON name their columns as they go, so all of the head is needed there.
+        rows = grid.lines[_COPIED_ROWS:] if grid.layout or grid is not self._head.content else []
+        end = rows[0] if len(rows) else records.next_line
+        self._copied = [one for one in lines if one[0] < end and one[0] not in self._head.errors]
         self.warnings = grid.warnings
         self.id_name: str | None = None
         self._id_column: int | None = None
@@ -144,7 +148,8 @@ class _Text:
         if self._id_column is not None:
             self.id_name = read_ids(grid, self._id_column).name
         grid = with_its_decimal(grid, places, options, columns)
-        if grid.unit == "Line" and "delimiter" in grid.detected:
+        self._context = replace(self._context, layout=grid.layout)
+        if "delimiter" in grid.detected:
             self._places = places
             decimal, delimiter = grid.detected["decimal"], grid.detected["delimiter"]
             # Between commas, a decimal comma does not settle what 1.234 is.
@@ -166,7 +171,7 @@ class _Text:
         left = records.take(is_left)
         for stop in range(len(left), 0, -_LINES_AT_ONCE):
             lines = left.between(stop - _LINES_AT_ONCE, stop).numbered_lines()
-            read = self._read(self._good_lines, lines, is_last and stop == len(left), len(lines))
+            read = self._read(self._copied, lines, is_last and stop == len(left), len(lines))
             pieces.append(self._rows_of(read, lines))
         return merged(pieces)
 
