@@ -98,8 +98,8 @@ class _Text:
         self._head_lines = lines
         grid = _grid(self._head.content)
         # Records of JSON name their columns as they go, so all of the head is needed there.
-        rows = grid.lines[_COPIED_ROWS:] if grid.layout or grid is not self._head.content else []
-        end = rows[0] if len(rows) else records.next_line
+        needs_all = context.options.format == "jsonl" or len(grid.lines) <= _COPIED_ROWS
+        end = records.next_line if needs_all else grid.lines[_COPIED_ROWS]
         self._copied = [one for one in lines if one[0] < end and one[0] not in self._head.errors]
         self.warnings = grid.warnings
         self.id_name: str | None = None
