@@ -38,6 +38,8 @@ class Settings:
     """Each is a host, or a host and a port. With none, webhooks are off."""
     retention_days: int = 0
     """Workers delete what is older and no model needs. With 0, nothing is deleted."""
+    drift_rows: int = 10_000
+    """About how many of a model's newest rows are compared with those of training."""
     log_format: Literal["auto", "json", "text"] = "auto"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     limits: Limits = field(default_factory=Limits)

@@ -1,4 +1,4 @@
-"""Write an event in the very transaction that ends some work or switches a model.
+"""Write an event in the very transaction that ends some work, switches a model or finds drift.
 
 That is done as the change is flushed, so that no way of making the change can forget its event.
 """
@@ -17,8 +17,9 @@ from novikoff.evaluations import Evaluation
 from novikoff.events.tables import TOPIC, Event
 from novikoff.feedback import Feedback
 from novikoff.jobs.tables import PENDING, JobRow
+from novikoff.predicting.drift import drifted_columns
 from novikoff.runs import Run
-from novikoff.serving import ModelVersion, plain_name
+from novikoff.serving import ModelVersion, Traffic, plain_name
 from novikoff.sweeps import Sweep
 
 # What an event tells of its thing, beside its id.
@@ -38,10 +39,24 @@ def _record(session: Session, *_: object) -> None:
         if isinstance(row, ModelVersion):
             facts = {name: getattr(row, name) for name in ("version", "run_id", "cause", "key")}
             session.add(Event(type="model.switched", data={"name": plain_name(row.name), **facts}))
+        elif isinstance(row, Traffic):
+            session.add_all(_of_new_drift(row))
         elif type(row) in _FIELDS and _has_just_ended(row):
             session.add_all(_of_ending(session, row))
     if any(isinstance(row, Event) for row in session.new):
         announce(session, TOPIC)
+
+
+def _of_new_drift(traffic: Traffic) -> Iterator[Event]:
+    changes = sa.inspect(traffic).attrs.drift.history
+    before = {column for drift in changes.deleted for column in drifted_columns(drift)}
+    model = {"name": plain_name(traffic.name), "version": traffic.version, "run_id": traffic.run_id}
+    for drift in changes.added:
+        for column, found in drifted_columns(drift).items():
+            if column not in before:
+                facts = {"distance": found["distance"], "change": found["change"]}
+                data = {**model, "column": column, **facts, "n_rows": drift["n_rows"]}
+                yield Event(id=new_id(), type="model.drifted", data=data)
 
 
 def _has_just_ended(row: JobRow) -> bool:

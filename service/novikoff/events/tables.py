@@ -16,6 +16,7 @@ TYPES = (
     *(f"{thing}.{end}" for thing in ("run", "sweep", "audit", "evaluation") for end in _ENDINGS),
     *(f"feedback.{end}" for end in ("published", "held", "failed", "cancelled")),
     "model.switched",
+    "model.drifted",
 )
 
 

@@ -23,9 +23,12 @@ from novikoff.db.workspaces import DEFAULT, current_workspace
 from novikoff.jobs.heartbeat import count_live_workers
 from novikoff.jobs.queue import Queue
 from novikoff.jobs.tables import Status
+from novikoff.predicting.drift import Drift, drifted_columns
 from novikoff.runs import Run
-from novikoff.serving import ModelName, plain_name
+from novikoff.serving import ModelName, Traffic, Watcher, plain_name
 
+# Each is a series of its own, and a model may have a thousand columns.
+_MOST_DRIFT_COLUMNS = 50
 _Totals = defaultdict[str, dict[tuple[str, ...], float]]
 
 
@@ -38,6 +41,7 @@ class Collector:
         # A database that can only be read, as on a full disk, is still worth reporting on.
         with contextlib.suppress(sa.exc.SQLAlchemyError):
             context.tally.flush()
+            context.instance(Watcher).flush()
         workspace = current_workspace()
         # Whoever runs the service sees its totals, which name nothing. Others see only their own.
         own = [] if workspace == DEFAULT else [Run.workspace == workspace]
@@ -46,7 +50,10 @@ class Collector:
         models = sa.select(ModelName).where(
             ModelName.workspace == workspace, ModelName.run_id.is_not(None)
         )
+        is_current = (Traffic.name == ModelName.name) & (Traffic.version == ModelName.version)
+        watched = models.with_only_columns(ModelName.name, Traffic.drift).join(Traffic, is_current)
         with context.database.read() as session:
+            drifts = {plain_name(name): drift for name, drift in session.execute(watched)}
             totals = counters.totals(session)
             names = {one.counter_labels: plain_name(one.name) for one in session.scalars(models)}
             found = dict(session.execute(by_status.group_by(Run.status)).all())
@@ -55,6 +62,7 @@ class Collector:
         yield _gauge("runs", "Stored runs.", "status", runs)
         yield GaugeMetricFamily("novikoff_trace_bytes", "Stored traces and steps.", trace_bytes)
         yield from _of_models(totals, names)
+        yield from _of_drift(drifts)
         if workspace != DEFAULT:
             return
         depths, workers = context.instance(Queue).depths(), count_live_workers(context)
@@ -80,6 +88,20 @@ def _of_models(totals: _Totals, names: Mapping[Any, str]) -> Iterator[Metric]:
     yield _counter(own, "model_unknown_categories", "Cells with an unknown category.", "model")
     yield _counter(own, "model_feedback_rows", "Rows of feedback that have been judged.", "model")
     yield _counter(own, "model_feedback_errors", "Those that the model had wrong before.", "model")
+
+
+def _of_drift(drifts: Mapping[str, Drift]) -> Iterator[Metric]:
+    counts = {model: len(drifted_columns(drift)) for model, drift in drifts.items()}
+    yield _gauge("model_drifted_columns", "Columns that have drifted lately.", "model", counts)
+    distances = GaugeMetricFamily(
+        "novikoff_model_drift_distance", "From the training rows.", labels=["model", "column"]
+    )
+    for model, drift in drifts.items():
+        # A column may share its name with the score, and two series must not.
+        first = {one["column"]: one for one in reversed(drift["columns"][:_MOST_DRIFT_COLUMNS])}
+        for column, one in first.items():
+            distances.add_metric([model, column], one["distance"])
+    yield distances
 
 
 def _counter(totals: _Totals, name: str, meaning: str, *labels: str) -> Metric:

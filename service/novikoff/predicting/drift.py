@@ -56,11 +56,19 @@ def n_rows_in(counts: Integers) -> int:
     return int(split_counts(counts)[1].sum(axis=1).max())
 
 
+def no_drift() -> Drift:
+    return {"n_rows": 0, "drifted": False, "columns": []}
+
+
+def drifted_columns(drift: Drift) -> dict[str, ColumnDrift]:
+    return {one["column"]: one for one in drift["columns"] if one["drifted"]}
+
+
 def find_drift(model: Model, counts: Integers | None, drifting: Collection[str] = ()) -> Drift:
     """Compare counted rows with training's. `drifting` are the columns that had drifted before."""
     summary = model.summary
     if summary is None or counts is None or not counts.any():
-        return {"n_rows": 0, "drifted": False, "columns": []}
+        return no_drift()
     names = [SCORE, *map(model.columns.name, summary.watched.tolist())]
     tolerances = np.array([summary.score_tolerance, *[TOLERANCE] * len(summary.watched)])
     # The watched columns of sparse rows were picked, from all, for what the sample held.

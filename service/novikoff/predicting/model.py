@@ -46,6 +46,10 @@ class Model:
         summary = self.summary.nbytes if self.summary else 0
         return 8 * int(numbers) + self.encoding.nbytes + summary
 
+    @property
+    def has_whole_summary(self) -> bool:
+        return bool(self.summary and self.summary.is_complete)
+
     @cached_property
     def fences(self) -> tuple[Floats, Floats]:
         """The least and greatest cell of each column that needs no warning.

@@ -47,6 +47,10 @@ class TrainingRows(NamedTuple):
     """The numbers of all rows."""
 
 
+def watched_width(inputs: Inputs) -> int:
+    return min(inputs.n_columns, _MOST_SPARSE_COLUMNS if inputs.sparse else _MOST_COLUMNS)
+
+
 def sample_places(count: int, weights: Floats | None, width: int = 1) -> list[Integers]:
     """Draw rows evenly, and if their weights differ, also by those."""
     size = max(_WIDE_SAMPLE_ROWS, min(_SAMPLE_ROWS, _SAMPLE_CELLS // width))
@@ -60,7 +64,7 @@ def sample_places(count: int, weights: Floats | None, width: int = 1) -> list[In
 
 
 def summarize(inputs: Inputs, rows: TrainingRows) -> Summary:
-    width = min(inputs.n_columns, _MOST_SPARSE_COLUMNS if inputs.sparse else _MOST_COLUMNS)
+    width = watched_width(inputs)
     samples = list(map(rows.take, sample_places(rows.n_rows, rows.weights, width)))
     numbers, texts = parts_of(samples[0])
     watched = np.arange(width)
@@ -101,11 +105,30 @@ def summarize(inputs: Inputs, rows: TrainingRows) -> Summary:
     return replace(summary, references=list(map(as_fresh.count, samples)))
 
 
+def going_on_from(earlier: Summary, summary: Summary) -> Summary:
+    """Let no cell be far off that is near the rows of either."""
+    seen = np.array(
+        [
+            np.minimum(earlier.ranges, summary.ranges)[0],
+            np.maximum(earlier.ranges, summary.ranges)[1],
+        ]
+    )
+    with np.errstate(all="ignore"):
+        reaches = [
+            (one.fences[1] - one.ranges[1]) / np.ptp(one.ranges, axis=0)
+            for one in (earlier, summary)
+        ]
+    return replace(summary, ranges=seen, fences=_beyond(seen, np.fmin(*reaches)))
+
+
 def with_scores(
-    summary: Summary, samples: list[Floats], tolerance: float, by_answer: bool
+    summary: Summary, own: list[Floats], fresh: list[Floats], tolerance: float, by_answer: bool
 ) -> Summary:
-    """`samples` has the scores of each sample. `by_answer` keeps only which side they are on."""
-    n_classifiers = len(samples[0])
+    """`own` has the scores of each sample, and `fresh` those of any samples of held-out rows.
+
+    `by_answer` keeps only which side of 0 they are on.
+    """
+    n_classifiers = len(own[0])
     edges = np.full(EDGES, LARGEST)
     if n_classifiers > 1:
         n_bins = min(n_classifiers, EDGES)
@@ -113,11 +136,15 @@ def with_scores(
     elif by_answer:
         edges[0] = 0
     else:
-        (edges,) = _edges(np.sort(score_cells(samples[0]))[None])
+        (edges,) = _edges(np.sort(score_cells([*fresh, *own][0]))[None])
     summary = replace(summary, score_edges=edges, score_tolerance=tolerance)
-    references = [one.copy() for one in summary.references]
-    for at, reference in enumerate(references):
-        split_counts(reference)[1][0] = summary.count_scores(samples[min(at, len(samples) - 1)])
+    references = []
+    for reference, scores in [
+        *zip(summary.references, fresh, strict=False),
+        *zip(summary.references, own, strict=True),
+    ]:
+        references.append(reference.copy())
+        split_counts(references[-1])[1][0] = summary.count_scores(scores)
     return replace(summary, references=references)
 
 
@@ -181,7 +208,14 @@ def _fences(seen: Floats, ordered: Floats | None, n_rows: int) -> Floats:
         of_tails = (1000 * np.count_nonzero(is_heavy) / n_rows) ** (2 / 3)
         of_few = _REACH * np.maximum(1, 100 / varied.clip(1))
         reach[: len(ordered)] = np.where(is_heavy, of_few.clip(of_tails), of_few)
-    room = np.where((spread > 0) & (n_rows >= _FEWEST_ROWS), reach * spread, np.inf)
+    return _beyond(seen, reach if n_rows >= _FEWEST_ROWS else np.full(len(reach), np.inf))
+
+
+@np.errstate(all="ignore")
+def _beyond(seen: Floats, reach: Floats) -> Floats:
+    """A column that never varied has taught the model nothing, and gets no limits."""
+    spread = seen[1] - seen[0]
+    room = np.where((spread > 0) & (reach > 0), reach * spread, np.inf)
     fences: Floats = np.nan_to_num(np.array([seen[0] - room, seen[1] + room]))
     return fences
 

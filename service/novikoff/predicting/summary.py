@@ -77,7 +77,8 @@ class Summary:
     needs_word: list[int]
     """Those in which a text with no known word is."""
     references: list[Integers] = field(default_factory=list)
-    """The counts of a sample of the training rows, and of one drawn by their weights, if any."""
+    """The counts of a sample of the training rows. Rows have drifted only if they differ from any
+    others too: those of a sample drawn by the rows' weights, and those with held-out scores."""
     score_edges: Floats | None = None
     """None until the run is trained. Those of several classifiers part the winners' numbers."""
     score_tolerance: float = 1.0
@@ -88,6 +89,10 @@ class Summary:
         arrays: list[NDArray[Any]] = [self.edges, *self.references, *self.category_bins.values()]
         words = sum(len(one.familiar) for one in self.text_bins.values())
         return sum(one.nbytes for one in arrays) + STRING_BYTES * words
+
+    @property
+    def is_complete(self) -> bool:
+        return self.score_edges is not None
 
     @property
     def n_counts(self) -> int:

@@ -17,6 +17,7 @@ WITH_PREDICTORS = (
 )
 WITH_EVERYTHING = (
     *WITH_ENCODING,
+    undefer(Run.summary),
     undefer(Run.folds_blob),
     undefer(Run.held_out_blob),
     # A join would repeat the run's blobs for each of its classifiers.

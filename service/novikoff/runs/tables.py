@@ -22,6 +22,7 @@ from novikoff.learning.rules.rule import Rule
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.figures import Metric, Quality
+from novikoff.predicting.summary import Summary
 
 FIGURES = ("training_accuracy", *map(str, Metric))
 
@@ -47,6 +48,17 @@ class StoredCalibration(sa.TypeDecorator[Calibration]):
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Calibration | None:
         return None if value is None else Calibration(**value)
+
+
+class StoredSummary(sa.TypeDecorator[Summary]):
+    impl = sa.LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Summary | None, dialect: sa.Dialect) -> bytes | None:
+        return blobs.pack(value.to_dict(), compress=True) if value else None
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Summary | None:
+        return None if value is None else Summary.from_dict(blobs.unpack(value))
 
 
 class ChosenThreshold(TypedDict):
@@ -101,6 +113,8 @@ class Run(JobRow):
     training_accuracy: Mapped[float | None]
     validation: Mapped[ValidationFigures | None] = mapped_column(JSON)
     calibration: Mapped[Calibration | None] = mapped_column(StoredCalibration)
+    summary: Mapped[Summary | None] = mapped_column(StoredSummary, deferred=True)
+    """NULL until a worker has made it. It gains the scores once the weights are final."""
     folds_blob: Mapped[bytes | None] = mapped_column("folds", deferred=True)
     """The checkpoint of its cross-validation, while that goes on."""
     held_out_blob: Mapped[bytes | None] = mapped_column("held_out", deferred=True)

@@ -21,6 +21,7 @@ from novikoff.server.app import create_app
 from novikoff.server.compiling import READING, TRAINING, Compilation
 from novikoff.server.stalls import LOOK_SECONDS, Deadlines
 from novikoff.server.supervision import supervised_worker
+from novikoff.serving import Watcher
 from novikoff.settings import Settings
 from novikoff.web import access
 
@@ -89,6 +90,7 @@ def _load_app(settings: Settings, compilation: Compilation, url: str, port: int)
     app = Deadlines(create_app(context), settings.limits.stall_seconds, port)
     lifetime.repeat(context.stopping, LOOK_SECONDS, app.look)
     lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.tally.flush)
+    lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.instance(Watcher).flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)
     # Or each full collection would go through all that was imported, and stall requests.
     gc.freeze()

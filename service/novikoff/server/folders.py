@@ -36,6 +36,7 @@ ALL_ROUTES = [
     *traces.ROUTES,
     *bounds.ROUTES,
     *serving.ROUTES,
+    *serving.DRIFT_ROUTES,
     *guards.ROUTES,
     *feedback.ROUTES,
     *evaluations.ROUTES,
@@ -60,6 +61,8 @@ TIDYING = [
     runs.purge_abandoned,
     datasets.purge_abandoned,
     feedback.start_waiting,
+    training.start_backfill,
+    serving.forget_old_traffic,
     retention.prune_by_setting,
 ]
 

@@ -16,3 +16,7 @@ from novikoff.serving.naming import (
 from novikoff.serving.routes import ROUTES
 from novikoff.serving.schemas import Cause, ModelVersionView, PointRequest
 from novikoff.serving.tables import ModelName, ModelVersion, plain_name
+from novikoff.serving.watching.routes import ROUTES as DRIFT_ROUTES
+from novikoff.serving.watching.tables import Traffic
+from novikoff.serving.watching.watcher import Watcher
+from novikoff.serving.watching.window import forget_old_traffic

@@ -9,12 +9,11 @@ from time import monotonic
 from cachetools import LRUCache, TTLCache, cachedmethod
 
 from novikoff.context import Context
-from novikoff.db.workspaces import current_workspace
+from novikoff.db.workspaces import current_workspace, qualified
 from novikoff.errors import NotFoundError
 from novikoff.predicting.model import Model
-from novikoff.runs import Run
 from novikoff.serving import naming
-from novikoff.serving.loading import check_can_predict, load_model
+from novikoff.serving.loading import check_again, load_model
 
 # How long another process may go on predicting with a run that has been deleted.
 CACHE_SECONDS = 1
@@ -53,7 +52,7 @@ class Models:
         if model is None:
             model = load_model(self._context, run_id)
         else:
-            check_can_predict(self._context.database.load(Run, run_id))
+            model = check_again(self._context, model)
         with self._lock, contextlib.suppress(ValueError):  # It may be too large to keep.
             self._loaded[_key(run_id)] = model
         return model
@@ -68,6 +67,7 @@ class Models:
 class Served:
     """A version with its model. A request takes both from one of these, so they cannot differ."""
 
+    qualified_name: str
     version: int
     model: Model
     counter_labels: tuple[str, str]
@@ -111,14 +111,14 @@ class NamedModels:
             asked_at = monotonic()
             found = naming.get_version(self._context, name, version)
             naming.check_available(found)
-            if known and known.version == found["version"]:
+            if known and known.version == found["version"] and known.model.has_whole_summary:
                 return replace(known, asked_at=asked_at)
             try:
                 model = self._models.get(found["run_id"])
             except NotFoundError:
                 continue  # The name has moved on since it was read, and that run was deleted.
             labels = naming.counter_labels(self._context, name)
-            return Served(found["version"], model, labels, asked_at)
+            return Served(qualified(name), found["version"], model, labels, asked_at)
 
 
 def forget_run(context: Context, run_id: str) -> None:

@@ -16,13 +16,24 @@ from novikoff.traces import open_trace
 
 
 def load_model(context: Context, run_id: str) -> Model:
-    run = context.database.load(Run, run_id, undefer(Run.encoding_blob), *WITH_PREDICTORS)
+    parts = undefer(Run.encoding_blob), undefer(Run.summary), *WITH_PREDICTORS
+    run = context.database.load(Run, run_id, *parts)
     check_can_predict(run)
     encoding, predictors = run.encoding(), [one.predictor() for one in run.classifiers]
     by_distance = run.params.rule_kernel.type == KernelType.RBF and not run.params.standardize
     columns = columns_of(encoding, by_distance)
     labels = run.labels, run.positive_labels
-    return Model(run.id, columns, encoding, predictors, *labels, run.calibration)
+    return Model(run.id, columns, encoding, predictors, *labels, run.calibration, run.summary)
+
+
+def check_again(context: Context, model: Model) -> Model:
+    """See that its run is still there. Only its summary can change, until that is complete."""
+    if model.has_whole_summary:
+        check_can_predict(context.database.load(Run, model.run_id))
+        return model
+    run = context.database.load(Run, model.run_id, undefer(Run.summary))
+    check_can_predict(run)
+    return replace(model, summary=run.summary) if run.summary else model
 
 
 def narrow_model(context: Context, model: Model, step: int | None, classifier: str | None) -> Model:
@@ -36,7 +47,11 @@ def narrow_model(context: Context, model: Model, step: int | None, classifier: s
     # It was fitted to the final scores of all classifiers together.
     calibration = model.calibration if step is None and len(model.predictors) == 1 else None
     positives = [model.positives[index]]
-    return replace(model, predictors=[predictor], positives=positives, calibration=calibration)
+    # So were the bins of its scores.
+    summary = model.summary and replace(model.summary, score_edges=None)
+    return replace(
+        model, predictors=[predictor], positives=positives, calibration=calibration, summary=summary
+    )
 
 
 def check_can_predict(run: Run) -> None:

@@ -13,6 +13,7 @@ from novikoff.learning.cells import parts_of
 from novikoff.learning.params import Label
 from novikoff.serving.caches import Served
 from novikoff.serving.prediction import Prediction
+from novikoff.serving.watching.watcher import Watcher
 from novikoff.web.current import context
 
 
@@ -20,11 +21,16 @@ class Usage:
     """One call, whose time counts from here. Only calls that are answered are counted."""
 
     def __init__(self, served: Served) -> None:
-        self._series, self._began = served.counter_labels, time.perf_counter()
+        self._served, self._series = served, served.counter_labels
+        self._began = time.perf_counter()
 
     def record(self, prediction: Prediction, has_warnings: bool) -> None:
         model, cells, chosen = prediction.model, prediction.cells, prediction.chosen
-        tally, answers = context().tally, [*model.positives, model.rest]
+        process = context()
+        tally, answers = process.tally, [*model.positives, model.rest]
+        # A request for one classifier or an earlier step is no part of the model's traffic.
+        if model is self._served.model and model.summary:
+            process.instance(Watcher).note(self._served, prediction)
         for at, count in Counter(chosen.tolist()).items():
             tally.add("model_predictions", *self._series, _series_label(answers[at]), amount=count)
         if has_warnings and (coded := list(model.columns.categories)):

@@ -25,6 +25,7 @@ from novikoff.traces import Record, Trace, insert_steps
 from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
 from novikoff.training.forgetting import forgetting_warnings
 from novikoff.training.preparing import copy_inherited_trace, load_rows
+from novikoff.training.summaries import summarize_scores
 from novikoff.training.verdicts import find_verdicts, find_verdicts_quickly
 from novikoff.validation import Assessment, Folds, assess_by_folds, assess_held_out, classes_of
 
@@ -98,6 +99,8 @@ def _finish(
     if assessment := _assessment(run, rows, folds):
         run.validation, run.calibration = assessment.figures, assessment.calibration
         run.held_out_scores_blob, run.warnings = assessment.held_out.pack(), assessment.warnings
+    if not any(one.stop == Stop.DIVERGED for one in outcomes):
+        summarize_scores(run, rows, assessment.held_out.answers if assessment else None)
     run.training_accuracy = _training_accuracy(run, rows, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
     if run.params.continue_from and (warnings := forgetting_warnings(context, run)):

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -21,8 +22,10 @@ from novikoff.phases import phase
 from novikoff.runs import WITH_EVERYTHING, Classifier, EncodedRows, Run, held_out_rows
 from novikoff.settings import usable_cores
 from novikoff.traces import ChunkRow, TraceChunk, pack_chunk
+from novikoff.training.backfill import BACKFILL
 from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_converged
 from novikoff.training.preparing import copy_inherited_trace, load_rows
+from novikoff.training.summaries import summarize_scores
 from novikoff.training.validating import VALIDATE, needs_folds, validate
 
 # Checkpoint early rather than hold more chunks, or more of their numbers, than this in memory.
@@ -67,7 +70,7 @@ TRAIN = JobKind(
     loading=WITH_EVERYTHING,
 )
 # Of these, a run whose job was lost gets the first that is due.
-JOBS = [TRAIN, VALIDATE, CONCLUDE]
+JOBS: list[JobKind[Any]] = [TRAIN, VALIDATE, CONCLUDE, BACKFILL]
 
 
 def _held_out_for(rows: EncodedRows, classifier: Classifier) -> HeldOut:
@@ -162,6 +165,10 @@ class _TrainingTurn:
                 classifier.stop_reason = classifier.stop_reason or stop
         self._stops = {}
         run.train_seconds, run.converged = self._seconds, has_converged(run)
+        stops = {one.stop_reason for one in run.classifiers}
+        # From this checkpoint on it can predict, unless it has yet to be validated.
+        if not (stops & {None, Stop.DIVERGED} or run.params.validation):
+            summarize_scores(run, self._rows)
 
     def store(self, session: Session) -> bool:
         chunks, self._chunks = self._chunks, []

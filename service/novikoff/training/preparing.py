@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.bounds import is_small
 from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection
+from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.db.tables import find
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim
@@ -23,6 +23,7 @@ from novikoff.runs import (
     starting_vectors,
 )
 from novikoff.traces import copy_chunks
+from novikoff.training.summaries import summarize_columns
 from novikoff.validation import (
     Folds,
     calibration_of_logits,
@@ -99,6 +100,11 @@ def _shaped_on(context: Context, run: Run, dataset: Dataset) -> Selection:
 def _rows_of(context: Context, run: Run, dataset: Dataset) -> EncodedRows:
     """A run whose scores are logits also gets its probabilities, unless a validation sets them."""
     rows = EncodedRows.of_run(context, run, dataset)
+    if run.summary is None:
+        # While this is held, rows that are too many for the cache are loaded only once.
+        _stored = context.instance(Blocks).whole(rows.dataset)
+        summarize_columns(run, rows)
+        rows.whole  # noqa: B018
     if run.rule.gives_probabilities and not (run.params.validation or run.calibration):
         run.calibration = calibration_of_logits(run, rows)
     return rows

@@ -1,0 +1,1 @@
+"""Watch what named models are sent, for drift."""

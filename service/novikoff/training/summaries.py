@@ -1,0 +1,86 @@
+"""Give a run the summary by which far rows and drift are found.
+
+Its columns are summarized before it trains, and its scores once its weights are final.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import sqlalchemy as sa
+
+from novikoff.datasets import Blocks
+from novikoff.learning.arrays import Features, Integers
+from novikoff.learning.cells import Cells, parts_of
+from novikoff.learning.validation.figures import Answers
+from novikoff.phases import phase
+from novikoff.predicting.drift import TOLERANCE
+from novikoff.predicting.summarizing import (
+    TrainingRows,
+    going_on_from,
+    sample_places,
+    summarize,
+    watched_width,
+    with_scores,
+)
+from novikoff.runs import Alignment, EncodedRows, Run
+
+# A model with more features for each row than this can learn its rows by heart.
+_MOST_FEATURES_PER_ROW = 0.1
+# How far the scores of fresh rows may lie from held-out ones, and their answers from training's.
+_HELD_OUT_TOLERANCE, _ANSWER_TOLERANCE = 0.2, 0.3
+
+
+@phase("summarize")
+def summarize_columns(run: Run, rows: EncodedRows) -> None:
+    context, numbers = rows.context, rows.selection.rows
+    stored = context.instance(Blocks).whole(rows.dataset)
+    alignment = Alignment.of(rows.dataset, rows.encoding, rows.labels)
+
+    def take(places: slice | Integers) -> Cells:
+        return alignment.apply(stored.take(places if numbers is None else numbers[places])).cells
+
+    def parts() -> Iterator[Features]:
+        step = rows.dataset.block_rows
+        for start in range(0, rows.count, step):
+            yield parts_of(take(slice(start, start + step)))[0]
+
+    weights = rows.selection.weights
+    summary = summarize(rows.encoding, TrainingRows(rows.count, weights, take, parts()))
+    if not run.own_encoding:  # It has also learned from the rows of the run that it continues.
+        query = sa.select(Run.summary).filter_by(id=run.params.continue_from)
+        with context.database.read_once() as session:
+            if earlier := session.scalar(query):
+                summary = going_on_from(earlier, summary)
+    run.summary = summary
+
+
+@phase("summarize")
+def summarize_scores(run: Run, rows: EncodedRows, held_out: Answers | None = None) -> None:
+    """`held_out` are the answers behind its validation figures, if it has any."""
+    if (summary := run.summary) is None or summary.is_complete:
+        return
+    predictors = [one.predictor() for one in run.classifiers]
+    samples = []
+    for places in sample_places(rows.count, rows.selection.weights, watched_width(rows.encoding)):
+        features = rows.whole.features[places]
+        samples.append(np.array([one.scores(features) for one in predictors]))
+    fresh = []
+    if held_out and held_out.scored is not None:
+        weights = held_out.grouping.weights
+        fresh = [held_out.scored[:, places] for places in sample_places(len(weights), weights)]
+    tolerance, by_answer = _tolerance(run, rows, bool(fresh))
+    run.summary = with_scores(summary, samples, fresh, tolerance, by_answer)
+
+
+def _tolerance(run: Run, rows: EncodedRows, has_fresh_scores: bool) -> tuple[float, bool]:
+    """Say how far the scores of unchanged rows may lie off, and whether only answers compare."""
+    has_kernel = not run.params.kernel.is_linear
+    freedom = 1 if has_kernel and run.rule.is_dual else rows.encoding.width / rows.count
+    if freedom <= _MOST_FEATURES_PER_ROW:
+        # Each feature can bend the score of about one row.
+        return math.sqrt(TOLERANCE**2 + freedom / 2), False
+    if has_fresh_scores:
+        return _HELD_OUT_TOLERANCE, False
+    # A narrow kernel knows each training row, and gives one answer to all others.
+    return (2.0 if has_kernel else _ANSWER_TOLERANCE), True
