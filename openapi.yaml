@@ -3500,6 +3500,47 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/models/{name}/drift:
+    get:
+      parameters:
+      - in: query
+        name: version
+        description: By default, the current one.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelDrift'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Say which columns of a model's recent traffic have drifted
+      description: That is about the last 10,000 rows that one version answered, in any process, within
+        a week.
+      tags:
+      - drift
+      operationId: get_model_drift
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: name
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/models/{name}/guard:
     put:
       responses:
@@ -4126,6 +4167,476 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/scorings:
+    post:
+      parameters:
+      - in: query
+        name: format
+        schema:
+          type: string
+          enum:
+          - csv
+          - libsvm
+          - arff
+          - xlsx
+          - json
+          - jsonl
+          - npz
+          - parquet
+        required: false
+      - in: query
+        name: header
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: delimiter
+        description: One character, `tab`, or `whitespace` for runs of it.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: decimal
+        description: The decimal mark.
+        schema:
+          type: string
+          enum:
+          - .
+          - ','
+        required: false
+      - in: query
+        name: encoding
+        description: The character set, if it is not UTF-8.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The sheet of a workbook.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: missing_values
+        description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
+          empty, only an empty cell is missing.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: skip_lines
+        description: Lines above the table.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: index_base
+        description: The index of the first feature in a LIBSVM file.
+        schema:
+          type: integer
+          enum:
+          - 0
+          - 1
+        required: false
+      - in: query
+        name: id_column
+        description: The column that names each row. By default the training file's, or else one with
+          a name such as `id`. If it is empty, the rows have no ids.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: missing
+        schema:
+          type: string
+          enum:
+          - mean
+          - reject
+        required: false
+      - in: query
+        name: strict
+        description: Refuse the rows that would get a warning.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: top
+        description: Give only this many of each row's likeliest labels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: min_probability
+        description: 'Say which rows are `unsure`: those whose label is less probable.'
+        schema:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+        required: false
+      - in: query
+        name: model
+        description: The name of the model to score with.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: run_id
+        description: A run, in place of `model`.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: version
+        description: With `model`. By default, the current one.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: reasons
+        description: How many reasons each row is to get.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 10
+        required: false
+      - in: query
+        name: max_seconds
+        description: How long it may work. By default, 3,600.
+        schema:
+          type: number
+          maximum: 86400.0
+          exclusiveMinimum: 0.0
+        required: false
+      - in: query
+        name: name
+        description: Any text to know it by. By default, the file's name.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+        required: false
+      - in: query
+        name: file_name
+        description: For a file that is the body itself. Its ending hints at its format.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+        required: false
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
+          what the first request created and `Idempotent-Replayed: true`. Another request with the same
+          key is refused with 422.'
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '202':
+          description: The scoring is pending
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until it is worth asking.
+              schema:
+                type: integer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Scoring'
+        '200':
+          description: The scoring has ended
+          headers:
+            Location:
+              description: Where to GET it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Scoring'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '411':
+          $ref: '#/components/responses/LENGTH_REQUIRED'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Score a file or a dataset
+      description: 'Send a file, as the multipart part `file` or as the body itself, with `model` or `run_id`
+        in
+
+        the query. Or send JSON that names a dataset. A row that cannot be read gets its error, and the
+
+        others are scored.'
+      tags:
+      - scorings
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScoringRequest'
+          text/csv:
+            schema:
+              type: string
+            example: 'x1,x2,label
+
+              3,3,1
+
+              4,3,1
+
+              1,1,-1
+
+              '
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
+      operationId: create_scoring
+      x-roles:
+      - write
+      - admin
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: model
+        description: Only those that were asked of this model.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: run_id
+        description: Only those that this run scored.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScoringPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List scorings, newest first
+      tags:
+      - scorings
+      operationId: list_scorings
+      x-roles:
+      - read
+      - write
+      - admin
+  /v1/scorings/{scoring_id}:
+    get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` waits for the work to end, for up to 60 seconds.'
+        schema:
+          type: string
+        example: wait=30
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Scoring'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Get a scoring
+      tags:
+      - scorings
+      operationId: get_scoring
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: scoring_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    delete:
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Delete a scoring, with its rows
+      description: A pending one is stopped.
+      tags:
+      - scorings
+      operationId: delete_scoring
+      x-roles:
+      - write
+      - admin
+  /v1/scorings/{scoring_id}/rows:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 1000
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: format
+        description: '`csv` and `parquet` stream them all.'
+        schema:
+          type: string
+          default: json
+          enum:
+          - json
+          - csv
+          - parquet
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScoredRowPage'
+            text/csv:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '429':
+          $ref: '#/components/responses/TOO_MANY_REQUESTS'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Page through a scoring's rows, or download them
+      description: They come in the order in which they were sent. The scoring must have succeeded.
+      tags:
+      - scorings
+      operationId: get_scored_rows
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: scoring_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/scorings/{scoring_id}/cancel:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Scoring'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Cancel a scoring
+      description: One that has ended stays as it is.
+      tags:
+      - scorings
+      operationId: cancel_scoring
+      x-roles:
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: scoring_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/runs/{run_id}/export:
     get:
       parameters:
@@ -4211,11 +4722,15 @@ paths:
             - evaluation.succeeded
             - evaluation.failed
             - evaluation.cancelled
+            - scoring.succeeded
+            - scoring.failed
+            - scoring.cancelled
             - feedback.published
             - feedback.held
             - feedback.failed
             - feedback.cancelled
             - model.switched
+            - model.drifted
         required: false
         explode: true
         style: form
@@ -4606,10 +5121,14 @@ tags:
   description: Names that point at runs, so that callers need not know a run's id.
 - name: inference
   description: The Open Inference Protocol (KServe V2), over the named models.
+- name: drift
+  description: How the rows that a model is sent differ from those it was trained on.
 - name: feedback
   description: Labelled rows from which a named model learns its next version.
 - name: evaluations
   description: How well a run does on rows that it has not seen.
+- name: scorings
+  description: A model's answers for every row of a file or a dataset.
 - name: exports
   description: Models that predict without this service.
 - name: events
@@ -9411,6 +9930,71 @@ components:
       - model_version
       - outputs
       additionalProperties: true
+    ColumnDrift:
+      type: object
+      properties:
+        column:
+          type: string
+          description: Its name. The model's score is the column `(score)`.
+        distance:
+          type: number
+          description: From 0, if its cells are spread as in training, to 1, if they share nothing.
+        drifted:
+          type: boolean
+          description: Whether the distance matters, and is more than chance explains.
+        change:
+          type:
+          - string
+          - 'null'
+          description: What has changed most, in words, if it has drifted.
+      required:
+      - change
+      - column
+      - distance
+      - drifted
+      additionalProperties: true
+    ModelDrift:
+      type: object
+      properties:
+        n_rows:
+          type: integer
+          description: The rows that were compared with those of training.
+        drifted:
+          type: boolean
+          description: Whether any column has.
+        columns:
+          type: array
+          description: Those that have drifted come first, and then the most distant.
+          items:
+            $ref: '#/components/schemas/ColumnDrift'
+        name:
+          type: string
+        version:
+          type: integer
+        run_id:
+          type: string
+        first_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the oldest of the rows were counted.
+        last_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the newest were.
+      required:
+      - columns
+      - drifted
+      - first_at
+      - last_at
+      - n_rows
+      - name
+      - run_id
+      - version
+      additionalProperties: true
     GuardRequest:
       type: object
       properties:
@@ -10210,6 +10794,191 @@ components:
       - evaluations
       - next
       additionalProperties: true
+    ScoringRequest:
+      type: object
+      properties:
+        dataset_id:
+          type: string
+          description: The dataset to score. Its labels play no part.
+        model:
+          type: string
+          description: The name of the model to score with.
+        run_id:
+          type: string
+          description: A run, in place of `model`.
+        version:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+          description: With `model`. By default, the current one.
+        reasons:
+          type: integer
+          minimum: 0
+          maximum: 10
+          description: How many reasons each row is to get.
+        top:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740992
+          description: The same as the query parameter.
+        min_probability:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: The same as the query parameter.
+        strict:
+          type: boolean
+          description: The same as the query parameter.
+        max_seconds:
+          type: number
+          maximum: 86400.0
+          description: How long it may work. By default, 3,600.
+          exclusiveMinimum: 0.0
+        name:
+          type:
+          - string
+          - 'null'
+          default: null
+          maxLength: 1000
+          description: Any text to know it by. By default, the file's name.
+      required:
+      - dataset_id
+      additionalProperties: false
+    Drift:
+      type: object
+      properties:
+        n_rows:
+          type: integer
+          description: The rows that were compared with those of training.
+        drifted:
+          type: boolean
+          description: Whether any column has.
+        columns:
+          type: array
+          description: Those that have drifted come first, and then the most distant.
+          items:
+            $ref: '#/components/schemas/ColumnDrift'
+      required:
+      - columns
+      - drifted
+      - n_rows
+      additionalProperties: true
+    Scoring:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        error:
+          type:
+          - string
+          - 'null'
+        run_id:
+          type: string
+          description: The run that scores all its rows.
+        model:
+          type:
+          - string
+          - 'null'
+        version:
+          type:
+          - integer
+          - 'null'
+          description: The model's version when the scoring was asked for.
+        dataset_id:
+          type:
+          - string
+          - 'null'
+        progress:
+          type: number
+          description: From 0 to 1.
+        n_rows:
+          type: integer
+          description: The rows so far, those that failed among them.
+        n_failed:
+          type: integer
+          description: The rows that have an `error` in place of a label.
+        n_warned:
+          type: integer
+          description: The rows that have a label and a `warning`.
+        warnings:
+          type: array
+          items:
+            type: string
+        drift:
+          description: Null until it has succeeded, or if the run has no summary.
+          anyOf:
+          - $ref: '#/components/schemas/Drift'
+          - type: 'null'
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - dataset_id
+      - drift
+      - error
+      - id
+      - model
+      - n_failed
+      - n_rows
+      - n_warned
+      - name
+      - progress
+      - run_id
+      - status
+      - version
+      - warnings
+      additionalProperties: true
+    ScoringPage:
+      type: object
+      properties:
+        scorings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Scoring'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - next
+      - scorings
+      additionalProperties: true
+    ScoredRowPage:
+      type: object
+      properties:
+        rows:
+          description: Each has the columns of the CSV file.
+          type: array
+          items:
+            type: object
+            additionalProperties:
+              type:
+              - number
+              - string
+              - boolean
+              - 'null'
+        next:
+          type:
+          - string
+          - 'null'
+      required:
+      - next
+      - rows
+      additionalProperties: true
     ExportedCalibration:
       type: object
       properties:
@@ -10591,7 +11360,7 @@ components:
           - 'null'
           default: null
           minItems: 1
-          maxItems: 17
+          maxItems: 21
           description: By default, all.
           items:
             type: string
@@ -10608,11 +11377,15 @@ components:
             - evaluation.succeeded
             - evaluation.failed
             - evaluation.cancelled
+            - scoring.succeeded
+            - scoring.failed
+            - scoring.cancelled
             - feedback.published
             - feedback.held
             - feedback.failed
             - feedback.cancelled
             - model.switched
+            - model.drifted
       required:
       - url
       additionalProperties: false

@@ -19,6 +19,7 @@ from novikoff.feedback import Feedback
 from novikoff.jobs.tables import PENDING, JobRow
 from novikoff.predicting.drift import drifted_columns
 from novikoff.runs import Run
+from novikoff.scorings import Scoring
 from novikoff.serving import ModelVersion, Traffic, plain_name
 from novikoff.sweeps import Sweep
 
@@ -28,6 +29,17 @@ _FIELDS: dict[type, tuple[str, ...]] = {
     Sweep: ("name", "dataset_id", "best_run_id", "status", "error"),
     Audit: ("dataset_id", "status", "error"),
     Evaluation: ("run_id", "dataset_id", "status", "error"),
+    Scoring: (
+        "name",
+        "run_id",
+        "model",
+        "version",
+        "dataset_id",
+        "n_rows",
+        "n_failed",
+        "status",
+        "error",
+    ),
     Feedback: ("model", "outcome", "version", "run_id", "errors_before", "status", "error"),
 }
 

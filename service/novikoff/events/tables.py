@@ -11,9 +11,10 @@ from novikoff.db.workspaces import InWorkspace
 
 TOPIC = "events"
 """It is announced with each new event."""
+_JOBS = ("run", "sweep", "audit", "evaluation", "scoring")
 _ENDINGS = ("succeeded", "failed", "cancelled")
 TYPES = (
-    *(f"{thing}.{end}" for thing in ("run", "sweep", "audit", "evaluation") for end in _ENDINGS),
+    *(f"{thing}.{end}" for thing in _JOBS for end in _ENDINGS),
     *(f"feedback.{end}" for end in ("published", "held", "failed", "cancelled")),
     "model.switched",
     "model.drifted",

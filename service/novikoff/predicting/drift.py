@@ -1,7 +1,8 @@
 """Say which columns of some rows have moved away from the training rows.
 
 A column's distance is Hellinger's, √(1 − Σ√(pq)), between the shares of its bins there and here.
-It has drifted if that is large enough to matter, and a G-test says that chance does not explain it.
+It has drifted if that is large enough to matter, and more than chance explains. Two tests say
+whether it is: a G-test, which sees any change, and Mann and Whitney's, which best sees a shift.
 """
 
 from collections.abc import Collection
@@ -24,6 +25,7 @@ TOLERANCE = 0.1
 # The chance that any column of an unchanged batch passes the test.
 _FALSE_ALARMS = 0.005
 _FEWEST_ROWS, _FEWEST_TRAINING_ROWS = 10, 20
+_MOST_TIED = 0.7
 # Where two training rows are alike this often, rows repeat by their nature.
 _FEW_KINDS = 0.02
 # A column that has drifted stays so until it is well back, or each wobble would be news.
@@ -108,10 +110,21 @@ def _compare(reference: Integers, counts: Integers, summary: Summary) -> _Compar
     p, q = _shares(theirs), _shares(ours)
     distances = np.sqrt((1 - np.sqrt(p * q).sum(axis=1)).clip(0))
     pooled = _shares(m[:, None] * p + n[:, None] * q)
-    statistic = 2 * ((m + n) * _entropy(pooled) - m * _entropy(p) - n * _entropy(q))
-    chances = chdtrc((np.count_nonzero(pooled, axis=1) - 1).clip(1), statistic.clip(0))
+    g = 2 * ((m + n) * _entropy(pooled) - m * _entropy(p) - n * _entropy(q))
+    of_any_change = chdtrc((np.count_nonzero(pooled, axis=1) - 1).clip(1), g.clip(0))
+    chances = 2 * np.minimum(
+        of_any_change, _chance_of_shift(q - p, pooled, m * n / (m + n).clip(1))
+    )
     is_enough = (n >= _FEWEST_ROWS) & (m >= _FEWEST_TRAINING_ROWS)
     return _Comparison(distances, np.where(is_enough, chances, 1))
+
+
+def _chance_of_shift(gains: Floats, pooled: Floats, rows: Floats) -> Floats:
+    """Its normal approximation fails where most rows share a bin, so there it finds nothing."""
+    ranks = np.cumsum(pooled, axis=1) - pooled / 2 - 0.5
+    variance = (pooled * ranks**2).sum(axis=1).clip(1e-9)
+    chances = chdtrc(1, rows * (gains * ranks).sum(axis=1) ** 2 / variance)
+    return np.where(pooled.max(axis=1) < _MOST_TIED, chances, 1)
 
 
 def _chance_alike(buckets: Integers) -> float:
