@@ -38,7 +38,7 @@ _FAMILIAR_TEXTS, _MOST_WORDS = 3, 2000
 _ODD_SHARE = 0.01
 
 
-class TrainingRows(NamedTuple):
+class RowsToSummarize(NamedTuple):
     n_rows: int
     weights: Floats | None
     take: Callable[[Integers], Cells]
@@ -63,7 +63,7 @@ def sample_places(count: int, weights: Floats | None, width: int = 1) -> list[In
     return samples
 
 
-def summarize(inputs: Inputs, rows: TrainingRows) -> Summary:
+def summarize(inputs: Inputs, rows: RowsToSummarize) -> Summary:
     width = watched_width(inputs)
     samples = list(map(rows.take, sample_places(rows.n_rows, rows.weights, width)))
     numbers, texts = parts_of(samples[0])
@@ -80,7 +80,7 @@ def summarize(inputs: Inputs, rows: TrainingRows) -> Summary:
     seen, in_all = _survey(inputs, rows.parts, is_open)
     edges = _edges(ordered)
     edges[[at for at in chain(inputs.date_columns, categories) if at < width]] = LARGEST
-    words = {at: _Words(one) for at, one in texts.items() if at < width}
+    words = {at: _WordCounts(one) for at, one in texts.items() if at < width}
     edges[list(words)] = TEXT_EDGES
     totals = in_sample | in_all
     summary = Summary(
@@ -235,7 +235,7 @@ def _category_bins(in_sample: Integers, in_all: Integers) -> NDArray[np.uint8]:
     return np.where(in_all > 0, bins, NEW).astype(np.uint8)
 
 
-class _Words:
+class _WordCounts:
     """The words of a sample of texts. Copies of a text count once."""
 
     def __init__(self, texts: Texts) -> None:

@@ -16,7 +16,7 @@ from novikoff.learning.validation.figures import Answers
 from novikoff.phases import phase
 from novikoff.predicting.drift import TOLERANCE
 from novikoff.predicting.summarizing import (
-    TrainingRows,
+    RowsToSummarize,
     going_on_from,
     sample_places,
     summarize,
@@ -46,7 +46,7 @@ def summarize_columns(run: Run, rows: EncodedRows) -> None:
             yield parts_of(take(slice(start, start + step)))[0]
 
     weights = rows.selection.weights
-    summary = summarize(rows.encoding, TrainingRows(rows.count, weights, take, parts()))
+    summary = summarize(rows.encoding, RowsToSummarize(rows.count, weights, take, parts()))
     if not run.own_encoding:  # It has also learned from the rows of the run that it continues.
         query = sa.select(Run.summary).filter_by(id=run.params.continue_from)
         with context.database.read_once() as session:

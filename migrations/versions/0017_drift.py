@@ -6,8 +6,8 @@ Each run that has ended is listed in `backfills`, for a worker to give it its su
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0016"
-down_revision = "0015"
+revision = "0017"
+down_revision = "0016"
 
 
 def upgrade() -> None:
