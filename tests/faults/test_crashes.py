@@ -148,7 +148,9 @@ def test_a_job_that_the_engine_loses_or_drops_is_queued_again(tmp_path, database
             with sql.database.write() as session:
                 stranded = "UPDATE runs SET status = 'running', job_id = '{}' WHERE id = '{}'"
                 queue = api.context.instance(Queue)
-                job_id = queue.enqueue(session, VERDICTS, "conclude", run["id"], resumed=False)
+                job_id = queue.enqueue(
+                    session, VERDICTS, "default", "conclude", run["id"], resumed=False
+                )
                 for statement in (
                     stranded.format(job_id, run["id"]),
                     "DELETE FROM trace_steps",

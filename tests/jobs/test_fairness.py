@@ -3,10 +3,12 @@ import math
 import numpy as np
 import pytest
 
+from novikoff.audits import job as audit_job
 from novikoff.jobs import model
 from novikoff.jobs.queue import CHEAP, Queue
-from tests.support.client import LI_HANG, ok
+from tests.support.client import ENDLESS, LI_HANG, NO_CAP, ok
 from tests.support.embedded import embedded
+from tests.support.everything import OPERATOR, bearer
 from tests.support.service import Process, eventually
 
 
@@ -55,3 +57,71 @@ def test_pocket_runs_do_not_hold_up_a_run_of_three_rows(tmp_path, monkeypatch, i
             eventually(lambda: all(api.run(one)["status"] == "running" for one in pockets))
             assert api.train(LI_HANG)["status"] == "succeeded"
             assert [api.run(one)["status"] for one in pockets] == ["running", "running"]
+
+
+def test_workspaces_take_turns_however_many_jobs_one_has_queued(tmp_path, database_url):
+    with embedded(database_url, api_keys=OPERATOR) as operator:
+        busy, other = (as_member(operator, name) for name in ("busy", "other"))
+        operator.headers.update(busy)
+        dataset = operator.add(ENDLESS)["id"]
+        for _ in range(40):
+            ok(operator.start(dataset, max_epochs=NO_CAP), 202)
+        operator.headers.update(other)
+        late = operator.start_endless()
+        with Process(tmp_path, database_url, "worker", worker_slots=1) as worker:
+            eventually(lambda: len(turns(worker)) >= 6)
+        mine = [run_id == late["id"] for run_id in turns(worker)[:6]]
+        assert mine in ([True, False] * 3, [False, True] * 3)
+
+
+def as_member(operator, workspace):
+    body = {"name": "member", "role": "admin", "workspace": workspace}
+    return bearer(ok(operator.post("/v1/keys", json=body, headers=bearer(OPERATOR)), 201)["key"])
+
+
+def turns(worker):
+    return [line["run_id"] for line in worker.events("Job done") if line["job"] == "train"]
+
+
+@pytest.mark.one_database
+def test_a_full_queue_refuses_only_the_workspace_that_filled_it(database_url):
+    with embedded(database_url, api_keys=OPERATOR, max_queued_runs=1) as api:
+        busy, other = (as_member(api, name) for name in ("busy", "other"))
+        assert [api.start(LI_HANG, key).status_code for key in (busy, busy, other)] == [
+            202,
+            429,
+            202,
+        ]
+
+
+def short_search_turns():
+    model.FIRST_SEARCH_SECONDS = model.LONG_TURN_SECONDS = 0.5
+
+
+@pytest.mark.one_database
+def test_audits_of_a_day_hold_up_neither_training_nor_a_verdict_nor_another_audit(
+    tmp_path, database_url
+):
+    with embedded(database_url) as api:
+        generator = np.random.default_rng(0)
+        features, labels = generator.normal(size=(400, 70)), generator.integers(2, size=400)
+        dataset = api.add({"features": features.tolist(), "labels": labels.tolist()})["id"]
+        path, day = f"/v1/datasets/{dataset}/audit", {"max_seconds": 86_400}
+        long = [ok(api.post(path, json=day | {"seed": seed}), 202) for seed in range(2)]
+        with Process(tmp_path, database_url, "worker", prepare=short_search_turns, worker_slots=1):
+            assert api.train(dataset, max_epochs=20_000)["separable"] is False
+            assert api.audit(api.add(LI_HANG)["id"])["status"] == "succeeded"
+            for audit in long:
+                assert ok(api.get(f"/v1/audits/{audit['id']}"))["status"] == "running"
+
+
+def no_grace():
+    audit_job._GRACE_SECONDS = 0
+
+
+@pytest.mark.one_database
+def test_an_audit_that_has_found_nothing_in_its_time_fails(tmp_path, database_url):
+    with embedded(database_url) as api, Process(tmp_path, database_url, "worker", prepare=no_grace):
+        audit = api.audit(api.add(LI_HANG)["id"], max_seconds=0.001)
+    assert (audit["status"], audit["error"][:12]) == ("failed", "max_seconds:")
+    assert "ran out of time" in audit["explanation"]

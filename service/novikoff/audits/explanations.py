@@ -15,18 +15,20 @@ def explain_audit(
     findings: list[Finding | None],
     counts: SuspectCounts | None,
     loses_a_class: bool,
+    is_over: bool,
 ) -> str:
+    lacking = "It ran out of time before it could" if is_over else "It has yet to"
     is_separable = all(one and not one.errors for one in findings)
-    sentences = list(_proved(labels, findings, counts))
+    sentences = list(_proved(labels, findings, counts, lacking))
     if loses_a_class:
         sentences.append(
             "Here `rows` holds every row of one side, so do not drop them: a line is of no use."
         )
-    return " ".join([*sentences, *_estimated(counts, is_separable)])
+    return " ".join([*sentences, *_estimated(counts, is_separable, lacking)])
 
 
 def _proved(
-    labels: list[Label], findings: list[Finding | None], counts: SuspectCounts | None
+    labels: list[Label], findings: list[Finding | None], counts: SuspectCounts | None, lacking: str
 ) -> Iterator[str]:
     known = [(label, one) for label, one in zip(labels, findings, strict=True) if one]
     for label, one in sorted(known, key=lambda pair: -len(pair[1].rows))[:_EXPLAINED_CLASSIFIERS]:
@@ -35,7 +37,7 @@ def _proved(
     if len(known) > _EXPLAINED_CLASSIFIERS:
         yield "For the other labels, see `classifiers`."
     if waiting := len(findings) - len(known):
-        yield f"It has had no time yet for {counted(waiting, 'classifier')}."
+        yield f"{lacking} look at {counted(waiting, 'classifier')}."
     if any(len(one.rows) for _, one in known):
         yield "Dropping `rows` makes the data separable, but their labels need not be wrong."
     if counts and (count := counts["contradicted"]):
@@ -56,9 +58,9 @@ def _interval(finding: Finding) -> str:
     return sentence + more if spare else sentence
 
 
-def _estimated(counts: SuspectCounts | None, is_separable: bool) -> Iterator[str]:
+def _estimated(counts: SuspectCounts | None, is_separable: bool, lacking: str) -> Iterator[str]:
     if counts is None:
-        yield "It has had no time yet to rank the rows."
+        yield f"{lacking} rank the rows."
         return
     likely, overlapping = counts["likely_mislabelled"], counts["overlapping"]
     if likely:

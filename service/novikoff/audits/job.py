@@ -20,7 +20,8 @@ from novikoff.db import blobs
 from novikoff.errors import NovikoffError
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
-from novikoff.jobs.queue import TRAINING
+from novikoff.jobs.queue import VERDICTS
+from novikoff.jobs.tables import Status
 from novikoff.learning.arrays import Integers
 from novikoff.learning.audit.findings import Finding, Progress
 from novikoff.learning.audit.search import Task, audit
@@ -29,10 +30,13 @@ from novikoff.learning.remote import ProcessEndedError, in_own_process
 from novikoff.runs import Alignment, fit_encoding, grouping_of
 from novikoff.validation import classes_of
 
-# A search loses its place when it gives way, though not what it has proved. So its turns are long.
-_SHORTEST_TURN, _MOST_TURNS = 10, 4
+# An audit that is this near its end finishes, since starting again would take as long.
+_LAST_SECONDS = 2
 # How long past its time a search may take to show something for every label.
 _GRACE_SECONDS = 10
+_NOTHING_FOUND = (
+    "max_seconds: the time ran out before the audit had found anything. Ask again with more."
+)
 
 
 class _AuditTurn:
@@ -60,9 +64,13 @@ class _AuditTurn:
         with closing(search):
             follow = partial(self._follow, search)
             work_through(self._claim, follow, self._update, may_give_way=self._may_give_way)
-        self._update()
+        self._shown = None  # What it has had no time for yet, it now never will.
+        self._update(is_over=True)
         with self._claim.write():
-            self._audit.end()
+            if any(self._progress.findings) or self._progress.estimates:
+                self._audit.end()
+            else:
+                self._audit.end(Status.FAILED, _NOTHING_FOUND)
 
     def _follow(self, search: Iterator[Progress | None], until: float) -> Next:
         try:
@@ -82,8 +90,7 @@ class _AuditTurn:
         return Next.DONE
 
     def _may_give_way(self) -> bool:
-        turn = max(_SHORTEST_TURN, self._audit.max_seconds / _MOST_TURNS)
-        return self._began + turn < time.monotonic() < self._deadline - _SHORTEST_TURN / 2
+        return time.monotonic() < self._deadline - _LAST_SECONDS
 
     def _task(self) -> Task:
         context, dataset, classes = self._context, self._dataset, self._classes
@@ -101,7 +108,7 @@ class _AuditTurn:
             self._is_judged,
         )
 
-    def _update(self) -> None:
+    def _update(self, is_over: bool = False) -> None:
         """Bring the row up to date, outside any transaction."""
         row, progress = self._audit, self._progress
         row.seconds = self._seconds_before + time.monotonic() - self._began
@@ -119,7 +126,7 @@ class _AuditTurn:
         row.classifiers_blob = blobs.pack({"classifiers": views}, compress=True)
         row.checkpoint_blob = blobs.pack(vars(progress))
         row.explanation = explain_audit(
-            labels, progress.findings, row.suspects, self._loses_a_class()
+            labels, progress.findings, row.suspects, self._loses_a_class(), is_over
         )
 
     def _loses_a_class(self) -> bool:
@@ -160,8 +167,9 @@ class _AuditTurn:
 AUDIT = JobKind(
     "audit",
     Audit,
-    TRAINING,
+    VERDICTS,
     lambda claim: _AuditTurn(claim).work(),
     loading=[undefer(Audit.checkpoint_blob)],
+    loses_its_place=True,
 )
 JOBS = [AUDIT]

@@ -75,11 +75,13 @@ def _search(claim: Claim[Bound]) -> None:
     def store(found: Certificate, is_polished: bool = False) -> None:
         store_certificates(context, bound.dataset_id, [(question, found)], is_polished)
 
-    budget = Budget(context.settings.verdict_seconds, POLISH_SECONDS, claim.check, store)
+    budget = Budget(context.settings.verdict_seconds, POLISH_SECONDS, claim.check_search, store)
     store(search(rows, question, budget), is_polished=True)
 
 
-SEARCH = JobKind("bound", Bound, VERDICTS, _search, loading=[undefer(Bound.encoding_blob)])
+SEARCH = JobKind(
+    "bound", Bound, VERDICTS, _search, loading=[undefer(Bound.encoding_blob)], loses_its_place=True
+)
 JOBS = [SEARCH]
 
 

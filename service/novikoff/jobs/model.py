@@ -18,9 +18,10 @@ from sqlalchemy.orm.interfaces import ORMOption
 
 from novikoff.context import Context
 from novikoff.db.tables import find
+from novikoff.db.workspaces import current_workspace
 from novikoff.errors import BusyError
 from novikoff.jobs.crashes import SuspectError, is_suspect
-from novikoff.jobs.queue import CHEAP, Queue
+from novikoff.jobs.queue import CHEAP, LONG, Queue
 from novikoff.jobs.tables import PENDING, JobRow, Status
 from novikoff.phases import phase
 
@@ -30,6 +31,8 @@ Row = TypeVar("Row", bound=JobRow)
 CHEAP_COST = 50_000_000
 # A job keeps its slot at least this long, so that taking turns costs little.
 TURN_SECONDS = 0.5
+# The turns of a search, which starts afresh after each: its first, and those in the long queue.
+FIRST_SEARCH_SECONDS, LONG_TURN_SECONDS = 3, 30
 
 
 class ClaimLostError(Exception):
@@ -53,14 +56,21 @@ class JobKind(Generic[Row]):
     """Where several kinds share a table, says whether this one is what the row needs next."""
     loading: Sequence[ORMOption] = ()
     """What to load with the row."""
+    loses_its_place: bool = False
+    """Whether it is a search. One that has had to give way goes on in the long queue."""
 
 
 def submit(
     context: Context, session: Session, kind: JobKind[Row], row: Row, resumed: bool = False
 ) -> str:
     """Give the row a new job, in the caller's transaction. That fences out any older one."""
-    queue = CHEAP if not resumed and kind.cost(session, row) <= CHEAP_COST else kind.queue
-    row.job_id = context.instance(Queue).enqueue(session, queue, kind.name, row.id, resumed)
+    if resumed:
+        queue = LONG if kind.loses_its_place else kind.queue
+    else:
+        queue = CHEAP if kind.cost(session, row) <= CHEAP_COST else kind.queue
+    workspace = row.workspace or current_workspace()  # A new row has none until it is flushed.
+    enqueue = context.instance(Queue).enqueue
+    row.job_id = enqueue(session, queue, workspace, kind.name, row.id, resumed)
     return row.job_id
 
 
@@ -73,12 +83,13 @@ def submit_unless_in_hand(context: Context, session: Session, kind: JobKind[Row]
 
 def check_queue_has_room(context: Context, session: Session, table: type[JobRow]) -> None:
     context.database.take_turns(session, b"admit")
-    queued = sa.select(sa.func.count(table.id)).filter_by(status=Status.QUEUED)
+    queued = sa.select(sa.func.count(table.id))
+    queued = queued.filter_by(status=Status.QUEUED, workspace=current_workspace())
+    queued = queued.filter_by(hidden_since=None) if hasattr(table, "hidden_since") else queued
     if session.execute(queued).scalar_one() >= (limit := context.limits.queued_runs):
         raise BusyError(
-            f"{limit:,} such jobs are queued, which is the limit. Try again later, add "
-            "workers, or "
-            "raise NOVIKOFF_MAX_QUEUED_RUNS.",
+            f"{limit:,} such jobs are queued in this workspace, which is the limit. Try again "
+            "later, add workers, or raise NOVIKOFF_MAX_QUEUED_RUNS.",
             limit=limit,
         )
 
@@ -141,9 +152,25 @@ class Claim(Generic[Row]):
         """Say whether the process is stopping, or the turn is over and others wait for the slot."""
         if self.context.stopping.is_set():
             return True
-        if time.monotonic() - self._claimed_at < TURN_SECONDS:
+        return self._is_turn_over()
+
+    def check_search(self) -> None:
+        """Like `check`, for a search that keeps nothing: it gives way once, to start again."""
+        self.check()
+        if self._is_turn_over() and self._queue != LONG:
+            with self.write() as session:
+                self.give_way(session)
+            raise GaveWayError
+
+    def _is_turn_over(self) -> bool:
+        seconds, held = TURN_SECONDS, time.monotonic() - self._claimed_at
+        if self._kind.loses_its_place and held >= TURN_SECONDS:
+            seconds = LONG_TURN_SECONDS if self._queue == LONG else FIRST_SEARCH_SECONDS
+        if held < seconds:
             return False
-        return self.context.instance(Queue).has_waiting(self._queues_sharing_the_slot)
+        # A cheap job that needs more than a turn has outrun its estimate.
+        queues = [self._kind.queue, CHEAP] if self._queue == CHEAP else [self._queue]
+        return self.context.instance(Queue).has_waiting(queues)
 
     def give_way(self, session: Session) -> None:
         """Queue the rest of the work behind what is waiting. It no longer counts as cheap."""
@@ -159,7 +186,5 @@ class Claim(Generic[Row]):
         raise GaveWayError
 
     @cached_property
-    def _queues_sharing_the_slot(self) -> list[str]:
-        # A cheap job that needs more than a turn has outrun its estimate.
-        is_cheap = self.context.instance(Queue).is_cheap(self._job_id)
-        return [self._kind.queue, CHEAP] if is_cheap else [self._kind.queue]
+    def _queue(self) -> str:
+        return self.context.instance(Queue).queue_of(self._job_id) or self._kind.queue

@@ -23,8 +23,9 @@ HEAD_START_SECONDS = 20
 _PRIORITY_ORIGIN = 1_750_000_000
 
 # Each has slots of its own. Jobs in TRAINING take turns. A verdict cannot pause, so it must not
-# hold one of their slots. Cheap jobs, if put first in TRAINING, could starve it.
-QUEUES = TRAINING, CHEAP, VERDICTS = "training", "cheap", "verdicts"
+# hold one of their slots, and if it takes long it moves to LONG. Cheap jobs, if put first in
+# TRAINING, could starve it.
+QUEUES = TRAINING, CHEAP, VERDICTS, LONG = "training", "cheap", "verdicts", "long"
 _IDS_AT_ONCE = 500
 _WAITING, _RUNNING = "ENQUEUED", "PENDING"
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
@@ -59,14 +60,20 @@ class Queue:
                 name, worker_concurrency=1, polling_interval_sec=POLL_SECONDS
             )
 
-    def enqueue(self, session: Session, queue: str, kind: str, row_id: str, resumed: bool) -> str:
-        """Return the new job's id. New work goes first, unless resumed work has waited long."""
+    def enqueue(
+        self, session: Session, queue: str, workspace: str, kind: str, row_id: str, resumed: bool
+    ) -> str:
+        """Return the new job's id.
+
+        Workspaces take turns. Within one, new work goes first, unless resumed work has waited long.
+        """
         due = int(time.time()) - _PRIORITY_ORIGIN + (HEAD_START_SECONDS if resumed else 0)
         job_id = new_id()
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "workflow_id": job_id,
             "queue_name": queue,
+            "queue_partition_key": workspace,
             "app_version": APPLICATION_VERSION,
             "priority": max(1, due),
         }
@@ -74,8 +81,8 @@ class Queue:
         announce(session, queue)
         return job_id
 
-    def is_cheap(self, job_id: str) -> bool:
-        return bool(self._list(workflow_ids=[job_id], queue_name=CHEAP))
+    def queue_of(self, job_id: str) -> str | None:
+        return next((job.queue_name for job in self._list(workflow_ids=[job_id])), None)
 
     def has_waiting(self, queues: list[str]) -> bool:
         return bool(self._list(status=_WAITING, queue_name=queues, limit=1))
@@ -83,7 +90,7 @@ class Queue:
     def depths(self) -> dict[str, int]:
         """Count the jobs that wait to train, and those that wait for a verdict."""
         waiting = [job.queue_name for job in self._list(status=_WAITING)]
-        verdicts = waiting.count(VERDICTS)
+        verdicts = waiting.count(VERDICTS) + waiting.count(LONG)
         return {TRAINING: len(waiting) - verdicts, VERDICTS: verdicts}
 
     def started(self) -> list[StartedJob]:
@@ -95,6 +102,11 @@ class Queue:
     def unknown(self, job_ids: list[str]) -> set[str]:
         known = (job for some in _batches(job_ids) for job in self._list(workflow_ids=some))
         return set(job_ids) - {job.workflow_id for job in known}
+
+    def forget_ownerless(self) -> None:
+        """Earlier releases queued jobs under no workspace, and no worker would take those."""
+        waiting = self._list(status=_WAITING)
+        self.forget([job.workflow_id for job in waiting if job.queue_partition_key is None])
 
     def forget(self, job_ids: list[str]) -> None:
         for some in _batches(job_ids):

@@ -38,9 +38,14 @@ class Recovery:
             )
         )
         self._interruptions = Interruptions(context.settings)
+        self._has_tidied = False
 
     def requeue_lost(self) -> None:
         """Find the work whose job has ended early, or is held by a worker that is gone."""
+        if not self._has_tidied:
+            self._queue.forget_ownerless()
+            self.tidy()
+            self._has_tidied = True
         if unfinished := self._unfinished():
             self._wake(unfinished)
             for job in self._stopped_jobs():
@@ -77,7 +82,8 @@ class Recovery:
         """Forget jobs that are over, and queue any work of whose job the engine knows nothing."""
         stopped, unfinished = self._stopped_jobs(), self._unfinished()
         self._queue.forget([job.id for job in stopped if job.id not in unfinished])
-        for job_id in self._queue.unknown([one for one in unfinished if not awaited_job(one)]):
+        queued = [one for one in unfinished if not awaited_job(one)]
+        for job_id in sorted(self._queue.unknown(queued)):
             self.requeue(unfinished[job_id])
         crashes.forget_ended(self._context, self._tables)
 

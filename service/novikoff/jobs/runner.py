@@ -95,12 +95,29 @@ def _adjust(engine: Any, slots: int, on_free_slot: Callable[[str], None]) -> Non
     # It keeps one `worker_concurrency` for all workers, and reads that anew at each poll.
     def get_queue(name: str, **options: Any) -> Any:
         if name not in queues and (queue := stored(name, **options)):
-            queue._worker_concurrency = slots
+            queue._worker_concurrency = queue._partition_worker_concurrency = slots
             queues[name] = queue
         return queues.get(name)
 
     engine._sys_db.get_queue = get_queue
+    partitions, active = engine._sys_db.get_queue_partitions, engine._active_workflows_set
+    served_at: dict[tuple[str, str], float] = {}
+
+    # It would try the workspaces in random order, and so could pass one over many times.
+    def next_workspace(queue: str) -> list[str]:
+        if active.count_for_queue(queue) >= slots or not (waiting := partitions(queue)):
+            return []
+        shares = [
+            (active.count_for_partition(queue, w), served_at.get((queue, w), 0)) for w in waiting
+        ]
+        _, chosen = min(zip(shares, waiting, strict=True))
+        served_at[queue, chosen] = time.monotonic()
+        if len(waiting) > 1:
+            DBOS.wake_queue(queue)  # Its jobs may leave a slot for the next one's.
+        return [chosen]
+
+    engine._sys_db.get_queue_partitions = next_workspace
     # A slot is free only some time after its job's function has returned.
-    engine._active_workflows_set.on_idle = on_free_slot
+    active.on_idle = on_free_slot
     # These look for delays, timeouts and schedules each second, of which we have none.
     engine._background_jobs_stop_event.set()

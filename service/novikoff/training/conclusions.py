@@ -48,6 +48,7 @@ CONCLUDE = JobKind(
     _conclude,
     is_due=lambda run: all(one.stop_reason for one in run.classifiers),
     loading=WITH_EVERYTHING,
+    loses_its_place=True,
 )
 
 

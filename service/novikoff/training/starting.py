@@ -3,16 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff import datasets
 from novikoff.context import Context
 from novikoff.datasets import Block, Dataset, NewTable, Selection
 from novikoff.db.tables import find, new_id
-from novikoff.errors import BusyError
-from novikoff.jobs.model import submit
-from novikoff.jobs.tables import Status
+from novikoff.jobs.model import check_queue_has_room, submit
 from novikoff.learning.cells import Cells
 from novikoff.learning.params import Params
 from novikoff.learning.rules import params_of
@@ -70,7 +67,7 @@ def start_run(
             find(session, Dataset, run.validation_dataset_id, with_for_update={"read": True})
         # First, so that a retry gets its run although that run has filled the queue.
         idempotency.remember(context, session, ticket, run.id)
-        _check_queue_has_room(context, session)
+        check_queue_has_room(context, session, Run)
         submit(context, session, TRAIN, run)
         session.add(run)
     return run.id
@@ -82,18 +79,6 @@ def _keeping(context: Context, dataset: Dataset) -> Iterator[Session]:
         # The shared lock keeps the dataset from being deleted meanwhile.
         find(session, Dataset, dataset.id, with_for_update={"read": True})
         yield session
-
-
-def _check_queue_has_room(context: Context, session: Session) -> None:
-    context.database.take_turns(session, b"admit")
-    queued = sa.select(sa.func.count(Run.id)).filter_by(status=Status.QUEUED, hidden_since=None)
-    limit = context.limits.queued_runs
-    if session.execute(queued).scalar_one() >= limit:
-        raise BusyError(
-            f"{limit:,} runs are queued, which is the limit. Try again later, add workers, "
-            "or raise NOVIKOFF_MAX_QUEUED_RUNS.",
-            limit=limit,
-        )
 
 
 def new_run(

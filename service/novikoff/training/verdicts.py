@@ -114,7 +114,9 @@ class _ClassifierSearch:
             return Verdict(None, None, is_final=True, obstacle=_OUT_OF_TIME)
         try:
             # The classifiers to come share the time, so a better margin is worth only a part of it.
-            budget = Budget(seconds, min(_POLISH_SECONDS, seconds / (to_come + 1)), claim.check)
+            budget = Budget(
+                seconds, min(_POLISH_SECONDS, seconds / (to_come + 1)), claim.check_search
+            )
             found = bounds.search(self._signed, self._question, budget)
         except SearchDiedError as error:
             # Nothing is stored, so that asking for the bound searches anew.
