@@ -1,9 +1,9 @@
-"""Kill workers amid runs, sweeps, audits and feedback, and check that no result changes.
+"""Kill workers and API processes amid every kind of job, and check that nothing is lost or doubled.
 
     python -m benchmarks.soak [--kills 200]
 
 The kills are shared between SQLite and, if its server is installed, a Postgres of its own. Each
-has two workers with default settings. It exits with 1 at the first fault.
+has two workers and two API processes with default settings. It exits with 1 at the first fault.
 """
 
 import os

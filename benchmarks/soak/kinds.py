@@ -1,7 +1,6 @@
 """The work that a soak disturbs, and what must stay true of each kind."""
 
 import hashlib
-import itertools
 import time
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +12,7 @@ from sklearn.datasets import make_classification
 from benchmarks.results import agree
 from tests.support.audits import documented_check
 from tests.support.client import NO_CAP, WAIT, Client, ok, slow_and_sparing
+from tests.support.customers import CURVES, as_file, customers
 from tests.support.models import point
 
 # Long enough to span a few checkpoints.
@@ -21,8 +21,10 @@ PATIENCE_SECONDS = 180
 
 
 class Kind(NamedTuple):
-    start: Callable[[], Any]
-    """Asks for the work, and gives the response."""
+    table: str
+    """It gains one row for each time that the work is asked for."""
+    start: Callable[..., Any]
+    """Asks for the work with these `headers`, and gives the response."""
     outcome: Callable[[Any], object]
     """Gives all of the finished work that a kill must not change."""
 
@@ -56,13 +58,49 @@ def runs(api: Client) -> Kind:
     dataset_id = api.add(slow_and_sparing())["id"]
     epochs = api.train(dataset_id, max_epochs=NO_CAP, max_seconds=WORK_SECONDS)["progress"]["epoch"]
     start = partial(api.start, dataset_id, max_epochs=epochs)
-    return Kind(start, lambda run: _run_outcome(api, run["id"]))
+    return Kind("runs", start, lambda run: _run_outcome(api, run["id"]))
+
+
+def solver_runs(api: Client) -> Kind:
+    features, labels = _noisy(20_000, 65)
+    fields = {"algorithm": "logistic", "curves": True, "validation": {"folds": 3}}
+    start = partial(api.start, _add(api, features.round(3), labels), **fields)
+    first = finished(api, start().headers["Location"])
+    (calm,) = first["classifiers"]
+
+    def check(run: Any) -> None:
+        """After a kill a solver need only be within its gap, and its trace has each step once."""
+        (found,) = run["classifiers"]
+        ours, theirs = found["objective"], calm["objective"]
+        agree(True, ours["dual"] <= theirs["primal"], theirs["dual"] <= ours["primal"])
+        agree(calm["stop_reason"], found["stop_reason"])
+        agree(True, abs(run["validation"]["log_loss"] - first["validation"]["log_loss"]) < 1e-3)
+        agree(list(range(1, found["updates"] + 1)), [one["step"] for one in api.steps(run)])
+
+    return Kind("runs", start, check)
+
+
+def scorings(api: Client) -> Kind:
+    run = api.train(api.upload(as_file(customers(2000)))["id"], **CURVES)
+    lines = customers(300_000, seed=1)
+    lines[1000::3000] = [line.rsplit(",", 2)[0] for line in lines[1000::3000]]
+
+    def outcome(scoring: Any) -> object:
+        path = f"/v1/scorings/{scoring['id']}"
+        rows = api.get(f"{path}/rows", params={"format": "csv"}).raise_for_status().content
+        api.delete(path)
+        facts = [scoring[name] for name in ("n_rows", "n_failed", "warnings", "drift")]
+        return facts, hashlib.sha256(rows).hexdigest()
+
+    start = partial(api.start_scoring, as_file(lines), run_id=run["id"], reasons=3)
+    return Kind("scorings", start, outcome)
 
 
 def sweeps(api: Client) -> Kind:
     # So wide that no verdict is tried, since whether one comes in time would depend on the load.
     dataset_id, grid = _add(api, *_noisy(3000, 65)), {"cost": [0.5, 1, 2, 4]}
-    base = {"algorithm": "soft_margin", "tolerance": 0, "max_epochs": 25}
+    # Row by row, since only such a fit promises the same bits after a kill.
+    base = {"algorithm": "soft_margin", "solver": "coordinate", "tolerance": 0, "max_epochs": 25}
     for _ in range(10):
         if api.sweep(dataset_id, base=base, grid=grid)["progress"]["seconds"] > WORK_SECONDS / 2:
             break
@@ -72,7 +110,26 @@ def sweeps(api: Client) -> Kind:
         best = finished(api, f"/v1/runs/{sweep['best_run_id']}")
         return sweep["candidates"], best["classifiers"], best["validation"]
 
-    return Kind(partial(api.start_sweep, dataset_id, base=base, grid=grid), outcome)
+    return Kind("sweeps", partial(api.start_sweep, dataset_id, base=base, grid=grid), outcome)
+
+
+def solver_sweeps(api: Client) -> Kind:
+    start = partial(api.start_sweep, api.upload(as_file(customers(15_000)))["id"])
+
+    def figures(sweep: Any) -> tuple[list[object], list[float]]:
+        best = finished(api, f"/v1/runs/{sweep['best_run_id']}")
+        tried = [(one["params"], one["status"]) for one in sweep["candidates"]]
+        means = [one["mean"] for one in sweep["candidates"] if one["status"] == "succeeded"]
+        return [tried, best["params"]], [*means, best["validation"]["log_loss"]]
+
+    choices, calm = figures(finished(api, start().headers["Location"]))
+
+    def check(sweep: Any) -> None:
+        own_choices, own = figures(sweep)
+        agree(choices, own_choices)
+        agree(True, np.allclose(own, calm, rtol=0, atol=1e-3))
+
+    return Kind("sweeps", start, check)
 
 
 def audits(api: Client) -> Kind:
@@ -85,23 +142,21 @@ def audits(api: Client) -> Kind:
         signs = np.where(labels == found["positive_label"], 1, -1)
         documented_check(found["fewest_rows"], features, signs)
 
-    return Kind(partial(api.post, path, json={"max_seconds": WORK_SECONDS}), check)
+    return Kind("audits", partial(api.post, path, json={"max_seconds": WORK_SECONDS}), check)
 
 
 def feedback(api: Client) -> Kind:
     features, labels = _noisy(2200, 10)
-    base, numbers = (
-        api.train(_add(api, features[:2000], labels[:2000]), max_epochs=5),
-        itertools.count(),
-    )
+    base = api.train(_add(api, features[:2000], labels[:2000]), max_epochs=5)
 
-    def start() -> Any:
-        point(api, name := f"model-{next(numbers)}", base)
-        return api.send_feedback(name, features[2000:], labels[2000:])
+    def start(headers: dict[str, str]) -> Any:
+        if api.get(f"/v1/models/{(name := headers['Idempotency-Key'])}").is_error:
+            point(api, name, base)
+        return api.send_feedback(name, features[2000:], labels[2000:], headers)
 
     def outcome(batch: Any) -> object:
         model = ok(api.get(f"/v1/models/{batch['model']}"))
         facts = [batch[name] for name in ("outcome", "version", "errors_before")]
         return facts, model["version"], _run_outcome(api, model["run_id"])
 
-    return Kind(start, outcome)
+    return Kind("feedback", start, outcome)
