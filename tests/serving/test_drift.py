@@ -90,14 +90,13 @@ def test_strict_refuses_such_rows(api, run):
 def test_json_rows_may_hold_the_columns_that_a_file_may(api, run):
     row = {"size": 3, "colour": "Red", "member": True}
     expected = api.predict(run, [row])
-    for given in (
-        row | {"id": "b1"},
-        row | {"user_id": 7, "label": "no"},
-        ["b1", *row.values(), "no"],
+    for given, more in (
+        (row | {"id": "b1"}, {"ids": ["b1"]}),
+        (row | {"user_id": 7, "label": "no"}, {"ids": ["7"]}),
+        (["b1", *row.values(), "no"], {"ids": ["b1"]}),
+        (row | {"sise": 3}, {}),
     ):
-        assert api.predict(run, [given]) == expected
-    path = f"/v1/runs/{run['id']}/predict"
-    problem(api.post(path, json={"features": [row | {"sise": 3}]}), 422, '"sise"')
+        assert api.predict(run, [given]) == expected | more
 
 
 def test_a_json_dataset_takes_the_rows_that_predict_takes(api):

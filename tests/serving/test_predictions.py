@@ -61,7 +61,7 @@ def test_a_deleted_run_stops_predicting(api):
     [
         ({"features": [[1, 2], [1, 2, 3]]}, ["ow 1", "3", "2"]),
         ({"features": [{"a": 1}]}, ['"b"']),
-        ({"features": [{"a": 1, "b": 2, "c": 3}]}, ['"c"']),
+        ({"features": [{"a": 1, "c": 3}]}, ['"b"', '"c"']),
         ({"features": [[1, "2"]]}, ['"2"']),
         ({"features": [[1, None]]}, ["null"]),
         ({"features": [1, 2]}, ["ow 0"]),

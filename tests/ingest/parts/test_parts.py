@@ -106,7 +106,8 @@ def test_a_file_in_another_charset_is_read_too():
 
 
 def test_rows_without_a_header_match_by_position():
-    assert listed(rows_of("\n".join(LINES)).cells) == CELLS
+    rows = rows_of("\n".join(LINES))
+    assert (listed(rows.cells), rows.ids.to_pylist()) == (CELLS, IDS)
 
 
 def _arrow_table():

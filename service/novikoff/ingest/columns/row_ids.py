@@ -32,24 +32,29 @@ def find_id_column(
 
     If `asked` is empty, the rows have no ids.
     """
+    if asked is None and not names:
+        return _place_in_training(width, trained)
     wanted = trained.detected.get("id_column") if asked is None else asked
     folded = [name.casefold() for name in names or ()]
     if wanted and (name := wanted.strip().casefold()) in folded:
         return folded.index(name)
-    place = int(wanted) if wanted and wanted.isdecimal() and len(wanted) < 10 else width
-    if place < width and (asked or (not names and _is_in_place(place, width, trained))):
-        return place
-    if asked is not None:
-        return None
+    if asked is not None or not names:
+        return next((at for at in range(width) if str(at) == asked), None)
     features = {name.casefold() for name in trained.required_names or ()}
     unused = [at for at, name in enumerate(folded) if name not in features][:_MOST_TRIED]
-    found = [at for at in unused if names and _is_id_name(names[at])]
+    found = [at for at in unused if _is_id_name(names[at])]
     # A column with no name is a data frame's index, and counts only if there is no other.
     return min(found, key=lambda at: not folded[at], default=None)
 
 
-def _is_in_place(column: int, width: int, trained: Columns) -> bool:
-    """Whether rows without names have this column where the training file had it."""
-    absent = trained.detected.get("n_columns", 0) - width
-    lacks_label = absent == 1 and column < trained.detected.get("label_index", 0)
-    return bool(absent == 0 or (lacks_label and width > trained.count))
+def _place_in_training(width: int, trained: Columns) -> int | None:
+    """Rows without names have ids if they are laid out as the training file, but for its label."""
+    detected = trained.detected
+    if width == trained.count or "id_column" not in detected:
+        return None
+    places = dict(zip(detected.get("drop", ()), detected.get("drop_indices", ()), strict=False))
+    place: int | None = places.get(detected["id_column"])
+    absent = detected.get("n_columns", 0) - width
+    if place is not None and absent == 1 and len(trained.feature_places(width)) == 1:
+        return place - int(place > detected["label_index"])
+    return place if absent == 0 else None
