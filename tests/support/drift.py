@@ -30,7 +30,7 @@ class Trial:
 
     @classmethod
     def of(cls, server, dataset, seed=0, **params):
-        api, random = server.api, np.random.default_rng(seed)
+        api, random = server.api, np.random.default_rng([1, seed])
         held = np.flatnonzero(random.random(dataset["n_rows"]) < HELD_OUT)
         kept = api.revise(dataset["id"], drop_rows=held.tolist())
         run = api.train(kept["id"], **params)
@@ -89,3 +89,35 @@ class Trial:
 
 def _dense(numbers):
     return numbers if isinstance(numbers, np.ndarray) else numbers.toarray()
+
+
+def customers(count, seed=0, cents=1):
+    """Give rows of a year, a charge and a plan, and their labels."""
+    random = np.random.default_rng(seed)
+    years, charges = random.integers(2007, 2010, count), random.uniform(20, 120, count).round(2)
+    plans = random.choice(["basic", "plus", "pro"], count, p=[0.6, 0.3, 0.1])
+    labels = np.where(charges + random.normal(0, 20, count) > 80, "left", "stayed")
+    rows = zip(years.tolist(), (charges * cents).tolist(), plans.tolist(), strict=True)
+    return list(map(list, rows)), labels.tolist()
+
+
+def as_csv(header, *columns):
+    lines = (",".join(map(str, cells)) for cells in zip(*columns, strict=True))
+    return "\n".join([header, *lines]).encode()
+
+
+def customers_csv(count=600, **options):
+    rows, labels = customers(count, **options)
+    return as_csv("year,charge,plan,label", *zip(*rows, strict=True), labels)
+
+
+def notes_csv(count=600):
+    """Most of its words are rare, and half say nothing, so a model learns its rows by heart."""
+    random = np.random.default_rng(0)
+    labels = random.random(count) < 0.3
+    words = random.zipf(1.2, (count, 8)) % 5000
+    notes = [
+        " ".join(["the", *(f"w{n}" for n in row), "angry" if label and row[0] % 2 else "okay"])
+        for row, label in zip(words.tolist(), labels, strict=True)
+    ]
+    return as_csv("note,label", notes, labels)

@@ -5,6 +5,7 @@ It has drifted if that is large enough to matter, and more than chance explains.
 whether it is: a G-test, which sees any change, and Mann and Whitney's, which best sees a shift.
 """
 
+import math
 from collections.abc import Collection
 from typing import Annotated, NamedTuple, TypedDict
 
@@ -26,8 +27,8 @@ TOLERANCE = 0.1
 _FALSE_ALARMS = 0.005
 _FEWEST_ROWS, _FEWEST_TRAINING_ROWS = 10, 20
 _MOST_TIED = 0.7
-# Where two training rows are alike this often, rows repeat by their nature.
-_FEW_KINDS = 0.02
+# Training rows of so few kinds, each of which comes several times, repeat by their nature.
+_FEW_KINDS, _SEVERAL_TIMES = 64, 4
 # A column that has drifted stays so until it is well back, or each wobble would be news.
 _STAYING_SHARE, _STAYING_CHANCE = 0.7, 0.01
 
@@ -96,6 +97,12 @@ def find_drift(model: Model, counts: Integers | None, drifting: Collection[str] 
     return {"n_rows": n_rows_in(counts), "drifted": bool(drifted.any()), "columns": columns}
 
 
+def distances_between(first: Integers, second: Integers) -> Floats:
+    """Each has a row of bins for each column."""
+    distances: Floats = np.sqrt((1 - np.sqrt(_shares(first) * _shares(second)).sum(axis=1)).clip(0))
+    return distances
+
+
 class _Comparison(NamedTuple):
     distances: Floats
     chances: Floats
@@ -105,10 +112,12 @@ class _Comparison(NamedTuple):
 def _compare(reference: Integers, counts: Integers, summary: Summary) -> _Comparison:
     (their_buckets, theirs), (our_buckets, ours) = split_counts(reference), split_counts(counts)
     m, n = theirs.sum(axis=1).astype(np.float64), ours.sum(axis=1).astype(np.float64)
-    if _chance_alike(split_counts(summary.references[0])[0]) < _FEW_KINDS:
-        m, n = _independent(m, their_buckets), _independent(n, our_buckets)
+    usual, _ = split_counts(summary.references[0])
+    kinds, usually_alike = _distinct(usual), _chance_alike(usual)
+    if kinds > min(_FEW_KINDS, usual.sum() / _SEVERAL_TIMES):
+        m = np.minimum(kinds, _independent(m, their_buckets, usually_alike))
+        n = _independent(n, our_buckets, usually_alike)
     p, q = _shares(theirs), _shares(ours)
-    distances = np.sqrt((1 - np.sqrt(p * q).sum(axis=1)).clip(0))
     pooled = _shares(m[:, None] * p + n[:, None] * q)
     g = 2 * ((m + n) * _entropy(pooled) - m * _entropy(p) - n * _entropy(q))
     of_any_change = chdtrc((np.count_nonzero(pooled, axis=1) - 1).clip(1), g.clip(0))
@@ -116,7 +125,7 @@ def _compare(reference: Integers, counts: Integers, summary: Summary) -> _Compar
         of_any_change, _chance_of_shift(q - p, pooled, m * n / (m + n).clip(1))
     )
     is_enough = (n >= _FEWEST_ROWS) & (m >= _FEWEST_TRAINING_ROWS)
-    return _Comparison(distances, np.where(is_enough, chances, 1))
+    return _Comparison(distances_between(theirs, ours), np.where(is_enough, chances, 1))
 
 
 def _chance_of_shift(gains: Floats, pooled: Floats, rows: Floats) -> Floats:
@@ -136,10 +145,16 @@ def _chance_alike(buckets: Integers) -> float:
     return max(0.0, float(sharing - 1 / BUCKETS) / (1 - 1 / BUCKETS))
 
 
-def _independent(rows: Floats, buckets: Integers) -> Floats:
+def _distinct(buckets: Integers) -> float:
+    """Estimate how many different rows there are, from the buckets that are left empty."""
+    empty = np.count_nonzero(buckets == 0)
+    return -BUCKETS * math.log(empty / BUCKETS) if empty else math.inf
+
+
+def _independent(rows: Floats, buckets: Integers, usually_alike: float) -> Floats:
     """Give Kish's effective size: 30 rows that are each sent 300 times tell no more than 30."""
-    hashed = buckets.sum() / max(1, rows.max())
-    alike = _chance_alike(buckets) * min(1.0, hashed) ** 2
+    hashed = min(1.0, buckets.sum() / max(1, rows.max()))
+    alike = max(0.0, _chance_alike(buckets) - usually_alike) * hashed**2
     independent: Floats = rows / (1 + (rows - 1).clip(0) * alike)
     return independent
 

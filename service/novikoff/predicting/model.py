@@ -62,7 +62,7 @@ class Model:
             low, high = self.summary.fences
         more = 0 if columns.sparse else columns.count - len(low)
         low, high = np.pad(low, (0, more), "edge"), np.pad(high, (0, more), "edge")
-        others = [*columns.coded, *columns.texts]
+        others = [*columns.categories, *columns.texts, *self.encoding.date_columns]
         low[others], high[others] = -LARGEST, LARGEST
         low[list(columns.categories)] = 0
         return low, high

@@ -5,6 +5,7 @@ Its columns are summarized before it trains, and its scores once its weights are
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import sqlalchemy as sa
@@ -14,7 +15,7 @@ from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.validation.figures import Answers
 from novikoff.phases import phase
-from novikoff.predicting.drift import TOLERANCE
+from novikoff.predicting.drift import TOLERANCE, distances_between
 from novikoff.predicting.summarizing import (
     RowsToSummarize,
     going_on_from,
@@ -23,12 +24,15 @@ from novikoff.predicting.summarizing import (
     watched_width,
     with_scores,
 )
+from novikoff.predicting.summary import split_counts
 from novikoff.runs import Alignment, EncodedRows, Run
 
 # A model with more features for each row than this can learn its rows by heart.
 _MOST_FEATURES_PER_ROW = 0.1
 # How far the scores of fresh rows may lie from held-out ones, and their answers from training's.
 _HELD_OUT_TOLERANCE, _ANSWER_TOLERANCE = 0.2, 0.3
+# No distance is so large. A narrow kernel knows each training row, and has one score for all others.
+_NOT_JUDGED = 2.0
 
 
 @phase("summarize")
@@ -70,7 +74,14 @@ def summarize_scores(run: Run, rows: EncodedRows, held_out: Answers | None = Non
         weights = held_out.grouping.weights
         fresh = [held_out.scored[:, places] for places in sample_places(len(weights), weights)]
     tolerance, by_answer = _tolerance(run, rows, bool(fresh))
-    run.summary = with_scores(summary, samples, fresh, tolerance, by_answer)
+    summary = with_scores(summary, samples, fresh, tolerance, by_answer)
+    validation = run.params.validation
+    if validation and not (validation.holds_rows_out or run.params.kernel.is_linear):
+        # That one score differs from fold to fold, so theirs say nothing of the run's.
+        of_folds, own = (split_counts(summary.references[at])[1] for at in (0, -1))
+        if distances_between(of_folds, own)[0] > _ANSWER_TOLERANCE:
+            summary = replace(summary, score_tolerance=_NOT_JUDGED)
+    run.summary = summary
 
 
 def _tolerance(run: Run, rows: EncodedRows, has_fresh_scores: bool) -> tuple[float, bool]:
@@ -82,5 +93,4 @@ def _tolerance(run: Run, rows: EncodedRows, has_fresh_scores: bool) -> tuple[flo
         return math.sqrt(TOLERANCE**2 + freedom / 2), False
     if has_fresh_scores:
         return _HELD_OUT_TOLERANCE, False
-    # A narrow kernel knows each training row, and gives one answer to all others.
-    return (2.0 if has_kernel else _ANSWER_TOLERANCE), True
+    return (_NOT_JUDGED if has_kernel else _ANSWER_TOLERANCE), True
