@@ -11011,7 +11011,7 @@ components:
           type: integer
         values:
           type: array
-          description: Each becomes a feature of 0 or 1. Null is a missing cell.
+          description: Each becomes a feature of 0 or 1, unless `tables` hold it. Null is a missing cell.
           items:
             type:
             - string
@@ -11118,6 +11118,10 @@ components:
         fills_gaps:
           type: boolean
           description: If false, the service refuses a missing number.
+        detected:
+          description: How the training file was read, by which new rows are read.
+          type: object
+          additionalProperties: true
         categories:
           type: array
           items:
@@ -11155,6 +11159,7 @@ components:
       - centre
       - column_names
       - dates
+      - detected
       - fills_gaps
       - landmarks
       - means
@@ -11302,6 +11307,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ExportedClassifier'
+        summary:
+          description: The ranges and bins of the training rows, for `novikoff.load` to warn by. No answer
+            depends on it, and its form may change.
+          type:
+          - object
+          - 'null'
+          additionalProperties: true
       required:
       - calibration
       - classifiers
@@ -11311,6 +11323,7 @@ components:
       - labels
       - negative_label
       - run_id
+      - summary
       - tables
       - threshold_score
       additionalProperties: true

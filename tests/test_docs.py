@@ -7,9 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tests.support.client import ROOT
+from tests.support.customers import customers
 
 
 def blocks(page, language):
@@ -74,7 +76,6 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
         "rules",
         "serving",
         "reading",
-        "command-line",
         "sweeps",
         "curves",
         "validation",
@@ -82,10 +83,55 @@ def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file)
         "feedback",
         "finding",
         "events",
+        "exports",
     ],
 )
 def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
     check_comments(f"docs/{page}.md", server, tmp_path)
+
+
+@pytest.fixture(params=["made up", "real"])
+def telco(request, api, tmp_path):
+    """Put telco.csv in the folder, and free the name that the docs give its model."""
+    is_real = request.param == "real"
+    content = request.getfixturevalue("real_file")("telco.csv") if is_real else customers()
+    (tmp_path / "telco.csv").write_bytes(content)
+    api.delete("/v1/models/churn")
+    yield is_real
+    api.delete("/v1/models/churn")
+
+
+def check_scored_customers(folder):
+    given, scored = (pd.read_csv(folder / name) for name in ("telco.csv", "scored.csv"))
+    assert scored["customerID"].equals(given["customerID"])
+    assert (scored["probability_No"] + scored["probability_Yes"]).round(9).eq(1).all()
+    chances = scored["probability_Yes"].groupby(given["Churn"]).mean()
+    assert chances["Yes"] > chances["No"] + 0.25
+    # A reason speaks for the row's label, so a close call may have fewer than three.
+    assert scored["reason_3"].notna().mean() > 0.5
+    assert "Contract = Two year" in set(scored["reason_1"][scored["label"] == "No"])
+
+
+@pytest.mark.one_database
+def test_three_commands_go_from_a_file_to_scored_rows(server, tmp_path, telco):
+    commands = re.findall("^[^#\n].*", blocks("docs/command-line.md", "sh")[0], re.MULTILINE)
+    assert len(commands) == 3
+    if telco:
+        shell("\n".join(commands), server, tmp_path)
+    else:
+        check_comments("docs/command-line.md", server, tmp_path)
+    check_scored_customers(tmp_path)
+
+
+@pytest.mark.one_database
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_five_lines_of_python_do_the_same(server, tmp_path, telco, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NOVIKOFF_URL", server.url)
+    first, *others = blocks("docs/python.md", "python")
+    assert len(list(filter(None, first.splitlines()))) == 5
+    exec(first if telco else "".join([first, *others]), {})
+    check_scored_customers(tmp_path)
 
 
 @pytest.mark.parametrize(

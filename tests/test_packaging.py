@@ -8,7 +8,10 @@ import sys
 
 import pytest
 
-from tests.support.client import LI_HANG, ROOT
+from tests.support.client import LI_HANG, ROOT, ok
+from tests.support.curved import curved_run
+from tests.support.models import numeric_run
+from tests.support.orders import LOGISTIC, USED, as_csv, orders
 from tests.support.service import Server
 
 pytestmark = pytest.mark.packaging
@@ -48,6 +51,43 @@ def git_url(_, venv):
     install(f"git+{ROOT.as_uri()}", venv)
 
 
+_PYTHON_USER = """
+import importlib.util, json, pathlib, sys, warnings
+import novikoff, pyarrow.csv
+warnings.simplefilter("ignore")
+assert not any(map(importlib.util.find_spec, ["sklearn", "pandas"]))
+assert pathlib.Path(novikoff.__file__).with_name("py.typed").exists()
+for name, rows in json.load(sys.stdin).items():
+    print(json.dumps(novikoff.load(name).decision_function(rows).tolist()))
+orders = pyarrow.csv.read_csv("orders.csv")
+model = novikoff.Classifier(url=sys.argv[1], folds=2, pairs=0)
+model.fit(orders.drop_columns("late"), orders["late"])
+print(json.dumps([model.run_id_, model.predict_proba(orders).tolist()]))
+"""
+
+
+def check_python_interface(venv, server, folder):
+    """Without scikit-learn or pandas, it gives the service's numbers for each kind of term."""
+    api, file = server.api, as_csv(orders())
+    (folder / "orders.csv").write_bytes(file)
+    with_words = api.train(api.upload(file)["id"], use=USED, **LOGISTIC)
+    runs = [(with_words, [[1, "red", "25/03/2021 10:00", "urgent parcel", "S3"]])]
+    runs += [numeric_run(api, kind) for kind in ("standardized", "landmarks", "rbf")]
+    runs += [curved_run(api, kind) for kind in ("pairs", "landmarks", "sparse")]
+    for run, _ in runs:
+        (folder / run["id"]).write_bytes(api.get(f"/v1/runs/{run['id']}/export").content)
+    printed = subprocess.check_output(
+        [venv / "bin/python", "-I", "-c", _PYTHON_USER, server.url],
+        input=json.dumps({run["id"]: rows for run, rows in runs}),
+        cwd=folder,
+        text=True,
+    )
+    *scores, (run_id, probabilities) = map(json.loads, printed.splitlines())
+    assert scores == [api.predict(run, rows)["scores"] for run, rows in runs]
+    served = ok(api.post(f"/v1/runs/{run_id}/predict", files={"file": file}))
+    assert probabilities == served["probabilities"]
+
+
 @pytest.mark.parametrize("install_from", [wheel, git_url])
 def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
     venv = tmp_path / "venv"
@@ -59,5 +99,7 @@ def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
         assert server.api.train(LI_HANG)["classifiers"][0]["weights"] == [1, 1]
         for path in ("/", "/viewer/run/run.js", "/viewer/plot/plot.js"):
             assert server.api.get(path).status_code == 200
+        if install_from is wheel:
+            check_python_interface(venv, server, tmp_path)
     assert (tmp_path / "novikoff.db").exists()
     assert set(venv.rglob("*.nbc")) == compiled or install_from is git_url

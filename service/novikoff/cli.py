@@ -6,13 +6,13 @@ which import this module anew.
 
 import math
 import os
-from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 
 from novikoff.client.command import audit, train
-from novikoff.client.managing import keys, runs
+from novikoff.client.managing import keys, models, runs
+from novikoff.client.predicting import predict
 from novikoff.errors import NovikoffError
 from novikoff.settings import Settings
 
@@ -25,14 +25,7 @@ class _Commands(click.Group):
             raise click.ClickException(error.detail) from None
 
 
-def _temporary_server() -> AbstractContextManager[tuple[str, str]]:
-    from novikoff.server.temporary import temporary_server
-
-    return temporary_server(Settings.from_environment())
-
-
-# A client knows nothing of the server's code, so `train` is handed its way to start one.
-@click.group(cls=_Commands, context_settings={"obj": _temporary_server})
+@click.group(cls=_Commands)
 @click.version_option(package_name="novikoff")
 def main() -> None:
     """A REST service that trains perceptrons and can show its work.
@@ -107,7 +100,7 @@ def prune(days: float | None, dry_run: bool) -> None:
     echo(f"{'Would delete' if dry_run else 'Deleted'} {count:,} in all.")
 
 
-for command in (train, audit, runs, keys):
+for command in (train, predict, audit, runs, models, keys):
     main.add_command(command)
 
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.one_database
 
 # The usual port may be someone else's, so the command looks at one that the test holds.
 WITH_DEFAULT_URL = (
-    "import sys, novikoff.client.address as address; address.DEFAULT_URL = sys.argv.pop(1); "
+    "import sys, novikoff.sdk.own_server as own; own.DEFAULT_URL = sys.argv.pop(1); "
     "from novikoff.cli import main; main()"
 )
 

@@ -1,7 +1,9 @@
 import sys
+import warnings
 
 import pytest
 
+from novikoff.sdk.loaded import LoadedModel
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.curved import CURVED_RUNS, curved_run
 from tests.support.embedded import embedded
@@ -18,14 +20,26 @@ def export(api, run, **query):
 def check_documented_predict(api, run, rows):
     """The manual's few lines of plain Python predict from the export alone."""
     names = {}
-    exec(next(one for one in blocks("docs/serving.md", "python") if "def predict" in one), names)
+    exec(next(one for one in blocks("docs/exports.md", "python") if "def predict" in one), names)
     model, expected = ok(export(api, run)), api.predict(run, rows)
     for row, label, scores in zip(rows, expected["labels"], expected["scores"], strict=True):
         assert names["predict"](model, row) == (label, pytest.approx(scores, rel=1e-9, abs=1e-9))
     for scores, chances in zip(expected["scores"], expected.get("probabilities", ()), strict=False):
         assert names["probabilities"](model, scores) == pytest.approx(chances)
     assert (model["calibration"] is not None) == ("probabilities" in expected)
+    check_loaded(export(api, run).content, rows, expected)
     return model
+
+
+def check_loaded(content, rows, expected):
+    """`novikoff.load` gives the service's very numbers, and its warnings."""
+    loaded = LoadedModel(content)
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        assert loaded.predict(rows).tolist() == expected["labels"]
+        assert [str(one.message) for one in raised] == expected["warnings"]
+        assert loaded.decision_function(rows).tolist() == expected["scores"]
+        if "probabilities" in expected:
+            assert loaded.predict_proba(rows).tolist() == expected["probabilities"]
 
 
 @pytest.mark.one_database

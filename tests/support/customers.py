@@ -1,33 +1,25 @@
-"""A made-up file of customers who stay or leave, for the tests of scoring."""
-
-import csv
-import io
+"""A made-up file in the shape of the Telco customer churn table."""
 
 import numpy as np
 
-PLANS = ["monthly", "yearly", "two years"]
-CURVES = {"algorithm": "logistic", "curves": True, "pairs": 1}
+CONTRACTS = ["Month-to-month", "One year", "Two year"]
 
 
-def customers(count, seed=0):
-    """Give the lines of a CSV file, of which the first is its header."""
+def customers(count=400, seed=0):
     random = np.random.default_rng(seed)
-    months, plans = random.integers(1, 72, count), random.integers(0, 3, count)
-    charges = random.normal(65, 20, count).round(2)
-    odds = 1.5 - months / 25 - 1.2 * plans + (charges - 65) / 25 * (1 + 2 * (plans == 0))
-    leaves = odds + random.logistic(size=count) > 0
-    rows = zip(months.tolist(), plans.tolist(), charges.tolist(), leaves.tolist(), strict=True)
-    return ["customerID,months,plan,charge,churn"] + [
-        f"{row:07}-K,{month},{PLANS[plan]},{charge},{'Yes' if left else 'No'}"
-        for row, (month, plan, charge, left) in enumerate(rows)
-    ]
-
-
-def as_file(lines):
-    return "\n".join([*lines, ""]).encode()
-
-
-def csv_rows(response):
-    assert response.status_code == 200, response.text
-    assert response.headers["Content-Type"] == "text/csv; charset=utf-8"
-    return list(csv.DictReader(io.StringIO(response.text, newline="")))
+    lines = ["customerID,tenure,InternetService,Contract,PaperlessBilling,MonthlyCharges,Churn"]
+    for row in range(count):
+        tenure, contract, fiber, paperless = random.integers([72, 3, 2, 2])
+        charges = random.uniform(20, 110)
+        odds = np.exp(-tenure / 25 - contract + fiber + paperless + charges / 50 - 0.5)
+        cells = [
+            f"{seed}{row:04}-ABCD",
+            tenure,
+            ["DSL", "Fiber optic"][fiber],
+            CONTRACTS[contract],
+            ["No", "Yes"][paperless],
+            f"{charges:.2f}",
+            "Yes" if random.random() < odds / (1 + odds) else "No",
+        ]
+        lines.append(",".join(map(str, cells)))
+    return "\n".join(lines).encode() + b"\n"

@@ -1,1 +1,1 @@
-"""`novikoff train`: a client of the HTTP API."""
+"""The commands that call a server, through `sdk.client.Client`."""

@@ -1,4 +1,4 @@
-"""The flags that name a server, and the connection that a command makes of them."""
+"""The flags that name a server, and the client that a command makes of them."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -6,16 +6,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from novikoff.client.connection import Connection
+from novikoff.client.report import echo
+from novikoff.sdk import own_server
+from novikoff.sdk.failures import AddressError
 
-DEFAULT_URL = "http://127.0.0.1:8000"
+if TYPE_CHECKING:
+    from novikoff.sdk.client import Client
+
 FLAGS = [
     click.Option(
         ["--url"],
         envvar="NOVIKOFF_URL",
         show_envvar=True,
-        help=f"The server. By default {DEFAULT_URL} or, if none is there, one of its own.",
+        help=f"The server. By default {own_server.DEFAULT_URL} or, if none is there, one of "
+        "its own.",
     ),
     click.Option(
         ["--api-key"], envvar="NOVIKOFF_API_KEY", show_envvar=True, help="If it asks for one."
@@ -25,15 +29,21 @@ FLAGS = [
 
 
 @contextmanager
-def connected(url: str | None, api_key: str | None) -> Iterator[tuple["Connection", bool]]:
-    """Yield a connection, and whether its server ends with the command."""
-    from novikoff.client.connection import Connection, is_vacant
-    from novikoff.client.report import echo
+def connected(url: str | None, api_key: str | None) -> Iterator[tuple["Client", bool]]:
+    """Yield a client, and whether its server ends with the command."""
+    from novikoff.sdk.client import Client
 
     with ExitStack() as stack:
-        if is_own := url is None and is_vacant(DEFAULT_URL):
+        if is_own := url is None and own_server.is_needed():
             echo(
                 "No server is running, so this command starts one for as long as it needs it.", True
             )
-            url, api_key = stack.enter_context(click.get_current_context().obj())
-        yield stack.enter_context(closing(Connection(url or DEFAULT_URL, api_key))), is_own
+            server = stack.enter_context(closing(own_server.OwnServer()))
+            url, api_key = server.url, server.key
+        try:
+            yield stack.enter_context(Client(url or own_server.DEFAULT_URL, api_key)), is_own
+        except AddressError as error:
+            flag = f"--{error.option.replace('_', '-')}"
+            raise click.BadParameter(error.fault, param_hint=flag) from None
+        except UnicodeEncodeError:
+            raise click.UsageError("An option holds bytes that are not valid text.") from None

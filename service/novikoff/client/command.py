@@ -1,6 +1,6 @@
 """`novikoff train` and `novikoff audit`."""
 
-import os
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import IO, Any
 import click
 
 from novikoff.client import address, flags
+from novikoff.client.output import OUTPUT, check_output
 
 
 def _command(function: Callable[..., None]) -> click.Command:
@@ -19,12 +20,20 @@ def _command(function: Callable[..., None]) -> click.Command:
     return command
 
 
-def _given(options: dict[str, Any], group: list[click.Option]) -> dict[str, object]:
+def given(options: dict[str, Any], group: list[click.Option]) -> dict[str, object]:
     return {f.name: options[f.name] for f in group if options[f.name] not in (None, ())}
+
+
+def _model_name(text: str) -> str:
+    """A name that the server will refuse is best found before the training."""
+    if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9._-]{0,127}", text):
+        raise click.BadParameter("it must be letters and digits, with any . _ or - among them.")
+    return text
 
 
 @_command
 @click.option("--auto", is_flag=True, help="Find the best model with a sweep, and measure it.")
+@click.option("--model", type=_model_name, metavar="NAME", help="Point this name at the run.")
 @click.option("--no-bound", is_flag=True, help="Do not wait for the bound.")
 @click.option("--require-convergence", is_flag=True, help="Exit with 5 unless it converges.")
 def train(
@@ -32,6 +41,7 @@ def train(
     url: str | None,
     api_key: str | None,
     auto: bool,
+    model: str | None,
     as_json: bool,
     no_bound: bool,
     require_convergence: bool,
@@ -45,27 +55,27 @@ def train(
     from novikoff.client.sweeping import RemoteSweep
     from novikoff.client.training import RemoteTraining
 
-    given = partial(_given, options)
-    params, settings = given(flags.TRAINING), given(flags.KERNEL)
+    given_in = partial(given, options)
+    params, settings = given_in(flags.TRAINING), given_in(flags.KERNEL)
     if "kernel" in params:
         params["kernel"] = {"type": params["kernel"], **settings}
     elif settings:
         raise click.UsageError(f"--{next(iter(settings))} needs --kernel.")
-    if (of_sweep := given(flags.SWEEP)) and not auto:
+    if (of_sweep := given_in(flags.SWEEP)) and not auto:
         raise click.UsageError(f"--{next(iter(of_sweep))} needs --auto.")
     if auto and (own := sorted(params.keys() & {"validation", "patience", "continue_from"})):
         flag = own[0].replace("_", "-")
         raise click.UsageError(f"--auto validates from the start by --folds, so omit --{flag}.")
-    with address.connected(url, api_key) as (server, is_own):
+    with address.connected(url, api_key) as (client, is_own):
         kind = RemoteSweep if auto else RemoteTraining
-        training = kind(server, as_json, not no_bound, require_convergence, is_own)
-        raise SystemExit(training.run(file, given(flags.UPLOAD), params | of_sweep))
+        training = kind(client, as_json, not no_bound, require_convergence, is_own, model)
+        raise SystemExit(training.run(file, given_in(flags.UPLOAD), params | of_sweep))
 
 
 @_command
 @click.option(
     "--output",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=OUTPUT,
     help="Write the suspect rows to this file, as CSV.",
 )
 def audit(
@@ -82,14 +92,11 @@ def audit(
     """
     from novikoff.client.auditing import RemoteAudit
 
-    if output and not output.absolute().parent.is_dir():
-        raise click.BadParameter("its folder does not exist.", param_hint="--output")
-    if output and output.exists() and os.path.samestat(output.stat(), os.fstat(file.fileno())):
-        raise click.BadParameter("it would overwrite FILE.", param_hint="--output")
-    with address.connected(url, api_key) as (server, is_own):
-        auditing = RemoteAudit(server, as_json, is_own_server=is_own, output=output)
+    check_output(output, file)
+    with address.connected(url, api_key) as (client, is_own):
+        auditing = RemoteAudit(client, as_json, is_own_server=is_own, output=output)
         raise SystemExit(
-            auditing.run(file, _given(options, flags.UPLOAD), _given(options, flags.AUDIT))
+            auditing.run(file, given(options, flags.UPLOAD), given(options, flags.AUDIT))
         )
 
 

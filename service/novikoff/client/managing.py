@@ -1,22 +1,27 @@
-"""`novikoff runs` and `novikoff keys`: commands that are each a request or two."""
+"""`novikoff runs`, `models` and `keys`: commands that are each a request or two."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import click
 
 from novikoff.client import address, flags
+from novikoff.client.exits import exit_of, message_of
+from novikoff.client.output import OUTPUT, check_output
+from novikoff.client.report import echo, of_model, write
+from novikoff.sdk.failures import ClientError
+from novikoff.sdk.records import Json, path_of
 
 if TYPE_CHECKING:
-    from novikoff.client.connection import Connection
+    from novikoff.sdk.client import Client
 
-Json = dict[str, Any]
 Lines = Callable[[Json], Iterable[str]]
 
 runs = click.Group("runs", help="Find, name, tag and compare runs.")
+models = click.Group("models", help="List, point and export named models.")
 keys = click.Group("keys", help="Make, list and revoke API keys. It takes an admin's key.")
 
 
@@ -26,15 +31,12 @@ def _command(group: click.Group, name: str, lines: Lines) -> Callable[[Callable[
     def register(ask: Callable[..., Json]) -> None:
         @wraps(ask)
         def run(url: str | None, api_key: str | None, as_json: bool, **options: Any) -> None:
-            from novikoff.client.connection import CommandError
-            from novikoff.client.report import echo, write
-
             try:
-                with address.connected(url, api_key) as (server, _):
-                    answer = ask(server, **options)
-            except CommandError as error:
-                echo(f"Error: {error.detail}", err=True)
-                raise SystemExit(error.code) from None
+                with address.connected(url, api_key) as (client, _):
+                    answer = ask(client, **options)
+            except ClientError as error:
+                echo(f"Error: {message_of(error)}", err=True)
+                raise SystemExit(exit_of(error)) from None
             if as_json:
                 write(json.dumps(answer))
             for line in () if as_json else lines(answer):
@@ -98,10 +100,6 @@ def _given(**options: Any) -> Json:
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
-def _run_path(run_id: str) -> str:
-    return f"/v1/runs/{quote(run_id, safe='', errors='replace')}"
-
-
 @_command(runs, "list", _run_lines)
 @click.option("-q", "--search", "q", help="Part of the name.")
 @click.option("--tag", multiple=True, metavar="KEY:VALUE", help="Repeat it for several.")
@@ -112,76 +110,91 @@ def _run_path(run_id: str) -> str:
     "--sort", default="-created_at", show_default=True, help="Such as -accuracy or log_loss."
 )
 @click.option("--limit", default=20, show_default=True)
-def list_runs(server: "Connection", sort: str, **query: Any) -> Json:
+def list_runs(client: "Client", sort: str, **query: Any) -> Json:
     """List the runs that match."""
-    return server.get("/v1/runs", sort=sort, total=True, **_given(**query)) | {"sort": sort}
+    page = client.connection.get("/v1/runs", sort=sort, total=True, **_given(**query))
+    return page | {"sort": sort}
 
 
 @_command(runs, "rename", _run_lines)
 @click.argument("run_id")
 @click.argument("name")
-def rename_run(server: "Connection", run_id: str, name: str) -> Json:
+def rename_run(client: "Client", run_id: str, name: str) -> Json:
     """Give a run another name."""
-    return server.send("PATCH", _run_path(run_id), json={"name": name})
+    return client.request("PATCH", path_of("runs", run_id), {"name": name})
 
 
 @_command(runs, "tag", _run_lines)
 @click.argument("run_id")
 @click.argument("tags", nargs=-1, type=flags.tag, metavar="[KEY:VALUE]...")
 @click.option("--remove", multiple=True, metavar="KEY")
-def tag_run(
-    server: "Connection", run_id: str, tags: list[tuple[str, str]], remove: list[str]
-) -> Json:
+def tag_run(client: "Client", run_id: str, tags: list[tuple[str, str]], remove: list[str]) -> Json:
     """Add tags to a run, or remove some."""
     kept = {
-        key: value
-        for key, value in server.get(_run_path(run_id))["tags"].items()
-        if key not in remove
+        key: value for key, value in client.get("runs", run_id)["tags"].items() if key not in remove
     }
-    return server.send("PATCH", _run_path(run_id), json={"tags": kept | dict(tags)})
+    return client.request("PATCH", path_of("runs", run_id), {"tags": kept | dict(tags)})
 
 
 @_command(runs, "compare", _comparison_lines)
 @click.argument("run_id")
 @click.argument("other_id")
-def compare_runs(server: "Connection", run_id: str, other_id: str) -> Json:
+def compare_runs(client: "Client", run_id: str, other_id: str) -> Json:
     """Show how two runs differ."""
-    query: Json = {"with": other_id}
-    return server.get(f"{_run_path(run_id)}/compare", **query)
+    return client.connection.get(f"{path_of('runs', run_id)}/compare", **{"with": other_id})
 
 
 @_command(runs, "updates", _listing("rows", "row", "line", "id", "updates"))
 @click.argument("run_id")
 @click.option("--classifier", help="Its positive label, if the run has several.")
 @click.option("--limit", default=20, show_default=True)
-def list_updates(server: "Connection", run_id: str, **query: Any) -> Json:
+def list_updates(client: "Client", run_id: str, **query: Any) -> Json:
     """List the rows that a run corrected most."""
-    while "rows" not in (page := server.get(f"{_run_path(run_id)}/updates", 30, **_given(**query))):
-        pass
-    return page
+    return client.connection.settled(f"{path_of('runs', run_id)}/updates", "rows", **query)
+
+
+@_command(models, "list", _listing("models", "name", "version", "run_id", "created_at"))
+def list_models(client: "Client") -> Json:
+    """List the names, each with its current version."""
+    return {"models": client.connection.items("/v1/models", "models", None), "next": None}
+
+
+@_command(models, "publish", lambda model: [of_model(model), *model["warnings"]])
+@click.argument("name")
+@click.argument("run_id")
+@click.option("--force", is_flag=True, help="Even if the run takes other columns, or is worse.")
+def publish_model(client: "Client", name: str, run_id: str, force: bool) -> Json:
+    """Point a name at a run."""
+    return client.publish(name, run_id, force=force)
+
+
+@_command(models, "export", lambda _: [])
+@click.argument("model")
+@click.option("--output", type=OUTPUT, required=True, help="A .json or an .onnx file.")
+def export_model(client: "Client", model: str, output: Path) -> Json:
+    """Write MODEL, a name or a run's id, to a file that predicts with no server."""
+    check_output(output)
+    client.export(model, output)
+    return {"output": str(output)}
 
 
 @_command(keys, "create", lambda made: [made["key"]])
 @click.option("--name", required=True, help="What logs and a model's history call it.")
 @click.option("--role", required=True, help="metrics, predict, read, write or admin.")
 @click.option("--workspace", help="By default your own.")
-def create_key(server: "Connection", **fields: Any) -> Json:
+def create_key(client: "Client", **fields: Any) -> Json:
     """Make a key, and print it. It cannot be shown again."""
-    return server.post_json("/v1/keys", _given(**fields))
+    return client.request("POST", "/v1/keys", _given(**fields))
 
 
 @_command(keys, "list", _listing("keys", "id", "name", "role", "workspace", "created_at"))
-def list_keys(server: "Connection") -> Json:
+def list_keys(client: "Client") -> Json:
     """List the stored keys."""
-    page = server.get("/v1/keys")
-    while page["next"]:
-        more = server.get("/v1/keys", cursor=page["next"])
-        page = more | {"keys": page["keys"] + more["keys"]}
-    return page
+    return {"keys": client.connection.items("/v1/keys", "keys", None), "next": None}
 
 
 @_command(keys, "revoke", lambda _: ["The key is revoked."])
 @click.argument("key_id")
-def revoke_key(server: "Connection", key_id: str) -> Json:
+def revoke_key(client: "Client", key_id: str) -> Json:
     """Revoke a key, by the id that `list` shows."""
-    return server.send("DELETE", f"/v1/keys/{quote(key_id, safe='', errors='replace')}")
+    return client.request("DELETE", path_of("keys", key_id))

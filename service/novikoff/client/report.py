@@ -7,12 +7,13 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TextIO
 
 import click
 
-from novikoff.client.connection import Json
 from novikoff.client.terms import term_lines
 from novikoff.errors import counted, joined, percent
+from novikoff.sdk.records import Json, Record, is_solved
 
 _VERDICTS = {True: "separable", False: "not separable", None: "undecided"}
 _SHOWN_LABELS = 10
@@ -24,15 +25,17 @@ _OF_POSITIVE_LABEL = ("f1", "roc_auc", "average_precision")
 class Result:
     """What is known so far. `--json` prints it as it is."""
 
-    dataset: Json | None = None
-    run: Json | None = None
+    dataset: Record | None = None
+    run: Record | None = None
     classifiers: list[Json] = field(default_factory=list)
-    sweep: Json | None = None
+    sweep: Record | None = None
     terms: list[Json] = field(default_factory=list)
     """Those of the sweep's best run."""
-    audit: Json | None = None
+    audit: Record | None = None
     rows: list[Json] = field(default_factory=list)
     """The audit's most suspect ones."""
+    model: Record | None = None
+    """The version that `--model` made."""
     error: str | None = None
 
 
@@ -47,7 +50,11 @@ def write(line: str, err: bool = False) -> None:
     try:
         click.echo(line, err=err)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        discard(sys.stderr if err else sys.stdout)
+
+
+def discard(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def escaped(text: str) -> str:
@@ -69,40 +76,30 @@ def of_dataset(dataset: Json) -> str:
     size = f"{counted(dataset['n_rows'], 'row')}, {counted(dataset['n_features'], 'feature')}"
     column = dataset["detected"].get("label_column")
     source = f" in column {_label(column)}:" if column else ""
-    return _entry("Dataset", f"{size}; labels{source} {', '.join(labels)}")
+    return entry("Dataset", f"{size}; labels{source} {', '.join(labels)}")
 
 
-def of_progress(run: Json) -> str:
-    if run["status"] == "queued":
-        return "waiting for a worker"
-    if run["status"] == "running" and all(one["stop_reason"] for one in run["classifiers"]):
-        return "validating" if run["params"].get("validation") else "finding the verdict"
-    if is_solved(run):
-        return f"iteration {run['progress']['epoch']:,}"
-    return f"epoch {run['progress']['epoch']:,}, {counted(run['progress']['updates'], 'update')}"
-
-
-def is_solved(run: Json) -> bool:
-    return bool(run["params"].get("solver") == "newton")
+def of_model(model: Json) -> str:
+    return entry("Named", f"{model['name']}, version {model['version']}")
 
 
 def sweep_lines(sweep: Json, run: Json, terms: list[Json], url: str | None) -> Iterator[str]:
     yield _of_run(run, url)
     if run["status"] != "succeeded":
-        yield _entry("Status", run["status"])
+        yield entry("Status", run["status"])
         return
     best, progress = sweep["candidates"][0], sweep["progress"]
     tried = f"the best of {counted(progress['finished'], 'candidate')}"
-    yield _entry("Model", f"{_model(best['params'])}; {tried}")
+    yield entry("Model", f"{_model(best['params'])}; {tried}")
     yield from _of_validation(run["validation"])
     if sweep["metric"] != "accuracy":
         figure = f"{sweep['metric']} {best['mean']:.4g} ± {best['deviation']:.2g}"
         positive = run["validation"]["positive_label"]
         if positive is not None and sweep["metric"] in _OF_POSITIVE_LABEL:
             figure += f" for {_label(positive)}"
-        yield _entry("Metric", figure)
+        yield entry("Metric", figure)
     for place, line in enumerate(term_lines(terms)):
-        yield _entry("" if place else "Matters", line)
+        yield entry("" if place else "Matters", line)
     yield ""
     yield sweep["explanation"]
 
@@ -121,29 +118,29 @@ def _model(params: Json) -> str:
 def _of_validation(figures: Json) -> Iterator[str]:
     low, high = map(percent, figures["accuracy_interval"])
     rows = counted(figures["n_rows"], "row")
-    yield _entry("Held out", f"{percent(figures['accuracy'])} of {rows} ({low} to {high})")
-    yield _entry("Baseline", f"{percent(figures['baseline_accuracy'])}, by the commonest label")
+    yield entry("Held out", f"{percent(figures['accuracy'])} of {rows} ({low} to {high})")
+    yield entry("Baseline", f"{percent(figures['baseline_accuracy'])}, by the commonest label")
 
 
 def _of_run(run: Json, url: str | None) -> str:
     """There is no URL if the server ends with the command."""
     if url is None:
-        return _entry("Run", f"{run['id']}, stored for `novikoff serve` to show")
-    return _entry("Run", f"{url}/v1/runs/{run['id']}")
+        return entry("Run", f"{run['id']}, stored for `novikoff serve` to show")
+    return entry("Run", f"{url}/v1/runs/{run['id']}")
 
 
 def lines(run: Json, findings: list[Json], url: str | None) -> Iterator[str]:
     yield _of_run(run, url)
     if run["status"] != "succeeded":
-        yield _entry("Status", run["status"])
+        yield entry("Status", run["status"])
     else:
         # Rounded down, so that 100% means every row.
         share = math.floor(run["training_accuracy"] * 10_000 + 1e-9) / 100
-        yield _entry("Accuracy", f"{share:g}% of the training rows")
+        yield entry("Accuracy", f"{share:g}% of the training rows")
         if run.get("validation"):
             yield from _of_validation(run["validation"])
         ending = "converged" if run["converged"] else "did not converge"
-        yield _entry("Verdict", f"{_VERDICTS[run['separable']]}; {ending}")
+        yield entry("Verdict", f"{_VERDICTS[run['separable']]}; {ending}")
     for classifier, evidence in zip(run["classifiers"], findings, strict=False):
         if len(run["classifiers"]) > 1:
             yield ""
@@ -161,23 +158,23 @@ def _of_classifier(run: Json, classifier: Json, evidence: Json) -> Iterator[str]
     work = f"{updates} in {epochs}"
     if is_solved(run):
         work = counted(classifier["epochs"], "iteration")
-    yield _entry("Training", f"{work} ({classifier['stop_reason']})")
+    yield entry("Training", f"{work} ({classifier['stop_reason']})")
     if found := classifier.get("objective"):
         objective = "{primal:.7g}; no weights get it below {dual:.7g}".format_map(found)
-        yield _entry("Objective", objective)
+        yield entry("Objective", objective)
     if evidence["bound"] is not None:
-        yield _entry("Bound", _of_bound(evidence["bound"]))
+        yield entry("Bound", _of_bound(evidence["bound"]))
     for place, row in enumerate(evidence["rows"]):
         facts = [f"label {_label(row['label'])}"]
         if row["updates"]:
             facts.append(f"corrected {counted(row['updates'], 'time')} in the last epochs")
         if row["in_witness"]:
             facts.append("in the witness")
-        yield _entry("" if place else "Look at", f"{_row(row)}: {', '.join(facts)}")
+        yield entry("" if place else "Look at", f"{_row(row)}: {', '.join(facts)}")
 
 
 def audit_lines(audit: Json, rows: list[Json], url: str | None) -> Iterator[str]:
-    yield _entry("Audit", f"{url}/v1/audits/{audit['id']}" if url else audit["id"])
+    yield entry("Audit", f"{url}/v1/audits/{audit['id']}" if url else audit["id"])
     for place, one in enumerate(audit["classifiers"][:_SHOWN_LABELS]):
         whose = f"{_label(one['positive_label'])}: " if len(audit["classifiers"]) > 1 else ""
         fewest = one["fewest_rows"]
@@ -185,15 +182,15 @@ def audit_lines(audit: Json, rows: list[Json], url: str | None) -> Iterator[str]
             dict.fromkeys(f"{fewest[e]:,}" for e in ("at_least", "at_most"))
         )
         found = f"the best hyperplane gets {ends} of the rows wrong" if ends else "nothing yet"
-        yield _entry("" if place else "Proved", whose + found)
+        yield entry("" if place else "Proved", whose + found)
     if counts := audit["suspects"]:
         likely = counted(counts["likely_mislabelled"], "label")
         overlapping = counted(counts["overlapping"], "row")
-        yield _entry("Estimated", f"{likely} likely wrong, {overlapping} where classes overlap")
+        yield entry("Estimated", f"{likely} likely wrong, {overlapping} where classes overlap")
     for place, row in enumerate(rows):
         other = "another" if row["suggested_label"] is None else _label(row["suggested_label"])
         facts = f"label {_label(row['label'])}, perhaps {other}; suspicion {row['suspicion']:.2f}"
-        yield _entry("" if place else "Check", f"{_row(row)}: {facts}")
+        yield entry("" if place else "Check", f"{_row(row)}: {facts}")
     if audit["explanation"]:
         yield ""
         yield audit["explanation"]
@@ -228,7 +225,7 @@ def _most(bound: Json) -> str:
     return f"{math.floor(bound['bound']):,}" if bound["bound"] < 1e15 else f"{bound['bound']:.3g}"
 
 
-def _entry(heading: str, text: str) -> str:
+def entry(heading: str, text: str) -> str:
     return f"{heading:10}{text}"
 
 

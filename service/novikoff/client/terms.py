@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from novikoff.client.connection import Json
 from novikoff.errors import joined, quoted
+from novikoff.sdk.records import Json
 
 _SHOWN_TERMS, _SHOWN_WORDS = 6, 3
 # A term below this share of the most important one is not worth a line.

@@ -1,148 +1,129 @@
 """From a file to an answer: upload, train, watch, and fetch what explains the result."""
 
 import contextlib
-import io
 import json
-import os
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
-from pathlib import Path
-from typing import IO, Any, ClassVar
+from typing import IO, ClassVar
 
 import click
 
 from novikoff.client import report
-from novikoff.client.connection import CommandError, Connection, Exit, Json
+from novikoff.client.exits import Exit, UnmetError, exit_of, message_of
 from novikoff.client.flags import as_flags
 from novikoff.client.report import Result, echo
+from novikoff.sdk.client import Client
+from novikoff.sdk.connection import Connection
+from novikoff.sdk.failures import ClientError, RefusedError
+from novikoff.sdk.labels import label_spelled, label_text
+from novikoff.sdk.records import PENDING, Json, Record, is_solved
 
 SHOWN_ROWS = 10
-PENDING = ("queued", "running")
-_ENDED = (Exit.SUCCEEDED, Exit.RUN_FAILED, Exit.NOT_CONVERGED)
+_ENDED = (Exit.SUCCEEDED, Exit.FAILED, Exit.UNMET)
 _OWN_NEXT_STEPS = ["Whatever was started is stored, and `novikoff serve` goes on with it."]
 
 
 @dataclass
 class RemoteTraining:
-    server: Connection
+    client: Client
     as_json: bool
     with_bound: bool = True
     require_convergence: bool = False
     is_own_server: bool = False
     """Whether the server ends with the command."""
+    model_name: str | None = None
     result: Result = field(default_factory=Result)
 
     _FIELDS: ClassVar[tuple[str, ...]] = ("dataset", "run", "classifiers", "error")
     """Those of the result that `--json` prints even if they are empty."""
 
     def run(self, file: IO[bytes], options: Json, params: Json) -> Exit:
-        result = self.result
+        result, server, has_ended = self.result, self.client.connection, False
         try:
             if "algorithm" in params:
-                _check_rule(self.server, params["algorithm"])
+                _check_rule(self.client, params["algorithm"])
             dataset = self._upload(file, options)
             if "positive_label" in params:
                 labels = [entry["label"] for entry in dataset["labels"]]
-                params["positive_label"] = _label_spelled(params["positive_label"], labels)
-            self._work(dataset, params)
+                params["positive_label"] = label_spelled(params["positive_label"], labels)
+            self._conclude(self.client.wait(self._start_or_undo(dataset, params)))
+            has_ended = True
+            if self.model_name and result.run:
+                result.model = self.client.publish(self.model_name, result.run)
             code = Exit.SUCCEEDED
-        except CommandError as error:
-            code, result.error = error.code, error.detail
+        except ClientError as error:
+            code, result.error = exit_of(error), message_of(error)
         except KeyboardInterrupt:
             code, result.error = Exit.INTERRUPTED, "Interrupted."
         if self.as_json:
             report.write(
                 json.dumps({k: v for k, v in vars(result).items() if v or k in self._FIELDS})
             )
-        elif (work := result.run or result.audit) and code in _ENDED:
-            for line in self._lines(work, None if self.is_own_server else self.server.url):
+        elif (work := result.run or result.audit) and (has_ended or code in _ENDED):
+            for line in self._lines(work, None if self.is_own_server else server.url):
                 echo(line)
+            if result.model:
+                echo("")
+                echo(report.of_model(result.model))
         if result.error:
             echo(result.error if code == Exit.INTERRUPTED else f"Error: {result.error}", err=True)
-        if code in (Exit.INTERRUPTED, Exit.NO_ANSWER) or (result.run and code == Exit.REFUSED):
-            for line in _OWN_NEXT_STEPS if self.is_own_server else _next_steps(self.server, result):
+        if has_ended and result.run and code == Exit.REFUSED:
+            command = f"novikoff models publish {self.model_name} {result.run['id']}"
+            echo(f"The run is stored. To give it the name anyway: {command} --force", err=True)
+        elif code in (Exit.INTERRUPTED, Exit.NO_ANSWER) or (result.run and code == Exit.REFUSED):
+            for line in _OWN_NEXT_STEPS if self.is_own_server else _next_steps(server, result):
                 echo(line, err=True)
         return code
-
-    def _work(self, dataset: Json, params: Json) -> None:
-        self._conclude(
-            self._watch(self._start("/v1/train", dataset, {"dataset_id": dataset["id"]} | params))
-        )
 
     def _lines(self, run: Json, url: str | None) -> Iterator[str]:
         return report.lines(run, self.result.classifiers, url)
 
-    def _upload(self, file: IO[bytes], options: Json) -> Json:
-        name = os.fsencode(Path(str(file.name)).name).decode(errors="replace")
-        # A pipe does not know its length, which the request must state.
-        content = file if file.seekable() else io.BytesIO(file.read())
-        files = {"file": (name, content, "application/octet-stream")}
+    def _upload(self, file: IO[bytes], options: Json) -> Record:
         try:
-            dataset = self.server.send("POST", "/v1/datasets", params=options, files=files)
-        except CommandError as error:
-            raise CommandError(error.code, as_flags(error.detail)) from None
-        self.result.dataset = dataset
+            dataset = self.result.dataset = self.client.upload(file, **options)
+        except ClientError as error:
+            error.detail = as_flags(error.detail)
+            raise
         if not self.as_json:
             echo(report.of_dataset(dataset))
         for warning in dataset["warnings"]:
             echo(f"Warning: {as_flags(warning)}", err=True)
         return dataset
 
-    def _start(self, path: str, dataset: Json, fields: Json) -> Json:
+    def _start_or_undo(self, dataset: Record, params: Json) -> Record:
         try:
-            return self.server.post_json(path, fields)
-        except CommandError as error:
-            if error.code == Exit.REFUSED:
-                # The next attempt uploads the file again.
-                with contextlib.suppress(CommandError):
-                    self.server.send("DELETE", f"/v1/datasets/{dataset['id']}")
-                    self.result.dataset = None
+            return self._start(dataset, params)
+        except RefusedError:
+            # The next attempt uploads the file again.
+            with contextlib.suppress(ClientError):
+                self.client.delete(dataset)
+                self.result.dataset = None
             raise
 
-    def _watch(self, run: Json) -> Json:
-        self.result.run = run
-        with progress_bar(
-            "Training",
-            length=run["progress"]["max_epochs"],
-            show_eta=False,
-            width=24,
-            item_show_func=lambda _: report.of_progress(run),
-            update_min_steps=0,
-        ) as bar:
-            while run["status"] in PENDING:
-                run = self.result.run = self.server.get(f"/v1/runs/{run['id']}", wait=0.5)
-                bar.update(run["progress"]["epoch"] - bar.pos)
+    def _start(self, dataset: Record, params: Json) -> Record:
+        run = self.result.run = self.client.train(dataset, wait=False, **params)
         return run
 
-    def _conclude(self, run: Json) -> None:
-        if run["status"] != "succeeded":
-            raise CommandError(Exit.RUN_FAILED, run["error"] or "The run was cancelled.")
+    def _conclude(self, run: Record) -> None:
+        server = self.client.connection
         for classifier in run["classifiers"]:
             label = classifier["positive_label"]
             # Such a run may not have waited for its verdict, and so neither does this.
-            is_for_model = run.get("validation") or report.is_solved(run)
+            is_for_model = run.get("validation") or is_solved(run)
             is_wanted = self.with_bound and (
                 classifier["separable"] is not None or not is_for_model
             )
-            bound = _bound(self.server, run, _text(label)) if is_wanted else None
-            rows = _suspect_rows(self.server, run, classifier, bound or {})
+            bound = _bound(server, run, label_text(label)) if is_wanted else None
+            rows = _suspect_rows(server, run, classifier, bound or {})
             self.result.classifiers.append({"positive_label": label, "bound": bound, "rows": rows})
         if self.require_convergence and not run["converged"]:
-            raise CommandError(Exit.NOT_CONVERGED, "The run did not converge.")
+            raise UnmetError("The run did not converge.")
 
 
-def progress_bar(label: str, **options: Any) -> Any:
-    return click.progressbar(
-        label=label, file=sys.stderr, hidden=not sys.stderr.isatty(), **options
-    )
-
-
-def _check_rule(server: Connection, name: str) -> None:
+def _check_rule(client: Client, name: str) -> None:
     # If the server does not list its rules, the requests that follow will say what is wrong.
-    with contextlib.suppress(CommandError):
-        names = [rule["name"] for rule in server.send("GET", "/v1/rules")["rules"]]
+    with contextlib.suppress(ClientError):
+        names = [rule["name"] for rule in client.request("GET", "/v1/rules")["rules"]]
         if name not in names:
             message = f"{name!r} is not one of {', '.join(map(repr, names))}."
             raise click.BadParameter(message, param_hint=["--algorithm"])
@@ -150,14 +131,14 @@ def _check_rule(server: Connection, name: str) -> None:
 
 def _bound(server: Connection, run: Json, label: str) -> Json:
     path = f"/v1/runs/{run['id']}/bound"
-    bound = server.get(path, wait=1, classifier=label)
+    bound = server.get(path, 1, classifier=label)
     if bound["status"] in PENDING:
         echo(f"Waiting for the bound of {label}; --no-bound skips this.", err=True)
     while bound["status"] in PENDING:
         # Asking the run again would start a bound anew each time that it has failed.
-        bound = server.get(f"/v1/bounds/{bound['id']}", wait=30)
+        bound = server.get(f"/v1/bounds/{bound['id']}", 30)
         if bound["status"] == "succeeded":
-            return server.get(path, wait=30, classifier=label)
+            return server.get(path, 30, classifier=label)
     return bound
 
 
@@ -168,12 +149,9 @@ def _suspect_rows(server: Connection, run: Json, classifier: Json, bound: Json) 
     witness = set((bound.get("witness") or {}).get("rows", []))
     order = sorted((-updates.get(row, 0), row not in witness, row) for row in {*witness, *updates})
     ranked = [row for *_, row in order[:SHOWN_ROWS]]
-    rows: dict[int, Json] = {}
-    query: Json = {"row": ranked}
-    while len(rows) < len(ranked):
-        page = server.get(f"/v1/datasets/{run['dataset_id']}/rows", **query)
-        rows |= {entry["row"]: entry for entry in page["rows"]}
-        query["cursor"] = page["next"]
+    path = f"/v1/datasets/{run['dataset_id']}/rows"
+    found = server.items(path, "rows", len(ranked), row=ranked) if ranked else []
+    rows = {entry["row"]: entry for entry in found}
     return [
         {name: rows[row][name] for name in ("row", "line", "id", "label") if name in rows[row]}
         | {"updates": updates.get(row), "in_witness": row in witness}
@@ -183,8 +161,7 @@ def _suspect_rows(server: Connection, run: Json, classifier: Json, bound: Json) 
 
 def _next_steps(server: Connection, result: Result) -> list[str]:
     if run := result.run or result.sweep or result.audit:
-        thing = "Run" if result.run else "Sweep" if result.sweep else "Audit"
-        path = f"/v1/{thing.lower()}s/{run['id']}"
+        thing, path = run.kind[:-1].capitalize(), run.path
         see = f"  See it:     {server.curl(path)}"
         if run["status"] not in PENDING:
             return [f"{thing} {run['id']} has ended.", see]
@@ -194,22 +171,3 @@ def _next_steps(server: Connection, result: Result) -> list[str]:
         listing = server.curl(f"/v1/runs?dataset_id={result.dataset['id']}")
         return ["A run may have started.", f"  Find it:    {listing}"]
     return ["No run was started."]
-
-
-def _text(label: object) -> str:
-    return label if isinstance(label, str) else json.dumps(label)
-
-
-def _label_spelled(text: str, labels: list[object]) -> object:
-    """Find the label that a command line means. If there is none, the server will list them.
-
-    >>> _label_spelled("+1", [-1, 1]), _label_spelled("True", [False, True])
-    (1, True)
-    """
-    for label in labels:
-        if _text(label) == (text.lower() if isinstance(label, bool) else text):
-            return label
-        with contextlib.suppress(ArithmeticError):
-            if not isinstance(label, str | bool) and Decimal(text) == Decimal(_text(label)):
-                return label
-    return text

@@ -23,11 +23,10 @@ from novikoff.learning.params import LINEAR, Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.tables.axes import Axis, Knots
 from novikoff.limits import Limits
+from novikoff.predicting.exported import FORMAT_VERSION
 from novikoff.predicting.model import Model
 from novikoff.runs import LISTED_WEIGHTS
 from novikoff.web.records import shown
-
-FORMAT_VERSION = 3
 
 
 def as_json(model: Model, limits: Limits) -> ExportedModel:
@@ -55,6 +54,7 @@ def as_json(model: Model, limits: Limits) -> ExportedModel:
         "tables": tables,
         "kernel": None if kernel.is_linear else kernel.to_json(),
         "classifiers": list(map(_classifier, model.positives, predictors)),
+        "summary": model.summary.to_json() if model.summary else None,
     }
 
 
@@ -95,7 +95,11 @@ def _encoding(encoding: Encoding, terms: Joined) -> ExportedEncoding:
         "column_names": encoding.names,
         "means": _listed(encoding.means),
         "fills_gaps": encoding.takes_missing,
-        "categories": [],
+        "detected": encoding.detected,
+        "categories": [
+            {"column": at, "values": [*values, None] if at in encoding.gaps else [*values]}
+            for at, values in sorted(encoding.categories.items())
+        ],
         "width": terms.width,
         "centre": None,
         "scale": None,

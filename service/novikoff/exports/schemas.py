@@ -6,7 +6,7 @@ from novikoff.learning.encoding.date import DateColumn
 from novikoff.learning.encoding.landmarks import SparseVector
 from novikoff.learning.params import Label
 from novikoff.runs import KernelSchema
-from novikoff.web.fields import Text
+from novikoff.web.fields import Text, object_of
 from novikoff.web.schemas import Strict
 
 
@@ -16,7 +16,10 @@ class ExportQuery(Strict):
 
 class CategoryColumn(TypedDict):
     column: int
-    values: Annotated[list[str | None], "Each becomes a feature of 0 or 1. Null is a missing cell."]
+    values: Annotated[
+        list[str | None],
+        "Each becomes a feature of 0 or 1, unless `tables` hold it. Null is a missing cell.",
+    ]
 
 
 class TextColumn(TypedDict):
@@ -49,6 +52,9 @@ class ExportedEncoding(TypedDict):
     column_names: list[str] | None
     means: Annotated[list[float] | None, "By column, for a missing number."]
     fills_gaps: Annotated[bool, "If false, the service refuses a missing number."]
+    detected: Annotated[
+        object, "How the training file was read, by which new rows are read.", object_of(True)
+    ]
     categories: list[CategoryColumn]
     width: Annotated[int, "How many features the columns become, besides any `tables`."]
     centre: Annotated[list[float] | None, "A feature is (x − centre)/scale."]
@@ -98,3 +104,9 @@ class ExportedModel(TypedDict):
     tables: Annotated[list[ExportedTable] | None, "For a run with `curves`."]
     kernel: Annotated[dict[str, str | float] | None, "Null if it is linear.", KernelSchema]
     classifiers: list[ExportedClassifier]
+    summary: Annotated[
+        object,
+        "The ranges and bins of the training rows, for `novikoff.load` to warn by. No answer "
+        "depends on it, and its form may change.",
+        object_of(True) | {"type": ["object", "null"]},
+    ]

@@ -49,10 +49,6 @@ class Categories(ColumnTerm):
         values = [*self.values, "(missing)"][: self.width]
         return [f"{inputs.column_name(self.column)}={value}" for value in values]
 
-    def export(self, exported: Flat) -> None:
-        values = [*self.values, None][: self.width]
-        exported["categories"].append({"column": self.column, "values": values})
-
     def add_to_graph(self, graph: Graph, inputs: Inputs) -> str:
         count = len(self.values)
         coded = category_codes(graph, inputs, self.column, np.arange(count), gap=count, unseen=-1)

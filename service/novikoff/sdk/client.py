@@ -1,0 +1,297 @@
+"""`novikoff.Client`. It loads NumPy, pyarrow and pandas only once it meets a frame."""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from novikoff.sdk import frames, own_server
+from novikoff.sdk.connection import Connection
+from novikoff.sdk.failures import ClientError, JobError, RefusedError
+from novikoff.sdk.files import FilePath, Sendable, is_file, opened, table_format, write_whole
+from novikoff.sdk.progress import progress_bar
+from novikoff.sdk.records import PENDING, STAGES, Json, Record, is_id, path_of, warn_of_scoring
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Data: TypeAlias = Any
+"""A path, a binary file, a frame, an array or a sparse matrix. Or a stored dataset, or its id."""
+Which: TypeAlias = str | Mapping[str, Any]
+"""A run's id or a model's name, or the record of a run, a sweep or a model."""
+
+
+class Client:
+    """Works with a server. One thing comes as a dict, and a table as a pandas DataFrame.
+
+    Options go by the API's names. A refusal is a `ValueError`, a job that failed a
+    `RuntimeError`, and a server that does not answer a `ConnectionError`.
+
+    `url` is by default NOVIKOFF_URL, or else http://127.0.0.1:8000. If nothing listens there, the
+    process starts a server of its own. `api_key` is by default NOVIKOFF_API_KEY.
+    """
+
+    def __init__(
+        self, url: str | None = None, api_key: str | None = None, *, progress: bool = True
+    ) -> None:
+        url = url or os.environ.get("NOVIKOFF_URL")
+        api_key = api_key or os.environ.get("NOVIKOFF_API_KEY", "").strip()
+        if not url and (own := own_server.default_server(progress)):
+            url, api_key = own.url, own.key
+        self.connection = Connection(url or own_server.DEFAULT_URL, api_key)
+        self.progress = progress
+
+    @property
+    def url(self) -> str:
+        return self.connection.url
+
+    def __repr__(self) -> str:
+        return f"Client({self.url!r})"
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def get(self, kind: str, key: str) -> Record:
+        """Fetch one of the `datasets`, `runs`, `sweeps`, `models` and so on, by its id or name."""
+        return Record(kind, self.connection.get(path_of(kind, key)))
+
+    def wait(self, job: Record, *, cancels: bool = False) -> Record:
+        """Bring a job's record up to date until it has ended. Raise unless it succeeded.
+
+        `cancels` says whether Ctrl-C cancels the job, or only ends the wait.
+        """
+        stage = STAGES[job.kind]
+        with progress_bar(stage.title, self.progress) as show:
+            try:
+                while job["status"] in PENDING:
+                    is_queued = job["status"] == "queued"
+                    show(stage.share(job), "waiting for a worker" if is_queued else stage.note(job))
+                    job.update(self.connection.get(job.path, 0.5))
+            except KeyboardInterrupt:
+                if cancels:
+                    with suppress(ClientError):
+                        self.cancel(job)
+                raise
+            if job["status"] != "succeeded":
+                raise JobError(job["error"] or f"The {job.kind[:-1]} was cancelled.", problem=job)
+            show(1, stage.note(job))
+        return job
+
+    def cancel(self, job: Record) -> Record:
+        job.update(self.connection.send("POST", f"{job.path}/cancel"))
+        return job
+
+    def delete(self, thing: Record) -> None:
+        self.connection.send("DELETE", thing.path)
+
+    def request(self, method: str, path: str, json: Json | None = None, **query: Any) -> Json:
+        """Call any other route that answers with JSON, once."""
+        return self.connection.send(method, path, json, **query)
+
+    def upload(
+        self,
+        data: Data,
+        labels: Any = None,
+        *,
+        weights: Any = None,
+        groups: Any = None,
+        **options: Any,
+    ) -> Record:
+        """Store a dataset. A frame's labels may be one of its columns, or stand beside it."""
+        source: AbstractContextManager[Sendable]
+        if not is_file(data):
+            from novikoff.sdk import packing, rows
+
+            beside = {"label": labels, "weight": weights, "group": groups}
+            source = nullcontext(packing.to_train(rows.as_rows(data), options, **beside))
+        elif labels is None and weights is None and groups is None:
+            source = opened(data, options)
+        else:
+            raise RefusedError(
+                "A file holds its own labels, weights and groups. Name their columns with "
+                "label_column, weight_column and group_column."
+            )
+        with source as (file, name, query):
+            dataset = self.connection.create_from_form("/v1/datasets", file, name, query)
+        return Record("datasets", dataset)
+
+    def datasets(self, limit: int | None = None, **filters: Any) -> "DataFrame":
+        return self._list("datasets", limit, filters)
+
+    def rows(self, dataset: Which, limit: int | None = None) -> "DataFrame":
+        """Give a dataset's rows as they are stored, with their numbers as the index."""
+        dataset = self.get("datasets", _key(dataset))
+        rows = self.connection.items(f"{dataset.path}/rows", "rows", limit)
+        return frames.of_dataset_rows(dataset, rows)
+
+    def train(self, data: Data, *, wait: bool = True, **params: Any) -> Record:
+        """Train one run."""
+        with self._dataset(data) as dataset_id:
+            run = self.connection.create("/v1/train", {"dataset_id": dataset_id} | params)
+        return self._finish(Record("runs", run), wait)
+
+    def runs(self, limit: int | None = None, **filters: Any) -> "DataFrame":
+        return self._list("runs", limit, filters)
+
+    def trace(self, run: Which, **filters: Any) -> "DataFrame":
+        """Give a run's steps."""
+        return self._table(f"{self._run_path(run)}/trace", filters)
+
+    def epochs(self, run: Which, **filters: Any) -> "DataFrame":
+        return self._table(f"{self._run_path(run)}/epochs", filters)
+
+    def terms(self, run: Which, **filters: Any) -> "DataFrame":
+        """Give what each column or pair adds to a run's scores, the most important first."""
+        found = self.connection.settled(f"{self._run_path(run)}/terms", "terms", **filters)
+        return frames.of_items(found["terms"])
+
+    def sweep(self, data: Data, *, wait: bool = True, **fields: Any) -> Record:
+        """Find the best model. The answer stands for its best run wherever a run is asked for."""
+        with self._dataset(data) as dataset_id:
+            sweep = self.connection.create("/v1/sweeps", {"dataset_id": dataset_id} | fields)
+        return self._finish(Record("sweeps", sweep), wait)
+
+    def sweeps(self, limit: int | None = None, **filters: Any) -> "DataFrame":
+        return self._list("sweeps", limit, filters)
+
+    def candidates(self, sweep: Which) -> "DataFrame":
+        return frames.of_items(self.get("sweeps", _key(sweep))["candidates"])
+
+    def audit(self, data: Data, *, wait: bool = True, **fields: Any) -> Record:
+        """Find the rows whose labels to check."""
+        with self._dataset(data) as dataset_id:
+            audit = self.connection.create(f"{path_of('datasets', dataset_id)}/audit", fields)
+        return self._finish(Record("audits", audit), wait)
+
+    def evaluate(self, run: Which, data: Data, *, wait: bool = True, **fields: Any) -> Record:
+        """Measure a run on labelled rows that it has not seen."""
+        path = self._run_path(run)
+        with self._dataset(data, like_run=path) as dataset_id:
+            found = self.connection.create(f"{path}/evaluate", {"dataset_id": dataset_id} | fields)
+        return self._finish(Record("evaluations", found), wait)
+
+    def evaluations(self, run: Which, limit: int | None = None) -> "DataFrame":
+        path = f"{self._run_path(run)}/evaluations"
+        return frames.of_items(self.connection.items(path, "evaluations", limit))
+
+    def score(self, model: Which, data: Data, **options: Any) -> "DataFrame":
+        """Give each row's id, label, probabilities and, with `reasons=3`, its reasons."""
+        frames.require_pandas()
+        scoring = self.wait(self.start_scoring(model, data, **options), cancels=True)
+        warn_of_scoring(scoring)
+        return self._table(f"{scoring.path}/rows", {}, about=data)
+
+    def start_scoring(self, model: Which, data: Data, **options: Any) -> Record:
+        """Start what `score` waits for."""
+        which = _model_fields(model)
+        source: AbstractContextManager[Sendable]
+        if _is_stored(data):
+            body = which | {"dataset_id": _key(data)}
+            return Record("scorings", self.connection.create("/v1/scorings", body, **options))
+        if is_file(data):
+            source = opened(data, options)
+        else:
+            from novikoff.sdk import packing, rows
+
+            source = nullcontext(packing.to_predict(rows.as_rows(data), options))
+        with source as (file, name, query), progress_bar("Sending", self.progress) as show:
+            query = which | {"file_name": name} | query
+            scoring = self.connection.create_from_file("/v1/scorings", file, query, show)
+        return Record("scorings", scoring)
+
+    def scorings(self, limit: int | None = None, **filters: Any) -> "DataFrame":
+        return self._list("scorings", limit, filters)
+
+    def scored_rows(self, scoring: Which) -> "DataFrame":
+        return self._table(f"{path_of('scorings', _key(scoring))}/rows", {})
+
+    def save_rows(self, scoring: Which, path: FilePath) -> None:
+        """Write a scoring's rows as .csv or .parquet, without holding them in memory."""
+        rows = f"{path_of('scorings', _key(scoring))}/rows"
+        write_whole(path, self.connection.download(rows, format=table_format(path)))
+
+    def publish(self, name: str, run: Which, **fields: Any) -> Record:
+        """Point a model's name at a run."""
+        body = {"run_id": self._run_id(run)} | fields
+        return Record("models", self.connection.send("PUT", path_of("models", name), body))
+
+    def rollback(self, name: str, **fields: Any) -> Record:
+        path = f"{path_of('models', name)}/rollback"
+        return Record("models", self.connection.create(path, fields))
+
+    def models(self, limit: int | None = None) -> "DataFrame":
+        return self._list("models", limit, {})
+
+    def history(self, name: str, limit: int | None = None) -> "DataFrame":
+        path = f"{path_of('models', name)}/history"
+        return frames.of_items(self.connection.items(path, "versions", limit))
+
+    def drift(self, name: str, **query: Any) -> "DataFrame":
+        """Say how far each column has moved in what a model was sent lately."""
+        found = self.connection.get(f"{path_of('models', name)}/drift", **query)
+        return frames.of_items(found["columns"])
+
+    def export(self, run: Which, path: FilePath) -> None:
+        """Write a file for `novikoff.load` or, if the path ends in .onnx, for ONNX."""
+        form = "onnx" if os.fspath(path).lower().endswith(".onnx") else "json"
+        write_whole(path, self.connection.download(f"{self._run_path(run)}/export", format=form))
+
+    def _finish(self, job: Record, wait: bool) -> Record:
+        return self.wait(job, cancels=True) if wait else job
+
+    @contextmanager
+    def _dataset(self, data: Data, like_run: str | None = None) -> Iterator[str]:
+        """Yield a dataset's id. One that is uploaded for work that is refused is deleted again."""
+        if _is_stored(data):
+            yield _key(data)
+            return
+        options: Json = {}
+        dataset = self.upload(data, **options)
+        for warning in dataset["warnings"]:
+            warnings.warn(warning, stacklevel=4)
+        try:
+            yield dataset["id"]
+        except RefusedError:
+            with suppress(ClientError):
+                self.delete(dataset)
+            raise
+
+    def _run_id(self, run: Which) -> str:
+        fields = _model_fields(run)
+        if "run_id" not in fields:
+            fields = self.get("models", fields["model"]) if isinstance(run, str) else dict(run)
+        return str(fields["run_id"])
+
+    def _run_path(self, run: Which) -> str:
+        return path_of("runs", self._run_id(run))
+
+    def _list(self, kind: str, limit: int | None, filters: Json) -> "DataFrame":
+        return frames.of_items(self.connection.items(f"/v1/{kind}", kind, limit, **filters))
+
+    def _table(self, path: str, query: Json, about: object = None) -> "DataFrame":
+        return frames.of_parquet(self.connection.download(path, **query, format="parquet"), about)
+
+
+def _key(thing: Which) -> str:
+    return thing if isinstance(thing, str) else str(thing["id"])
+
+
+def _is_stored(data: Data) -> bool:
+    return isinstance(data, Record) or (isinstance(data, str) and is_id(data))
+
+
+def _model_fields(model: Which) -> Json:
+    if isinstance(model, str):
+        return {"run_id" if is_id(model) else "model": model}
+    if "id" not in model:
+        return {"model": model["name"], "version": model["version"]}
+    if (run_id := model.get("best_run_id", model["id"])) is None:
+        raise RefusedError(f"Sweep {model['id']} is {model['status']}, and has no best run.")
+    return {"run_id": run_id}

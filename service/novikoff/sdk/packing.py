@@ -1,0 +1,153 @@
+"""Make a file of rows, with the options by which each column is read as its type says."""
+
+import io
+import warnings
+from typing import Any
+
+import arff
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from novikoff.errors import quoted
+from novikoff.ingest.cell_text import bare, is_number
+from novikoff.ingest.columns.ids import is_id_name
+from novikoff.ingest.columns.mixed_cells import is_numeric
+from novikoff.ingest.columns.roles import ColumnRole, role_of_words
+from novikoff.ingest.gaps import USUAL_GAPS
+from novikoff.sdk.failures import RefusedError
+from novikoff.sdk.files import Sendable
+from novikoff.sdk.rows import Rows, as_column, as_table, is_numeric_array
+
+Options = dict[str, Any]
+
+# The list goes into a URL. Later columns of numbers are judged by their cells, as a file's are.
+_MOST_KEPT = 1000
+_NAMING_ONE = ("label_column", "weight_column", "group_column", "id_column")
+_NAMING_SEVERAL = ("drop", "keep", "categorical", "text")
+
+
+def to_predict(rows: Rows, options: Options) -> Sendable:
+    if isinstance(rows, csr_array):
+        return _npz(options, **_parts(rows))
+    if is_numeric_array(rows):
+        return _npz({"missing": "mean"} | options, X=rows)
+    return _parquet(as_table(rows), options)
+
+
+def to_train(rows: Rows, options: Options, **beside: Any) -> Sendable:
+    """`beside` may have a `label`, a `weight` and a `group` for each row."""
+    beside = {use: values for use, values in beside.items() if values is not None}
+    for use, values in beside.items():
+        if np.shape(values) != (rows.shape[0],):
+            raise RefusedError(
+                f"There are {rows.shape[0]:,} rows, but their {use}s have the shape "
+                f"{np.shape(values)}. Give one for each row."
+            )
+    if isinstance(rows, csr_array):
+        return _sparse_dataset(rows, options, **beside)
+    table, options = as_table(rows), dict(options)
+    for use, values in beside.items():
+        name = str(getattr(values, "name", None) or use).strip()
+        while name.casefold() in (one.strip().casefold() for one in table.column_names):
+            name += "_"
+        table, options[f"{use}_column"] = table.append_column(name, as_column(values)), name
+    if "label" in beside:
+        options.setdefault("merge_labels", False)
+    return _parquet(table, _with_kinds(table, options))
+
+
+def _with_kinds(table: pa.Table, options: Options) -> Options:
+    """The caller's own options come first. Of a text, the server judges what kind it is."""
+    lists = {option: _listed(options.get(option)) for option in _NAMING_SEVERAL}
+    named = {str(one) for names in lists.values() for one in names}
+    named |= {str(options[option]) for option in _NAMING_ONE if option in options}
+    named = {name.strip().casefold() for name in named}
+    # A name may hold a comma, but a position could be taken for a name.
+    by_name = any(name.isdecimal() for name in table.column_names)
+    kept, categorical = [], []
+    for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        key, kind = name if by_name else str(at), column.type
+        if name == options.get("label_column"):
+            if _is_text(kind.value_type if pa.types.is_dictionary(kind) else kind):
+                categorical.append(key)
+        elif {key, name.strip().casefold()} & named:
+            continue
+        elif pa.types.is_dictionary(kind) or (_is_text(kind) and _are_codes(name, column)):
+            categorical.append(key)
+        elif pa.types.is_floating(kind) or pa.types.is_integer(kind):
+            kept += [] if is_id_name(name) else [key]
+    kinds = {"keep": lists["keep"] + kept[:_MOST_KEPT]}
+    kinds["categorical"] = lists["categorical"] + categorical
+    return options | {option: ",".join(names) or None for option, names in kinds.items()}
+
+
+def _listed(names: Any) -> list[str]:
+    return names.split(",") if isinstance(names, str) else list(map(str, names or ()))
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def _are_codes(name: str, column: pa.ChunkedArray) -> bool:
+    """Say whether texts that the server would read as quantities repeat as categories do."""
+    values, rows = (part.to_pylist() for part in pc.value_counts(column.drop_null()).flatten())
+    counts = {bare(v): n for v, n in zip(values, rows, strict=True) if bare(v) not in USUAL_GAPS}
+    words = {cell: count for cell, count in counts.items() if not is_number(cell)}
+    if is_id_name(name) or not is_numeric(counts, words):
+        return False
+    if role_of_words(counts, []) is ColumnRole.CATEGORIES:
+        return True
+    warnings.warn(
+        f"Column {quoted(name)} is text, but holds numbers that seldom repeat, so it is read as a "
+        "file's column would be. Give it a numeric or a categorical dtype to settle that.",
+        stacklevel=2,
+    )
+    return False
+
+
+def _sparse_dataset(
+    rows: csr_array, options: Options, label: Any = None, weight: Any = None, group: Any = None
+) -> Sendable:
+    if label is None or group is not None:
+        raise RefusedError("Sparse rows need their labels beside them, and can have no groups.")
+    labels = np.array(np.asarray(label).tolist())
+    options = {"merge_labels": False} | options
+    if weight is None:
+        return _npz(options, y=labels, **_parts(rows))
+    return _arff(rows, labels, np.asarray(weight, float), options)
+
+
+def _arff(rows: csr_array, labels: NDArray[Any], weights: NDArray[Any], given: Options) -> Sendable:
+    """Of the sparse formats, only this one has weights."""
+    width, file = rows.shape[1], io.BytesIO()
+    file.write(b"@relation rows\n")
+    file.writelines(b"@attribute x%d numeric\n" % at for at in range(width))
+    file.write(b"@attribute label string\n@data\n")
+    for row, (label, weight) in enumerate(zip(labels.tolist(), weights.tolist(), strict=True)):
+        own = slice(*rows.indptr[row : row + 2])
+        cells = zip(rows.indices[own].tolist(), rows.data[own].tolist(), strict=True)
+        written = "".join(f"{at} {value!r}," for at, value in cells)
+        file.write(f"{{{written}{width} {arff.encode_string(str(label))}}},{{{weight}}}\n".encode())
+    file.seek(0)
+    return Sendable(file, "rows.arff", given)
+
+
+def _parts(rows: csr_array) -> dict[str, Any]:
+    return {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr, "shape": rows.shape}
+
+
+def _npz(options: Options, **arrays: Any) -> Sendable:
+    np.savez(file := io.BytesIO(), **arrays)
+    file.seek(0)
+    return Sendable(file, "rows.npz", options)
+
+
+def _parquet(table: pa.Table, options: Options) -> Sendable:
+    pq.write_table(table, file := io.BytesIO(), write_statistics=False, store_schema=False)
+    file.seek(0)
+    return Sendable(file, "rows.parquet", options)
