@@ -144,3 +144,10 @@ def test_a_run_without_probabilities_has_no_tables_and_lists_leave_them_out(api)
     run = api.train(rows, **LOGISTIC, validation={"folds": 2})
     (listed,) = ok(api.get("/v1/runs", params={"dataset_id": run["dataset_id"]}))["runs"]
     assert run["validation"].keys() - listed["validation"].keys() == {"calibration", "coverage"}
+
+
+def test_a_tally_has_the_cost_of_its_cases(api):
+    draws = (worlds.tallied(np.random.default_rng(seed)) for seed in range(8))
+    found = [reported_and_true(api, draw, {"folds": 5}, algorithm="soft_margin") for draw in draws]
+    reported, _, true = zip(*(one["cost"][0] for one in found), strict=True)
+    assert np.mean(reported) == pytest.approx(np.mean(true), rel=0.15)

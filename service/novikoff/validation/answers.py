@@ -115,6 +115,8 @@ def answers_of_trial(source: Source, trial: Trial, calibrates: bool = True) -> H
         return HeldOutAnswers(dataset.id, found.rows, found.scores.answers(classes, None, grouping))
     weights = class_weights_for(context, dataset, selection, params, labels)
     are_logits = rule_of(params).gives_probabilities
-    calibrator = Calibrator(classes, positives, params.threshold, weights, are_logits)
+    calibrator = Calibrator(
+        classes, positives, params.threshold, weights, are_logits, grouping.case_weight
+    )
     answers = calibrator.answers_by_folds(found.scores, grouping, trial.folds.split)
     return HeldOutAnswers(dataset.id, found.rows, answers)

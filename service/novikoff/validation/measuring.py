@@ -7,7 +7,6 @@ import numpy as np
 
 from novikoff.datasets import Dataset
 from novikoff.learning.arrays import Integers
-from novikoff.learning.params import Costs
 from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.estimates import CostFigures, Estimator
 from novikoff.learning.validation.figures import Answers, Metric
@@ -52,8 +51,9 @@ def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assess
     found, calibrator = ScoredSelection.by_run(run, rows), _calibrator(run, trained)
     lacks_a_label = len(np.unique(found.scores.label_codes)) < len(run.labels)
     own = ScoredSelection.by_run(run, trained).scores if lacks_a_label else None
-    calibration = calibrator.fit(found.scores, own)
     grouping = found.grouping(rows.context, rows.dataset, run.params.validation)
+    calibrator = replace(calibrator, case_weight=grouping.case_weight)
+    calibration = calibrator.fit(found.scores, own)
     answers = found.scores.answers(calibrator.classes, calibration, grouping)
     known = Circumstances(
         seen_rows=count_seen_rows(run, rows, is_own_split=rows.dataset.id == run.dataset_id),
@@ -73,8 +73,9 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
     scales = (moments(s, own.label_codes == code, rows.selection.weights) for s, code in each)
     target = None if calibrator.are_logits else np.transpose(list(scales))
     found = ScoredSelection.by_folds(folds, rows.selection, own.label_codes, target)
-    calibration = calibrator.fit(found.scores, own)
     grouping, split = found.grouping(rows.context, rows.dataset, run.params.validation), folds.split
+    calibrator = replace(calibrator, case_weight=grouping.case_weight)
+    calibration = calibrator.fit(found.scores, own)
     answers = calibrator.answers_by_folds(found.scores, grouping, split, calibration)
     known = Circumstances(
         n_folds=split.n_folds,
@@ -97,7 +98,8 @@ def _by_unseen_thresholds(
     """A cost would be flattered by the rows that chose the threshold, however many they are."""
     is_in_order = _is_in_order(run)
     parts = stretches if is_in_order else parts_of_groups(answers)
-    if parts.min() == parts.max():
+    # To hold out a whole row of a tally would be to hold out every case of its kind.
+    if parts.min() == parts.max() or (answers.grouping.is_tally and not is_in_order):
         return answers
     return calibrator.answers_unseen(found.scores, answers.grouping, parts, is_in_order)
 
@@ -137,10 +139,11 @@ def _assessment(
     known: Circumstances,
 ) -> Assessment:
     answers, costs = held_out.answers, run.params.error_costs
-    estimator = Estimator(answers, known.row_worth, known.tries)
+    is_latest = stretches == stretches.max() if _is_in_order(run) else None
+    estimator = Estimator(answers, known.row_worth, known.tries, is_latest)
     with ThreadPoolExecutor(1, "leaks") as beside:
         telling = beside.submit(_telling_column, run, trained)
-        quality, tables = answers.quality(), reliability(estimator)
+        quality, tables = answers.quality(), reliability(estimator, is_final=False)
     if _is_in_order(run):
         each = [answers.at(np.flatnonzero(stretches == one)) for one in np.unique(stretches)]
         known = replace(known, over_time=[one.accuracy for one in each])
@@ -148,7 +151,7 @@ def _assessment(
     is_weighted = class_weights(trained.context, run, trained.dataset) is not None
     states_threshold = len(run.classifiers) == 1 and (run.params.threshold or is_weighted)
     threshold = _threshold(calibration, answers) if states_threshold else None
-    cost = costs and _cost(estimator, costs, stretches if known.over_time else None)
+    cost = costs and estimator.cost_figures(costs)
     figures: _Figures = {
         "n_rows": 1 + int(np.count_nonzero(np.diff(held_out.rows))),
         **quality,
@@ -178,15 +181,6 @@ def _interval(answers: Answers, known: Circumstances) -> list[float]:
     if known.over_time:
         ends += next_stretch_interval(known.over_time, count)
     return [min(ends), max(ends)]
-
-
-def _cost(estimator: Estimator, costs: Costs, stretches: Integers | None) -> CostFigures:
-    """Over time, the interval also spans that of the last stretch."""
-    figures = estimator.cost_figures(costs)
-    if stretches is not None and (last := estimator.among(stretches == stretches.max())):
-        ends = figures["cost_interval"] + last.cost(costs).interval
-        figures["cost_interval"] = [min(ends), max(ends)]
-    return figures
 
 
 def _threshold(calibration: Calibration, answers: Answers) -> ChosenThreshold:

@@ -40,16 +40,25 @@ class Estimator:
     """What a row counts for, beside one that the final model has answered by itself."""
     tries: int = 1
     """The model is the best of so many, which had their luck on these rows."""
+    is_latest: Mask | None = None
+    """Marks the last stretch of rows that are in order of time. A share's interval spans theirs."""
 
     def among(self, is_chosen: Mask) -> Self | None:
         places = np.flatnonzero(is_chosen)
-        return replace(self, answers=self.answers.at(places)) if len(places) else None
+        is_latest = None if self.is_latest is None else self.is_latest[places]
+        chosen = replace(self, answers=self.answers.at(places), is_latest=is_latest)
+        return chosen if len(places) else None
 
     def share(self, is_so: Mask) -> Estimate:
         answers = self.answers
         share = float(np.average(is_so, weights=answers.grouping.weights))
         count = self.row_worth * independent_rows(is_so, answers.actual, answers.grouping)
-        return Estimate(share, wilson_interval(share, count, self.tries))
+        ends = wilson_interval(share, count, self.tries)
+        if (is_latest := self.is_latest) is not None and (
+            latest := replace(self, is_latest=None).among(is_latest)
+        ):
+            ends += latest.share(is_so[is_latest]).interval
+        return Estimate(share, [min(ends), max(ends)])
 
     def accuracy(self) -> Estimate:
         return self.share(self.answers.is_right)
@@ -77,7 +86,7 @@ class Estimator:
         losses, grouping = self.answers.log_losses, self.answers.grouping
         if losses is None:
             return None
-        mean, count = float(np.average(losses, weights=grouping.weights)), self._count
+        mean, count = float(np.average(losses, weights=grouping.weights)), self.count
         # Where probabilities are true, about one row in n loses as much as ln n.
         unseen = max(float(losses.max()), math.log(1 + count)) / count
         variance = variance_of_mean(losses, grouping) / self.row_worth
@@ -92,7 +101,7 @@ class Estimator:
         answers, area = self.answers, self.answers.figure(Metric.ROC_AUC)
         if area is None or answers.scored is None:
             return None
-        weights, count = answers.grouping.weights, self._count
+        weights, count = answers.grouping.weights, self.count
         influences, spreads = np.zeros(len(weights)), []
         for positive, scores in zip(answers.classes.positives, answers.scored, strict=True):
             has_label = answers.actual == positive
@@ -105,7 +114,8 @@ class Estimator:
         return Estimate(area, wilson_interval(area, 1 / spread, self.tries))
 
     @property
-    def _count(self) -> float:
+    def count(self) -> float:
+        """How many independent rows these are worth."""
         return self.row_worth * self.answers.independent_rows
 
 

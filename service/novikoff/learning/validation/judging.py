@@ -16,7 +16,7 @@ from novikoff.learning.validation.splits import NEVER, Split
 from novikoff.learning.validation.thresholds import cheapest_cut, choose_cut
 
 _MANY_GROUPS = 3000
-_PARTS = 5
+_PARTS = 10
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Calibrator:
     class_weights: Floats | None = None
     are_logits: bool = False
     """Whether the scores are those of a logistic model, which need no fitted scale."""
+    case_weight: float | None = None
+    """That of the rows' `Grouping`."""
 
     def fit(self, rows: ScoredRows, trained: ScoredRows | None = None) -> Calibration:
         """The `trained` rows stand in for the labels that the held-out ones lack."""
@@ -83,7 +85,8 @@ class Calibrator:
             cut = found.score_at(float(np.log(probability / (1 - probability))))
         elif costs := threshold.costs:
             even = found.score_at(float(np.log(costs["false_positive"] / costs["false_negative"])))
-            cut = cheapest_cut(rows.scored[0], codes == positives[0], weights, costs, even)
+            is_positive = codes == positives[0]
+            cut = cheapest_cut(rows.scored[0], is_positive, weights, costs, even, self.case_weight)
         else:
             cut = choose_cut(
                 rows.scored[0], rows.label_codes == positives[0], rows.weights, threshold

@@ -1,9 +1,11 @@
 """How far a model's probabilities can be trusted: the tables of calibration and of coverage."""
 
+import math
 from dataclasses import replace
 from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
+from scipy.special import expit, logit
 
 from novikoff.learning.arrays import Floats
 from novikoff.learning.validation.estimates import Estimator
@@ -11,6 +13,8 @@ from novikoff.learning.validation.estimates import Estimator
 # They are fixed so that tables can be compared, and closer at the ends, where most rows may lie.
 _EDGES = (0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)
 _LEVELS = _EDGES[3:-1]
+# A logit that is fitted on n rows is off by about 2/√n, so by twice that at 95%.
+_DOUBT_OF_LOGITS = 4
 
 
 class CalibrationBand(TypedDict):
@@ -41,16 +45,20 @@ class Reliability(TypedDict):
     coverage: NotRequired[Annotated[list[CoverageLevel], "For some levels of `min_probability`."]]
 
 
-def reliability(estimator: Estimator) -> Reliability:
-    """It is empty for a model that has no probabilities."""
+def reliability(estimator: Estimator, is_final: bool = True) -> Reliability:
+    """It is empty for a model that has no probabilities.
+
+    Unless the model that answered `is_final`, its probabilities only stand in for the run's.
+    """
     confidences = estimator.answers.confidences
     if confidences is None:
         return {}
     # Neither table needs the scores, which are slow to copy where labels are many.
     estimator = replace(estimator, answers=replace(estimator.answers, scored=None))
+    doubt = 0.0 if is_final else _DOUBT_OF_LOGITS / math.sqrt(estimator.count)
     return {
         "calibration": _calibration(estimator, confidences),
-        "coverage": [_coverage(estimator, confidences, level) for level in _LEVELS],
+        "coverage": [_coverage(estimator, confidences, level, doubt) for level in _LEVELS],
     }
 
 
@@ -77,14 +85,23 @@ def _calibration(estimator: Estimator, confidences: Floats) -> list[CalibrationB
     return table
 
 
-def _coverage(estimator: Estimator, confidences: Floats, level: float) -> CoverageLevel:
+def _coverage(
+    estimator: Estimator, confidences: Floats, level: float, doubt: float
+) -> CoverageLevel:
     is_answered = confidences >= level
     share, answered = estimator.share(is_answered), estimator.among(is_answered)
     accuracy, interval = answered.accuracy() if answered else (None, None)
+    # Rows near the level would cross it, if the run's own logits were off by the `doubt`.
+    weights, moved = (
+        estimator.answers.grouping.weights,
+        expit(logit(level) + np.array([doubt, -doubt])),
+    )
+    crossing = [np.average(is_answered != (confidences >= one), weights=weights) for one in moved]
+    down, up = np.hypot(np.subtract(share.interval, share.value), crossing).tolist()
     return CoverageLevel(
         min_probability=level,
         share_answered=share.value,
-        share_answered_interval=share.interval,
+        share_answered_interval=[max(0.0, share.value - down), min(1.0, share.value + up)],
         accuracy=accuracy,
         accuracy_interval=interval,
         n_rows=answered.answers.n_rows if answered else 0,

@@ -37,7 +37,12 @@ def choose_cut(
 
 
 def cheapest_cut(
-    scores: Floats, is_positive: NDArray[np.bool_], weights: Floats, costs: Costs, even: float
+    scores: Floats,
+    is_positive: NDArray[np.bool_],
+    weights: Floats,
+    costs: Costs,
+    even: float,
+    case_weight: float | None = None,
 ) -> float:
     """Keep the score at which the probabilities make the costs `even`, unless they are clearly off.
 
@@ -56,7 +61,7 @@ def cheapest_cut(
     best, kept = int(totals.argmin()), int(np.count_nonzero(distinct > even))
     between = (scores > even) != (scores >= distinct[best - 1] if best else False)
     # If both cuts cost the same, a row between them would vary by the product of the costs.
-    variance = alarm * miss * np.square(weights[between]).sum()
+    variance = alarm * miss * (weights * (case_weight or weights))[between].sum()
     if totals[kept] - totals[best] <= _CLEAR_GAIN * np.sqrt(variance):
         return even
     return _cut_below(distinct, best - 1) if best else float(distinct[0] + 1)
