@@ -110,6 +110,14 @@ paths:
           maxLength: 1000
         required: false
       - in: query
+        name: like
+        description: 'A dataset''s id. Read the file as that one was read: with the same columns, kinds,
+          label and spellings. Any other option outranks it.'
+        schema:
+          type: string
+          minLength: 1
+        required: false
+      - in: query
         name: label_column
         description: By default a column called label, class, target or y, else the last.
         schema:

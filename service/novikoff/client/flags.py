@@ -80,6 +80,7 @@ def _kernel_flag(name: str, kind: type) -> click.Option:
 
 
 UPLOAD = [
+    _flag("like", str, "A dataset's id. Read the file as that one was read."),
     _flag("label_column", str, "By default label, class, target or y, else the last column."),
     _flag("label_index", int, "The same, by position from 0."),
     _flag("drop", list, "Columns to leave out."),

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, NotRequired, TypedDict, get_args
 
 import msgspec
-from marshmallow import fields, post_load
+from marshmallow import fields, post_load, validate
 
 from novikoff.datasets.tables import Changes, Dataset, LabelCount
 from novikoff.ingest import options
@@ -110,6 +110,11 @@ class FileQuery(Strict):
 
 class UploadQuery(FileQuery):
     name = name_field("Any text to know it by. By default, the file's name.")
+    like = Text(
+        "A dataset's id. Read the file as that one was read: with the same columns, kinds, label "
+        "and spellings. Any other option outranks it.",
+        validate=validate.Length(min=1),
+    )
     label_column = Text("By default a column called label, class, target or y, else the last.")
     label_index = QueryWhole("The same, by position from 0.", least=0)
     one_label = QueryFlag("Take rows that all have one label, to evaluate or continue a run on.")

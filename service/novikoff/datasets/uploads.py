@@ -3,16 +3,19 @@
 import re
 from collections.abc import Collection
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from novikoff.datasets.schemas import JsonDataset, NewDataset
+from novikoff.datasets.tables import Dataset
 from novikoff.errors import InvalidError
 from novikoff.ingest.bodies.json_dataset import read_dataset
 from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.like.reading import read_file_like, read_json_like
+from novikoff.ingest.like.template import Template
 from novikoff.ingest.options import SPECIAL_USES, ReadOptions
 from novikoff.ingest.reading import read_file
-from novikoff.ingest.table import Table
+from novikoff.ingest.table import Columns, Table
 from novikoff.web import current
 from novikoff.web.bodies import Upload
 from novikoff.web.current import context
@@ -26,6 +29,7 @@ FILE_CONTENT = {
         "schema": {"type": "object", "properties": {"file": FILE}, "required": ["file"]}
     },
 }
+_FOR_JSON_WITH_LIKE = ("drop", "keep", "categorical")
 _OWN_FIELD = re.compile(
     rb'{\s*"(features|labels|feature_names|row_weights|dataset_id|step|classifier)"\s*:'
 )
@@ -41,24 +45,45 @@ class NewTable:
 
 
 def read_upload(
-    upload: Upload, sha256: Future[str], name: str | None, one_label: bool = False, **options: Any
+    upload: Upload, sha256: Future[str], name: str | None, like: str | None = None, **options: Any
 ) -> NewTable:
-    uses = {option: options[option] for option in SPECIAL_USES if option in options}
-    if is_json_object(upload, [option for option in options if option not in uses]):
-        given: JsonDataset = replace(NewDataset().load(decode_object(upload.file.read())), **uses)
-        return NewTable(read_json(given, one_label).table, given.name or name, sha256.result())
-    how = file_options(one_label=one_label, **options)
-    table = read_file(upload.file, upload.name, how, context().limits)
+    template, limits = None if like is None else _template(like), context().limits
+    for_json = {*SPECIAL_USES, "one_label", *(_FOR_JSON_WITH_LIKE if template else ())}
+    if is_json_object(upload, [option for option in options if option not in for_json]):
+        given: JsonDataset = NewDataset().load(decode_object(upload.file.read()))
+        how = ReadOptions(**{use: vars(given)[use] for use in SPECIAL_USES} | options)
+        return NewTable(_json_table(given, how, template), given.name or name, sha256.result())
+    if template:
+        table = read_file_like(upload.file, upload.name, file_options(**options), template, limits)
+    else:
+        table = read_file(upload.file, upload.name, file_options(**options), limits)
     name = name or (upload.name and upload.name.replace("\0", "")[:MAX_NAME_LENGTH])
     return NewTable(table, name, sha256.result())
 
 
 def read_json(given: JsonDataset, one_label: bool) -> NewTable:
     how = ReadOptions(one_label=one_label, **{name: vars(given)[name] for name in SPECIAL_USES})
-    table = read_dataset(
-        given.features, given.labels, given.feature_names, context().limits, how, given.row_weights
+    return NewTable(_json_table(given, how), given.name, given.sha256)
+
+
+def _json_table(given: JsonDataset, how: ReadOptions, template: Template | None = None) -> Table:
+    rows, limits = (given.features, given.labels, given.feature_names), context().limits
+    if template:
+        return read_json_like(*rows, given.row_weights, how, template, limits)
+    return read_dataset(*rows, limits, how, given.row_weights)
+
+
+def _template(dataset_id: str) -> Template:
+    dataset = context().database.load(Dataset, dataset_id)
+    features = Columns(
+        dataset.n_features,
+        dataset.feature_names,
+        dataset.categories_by_column,
+        tuple(dataset.text_columns),
+        dataset.sparse,
+        detected=dataset.detected,
     )
-    return NewTable(table, given.name, given.sha256)
+    return Template(dataset.id, features, dataset.label_values, dataset.optional_columns)
 
 
 def file_options(**options: Any) -> ReadOptions:

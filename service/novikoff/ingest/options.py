@@ -53,6 +53,8 @@ class ReadOptions:
     group_column: str | None = None
     """If it is empty, the rows have no groups."""
     id_column: str | None = None
+    has_hints: bool = False
+    """Whether the columns are named only as hints, which a format without columns passes over."""
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -65,7 +67,7 @@ class ReadOptions:
 
     def refuse_columns(self, kind: str, but: tuple[str, ...] = ()) -> None:
         given = [name for name in self.naming_columns() if name not in but]
-        if given and (given != ["label_index"] or self.label_index != 0):
+        if given and not self.has_hints and (given != ["label_index"] or self.label_index != 0):
             raise InvalidError(
                 f"{given[0]} does not apply to {kind}, which has its own labels and only numbers "
                 "as features. Leave it out.",

@@ -20,6 +20,7 @@ Places: TypeAlias = tuple[int | None, ...]
 class Detected(TypedDict, total=False):
     """What was decided about a file. It is stored and shown, and docs/datasets.md explains it."""
 
+    like: str
     format: str
     gzip: bool
     encoding: str

@@ -1,7 +1,7 @@
 """Makes a training table of a file's columns."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -48,13 +48,32 @@ _OPTIONAL_KINDS = {
 }
 
 
+@dataclass
+class Settled:
+    """What an earlier file has decided, beyond what options can say. Columns go by position."""
+
+    roles: dict[int, ColumnRole] = field(default_factory=dict)
+    optional: dict[int, OptionalColumn] = field(default_factory=dict)
+    groups_are_detected: bool = False
+    decimal: str | None = None
+
+
 def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
+    return settled_table(checked_grid(grid), options, limits, Settled())
+
+
+def checked_grid(grid: Grid) -> Grid:
+    """Refuse names that cannot be stored, and leave out a last row of totals."""
     if grid.names and UNSTORABLE.search("".join(grid.names)):
         raise InvalidError("A column's name holds a NUL or a broken character. Remove it.")
-    if "skip_lines" in grid.detected:
-        grid = without_totals(grid)
+    return without_totals(grid) if "skip_lines" in grid.detected else grid
+
+
+def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Settled) -> Table:
     dropped = grid.find_all(options.drop, "drop")
     special = SpecialColumns.find(grid, options)
+    if settled.groups_are_detected and special.groups is not None:
+        special = replace(special, found_groups=True)
     label = choose_label(grid, options, dropped, special.all)
     special.check_apart(grid, options, label)
     grid = with_marks_as_labels(grid, label, options)
@@ -64,7 +83,8 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     if not labelled.all():
         grid = grid.take(labelled)
     unused = dropped | special.beside_features
-    roles, unfit = _feature_roles(grid, label, unused, special.text, options)
+    known = settled.roles | dict.fromkeys(special.text, ColumnRole.WORDS)
+    roles, unfit = _feature_roles(grid, label, unused, known, options)
     special = special.or_detected_groups(
         grid, unfit[ColumnRole.ID] + unfit[ColumnRole.REPEATED_ID], options
     )
@@ -74,12 +94,15 @@ def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
     optional = optional_columns(grid, unfit, special.groups, options.date_order)
     grid.warnings.extend(_reasons(grid, unfit, label, {special.groups, *optional}))
     grid.warnings.extend(_offers(list(optional.values())))
-    _warn_of_doubtful_numbers(grid, roles, options)
+    optional |= settled.optional
+    _warn_of_doubtful_numbers(grid, roles, options, settled)
     check_size(len(grid.lines) * len(roles), len(roles), limits)
     numeric += [column for column, role in roles.items() if role is ColumnRole.NUMBERS]
     numeric += [special.weights] if special.weights is not None else []
     worded = [column for column, role in roles.items() if role is ColumnRole.CATEGORIES]
-    grid = with_decimal(with_gaps(grid, numeric, worded, options), numeric, options)
+    grid = with_decimal(
+        with_gaps(grid, numeric, worded, options), numeric, options, settled.decimal
+    )
     warn_of_points(grid, numeric)
     measured = [column for column, role in roles.items() if role is not ColumnRole.WORDS]
     grid, missing_cells = _settle_missing(grid, measured, options)
@@ -188,7 +211,7 @@ def _rows(grid: Grid, rows: Mask) -> str:
 
 
 def _feature_roles(
-    grid: Grid, label: int, dropped: set[int], text: set[int], options: ReadOptions
+    grid: Grid, label: int, dropped: set[int], known: dict[int, ColumnRole], options: ReadOptions
 ) -> tuple[dict[int, ColumnRole], dict[ColumnRole, list[int]]]:
     """Give the role of each feature, and the columns that are unfit to be one, by their role."""
     kept = grid.find_all(options.keep, "keep")
@@ -203,8 +226,8 @@ def _feature_roles(
     for column, cells in enumerate(grid.columns):
         if column == label or column in dropped:
             continue
-        if column in text:
-            roles[column] = ColumnRole.WORDS
+        if column in known:
+            roles[column] = known[column]
             continue
         declared = column in categorical and (column in kept or not is_empty(cells))
         role = ColumnRole.CATEGORIES if declared else role_of(grid, column, column in kept)
@@ -258,9 +281,9 @@ def _offers(optional: list[OptionalColumn]) -> list[str]:
 
 
 def _warn_of_doubtful_numbers(
-    grid: Grid, roles: dict[int, ColumnRole], options: ReadOptions
+    grid: Grid, roles: dict[int, ColumnRole], options: ReadOptions, settled: Settled
 ) -> None:
-    first, kept = min(roles), grid.find_all(options.keep, "keep")
+    first, kept = min(roles), grid.find_all(options.keep, "keep") | settled.roles.keys()
     numeric = (c for c, role in roles.items() if role is ColumnRole.NUMBERS and c not in kept)
     if days := [grid.key(c) for c in numeric if resembles_days_of_a_sheet(grid.columns[c])]:
         grid.warnings.append(

@@ -7,11 +7,13 @@ import msgspec
 import numpy as np
 
 from novikoff.errors import InvalidError, counted
-from novikoff.ingest.bodies.json_features import read_features
+from novikoff.ingest.bodies.json_features import read_columns, read_features
 from novikoff.ingest.bodies.json_values import decode, described
 from novikoff.ingest.columns.labels import code_labels, doubts_about
 from novikoff.ingest.columns.optional import other_readings
 from novikoff.ingest.columns.special import check_weights
+from novikoff.ingest.columns.typed import column_of_values
+from novikoff.ingest.grid import Grid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Table
@@ -49,6 +51,27 @@ def read_dataset(
     table.other_readings.extend(other_readings(read.names, read.categories))
     table.group_names.extend(read.group_names)
     return check_weights(replace(table, weights=weights, groups=read.groups, ids=read.ids))
+
+
+def dataset_grid(
+    features: msgspec.Raw,
+    labels: msgspec.Raw,
+    feature_names: list[str] | None,
+    row_weights: msgspec.Raw | None,
+    limits: Limits,
+) -> Grid:
+    """Give the rows as a file's columns, of which the label is the last."""
+    columns, names = read_columns(features, feature_names, limits)
+    count = len(columns[0].missing)
+    weights = None if row_weights is None else decode(row_weights, "row_weights")
+    return Grid(
+        [*columns, column_of_values(read_labels(labels, count))],
+        names and [*names, "label"],
+        np.arange(count),
+        "Row",
+        label=len(columns),
+        weights=None if weights is None else _read_weights(weights, count),
+    )
 
 
 def _read_weights(given: object, count: int) -> Floats:

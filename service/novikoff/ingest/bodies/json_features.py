@@ -18,8 +18,8 @@ from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, may_name_ids
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
-from novikoff.ingest.columns.typed import value_text
-from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers, Texts
+from novikoff.ingest.columns.typed import column_of_values, value_text
+from novikoff.ingest.grid import EXACT_INTEGERS, UNSTORABLE, Column, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected
@@ -69,9 +69,10 @@ class JsonFeatures:
         self.texts = {at: self.texts[c] for at, c in enumerate(kept) if c in self.texts}
 
 
-def read_features(
-    features: msgspec.Raw, names: list[str] | None, limits: Limits, options: ReadOptions
-) -> JsonFeatures:
+def _rows_and_names(
+    features: msgspec.Raw, names: list[str] | None, limits: Limits
+) -> tuple[list[msgspec.Raw], list[str] | None, int]:
+    """Also give the width of a row."""
     try:
         rows = ROWS.decode(features)
     except msgspec.ValidationError:
@@ -81,19 +82,42 @@ def read_features(
     if not rows:
         raise InvalidError("features is empty. Give at least two rows.", field="features")
     first = decode(rows[0], "features[0]")
-    names_itself = names is None and isinstance(first, dict)
-    names = list(first) if names_itself else names
+    names = list(first) if names is None and isinstance(first, dict) else names
     width = len(_in_order(first, 0, names))
     if width == 0:
         raise InvalidError("Row 0 of features is empty. Give at least one value a row.", row=0)
     check_size(len(rows) * width, width, limits)
     if names is not None:
         _check_names(names, width)
+    return rows, names, width
+
+
+def read_columns(
+    features: msgspec.Raw, names: list[str] | None, limits: Limits
+) -> tuple[list[Column], list[str] | None]:
+    """Give the columns as a file's would be, before any has a meaning, and their names."""
+    rows, names, width = _rows_and_names(features, names, limits)
+    cells = read_matrix(features, width, limits.cells)
+    read = _read_cells(rows, names, width) if cells is None else JsonFeatures(cells, names)
+    columns = list(map(read.column, range(width)))
+    # A float does not hold all the digits of a long id.
+    if len(long := np.flatnonzero((np.abs(read.cells) >= EXACT_INTEGERS).any(axis=0))):
+        given = [_in_order(decode(raw, ""), row, names) for row, raw in enumerate(rows)]
+        for column in long.tolist():
+            columns[column] = column_of_values([values[column] for values in given])
+    return columns, names
+
+
+def read_features(
+    features: msgspec.Raw, given_names: list[str] | None, limits: Limits, options: ReadOptions
+) -> JsonFeatures:
+    rows, names, width = _rows_and_names(features, given_names, limits)
+    names_itself = given_names is None and names is not None
     cells = read_matrix(features, width, limits.cells)
     read = _read_cells(rows, names, width) if cells is None else JsonFeatures(cells, names)
     read = _with_special_uses(read, options)
     # Whoever lists the names of objects has chosen the features. Arrays have no other way to names.
-    if names_itself or (names and isinstance(first, list)):
+    if names_itself or (names and isinstance(decode(rows[0], ""), list)):
         _settle_ids(read, options, keeps_row_ids=not names_itself)
     if read.detected.get("group_is_detected"):
         read.detected["drop_indices"] = sorted(set(range(width)) - set(read.places))

@@ -1,0 +1,1 @@
+"""Reads a file as an earlier dataset was read, whatever its own cells would suggest."""
