@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.approving import LOGISTIC
 from tests.support.client import ok, problem
+from tests.support.embedded import embedded
+from tests.support.everything import bearer
 
 pytestmark = pytest.mark.one_database
 
@@ -189,3 +191,27 @@ def test_the_earlier_charset_serves_a_file_that_is_not_utf_8(api, charset):
     text = "town,y\nKöln,x\nBonn,z\n"
     first = api.upload(text.encode("cp1252"), encoding="cp1252")
     assert api.upload(text.encode(charset), like=first["id"])["categories"] == first["categories"]
+
+
+def test_the_earlier_sheet_is_read_if_the_workbook_has_it(api):
+    def workbook(**sheets):
+        with pd.ExcelWriter(file := io.BytesIO()) as writer:
+            for name, count in sheets.items():
+                orders(count).to_excel(writer, sheet_name=name)
+        return file.getvalue()
+
+    first = api.upload(workbook(draft=30, final=120), sheet="final", **READ)
+    later = workbook(draft=5, final=6), workbook(march=7), written(orders(8))
+    assert [api.upload(one, like=first["id"])["n_rows"] for one in later] == [6, 7, 8]
+
+
+def test_it_cannot_name_a_dataset_of_another_workspace(database_url):
+    with embedded(database_url) as api:
+        ours = bearer(ok(api.post("/v1/keys", json={"name": "a", "role": "admin"}), 201)["key"])
+        other = {"name": "b", "role": "admin", "workspace": "other"}
+        theirs = bearer(ok(api.post("/v1/keys", json=other, headers=ours), 201)["key"])
+        content = written(orders(9))
+        first = ok(api.post("/v1/datasets", content=content, params=READ, headers=ours), 201)
+        like = {"content": content, "params": {"like": first["id"]}}
+        ok(api.post("/v1/datasets", headers=ours, **like), 201)
+        problem(api.post("/v1/datasets", headers=theirs, **like), 404)

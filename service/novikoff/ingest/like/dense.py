@@ -79,7 +79,8 @@ def _in_earlier_order(
     grid = replace(
         grid,
         columns=[grid.columns[column] for column in found],
-        names=template.features.names and [slot.name for slot in found.values()],
+        names=template.features.names
+        and ["" if slot.is_unnamed else slot.name for slot in found.values()],
         nominal=frozenset(moved[column] for column in grid.nominal),
         numeric=frozenset(moved[column] for column in grid.numeric),
         label=None,
@@ -88,10 +89,13 @@ def _in_earlier_order(
 
 
 def _check_none_is_needed(grid: Grid, lacking: list[Slot], uses: Uses) -> None:
+    """Row numbers without a name, as pandas and R write them, may come and go."""
     needed = [
         slot.name
         for slot in lacking
-        if slot.feature is not None or slot.optional or set(slot.special) - uses.keys()
+        if slot.feature is not None
+        or slot.optional
+        or (set(slot.special) - uses.keys() and not slot.is_unnamed)
     ]
     if needed:
         advice = "Add or rename columns. To do without one, name it in `drop`."

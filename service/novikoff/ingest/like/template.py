@@ -25,6 +25,8 @@ class Slot:
     optional: OptionalColumn | None = None
     special: tuple[str, ...] = ()
     """Those of `SPECIAL_COLUMNS` that it was."""
+    is_unnamed: bool = False
+    """Whether its `name` is made up."""
 
     @property
     def is_stored(self) -> bool:
@@ -65,7 +67,10 @@ class Template:
                 position = next(positions)
                 slots.append(Slot(features.name(position), feature=position))
         names = distinct_names([slot.name for slot in slots])
-        return [replace(slot, name=name) for slot, name in zip(slots, names, strict=True)]
+        return [
+            replace(slot, name=name, is_unnamed=not slot.name)
+            for slot, name in zip(slots, names, strict=True)
+        ]
 
     def options_for(self, given: ReadOptions) -> ReadOptions:
         """Fill in those options that are not about single columns."""
