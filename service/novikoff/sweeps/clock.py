@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from novikoff.learning.repeatable import two_digits
 from novikoff.learning.validation.splits import Split
@@ -13,14 +14,28 @@ from novikoff.validation import Folds, Trial
 _NEXT_ROUND = 2
 # A run gets at least this many times what a fold took, since it must come as far.
 _RUN_PER_FOLD = 2
+# Storing a long trace and reporting on it take about this share of a run's time.
+_UPKEEP = 0.15
+# However late it is, each fit of the best run gets this share of the sweep's time.
+_LEAST_SHARE = 0.05
+
+
+@dataclass
+class SweepTimes:
+    """What the clock has learned, in the sweep's own seconds. A checkpoint keeps it."""
+
+    taken_up_at: float = 0.0
+    last_round: float = 0.0
+    best_fold: float = 0.0
 
 
 class SweepClock:
-    def __init__(self, sweep: Sweep, split: Split, sampled_from: int | None, began: float) -> None:
+    def __init__(
+        self, sweep: Sweep, split: Split, sampled_from: int | None, began: float, times: SweepTimes
+    ) -> None:
         """`sampled_from` counts all rows, if the split has only a sample of them."""
         self._sweep, self._n_folds, self._counted_until = sweep, split.n_folds, began
-        self._taken_up_at = self._last_seconds = 0.0
-        self._best_fold_seconds = Folds.unpack(sweep.best_blob).seconds if sweep.best_blob else 0.0
+        self.times = times
         self._run_in_folds = float(1 / split.trains(0).mean())
         """How many times as long as a fold the best run will take."""
         if sampled_from:  # It has a fold to train too, but only a part of its work grows.
@@ -39,27 +54,28 @@ class SweepClock:
 
     def seconds_left(self, in_hand: Iterable[Trial]) -> float:
         """Keep back what the best run will take, whether or not one of these becomes the best."""
-        fold_seconds = max([self._best_fold_seconds, *map(self._fold_seconds, in_hand)])
+        fold_seconds = max([self.times.best_fold, *map(self._fold_seconds, in_hand)])
         return self._sweep.max_seconds - self._sweep.seconds - self._run_in_folds * fold_seconds
 
     def is_up(self, in_hand: list[Trial]) -> bool:
         """A round cannot be stopped while it finds shapes, so it starts only with time to end."""
         starts_round = not (in_hand or self._sweep.has_grid)
-        needed = _NEXT_ROUND * self._last_seconds if starts_round else 0
+        needed = _NEXT_ROUND * self.times.last_round if starts_round else 0
         return self.seconds_left(in_hand) <= needed
 
     def note_start(self) -> None:
-        self._taken_up_at = time.monotonic()
+        self.times.taken_up_at = self._sweep.seconds
 
     def note_end(self, best: Trial | None) -> None:
         """Some candidates have ended, of which one may be the new best."""
-        self._last_seconds = time.monotonic() - self._taken_up_at
+        self.count()
+        self.times.last_round = self._sweep.seconds - self.times.taken_up_at
         if best:
-            self._best_fold_seconds = self._fold_seconds(best)
+            self.times.best_fold = self._fold_seconds(best)
 
     def _fold_seconds(self, trial: Trial) -> float:
         """Its folds had the shapes of the best so far at hand, but a run finds them anew."""
-        return trial.folds.seconds + (self._best_fold_seconds if trial.params.curves else 0)
+        return trial.folds.seconds + (self.times.best_fold if trial.params.curves else 0)
 
 
 def seconds_for_best_run(sweep: Sweep, best: Folds, is_sampled: bool) -> float:
@@ -68,3 +84,13 @@ def seconds_for_best_run(sweep: Sweep, best: Folds, is_sampled: bool) -> float:
         return sweep.max_seconds
     left = (sweep.max_seconds - sweep.seconds) / (2 if is_sampled else 1)
     return two_digits(max(left, _RUN_PER_FOLD * best.seconds))
+
+
+def seconds_for_steps(sweep: Sweep, best: Folds, n_rows: int) -> float:
+    """Give the cap of a run that was chosen on a sample, and may step for as long as it is let.
+
+    It has two fits, its own and a fold's, and encodes all `n_rows` for each outside that cap.
+    """
+    encoding = best.encoding_seconds * n_rows / len(best.split.folds)
+    each = (1 - _UPKEEP) * (sweep.max_seconds - sweep.seconds) / 2 - encoding
+    return two_digits(max(each, _LEAST_SHARE * sweep.max_seconds))

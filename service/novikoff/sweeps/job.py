@@ -21,7 +21,7 @@ from novikoff.phases import phase
 from novikoff.runs import Run
 from novikoff.settings import usable_cores
 from novikoff.sweeps.candidates import ROUGH_TOLERANCE, next_candidates, queued_candidate
-from novikoff.sweeps.clock import SweepClock, seconds_for_best_run
+from novikoff.sweeps.clock import SweepClock, SweepTimes, seconds_for_best_run, seconds_for_steps
 from novikoff.sweeps.judging import end_candidate, fold_scores
 from novikoff.sweeps.sizing import own_validation, searched_rows
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
@@ -75,12 +75,13 @@ class _SweepTurn:
 
     def __init__(self, sweep: Sweep, source: Source, usable: Selection, began: float) -> None:
         self._sweep, self._source = sweep, source
-        self.split, self._begun = sweep.unpack_folds() or (self._deal(), {})
+        self.split, self._begun, times = sweep.unpack_folds() or (self._deal(), {}, {})
+        self._resumes_round = bool(self._begun)
         self._in_hand: dict[int, Trial] = {}
         self._work = CrossValidation(source, [])
         self._has_all_candidates = sweep.has_grid
         sampled_from = None if source.selection is usable else usable.count(source.dataset)
-        self._clock = SweepClock(sweep, self.split, sampled_from, began)
+        self._clock = SweepClock(sweep, self.split, sampled_from, began, SweepTimes(**times))
 
     def advance(self, until: float) -> Next:
         while pending := self._pending():
@@ -91,7 +92,7 @@ class _SweepTurn:
         return Next.GO_ON if self._pending() else Next.DONE
 
     def pack(self) -> None:
-        self._sweep.pack_folds(self.split, self._begun)
+        self._sweep.pack_folds(self.split, self._begun, vars(self._clock.times))
 
     def _deal(self) -> Split:
         (context, dataset, selection, positives), sweep = self._source, self._sweep
@@ -137,7 +138,9 @@ class _SweepTurn:
         (context, dataset, _, positives), sweep = self._source, self._sweep
         keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
         self._in_hand = {}
-        self._clock.note_start()
+        if not self._resumes_round:
+            self._clock.note_start()
+        self._resumes_round = False
         for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
             fields = sweep.candidates[at]["params"]
             try:
@@ -171,7 +174,10 @@ def _queue_best_run(claim: Claim[Sweep], dataset: Dataset, is_sampled: bool) -> 
     context, sweep = claim.context, claim.row
     run = run_of(context, dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
     best = Folds.unpack(sweep.best_blob or b"")
-    seconds = seconds_for_best_run(sweep, best, is_sampled)
+    if is_sampled and not run.rule.is_solved:
+        seconds = seconds_for_steps(sweep, best, dataset.n_rows)
+    else:
+        seconds = seconds_for_best_run(sweep, best, is_sampled)
     run.params = replace(run.params, max_seconds=min(run.params.max_seconds, seconds))
     if best.cut_short_at and run.rule.has_gap:
         # A run that went further than its folds would be another model than they measured.

@@ -121,17 +121,17 @@ class Sweep(JobRow):
         changed = cast(Candidate, {**self.candidates[at], **changes})
         self.candidates = [*self.candidates[:at], changed, *self.candidates[at + 1 :]]
 
-    def pack_folds(self, split: Split, begun: dict[int, Folds]) -> None:
-        """`begun` goes by the candidates' places."""
+    def pack_folds(self, split: Split, begun: dict[int, Folds], times: dict[str, float]) -> None:
+        """`begun` goes by the candidates' places, and `times` are those of the sweep's clock."""
         each = {at: folds.to_dict() for at, folds in begun.items()}
-        self.folds_blob = blobs.pack({"split": split_to_dict(split), "begun": each})
+        self.folds_blob = blobs.pack({"split": split_to_dict(split), "begun": each, "times": times})
 
-    def unpack_folds(self) -> tuple[Split, dict[int, Folds]] | None:
+    def unpack_folds(self) -> tuple[Split, dict[int, Folds], dict[str, float]] | None:
         if self.folds_blob is None:
             return None
         content = blobs.unpack(self.folds_blob)
         begun = {at: Folds.from_dict(flat) for at, flat in content["begun"].items()}
-        return split_from_dict(content["split"]), begun
+        return split_from_dict(content["split"]), begun, content.get("times", {})
 
     def end(self, status: Status = Status.SUCCEEDED, error: str | None = None) -> None:
         super().end(status, error)

@@ -168,5 +168,6 @@ class Fold:
             folds.cut_short_at = max(folds.cut_short_at or 1, epochs)
         seconds = scored.request.seconds * len(self._positives) / len(classifiers)
         folds.seconds = max(folds.seconds, self._encoding_seconds + seconds)
+        folds.encoding_seconds = max(folds.encoding_seconds, self._encoding_seconds)
         folds.finished[self._number, classifiers] = True
         folds.paused.pop(self._fit_number(classifiers), None)

@@ -45,6 +45,8 @@ class Folds:
     """The most epochs of any fit that ran out of time."""
     seconds: float = 0.0
     """About how long one fold took, from its cells to its scores."""
+    encoding_seconds: float = 0.0
+    """The part of that before its fits began."""
 
     @classmethod
     def start(cls, split: Split, classifiers: int) -> Self:
