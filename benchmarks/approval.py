@@ -1,17 +1,21 @@
 """Whether the figures for approving a model are true of fresh rows."""
 
+import io
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.results import Result
+from benchmarks.results import Result, in_turn, seconds
+from novikoff.learning.validation.estimates import Estimator
+from novikoff.learning.validation.reliability import reliability
 from tests.support.approving import LOGISTIC, confidences, reported_and_true
-from tests.support.known_models import MODELS, intervals_held
+from tests.support.known_models import COSTS, MODELS, grouped, intervals_held
 from tests.support.service import Server
 from tests.support.worlds import WORLDS
 
@@ -28,6 +32,7 @@ def measure() -> Iterator[Result]:
     yield from _of_evaluations()
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), "") as server:
         yield from _of_validations(server.api)
+        yield from _of_large_sweeps(server.api)
         if data := os.environ.get("NOVIKOFF_TEST_DATA"):
             yield from _of_tickets(server.api, Path(data))
 
@@ -52,6 +57,22 @@ def _of_validations(api: Any) -> Iterator[Result]:
             yield _held(f"Intervals of {name}, {way}", held)
         reported, true = np.mean([one["cost"][0][::2] for one in found], axis=0)
         yield Result(f"Cost as reported, {way}", reported, true, "on fresh rows", "", 0.97, True)
+
+
+def _of_large_sweeps(api: Any) -> Iterator[Result]:
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200_000, 20))
+    logits = x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + (x**2).sum(axis=1) / 10 - 2
+    np.savez(file := io.BytesIO(), X=x, y=logits + random.normal(size=len(x)) > 0)
+    sweep = partial(api.sweep, api.upload(file.getvalue())["id"])
+    for more in ({}, {"max_epochs": 5000}):
+        taken = seconds(partial(sweep, base={"algorithm": "perceptron"} | more, max_seconds=10))
+        yield Result(f"A sweep of perceptrons {more}", taken, 10, "max_seconds", "s", 1 / 1.2)
+    by_costs = partial(sweep, base={"threshold": {"costs": COSTS}})
+    costly, plain = in_turn(partial(seconds, by_costs), partial(seconds, sweep))
+    yield Result("A sweep with costs", costly, plain, "without", "s", 0.9)
+    tables = partial(reliability, Estimator(grouped(random, 20_000)), is_final=False)
+    yield Result("The tables of 20,000 rows", seconds(tables), plain, "a sweep", "s", 20)
 
 
 def _of_tickets(api: Any, data: Path) -> Iterator[Result]:
