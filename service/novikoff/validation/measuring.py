@@ -140,7 +140,7 @@ def _assessment(
 ) -> Assessment:
     answers, costs = held_out.answers, run.params.error_costs
     is_latest = stretches == stretches.max() if _is_in_order(run) else None
-    estimator = Estimator(answers, known.row_worth, known.tries, is_latest)
+    estimator = Estimator(answers, known.row_worth, is_latest=is_latest)
     with ThreadPoolExecutor(1, "leaks") as beside:
         telling = beside.submit(_telling_column, run, trained)
         quality, tables = answers.quality(), reliability(estimator, is_final=False)
@@ -151,7 +151,7 @@ def _assessment(
     is_weighted = class_weights(trained.context, run, trained.dataset) is not None
     states_threshold = len(run.classifiers) == 1 and (run.params.threshold or is_weighted)
     threshold = _threshold(calibration, answers) if states_threshold else None
-    cost = costs and estimator.cost_figures(costs)
+    cost = costs and replace(estimator, tries=known.tries).cost_figures(costs)
     figures: _Figures = {
         "n_rows": 1 + int(np.count_nonzero(np.diff(held_out.rows))),
         **quality,

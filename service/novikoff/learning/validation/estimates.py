@@ -39,7 +39,7 @@ class Estimator:
     row_worth: float = 1.0
     """What a row counts for, beside one that the final model has answered by itself."""
     tries: int = 1
-    """The model is the best of so many, which had their luck on these rows."""
+    """The model is the best of so many, so the intervals of its shares allow for luck."""
     is_latest: Mask | None = None
     """Marks the last stretch of rows that are in order of time. A share's interval spans theirs."""
 
@@ -111,7 +111,7 @@ class Estimator:
                 spreads.append((1 + count) / 3 / (count**2 * share * (1 - share)))
         variance = variance_of_mean(influences / len(spreads), answers.grouping) / self.row_worth
         spread = max(sum(spreads) / len(spreads) ** 2, variance / max(area * (1 - area), 1e-12))
-        return Estimate(area, wilson_interval(area, 1 / spread, self.tries))
+        return Estimate(area, wilson_interval(area, 1 / spread))
 
     @property
     def count(self) -> float:
