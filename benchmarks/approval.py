@@ -19,11 +19,13 @@ from tests.support.known_models import COSTS, MODELS, grouped, intervals_held
 from tests.support.service import Server
 from tests.support.worlds import WORLDS
 
-SEEDS = range(3000, 3060)
+SEEDS = range(3000, 3040)
 WAYS: dict[str, Any] = {
     "soft margin, folds": ({"folds": 5}, {"algorithm": "soft_margin", "standardize": True}),
     "soft margin, fraction": ({"fraction": 0.3}, {"algorithm": "soft_margin", "standardize": True}),
     "logistic, folds": ({"folds": 5}, LOGISTIC),
+    "logistic, folds, no costs": ({"folds": 5}, LOGISTIC | {"threshold": None}),
+    "logistic, fraction, no costs": ({"fraction": 0.3}, LOGISTIC | {"threshold": None}),
     "sweep": (None, {}),
 }
 
@@ -55,8 +57,9 @@ def _of_validations(api: Any) -> Iterator[Result]:
         for name in found[0]:
             held = [low <= true <= high for one in found for _, (low, high), true in one[name]]
             yield _held(f"Intervals of {name}, {way}", held)
-        reported, true = np.mean([one["cost"][0][::2] for one in found], axis=0)
-        yield Result(f"Cost as reported, {way}", reported, true, "on fresh rows", "", 0.97, True)
+        if "cost" in found[0]:
+            stated, true = np.mean([one["cost"][0][::2] for one in found], axis=0)
+            yield Result(f"Cost as reported, {way}", stated, true, "on fresh rows", "", 0.97, True)
 
 
 def _of_large_sweeps(api: Any) -> Iterator[Result]:

@@ -25,10 +25,10 @@ def reported_and_true(api, draw, validation, **fields):
     if validation is None:
         run = api.run({"id": api.sweep(dataset_id, base=threshold, **draw.split)["best_run_id"]})
     else:
-        run = api.train(dataset_id, validation=validation | draw.split, **threshold, **fields)
+        run = api.train(dataset_id, validation=validation | draw.split, **threshold | fields)
     answer, labels = api.predict(run, draw.fresh_features.tolist()), draw.fresh_labels
     weights = np.ones(len(labels)) if draw.fresh_weights is None else draw.fresh_weights
-    figures, found = run["validation"], {"cost": [], "observed": [], "accuracy": []}
+    figures, found = run["validation"], {"observed": [], "accuracy": [], "share_answered": []}
     positive = figures["positive_label"]
 
     def add(name, record, is_so, among):
@@ -36,10 +36,9 @@ def reported_and_true(api, draw, validation, **fields):
             true = np.average(is_so[among], weights=weights[among])
             found.setdefault(name, []).append((record[name], record[f"{name}_interval"], true))
 
-    true_cost = mean_cost(labels, answer["labels"], positive, weights=weights)
-    found["cost"] = [
-        (figures["threshold"]["cost"], figures["threshold"]["cost_interval"], true_cost)
-    ]
+    if chosen := figures["threshold"]:
+        true_cost = mean_cost(labels, answer["labels"], positive, weights=weights)
+        found["cost"] = [(chosen["cost"], chosen["cost_interval"], true_cost)]
     chances = np.array(answer["probabilities"])[:, run["labels"].index(positive)]
     for band in figures["calibration"]:
         low, high = band["band"]

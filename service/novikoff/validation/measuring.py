@@ -143,7 +143,8 @@ def _assessment(
     estimator = Estimator(answers, known.row_worth, is_latest=is_latest)
     with ThreadPoolExecutor(1, "leaks") as beside:
         telling = beside.submit(_telling_column, run, trained)
-        quality, tables = answers.quality(), reliability(estimator, is_final=False)
+        quality = answers.quality()
+        tables = reliability(estimator, is_final=not (known.n_folds or costs))
     if _is_in_order(run):
         each = [answers.at(np.flatnonzero(stretches == one)) for one in np.unique(stretches)]
         known = replace(known, over_time=[one.accuracy for one in each])
