@@ -11,6 +11,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
+from novikoff.learning.caching import writable_cache
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -36,7 +38,8 @@ def compiled(function: Callable[P, R], nogil: bool = True) -> Callable[P, R]:
     # Numba watches only the loop's own file, and would serve old code after an edit to a rule.
     # Its cache files are named after this.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return cast(Callable[P, R], numba.njit(nogil=nogil, cache=True, **_OPTIONS)(function))
+    with writable_cache(function, f"{_SOURCES:08x}"):
+        return cast(Callable[P, R], numba.njit(nogil=nogil, cache=True, **_OPTIONS)(function))
 
 
 def brief(function: Callable[P, R]) -> Callable[P, R]:
