@@ -19,7 +19,7 @@ UV_INSTALL = $(WITH_INDEX) $(BIN)/uv pip install --quiet
 INSTALL_HERE = $(UV_INSTALL) --python $(BIN)/python --constraint requirements.lock --editable
 
 .PHONY: run install compile test test-postgres test-faults test-clients test-browser \
-	test-packaging test-upgrade lint bench openapi lock
+	test-packaging test-upgrade test-image lint bench openapi lock
 
 run: $(VENV)/.run
 	$(BIN)/novikoff serve $(ARGS)
@@ -37,6 +37,10 @@ test-postgres test-faults test-clients test-browser test-packaging test-upgrade:
 	$(PYTEST) -m $* $(ARGS)
 
 test-clients: $(VENV)/.clients
+
+# It takes root, buildah, debootstrap, docker-compose and Postgres's server. CI leaves it out.
+test-image: $(VENV)/.dev
+	CI=true $(WITH_INDEX) $(BIN)/pytest tests/image/check_image.py $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

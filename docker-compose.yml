@@ -15,6 +15,9 @@ x-novikoff: &novikoff
     - path: novikoff.env
       required: false
   mem_limit: ${NOVIKOFF_MEMORY:-8g}
+  read_only: true
+  # For uploads and compiled loops. A tmpfs would count against the memory.
+  volumes: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   logging: &logging
@@ -28,6 +31,8 @@ services:
     image: postgres:17
     restart: unless-stopped
     mem_limit: ${POSTGRES_MEMORY:-2g}
+    # Parallel queries outgrow Docker's 64 MB. Only what is in use counts against the memory.
+    shm_size: ${POSTGRES_MEMORY:-2g}
     logging: *logging
     environment:
       POSTGRES_USER: novikoff

@@ -70,6 +70,13 @@ def test_every_service_has_a_memory_limit_and_postgres_time_to_start(tmp_path):
     assert all(int(service["mem_limit"]) > 0 for service in services.values())
     assert int(services["worker"]["mem_limit"]) == 3 * 2**30
     assert services["postgres"]["healthcheck"]["start_period"] == "5m0s"
+    assert services["postgres"]["shm_size"] == services["postgres"]["mem_limit"]
+
+
+def test_novikoffs_services_can_write_only_to_a_temporary_folder(tmp_path):
+    own = [service for service in services_of(tmp_path).values() if "build" in service]
+    assert [service["read_only"] for service in own] == [True] * 3
+    assert {volume["target"] for service in own for volume in service["volumes"]} == {"/tmp"}
 
 
 def check_analyst(url):
@@ -91,8 +98,11 @@ def check_analyst(url):
 
 
 @contextmanager
-def deployment(folder, cluster, services):
-    """Start a Postgres. Give its database's URL, and a function that starts a service on it."""
+def deployment(folder, cluster, services, contained=None):
+    """Start a Postgres. Give its database's URL, and a function that starts a service on it.
+
+    `contained` turns a command and its environment into a command that runs them in the image.
+    """
     login = services["postgres"]["environment"]
     user, password = login["POSTGRES_USER"], login["POSTGRES_PASSWORD"]
     (entry_point,) = (
@@ -105,9 +115,8 @@ def deployment(folder, cluster, services):
         url = stack.enter_context(scratch_database(postgres.url, user))
         log = stack.enter_context((folder / "log").open("w"))
         # What Compose's network and the image would give: the host `postgres`, and the programs.
+        network = {"PGHOSTADDR": "127.0.0.1", "PGPORT": str(postgres.port)}
         image = {name: value for name, value in os.environ.items() if "NOVIKOFF_" not in name} | {
-            "PGHOSTADDR": "127.0.0.1",
-            "PGPORT": str(postgres.port),
             "PATH": f"{Path(sys.executable).parent}:{binaries()}:{os.environ['PATH']}",
         }
 
@@ -115,9 +124,11 @@ def deployment(folder, cluster, services):
             service = services[name]
             # Compose prints a command with its dollar signs still doubled.
             own = [part.replace("$$", "$") for part in service["command"]]
+            command = command or (entry_point + own if "build" in service else own)
+            environment = network | service["environment"]
             process = subprocess.Popen(
-                command or (entry_point + own if "build" in service else own),
-                env=image | service["environment"],
+                contained(command, environment) if contained else command,
+                env=image | environment,
                 cwd=folder,
                 stdout=log,
                 stderr=log,
