@@ -16,7 +16,7 @@ class Context:
     def __init__(self, settings: Settings, user: str = "api") -> None:
         self.settings = settings
         self.limits = settings.limits
-        self.database = Database(settings.database_url, user)
+        self.database = Database(settings.database_url, user, is_migrated=True)
         self.tally = Tally(self.database)
         self.stopping = threading.Event()
         """Set when the process is asked to end. Jobs then give way."""

@@ -194,3 +194,27 @@ def test_a_run_whose_checkpoint_always_times_out_fails(tmp_path, cluster):
             run = api.run(run, wait=True)
             assert len(worker.events("Leaving the job for later")) >= 5
         assert (run["status"], "statement_timeout" in run["error"]) == ("failed", True)
+
+
+def test_a_lack_of_shared_memory_is_not_taken_for_a_full_disk(cluster):
+    with small_disk() as disk, cluster() as postgres:
+        # Postgres then keeps in this folder what it would keep in /dev/shm.
+        shutil.chown(disk, postgres.folder.owner())
+        postgres.stop()
+        (postgres.folder / "data/pg_dynshmem").rmdir()
+        (postgres.folder / "data/pg_dynshmem").symlink_to(disk)
+        with (postgres.folder / "data/postgresql.conf").open("a") as settings:
+            settings.write("dynamic_shared_memory_type = mmap\n")
+        postgres.start()
+        with embedded(postgres.url) as api, psycopg.connect(postgres.url, autocommit=True) as admin:
+            ok(api.start(LI_HANG), 202)
+            is_old = admin.info.server_version < 160_000
+            parallel = "force_parallel_mode" if is_old else "debug_parallel_query"
+            admin.execute(f"ALTER DATABASE postgres SET {parallel} = on")
+            api.context.database.engine.dispose()
+            with (disk / "ballast").open("wb") as ballast:
+                os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(disk).free)
+            refusal = problem(api.get("/metrics"), 503, "shared memory", "shm_size")
+            assert "disk" not in refusal["detail"]
+            (disk / "ballast").unlink()
+            assert len(api.pages("/v1/runs", "runs")) == 1

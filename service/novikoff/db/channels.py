@@ -16,6 +16,8 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from novikoff.db import postgres
+
 Heard = Generator[list[str], None, None]
 """Gives the topics as they come, and an empty list after each quiet second."""
 
@@ -40,12 +42,15 @@ class Notifications:
         session.execute(_NOTIFY, {"topics": list(topics)})
 
     def listen(self) -> Heard:
+        """Behind a pooler it ends at once: the news would go to the pooler's other users."""
         with self._engine.connect() as connection:
+            if postgres.is_pooled(connection):
+                return
             wire = connection.connection.driver_connection.pgconn  # type: ignore[union-attr]
             connection.detach()
             connection.exec_driver_sql("LISTEN novikoff")
             connection.commit()
-            # A pooler may accept LISTEN and deliver nothing, so only an echo proves that it works.
+            # A proxy may accept LISTEN and deliver nothing, so only an echo proves that it works.
             with Session(self._engine) as session, session.begin():
                 self.send(session, ["echo"])
             arrival = select.poll()

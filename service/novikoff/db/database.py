@@ -1,40 +1,27 @@
 """The engine and its transactions, alike on SQLite and Postgres."""
 
-import select
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import msgspec
-import psycopg
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.interfaces import ORMOption
 
+from novikoff.db import commits, postgres, revisions
 from novikoff.db.channels import Notifications, Pipes, application_name
 from novikoff.db.tables import Row, find
 from novikoff.errors import SetupError
 from novikoff.limits import MIB
 
 BUSY_SECONDS = 30
-_PING_SECONDS = 5
 _TRY_SECONDS = 0.008
-
-_DISCONNECT = sa.text(
-    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-    "WHERE application_name = :name AND usename = current_user"
-)
-# Without these, a server that vanishes from the network is waited for a quarter of an hour.
-_IMPATIENCE = {
-    "connect_timeout": 3,
-    "keepalives_idle": 2,
-    "keepalives_interval": 1,
-    "tcp_user_timeout": 5000,
-}
 
 
 def parse_url(text: str) -> sa.URL:
@@ -83,14 +70,20 @@ def announce(session: Session, topic: str) -> None:
 
 
 class Database:
-    def __init__(self, url: str, user: str = "api") -> None:
-        """`user` names this process to the others."""
+    def __init__(self, url: str, user: str = "api", is_migrated: bool = False) -> None:
+        """`user` names this process to the others.
+
+        If it `is_migrated`, a missing file is not made, and nothing is written to a newer schema.
+        """
+        self.refusal: revisions.NewerSchemaError | None = None
+        """Set for as long as the database is known to be newer than this code."""
+        self._is_migrated = is_migrated
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.channel: Pipes | Notifications
         if self.is_sqlite:
-            self.engine = _sqlite(self.url, BUSY_SECONDS)
-            self.write_engine = writer = _sqlite(self.url, _TRY_SECONDS)
+            self.engine = _sqlite(self.url, BUSY_SECONDS, is_migrated)
+            self.write_engine = writer = _sqlite(self.url, _TRY_SECONDS, is_migrated)
             sa.event.listen(self.engine, "engine_disposed", lambda _: writer.dispose())
             self.channel = Pipes(self.url.database or "", user)
         else:
@@ -120,14 +113,19 @@ class Database:
     def write(self) -> Iterator[Session]:
         """Commit if the block ends without an exception."""
         session = Session(self.write_engine, expire_on_commit=False)
-        with self._turn(), session, session.begin():
-            if self.is_sqlite:
-                _take_write_lock(session.connection())
-            yield session
-            session.flush()  # It may have something to announce.
-            topics = session.info.get("topics")
-            if topics and isinstance(self.channel, Notifications):
-                self.channel.send(session, topics)
+        with self._turn(), session:
+            try:
+                transaction = self._begin(connection := session.connection())
+                yield session
+                session.flush()  # It may have something to announce.
+                topics = session.info.get("topics")
+                if topics and isinstance(self.channel, Notifications):
+                    self.channel.send(session, topics)
+                self._commit(connection, transaction)
+            except BaseException:
+                session.rollback()
+                raise
+        commits.record(session)
         if topics and isinstance(self.channel, Pipes):
             self.channel.send(topics)
 
@@ -156,11 +154,46 @@ class Database:
         if not self.is_sqlite:
             session.execute(sa.select(sa.func.pg_advisory_xact_lock(int.from_bytes(name))))
 
-    def disconnect(self, user: str) -> None:
+    def is_pooled(self) -> bool:
+        with self.engine.connect() as connection:
+            return postgres.is_pooled(connection)
+
+    def check_revision(self, revision: str | None) -> None:
+        """Refuse a schema that this code does not know."""
+        if revision is None or revision in revisions.known():
+            self.refusal = None
+        else:
+            self.refusal = error = revisions.NewerSchemaError(revision)
+            raise error
+
+    def disconnect(self, user: str, is_pooled: bool = False) -> None:
         """End another process's connections to Postgres, and so free the locks that it holds."""
         if not self.is_sqlite:
-            with self.write() as session:
-                session.execute(_DISCONNECT, {"name": application_name(user)})
+            with self.engine.connect() as connection:
+                postgres.disconnect(connection, application_name(user), is_pooled)
+
+    def _begin(self, connection: sa.Connection) -> postgres.Transaction | None:
+        """Look at the schema, which also keeps a migration waiting until this write has ended."""
+        if self.is_sqlite:
+            _take_write_lock(connection)
+        if not self._is_migrated:
+            return None
+        more = "" if self.is_sqlite else f", {postgres.TRANSACTION_COLUMNS}"
+        query = f"SELECT version_num{more} FROM alembic_version"
+        revision, *transaction = connection.exec_driver_sql(query).one()
+        self.check_revision(revision)
+        return postgres.Transaction(*transaction) if transaction else None
+
+    def _commit(self, connection: sa.Connection, transaction: postgres.Transaction | None) -> None:
+        """Not through the session, which would reset its rows if only the reply were lost."""
+        try:
+            connection.commit()
+        except sa.exc.DBAPIError as error:
+            is_in_doubt = error.connection_invalidated
+            if not (
+                is_in_doubt and transaction and postgres.has_committed(self.engine, transaction)
+            ):
+                raise
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -206,8 +239,16 @@ def _engine(url: sa.URL, **options: Any) -> sa.Engine:
     )
 
 
-def _sqlite(url: sa.URL, busy_seconds: float) -> sa.Engine:
+def _sqlite(url: sa.URL, busy_seconds: float, must_exist: bool) -> sa.Engine:
     engine = _engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": busy_seconds})
+
+    @sa.event.listens_for(engine, "do_connect")
+    def refuse_if_missing(_dialect: object, _record: object, names: Any, options: Any) -> None:
+        if must_exist and not (options.get("uri") or Path(names[0]).exists()):
+            raise sqlite3.OperationalError(
+                f"There is no file {names[0]}. Check NOVIKOFF_DATABASE_URL, or make the database "
+                "with `novikoff migrate`."
+            )
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -218,7 +259,7 @@ def _sqlite(url: sa.URL, busy_seconds: float) -> sa.Engine:
 
 
 def _postgres(url: sa.URL, user: str) -> sa.Engine:
-    defaults = {name: value for name, value in _IMPATIENCE.items() if name not in url.query}
+    defaults = {name: value for name, value in postgres.IMPATIENCE.items() if name not in url.query}
     engine = _engine(
         url,
         pool_size=10,
@@ -226,31 +267,5 @@ def _postgres(url: sa.URL, user: str) -> sa.Engine:
         pool_timeout=10,
         connect_args=defaults | {"application_name": application_name(user)},
     )
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        # A frozen process must not hold its row locks for ever.
-        connection.execute("SET idle_in_transaction_session_timeout = '10s'")
-        connection.commit()
-
-    sa.event.listen(engine, "checkout", _ping)
+    postgres.prepare(engine, application_name(user))
     return engine
-
-
-def _ping(connection: psycopg.Connection[Any], *_: object) -> None:
-    """Stand in for `pool_pre_ping`, which waits for ever on a server that is frozen."""
-    wire, answer = connection.pgconn, select.poll()
-    try:
-        answer.register(wire.socket, select.POLLIN)
-        wire.send_query(b"")
-        while True:
-            while wire.is_busy():
-                if not answer.poll(_PING_SECONDS * 1000):
-                    raise sa.exc.InvalidatePoolError("The database does not answer")
-                wire.consume_input()
-            if (result := wire.get_result()) is None:
-                return
-            if result.status != psycopg.pq.ExecStatus.EMPTY_QUERY:
-                raise sa.exc.InvalidatePoolError("The database has ended the connection")
-    except psycopg.OperationalError as error:
-        raise sa.exc.InvalidatePoolError(str(error)) from None

@@ -6,6 +6,10 @@ import sqlite3
 import sqlalchemy as sa
 
 DISK_FULL = "The disk is full. Free some space on the server, then try again."
+NO_SHARED_MEMORY = (
+    "Postgres has run out of shared memory. Give it a larger /dev/shm, which is `shm_size` in "
+    "Docker."
+)
 
 # SQLite reports a quota or a cap on file size, and a full disk under its index, as I/O errors.
 _SQLITE_FULL = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE}
@@ -19,10 +23,15 @@ def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     inner = getattr(error, "orig", None)
-    return (
-        getattr(inner, "sqlite_errorcode", None) in _SQLITE_FULL
-        or getattr(inner, "sqlstate", None) == _POSTGRES_FULL
-    )
+    if getattr(inner, "sqlstate", None) == _POSTGRES_FULL:
+        return not lacks_shared_memory(error)
+    return getattr(inner, "sqlite_errorcode", None) in _SQLITE_FULL
+
+
+def lacks_shared_memory(error: BaseException) -> bool:
+    """Postgres gives it the code of a full disk, and words that depend on its language."""
+    facts = getattr(getattr(error, "orig", None), "diag", None)
+    return bool(facts and facts.sqlstate == _POSTGRES_FULL and facts.source_file == "dsm_impl.c")
 
 
 def is_outage(error: BaseException) -> bool:
@@ -39,5 +48,7 @@ def is_outage(error: BaseException) -> bool:
 
 
 def cause(error: BaseException) -> str:
-    """Give the driver's own words, without the statement."""
+    """Give the driver's own words, without the statement, unless they would mislead."""
+    if lacks_shared_memory(error):
+        return NO_SHARED_MEMORY
     return str(getattr(error, "orig", error)).strip()

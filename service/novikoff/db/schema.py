@@ -2,15 +2,13 @@
 
 import sqlite3
 import time
-from functools import cache
-from pathlib import Path
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 
+from novikoff.db import revisions
 from novikoff.db.database import BUSY_SECONDS, Database
 from novikoff.errors import SetupError
 
@@ -23,7 +21,10 @@ def migrate(database: Database) -> None:
     with database.write() as session:
         connection = session.connection()
         database.take_turns(session, b"novikoff")
-        if not _is_current(connection):
+        if not _is_current(database, connection):
+            if not database.is_sqlite and sa.inspect(connection).has_table("alembic_version"):
+                # Every write reads it first, so an older process writes before this or not at all.
+                connection.exec_driver_sql("LOCK TABLE alembic_version")
             command.upgrade(alembic_config(connection), "head")
 
 
@@ -42,7 +43,7 @@ def check_version(database: Database) -> None:
 def is_current(database: Database) -> bool:
     """Raises SetupError if the database is newer than this code."""
     with database.read() as session:
-        return _is_current(session.connection())
+        return _is_current(database, session.connection())
 
 
 def check_current(database: Database) -> None:
@@ -51,30 +52,15 @@ def check_current(database: Database) -> None:
 
 
 def alembic_config(connection: sa.Connection | None = None) -> Config:
-    package = Path(__file__).parents[1]
-    # A wheel holds the migrations inside the package; a checkout has them at its top.
-    shipped = package / "migrations"
-    folder = shipped if shipped.is_dir() else package.parents[1] / "migrations"
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(folder).replace("%", "%%"))
+    config.set_main_option("script_location", str(revisions.migrations_folder()).replace("%", "%%"))
     return config
 
 
-@cache
-def _revisions() -> list[str]:
-    """List them newest first."""
-    scripts = ScriptDirectory.from_config(alembic_config())
-    return [script.revision for script in scripts.walk_revisions()]
-
-
-def _is_current(connection: sa.Connection) -> bool:
+def _is_current(database: Database, connection: sa.Connection) -> bool:
     revision = MigrationContext.configure(connection).get_current_revision()
-    if revision is not None and revision not in _revisions():
-        raise SetupError(
-            f"The database has schema {revision}, but this Novikoff knows only up to "
-            f"{_revisions()[0]}. Upgrade Novikoff, or restore a backup made with this version."
-        )
-    return revision == _revisions()[0]
+    database.check_revision(revision)
+    return revision == revisions.known()[-1]
 
 
 def use_write_ahead_log(database: Database) -> None:

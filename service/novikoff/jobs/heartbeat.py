@@ -4,6 +4,7 @@ A job whose worker has no row in `workers` is lost, and is queued again by whoev
 
 A busy worker may be silent for seconds, as when one call holds Python's lock, so silence alone
 must last long. One that was killed has also left the database, and need not be waited for.
+Behind a pooler no one can see that, so each worker says whether it is behind one.
 """
 
 import logging
@@ -13,9 +14,10 @@ import time
 import sqlalchemy as sa
 
 from novikoff.context import Context
-from novikoff.db import failures
+from novikoff.db import failures, postgres
 from novikoff.db.channels import Notifications
 from novikoff.db.database import Database
+from novikoff.db.tables import Base
 from novikoff.errors import SetupError
 from novikoff.jobs.tables import Worker
 from novikoff.settings import Settings
@@ -23,6 +25,8 @@ from novikoff.settings import Settings
 BEATS_PER_SILENCE = 10
 _STEADY_BEATS = 4
 _BEATS_IF_DEPARTED = 2
+_IS_POOLED = sa.Column("is_pooled", sa.Boolean, nullable=False, server_default=sa.false())
+Base.metadata.tables[Worker.__tablename__].append_column(_IS_POOLED)
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +38,21 @@ class Heartbeat:
         self.seconds = self._silence / BEATS_PER_SILENCE
         self._steady_since = self._last_beat = time.monotonic()
         clock = self._database.clock()
-        values = {"beat_at": clock, "host": socket.gethostname()}
+        values = {
+            "beat_at": clock,
+            "host": socket.gethostname(),
+            "is_pooled": sa.bindparam("pooled"),
+        }
         insert = self._database.upsert(Worker).values(id=worker_id, **values)
         self._renewal = insert.on_conflict_do_update(index_elements=["id"], set_=values)
-        self._late = sa.select(Worker.id, clock - Worker.beat_at).where(
+        self._late = sa.select(Worker.id, clock - Worker.beat_at, _IS_POOLED).where(
             Worker.beat_at < clock - _BEATS_IF_DEPARTED * self.seconds
         )
 
     def beat(self) -> None:
         with self._database.write() as session:
-            session.connection().execute(self._renewal)
+            connection = session.connection()
+            connection.execute(self._renewal, {"pooled": postgres.is_pooled(connection)})
         now = time.monotonic()
         if now - self._last_beat > self._silence / 2:
             self._steady_since = now
@@ -51,15 +60,17 @@ class Heartbeat:
 
     def remove_dead_workers(self) -> None:
         with self._database.read_once() as session:
-            silences = dict(session.connection().execute(self._late).all())
-        departed = self._departed(silences)
+            late = session.connection().execute(self._late).all()
+        silences = {worker_id: seconds for worker_id, seconds, _ in late}
+        pooled = {worker_id for worker_id, _, is_pooled in late if is_pooled}
+        departed = self._departed({one: silences[one] for one in silences.keys() - pooled})
         for worker_id in self._silent(silences) | departed:
             state = "dead" if worker_id in departed else "silent"
             log.warning(
                 "Taking over from a %s worker", state, extra={"silent_worker_id": worker_id}
             )
             # A frozen worker may hold locks on its runs, and on its own row.
-            self._database.disconnect(worker_id)
+            self._database.disconnect(worker_id, worker_id in pooled)
             remove_worker(self._database, worker_id)
 
     def _silent(self, silences: dict[str, float]) -> set[str]:
@@ -72,7 +83,7 @@ class Heartbeat:
         channel = self._database.channel
         if silences and isinstance(channel, Notifications):
             # One that has not beaten since an outage may have been too busy to connect again.
-            # Behind a pooler, which hides who is connected, nothing is heard and no time is calm.
+            # Behind a pooler nothing is heard and no time is calm.
             calm = min(self._listener.calm_seconds, channel.seconds_since_start())
             silences = {one: seconds for one, seconds in silences.items() if seconds < calm}
         return channel.departed(silences) if silences else set()
@@ -103,7 +114,7 @@ def count_live_workers(context: Context) -> int:
 
 
 def check_this_host(settings: Settings) -> None:
-    database = Database(settings.database_url, "check")
+    database = Database(settings.database_url, "check", is_migrated=True)
     here = sa.select(Worker.id).filter_by(host=socket.gethostname())
     try:
         with database.read() as session:

@@ -127,6 +127,9 @@ def _lack(error: Exception) -> Response:
     if failures.is_disk_full(error):
         log.error("The disk is full: %s", failures.cause(error))
         return problem(507, f"{failures.DISK_FULL} Nothing of this request was stored.")
+    if failures.lacks_shared_memory(error):
+        log.error(failures.NO_SHARED_MEMORY)
+        return problem(503, failures.NO_SHARED_MEMORY)
     if failures.is_outage(error):
         log.warning("The database did not answer: %s", failures.cause(error))
         return problem(503, "The database is not answering. Try again shortly.")
