@@ -250,6 +250,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dataset'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -495,6 +501,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dataset'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -547,6 +559,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The audit is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -556,10 +575,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Audit'
         '200':
           description: The audit has ended
           headers:
@@ -765,6 +780,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Audit'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
@@ -950,6 +971,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Run'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -1065,6 +1092,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The run is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -1074,10 +1108,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Run'
         '200':
           description: The run has ended
           headers:
@@ -1186,6 +1216,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Run'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         '429':
@@ -1231,6 +1267,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The sweep is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Sweep'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -1240,10 +1283,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Sweep'
         '200':
           description: The sweep has ended
           headers:
@@ -1386,6 +1425,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Sweep'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         '429':
@@ -2093,6 +2138,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The work is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Materialization'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -2102,10 +2154,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Materialization'
         '200':
           description: The work has ended
           headers:
@@ -2206,6 +2254,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The search is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -2215,10 +2270,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Bound'
         '200':
           description: The search has ended
           headers:
@@ -2356,6 +2407,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The search is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Bound'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -2365,10 +2423,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Bound'
         '200':
           description: The search has ended
           headers:
@@ -2810,6 +2864,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ModelVersion'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -2913,6 +2973,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ModelVersion'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -3560,6 +3626,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Guard'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -3653,6 +3725,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The feedback is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -3662,10 +3741,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Feedback'
         '200':
           description: The feedback has ended
           headers:
@@ -3835,6 +3910,13 @@ paths:
       responses:
         '202':
           description: The feedback is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -3844,10 +3926,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Feedback'
         '200':
           description: The feedback has ended
           headers:
@@ -3897,6 +3975,13 @@ paths:
       responses:
         '202':
           description: The feedback is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feedback'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -3906,10 +3991,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Feedback'
         '200':
           description: The feedback has ended
           headers:
@@ -3956,6 +4037,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Feedback'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
@@ -3982,6 +4069,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: It is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EvaluationJob'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -3991,10 +4085,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/EvaluationJob'
         '200':
           description: OK
           headers:
@@ -4156,6 +4246,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/EvaluationJob'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
@@ -4365,6 +4461,13 @@ paths:
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '202':
           description: The scoring is pending
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Scoring'
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
           headers:
             Location:
               description: Where to GET it.
@@ -4374,10 +4477,6 @@ paths:
               description: Seconds until it is worth asking.
               schema:
                 type: integer
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Scoring'
         '200':
           description: The scoring has ended
           headers:
@@ -4626,6 +4725,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Scoring'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
         default:
@@ -4795,6 +4900,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/NewWebhook'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -4953,6 +5064,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/NewKey'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
         '400':
           $ref: '#/components/responses/BAD_REQUEST'
         '404':
@@ -5447,6 +5564,26 @@ components:
       - sparse
       - text
       - warnings
+      additionalProperties: true
+    Receipt:
+      type: object
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          description: Of what was made or changed. `Location` says where to GET it.
+        status:
+          type:
+          - string
+          - 'null'
+          description: That of its work as the change was stored, if it has work.
+        detail:
+          type: string
+      required:
+      - detail
+      - id
+      - status
       additionalProperties: true
     DatasetPage:
       type: object
@@ -11750,3 +11887,5 @@ components:
       type: http
       scheme: bearer
       description: A stored key, or one of NOVIKOFF_API_KEYS. A server with none asks for none.
+servers:
+- url: .

@@ -138,3 +138,14 @@ def test_every_page_and_link_works_under_a_path_prefix(browser, proxy, pages):
         visit.page.goto(f"{proxy}/viewer/index.html?page=models")
         visit.settle("Models")
         assert visit.page.url == f"{proxy}/?page=models"
+
+
+@pytest.mark.parametrize("address", ["/docs", "/docs/", "/docs/index.html"])
+def test_the_docs_page_tries_a_route_under_a_path_prefix(browser, proxy, address):
+    with Visit(browser, proxy) as visit:
+        visit.page.goto(proxy + address)
+        visit.page.get_by_role("button", name="GET /healthz Say").click()
+        visit.press("Try it out")
+        with visit.page.expect_response("**/healthz") as asked:
+            visit.press("Execute")
+        assert (asked.value.url, asked.value.status) == (f"{proxy}/healthz", 200)

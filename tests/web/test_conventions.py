@@ -39,7 +39,7 @@ def test_the_docs_page_needs_nothing_from_elsewhere(api):
     page = api.get("/docs")
     assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
     assert len(assets) >= 2
-    assert all(asset.startswith("/docs/") and api.get(asset).is_success for asset in assets)
+    assert all(asset.startswith("docs/") and api.get(asset).is_success for asset in assets)
     assert '"validatorUrl": null' in page.text
     assert ok(api.get("/openapi.json")) == DOCUMENT
 

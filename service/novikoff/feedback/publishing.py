@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff import guards, serving
+from novikoff.db import commits
 from novikoff.db.tables import find
 from novikoff.errors import ConflictError
 from novikoff.feedback import outcomes
@@ -58,6 +59,7 @@ def _publish_held_run(
         serving.lock_names(context(), session)
         serving.check_version(serving.entry_of(session, model.name), if_version)
         batch = find(session, Feedback, held.id, with_for_update=True)
+        commits.name_subject(session, batch.id)
         if _can_be_served(session, batch) and not _would_drop_feedback(session, batch):
             _serve(session, batch, warnings)
         else:

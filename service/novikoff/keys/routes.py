@@ -93,7 +93,9 @@ def create_key(name: str, role: str, workspace: str | None) -> tuple[NewKeyView,
             session.add(key)
         return key.id
 
-    stored = context().database.load(Key, create_once(store, json_body()))
+    key_id = create_once(store, json_body())
+    # The secret is shown only now, so nothing that could fail may come before the answer.
+    stored = key if key_id == key.id else context().database.load(Key, key_id)
     context().instance(Keyring).refresh()
     return shown(NewKeyView, vars(stored) | {"key": secret if stored.id == key.id else None}), 201
 

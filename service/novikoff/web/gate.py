@@ -1,6 +1,7 @@
 """What is applied once to every request, in front of every route.
 
-That is its id, the access check, its line in the log and its place in the metrics.
+That is its id, the access check, its line in the log and its place in the metrics. It also
+sees to it that a write which has committed is not answered with an error.
 """
 
 import logging
@@ -12,9 +13,10 @@ from flask import Response
 
 from novikoff import logs
 from novikoff.context import Context
+from novikoff.db import commits
 from novikoff.db.tables import is_id
 from novikoff.db.workspaces import working_in
-from novikoff.web import access, bodies, current, waiting
+from novikoff.web import access, bodies, current, problems, receipts, waiting
 from novikoff.web.current import Request
 from novikoff.web.lean_flask import LeanFlask
 from novikoff.web.routing import Routes
@@ -61,8 +63,12 @@ class GatedApp(LeanFlask):
         return response
 
     def _answer(self, request: Request) -> Response:
+        committed: list[commits.Commit] = []
+        recording = commits.recorded.set(None if request.method in ("GET", "HEAD") else committed)
         try:
             try:
+                if (refusal := self._context.database.refusal) and not access.is_open(request.path):
+                    return problems.problem(503, refusal.detail)
                 asked = request.method, request.path, request.environ
                 request.caller = access.identify(self._context, *asked)
                 if isinstance(routes := self.blueprints.get(request.blueprint or ""), Routes):
@@ -71,9 +77,13 @@ class GatedApp(LeanFlask):
                     answer = self.dispatch_request()
                 return answer if isinstance(answer, Response) else self.make_response(answer)
             except Exception as error:
+                if receipt := receipts.receipt(request.method, committed, error):
+                    return receipt
                 return self.make_response(self.handle_user_exception(error))
         except Exception as fault:
             return self.handle_exception(fault)
+        finally:
+            commits.recorded.reset(recording)
 
 
 def _request_id(request: Request) -> str:

@@ -15,6 +15,7 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 from werkzeug.http import quote_header_value, unquote_header_value
 
 from novikoff.context import Context
+from novikoff.db import commits
 from novikoff.db.tables import Base, now
 from novikoff.db.workspaces import DEFAULT, current_workspace
 from novikoff.errors import InvalidError, quoted
@@ -79,6 +80,7 @@ def create_once(create: Callable[[Ticket | None], str], *payload: object) -> str
 
 def remember(context: Context, session: Session, ticket: Ticket | None, subject_id: str) -> None:
     """Store the key in the transaction that creates the thing: both or neither will exist."""
+    commits.name_subject(session, subject_id)
     if ticket is None:
         return
     insert = context.database.upsert(IdempotencyKey).values(

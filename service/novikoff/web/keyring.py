@@ -1,6 +1,7 @@
 """The keys that a server takes, and what each role may do."""
 
 import hashlib
+import math
 import time
 from datetime import datetime
 from enum import StrEnum
@@ -74,6 +75,7 @@ class Keyring:
         self._database, keys = context.database, enumerate(context.settings.api_keys, 1)
         self._own = {digest_of(key): ANYONE._replace(name=f"environment-{n}") for n, key in keys}
         self._stored = _Stored({}, -KEY_SECONDS)
+        self._changed_at = -math.inf
 
     def is_locked(self, may_be_stale: bool = False) -> bool:
         """Say whether a key is needed. Revoking the last one must not let everyone in."""
@@ -88,10 +90,11 @@ class Keyring:
 
     def refresh(self) -> None:
         """Have this process go at once by what it has just committed."""
-        self._read(0)
+        self._changed_at = time.monotonic()
 
     def _read(self, seconds: float = KEY_SECONDS) -> _Stored:
-        if (asked_at := time.monotonic()) - (stored := self._stored).read_at >= seconds:
+        asked_at, stored = time.monotonic(), self._stored
+        if asked_at - stored.read_at >= seconds or stored.read_at <= self._changed_at:
             with self._database.read() as session:
                 callers = {
                     key.digest: None

@@ -1,4 +1,4 @@
-"""The OpenAPI document, and the page that shows it."""
+"""The OpenAPI document."""
 
 from http import HTTPStatus
 from importlib.metadata import version
@@ -6,10 +6,9 @@ from typing import Any
 
 import flask_smorest
 from flask import Flask, Response, jsonify
-from flask_swagger_ui import get_swaggerui_blueprint
 from marshmallow import fields, validate
 
-from novikoff.web import access, problems
+from novikoff.web import access, docs_page, problems
 from novikoff.web.records import schema_of
 from novikoff.web.routing import Routes
 
@@ -55,6 +54,8 @@ def install(app: Flask, blueprints: list[Routes]) -> None:
         api.register_blueprint(blueprint)
     api.spec.components.security_scheme("key", _KEY)
     document = api.spec.to_dict()
+    # Beside the document itself, so that a proxy may add a prefix.
+    document["servers"] = [{"url": "."}]
     tags = {blueprint.tag for blueprint in blueprints}
     document["tags"] = [tag for tag in document["tags"] if tag["name"] in tags]
     for path, operations in document["paths"].items():
@@ -68,10 +69,7 @@ def install(app: Flask, blueprints: list[Routes]) -> None:
     def openapi() -> Response:
         return jsonify(document)
 
-    # By default the page would have a public service validate the document.
-    options = {"app_name": "Novikoff", "validatorUrl": None, "layout": "BaseLayout"}
-    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", options))
-    app.add_url_rule("/docs", "swagger_ui.show")
+    docs_page.install(app)
 
 
 def _put_json_first(responses: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from webargs.flaskparser import FlaskParser
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.limits import Limits
-from novikoff.web import access, bodies, current, waiting
+from novikoff.web import access, bodies, current, receipts, waiting
 from novikoff.web.idempotency import IDEMPOTENCY_KEY
 from novikoff.web.keyring import Role
 from novikoff.web.problems import component_of
@@ -108,6 +108,13 @@ class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
             for header in headers:
                 arguments = documented._apidoc.setdefault("arguments", {})
                 arguments.setdefault("parameters", []).append(header)
+            if method in ("POST", "PUT", "PATCH") and needed in (Role.WRITE, Role.ADMIN):
+                documented = self.response(
+                    202,
+                    receipts.ReceiptView,
+                    content_type=receipts.MEDIA_TYPE,
+                    description=receipts.DESCRIPTION,
+                )(documented)
             for status in statuses:
                 documented = self.alt_response(status, response=component_of(status))(documented)
             self.add_url_rule(rule, view.__name__, documented, methods=[method])
