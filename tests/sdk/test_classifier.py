@@ -87,6 +87,15 @@ def test_a_frames_columns_keep_the_kinds_of_their_dtypes(quick, client, convert)
     assert model.predict_proba(convert(frame)).shape == (120, 2)
 
 
+def test_odd_names_and_odd_stores_of_numbers_lose_no_column(quick, client):
+    numbers, words = np.arange(60) / 7, ["so good", "so bad"] * 30
+    frame = pd.DataFrame({"1": pd.arrays.SparseArray(numbers), "0": pd.Categorical([1, 2] * 30)})
+    frame["a,b"], frame["c,d"] = numbers.astype(">f8"), words
+    dataset = dataset_of(client, quick.set_params(text=["c,d"]).fit(frame, words))
+    assert dataset["feature_names"] == ["1", "0", "a,b", "c,d"]
+    assert (dataset["categories"], dataset["text"]) == ({"0": ["1", "2"]}, ["c,d"])
+
+
 def test_pandas_own_categories_are_categories(quick, client):
     n = np.arange(60)
     frame = pd.DataFrame({"rank": pd.Categorical(n % 3), "band": pd.cut(n, [-1, 29, 59])})

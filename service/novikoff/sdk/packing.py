@@ -62,27 +62,31 @@ def to_train(rows: Rows, options: Options, **beside: Any) -> Sendable:
 
 def _with_kinds(table: pa.Table, options: Options) -> Options:
     """The caller's own options come first. Of a text, the server judges what kind it is."""
+    names = table.column_names
+    # A name may hold a comma, so a column goes by its position, unless that is a name too.
+    known = set(names)
+    keys = {name: name if str(at) in known else str(at) for at, name in enumerate(names)}
     lists = {option: _listed(options.get(option)) for option in _NAMING_SEVERAL}
-    named = {str(one) for names in lists.values() for one in names}
-    named |= {str(options[option]) for option in _NAMING_ONE if option in options}
-    named = {name.strip().casefold() for name in named}
-    # A name may hold a comma, but a position could be taken for a name.
-    by_name = any(name.isdecimal() for name in table.column_names)
-    kept, categorical = [], []
-    for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        key, kind = name if by_name else str(at), column.type
+    named = [one for given in lists.values() for one in given]
+    named += [str(options[option]) for option in _NAMING_ONE if option in options]
+    taken, kept, categorical = {name.strip().casefold() for name in named}, [], []
+    for name, column in zip(names, table.columns, strict=True):
+        kind = column.type
         if name == options.get("label_column"):
             if _is_text(kind.value_type if pa.types.is_dictionary(kind) else kind):
-                categorical.append(key)
-        elif {key, name.strip().casefold()} & named:
+                categorical.append(name)
+        elif {keys[name], name.strip().casefold()} & taken:
             continue
         elif pa.types.is_dictionary(kind) or (_is_text(kind) and _are_codes(name, column)):
-            categorical.append(key)
-        elif pa.types.is_floating(kind) or pa.types.is_integer(kind):
-            kept += [] if is_id_name(name) else [key]
-    kinds = {"keep": lists["keep"] + kept[:_MOST_KEPT]}
-    kinds["categorical"] = lists["categorical"] + categorical
-    return options | {option: ",".join(names) or None for option, names in kinds.items()}
+            categorical.append(name)
+        elif (pa.types.is_floating(kind) or pa.types.is_integer(kind)) and not is_id_name(name):
+            kept.append(name)
+    lists["keep"] += kept[:_MOST_KEPT]
+    lists["categorical"] += categorical
+    return options | {
+        option: ",".join(keys.get(name, name) for name in given) or None
+        for option, given in lists.items()
+    }
 
 
 def _listed(names: Any) -> list[str]:
@@ -115,6 +119,8 @@ def _sparse_dataset(
 ) -> Sendable:
     if label is None or group is not None:
         raise RefusedError("Sparse rows need their labels beside them, and can have no groups.")
+    if np.isnan(rows.data).any():
+        raise RefusedError("Sparse rows can have no gaps, and these hold NaN. Give them dense.")
     labels = np.array(np.asarray(label).tolist())
     options = {"merge_labels": False} | options
     if weight is None:

@@ -20,6 +20,11 @@ Rows: TypeAlias = pa.Table | NDArray[Any] | sparse.csr_array
 def as_rows(data: Any) -> Rows:
     """Some of the wording here is what scikit-learn's checks ask for."""
     rows = _converted(data)
+    if not rows.shape:
+        raise RefusedError(
+            f"The rows are a {type(data).__name__}. Give a frame, an array, a sparse matrix or a "
+            "list of rows."
+        )
     if len(rows.shape) != 2:
         raise RefusedError(
             f"The rows have the shape {rows.shape}, and must have two dimensions. Reshape your "
@@ -58,8 +63,10 @@ def as_column(values: Any) -> pa.ChunkedArray:
     try:
         is_arrow = isinstance(values, pa.ChunkedArray)
         column = pa.chunked_array(values if is_arrow else pa.array(values, from_pandas=True))
-    except (pa.ArrowException, TypeError, OverflowError):  # The cells are of several types.
-        return _as_texts(values)
+    except (pa.ArrowException, TypeError, OverflowError):
+        # Arrow takes neither cells of several types, nor numbers that are sparse or byte-swapped.
+        are_numbers = hasattr(values, "dtype") and values.dtype.kind in "biuf"
+        return as_column(np.asarray(values, np.float64)) if are_numbers else _as_texts(values)
     kind, types = column.type, pa.types
     inner = kind.value_type if types.is_dictionary(kind) else kind
     if types.is_nested(inner) or isinstance(inner, pa.BaseExtensionType):
