@@ -43,7 +43,8 @@ def test_the_default_sweep_finds_dates_and_words_and_predicts_as_the_service_doe
     of_file = client.sweep(io.BytesIO(as_csv(orders())), folds=3, base={"pairs": 0})
     assert model.validation_ == client.get("runs", of_file["best_run_id"])["validation"]
     rows, labels = order_frame(seed=1)
-    evaluation = client.evaluate(model.run_id_, rows.assign(label=labels))
+    evaluation = client.evaluate(model.run_id_, rows.assign(late=labels))
+    assert client.evaluate(model.run_id_, rows, labels.to_numpy())["f1"] == evaluation["f1"]
     assert model.score(rows, labels) == evaluation["accuracy"]
     assert {"date", "text", "categories"} <= set(model.terms_["kind"])
     assert set(USED) <= {names[0] for names in model.terms_["columns"]}

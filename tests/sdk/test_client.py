@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 import novikoff
 from novikoff.sdk.connection import Connection
 from tests.client.test_command import ENDLESS, POINTS
+from tests.support.service import eventually
 
 pytestmark = pytest.mark.one_database
 
@@ -65,12 +66,18 @@ def test_a_frame_goes_through_a_sweep_and_an_evaluation_to_a_name(client):
     assert client.terms(sweep)["columns"][0] == ["size"]
     name = f"shirts-{secrets.token_hex(4)}"
     assert client.publish(name, sweep)["run_id"] == sweep["best_run_id"]
-    with pytest.warns(UserWarning, match='Left out column "id"'):
-        evaluation = client.evaluate(name, SHIRTS.assign(size=SHIRTS["size"] + 0.01))
+    sold = SHIRTS[SHIRTS["sold"] == "yes"][SHIRTS.columns[::-1]]
+    evaluation = client.evaluate(name, sold)
+    assert evaluation["n_rows"] == 16
     assert client.evaluations(sweep)["accuracy"].tolist() == [evaluation["accuracy"]]
     client.publish(name, client.train(dataset, positive_label="yes"))
     assert client.rollback(name)["run_id"] == sweep["best_run_id"]
     assert client.history(name)["version"].tolist() == [3, 2, 1]
+    client.request(
+        "POST", f"/v1/models/{name}/predict", {"features": [[n / 9, "mauve"] for n in range(40)]}
+    )
+    eventually(lambda: not client.drift(name).empty)
+    assert client.drift(name).set_index("column").loc["colour", "distance"] == 1
     assert name in set(client.models()["name"])
     assert client.request("GET", "/v1/whoami")["role"] == "admin"
 

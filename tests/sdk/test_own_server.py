@@ -90,7 +90,7 @@ def test_a_notebook_shows_progress_and_its_server_outlives_an_interrupt(tmp_path
         notebook.wait_for_ready(120)
         run(f"{FIT}\nmodel.fit(rows, labels); client = novikoff.Client()")
         kernel.interrupt_kernel()
-        run("assert client.train(client.upload(rows, labels))['converged']")
+        run("assert client.train(rows, labels)['converged']")
     finally:
         notebook.stop_channels()
         kernel.shutdown_kernel(now=True)

@@ -174,7 +174,12 @@ def publish_model(client: "Client", name: str, run_id: str, force: bool) -> Json
 def export_model(client: "Client", model: str, output: Path) -> Json:
     """Write MODEL, a name or a run's id, to a file that predicts with no server."""
     check_output(output)
-    client.export(model, output)
+    try:
+        client.export(model, output)
+    except ClientError:  # One that did not answer is an OSError too.
+        raise
+    except OSError as error:
+        raise click.ClickException(f"--output: {error.strerror}.") from None
     return {"output": str(output)}
 
 

@@ -146,6 +146,7 @@ class Classifier:
                 sent[codes],
                 weights=weights,
                 groups=None if groups is None else np.asarray(groups),
+                label_column=getattr(y, "name", None),
                 text=self.text,
             )
             self._search(client, dataset, sent.tolist())

@@ -131,9 +131,9 @@ class Client:
         rows = self.connection.items(f"{dataset.path}/rows", "rows", limit)
         return frames.of_dataset_rows(dataset, rows)
 
-    def train(self, data: Data, *, wait: bool = True, **params: Any) -> Record:
+    def train(self, data: Data, labels: Any = None, *, wait: bool = True, **params: Any) -> Record:
         """Train one run."""
-        with self._dataset(data) as dataset_id:
+        with self._dataset(data, labels) as dataset_id:
             run = self.connection.create("/v1/train", {"dataset_id": dataset_id} | params)
         return self._finish(Record("runs", run), wait)
 
@@ -152,9 +152,9 @@ class Client:
         found = self.connection.settled(f"{self._run_path(run)}/terms", "terms", **filters)
         return frames.of_items(found["terms"])
 
-    def sweep(self, data: Data, *, wait: bool = True, **fields: Any) -> Record:
+    def sweep(self, data: Data, labels: Any = None, *, wait: bool = True, **fields: Any) -> Record:
         """Find the best model. The answer stands for its best run wherever a run is asked for."""
-        with self._dataset(data) as dataset_id:
+        with self._dataset(data, labels) as dataset_id:
             sweep = self.connection.create("/v1/sweeps", {"dataset_id": dataset_id} | fields)
         return self._finish(Record("sweeps", sweep), wait)
 
@@ -164,17 +164,20 @@ class Client:
     def candidates(self, sweep: Which) -> "DataFrame":
         return frames.of_items(self.get("sweeps", _key(sweep))["candidates"])
 
-    def audit(self, data: Data, *, wait: bool = True, **fields: Any) -> Record:
+    def audit(self, data: Data, labels: Any = None, *, wait: bool = True, **fields: Any) -> Record:
         """Find the rows whose labels to check."""
-        with self._dataset(data) as dataset_id:
+        with self._dataset(data, labels) as dataset_id:
             audit = self.connection.create(f"{path_of('datasets', dataset_id)}/audit", fields)
         return self._finish(Record("audits", audit), wait)
 
-    def evaluate(self, run: Which, data: Data, *, wait: bool = True, **fields: Any) -> Record:
-        """Measure a run on labelled rows that it has not seen."""
-        path = self._run_path(run)
-        with self._dataset(data, like_run=path) as dataset_id:
-            found = self.connection.create(f"{path}/evaluate", {"dataset_id": dataset_id} | fields)
+    def evaluate(
+        self, run: Which, data: Data, labels: Any = None, *, wait: bool = True, **fields: Any
+    ) -> Record:
+        """Measure a run on labelled rows that it has not seen. They are read as its own were."""
+        run = self.get("runs", self._run_id(run))
+        with self._dataset(data, labels, like=run["dataset_id"]) as dataset_id:
+            body = {"dataset_id": dataset_id} | fields
+            found = self.connection.create(f"{run.path}/evaluate", body)
         return self._finish(Record("evaluations", found), wait)
 
     def evaluations(self, run: Which, limit: int | None = None) -> "DataFrame":
@@ -247,13 +250,12 @@ class Client:
         return self.wait(job, cancels=True) if wait else job
 
     @contextmanager
-    def _dataset(self, data: Data, like_run: str | None = None) -> Iterator[str]:
+    def _dataset(self, data: Data, labels: Any = None, **options: Any) -> Iterator[str]:
         """Yield a dataset's id. One that is uploaded for work that is refused is deleted again."""
-        if _is_stored(data):
+        if _is_stored(data) and labels is None:
             yield _key(data)
             return
-        options: Json = {}
-        dataset = self.upload(data, **options)
+        dataset = self.upload(data, labels, **options)
         for warning in dataset["warnings"]:
             warnings.warn(warning, stacklevel=4)
         try:

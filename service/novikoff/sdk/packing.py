@@ -51,10 +51,12 @@ def to_train(rows: Rows, options: Options, **beside: Any) -> Sendable:
         return _sparse_dataset(rows, options, **beside)
     table, options = as_table(rows), dict(options)
     for use, values in beside.items():
-        name = str(getattr(values, "name", None) or use).strip()
+        name = str(options.get(f"{use}_column") or getattr(values, "name", None) or use).strip()
         while name.casefold() in (one.strip().casefold() for one in table.column_names):
             name += "_"
         table, options[f"{use}_column"] = table.append_column(name, as_column(values)), name
+    if options.get("like"):  # The earlier dataset says what kind each column is.
+        return _parquet(table, options)
     if "label" in beside:
         options.setdefault("merge_labels", False)
     return _parquet(table, _with_kinds(table, options))
@@ -68,7 +70,7 @@ def _with_kinds(table: pa.Table, options: Options) -> Options:
     keys = {name: name if str(at) in known else str(at) for at, name in enumerate(names)}
     lists = {option: _listed(options.get(option)) for option in _NAMING_SEVERAL}
     named = [one for given in lists.values() for one in given]
-    named += [str(options[option]) for option in _NAMING_ONE if option in options]
+    named += [str(options[option]) for option in _NAMING_ONE if options.get(option)]
     taken, kept, categorical = {name.strip().casefold() for name in named}, [], []
     for name, column in zip(names, table.columns, strict=True):
         kind = column.type
