@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import Mock
 
 import httpx
 import numpy as np
@@ -15,9 +16,11 @@ import pytest
 from scipy.sparse import csr_array
 
 import novikoff
+from novikoff.errors import BusyError
 from novikoff.sdk.connection import Connection
 from tests.client.test_command import ENDLESS, POINTS
-from tests.support.service import eventually
+from tests.support.forking import change
+from tests.support.service import Server, eventually
 
 pytestmark = pytest.mark.one_database
 
@@ -187,3 +190,15 @@ def test_a_frame_a_dataset_and_an_export_are_scored_alike(client, tmp_path):
 def test_arrays_go_by_position(client, as_rows):
     scored = client.score(client.train(io.BytesIO(POINTS)), as_rows([[4, 4], [0, 1]]))
     assert scored[["label", "score_1"]].to_numpy().tolist() == [[1, 5], [-1, -2]]
+
+
+def test_a_receipt_is_followed_to_the_thing_itself(tmp_path):
+    url = f"sqlite:///{tmp_path / 'novikoff.db'}"
+    with Server(tmp_path, url, prepare=fail_after_storing) as server:
+        run = novikoff.Client(server.url).train(io.BytesIO(POINTS), wait=False)
+        assert server.events("Answering with a receipt")
+    assert run["params"]["algorithm"] == "perceptron"
+
+
+def fail_after_storing():
+    change("novikoff.training.routes.work_answer", Mock(side_effect=BusyError("There is no room.")))

@@ -21,6 +21,8 @@ RETRY_SECONDS, PAUSE_SECONDS = 30, 1
 # Reading a large upload takes the server minutes, during which it says nothing.
 _TIMEOUT = httpx.Timeout(600, connect=10)
 _TRANSIENT = {429, 502, 503, 504}
+# The server has stored the change, but could not read its full answer.
+_RECEIPT = "application/vnd.novikoff.receipt+json"
 _OUR_FIELDS = {"id", "next", "rules", "run_id", "counted_steps"}
 
 
@@ -157,6 +159,9 @@ class Connection:
             detail = f"{self.url} answered {status}, but not as Novikoff does."
             raise NoAnswerError(detail, "Check `url`.", {"status": status})
         self._has_answered = True
+        location = response.headers.get("Location", "")
+        if response.headers.get("Content-Type") == _RECEIPT and location.startswith("/v1/"):
+            return self.get(location)
         if response.is_success:
             return body
         advice = "Give it as `api_key`, or in NOVIKOFF_API_KEY." if status == 401 else ""
