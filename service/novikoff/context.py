@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from novikoff.db.counters import Tally
 from novikoff.db.database import Database
@@ -28,7 +28,9 @@ class Context:
 
     def instance(self, kind: Callable[["Context"], T]) -> T:
         """Give this process's one object of a class, such as a cache. The first call makes it."""
-        with self._making:
-            if kind not in self._instances:
-                self._instances[kind] = kind(self)
-            return cast(T, self._instances[kind])
+        if kind not in self._instances:
+            with self._making:
+                if kind not in self._instances:
+                    self._instances[kind] = kind(self)
+        instance: T = self._instances[kind]
+        return instance

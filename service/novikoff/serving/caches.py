@@ -67,7 +67,8 @@ class Models:
 class Served:
     """A version with its model. A request takes both from one of these, so they cannot differ."""
 
-    qualified_name: str
+    key: tuple[str, int]
+    """That of its row in `model_versions`."""
     version: int
     model: Model
     counter_labels: tuple[str, str]
@@ -118,7 +119,8 @@ class NamedModels:
             except NotFoundError:
                 continue  # The name has moved on since it was read, and that run was deleted.
             labels = naming.counter_labels(self._context, name)
-            return Served(qualified(name), found["version"], model, labels, asked_at)
+            key = qualified(name), found["version"]
+            return Served(key, found["version"], model, labels, asked_at)
 
 
 def forget_run(context: Context, run_id: str) -> None:

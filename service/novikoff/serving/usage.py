@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from novikoff.datasets import label_text
 from novikoff.ingest.categories import UNSEEN
+from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import parts_of
 from novikoff.learning.params import Label
 from novikoff.serving.caches import Served
@@ -31,13 +33,18 @@ class Usage:
         # A request for one classifier or an earlier step is no part of the model's traffic.
         if model is self._served.model and model.summary:
             process.instance(Watcher).note(self._served, prediction)
-        for at, count in Counter(chosen.tolist()).items():
+        for at, count in _counted(chosen):
             tally.add("model_predictions", *self._series, _series_label(answers[at]), amount=count)
         if has_warnings and (coded := list(model.columns.categories)):
             unknown = np.count_nonzero(parts_of(cells)[0][:, coded] == UNSEEN)
             tally.add("model_unknown_categories", *self._series, amount=int(unknown))
         tally.add("model_calls", *self._series)
         tally.observe("model", *self._series, seconds=time.perf_counter() - self._began)
+
+
+def _counted(chosen: Integers) -> Iterable[tuple[int, int]]:
+    """Making a Counter takes a hundredth of a one-row request."""
+    return [(chosen.item(), 1)] if len(chosen) == 1 else Counter(chosen.tolist()).items()
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -198,3 +198,13 @@ def test_rows_in_hand_take_little_memory_and_a_large_request_is_sampled(server):
         assert drift(api, name)["n_rows"] == 6000
         ok(api.post(path, content=saved(np.tile(cells, (20, 1))), headers=headers))
         assert drift(api, name)["n_rows"] == 6500
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("count", [1000, 4000])
+def test_a_sample_of_a_sorted_request_stands_for_all_of_it(server, run, count):
+    with embedded(server.database_url, drift_rows=300) as api:
+        name, rows = named(api, run), sorted(customers(count, seed=1)[0], key=lambda row: row[1])
+        ok(api.post(f"/v1/models/{name}/predict", json={"features": rows}))
+        found = drift(api, name)
+        assert (found["n_rows"], found["drifted"], len(found["columns"])) == (300, False, 4)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.context import Context
-from novikoff.db.workspaces import current_workspace, working_in
+from novikoff.db.workspaces import working_in
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, TextCells, parts_of, with_texts
 from novikoff.predicting.drift import count_rows
@@ -26,26 +26,34 @@ _REQUEST_VALUES = 60
 _FEWEST_SAMPLED = 500
 
 
-@dataclass
+@dataclass(slots=True)
 class _Sent:
     """What one version has been sent since the last flush."""
 
     served: Served
-    workspace: str = field(default_factory=current_workspace)
-    requests: deque[tuple[Cells, Floats]] = field(default_factory=deque)
+    cells: deque[Cells] = field(default_factory=deque)
+    scores: deque[Floats] = field(default_factory=deque)
     n_rows: int = 0
     counts: Integers | None = None
     """Those of rows that are no longer held."""
 
     def count(self) -> None:
-        requests, self.requests, self.n_rows = self.requests, deque(), 0
-        if requests:
-            cells, scores = zip(*requests, strict=True)
+        cells, scores = list(self.cells), list(self.scores)
+        self.cells, self.scores, self.n_rows = deque(), deque(), 0
+        if cells:
             self.keep(count_rows(self.served.model, _joined(cells), np.concatenate(scores, axis=1)))
 
     def keep(self, counts: Integers | None) -> None:
         if counts is not None:
             self.counts = counts if self.counts is None else self.counts + counts
+
+    def drop_all_but(self, n_rows: int) -> int:
+        """Drop the oldest requests, and give the numbers that they held."""
+        dropped = 0
+        while (rest := self.n_rows - self.scores[0].shape[1]) >= n_rows:
+            dropped += self.cells.popleft().size + self.scores.popleft().size + _REQUEST_VALUES
+            self.n_rows = rest
+        return dropped
 
 
 class Watcher:
@@ -56,40 +64,34 @@ class Watcher:
         self._adding, self._flushing = threading.Lock(), threading.Lock()
 
     def note(self, served: Served, prediction: Prediction) -> None:
-        cells = prediction.cells
-        if prediction.is_small and cells.size < _MOST_VALUES and cells.shape[0] <= self._window:
-            scores, *more = prediction.batches()
-            scores = np.hstack([scores, *more]) if more else scores
+        if len(prediction.chosen) == 1:
+            cells, (scores,) = prediction.cells, prediction.batches()
         else:
             cells, scores = self._sample(prediction)
         with self._adding:
-            sent = self._sent_to(served)
-            sent.requests.append((cells, scores))
+            sent = self._sent.get(served.key) or self._sent.setdefault(served.key, _Sent(served))
+            sent.served = served  # Its summary may have been completed meanwhile.
+            sent.cells.append(cells)
+            sent.scores.append(scores)
             sent.n_rows += scores.shape[1]
-            added = _values(cells, scores)
-            # Rows that the window would forget at once are not worth counting.
-            while sent.n_rows - sent.requests[0][1].shape[1] >= self._window:
-                oldest = sent.requests.popleft()
-                sent.n_rows -= oldest[1].shape[1]
-                added -= _values(*oldest)
-            self._n_values += added
+            self._n_values += cells.size + scores.size + _REQUEST_VALUES
+            if sent.n_rows > 2 * self._window:  # The window would forget the older half at once.
+                self._n_values -= sent.drop_all_but(self._window)
             if self._n_values > _MOST_VALUES:
                 self._n_values = 0
                 for one in self._sent.values():
                     one.count()
-
-    def _sent_to(self, served: Served) -> _Sent:
-        key = served.qualified_name, served.version
-        sent = self._sent.get(key) or self._sent.setdefault(key, _Sent(served))
-        sent.served = served  # Its summary may have been completed meanwhile.
-        return sent
 
     def _sample(self, prediction: Prediction) -> tuple[Cells, Floats]:
         """Take no more rows of a large request than the window holds, or than is quick."""
         cells, count = prediction.cells, len(prediction.chosen)
         row_values = cells.size // count + len(prediction.model.predictors)
         size = min(count, self._window, max(_FEWEST_SAMPLED, _MOST_VALUES // 4 // row_values))
+        if size == count:
+            return cells, np.hstack(list(prediction.batches()))
         rows = np.sort(np.random.default_rng(count).choice(count, size, replace=False))
+        if count > 10 * size:  # The scores of so many rows may not have been kept.
+            return cells[rows], prediction.model.scores(cells[rows])
         scores, start = [], 0
         for batch in prediction.batches():
             first, last = np.searchsorted(rows, [start, start + batch.shape[1]])
@@ -109,23 +111,19 @@ class Watcher:
                     self._store(unstored[-1])
                     unstored.pop()
             finally:
-                for sent in unstored:
-                    with self._adding, working_in(sent.workspace):
-                        self._sent_to(sent.served).keep(sent.counts)
+                with self._adding:
+                    for sent in unstored:
+                        self._sent.setdefault(sent.served.key, _Sent(sent.served)).keep(sent.counts)
 
     def _store(self, sent: _Sent) -> None:
         served = sent.served
         if sent.counts is not None:
-            with working_in(sent.workspace):
-                name, version = served.qualified_name, served.version
-                add_traffic(self._context, name, version, served.model, sent.counts)
+            workspace, _ = served.counter_labels
+            with working_in(workspace):
+                add_traffic(self._context, *served.key, served.model, sent.counts)
 
 
-def _values(cells: Cells, scores: Floats) -> int:
-    return int(cells.size + scores.size + _REQUEST_VALUES)
-
-
-def _joined(parts: tuple[Cells, ...]) -> Cells:
+def _joined(parts: list[Cells]) -> Cells:
     if isinstance(parts[0], np.ndarray):
         return np.concatenate(parts)  # type: ignore[arg-type]
     numbers, texts = zip(*map(parts_of, parts), strict=True)
