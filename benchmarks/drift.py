@@ -1,4 +1,4 @@
-"""How often drift is named where there is some, and where there is none. And what watching costs."""
+"""How often drift is named where there is some and where there is none, and what that costs."""
 
 import io
 import json
@@ -24,15 +24,16 @@ from tests.support.models import named
 from tests.support.service import UNFORKED, Server
 
 TABLES = LABEL_COLUMNS | {"superstore.csv": "Segment", "banking77_train.csv": None}
-# Each table is split anew for each of these runs.
 RUNS = [
     {"max_epochs": 5},
     {"algorithm": "logistic", "validation": {"folds": 3}},
     {"algorithm": "soft_margin", "validation": {"fraction": 0.2}},
 ]
-UNCHANGED_BATCHES = {100: 40, 10_000: 3}
+# For each of those. The batches of one split share its luck, so it takes many splits.
+SPLITS = 7
+UNCHANGED_BATCHES = {100: 10, 10_000: 1}
 UNWATCHED_COMMIT = "d9be7ed"
-CONNECTIONS, ROUNDS = 8, 12
+CONNECTIONS, ROUNDS = 8, 9
 
 
 def measure() -> Iterator[Result]:
@@ -48,15 +49,14 @@ def findings(server: Server) -> Iterator[Result]:
         options = {"label_column": label} if label else {}
         dataset = server.api.upload(workloads.real_file(name).read_bytes(), **options)
         scaling = {"standardize": not (dataset["sparse"] or name.startswith("banking"))}
-        trials = [
-            Trial.of(server, dataset, seed, **run, **scaling) for seed, run in enumerate(RUNS)
-        ]
+        runs = enumerate(RUNS * SPLITS)
+        trials = [Trial.of(server, dataset, seed, **run, **scaling) for seed, run in runs]
         far.append(np.mean([trial.far_share() for trial in trials]))
         for size, count in UNCHANGED_BATCHES.items():
             batches = [(trial, trial.batch(size)) for trial in trials for _ in range(count)]
             alarms[size].append(np.mean([bool(one.drifted(rows)) for one, rows in batches]))
             for change in CHANGES:
-                for trial in trials if size == 100 else trials[:1]:
+                for trial in trials[: len(RUNS) if size == 100 else 1]:
                     columns = trial.columns_for(change)
                     named_changes[change, size] += [
                         trial.is_named(change, at, size) for at in columns

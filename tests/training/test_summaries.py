@@ -124,6 +124,16 @@ def test_a_model_that_knows_its_rows_by_heart_raises_no_alarm(server, file, para
 
 
 @pytest.mark.one_database
+def test_rows_like_the_whole_file_have_not_drifted_though_groups_were_held_out(server):
+    random = np.random.default_rng(0)
+    shops = [f"shop{n}" for n in random.integers(200, size=3000)]
+    file = as_csv("shop,group,size,label", shops, shops, *random.integers(2, size=(2, 3000)))
+    dataset = server.api.upload(file, group_column="group", categorical="shop")
+    trial = Trial.of(server, dataset, max_epochs=2, validation={"fraction": 0.3})
+    assert trial.drifted(trial.fresh) == set()
+
+
+@pytest.mark.one_database
 def test_a_score_drifts_although_no_column_does(server):
     random = np.random.default_rng(0)
     a = random.normal(size=3000)

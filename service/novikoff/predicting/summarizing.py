@@ -32,7 +32,8 @@ _FEWEST_ROWS = 20
 _BIN_ROWS, _MOST_BINS = 20, 10
 # A cell is far off if it lies this many times its column's range beyond that range.
 _REACH = 3
-_OWN_BINS = 8
+# A rarer category that stands out in a sample may do so by luck.
+_OWN_BINS, _COMMON_SHARE = 8, 0.025
 _FAMILIAR_TEXTS, _MOST_WORDS = 3, 2000
 # What more of the training texts have is not odd.
 _ODD_SHARE = 0.01
@@ -141,7 +142,7 @@ def with_scores(
     references = []
     for reference, scores in [
         *zip(summary.references, fresh, strict=False),
-        *zip(summary.references, own, strict=True),
+        *zip(summary.references, own, strict=False),
     ]:
         references.append(reference.copy())
         split_counts(references[-1])[1][0] = summary.count_scores(scores)
@@ -228,7 +229,7 @@ def _category_bins(in_sample: Integers, in_all: Integers) -> NDArray[np.uint8]:
     """Give the common categories a bin each, and share the other bins out blindly."""
     bins = np.arange(len(in_sample))
     if len(bins) > NEW:
-        common = np.flatnonzero(in_sample >= _BIN_ROWS)
+        common = np.flatnonzero(in_sample >= max(_BIN_ROWS, _COMMON_SHARE * in_sample.sum()))
         common = common[np.argsort(-in_sample[common], kind="stable")[:_OWN_BINS]]
         bins = _OWN_BINS + bins * (NEW - _OWN_BINS) // len(bins)
         bins[common] = np.arange(len(common))

@@ -4,14 +4,13 @@ Its columns are summarized before it trains, and its scores once its weights are
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import sqlalchemy as sa
 
-from novikoff.datasets import Blocks
-from novikoff.learning.arrays import Features, Integers
+from novikoff.datasets import Blocks, Selection
+from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.validation.figures import Answers
 from novikoff.phases import phase
@@ -25,7 +24,7 @@ from novikoff.predicting.summarizing import (
     with_scores,
 )
 from novikoff.predicting.summary import split_counts
-from novikoff.runs import Alignment, EncodedRows, Run
+from novikoff.runs import Alignment, EncodedRows, Run, held_out_rows
 
 # A model with more features for each row than this can learn its rows by heart.
 _MOST_FEATURES_PER_ROW = 0.1
@@ -37,26 +36,36 @@ _NOT_JUDGED = 2.0
 
 @phase("summarize")
 def summarize_columns(run: Run, rows: EncodedRows) -> None:
-    context, numbers = rows.context, rows.selection.rows
+    context, selection = rows.context, _with_held_out(run, rows)
+    numbers, count, step = selection.rows, selection.count(rows.dataset), rows.dataset.block_rows
     stored = context.instance(Blocks).whole(rows.dataset)
     alignment = Alignment.of(rows.dataset, rows.encoding, rows.labels)
 
     def take(places: slice | Integers) -> Cells:
         return alignment.apply(stored.take(places if numbers is None else numbers[places])).cells
 
-    def parts() -> Iterator[Features]:
-        step = rows.dataset.block_rows
-        for start in range(0, rows.count, step):
-            yield parts_of(take(slice(start, start + step)))[0]
-
-    weights = rows.selection.weights
-    summary = summarize(rows.encoding, RowsToSummarize(rows.count, weights, take, parts()))
+    parts = (parts_of(take(slice(start, start + step)))[0] for start in range(0, count, step))
+    summary = summarize(rows.encoding, RowsToSummarize(count, selection.weights, take, parts))
     if not run.own_encoding:  # It has also learned from the rows of the run that it continues.
         query = sa.select(Run.summary).filter_by(id=run.params.continue_from)
         with context.database.read_once() as session:
             if earlier := session.scalar(query):
                 summary = going_on_from(earlier, summary)
     run.summary = summary
+
+
+def _with_held_out(run: Run, rows: EncodedRows) -> Selection:
+    """Traffic that is like the whole file has not drifted, even if some groups were held out."""
+    validation = run.params.validation
+    held_out = held_out_rows(run, rows) if validation and validation.dataset_id is None else None
+    if held_out is None:
+        return rows.selection
+    both = rows.selection, held_out.selection
+    numbers = np.concatenate([one.all_numbers(rows.dataset) for one in both])
+    order, weights = np.argsort(numbers, kind="stable"), [one.weights for one in both]
+    if weights[0] is None or weights[1] is None:
+        return Selection(numbers[order])
+    return Selection(numbers[order], np.append(weights[0], weights[1])[order])
 
 
 @phase("summarize")

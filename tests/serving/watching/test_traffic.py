@@ -16,6 +16,7 @@ from tests.support.drift import customers, customers_csv, notes_csv
 from tests.support.embedded import embedded, embedded_with_worker
 from tests.support.metrics import metric
 from tests.support.models import named, point, saved
+from tests.test_docs import check_comments
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +50,14 @@ def news(api, name):
 def test_a_column_in_cents_is_told_of_unasked_and_shown_in_the_metrics(api, run):
     name, cursor = named(api, run), ok(api.get("/v1/events?limit=100000"))["next"]
     assert drift(api, name) == {
-        **{"name": name, "version": 1, "run_id": run["id"], "first_at": None, "last_at": None},
-        **{"n_rows": 0, "drifted": False, "columns": []},
+        "name": name,
+        "version": 1,
+        "run_id": run["id"],
+        "first_at": None,
+        "last_at": None,
+        "n_rows": 0,
+        "drifted": False,
+        "columns": [],
     }
     ok(send(api, name, 100, cents=100))
     query = {"types": "model.drifted", "cursor": cursor}
@@ -208,3 +215,8 @@ def test_a_sample_of_a_sorted_request_stands_for_all_of_it(server, run, count):
         ok(api.post(f"/v1/models/{name}/predict", json={"features": rows}))
         found = drift(api, name)
         assert (found["n_rows"], found["drifted"], len(found["columns"])) == (300, False, 4)
+
+
+@pytest.mark.one_database
+def test_the_guide_prints_what_its_comments_show(server, tmp_path):
+    check_comments("docs/drift.md", server, tmp_path)
