@@ -115,7 +115,7 @@ def _seconds_used(process: psutil.Process) -> float:
 
 def _server(folder: Path, **options: object) -> Server:
     folder.mkdir(exist_ok=True)
-    return Server(folder, f"sqlite:///{folder}/novikoff.db", **options)
+    return Server(folder, f"sqlite:///{folder}/novikoff.db", verdict_seconds=0, **options)
 
 
 def _unwatched_server(folder: Path) -> Server:

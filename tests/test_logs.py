@@ -18,7 +18,16 @@ def test_a_run_can_be_followed_from_its_request_to_its_worker(server):
     (job,) = eventually(
         lambda: [one for one in server.events("Job done") if one.get("run_id") == run_id]
     )
-    assert set(job["phases"]) == {"load", "encode", "train", "verdict", "report", "store", "other"}
+    assert set(job["phases"]) == {
+        "load",
+        "encode",
+        "summarize",
+        "train",
+        "verdict",
+        "report",
+        "store",
+        "other",
+    }
     assert sum(job["phases"].values()) == pytest.approx(job["seconds"], abs=0.005)
 
 

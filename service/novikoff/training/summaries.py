@@ -30,7 +30,7 @@ from novikoff.runs import Alignment, EncodedRows, Run, held_out_rows
 _MOST_FEATURES_PER_ROW = 0.1
 # How far the scores of fresh rows may lie from held-out ones, and their answers from training's.
 _HELD_OUT_TOLERANCE, _ANSWER_TOLERANCE = 0.2, 0.3
-# No distance is so large. A narrow kernel knows each training row, and has one score for all others.
+# No distance is so large. A narrow kernel knows its own rows, and has one score for all others.
 _NOT_JUDGED = 2.0
 
 
