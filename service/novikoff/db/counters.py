@@ -39,8 +39,10 @@ class Tally:
 
     def observe(self, name: str, *labels: str, seconds: float) -> None:
         """Add a duration to a histogram."""
-        self.add(f"{name}_seconds", *labels, amount=seconds)
-        self.add(f"{name}_buckets", *labels, LATENCY_BUCKETS[bisect_left(_BUCKET_ENDS, seconds)])
+        series, bucket = " ".join(labels), LATENCY_BUCKETS[bisect_left(_BUCKET_ENDS, seconds)]
+        with self._adding:
+            self._amounts[f"{name}_seconds", series] += seconds
+            self._amounts[f"{name}_buckets", f"{series} {bucket}"] += 1
 
     def flush(self) -> None:
         with self._flushing:
