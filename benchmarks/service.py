@@ -56,6 +56,9 @@ class Service:
     def sweep(self, dataset_id: str, **fields: Any) -> Any:
         return self.finish("POST", "/v1/sweeps", json={"dataset_id": dataset_id} | fields)
 
+    def events(self, message: str) -> list[Any]:
+        return list(self._server.events(message))
+
     def worker_pid(self) -> int:
         return int(self._server.child("Worker is ready").pid)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from novikoff.learning.validation.splits import Split
-from novikoff.sweeps.clock import SweepClock, SweepTimes, seconds_for_steps
+from novikoff.sweeps.clock import SweepClock, SweepTimes, seconds_for_endless_run, seconds_for_steps
 from novikoff.sweeps.tables import Sweep
 from novikoff.validation import Folds
 
@@ -28,3 +28,11 @@ def test_a_resumed_sweep_starts_no_round_that_its_last_one_shows_to_be_too_long(
     split, _, times = sweep.unpack_folds()
     assert SweepClock(sweep, split, None, 4.0, SweepTimes(**times)).is_up([])
     assert not SweepClock(sweep, split, None, 4.0, SweepTimes()).is_up([])
+
+
+@pytest.mark.parametrize("scoring", [0, 0.3])
+def test_an_endless_run_and_its_reports_end_in_time(scoring):
+    best = replace(Folds.start(SPLIT, 1), seconds=1, encoding_seconds=0.2, scoring_seconds=scoring)
+    cap = seconds_for_endless_run(Sweep(max_seconds=10.0, seconds=4.0), best)
+    reports = 5 * scoring * cap / (0.8 - scoring)
+    assert 8.5 < 4 + 0.2 + cap + reports < 10

@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Features, Floats
+from novikoff.learning.arrays import Features, Floats, cells_per_row
 from novikoff.learning.compiled import compiled, inner
+from novikoff.learning.interrupting import checked_pieces
 from novikoff.learning.matrix import Matrix, Row, matrix_of, row_of
 from novikoff.learning.params import Kernel, KernelType
 
 _LINEAR, _POLYNOMIAL, _RBF = range(len(KernelType))
+# A kernel's own function takes about as long as this many multiplications.
+_FUNCTION_COST = 20
 
 
 class Formula(NamedTuple):
@@ -24,6 +27,11 @@ class Formula(NamedTuple):
 def formula_of(kernel: Kernel) -> Formula:
     code = list(KernelType).index(kernel.type)
     return Formula(code, float(kernel.gamma), float(kernel.coef0), int(kernel.degree))
+
+
+def value_cost(features: Features) -> int:
+    """Estimate the multiplications of one `value` of such rows."""
+    return _FUNCTION_COST + 2 * cells_per_row(features)
 
 
 @inner
@@ -63,16 +71,18 @@ def expansions(kernel: Kernel, support: Features, shares: Floats, features: Feat
         support, features = csr_array(support), csr_array(features)
     sums = np.zeros((features.shape[0], len(shares)))
     by_row = np.array(shares.T, order="C")
-    _expand(formula_of(kernel), matrix_of(support), by_row, matrix_of(features), sums)
+    formula, members, rows = formula_of(kernel), matrix_of(support), matrix_of(features)
+    for piece in checked_pieces(len(sums), len(by_row) * (value_cost(features) + len(shares))):
+        _expand(formula, members, by_row, rows, piece.start, sums[piece])
     return sums.T
 
 
 @compiled
 def _expand(
-    formula: Formula, support: Matrix, shares: Floats, features: Matrix, sums: Floats
+    formula: Formula, support: Matrix, shares: Floats, features: Matrix, first: int, sums: Floats
 ) -> None:
     for row in range(len(sums)):
-        x = row_of(features, row)
+        x = row_of(features, first + row)
         for j in range(len(shares)):
             entry = value(formula, row_of(support, j), x)
             for k in range(shares.shape[1]):

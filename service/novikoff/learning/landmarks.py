@@ -16,7 +16,8 @@ from scipy.sparse import csr_array
 from novikoff.learning import flat
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.compiled import compiled
-from novikoff.learning.kernels import Formula, formula_of, rbf_values, value
+from novikoff.learning.interrupting import checked_pieces
+from novikoff.learning.kernels import Formula, formula_of, rbf_values, value, value_cost
 from novikoff.learning.matrix import Matrix, matrix_of, row_of
 from novikoff.learning.params import Kernel, KernelType
 from novikoff.learning.repeatable import uniform_draws
@@ -27,6 +28,8 @@ _SAMPLE = 3
 _NEGLIGIBLE = 1e-8
 # Up to this width, going through a sparse row's zeros is quicker than passing over them.
 _NARROW = 300
+# So many rows share each reading of the factor, which is too large for the CPU's cache.
+_ROWS_ABREAST = 8
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,11 @@ class Landmarks:
         size = sample.shape[0]
         draws = uniform_draws(bits, min(count, size))
         found, chosen = np.zeros((len(draws), size)), np.zeros(len(draws), np.int64)
-        room = np.zeros((2, size))
-        kept = _choose(formula_of(kernel), matrix_of(sample), draws, found, chosen, room)
+        formula, matrix, room, kept = formula_of(kernel), matrix_of(sample), np.zeros((2, size)), 0
+        for piece in checked_pieces(len(draws), size * (len(draws) + value_cost(sample))):
+            kept = _choose(formula, matrix, draws[: piece.stop], piece.start, found, chosen, room)
+            if kept < piece.stop:
+                break
         if not kept:  # Every row is 0 in the kernel's space, or overflows there.
             return cls(kernel, sample[:1], np.ones((1, 1)))
         return cls(kernel, sample[chosen[:kept]], np.triu(found[:kept, chosen[:kept]]))
@@ -70,7 +76,10 @@ class Landmarks:
             rows, features = csr_array(rows), csr_array(features)
         result = np.empty((features.shape[0], self.count))
         formula, factor = formula_of(self.kernel), np.ascontiguousarray(self.factor)
-        _project(formula, matrix_of(rows), columns, factor, matrix_of(features), result)
+        landmarks, matrix = matrix_of(rows), matrix_of(features)
+        for piece in checked_pieces(len(result), self.count * (self.count // 4 + value_cost(rows))):
+            _kernel_values(formula, landmarks, columns, matrix, piece.start, result[piece])
+            _solve(factor, result[piece])
         return result
 
     def on_kernel_values(self, weights: Floats, check_finite: bool = True) -> Floats:
@@ -95,14 +104,23 @@ class Landmarks:
 
 @compiled
 def _choose(
-    formula: Formula, sample: Matrix, draws: Floats, found: Floats, chosen: Integers, room: Floats
+    formula: Formula,
+    sample: Matrix,
+    draws: Floats,
+    first: int,
+    found: Floats,
+    chosen: Integers,
+    room: Floats,
 ) -> int:
-    """Fill in `chosen`, and in `found` each new feature of every row. Return how many there are."""
+    """Fill in `chosen`, and in `found` each new feature of every row. Return how many there are.
+
+    It goes on from the `first` of the draws, with the `room` that those before it have left.
+    """
     left, least, size = room[0], room[1], room.shape[1]
-    for row in range(size):
+    for row in range(0 if first else size):
         left[row] = value(formula, row_of(sample, row), row_of(sample, row))
         least[row] = _NEGLIGIBLE * left[row]
-    for k in range(len(draws)):
+    for k in range(first, len(draws)):
         total = 0.0
         for row in range(size):
             left[row] = left[row] if left[row] > least[row] else 0.0
@@ -130,23 +148,26 @@ def _choose(
 
 
 @compiled
-def _project(
-    formula: Formula,
-    landmarks: Matrix,
-    columns: Floats,
-    factor: Floats,
-    features: Matrix,
-    result: Floats,
+def _kernel_values(
+    formula: Formula, landmarks: Matrix, columns: Floats, features: Matrix, first: int, into: Floats
 ) -> None:
-    for row in range(len(result)):
-        x, solved = row_of(features, row), result[row]
+    for row in range(len(into)):
+        x, values = row_of(features, first + row), into[row]
         if len(columns):
-            rbf_values(formula.gamma, x, columns, solved)
+            rbf_values(formula.gamma, x, columns, values)
         else:
-            for k in range(len(factor)):
-                solved[k] = value(formula, row_of(landmarks, k), x)
+            for k in range(len(values)):
+                values[k] = value(formula, row_of(landmarks, k), x)
+
+
+@compiled
+def _solve(factor: Floats, rows: Floats) -> None:
+    """Turn each row k into L⁻¹k."""
+    for start in range(0, len(rows), _ROWS_ABREAST):
         for k in range(len(factor)):
-            share = solved[k] = solved[k] / factor[k, k]
-            later, entries = solved[k + 1 :], factor[k, k + 1 :]
-            for j in range(len(later)):
-                later[j] -= share * entries[j]
+            entries = factor[k, k + 1 :]
+            for row in range(start, min(len(rows), start + _ROWS_ABREAST)):
+                share = rows[row, k] = rows[row, k] / factor[k, k]
+                later = rows[row, k + 1 :]
+                for j in range(len(later)):
+                    later[j] -= share * entries[j]

@@ -86,6 +86,8 @@ def warm_up_fits(params: Params, in_folds: bool = False) -> None:
         warm_up_solvers()
     else:
         warm_up_training(rule_of(params).is_dual)
+    if params.landmarks or rule_of(params).is_dual:
+        warm_up_reading(rule_of(params).is_dual)
     if in_folds:
         warm_up_folds()
 

@@ -25,6 +25,7 @@ from novikoff.datasets import (
 from novikoff.errors import InvalidError, quoted
 from novikoff.learning.arrays import Features, Floats, Integers, PickedRows, Rows, RowSource
 from novikoff.learning.encoding import Encoding
+from novikoff.learning.interrupting import check_in
 from novikoff.learning.params import Label, Params
 from novikoff.learning.rules import works_in_tables
 from novikoff.learning.trace.theorem import covers
@@ -202,6 +203,7 @@ class EncodedRows:
         pieces = [slice(start, start + step) for start in range(0, self.count, step)]
 
         def encode(piece: slice, as_sparse: bool) -> Features:
+            check_in()
             block = self._alignment.apply(stored.take(piece if rows is None else rows[piece]))
             return self.encoding.apply(block.cells, as_sparse)
 

@@ -2,22 +2,29 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from novikoff.learning.repeatable import two_digits
 from novikoff.learning.validation.splits import Split
 from novikoff.sweeps.tables import Sweep
-from novikoff.validation import Folds, Trial
+from novikoff.validation import CrossValidation, Folds, Trial, latest_end
 
 # A round takes about this many times as long as the one before it.
 _NEXT_ROUND = 2
 # A run gets at least this many times what a fold took, since it must come as far.
 _RUN_PER_FOLD = 2
+# A run's reports score its rows about this many times.
+_SCORINGS_PER_RUN = 5
 # Storing a long trace and reporting on it take about this share of a run's time.
 _UPKEEP = 0.15
 # However late it is, each fit of the best run gets this share of the sweep's time.
 _LEAST_SHARE = 0.05
+
+
+class OutOfTimeError(Exception):
+    """The candidates in hand cannot end in time."""
 
 
 @dataclass
@@ -47,6 +54,12 @@ class SweepClock:
         self._sweep.seconds += now - self._counted_until
         self._counted_until = now
 
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        self.count()
+        yield
+        self._counted_until = time.monotonic()
+
     @property
     def seconds_for_a_fit(self) -> float:
         """With this cap, even a first candidate that never converges ends about in time."""
@@ -58,10 +71,32 @@ class SweepClock:
         return self._sweep.max_seconds - self._sweep.seconds - self._run_in_folds * fold_seconds
 
     def is_up(self, in_hand: list[Trial]) -> bool:
-        """A round cannot be stopped while it finds shapes, so it starts only with time to end."""
+        """A round that is broken off has gained nothing, so it starts only with time to end."""
         starts_round = not (in_hand or self._sweep.has_grid)
         needed = _NEXT_ROUND * self.times.last_round if starts_round else 0
         return self.seconds_left(in_hand) <= needed
+
+    @property
+    def seconds_to_deadline(self) -> float:
+        """A sweep that has no winner yet may run a little late for one."""
+        sweep = self._sweep
+        if sweep.ranking:
+            return self.seconds_left([])
+        return latest_end(sweep.max_seconds) - sweep.seconds
+
+    def check_of(self, work: CrossValidation) -> Callable[[], None]:
+        """Give what breaks the work off at the deadline.
+
+        An encoding gets half the time until then, since the best run would have to repeat it.
+        """
+        deadline = self._counted_until + self.seconds_to_deadline
+
+        def check() -> None:
+            since = work.encoding_since
+            if time.monotonic() > (deadline if since is None else (since + deadline) / 2):
+                raise OutOfTimeError
+
+        return check
 
     def note_start(self) -> None:
         self.times.taken_up_at = self._sweep.seconds
@@ -75,7 +110,8 @@ class SweepClock:
 
     def _fold_seconds(self, trial: Trial) -> float:
         """Its folds had the shapes of the best so far at hand, but a run finds them anew."""
-        return trial.folds.seconds + (self.times.best_fold if trial.params.curves else 0)
+        reports = (_SCORINGS_PER_RUN - 1) * trial.folds.scoring_seconds
+        return trial.folds.seconds + reports + (self.times.best_fold if trial.params.curves else 0)
 
 
 def seconds_for_best_run(sweep: Sweep, best: Folds, is_sampled: bool) -> float:
@@ -84,6 +120,17 @@ def seconds_for_best_run(sweep: Sweep, best: Folds, is_sampled: bool) -> float:
         return sweep.max_seconds
     left = (sweep.max_seconds - sweep.seconds) / (2 if is_sampled else 1)
     return two_digits(max(left, _RUN_PER_FOLD * best.seconds))
+
+
+def seconds_for_endless_run(sweep: Sweep, best: Folds) -> float:
+    """Give the cap of a run that, like its folds, will step for as long as it is let.
+
+    It gets at least as long as they did. With a kernel, its reports grow with its training.
+    """
+    training = max(best.seconds - best.encoding_seconds - best.scoring_seconds, 0.001)
+    left = (1 - _UPKEEP) * (sweep.max_seconds - sweep.seconds) - best.encoding_seconds
+    share = training / (training + _SCORINGS_PER_RUN * best.scoring_seconds)
+    return two_digits(max(training, share * left))
 
 
 def seconds_for_steps(sweep: Sweep, best: Folds, n_rows: int) -> float:

@@ -15,14 +15,24 @@ from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
+from novikoff.learning.interrupting import checking
+from novikoff.learning.repeatable import two_digits
 from novikoff.learning.rules import rule_of
 from novikoff.learning.validation.splits import Split
+from novikoff.learning.warming import warm_up_fits
 from novikoff.phases import phase
-from novikoff.runs import Run
+from novikoff.runs import Run, encoding_key
 from novikoff.settings import usable_cores
 from novikoff.sweeps.candidates import ROUGH_TOLERANCE, next_candidates, queued_candidate
-from novikoff.sweeps.clock import SweepClock, SweepTimes, seconds_for_best_run, seconds_for_steps
-from novikoff.sweeps.judging import end_candidate, fold_scores
+from novikoff.sweeps.clock import (
+    OutOfTimeError,
+    SweepClock,
+    SweepTimes,
+    seconds_for_best_run,
+    seconds_for_endless_run,
+    seconds_for_steps,
+)
+from novikoff.sweeps.judging import OUT_OF_MEMORY, end_candidate, fold_scores
 from novikoff.sweeps.sizing import own_validation, searched_rows
 from novikoff.sweeps.tables import Candidate, Fields, Sweep
 from novikoff.training import TRAIN, new_run
@@ -43,6 +53,10 @@ _LEAST_SCORES, _MOST_TOGETHER = 8_000_000, 8
 # that checkpoint, which is the first to show the candidates.
 _ROWS_STORED_A_SECOND = 500_000
 _DEAREST_GUESS = 0.2
+_OUT_OF_TIME = (
+    "max_seconds: the time ran out before any candidate had a figure. Raise it, or take fewer "
+    "rows or landmarks."
+)
 
 
 def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> Run:
@@ -61,13 +75,18 @@ def _sweep(claim: Claim[Sweep]) -> None:
     positives = positive_codes(dataset, sweep.base.get("positive_label"))
     turn = _SweepTurn(sweep, Source(context, dataset, selection, positives), usable, began)
     guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
-    work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
+    with checking(claim.check):
+        work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
     if sweep.ranking:
         _queue_best_run(claim, dataset, is_sampled=selection is not usable)
         return
     with claim.write():
-        first = sweep.candidates[0]["error"]
-        sweep.end(Status.FAILED, f"Every candidate failed. The first: {first}")
+        failed = f"Every candidate failed. The first: {sweep.candidates[0]['error']}"
+        sweep.end(Status.FAILED, _OUT_OF_TIME if _has_given_some_up(sweep) else failed)
+
+
+def _has_given_some_up(sweep: Sweep) -> bool:
+    return any(one["status"] == Status.CANCELLED for one in sweep.candidates)
 
 
 class _SweepTurn:
@@ -102,7 +121,7 @@ class _SweepTurn:
         )
 
     def _pending(self) -> list[int]:
-        """Count the time, and give the candidates to work on. Time is up only once one has won."""
+        """Count the time, and give the candidates to work on."""
         sweep = self._sweep
         self._clock.count()
         if not self._has_all_candidates and not self._unfinished():
@@ -110,7 +129,10 @@ class _SweepTurn:
             new: list[Candidate] = [{**queued_candidate(one), "handicap": 0.0} for one in chosen]
             sweep.candidates = [*sweep.candidates, *new]
             self._has_all_candidates = not chosen
-        is_up = sweep.ranking and self._clock.is_up(list(self._in_hand.values()))
+        if sweep.ranking:
+            is_up = self._clock.is_up(list(self._in_hand.values()))
+        else:
+            is_up = _has_given_some_up(sweep) and self._clock.seconds_to_deadline <= 0
         return [] if is_up else self._unfinished()
 
     def _unfinished(self) -> list[int]:
@@ -126,7 +148,26 @@ class _SweepTurn:
         left = together_until - sweep.seconds
         if most == 1:
             left = self._clock.seconds_left(self._in_hand.values())
-        self._work.advance(min(until, time.monotonic() + max(0.01, left)))
+        try:
+            with checking(self._clock.check_of(self._work)):
+                self._work.advance(min(until, time.monotonic() + max(0.01, left)))
+        except MemoryError:
+            trial = next(one for one in self._in_hand.values() if not one.is_over)
+            trial.fault = InvalidError(OUT_OF_MEMORY)
+        except OutOfTimeError:
+            self._give_up(pending)
+
+    def _give_up(self, pending: list[int]) -> None:
+        """Cancel the unfinished in hand, and those to come that need the same encoding."""
+        sweep, finished = self._sweep, {at: one for at, one in self._in_hand.items() if one.is_over}
+        key = encoding_key(next(iter(self._in_hand.values())).params)
+        for at in set(pending) - finished.keys():
+            candidate = sweep.candidates[at]
+            is_alike = encoding_key(sweep.params_of(candidate["params"])) == key
+            if at in self._in_hand or (is_alike and candidate["status"] in PENDING):
+                sweep.update_candidate(at, status=Status.CANCELLED)
+                self._begun.pop(at, None)
+        self._in_hand, self._work = finished, CrossValidation(self._source, [])
 
     def _most_together(self) -> int:
         context, dataset, _, positives = self._source
@@ -148,6 +189,8 @@ class _SweepTurn:
             except InvalidError as fault:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
+            with self._clock.stopped():
+                warm_up_fits(params, in_folds=True)
             seconds = min(params.max_seconds, self._clock.seconds_for_a_fit)
             if rule_of(params).gives_probabilities and "tolerance" not in fields:
                 params = replace(params, tolerance=ROUGH_TOLERANCE)
@@ -176,8 +219,12 @@ def _queue_best_run(claim: Claim[Sweep], dataset: Dataset, is_sampled: bool) -> 
     best = Folds.unpack(sweep.best_blob or b"")
     if is_sampled and not run.rule.is_solved:
         seconds = seconds_for_steps(sweep, best, dataset.n_rows)
+    elif best.cut_short_at and not run.rule.has_gap:
+        seconds = seconds_for_endless_run(sweep, best)
     else:
         seconds = seconds_for_best_run(sweep, best, is_sampled)
+    if is_sampled and run.params.landmarks:  # Its cap is for their features too.
+        seconds += two_digits(best.encoding_seconds * dataset.n_rows / len(best.split.folds))
     run.params = replace(run.params, max_seconds=min(run.params.max_seconds, seconds))
     if best.cut_short_at and run.rule.has_gap:
         # A run that went further than its folds would be another model than they measured.

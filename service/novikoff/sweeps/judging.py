@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import entr
 
 from novikoff.datasets import label_text
+from novikoff.errors import InvalidError
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import Params
 from novikoff.learning.validation.figures import Metric
@@ -20,6 +21,7 @@ from novikoff.validation import Source, Trial, answers_of_trial, classes_of
 _LEAST_LEAD = 0.001
 # A kernel cannot be read exactly, so it must make up this share of what is left to gain.
 _KERNEL_SHARE = 0.03
+OUT_OF_MEMORY = "It ran out of memory. Give the worker more, or take fewer features or rows."
 
 
 def fold_scores(sweep: Sweep, source: Source, trial: Trial) -> list[float | None]:
@@ -27,7 +29,11 @@ def fold_scores(sweep: Sweep, source: Source, trial: Trial) -> list[float | None
     if trial.fault:
         return []
     metric, split = Metric(sweep.metric), trial.folds.split
-    answers = answers_of_trial(source, trial, calibrates=not metric.ranks).answers
+    try:
+        answers = answers_of_trial(source, trial, calibrates=not metric.ranks).answers
+    except MemoryError:
+        trial.fault = InvalidError(OUT_OF_MEMORY)
+        return []
     folds = split.folds[split.folds != NEVER]
     if sweep.folds == 1:
         folds = np.unique(answers.grouping.groups, return_inverse=True)[1] % USUAL_FOLDS

@@ -1,5 +1,9 @@
 """What a job does for a run before it can train or conclude it."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from sqlalchemy.orm import Session
 
@@ -7,9 +11,11 @@ from novikoff.bounds import is_small
 from novikoff.context import Context
 from novikoff.datasets import Blocks, Dataset, Selection
 from novikoff.db.tables import find
+from novikoff.errors import InvalidError
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim
 from novikoff.learning.encoding import Encoding
+from novikoff.learning.interrupting import checking
 from novikoff.learning.loop.checkpoint import Checkpoint
 from novikoff.learning.loop.training import predictor_of
 from novikoff.learning.rules import with_rate_for
@@ -28,6 +34,7 @@ from novikoff.validation import (
     Folds,
     calibration_of_logits,
     classes_of,
+    latest_end,
     pieces_of,
     select_rows,
     split_rows,
@@ -61,16 +68,38 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
         return _rows_of(context, run, dataset)
     select_rows(context, run, dataset)
     encoding = None
-    if run.encoding_blob is None:
-        encoding = fit_encoding(context, dataset, _shaped_on(context, run, dataset), run.params)
-        run.encoding_blob = pack_encoding(encoding)
-    rows = _rows_of(context, run, dataset)
+    with checking(claim.check), _timing_landmarks(run):
+        if run.encoding_blob is None:
+            shaped_on = _shaped_on(context, run, dataset)
+            encoding = fit_encoding(context, dataset, shaped_on, run.params)
+            run.encoding_blob = pack_encoding(encoding)
+        rows = _rows_of(context, run, dataset)
     _record_start(run, rows, encoding or rows.encoding)
     will_train = not any(one.stop_reason for one in run.classifiers)
     if will_train and is_small(rows.count, rows.encoding.width):
         return rows  # Its start is quickly found again, so the first checkpoint is soon enough.
     with claim.write():
         return rows
+
+
+@contextmanager
+def _timing_landmarks(run: Run) -> Iterator[None]:
+    """Count the making of their features as training, unless a sweep has allowed for it."""
+    if not run.params.landmarks or run.folds_blob or run.encoding_blob:
+        yield
+        return
+    start = time.monotonic()
+
+    def check() -> None:
+        if time.monotonic() - start > latest_end(run.params.max_seconds):
+            raise InvalidError(
+                "max_seconds: the time ran out while the features of the landmarks were being "
+                "made. Raise it, or take fewer landmarks."
+            )
+
+    with checking(check):
+        yield
+    run.train_seconds += time.monotonic() - start
 
 
 def folds_of(context: Context, run: Run, dataset: Dataset) -> Folds:

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Hashable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 
 import numpy as np
 
 from novikoff.datasets import Block, Blocks
 from novikoff.errors import InvalidError
+from novikoff.learning.interrupting import checked_threads
 from novikoff.learning.params import Params, PredictorKind
 from novikoff.learning.rules import rule_of, works_in_tables
 from novikoff.learning.warming import warm_up_fits
@@ -42,23 +42,40 @@ class CrossValidation:
     def __init__(self, source: Source, trials: list[Trial]) -> None:
         self._source, self._trials = source, trials
         self._folds: list[Fold] = []
+        self.encoding_since: float | None = None
+        """By the monotonic clock, while folds are being encoded."""
 
     @phase("validate")
     def advance(self, until: float) -> None:
-        """Work until that time on the monotonic clock, or a little longer."""
+        """Work until that time on the monotonic clock, or a little longer.
+
+        A MemoryError is that of the first trial that is not over, which has had all the room.
+        """
         while going := [trial for trial in self._trials if not trial.is_over]:
-            start = time.monotonic()
-            if not self._folds:
-                self._take_up(going)
-            # Whoever takes over must encode them again, so it has to be worth the while.
-            now = time.monotonic()
-            self._train(max(until, now + min(now - start, _MOST_EXTRA_SECONDS)))
+            is_alone = going[0].folds.is_short_of_memory
+            going = going[:1] if is_alone else going
+            try:
+                self._advance(going, until, is_alone)
+            except MemoryError:
+                self._folds = []
+                if is_alone:
+                    raise
+                for trial in going:  # A fit that broke off may have left its checkpoint half made.
+                    trial.folds.is_short_of_memory, trial.folds.paused = True, {}
             if time.monotonic() >= until:
                 break
 
-    def _train(self, until: float) -> None:
+    def _advance(self, going: list[Trial], until: float, is_alone: bool) -> None:
+        start = time.monotonic()
+        if not self._folds:
+            self._take_up(going, is_alone)
+        # Whoever takes over must encode them again, so it has to be worth the while.
+        now = time.monotonic()
+        self._train(max(until, now + min(now - start, _MOST_EXTRA_SECONDS)), is_alone)
+
+    def _train(self, until: float, is_alone: bool) -> None:
         work = [(fold, one) for fold in self._folds for one in fold.batches if one.requests]
-        count = max(usable_cores(), len(self._folds))
+        count = 1 if is_alone else max(usable_cores(), len(self._folds))
 
         def train(place: int) -> None:
             fold, batch = work[place]
@@ -66,25 +83,29 @@ class CrossValidation:
             if place < count or time.monotonic() < until:
                 fold.advance(batch, until)
 
-        with ThreadPoolExecutor(count, "fit") as threads:
+        with checked_threads(count, "fit") as threads:
             list(threads.map(train, range(len(work))))
         self._folds = [fold for fold in self._folds if any(one.requests for one in fold.batches)]
 
-    def _take_up(self, trials: list[Trial]) -> None:
+    def _take_up(self, trials: list[Trial], is_alone: bool) -> None:
         # Or compiling would count as the fits' time.
         for trial in trials:
             warm_up_fits(trial.params, in_folds=True)
         cores = usable_cores()
         left = np.flatnonzero(~np.all([one.folds.finished for one in trials], axis=(0, 2))).tolist()
+        self.encoding_since = time.monotonic()
         try:
+            most = 1 if is_alone else self._most_folds(trials)
             # Five folds on two cores go as three and two, so that no core idles at the end.
-            numbers = left[: min(cores + len(left) % cores, self._most_folds(trials))]
+            numbers = left[: min(cores + len(left) % cores, most)]
             make = partial(Fold, self._source, trials, alongside=len(numbers))
-            with ThreadPoolExecutor(len(numbers), "fold") as threads:
+            with checked_threads(len(numbers), "fold") as threads:
                 self._folds = list(threads.map(make, numbers))
         except InvalidError as fault:
             for trial in trials:
                 trial.fault = fault
+        finally:
+            self.encoding_since = None
 
     @cached_property
     def _stored(self) -> Block:

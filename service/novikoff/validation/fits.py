@@ -166,8 +166,10 @@ class Fold:
         if scored.fit.stop is None:
             epochs = scored.fit.learners[0].checkpoint.position.closed_epochs
             folds.cut_short_at = max(folds.cut_short_at or 1, epochs)
-        seconds = scored.request.seconds * len(self._positives) / len(classifiers)
-        folds.seconds = max(folds.seconds, self._encoding_seconds + seconds)
+        fits = len(self._positives) / len(classifiers)
+        training, scoring = fits * scored.request.seconds, fits * scored.request.scoring_seconds
+        folds.seconds = max(folds.seconds, self._encoding_seconds + training + scoring)
+        folds.scoring_seconds = max(folds.scoring_seconds, scoring)
         folds.encoding_seconds = max(folds.encoding_seconds, self._encoding_seconds)
         folds.finished[self._number, classifiers] = True
         folds.paused.pop(self._fit_number(classifiers), None)

@@ -47,6 +47,10 @@ class Folds:
     """About how long one fold took, from its cells to its scores."""
     encoding_seconds: float = 0.0
     """The part of that before its fits began."""
+    scoring_seconds: float = 0.0
+    """The part of it after they had ended, where that is worth telling."""
+    is_short_of_memory: bool = False
+    """Whether memory has run out, so that its fits now go one at a time."""
 
     @classmethod
     def start(cls, split: Split, classifiers: int) -> Self:

@@ -9,17 +9,21 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from novikoff.learning.arrays import Features, Floats, Rows, is_dense
+from novikoff.learning.arrays import Features, Floats, Rows, cells_per_row, is_dense
 from novikoff.learning.fast.side_by_side import MODELS, all_scores
-from novikoff.learning.fits.fit import Fit, start_fit
+from novikoff.learning.fits.fit import Fit, Learner, start_fit
 from novikoff.learning.fits.solving import Solving
 from novikoff.learning.fits.team import FEWEST, Team, team_key
 from novikoff.learning.loop.checkpoint import Checkpoint
-from novikoff.learning.loop.training import Training
+from novikoff.learning.loop.training import CELLS_PER_ADVANCE, Training
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
 from novikoff.settings import usable_cores
+
+# A fit with less time than this would pass it by much in one usual advance.
+_BRIEF_SECONDS = 0.2
+_TIMED_ROWS = 16
 
 
 @dataclass(eq=False)
@@ -31,6 +35,8 @@ class FitRequest:
     """It is called only when the fit's turn has come, since these take room."""
     seconds: float = 0.0
     fit: Fit | None = None
+    scoring_seconds: float = 0.0
+    """What it takes to score the rows once the fit is over. A dual fit keeps that much back."""
 
 
 class ScoredFit(NamedTuple):
@@ -60,14 +66,21 @@ class Batch:
             request.seconds += seconds
             for learner in fit.learners:
                 learner.take_chunks()
-            if fit.stop or request.seconds >= request.max_seconds:
+            if rule_of(request.params).is_dual:
+                request.scoring_seconds = _scoring_seconds(fit.learners[0], self._held_out)
+            if fit.stop or request.seconds + request.scoring_seconds >= request.max_seconds:
                 finished[request], request.fit = fit, None
                 self.requests.remove(request)
         return self._scored(finished) if finished else []
 
     def _advance_some(self) -> list[FitRequest]:
-        self._fit_of(self.requests[0]).advance()
-        return self.requests[:1]
+        request = self.requests[0]
+        fit, is_dual = self._fit_of(request), rule_of(request.params).is_dual
+        if isinstance(fit, Training) and request.max_seconds < _BRIEF_SECONDS and not is_dual:
+            fit.advance(visits=CELLS_PER_ADVANCE // 10 // (8 + cells_per_row(fit.rows.features)))
+        else:
+            fit.advance()
+        return [request]
 
     def _fit_of(self, request: FitRequest) -> Fit:
         if request.fit is None:
@@ -149,6 +162,15 @@ def batches_of(
         groups += [(TeamBatch, team[first::count]) for first in range(count)]
     at_once = alongside * min(threads, len(groups))
     return [kind(group, held_out, at_once) for kind, group in groups]
+
+
+def _scoring_seconds(learner: Learner, held_out: Features) -> float:
+    """Time a few rows. With a kernel, scoring all can take far longer than training has."""
+    predictor, few = learner.predictor(), held_out[:_TIMED_ROWS]
+    start = time.thread_time()
+    predictor.scores(few)
+    n_rows = len(learner.rows.signs) + held_out.shape[0]
+    return float((time.thread_time() - start) * n_rows / max(1, few.shape[0]))
 
 
 def _scores(predictors: list[Predictor], features: Features) -> list[Floats]:

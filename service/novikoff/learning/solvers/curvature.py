@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import cho_solve
 
 from novikoff.learning.arrays import Floats, Integers, cells_per_row
+from novikoff.learning.interrupting import check_in
 from novikoff.learning.solvers.products import Products
 
 _MOST_HESSIAN_CELLS = 2500**2
@@ -85,6 +86,7 @@ def inverse_of(gram: Floats, penalty: Floats) -> Callable[[Floats], Floats]:
 def factor_of(scaled: Floats) -> tuple[Floats, bool]:
     """Give what `cho_solve` takes, from the lower triangle and a diagonal of ones."""
     for ridge in _RIDGES:
+        check_in()
         np.fill_diagonal(scaled, 1 + ridge)
         with suppress(np.linalg.LinAlgError):  # Some columns follow from others, up to rounding.
             return np.asarray(np.linalg.cholesky(scaled).T, np.float64), False
@@ -112,6 +114,7 @@ def conjugate_gradients(
     direction = precondition(residual).copy()
     first = size = np.vdot(residual, direction)
     for _ in range(steps):
+        check_in()
         moved = multiply(direction)
         if not (curvature := np.vdot(direction, moved)) > 0:
             break

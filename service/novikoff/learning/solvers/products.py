@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from novikoff.learning.arrays import Features, Floats, Integers, PickedRows
 from novikoff.learning.compiled import compiled, unordered
 from novikoff.learning.derived import Derived
+from novikoff.learning.interrupting import check_in
 from novikoff.learning.matrix import Matrix, Row, Step, matrix_of, row_of, take
 
 T = TypeVar("T")
@@ -145,6 +146,7 @@ class Products:
         step = max(256, _GRAM_BLOCK_CELLS // self.length)
         room = np.empty((min(step, len(rows)), self.length))
         for start in range(0, len(rows), step):
+            check_in()
             some = slice(start, start + step)
             block = room[: len(rows[some])]
             _gather(self.matrix, rows[some], roots[some], block)
@@ -157,6 +159,7 @@ class Products:
         return lower
 
     def _in_parts(self, work: Callable[[slice], T], count: int | None = None) -> list[T]:
+        check_in()
         count = self.n_rows if count is None else count
         ends = [count * part // self._threads for part in range(self._threads + 1)]
         first, *others = (slice(*pair) for pair in pairwise(ends))
