@@ -5169,6 +5169,83 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/jobs:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        description: A page is also capped in bytes and in work, so it may be shorter.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the page before.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: workspace
+        description: Only this workspace's.
+        schema:
+          type: string
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JobPage'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List the work that is queued or running, newest first
+      tags:
+      - jobs
+      operationId: list_jobs
+      x-roles:
+      - admin
+  /v1/jobs/{job_id}/cancel:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: Cancel any work
+      description: 'It is cancelled as by its own route. Work that has none, such as a bound, fails, and
+        starts
+
+        again when it is next asked for. Work that has ended stays as it is.'
+      tags:
+      - jobs
+      operationId: cancel_job
+      x-roles:
+      - admin
+    parameters:
+    - in: path
+      name: job_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /healthz:
     get:
       responses:
@@ -5260,6 +5337,8 @@ tags:
   description: What has happened, as a feed to follow or as calls to your own service.
 - name: keys
   description: An admin manages its workspace's keys, and one in `default` all keys.
+- name: jobs
+  description: An admin sees its workspace's pending work, and one in `default` all.
 - name: health
   description: For load balancers and orchestrators.
 - name: metrics
@@ -11803,6 +11882,51 @@ components:
       - name
       - role
       - workspace
+      additionalProperties: true
+    Job:
+      type: object
+      properties:
+        id:
+          type: string
+          description: That of the run, the sweep or whatever else it is.
+        kind:
+          type: string
+          description: Such as `run`, `sweep`, `audit`, `scoring` or `bound`.
+        workspace:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - id
+      - kind
+      - status
+      - workspace
+      additionalProperties: true
+    JobPage:
+      type: object
+      properties:
+        jobs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, if any.
+      required:
+      - jobs
+      - next
       additionalProperties: true
     Health:
       type: object

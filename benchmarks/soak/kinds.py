@@ -12,7 +12,7 @@ from sklearn.datasets import make_classification
 from benchmarks.results import agree
 from tests.support.audits import documented_check
 from tests.support.client import NO_CAP, WAIT, Client, ok, slow_and_sparing
-from tests.support.customers import CURVES, as_file, customers
+from tests.support.subscribers import CURVES, as_file, subscribers
 from tests.support.models import point
 
 # Long enough to span a few checkpoints.
@@ -81,8 +81,8 @@ def solver_runs(api: Client) -> Kind:
 
 
 def scorings(api: Client) -> Kind:
-    run = api.train(api.upload(as_file(customers(2000)))["id"], **CURVES)
-    lines = customers(300_000, seed=1)
+    run = api.train(api.upload(as_file(subscribers(2000)))["id"], **CURVES)
+    lines = subscribers(300_000, seed=1)
     lines[1000::3000] = [line.rsplit(",", 2)[0] for line in lines[1000::3000]]
 
     def outcome(scoring: Any) -> object:
@@ -114,7 +114,7 @@ def sweeps(api: Client) -> Kind:
 
 
 def solver_sweeps(api: Client) -> Kind:
-    start = partial(api.start_sweep, api.upload(as_file(customers(15_000)))["id"])
+    start = partial(api.start_sweep, api.upload(as_file(subscribers(15_000)))["id"])
 
     def figures(sweep: Any) -> tuple[list[object], list[float]]:
         best = finished(api, f"/v1/runs/{sweep['best_run_id']}")

@@ -6,7 +6,7 @@ import pytest
 from novikoff.jobs import loop
 from novikoff.predicting import scored_rows
 from tests.support.client import WAIT, ok
-from tests.support.customers import CURVES, as_file, customers
+from tests.support.subscribers import CURVES, as_file, subscribers
 from tests.support.embedded import embedded
 from tests.support.service import Process, eventually
 
@@ -20,14 +20,14 @@ def in_small_steps():
 
 
 def test_every_row_comes_once_and_in_order_although_workers_are_killed(tmp_path, database_url):
-    lines = customers(COUNT, seed=1)
+    lines = subscribers(COUNT, seed=1)
     bad = range(300, COUNT, 600)
     for row in bad:
         lines[row + 1] = f"{row:07}-K,12" + (",monthly,lots,No" if row % 900 else "")
     settings = {"takeover_seconds": 2}
     with embedded(database_url, **settings) as api:
         with Process(tmp_path, database_url, "worker", **settings):
-            run = api.train(api.upload(as_file(customers(2000)))["id"], **CURVES)
+            run = api.train(api.upload(as_file(subscribers(2000)))["id"], **CURVES)
             calm = api.score(as_file(lines), run_id=run["id"], reasons=1)
         path = api.start_scoring(as_file(lines), run_id=run["id"], reasons=1).headers["Location"]
         for _ in range(2):

@@ -5,19 +5,19 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support.client import WAIT, ok, problem
-from tests.support.customers import CURVES, as_file, csv_rows, customers
+from tests.support.subscribers import CURVES, as_file, csv_rows, subscribers
 from tests.support.embedded import embedded
 from tests.support.models import NUMERIC_RUNS, named, numeric_run, point, reviews
 from tests.support.service import Process, eventually
 
-LINES = customers(1500, seed=1)
+LINES = subscribers(1500, seed=1)
 FILE = as_file(LINES)
 IDS = [line.partition(",")[0] for line in LINES[1:]]
 
 
 @pytest.fixture(scope="module")
 def run(server):
-    return server.api.train(server.api.upload(as_file(customers(2000)))["id"], **CURVES)
+    return server.api.train(server.api.upload(as_file(subscribers(2000)))["id"], **CURVES)
 
 
 def predicted(api, run, content=FILE, **query):

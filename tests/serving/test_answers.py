@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.client import ok, problem
-from tests.support.customers import as_file, csv_rows, customers
+from tests.support.subscribers import as_file, csv_rows, subscribers
 from tests.support.models import SPECIES, numeric_run
 
 pytestmark = pytest.mark.one_database
@@ -17,7 +17,7 @@ ROW = {"months": 3, "plan": "monthly", "charge": 90}
 
 @pytest.fixture(scope="module")
 def path(server):
-    dataset = server.api.upload(as_file(customers(300)))
+    dataset = server.api.upload(as_file(subscribers(300)))
     return f"/v1/runs/{server.api.train(dataset['id'], algorithm='logistic')['id']}/predict"
 
 
@@ -52,13 +52,13 @@ def test_an_id_column_that_the_rows_lack_is_refused(api, path):
 
 
 def test_a_stored_dataset_gives_its_ids(api, path):
-    dataset = api.upload(as_file(customers(50)))
+    dataset = api.upload(as_file(subscribers(50)))
     answer = ok(api.post(path, json={"dataset_id": dataset["id"]}))
     assert answer["ids"] == [f"{row:07}-K" for row in range(50)]
 
 
 def test_csv_has_a_line_for_each_row_with_its_id_and_named_probabilities(api, path):
-    content = as_file([*customers(60_000), "=evil(),3,weekly,90,No"])
+    content = as_file([*subscribers(60_000), "=evil(),3,weekly,90,No"])
     answer, response = (
         ok(api.post(path, content=content)),
         api.post(path, content=content, headers=CSV),

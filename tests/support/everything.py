@@ -44,6 +44,7 @@ def one_of_everything(api, receiver):
         "run_id": run["id"],
         "name": "secret",
         "version": 1,
+        "job_id": run["id"],
         "bound_id": api.bound(run)["id"],
         "sweep_id": api.sweep(dataset["id"], base=fields, grid={"seed": [0]})["id"],
         "audit_id": api.audit(dataset["id"], positive_label=0)["id"],

@@ -1,4 +1,4 @@
-"""`novikoff runs`, `models` and `keys`: commands that are each a request or two."""
+"""`novikoff runs`, `models`, `jobs` and `keys`: commands that are each a request or two."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +22,7 @@ Lines = Callable[[Json], Iterable[str]]
 
 runs = click.Group("runs", help="Find, name, tag and compare runs.")
 models = click.Group("models", help="List, point and export named models.")
+jobs = click.Group("jobs", help="List and cancel pending work. It takes an admin's key.")
 keys = click.Group("keys", help="Make, list and revoke API keys. It takes an admin's key.")
 
 
@@ -181,6 +182,31 @@ def export_model(client: "Client", model: str, output: Path) -> Json:
     except OSError as error:
         raise click.ClickException(f"--output: {error.strerror}.") from None
     return {"output": str(output)}
+
+
+_JOB_LINES = _listing("jobs", "id", "kind", "workspace", "status", "created_at")
+
+
+@_command(jobs, "list", _JOB_LINES)
+@click.option("--workspace", help="Only this workspace's.")
+def list_jobs(client: "Client", workspace: str | None) -> Json:
+    """List the work that is queued or running."""
+    return {"jobs": _pending(client, workspace), "next": None}
+
+
+@_command(jobs, "cancel", _JOB_LINES)
+@click.argument("job_ids", nargs=-1)
+@click.option("--workspace", help="Cancel all of this workspace's.")
+def cancel_jobs(client: "Client", job_ids: tuple[str, ...], workspace: str | None) -> Json:
+    """Cancel work, by the ids that `list` shows."""
+    if bool(job_ids) == (workspace is not None):
+        raise click.UsageError("Give ids, or else --workspace.")
+    wanted = job_ids or [job["id"] for job in _pending(client, workspace)]
+    return {"jobs": [client.request("POST", f"{path_of('jobs', one)}/cancel") for one in wanted]}
+
+
+def _pending(client: "Client", workspace: str | None) -> list[Json]:
+    return client.connection.items("/v1/jobs", "jobs", None, **_given(workspace=workspace))
 
 
 @_command(keys, "create", lambda made: [made["key"]])

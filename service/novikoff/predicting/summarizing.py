@@ -217,7 +217,10 @@ def _beyond(seen: Floats, reach: Floats) -> Floats:
     """A column that never varied has taught the model nothing, and gets no limits."""
     spread = seen[1] - seen[0]
     room = np.where((spread > 0) & (reach > 0), reach * spread, np.inf)
-    fences: Floats = np.nan_to_num(np.array([seen[0] - room, seen[1] + room]))
+    # Far above 0, a column's range is better taken as a ratio, or no smaller unit would be far.
+    is_well_above_zero = (seen[0] > spread / 2) & np.isfinite(room)
+    by_ratio = np.where(is_well_above_zero, seen[0] * (seen[0] / seen[1]) ** reach, -np.inf)
+    fences: Floats = np.nan_to_num(np.array([np.fmax(seen[0] - room, by_ratio), seen[1] + room]))
     return fences
 
 

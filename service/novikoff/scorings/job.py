@@ -4,10 +4,8 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from typing import Any
 
-import pyarrow.compute as pc
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, undefer
 
@@ -21,12 +19,13 @@ from novikoff.ingest.parts.rows import Part, Position
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import TRAINING
-from novikoff.learning.arrays import Integers
+from novikoff.jobs.tables import Status
 from novikoff.predicting.answer_columns import Wanted
 from novikoff.predicting.drift import find_drift
 from novikoff.predicting.file_parts import read_parts
 from novikoff.predicting.model import Model
 from novikoff.predicting.scored_rows import Scored, Scorer
+from novikoff.predicting.tally import ScoredTally
 from novikoff.runs import Run
 from novikoff.scorings.dataset_parts import dataset_parts
 from novikoff.scorings.reasons import Reasons
@@ -34,31 +33,20 @@ from novikoff.scorings.results import pack_table
 from novikoff.scorings.storing import open_file
 from novikoff.scorings.tables import Scoring, ScoringBlock
 from novikoff.serving import Models
-from novikoff.terms import Breakdown, breakdown_of, request_description
+from novikoff.terms import Breakdown, Description, breakdown_of, request_description
 
 # Some files are read from their start after each pause, so a turn lasts this many times as long.
 _WORK_PER_OPENING = 3
 # About how many multiplications take as long as reading a byte of a file.
 _COST_OF_A_BYTE = 200
-_MOST_WAITS = 5
 
 
-@dataclass
-class Checkpoint:
-    position: tuple[int, int] = Position()
-    counts: Integers | None = None
-    """For drift."""
-    firsts: dict[str, tuple[int, str]] = field(default_factory=dict)
-    """The first row that has an `error`, and the first that has a `warning`, with those."""
-    waits: int = 0
-    """How often it has waited for its run's terms."""
-
-
-class _Work:
+class _ScoringTurn:
     def __init__(self, claim: Claim[Scoring]) -> None:
         self.claim, self.scoring = claim, claim.row
-        blob = self.scoring.checkpoint_blob
-        self.checkpoint = Checkpoint(**blobs.unpack(blob)) if blob else Checkpoint()
+        stored = blobs.unpack(blob) if (blob := self.scoring.checkpoint_blob) else {}
+        self.position = Position(*stored.get("position", ()))
+        self.tally = ScoredTally(**stored.get("tally", {}))
         self.blocks: list[dict[str, object]] = []
         self.began = time.monotonic()
         self.seconds_before, self.opening = self.scoring.seconds, math.inf
@@ -67,7 +55,7 @@ class _Work:
         claim, scoring = self.claim, self.scoring
         model, wanted = claim.context.instance(Models).get(scoring.run_id), Wanted(**scoring.wanted)
         scorer = Scorer(model, wanted, self._reasons(model) if wanted.reasons else None)
-        parts = _parts(claim.context, scoring, model, scorer, Position(*self.checkpoint.position))
+        parts = _parts(claim.context, scoring, model, scorer, self.position)
         with closing(scorer.score_all(parts, scoring.n_rows)) as scored:
             work_through(
                 claim,
@@ -76,9 +64,8 @@ class _Work:
                 self._store,
                 self._may_pause,
             )
-        if self.checkpoint.counts is not None:
-            scoring.drift = dict(find_drift(model, self.checkpoint.counts))
-        scoring.warnings = [*scoring.warnings, *self._about_rows()]
+        if self.tally.counts is not None:
+            scoring.drift = dict(find_drift(model, self.tally.counts))
         scoring.progress, scoring.checkpoint_blob = 1.0, None
         with claim.write() as session:
             self._store(session)
@@ -90,13 +77,14 @@ class _Work:
         if Breakdown(model.encoding, has_kernel).needs_average:
             with context.database.write() as session:
                 find(session, Run, model.run_id, with_for_update={"key_share": True})
-                description = request_description(context, session, model.run_id)
-            if description.job_id is not None:
-                if self.checkpoint.waits == _MOST_WAITS:
-                    raise ConflictError(f"see GET /v1/runs/{model.run_id}/terms, which failed.")
-                self.checkpoint.waits += 1
-                self._pack()
-                self.claim.wait_for(description.job_id)
+                work = session.scalar(sa.select(Description).filter_by(run_id=model.run_id))
+                # Asking again would start a failed one anew, and this job would wait for ever.
+                if work is None or self.scoring.attempt == 1:
+                    work = request_description(context, session, model.run_id)
+            if work.job_id is not None:
+                self.claim.wait_for(work.job_id)
+            if work.status != Status.SUCCEEDED:
+                raise ConflictError(f"the reasons need the run's terms. {work.error or ''}")
         return Reasons(model, breakdown_of(context, model.run_id, model.encoding, has_kernel))
 
     def _advance(self, scored: Iterator[Scored], until: float) -> Next:
@@ -115,35 +103,18 @@ class _Work:
         return Next.DONE
 
     def _add(self, scored: Scored) -> None:
-        scoring, checkpoint, table = self.scoring, self.checkpoint, scored.table
-        checkpoint.position, scoring.progress = scored.part.end, scored.part.progress
-        scoring.warnings = scoring.warnings or list(scored.part.warnings)
-        if scored.counts is not None:
-            before = 0 if checkpoint.counts is None else checkpoint.counts
-            checkpoint.counts = before + scored.counts
-        scoring.n_failed += self._count(table, "error")
-        scoring.n_warned += self._count(table, "warning")
-        scoring.n_rows += len(table)
-        if len(table):
+        scoring, tally = self.scoring, self.tally
+        tally.add(scored)
+        self.position, scoring.progress = scored.part.end, scored.part.progress
+        scoring.n_rows, scoring.n_failed = tally.n_rows, tally.n_failed
+        scoring.n_warned, scoring.warnings = tally.n_warned, tally.warnings
+        if len(scored.table):
             key = {"scoring_id": scoring.id, "end_row": scoring.n_rows}
-            self.blocks.append(key | {"content": pack_table(table)})
-
-    def _count(self, table: Any, column: str) -> int:
-        count: int = len(table) - table[column].null_count
-        if count and column not in self.checkpoint.firsts:
-            first = pc.index(table[column].is_valid(), True).as_py()
-            row, text = (table[name][first].as_py() for name in ("row", column))
-            self.checkpoint.firsts[column] = row, text
-        return count
-
-    def _about_rows(self) -> Iterator[str]:
-        counts = {"error": self.scoring.n_failed, "warning": self.scoring.n_warned}
-        for column, (row, text) in sorted(self.checkpoint.firsts.items()):
-            what = "could not be scored" if column == "error" else "got a warning"
-            yield f"{counted(counts[column], 'row')} {what}. The first is row {row}: {text}"
+            self.blocks.append(key | {"content": pack_table(scored.table)})
 
     def _pack(self) -> None:
-        self.scoring.checkpoint_blob = blobs.pack(vars(self.checkpoint))
+        checkpoint = {"position": self.position, "tally": vars(self.tally)}
+        self.scoring.checkpoint_blob = blobs.pack(checkpoint)
 
     def _store(self, session: Session) -> bool:
         if self.blocks:
@@ -175,7 +146,7 @@ SCORE = JobKind(
     "score",
     Scoring,
     TRAINING,
-    lambda claim: _Work(claim).run(),
+    lambda claim: _ScoringTurn(claim).run(),
     cost=_cost,
     loading=[undefer(Scoring.checkpoint_blob)],
 )

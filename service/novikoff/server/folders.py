@@ -24,6 +24,7 @@ from novikoff import (
     training,
 )
 from novikoff.jobs.model import JobKind
+from novikoff.server import pending_work
 from novikoff.web import idempotency
 
 ALL_ROUTES = [
@@ -45,6 +46,7 @@ ALL_ROUTES = [
     *exports.ROUTES,
     *events.ROUTES,
     *keys.ROUTES,
+    *pending_work.ROUTES,
     *monitoring.ROUTES,
 ]
 ALL_JOBS: list[JobKind[Any]] = [

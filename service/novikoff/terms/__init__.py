@@ -4,4 +4,5 @@ from novikoff.terms.breakdown import Breakdown, Weights
 from novikoff.terms.job import JOBS, request_description
 from novikoff.terms.parts import Parts
 from novikoff.terms.routes import ROUTES
+from novikoff.terms.tables import Description
 from novikoff.terms.waiting import breakdown_of
