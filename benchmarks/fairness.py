@@ -23,10 +23,10 @@ def noisy(service: Service, n_rows: int, width: int, labels: int = 2) -> str:
     return service.add(features, (logits + random.normal(size=logits.shape)).argmax(axis=1))
 
 
-def join(service: Service, workspace: str) -> None:
+def key_of(service: Service, workspace: str) -> dict[str, str]:
     body = {"name": "member", "role": "admin", "workspace": workspace}
     key = service.call("POST", "/v1/keys", json=body, headers=bearer(OPERATOR))["key"]
-    service.http.headers.update(bearer(key))
+    return dict(bearer(key))
 
 
 def queue_long_jobs(service: Service) -> None:
@@ -60,12 +60,13 @@ def small_sweep(service: Service, dataset_id: str) -> tuple[float, float]:
 
 def measure(tries: int = TRIES) -> Iterator[Result]:
     with running(api_keys=OPERATOR) as service:
-        join(service, "small")
+        own_key, busy_key = key_of(service, "small"), key_of(service, "busy")
+        service.http.headers.update(own_key)
         small = noisy(service, 300, 4)
         idle = seconds(lambda: service.sweep(small))
-        join(service, "busy")
+        service.http.headers.update(busy_key)
         queue_long_jobs(service)
-        join(service, "small")
+        service.http.headers.update(own_key)
         times = []
         for number in range(tries):
             time.sleep(1 + number % 3)  # So that it meets the long jobs at different points.

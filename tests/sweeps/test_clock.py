@@ -34,5 +34,5 @@ def test_a_resumed_sweep_starts_no_round_that_its_last_one_shows_to_be_too_long(
 def test_an_endless_run_and_its_reports_end_in_time(scoring):
     best = replace(Folds.start(SPLIT, 1), seconds=1, encoding_seconds=0.2, scoring_seconds=scoring)
     cap = seconds_for_endless_run(Sweep(max_seconds=10.0, seconds=4.0), best)
-    reports = 5 * scoring * cap / (0.8 - scoring)
+    reports = 8 * scoring * cap / (0.8 - scoring)
     assert 8.5 < 4 + 0.2 + cap + reports < 10

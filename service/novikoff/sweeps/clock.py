@@ -15,8 +15,8 @@ from novikoff.validation import CrossValidation, Folds, Trial, latest_end
 _NEXT_ROUND = 2
 # A run gets at least this many times what a fold took, since it must come as far.
 _RUN_PER_FOLD = 2
-# A run's reports score its rows about this many times.
-_SCORINGS_PER_RUN = 5
+# A run's reports take about this many times as long as a fold takes to score its rows.
+_SCORINGS_PER_RUN = 8
 # Storing a long trace and reporting on it take about this share of a run's time.
 _UPKEEP = 0.15
 # However late it is, each fit of the best run gets this share of the sweep's time.

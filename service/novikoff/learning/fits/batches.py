@@ -24,6 +24,8 @@ from novikoff.settings import usable_cores
 # A fit with less time than this would pass it by much in one usual advance.
 _BRIEF_SECONDS = 0.2
 _TIMED_ROWS = 16
+# A dual fit keeps back the time to score its rows twice, since its run will do that several times.
+_SCORINGS = 2
 
 
 @dataclass(eq=False)
@@ -36,7 +38,7 @@ class FitRequest:
     seconds: float = 0.0
     fit: Fit | None = None
     scoring_seconds: float = 0.0
-    """What it takes to score the rows once the fit is over. A dual fit keeps that much back."""
+    """What it takes to score the rows once the fit is over, if it is dual."""
 
 
 class ScoredFit(NamedTuple):
@@ -68,7 +70,10 @@ class Batch:
                 learner.take_chunks()
             if rule_of(request.params).is_dual:
                 request.scoring_seconds = _scoring_seconds(fit.learners[0], self._held_out)
-            if fit.stop or request.seconds + request.scoring_seconds >= request.max_seconds:
+            if (
+                fit.stop
+                or request.seconds + _SCORINGS * request.scoring_seconds >= request.max_seconds
+            ):
                 finished[request], request.fit = fit, None
                 self.requests.remove(request)
         return self._scored(finished) if finished else []
