@@ -1,7 +1,10 @@
+import unicodedata
+
 import numpy as np
 import onnx
 import pytest
 
+from novikoff.ingest.cell_text import MISSING_MARKS
 from tests.support import planted
 from tests.support.curved import CURVED_RUNS, curved_run
 from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, as_typed, numeric_run
@@ -113,3 +116,29 @@ def test_a_run_on_categories_alone_has_no_other_input(api):
     rows = [["a", "x"], ["b", "x"], ["a", "y"], ["c", "y"]]
     run = api.train({"features": rows, "labels": [0, 1, 0, 1]})
     check(api, run, [*rows, ["new", "x"]])
+
+
+@pytest.mark.parametrize("marks", [{}, {"missing_values": "?,Not known (yet),größe,-999"}])
+@pytest.mark.parametrize("more", [{}, CURVES, CURVES | {"kernel": {"type": "rbf"}, "landmarks": 4}])
+def test_it_takes_for_a_gap_whatever_the_service_does(api, marks, more):
+    lines = [f"{n % 5},{['red', 'blue', '?', 'NAM'][n % 4]},{n % 4 == 2}\n" for n in range(40)]
+    run = api.train(api.upload("size,colour,label\n" + "".join(lines), **marks)["id"], **more)
+    spellings = [*sorted(MISSING_MARKS), "NaN", "-nan", "Not known (yet)", "größe", "-999", "n a"]
+    cases = [
+        case(one) for one in spellings for case in (str, str.lower, str.upper, str.title, _parted)
+    ]
+    forms = ["{}", " {}\t", "\u00a0\ufeff{}\u3000\n", "'{}'", '" {} "', "'{}\"", "{}x", "x\n{}"]
+    rows = [[1, form.format(one)] for one in cases for form in forms]
+    gap, unseen, *scores = api.predict(run, [[1, None], [1, "mauve"], *rows])["scores"]
+    assert gap != unseen
+    assert min(scores.count(gap), scores.count(unseen)) > 100
+    check(api, run, [*rows, [1, "NAM"]])
+
+
+def _parted(text):
+    return unicodedata.normalize("NFD", text).replace(" ", "\u00a0")
+
+
+def test_a_category_that_is_spelled_like_a_gap_stays_a_category(api):
+    run = api.train({"features": [["NA"], ["EU"], [None]], "labels": ["a", "b", "c"]})
+    check(api, run, [["NA"], ["na"], ["EU"], [None]])

@@ -10,6 +10,7 @@ import numpy as np
 
 from novikoff.errors import InvalidError, listed
 from novikoff.exports.json_export import check_size, shaped_numbers
+from novikoff.exports.onnx_gaps import gap_pattern
 from novikoff.exports.onnx_tables import table_sums
 from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
@@ -20,13 +21,15 @@ from novikoff.limits import Limits
 from novikoff.predicting.model import Model
 
 # Old enough for any runtime in use, and new enough for every operator here to take doubles.
-OPSET, ML_OPSET, IR_VERSION = 17, 2, 8
+OPSET, IR_VERSION = 17, 8
+# No earlier opset can match a string in any case, and with any spaces around it.
+CATEGORY_OPSETS, CATEGORY_IR_VERSION = {"": 20, "ai.onnx.ml": 2}, 9
 
 
 def as_onnx(model: Model, limits: Limits) -> bytes:
     encoding, run_id = model.encoding, model.run_id
     _check_can_export(model, limits)
-    graph = Graph(sorted(model.columns.gaps.spellings))
+    graph = Graph(gap_pattern(model.columns.gaps))
     numeric, coded = encoding.number_columns(), sorted(encoding.categories)
     graph.add("Add", _sums(graph, model), [one.bias for one in model.predictors], output="scores")
     _add_labels(graph, model)
@@ -44,11 +47,11 @@ def as_onnx(model: Model, limits: Limits) -> bytes:
     if model.calibration:
         _add_probabilities(graph, model.calibration)
         outputs.append(graph.tensor("probabilities", np.float64, len(model.labels)))
-    opsets = {"": OPSET} | ({"ai.onnx.ml": ML_OPSET} if coded else {})
+    opsets = CATEGORY_OPSETS if coded else {"": OPSET}
     result = helper.make_model(
         helper.make_graph(graph.nodes, f"run_{run_id}", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid(*opset) for opset in opsets.items()],
-        ir_version=IR_VERSION,
+        ir_version=CATEGORY_IR_VERSION if coded else IR_VERSION,
         producer_name="novikoff",
         producer_version=version("novikoff"),
     )

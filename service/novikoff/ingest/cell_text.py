@@ -5,11 +5,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from novikoff.learning.text_length import has_piled_accents
+
 SHEET_ERRORS = frozenset(
     {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
     | {"#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#N/D", "#VALEUR!"}
 )
 MISSING_MARKS = SHEET_ERRORS | {"", "?", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "\\N"}
+NANS = ("nan", "-nan")
 DASHES = frozenset({"-", "--", "\u2013", "\u2014"})
 LABEL_NAMES = ("label", "class", "target", "y")
 TRUTHS = [("0", "1"), ("false", "true"), ("no", "yes")]
@@ -43,7 +46,7 @@ def bare(cell: str) -> str:
     >>> bare(" 'a b' "), bare("'t Hooft")
     ('a b', "'t Hooft")
     """
-    if not cell.isascii():
+    if not (cell.isascii() or has_piled_accents(cell)):
         cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\ufeff", "")
     cell = cell.strip()
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"" and cell[0] not in cell[1:-1]:
@@ -83,7 +86,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_nan(cell: str) -> bool:
-    return cell.lower() in ("nan", "-nan")
+    return cell.lower() in NANS
 
 
 def is_finite_float(text: str) -> bool:

@@ -57,7 +57,7 @@ def test_a_date_is_no_number_and_an_encoding_without_dates_stores_none():
 
 @pytest.mark.parametrize("trained", [[*MOMENTS, np.nan], MOMENTS, [0, np.nan], [0, 60]])
 def test_its_graph_gives_the_same_features(trained):
-    encoding, graph, cells = fit(trained), Graph([]), np.append(MOMENTS, np.nan)[:, None]
+    encoding, graph, cells = fit(trained), Graph(), np.append(MOMENTS, np.nan)[:, None]
     name = encoding.joined.add_to_graph(graph, encoding)
     ends = [graph.tensor("dates", np.float64, 1)], [graph.tensor(name, np.float64, encoding.width)]
     model = helper.make_model(helper.make_graph(graph.nodes, "dates", *ends, graph.constants))

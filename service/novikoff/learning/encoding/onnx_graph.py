@@ -1,5 +1,6 @@
 """Build an ONNX graph node by node, through the optional onnx."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from novikoff.learning.arrays import Features, Floats, Integers, as_dense
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.params import Kernel, KernelType
 
+_NOT_FOUND = -2
+
 
 class Graph:
-    def __init__(self, gap_spellings: list[str]) -> None:
+    def __init__(self, gap_pattern: str = "") -> None:
+        """`gap_pattern` is a regular expression of RE2, for a missing category."""
         try:
             import onnx
         except ImportError:
@@ -19,7 +23,7 @@ class Graph:
                 "format: this server does not write ONNX. Ask for format=json, or install "
                 "`novikoff[onnx]` on the server."
             ) from None
-        self.onnx, self.gap_spellings = onnx, gap_spellings
+        self.onnx, self.gap_pattern = onnx, gap_pattern
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -29,6 +33,15 @@ class Graph:
         output = output or f"{operator.lower()}_{len(self.nodes)}"
         self.nodes.append(self.onnx.helper.make_node(operator, names, [output], **attributes))
         return output
+
+    @cached_property
+    def gaps(self) -> str:
+        """Which cells of the input `categories` spell a gap."""
+        return self.add("RegexFullMatch", "categories", pattern=self.gap_pattern)
+
+    def squared_lengths(self, vectors: str, axis: int, keepdims: int) -> str:
+        """ReduceSumSquare takes its axes in one way up to opset 17, and in another from 18."""
+        return self.add("ReduceSum", self.add("Mul", vectors, vectors), [axis], keepdims=keepdims)
 
     def one_hot(self, codes: str, width: int) -> str:
         is_it = self.add("Equal", codes, np.arange(width))
@@ -48,18 +61,19 @@ def category_codes(
     graph: Graph, inputs: Inputs, column: int, codes: Integers, gap: int, unseen: int
 ) -> str:
     """Add a code for each cell of a column, as rows × 1. `codes` has one for each category."""
-    known = dict.fromkeys(graph.gap_spellings, gap)
-    known |= zip(inputs.categories[column], codes.tolist(), strict=True)
-    # The operator needs a key, even where every cell gets the same code.
-    listed = {value: code for value, code in known.items() if code != unseen} or {"": unseen}
-    return graph.add(
+    place = [sorted(inputs.categories).index(column)]
+    # The operator needs a key, even for a column that has no category.
+    known = dict(zip(inputs.categories[column], codes.tolist(), strict=True)) or {"": gap}
+    found = graph.add(
         "LabelEncoder",
-        graph.add("Gather", "categories", [sorted(inputs.categories).index(column)], axis=1),
+        graph.add("Gather", "categories", place, axis=1),
         domain="ai.onnx.ml",
-        keys_strings=list(listed),
-        values_int64s=list(listed.values()),
-        default_int64=unseen,
+        keys_strings=list(known),
+        values_int64s=list(known.values()),
+        default_int64=_NOT_FOUND,
     )
+    other = graph.add("Where", graph.add("Gather", graph.gaps, place, axis=1), gap, unseen)
+    return graph.add("Where", graph.add("Equal", found, _NOT_FOUND), other, found)
 
 
 def kernel_values(graph: Graph, kernel: Kernel, members: Features, features: str) -> str:
@@ -81,7 +95,7 @@ def _squared_distances(graph: Graph, features: str, support: Floats, gamma: floa
     # ‖x‖² − 2x·s + ‖s‖² needs no tensor of rows × support × width, but cancels on far-flung rows.
     if gamma * float(lengths.max()) > 1e4:
         differences = graph.add("Sub", graph.add("Unsqueeze", features, [1]), support)
-        return graph.add("ReduceSumSquare", differences, axes=[2], keepdims=0)
+        return graph.squared_lengths(differences, axis=2, keepdims=0)
     x = graph.add("Sub", features, origin)
-    both = graph.add("Add", graph.add("ReduceSumSquare", x, axes=[1]), lengths)
+    both = graph.add("Add", graph.squared_lengths(x, axis=1, keepdims=1), lengths)
     return graph.add("Add", both, graph.add("MatMul", x, -2 * centred.T))
