@@ -9523,7 +9523,7 @@ components:
           items:
             type: string
         cells:
-          description: The row's own in those columns.
+          description: The row's own in those columns, cut to 1000 characters.
           type: array
           items:
             type:

@@ -13,6 +13,14 @@ class Limits:
     features: int = 10_000_000
     labels: int = 1000
     """Distinct labels in one dataset."""
+    cell_characters: int = 1_000_000
+    name_characters: int = 1000
+    """In a column's name, a label or an id."""
+    line_bytes: int = 16 * MIB
+    predicted_characters: int = 50_000_000
+    """All the text in the rows of one request to predict, or of one batch of feedback."""
+    expansion: int = 100
+    """The cells, or the characters, that a large table may have for each byte of its file."""
     json_depth: int = 32
     page_items: int = 100_000
     page_bytes: int = 16 * MIB

@@ -9,6 +9,7 @@ from novikoff.errors import InvalidError
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.reading import read_file, read_file_rows
 from novikoff.ingest.table import Columns
+from novikoff.learning.cells import parts_of
 from novikoff.limits import Limits
 
 CLEAN = "a,b,label\n1.5,-2,yes\n1234.5,0,no\n0.25,7,yes\n"
@@ -36,6 +37,7 @@ def columns_of(table, keeps_extra):
         table.cells.shape[1],
         table.feature_names,
         table.categories,
+        tuple(parts_of(table.cells)[1]),
         sparse=issparse(table.cells),
         takes_missing=table.detected.get("missing_cells", 0) > 0,
         detected=table.detected,

@@ -1,6 +1,7 @@
 """Opens gzip files and checks zip archives, holding their contents to the size limit."""
 
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
@@ -32,6 +33,12 @@ def peek(file: IO[bytes], size: int) -> bytes:
     start = file.read(size)
     file.seek(0)
     return start
+
+
+def size_of(file: IO[bytes]) -> int:
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    return size
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import IO
 
 import msgspec
 
+from novikoff.ingest.expansion import ExpansionLimit
 from novikoff.ingest.grid import Grid, Layout, SparseGrid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Columns
@@ -29,6 +30,12 @@ class ReadContext:
     """That of the file, if the text is a part of it below a copy of its first lines."""
     is_cut: bool = False
     """Whether the table goes on below the text, whose last lines are then no notes."""
+    sent_bytes: int = 0
+    """The size of the file as it came, which `read_content` fills in."""
+
+    @property
+    def expansion(self) -> ExpansionLimit:
+        return ExpansionLimit(self.sent_bytes, self.limits)
 
 
 @dataclass(frozen=True)

@@ -160,7 +160,13 @@ class Grid:
     def title(self, column: int) -> str:
         return f"column {quoted(self.key(column))}"
 
-    def fault(self, rows: Mask, column: int, complaint: str | Callable[[int], str]) -> "CellsError":
+    def fault(
+        self,
+        rows: Mask,
+        column: int,
+        complaint: str | Callable[[int], str],
+        kind: type[CellsError] = CellsError,
+    ) -> CellsError:
         """An error at the first of `rows`. A function gives the complaint for a row."""
 
         def detail(row: int) -> str:
@@ -168,7 +174,7 @@ class Grid:
             return f"{self.unit} {self.lines[row]}, {self.title(column)} {text}"
 
         first = int(rows.argmax())
-        error = CellsError(detail(first), line=int(self.lines[first]), column=self.key(column))
+        error = kind(detail(first), line=int(self.lines[first]), column=self.key(column))
         error.rows, error.detail_of = rows, detail
         return error
 

@@ -17,6 +17,7 @@ from novikoff.ingest.columns.special import read_text
 from novikoff.ingest.date_text import read_dates
 from novikoff.ingest.grid import Column, Grid, SparseGrid, Texts
 from novikoff.ingest.label.column import named_label
+from novikoff.ingest.long_text import check_columns
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns, Places
@@ -59,6 +60,7 @@ def dense_rows(
     if None in places:
         empty = Texts([""], np.zeros(len(grid.lines), np.int64))
         grid = replace(grid, columns=[*grid.columns, empty])
+    check_columns(grid, sources, limits)
     numeric = [column for at, column in enumerate(sources) if columns.holds_numbers(at)]
     grid = with_gaps(grid, numeric, [sources[at] for at in columns.categories], options)
     grid = with_its_decimal(grid, places, options, columns)

@@ -182,5 +182,9 @@ class Columns:
         }
 
     @cached_property
+    def longest_category(self) -> int:
+        return max(map(len, self.all_categories), default=0)
+
+    @cached_property
     def all_categories(self) -> frozenset[str]:
         return frozenset(category for listed in self.categories.values() for category in listed)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from novikoff.errors import InvalidError, quoted
+from novikoff.limits import MIB
 
 
 @contextmanager
@@ -31,15 +32,23 @@ def decoded(file: IO[bytes], encoding: str | None, errors: str = "strict") -> It
         text.detach()
 
 
+def line_at(file: IO[bytes], offset: int) -> int:
+    file.seek(0)
+    return 1 + sum(block.count(b"\n") for block in blocks(file, offset))
+
+
+def blocks(file: IO[bytes], size: int) -> Iterator[bytes]:
+    """Read the next `size` bytes, a few at a time."""
+    return (file.read(min(MIB, size - start)) for start in range(0, size, MIB))
+
+
 def _undecodable(error: UnicodeError, file: IO[bytes], encoding: str) -> InvalidError:
     advice = (
         "Name the file's charset with `encoding`, such as cp1252 or utf-16, or save it as UTF-8."
     )
     if not isinstance(error, UnicodeDecodeError):
         return InvalidError(f"The file is not {encoding} text. {advice}", field="encoding")
-    offset = max(file.tell() - len(error.object) + error.start, 0)
-    file.seek(0)
-    line = file.read(offset).count(b"\n") + 1
+    line = line_at(file, max(file.tell() - len(error.object) + error.start, 0))
     return InvalidError(
         f"Line {line} is not {encoding} text: it has the byte "
         f"0x{error.object[error.start : error.start + 1].hex()}. {advice}",

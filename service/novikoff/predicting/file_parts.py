@@ -12,18 +12,20 @@ import numpy as np
 import pyarrow as pa
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.compression import peek, unpacked
+from novikoff.ingest.compression import peek, size_of, unpacked
 from novikoff.ingest.detection import detect_format
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.parts.parquet import parquet_parts
-from novikoff.ingest.parts.rows import Part, Position, Rows, ids_of_grid, rows_of_grid
+from novikoff.ingest.parts.rows import Part, Position, Rows, rows_of_grid
 from novikoff.ingest.parts.text import LINE_FORMATS, text_parts
 from novikoff.ingest.predict_rows import find_ids, find_places, read_ids
 from novikoff.ingest.reading import options_for_run, read_content, rows_and_ids
 from novikoff.ingest.table import Columns
 from novikoff.ingest.text import decoded
+from novikoff.learning.cells import parts_of
+from novikoff.learning.text_length import row_lengths, text_batches
 from novikoff.limits import MIB, Limits
 
 MOST_ROWS = 50_000
@@ -40,7 +42,9 @@ def read_parts(
     start: Position = _START,
 ) -> Iterator[Part]:
     """`file` must be seekable. A fault that is not one row's raises InvalidError."""
-    context = ReadContext(options_for_run(options, columns), limits, columns)
+    context = ReadContext(
+        options_for_run(options, columns), limits, columns, sent_bytes=size_of(file)
+    )
     with ExitStack() as stack:
         file = stack.enter_context(unpacked(file, limits))
         if not peek(file, 1):
@@ -53,7 +57,8 @@ def read_parts(
             if not _is_utf8(options.encoding):
                 file = _recoded(file, options.encoding, stack.enter_context(TemporaryFile()))
                 context = replace(context, options=replace(context.options, encoding=None))
-            yield from text_parts(file, context, start, most_rows)
+            # Only a few megabytes of it are held at a time, however well it was packed.
+            yield from text_parts(file, replace(context, sent_bytes=0), start, most_rows)
         else:
             yield from _parts_of_whole(file, context, start, most_rows)
 
@@ -80,14 +85,19 @@ def _parts_of_whole(
     content, _ = read_content(file, None, context)
     if isinstance(content, Grid):
         places, column = find_places(content, options, columns), find_ids(content, options, columns)
-        rows = rows_of_grid(content, places, ids_of_grid(content, column), context)
+        rows = rows_of_grid(content, places, column, context)
         id_name = None if column is None else read_ids(content, column).name
         warnings = content.warnings
     else:
-        cells, ids = rows_and_ids(content, options, columns, context.limits)
+        long_rows: dict[int, str] = {}
+        cells, ids = rows_and_ids(content, options, columns, context.limits, long_rows)
         rows = Rows(np.arange(cells.shape[0]), cells, ids and pa.array(ids.values, pa.string()))
+        rows = rows.refusing(long_rows) if long_rows else rows
         id_name, warnings = ids and ids.name, []
     count = len(rows.lines)
-    for first in range(start.offset, count, most_rows):
-        end = min(first + most_rows, count)
+    lengths = np.zeros(count, np.int64)
+    if rows.cells is not None:
+        lengths[rows.is_good] = row_lengths(parts_of(rows.cells)[1].values(), rows.cells.shape[0])
+    for batch in text_batches(lengths[start.offset :], most_rows):
+        first, end = start.offset + batch.start, start.offset + batch.stop
         yield Part(partial(rows.between, first, end), Position(end), end / count, id_name, warnings)

@@ -22,7 +22,15 @@ from novikoff.sdk.progress import progress_bar
 from novikoff.sdk.records import Json
 
 # Limits protect a server from its callers. Here the caller's own memory is the limit.
-NO_LIMITS = Limits(body_bytes=sys.maxsize, cells=sys.maxsize)
+NO_LIMITS = Limits(
+    body_bytes=sys.maxsize,
+    cells=sys.maxsize,
+    cell_characters=sys.maxsize,
+    name_characters=sys.maxsize,
+    line_bytes=sys.maxsize,
+    predicted_characters=sys.maxsize,
+    expansion=sys.maxsize,
+)
 _CHOICES: dict[str, tuple[object, ...]] = {
     "format": FORMATS,
     "decimal": DECIMALS,

@@ -9,6 +9,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from novikoff.context import Context
+from novikoff.ingest.long_text import shortened
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.predicting.model import Model
@@ -26,7 +27,9 @@ _CELLS = {"type": "array", "items": CELL}
 class Contribution(TypedDict):
     feature: Annotated[str, f"Its name, or `{REST}` for all that the other entries leave."]
     columns: Annotated[list[str], "Two for a pair, and none for the rest."]
-    cells: Annotated[list[object], "The row's own in those columns.", _CELLS]
+    cells: Annotated[
+        list[object], "The row's own in those columns, cut to 1000 characters.", _CELLS
+    ]
     word: NotRequired[Annotated[str, "For a text, the word or pair of words."]]
     value: Annotated[float, "The encoded feature. It is 1 where the entry is no single feature."]
     weight: float
@@ -122,7 +125,7 @@ class Explaining:
         entry = Contribution(
             feature=" × ".join(names),
             columns=names,
-            cells=[self._sent(number, column) for column in columns],
+            cells=[shortened(self._sent(number, column)) for column in columns],
             value=1.0,
             weight=amount,
             contribution=amount,
@@ -136,7 +139,7 @@ class Explaining:
                 entry["feature"] += "=(missing)"
             else:
                 name = entry["cells"][0] if code < 0 else encoding.categories[part][int(code)]
-                entry["feature"] += f"={name}"
+                entry["feature"] += f"={shortened(name)}"
         if self._breakdown.is_estimate[part]:
             entry["is_estimate"] = True
         return entry

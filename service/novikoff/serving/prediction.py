@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from novikoff.errors import TooLargeError
 from novikoff.ingest.columns.row_ids import Ids
+from novikoff.ingest.long_text import SHOWN_CHARACTERS
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of
+from novikoff.learning.text_length import row_lengths, text_batches
 from novikoff.limits import Limits
 from novikoff.predicting.answer_columns import Wanted, answer_columns, as_table
 from novikoff.predicting.likeliest import are_unsure, likeliest, require_probabilities
@@ -43,11 +45,11 @@ class Prediction:
         chances = len(model.labels) if model.calibration else 0
         row_values = classifiers + chances + model.longest_label // _VALUE_LENGTH
         if explains:
-            row_values += _explaining_values(cells)
+            row_values += _explaining_values(cells, model)
         self.is_small = count * row_values <= WHOLE_VALUES
         self._piece_rows = max(1, _PIECE_VALUES // row_values)
         self._batch_rows = max(1, _BATCH_VALUES // max(classifiers + chances, terms.row_cells))
-        self._kept = model.scores(cells) if count <= self._batch_rows else None
+        self._kept = model.scores(cells) if len(self._slices(self._batch_rows)) == 1 else None
         if self._kept is None and count * classifiers <= 2 * _BATCH_VALUES:
             self._kept = np.hstack(list(self.batches()))
         if self._kept is None:
@@ -112,8 +114,7 @@ class Prediction:
         def for_each(of: Callable[[int], object]) -> Iterator[list[Any]]:
             return (list(map(of, part.tolist())) for part in self._pieces(winners))
 
-        size = min(self._batch_rows, self._piece_rows)
-        batches = (slice(start, start + size) for start in range(0, len(winners), size))
+        batches = self._slices(min(self._batch_rows, self._piece_rows))
         return {
             "contributions": (
                 explaining.contributions(self.cells[rows], rows.start, winners[rows])
@@ -141,14 +142,19 @@ class Prediction:
         if self._kept is not None:
             yield self._kept
             return
-        count = self.cells.shape[0]
-        for start in range(0, count, self._batch_rows):
-            numbers = range(start, min(start + self._batch_rows, count))
-            yield self.model.scores(self.cells[start : numbers.stop], numbers)
+        for rows in self._slices(self._batch_rows):
+            yield self.model.scores(self.cells[rows], range(rows.start, rows.stop))
+
+    def _slices(self, most_rows: int) -> list[slice]:
+        count, texts = self.cells.shape[0], parts_of(self.cells)[1]
+        if texts and count > 1:
+            return list(text_batches(row_lengths(texts.values(), count), most_rows))
+        return [slice(at, min(at + most_rows, count)) for at in range(0, count, most_rows)]
 
 
-def _explaining_values(cells: Cells) -> int:
+def _explaining_values(cells: Cells, model: Model) -> int:
     """Reckon a row's contributions in values. The entry of each word repeats its text."""
     texts = parts_of(cells)[1].values()
     longest = max((max(map(len, column)) for column in texts), default=0)
-    return MOST_TERMS * (4 + longest // _VALUE_LENGTH)
+    longest = max(longest, model.columns.longest_category)
+    return MOST_TERMS * (4 + min(longest, SHOWN_CHARACTERS) // _VALUE_LENGTH)

@@ -15,7 +15,7 @@ from novikoff.datasets import NAMED_FEATURES
 from novikoff.db import schema
 from novikoff.errors import InvalidError, MalformedError, NotFoundError, quoted
 from novikoff.ingest.bodies import tensors
-from novikoff.ingest.bodies.arrays import cells_of, check_shape
+from novikoff.ingest.bodies.arrays import cells_of, check_shape, check_text
 from novikoff.ingest.bodies.json_values import decode_object
 from novikoff.ingest.table import Columns
 from novikoff.predicting.model import Model
@@ -131,7 +131,8 @@ def infer(name: str, version: str | None = None) -> Response:
     asked: schemas.Inference = _REQUEST.load(decode_object(text))
     model, (given,) = served.model, asked["inputs"]
     check_shape(given["shape"], model.columns, context().limits)
-    cells, wanted = cells_of(_array(given, binary), model.columns), _wanted(asked, model)
+    check_text(array := _array(given, binary), model.columns, context().limits)
+    cells, wanted = cells_of(array, model.columns), _wanted(asked, model)
     warnings = check_rows(model, cells, (asked["parameters"] or {}).get("strict") is True)
     prediction = Prediction(model, cells, context().limits)
     usage.record(prediction, bool(warnings))

@@ -14,6 +14,7 @@ from novikoff.db.tables import find
 from novikoff.errors import InvalidError
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim
+from novikoff.learning.cells import parts_of
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.interrupting import checking
 from novikoff.learning.loop.checkpoint import Checkpoint
@@ -41,6 +42,7 @@ from novikoff.validation import (
 )
 
 _FEW_HELD_OUT = 0.05
+_LONG_TEXT = 10_000
 
 
 def copy_inherited_trace(claim: Claim[Run]) -> None:
@@ -68,7 +70,7 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
         return _rows_of(context, run, dataset)
     select_rows(context, run, dataset)
     encoding = None
-    with checking(claim.check), _timing_landmarks(run):
+    with checking(claim.check), _timing_features(context, run, dataset):
         if run.encoding_blob is None:
             shaped_on = _shaped_on(context, run, dataset)
             encoding = fit_encoding(context, dataset, shaped_on, run.params)
@@ -83,9 +85,9 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
 
 
 @contextmanager
-def _timing_landmarks(run: Run) -> Iterator[None]:
-    """Count the making of their features as training, unless a sweep has allowed for it."""
-    if not run.params.landmarks or run.folds_blob or run.encoding_blob:
+def _timing_features(context: Context, run: Run, dataset: Dataset) -> Iterator[None]:
+    """Count the making of slow features as training, unless a sweep has allowed for it."""
+    if run.folds_blob or run.encoding_blob or not (slow := _slow_features(context, run, dataset)):
         yield
         return
     start = time.monotonic()
@@ -93,13 +95,24 @@ def _timing_landmarks(run: Run) -> Iterator[None]:
     def check() -> None:
         if time.monotonic() - start > latest_end(run.params.max_seconds):
             raise InvalidError(
-                "max_seconds: the time ran out while the features of the landmarks were being "
-                "made. Raise it, or take fewer landmarks."
+                f"max_seconds: the time ran out while the features of the {slow} were being "
+                f"made. Raise it, or take fewer {slow}."
             )
 
     with checking(check):
         yield
     run.train_seconds += time.monotonic() - start
+
+
+def _slow_features(context: Context, run: Run, dataset: Dataset) -> str | None:
+    """Name what they are made of, if the run has any."""
+    if run.params.landmarks:
+        return "landmarks"
+    if (view := dataset.using(run.params.use)).text_columns:
+        texts = parts_of(context.instance(Blocks).whole(view).cells)[1]
+        if any(max(map(len, column)) > _LONG_TEXT for column in texts.values()):
+            return "long texts"
+    return None
 
 
 def folds_of(context: Context, run: Run, dataset: Dataset) -> Folds:

@@ -245,3 +245,24 @@ def test_the_real_files_read_in_parts_as_they_do_whole(real_file):
         rows = rows_of(content, table)
         assert listed(rows.cells) == listed(rows_for(table, content)), name
         assert table.ids is None or rows.ids.to_pylist() == table.ids.tolist(), name
+
+
+def test_a_bad_row_of_several_lines_near_the_top_is_one_bad_row():
+    rows = rows_of(file_of([*LINES[:3], f'{LINES[3]},"one\ncell too many"', *LINES[4:]]))
+    assert list(rows.errors) == [5]
+    assert listed(rows.cells) == CELLS[:3] + CELLS[4:]
+
+
+def test_a_small_arff_file_may_have_more_attributes_than_a_head_has_lines():
+    head = [f"@attribute a{at} real" for at in range(700)]
+    rows = [f"{{{row} 1,700 {'ny'[row % 2]}}}" for row in range(100)]
+    content = "\n".join(["@relation r", *head, "@attribute label {n,y}", "@data", *rows])
+    table = read(content)
+    assert listed(rows_of(content, table).cells) == listed(table.cells)
+
+
+def test_a_text_that_looks_like_a_number_is_as_written_whatever_the_other_rows_hold():
+    table, texts = read("note,size,label\nso so,1,n\nfine,2,y\n", text=["note"]), ["007", "1.50"]
+    content = "note,size\n" + "007,1\n1.50,2\n" * 500
+    for cells in (rows_for(table, content), rows_of(content, table).cells):
+        assert cells.texts[0].tolist() == texts * 500

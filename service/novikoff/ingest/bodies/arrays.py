@@ -13,6 +13,7 @@ from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.categories import UNSEEN
 from novikoff.ingest.cell_text import bare, is_finite_float, number_text
 from novikoff.ingest.date_text import read_date, read_dates
+from novikoff.ingest.long_text import cell_complaint, check_predicted_text, long_cell_fault
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
 from novikoff.learning.arrays import Floats
@@ -56,6 +57,19 @@ def check_shape(shape: Sequence[int], columns: Columns, limits: Limits) -> None:
             f"at least one row.{without_optional(columns)}"
         )
     check_size(shape[0] * shape[1], 0, limits)
+
+
+def check_text(array: NDArray[Any], columns: Columns, limits: Limits) -> None:
+    if array.dtype.kind not in "OU":
+        return
+    texts = []
+    for column in range(array.shape[1]):
+        written = array[:, column].astype(object, copy=False)
+        for text in dict.fromkeys(written):
+            if complaint := cell_complaint(text, limits):
+                raise long_cell_fault(written.tolist().index(text), columns.key(column), complaint)
+        texts += [written] if column in columns.texts else []
+    check_predicted_text(texts, limits)
 
 
 def cells_of(array: NDArray[Any], columns: Columns, fills_missing: bool = True) -> Cells:

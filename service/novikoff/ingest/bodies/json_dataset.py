@@ -14,8 +14,9 @@ from novikoff.ingest.columns.optional import other_readings
 from novikoff.ingest.columns.special import check_weights
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.grid import Grid
+from novikoff.ingest.long_text import check_names, count_characters
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sizes import check_size
+from novikoff.ingest.sizes import check_size, check_unpacked
 from novikoff.ingest.table import Table
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import with_texts
@@ -37,6 +38,8 @@ def read_dataset(
     read = read_features(features, feature_names, limits, options)
     cells, values = read.cells, read_labels(labels, len(read.cells))
     distinct, codes = code_labels(values, limits, one_will_do=bool(options.one_label))
+    check_names(distinct, "label", limits)
+    check_names(() if read.ids is None else read.ids, "id", limits)
     warnings = read.warnings + doubts_about(distinct, codes)
     weights = read.weights
     if row_weights is not None and (given := decode(row_weights, "row_weights")) is not None:
@@ -45,6 +48,7 @@ def read_dataset(
         weights = _read_weights(given, len(cells))
     whole = with_texts(cells, read.texts)
     check_size(whole.size, 0, limits)
+    check_unpacked(count_characters(read.texts.values(), limits.body_bytes), limits)
     table = Table(
         whole, read.names, distinct, codes, None, read.detected, warnings, read.categories
     )
@@ -63,9 +67,11 @@ def dataset_grid(
     """Give the rows as a file's columns, of which the label is the last."""
     columns, names = read_columns(features, feature_names, limits)
     count = len(columns[0].missing)
+    values = read_labels(labels, count)
+    check_names(values, "label", limits)
     weights = None if row_weights is None else decode(row_weights, "row_weights")
     return Grid(
-        [*columns, column_of_values(read_labels(labels, count))],
+        [*columns, column_of_values(values)],
         names and [*names, "label"],
         np.arange(count),
         "Row",

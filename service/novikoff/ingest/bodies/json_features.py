@@ -20,6 +20,7 @@ from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
 from novikoff.ingest.columns.typed import column_of_values, value_text
 from novikoff.ingest.grid import EXACT_INTEGERS, UNSTORABLE, Column, Grid, Numbers, Texts
+from novikoff.ingest.long_text import cell_complaint, check_names, long_cell_fault
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected
@@ -88,6 +89,7 @@ def _rows_and_names(
         raise InvalidError("Row 0 of features is empty. Give at least one value a row.", row=0)
     check_size(len(rows) * width, width, limits)
     if names is not None:
+        check_names(names, "column name", limits)
         _check_names(names, width)
     return rows, names, width
 
@@ -98,7 +100,7 @@ def read_columns(
     """Give the columns as a file's would be, before any has a meaning, and their names."""
     rows, names, width = _rows_and_names(features, names, limits)
     cells = read_matrix(features, width, limits.cells)
-    read = _read_cells(rows, names, width) if cells is None else JsonFeatures(cells, names)
+    read = _read_cells(rows, names, width, limits) if cells is None else JsonFeatures(cells, names)
     columns = list(map(read.column, range(width)))
     # A float does not hold all the digits of a long id.
     if len(long := np.flatnonzero((np.abs(read.cells) >= EXACT_INTEGERS).any(axis=0))):
@@ -114,7 +116,7 @@ def read_features(
     rows, names, width = _rows_and_names(features, given_names, limits)
     names_itself = given_names is None and names is not None
     cells = read_matrix(features, width, limits.cells)
-    read = _read_cells(rows, names, width) if cells is None else JsonFeatures(cells, names)
+    read = _read_cells(rows, names, width, limits) if cells is None else JsonFeatures(cells, names)
     read = _with_special_uses(read, options)
     # Whoever lists the names of objects has chosen the features. Arrays have no other way to names.
     if names_itself or (names and isinstance(decode(rows[0], ""), list)):
@@ -169,7 +171,9 @@ def _in_order(given: object, row: int, names: list[str] | None) -> list[Any]:
     return [given[name] for name in names]
 
 
-def _read_cells(rows: list[msgspec.Raw], names: list[str] | None, width: int) -> JsonFeatures:
+def _read_cells(
+    rows: list[msgspec.Raw], names: list[str] | None, width: int, limits: Limits
+) -> JsonFeatures:
     read = JsonFeatures(np.empty((len(rows), width)), names)
     is_word = np.zeros(read.cells.shape, np.bool_)
     words: dict[int, dict[str, int]] = defaultdict(dict)
@@ -177,6 +181,8 @@ def _read_cells(rows: list[msgspec.Raw], names: list[str] | None, width: int) ->
     def cell(value: object, row: int, column: int) -> float:
         if not isinstance(value, str | bool):
             return math.nan if value is None else finite_number(value, row, read.key(column))
+        if isinstance(value, str) and (complaint := cell_complaint(value, limits)):
+            raise long_cell_fault(row, read.key(column), complaint)
         if not (text := bare(value_text(value))):
             return math.nan
         if UNSTORABLE.search(text):

@@ -1,6 +1,7 @@
 """The rows of a predict request, by position or by name."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,12 @@ from novikoff.ingest.columns.row_ids import Ids, find_id_column
 from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.date_text import read_date
 from novikoff.ingest.grid import UNSTORABLE
+from novikoff.ingest.long_text import (
+    cell_complaint,
+    check_predicted_text,
+    long_cell_fault,
+    name_complaint,
+)
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Cells, parts_of, with_texts
@@ -30,8 +37,13 @@ def read_rows(features: msgspec.Raw, columns: Columns, limits: Limits) -> Cells:
 
 
 def read_rows_and_ids(
-    features: msgspec.Raw, columns: Columns, limits: Limits, id_column: str | None = None
+    features: msgspec.Raw,
+    columns: Columns,
+    limits: Limits,
+    id_column: str | None = None,
+    long_rows: dict[int, str] | None = None,
 ) -> tuple[Cells, Ids | None]:
+    """If `long_rows` is given, a row with too long a cell is noted there, and not refused."""
     is_plain = not (columns.has_words or id_column)
     cells = read_matrix(features, columns.count, limits.cells) if is_plain else None
     if cells is not None:
@@ -43,10 +55,24 @@ def read_rows_and_ids(
             '[{"x0": 3, "x1": 3}].',
             field="features",
         )
-    ids = _ids(rows, columns, id_column)
+
+    def refuse(row: int, column: int | str, complaint: str) -> None:
+        fault = long_cell_fault(row, column, complaint)
+        if long_rows is None:
+            raise fault
+        long_rows.setdefault(row, fault.detail)
+
+    if ids := _ids(rows, columns, id_column):
+        for row, text in enumerate(ids.values):
+            if complaint := name_complaint(text, limits):
+                refuse(row, ids.name, complaint)
+                ids.values[row] = ""
     if columns.sparse:
         return _sparse_cells(rows, columns, limits, ids and ids.name), ids
-    return _dense_cells(rows, columns, limits), ids
+    dense = _dense_cells(rows, columns, limits, refuse)
+    if columns.texts and long_rows is None:
+        check_predicted_text(parts_of(dense)[1].values(), limits)
+    return dense, ids
 
 
 def _ids(rows: list[Any], columns: Columns, id_column: str | None) -> Ids | None:
@@ -74,13 +100,20 @@ def _ids(rows: list[Any], columns: Columns, id_column: str | None) -> Ids | None
     return Ids(names[place] if names else "id", np.array(list(map(id_of, rows)), object))
 
 
-def _dense_cells(rows: list[Any], columns: Columns, limits: Limits) -> Cells:
+def _dense_cells(
+    rows: list[Any], columns: Columns, limits: Limits, refuse: Callable[[int, int | str, str], None]
+) -> Cells:
     check_size(len(rows) * columns.count, 0, limits)
     cells = np.empty((len(rows), columns.count))
     texts = {at: np.empty(len(rows), object) for at in columns.texts}
     coded = columns.coded
+    worded = (*coded, *texts)
     for row, given in enumerate(rows):
         values = cells_in_order(given, row, columns)
+        for at in worded:
+            if type(values[at]) is str and (complaint := cell_complaint(values[at], limits)):
+                refuse(row, columns.key(at), complaint)
+                values[at] = ""
         for at, written in texts.items():
             written[row], values[at] = _text(values[at], row, at, columns), 0.0
         cells[row] = [

@@ -14,7 +14,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from novikoff.errors import InvalidError, MalformedError, TooLargeError
-from novikoff.ingest.bodies.arrays import check_shape
+from novikoff.ingest.bodies.arrays import check_shape, check_text
 from novikoff.ingest.table import Columns
 from novikoff.limits import Limits
 
@@ -64,7 +64,9 @@ def read_npy(body: bytes, columns: Columns, limits: Limits) -> NDArray[Any]:
         if ((points > sys.maxunicode) | (points >> 11 == 0xD800 >> 11)).any():
             raise MalformedError("The array's text is not Unicode. Write it with numpy.save.")
     flat = np.frombuffer(body, dtype, offset=start)
-    return flat.reshape(tuple(map(int, shape)), order="F" if is_by_column else "C")
+    array = flat.reshape(tuple(map(int, shape)), order="F" if is_by_column else "C")
+    check_text(array, columns, limits)
+    return array
 
 
 def write_npy(

@@ -11,7 +11,7 @@ from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers
 from novikoff.ingest.optional import OptionalCells, OptionalColumn, OptionalKind, Written
 from novikoff.learning.encoding.text import UNSPACED_TEXT, terms_of
 
-_SAMPLE = 200
+_SAMPLE, _SAMPLE_LENGTH = 200, 1000
 # Names of people and places have fewer words than this, and say nothing by them.
 _PHRASE_WORDS = 3
 
@@ -88,7 +88,7 @@ def _written(cells: Column) -> Written:
 
 
 def _sample(values: list[str]) -> list[str]:
-    return [value for value in values[:: 1 + len(values) // _SAMPLE] if value]
+    return [value[:_SAMPLE_LENGTH] for value in values[:: 1 + len(values) // _SAMPLE] if value]
 
 
 def _are_phrases(sample: list[str]) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.table import Columns
 from novikoff.learning.cells import Texts
+from novikoff.limits import Limits
 
 # A table with thousands of unused columns is not searched to its end.
 _MOST_TRIED = 100
@@ -42,7 +43,8 @@ def find_id_column(
         return next((at for at in range(width) if str(at) == asked), None)
     features = {name.casefold() for name in trained.required_names or ()}
     unused = [at for at, name in enumerate(folded) if name not in features][:_MOST_TRIED]
-    found = [at for at in unused if _is_id_name(names[at])]
+    short = (at for at in unused if len(names[at]) <= Limits.name_characters)
+    found = [at for at in short if _is_id_name(names[at])]
     # A column with no name is a data frame's index, and counts only if there is no other.
     return min(found, key=lambda at: not folded[at], default=None)
 

@@ -21,6 +21,7 @@ from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Texts
+from novikoff.limits import Limits
 
 NO_GROUP = 2**53 - 2**32
 """Groups go by numbers below this, so rows that have none can be given ones of their own."""
@@ -142,13 +143,17 @@ class SpecialColumns:
 
     def or_detected_ids(self, grid: Grid, found: list[int]) -> Self:
         """Of several columns of ids, take the first that has a name."""
-        storable = [column for column in found if _is_storable(grid.columns[column])]
+        storable = [column for column in found if _may_name_rows(grid.columns[column])]
         best = min(storable, key=lambda column: grid.key(column) == column, default=None)
         return replace(self, ids=best) if self.ids is None else self
 
 
-def _is_storable(cells: Column) -> bool:
-    return isinstance(cells, Numbers) or not UNSTORABLE.search("".join(cells.distinct))
+def _may_name_rows(cells: Column) -> bool:
+    """Long cells that never repeat, such as sequences of DNA, are no ids."""
+    if isinstance(cells, Numbers):
+        return True
+    is_short = max(map(len, cells.distinct)) <= Limits.name_characters
+    return is_short and not UNSTORABLE.search("".join(cells.distinct))
 
 
 def read_text(grid: Grid, column: int) -> Texts:

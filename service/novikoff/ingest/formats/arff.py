@@ -19,7 +19,7 @@ from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sizes import check_size, check_table
+from novikoff.ingest.sizes import check_size
 from novikoff.limits import Limits
 
 _START = re.compile(r"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
@@ -103,7 +103,7 @@ class _Lines:
 def read_arff(text: IO[str], context: ReadContext) -> Grid | SparseGrid:
     lines, limits = _Lines(text), context.limits
     try:
-        read = _read_sparse(lines, context.options, limits) or _read_dense(lines, limits)
+        read = _read_sparse(lines, context.options, limits) or _read_dense(lines, context)
     except UnicodeError:
         raise
     except _FAULTS as error:
@@ -128,17 +128,18 @@ def _with_weights(grid: Grid, written: dict[int, str], options: ReadOptions) -> 
     return replace(grid, weights=np.array(weights))
 
 
-def _read_dense(lines: _Lines, limits: Limits) -> Grid:
+def _read_dense(lines: _Lines, context: ReadContext) -> Grid:
     document = arff.load(lines, return_type=arff.DENSE_GEN)
     attributes = document["attributes"]
     if not attributes:
         raise arff.BadLayout
-    check_table(0, len(attributes), limits)
+    expansion = context.expansion
+    expansion.check_table(0, len(attributes))
     rows, numbers = [], []
     for row in document["data"]:
         rows.append(row)
         numbers.append(lines.number)
-        check_table(len(rows), len(attributes), limits)
+        expansion.check_table(len(rows), len(attributes))
     if not rows:
         raise InvalidError("The file has no rows after @data. Send a file with rows.")
     grid = _grid(zip(*rows, strict=True), attributes, numbers)

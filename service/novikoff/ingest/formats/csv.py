@@ -37,7 +37,7 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
     head = _head(lines())
     delimiter = choose_delimiter(head, context)
     is_row = _hash_rows(head, delimiter, skipped, trained)
-    comments: dict[int, str] = {}
+    comments: dict[int, int] = {}
     joined: dict[int, list[str]] = {}
 
     def records(may_join: bool = True) -> DelimitedLines:
@@ -64,7 +64,7 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
             "-d drops them, where --data-binary and -F do not. To store one row for evaluating or "
             "continuing a run, upload with one_label=true."
         )
-    _warn_of_comments(grid, comments, delimiter, top if names else 0)
+    _warn_of_comments(grid, comments, top if names else 0)
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
     return _without_final_periods(grid, trained) if grid.names is None else grid
@@ -88,12 +88,9 @@ def _quoting(head: list[str], delimiter: str, skipped: int) -> Quoting:
     )
 
 
-def _warn_of_comments(grid: Grid, comments: dict[int, str], delimiter: str, below: int) -> None:
+def _warn_of_comments(grid: Grid, widths: dict[int, int], below: int) -> None:
     """Some of the comments may have been meant as rows."""
-    widths = {
-        n: len(_rough_cells(line[1:], delimiter)) for n, line in comments.items() if n > below
-    }
-    if lines := [n for n, width in widths.items() if width == len(grid.columns) > 1]:
+    if lines := [n for n, width in widths.items() if n > below and width == len(grid.columns) > 1]:
         grid.warnings.append(
             f"Skipped {counted(len(lines), 'comment')} with as many cells as a row, from line "
             f"{min(lines)}. To keep a row that starts with #, put its first cell in quotes."
@@ -152,7 +149,7 @@ def _head(lines: Iterator[str]) -> list[str]:
     for line in islice(lines, 1000):
         head.append(line)
         size += len(line)
-        if size > MIB // 4 and len(head) >= 10:
+        if (size > MIB // 4 and len(head) >= 10) or (size > 4 * MIB and len(head) >= 3):
             break
     return head
 

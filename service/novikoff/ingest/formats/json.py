@@ -13,7 +13,9 @@ from novikoff.ingest.columns.typed import column_of_values, value_text
 from novikoff.ingest.file_format import ReadContext, RequestFields, TextFormat
 from novikoff.ingest.grid import UNSTORABLE, Grid, Record
 from novikoff.ingest.layout.records import read_records
-from novikoff.ingest.sizes import check_size, check_table
+from novikoff.ingest.long_text import TooLongError, name_complaint
+from novikoff.ingest.sizes import check_size
+from novikoff.limits import Limits
 
 # A comment above JSON is a fault, but one to report: as CSV the file would be misread.
 _START = re.compile(r'(?:\s*+(?://|#|```).*+)*+\s*+(?:\{\s*+["}]|\[\s*+[\[{\]])')
@@ -93,12 +95,12 @@ def _records(document: Any) -> list[Any]:
 
 def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadContext) -> Grid:
     """`records` are all objects or all arrays, each with its number in `unit`."""
-    limits = context.limits
+    limits, expansion = context.limits, context.expansion
     columns: dict[str, list[Any]] = {}
     lines: list[int] = []
     arrays: list[Record] = []
     for line, record in records:
-        cells = _flat(record, "", line, unit, limits.json_depth)
+        cells = _flat(record, "", line, unit, limits, limits.json_depth)
         if isinstance(record, list) and not lines:
             arrays.append((line, [value_text(value) for _, value in cells]))
             check_size((len(arrays) - 1) * (len(record) - 1), 0, limits)
@@ -111,7 +113,8 @@ def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadCon
             )
         for name, value in cells:
             if name not in columns:
-                check_table(0, len(columns) + 1, limits)
+                expansion.check_table(0, len(columns) + 1)
+                expansion.check_cells(len(lines) * len(columns))
                 check_size((len(lines) + 1) * len(columns), 0, limits)
                 columns[name] = []
             column = columns[name]
@@ -125,6 +128,7 @@ def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadCon
             column.append(value)
         lines.append(line)
         check_size(len(lines) * (len(columns) - 1), 0, limits)
+        expansion.check_cells(len(lines) * len(columns))
     if arrays:
         return read_records(lambda: arrays, {}, context)
     if not columns:
@@ -134,10 +138,15 @@ def records_grid(records: Iterable[tuple[int, Any]], unit: str, context: ReadCon
 
 
 def _flat(
-    record: dict[str, Any] | list[Any], prefix: str, line: int, unit: str, levels_left: int
+    record: dict[str, Any] | list[Any],
+    prefix: str,
+    line: int,
+    unit: str,
+    limits: Limits,
+    levels_left: int,
 ) -> Iterator[tuple[str, Any]]:
     """
-    >>> list(_flat({"a": [1, 2], "b": {"c": 3}}, "", 1, "Line", 1))
+    >>> list(_flat({"a": [1, 2], "b": {"c": 3}}, "", 1, "Line", Limits(), 1))
     [('a.0', 1), ('a.1', 2), ('b.c', 3)]
     """
     if levels_left < 0:
@@ -146,11 +155,14 @@ def _flat(
             "NOVIKOFF_MAX_JSON_DEPTH.",
             line=line,
         )
+    # Each value within repeats the names around it.
+    if complaint := name_complaint(prefix, limits):
+        raise TooLongError(f"{unit} {line}, field {quoted(prefix)} {complaint}", line=line)
     for key, value in record.items() if isinstance(record, dict) else enumerate(record):
         if isinstance(value, dict | list):
-            yield from _flat(value, f"{prefix}{key}.", line, unit, levels_left - 1)
+            yield from _flat(value, f"{prefix}{key}.", line, unit, limits, levels_left - 1)
         else:
-            yield f"{prefix}{key}", value
+            yield prefix + str(key), value
 
 
 FORMAT = TextFormat(read_json, is_json)

@@ -17,8 +17,7 @@ from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
 from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sizes import check_size, check_table
-from novikoff.limits import Limits
+from novikoff.ingest.sizes import check_size
 
 _FEATURES = ("x", "features", "data", "x_train")
 _LABELS = ("y", "labels", "label", "target", "class", "y_train")
@@ -31,14 +30,14 @@ def read_npz(file: IO[bytes], context: ReadContext) -> Grid | SparseGrid:
     archive = open_zip(file, context.limits, "npz")
     try:
         members = [name for name in archive.namelist() if name.endswith(".npy")]
-        shapes = {name.removesuffix(".npy"): _shape(archive, name) for name in members}
+        shapes = {name.removesuffix(".npy"): _shape(archive, name, context) for name in members}
         read = _sparse if shapes.keys() >= _CSR else _dense
-        return read(archive, shapes, context.options, context.limits)
+        return read(archive, shapes, context)
     except (*ZIP_FAULTS, *HEADER_FAULTS) as error:
         raise damaged("npz", error) from None
 
 
-def _shape(archive: ZipFile, member: str) -> tuple[int, ...]:
+def _shape(archive: ZipFile, member: str, context: ReadContext) -> tuple[int, ...]:
     with archive.open(member) as part:
         shape, _, dtype = read_header(part)
     # NumPy allots what the header claims before it reads any of it.
@@ -50,6 +49,8 @@ def _shape(archive: ZipFile, member: str) -> tuple[int, ...]:
             f"The array {quoted(member)} holds pickled objects, records or complex numbers, which "
             "are not read. Save it as numbers or as strings, such as labels.astype(str)."
         )
+    if dtype.kind in "US":  # Every string takes the room of the longest.
+        context.expansion.check_held(claimed)
     return shape
 
 
@@ -76,14 +77,13 @@ def _labels_name(shapes: Shapes, options: ReadOptions, taken: set[str]) -> str |
     return _pick([name for name in vectors if name not in taken], _LABELS)
 
 
-def _labels(archive: ZipFile, name: str, rows: int) -> NDArray[Any]:
-    labels = _array(archive, name)
-    if labels.shape not in ((rows,), (rows, 1)):
+def _labels(archive: ZipFile, name: str, shape: tuple[int, ...], rows: int) -> NDArray[Any]:
+    if shape not in ((rows,), (rows, 1)):
         raise InvalidError(
-            f"The array {quoted(name)} has the shape {labels.shape}, but the features have "
+            f"The array {quoted(name)} has the shape {shape}, but the features have "
             f"{counted(rows, 'row')}. Give one label for each row."
         )
-    return labels.ravel()
+    return _array(archive, name).ravel()
 
 
 def _unclear(shapes: Shapes) -> InvalidError:
@@ -93,13 +93,14 @@ def _unclear(shapes: Shapes) -> InvalidError:
     )
 
 
-def _dense(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limits) -> Grid:
+def _dense(archive: ZipFile, shapes: Shapes, context: ReadContext) -> Grid:
+    options = context.options
     matrices = [n for n, shape in shapes.items() if len(shape) == 2 and n.casefold() not in _LABELS]
     matrix_name = _pick(matrices, _FEATURES)
     if matrix_name is None or 0 in shapes[matrix_name]:
         raise _unclear(shapes)
     rows, width = shapes[matrix_name]
-    check_table(rows, width, limits)
+    context.expansion.check_table(rows, width)
     matrix = _array(archive, matrix_name)
     if matrix.dtype.kind == "b":
         matrix = matrix.astype(np.uint8)
@@ -112,7 +113,7 @@ def _dense(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limit
     if labels_name is None and shapes.keys() - taken:
         raise _unclear(shapes)
     if labels_name is not None:
-        columns.append(column_of_array(_labels(archive, labels_name, rows)))
+        columns.append(column_of_array(_labels(archive, labels_name, shapes[labels_name], rows)))
         names = names and [*names, labels_name]
     label = None if labels_name is None else width
     grid = Grid(columns, names, np.arange(1, rows + 1), "Row", label=label)
@@ -122,22 +123,25 @@ def _dense(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limit
     return grid
 
 
-def _sparse(archive: ZipFile, shapes: Shapes, options: ReadOptions, limits: Limits) -> SparseGrid:
+def _sparse(archive: ZipFile, shapes: Shapes, context: ReadContext) -> SparseGrid:
     """The arrays of scipy.sparse.save_npz, with the labels beside them."""
+    options = context.options
     options.refuse_columns("a sparse matrix")
     if "format" in shapes and value_text(_array(archive, "format").item()) != "csr":
         raise InvalidError("The sparse matrix is not in CSR form. Save matrix.tocsr().")
+    context.expansion.check_cells(max(math.prod(shapes[name]) for name in _CSR))
     rows, width = map(int, _array(archive, "shape"))
     if rows < 1:
         raise _unclear(shapes)
-    check_size(max(math.prod(shapes["data"]), rows), width, limits)
+    check_size(max(math.prod(shapes["data"]), rows), width, context.limits)
+    context.expansion.check_cells(rows)
     values, indices, starts = (_array(archive, name) for name in ("data", "indices", "indptr"))
     cells = csr_array((values.astype(np.float64), indices, starts), (rows, width))
     cells.check_format(full_check=True)
     if (np.diff(cells.indptr) < 0).any():
         raise ValueError("indptr falls")
     name = _labels_name(shapes, options, _CSR)
-    labels = np.full(rows, "") if name is None else _labels(archive, name, rows)
+    labels = np.full(rows, "") if name is None else _labels(archive, name, shapes[name], rows)
     grid = Grid([column_of_array(labels)], [name or "y"], np.arange(1, rows + 1), "Row")
     return SparseGrid(cells, None, grid).checked()
 

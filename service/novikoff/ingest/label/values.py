@@ -18,6 +18,7 @@ from novikoff.ingest.label.spellings import (
     merged_spellings,
     note_spellings,
 )
+from novikoff.ingest.long_text import check_names
 from novikoff.ingest.options import ReadOptions
 from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
@@ -52,6 +53,7 @@ def read_labels(
     labels, by_place[used] = code_labels(
         [labels[at] for at in used], limits, grid.title(column), bool(options.one_label), len(codes)
     )
+    check_names(labels, "label", limits)
     codes = by_place[codes]
     grid.warnings.extend(doubts_about(labels, codes, grid.title(column)))
     if not isinstance(labels[0], str | bool):

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class ColumnBuilder:
         self.missing: list[int] = []
         self.codes = GrowingArray(np.int64)
         self.spellings: dict[str, int] = defaultdict(count().__next__)
+        self.characters = 0
+        """In all its spellings."""
 
     @property
     def is_settled(self) -> bool:
@@ -48,7 +50,11 @@ class ColumnBuilder:
         self.codes.extend(self._codes_of(cells))
 
     def _codes_of(self, cells: Sequence[str]) -> Integers:
-        return np.fromiter(map(self.spellings.__getitem__, cells), np.int64, len(cells))
+        known = len(self.spellings)
+        codes = np.fromiter(map(self.spellings.__getitem__, cells), np.int64, len(cells))
+        new = islice(reversed(self.spellings), len(self.spellings) - known)
+        self.characters += sum(map(len, new))
+        return codes
 
     def reserve(self, rows: int) -> None:
         (self.numbers if self.is_plain else self.codes).reserve(rows)

@@ -21,6 +21,7 @@ CANDIDATES = ("\t", ";", "|", ",")
 
 # The unit separator of ASCII, which no text holds.
 _NO_DELIMITER = "\x1f"
+_JUDGED_CHARACTERS, _JUDGED_CELLS = 1_000_000, 100_000
 _SPOKEN = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SPACED_NUMBERS = re.compile(r"[0-9] +[-+.]?[0-9]")
 
@@ -121,8 +122,18 @@ def _lies_within(mark: str, other: str, fits: dict[str, _Fit]) -> bool:
     return fits_header_too or not any(mark in word for word in outer.words)
 
 
+def _start_of(line: str, delimiter: str) -> str:
+    """A wrong delimiter would make millions of cells of a long text."""
+    if len(line) <= _JUDGED_CHARACTERS:
+        return line
+    mark = None if delimiter == WHITESPACE else delimiter
+    cells = line.rstrip("\n").split(mark, _JUDGED_CELLS)
+    return line if len(cells) <= _JUDGED_CELLS else (mark or " ").join(cells[:-1]) + "\n"
+
+
 def _rows(lines: list[str], delimiter: str) -> list[list[str]]:
     rows: list[list[str]] = []
+    lines = [_start_of(line, delimiter) for line in lines]
     try:
         for _, cells in DelimitedLines(io.StringIO("".join(lines)), delimiter):
             if any(cells):

@@ -15,10 +15,11 @@ from typing import IO, Any, NoReturn
 from novikoff.errors import InvalidError
 from novikoff.ingest.cell_text import SHEET_ERRORS
 from novikoff.ingest.grid import Record
+from novikoff.ingest.sizes import MOST_COLUMNS
 
 WHITESPACE = "whitespace"
 
-_MOST_JOINED = 1000
+_MOST_JOINED, _MOST_COMMENTS = 1000, 100_000
 _WORD = re.compile(r""""(?:[^"]|"")*+"(?![^ \t\n])|'[^']*+'(?![^ \t\n])|[^ \t\n]++""")
 
 
@@ -43,8 +44,8 @@ class DelimitedLines:
     """The last line taken."""
     is_row: Callable[[int, str], bool] = lambda number, line: False
     """Picks out, by number and text, the lines that only look like comments."""
-    comments: dict[int, str] = field(default_factory=dict)
-    """The lines skipped, by number."""
+    comments: dict[int, int] = field(default_factory=dict)
+    """How many cells each line that was skipped would have, by its number."""
     size: int = 0
     """About how long the whole text is, if that is known."""
     joined: dict[int, list[str]] = field(default_factory=dict)
@@ -72,7 +73,8 @@ class DelimitedLines:
         for line in self._counted(block):
             number = self.line
             if line[0] == "#" and is_comment(line, delimiter) and not self.is_row(number, line):
-                self.comments[number] = line
+                if len(self.comments) < _MOST_COMMENTS:
+                    self.comments[number] = _rough_width(line[1:], delimiter)
                 continue
             if delimiter == WHITESPACE:
                 line = _with_doubled_quotes(line, delimiter)
@@ -150,6 +152,14 @@ class DelimitedLines:
             f"{csv.field_size_limit():,} characters. Close it, or remove it.",
             line=number,
         )
+
+
+def _rough_width(line: str, delimiter: str) -> int:
+    return (
+        len(line.split(None, MOST_COLUMNS))
+        if delimiter == WHITESPACE
+        else line.count(delimiter) + 1
+    )
 
 
 def are_quotes_closed(lines: list[str], delimiter: str) -> bool:

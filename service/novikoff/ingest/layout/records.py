@@ -97,20 +97,21 @@ def read_records(
 
 
 def _category_columns(layout: Layout, options: ReadOptions, trained: Columns | None) -> set[int]:
-    """The columns that may be taken as categories, where 01 is not 1."""
+    """The columns that may be taken as categories or as text, where 01 is not 1."""
     wanted = {
         name.strip().casefold() for name in [*(options.categorical or ()), *(options.text or ())]
     }
     wanted |= {options.id_column.strip().casefold()} if options.id_column else set()
     columns = {column for column in range(layout.width) if wanted and str(column) in wanted}
     if trained:
-        wanted |= {trained.name(position).casefold() for position in trained.categories}
+        worded = [*trained.categories, *trained.texts]
+        wanted |= {trained.name(position).casefold() for position in worded}
         ids = find_id_column(layout.names, layout.width, trained, options.id_column)
         columns |= set() if ids is None else {ids}
-        if trained.categories and not (layout.names and trained.names):
+        if worded and not (layout.names and trained.names):
             # The label and the columns left out in training may stand before any feature.
             spare = layout.width - trained.n_required
-            columns.update(at + shift for at in trained.categories for shift in range(spare + 1))
+            columns.update(at + shift for at in worded for shift in range(spare + 1))
         if trained.optional and not layout.names:
             columns.update(range(layout.width))  # They may stand anywhere, or nowhere.
     names = distinct_names(layout.names) if wanted and layout.names else []
@@ -172,13 +173,16 @@ def _is_blank(cells: list[str]) -> bool:
 
 def _head(records: Iterable[Record], limits: Limits) -> list[Record]:
     head: list[Record] = []
-    size = 0
+    size = characters = 0
     for line, cells in records:
         if not _is_blank(cells):
             check_table(0, len(cells), limits)
             head.append((line, cells))
             size += len(cells)
-            if len(head) >= 500 or (size > _BLOCK_CELLS and len(head) >= 12):
+            characters += sum(map(len, cells))
+            if len(head) >= 500 or (
+                (size > _BLOCK_CELLS or characters > limits.line_bytes) and len(head) >= 12
+            ):
                 break
     if not head:
         raise InvalidError("The file has no rows. Send a table with a row on each line.")
@@ -205,6 +209,7 @@ class _Rows:
         self.layout = layout
         self.first_line = first_line
         self.builders = builders
+        self.expansion = context.expansion
         self.limits, self.ragged, self.is_cut = context.limits, context.ragged, context.is_cut
         self.header = _repeatable_header(layout, context.trained)
         self.keeps_empty = context.trained is not None
@@ -220,6 +225,7 @@ class _Rows:
         if isinstance(records, DelimitedLines):
             while text := self._add_plain(records, 10 * cells):
                 self._add(records.split(io.StringIO(text)))
+                self.expansion.check_cells(records.line)  # Blank lines take time too.
         else:
             remaining = iter(records)
             while block := list(islice(remaining, max(cells // width, 1))):
@@ -246,7 +252,7 @@ class _Rows:
                 rows = reader.add(parsed)
                 self.lines.frombytes((source.line + 1 + np.arange(rows, dtype=np.int64)).tobytes())
                 source.line += rows
-                check_table(len(self.lines), self.layout.width, self.limits)
+                self._check_size()
         return ""
 
     def _reserve(self, likely_rows: int) -> None:
@@ -271,7 +277,8 @@ class _Rows:
             if cells == self.header and self.lines:
                 self.repeated_headers.append(line)
             elif len(cells) == 1 and width > 2 and " " in cells[0].strip():
-                self.notes.append((line, cells))
+                if self.ragged is not None or not self.notes:  # Otherwise only the first counts.
+                    self.notes.append((line, cells))
             else:
                 if self.notes:
                     self._refuse_notes()
@@ -282,10 +289,14 @@ class _Rows:
                     cells = cells[:width] + [""] * (width - len(cells))
                 block.append(cells)
                 self.lines.append(line)
-        check_table(len(self.lines), width, self.limits)
         if block:
             for builder, column in zip(self.builders, zip(*block, strict=True), strict=True):
                 builder.add(column)
+        self._check_size()
+
+    def _check_size(self) -> None:
+        self.expansion.check_table(len(self.lines), self.layout.width)
+        self.expansion.check_held(sum(builder.characters for builder in self.builders))
 
     def _is_row_of_gaps(self, line: int, cells: list[str]) -> bool:
         """Predict owes an answer to a row whose cells are all missing."""

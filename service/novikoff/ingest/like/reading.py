@@ -18,7 +18,7 @@ from novikoff.ingest.like.matching import lacking_columns_fault, other_width_fau
 from novikoff.ingest.like.spellings import labels_alike
 from novikoff.ingest.like.template import Template
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.reading import read_content
+from novikoff.ingest.reading import read_content, with_its_text_checked
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table
 from novikoff.ingest.training_table import sparse_table
@@ -36,7 +36,7 @@ def read_file_like(
         table = read_json_like(*fields, content.get("row_weights"), given, template, limits)
     else:
         table = _table(content, options, template, limits)
-    return replace(table, detected=detected | table.detected)
+    return with_its_text_checked(replace(table, detected=detected | table.detected), file, limits)
 
 
 def read_json_like(

@@ -11,19 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from novikoff.ingest.cell_text import bare
 from novikoff.ingest.columns.missing import with_marked_gaps
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.formats.csv import FINAL_PERIODS
 from novikoff.ingest.grid import Column, Grid, Mask, Numbers, Texts
 from novikoff.ingest.parts.records import Records
-from novikoff.ingest.parts.rows import Rows, rows_of_grid
+from novikoff.ingest.parts.rows import Rows, arrow_ids, rows_of_grid
 from novikoff.learning.arrays import Integers
 
 # A comment, a rule under a header, or a cell that is padded or in single quotes.
 _ODD_STARTS = list(b"#: '\x1a")
 _ODD_BYTES = (b"\0", b'\\"', b"---", b"\xef\xbb\xbf")
-_PLAIN_ID = r"^([!#-&(-~]([ -~]*[!-~])?)?$"
 
 
 @dataclass(frozen=True)
@@ -145,15 +143,12 @@ class PlainCsv:
         grid = with_marked_gaps(
             grid, self.context.options.gaps, self.context.trained.all_categories
         )
-        ids = None if self.id_column is None else self._ids(cells[self.id_column].filter(chosen))
-        return rows_of_grid(grid, self.places, ids, self.context)
-
-    def _ids(self, cells: Any) -> Any:
-        ids, gaps = cells.fill_null(""), self.context.options.gaps
-        if not pc.all(pc.match_substring_regex(ids, _PLAIN_ID)).as_py():
-            ids = pa.array(map(bare, ids.to_pylist()), pa.string())
-        marks = pa.array([mark.lower() for mark in gaps.spellings])
-        return pc.if_else(pc.is_in(pc.ascii_lower(ids), marks), "", ids)
+        ids = None
+        if self.id_column is not None:
+            ids = arrow_ids(cells[self.id_column].filter(chosen), self.context)
+            if pc.max(pc.binary_length(ids)).as_py() > self.context.limits.name_characters:
+                grid.columns[self.id_column], ids = _texts(ids), None
+        return rows_of_grid(grid, self.places, self.id_column, self.context, ids)
 
 
 def _floats(cells: Any) -> Any:

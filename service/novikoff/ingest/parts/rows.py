@@ -7,13 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
+from novikoff.ingest.cell_text import bare
+from novikoff.ingest.columns.optional import as_written
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import CellsError, Grid, Mask
-from novikoff.ingest.predict_rows import dense_rows, read_ids
+from novikoff.ingest.long_text import check_columns, name_complaint
+from novikoff.ingest.predict_rows import dense_rows
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import Cells, parts_of, with_texts
+
+_PLAIN_ID = r"^([!#-&(-~]([ -~]*[!-~])?)?$"
 
 
 @dataclass(frozen=True)
@@ -95,13 +101,28 @@ def _stacked(parts: list[Cells]) -> Cells:
     return sparse.vstack(numbers, "csr")
 
 
-def rows_of_grid(grid: Grid, places: list[int | None], ids: Any, context: ReadContext) -> Rows:
-    """Read the cells as predict does, and again without the rows that it refuses."""
+def rows_of_grid(
+    grid: Grid,
+    places: list[int | None],
+    id_column: int | None,
+    context: ReadContext,
+    ids: Any = None,
+) -> Rows:
+    """Read the cells as predict does, and again without the rows that it refuses.
+
+    `ids` are those of the column, if the caller has them in Arrow already.
+    """
     assert context.trained is not None
-    lines, errors = grid.lines, dict[int, str]()
+    lines, errors, limits = grid.lines, dict[int, str](), context.limits
+    id_columns = []
+    if id_column is not None and ids is None:
+        id_columns, written = [id_column], as_written(grid.columns[id_column])
+        short = ["" if name_complaint(one, limits) else one for one in written.values]
+        ids = pa.array(short, pa.string()).take(written.codes)
     while len(grid.lines):
         try:
-            cells = dense_rows(grid, places, context.options, context.trained, context.limits)
+            check_columns(grid, id_columns, limits, as_ids=True)
+            cells = dense_rows(grid, places, context.options, context.trained, limits)
         except CellsError as fault:
             for row in np.flatnonzero(fault.rows).tolist():
                 errors[int(grid.lines[row])] = fault.detail_of(row)
@@ -111,5 +132,10 @@ def rows_of_grid(grid: Grid, places: list[int | None], ids: Any, context: ReadCo
     return Rows(lines, None, ids, errors)
 
 
-def ids_of_grid(grid: Grid, column: int | None) -> Any:
-    return None if column is None else pa.array(read_ids(grid, column).values, pa.string())
+def arrow_ids(cells: Any, context: ReadContext) -> Any:
+    """Read strings as ids. Most need no work in Python."""
+    ids = cells.fill_null("")
+    if not pc.all(pc.match_substring_regex(ids, _PLAIN_ID)).as_py():
+        ids = pa.array(map(bare, ids.to_pylist()), pa.string())
+    marks = pa.array([mark.lower() for mark in context.options.gaps.spellings])
+    return pc.if_else(pc.is_in(pc.ascii_lower(ids), marks), "", ids)

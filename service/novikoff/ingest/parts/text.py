@@ -6,9 +6,11 @@ by the reader that predict uses, so they come out as they would in the whole fil
 
 import io
 import re
+import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -20,9 +22,10 @@ from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.formats.csv import delimiter_of
 from novikoff.ingest.grid import Grid, SparseGrid
 from novikoff.ingest.layout.lines import WHITESPACE
+from novikoff.ingest.long_text import line_complaint, long_lines, name_complaint
 from novikoff.ingest.parts.plain_csv import PlainCsv
 from novikoff.ingest.parts.records import Records
-from novikoff.ingest.parts.rows import Part, Position, Rows, ids_of_grid, merged, rows_of_grid
+from novikoff.ingest.parts.rows import Part, Position, Rows, merged, rows_of_grid
 from novikoff.ingest.predict_rows import (
     find_ids,
     find_places,
@@ -31,18 +34,22 @@ from novikoff.ingest.predict_rows import (
     with_its_decimal,
 )
 from novikoff.ingest.reading import read_content
+from novikoff.ingest.text import blocks
 from novikoff.learning.arrays import Integers
-from novikoff.limits import MIB
+from novikoff.limits import MIB, Limits
 
 LINE_FORMATS = ("csv", "jsonl", "libsvm", "arff")
 PART_BYTES = 3 * MIB
 # No fewer than the readers look at to find the layout of a whole file.
 HEAD_LINES, _LEAST_HEAD_LINES, _HEAD_BYTES = 600, 40, MIB
+# A file of very long lines must do with fewer.
+_FEWEST_HEAD_LINES, _MOST_HEAD_BYTES = 3, 16 * MIB
 _COPIED_ROWS = 10
 # A fault that stops the reader has it read these lines again.
 _LINES_AT_ONCE = 2000
 # Notes may stand below a table, and only the rows above tell them from rows that are broken.
 _LAST_LINES = 30
+_KEPT_BYTES, _CUT = 200, b"\0(the rest of this line is cut)"
 _ARFF_DATA = re.compile(rb"^[ \t]*+@data", re.IGNORECASE | re.MULTILINE)
 _LINE = re.compile(r"\b([Ll]ine )([0-9]+)")
 
@@ -60,8 +67,32 @@ def text_parts(
     file: IO[bytes], context: ReadContext, start: Position, most_rows: int
 ) -> Iterator[Part]:
     """The file is in UTF-8, and the options name its format."""
+    with TemporaryFile() as copy:
+        yield from _parts(
+            _with_long_lines_cut(file, copy, context.limits), context, start, most_rows
+        )
+
+
+def _with_long_lines_cut(file: IO[bytes], copy: IO[bytes], limits: Limits) -> IO[bytes]:
+    """Of a line that is too long, keep only the start, which may hold its id."""
+    spans, offset = list(long_lines(file, limits)), 0
+    if not spans:
+        return file
+    for span in spans:
+        file.seek(offset)
+        copy.writelines(blocks(file, span.start - offset))
+        copy.write(file.read(min(_KEPT_BYTES, limits.line_bytes)).replace(b'"', b"") + _CUT)
+        offset = span.stop
+    file.seek(offset)
+    shutil.copyfileobj(file, copy)
+    return copy
+
+
+def _parts(
+    file: IO[bytes], context: ReadContext, start: Position, most_rows: int
+) -> Iterator[Part]:
     size = file.seek(0, io.SEEK_END)
-    text = _Text(file, size, context)
+    text = _TextFile(file, size, context)
     if start.offset == 0:
         start = text.head_end
         yield Part(text.head_rows, start, min(1, start.offset / size), text.id_name, text.warnings)
@@ -82,10 +113,10 @@ def _records_at(
         records = Records.of(file.read(wanted), start.line, delimiter, is_last)
         if len(records) >= least or is_last:
             return records
-        wanted *= 4
+        wanted *= 2
 
 
-class _Text:
+class _TextFile:
     def __init__(self, file: IO[bytes], size: int, context: ReadContext) -> None:
         assert context.trained is not None
         self._context, self._columns = context, context.trained
@@ -100,7 +131,12 @@ class _Text:
         # Records of JSON name their columns as they go, so all of the head is needed there.
         needs_all = context.options.format == "jsonl" or len(grid.lines) <= _COPIED_ROWS
         end = records.next_line if needs_all else grid.lines[_COPIED_ROWS]
-        self._copied = [one for one in lines if one[0] < end and one[0] not in self._head.errors]
+        # Every part reads the copy again, so it stops at a row that is very long.
+        long = [number for number, text in lines if len(text) > _HEAD_BYTES]
+        end = min([end, *np.intersect1d(long, grid.lines[1:])])
+        is_copied = records.lines < end
+        is_copied[np.searchsorted(records.lines, list(self._head.errors), "right") - 1] = False
+        self._copied = records.take(is_copied).numbered_lines()
         self.warnings = grid.warnings
         self.id_name: str | None = None
         self._id_column: int | None = None
@@ -121,11 +157,17 @@ class _Text:
     def _head_of(self, file: IO[bytes], size: int) -> Records:
         above = self._context.options.skip_lines or 0
         read = partial(_records_at, file, size, Position(), _HEAD_BYTES, self.delimiter)
-        records = read(above + _LEAST_HEAD_LINES)
-        while self._context.options.format == "arff" and len(records.data) < size:
+        records = read(above + _FEWEST_HEAD_LINES)
+        wanted = len(records.data)
+        while len(records) < above + _LEAST_HEAD_LINES and wanted < min(size, _MOST_HEAD_BYTES):
+            wanted = 4 * max(wanted, _HEAD_BYTES)
+            records = _records_at(file, size, Position(), wanted, self.delimiter)
+        while self._context.options.format == "arff":
             if found := _ARFF_DATA.search(records.data):
                 above = records.data.count(b"\n", 0, found.end())
                 records = read(above + _LEAST_HEAD_LINES)
+                break
+            if len(records.data) >= size:
                 break
             records = read(2 * len(records))
         count = above + HEAD_LINES
@@ -177,7 +219,9 @@ class _Text:
 
     def _read(self, head: Lines, lines: Lines, is_last: bool, most_faults: int) -> _Read:
         """Read the lines below the head, and again without each that stops the reader."""
-        lines, errors, faults = head + lines, {}, []
+        complaint = line_complaint(self._context.limits)
+        errors = {n: f"Line {n} {complaint}" for n, text in lines if _CUT in text}
+        lines, faults = head + [one for one in lines if one[0] not in errors], []
         while True:
             numbers = np.array([0, *(number for number, _ in lines)])
             ragged: dict[int, str] = {}
@@ -207,7 +251,7 @@ class _Text:
             rows = Rows(content.labels.lines, sparse_rows(content, self._columns, context.limits))
         else:
             places = self._places or find_places(content, context.options, self._columns)
-            rows = rows_of_grid(content, places, ids_of_grid(content, self._id_column), context)
+            rows = rows_of_grid(content, places, self._id_column, context)
         if not read.errors:
             return rows
         texts, failed = dict(lines), sorted(read.errors)
@@ -219,7 +263,8 @@ class _Text:
         if self._id_column != 0 or self.delimiter is None:
             return ""
         first, delimiter, _ = line.decode(errors="replace").partition(self.delimiter)
-        return bare(first).replace("\0", "") if delimiter else ""
+        is_id = delimiter and not name_complaint(first, self._context.limits)
+        return bare(first).replace("\0", "") if is_id else ""
 
 
 def _grid(content: Grid | SparseGrid) -> Grid:

@@ -7,20 +7,23 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import count, pairwise, repeat
+from itertools import chain, count, pairwise, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, get_index_dtype
+from scipy.sparse import csr_array, get_index_dtype, vstack
 
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, Texts, parts_of
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.term import SPARSE_ROW_CELLS, STRING_BYTES, ColumnTerm, Term
 from novikoff.learning.flat import Flat
+from novikoff.learning.interrupting import check_in
+from novikoff.learning.text_length import row_lengths, text_batches
 
 MOST_TERMS = 200_000
 # Thai, Lao, Tibetan, Myanmar, Khmer, the Japanese kana, and Chinese characters.
@@ -48,13 +51,18 @@ def terms_of(text: str) -> list[str]:
     >>> terms_of("Not good!"), terms_of("好吃"), terms_of("हिन्दी")
     (['not', 'good', 'not good'], ['好', '吃', '好 吃'], ['हिन्दी'])
     """
+    return list(_terms(text))
+
+
+def _terms(text: str) -> Iterator[str]:
+    """The pairs are made one by one, as those of a long text would take much room."""
     if text.isascii():  # The same words, in half the time.
         words = _ASCII_WORD.findall(text.lower())
     else:
         words = _word().findall(unicodedata.normalize("NFKC", text).casefold())
     if max(map(len, words), default=0) > _LONGEST_WORD:
         words = [piece for word in words for piece in _pieces(word)]
-    return words + list(map(" ".join, pairwise(words)))
+    return chain(words, map(" ".join, pairwise(words)))
 
 
 def _pieces(word: str) -> list[str]:
@@ -73,17 +81,20 @@ class SplitText(NamedTuple):
 def split_texts(texts: Texts) -> Texts:
     """Put a `SplitText` in place of each text, for rows that are encoded many times."""
     places: dict[str, int] = defaultdict(count().__next__)
-    each = [np.fromiter(map(places.__getitem__, terms_of(text)), np.int32) for text in texts]
+    found: dict[str, NDArray[np.int32]] = {}
+    for text in dict.fromkeys(texts):
+        check_in()
+        found[text] = np.fromiter(map(places.__getitem__, _terms(text)), np.int32)
+    each = map(found.__getitem__, texts)
     return np.fromiter(map(SplitText, repeat(list(places)), each), object, len(texts))
 
 
-def _joined(texts: Texts) -> tuple[list[str], NDArray[np.int32], Integers]:
-    """Give a lexicon, the terms of all texts in a row, and where each text's terms start."""
-    if not len(texts):
-        return [], np.zeros(0, np.int32), np.zeros(1, np.int64)
-    split = split_texts(texts) if isinstance(texts[0], str) else texts
-    each = [one.terms for one in split]
-    return split[0].lexicon, np.concatenate(each), np.cumsum([0, *map(len, each)])
+def _in_batches(each: list[NDArray[np.int32]]) -> Iterator[tuple[NDArray[np.int32], Integers]]:
+    """Give the terms of some texts in a row, and where each text's terms start."""
+    lengths = np.fromiter(map(len, each), np.int64, len(each))
+    for rows in text_batches(lengths):
+        check_in()
+        yield np.concatenate(each[rows]), np.append(0, lengths[rows].cumsum())
 
 
 def _counted(columns: NDArray[np.int32], starts: Integers, width: int) -> csr_array:
@@ -116,8 +127,11 @@ class TextTerm(ColumnTerm):
         >>> TextTerm.of(0, ["not good", "not good at all"]).vocabulary
         ['all', 'at', 'good', 'not', 'not good']
         """
-        lexicon, places, starts = _joined(texts)
-        found = np.bincount(_counted(places, starts, len(lexicon)).indices, minlength=len(lexicon))
+        split = split_texts(texts) if len(texts) and isinstance(texts[0], str) else texts
+        lexicon = split[0].lexicon if len(split) else []
+        found = np.zeros(len(lexicon), np.int64)
+        for places, starts in _in_batches([one.terms for one in split]):
+            np.add.at(found, _counted(places, starts, len(lexicon)).indices, 1)
         each = zip(lexicon, found.tolist(), strict=True)
         rows = {term: n for term, n in each if n > 1 or (n == 1 and " " not in term)}
         terms = sorted(rows)
@@ -149,14 +163,35 @@ class TextTerm(ColumnTerm):
 
     def apply(self, cells: Cells, as_sparse: bool) -> csr_array:
         """Give (1 + ln count) × idf for each known term, with each row scaled to length 1."""
-        lexicon, places, starts = _joined(parts_of(cells)[1][self.column])
-        columns = np.fromiter(map(self._places.get, lexicon, repeat(-1)), np.int32)[places]
+        parts = [self._features(*one) for one in self._batches(parts_of(cells)[1][self.column])]
+        if len(parts) > 1:
+            return vstack(parts, "csr")
+        return parts[0] if parts else csr_array((0, self.width))
+
+    def _batches(self, texts: Texts) -> Iterator[tuple[NDArray[np.int32], Integers]]:
+        """As `_in_batches`, with each term as its column."""
+        if len(texts) and isinstance(texts[0], SplitText):
+            columns = self._columns(texts[0].lexicon)
+            for places, starts in _in_batches([one.terms for one in texts]):
+                yield columns[places], starts
+            return
+        for rows in text_batches(row_lengths([texts], len(texts))):
+            found = {text: self._columns(_terms(text)) for text in set(texts[rows])}
+            yield from _in_batches(list(map(found.__getitem__, texts[rows])))
+
+    def _columns(self, terms: Iterable[str]) -> NDArray[np.int32]:
+        """An unknown term gets -1."""
+        return np.fromiter(map(self._places.get, terms, repeat(-1)), np.int32)
+
+    def _features(self, columns: NDArray[np.int32], starts: Integers) -> csr_array:
         known = np.flatnonzero(columns >= 0)
         features = _counted(columns[known], np.searchsorted(known, starts), self.width)
         # NumPy's own logarithm differs between CPUs.
         times = features.data.astype(np.int64)
-        logs = np.array([1 + math.log(n + 1) for n in range(times.max(initial=0))])
-        values = logs[times - 1] * self.idf[features.indices]
+        logs = np.zeros(times.max(initial=0) + 1)
+        occurring = np.flatnonzero(np.bincount(times))
+        logs[occurring] = [1 + math.log(n) for n in occurring.tolist()]
+        values = logs[times] * self.idf[features.indices]
         rows = np.repeat(np.arange(features.shape[0]), np.diff(features.indptr))
         features.data = values / np.sqrt(np.bincount(rows, values * values))[rows]
         return features
