@@ -22,6 +22,7 @@ NAMES = (
     "drift",
     "approval",
     "uploads",
+    "limits",
     "upkeep",
     "scaling",
     "labels",

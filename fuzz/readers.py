@@ -1,5 +1,8 @@
 """Fuzzes the readers: any input must give a sound table or one of the service's own errors.
 
+Accepted text must be within the limits, and a file that predict takes whole must give the same
+rows when it is read in parts.
+
     pip install atheris
     python fuzz/readers.py CORPUS_FOLDER -max_total_time=300 -timeout=10 -max_len=8192
 
@@ -10,8 +13,10 @@ import gzip
 import io
 import json
 import sys
+import unicodedata
 import warnings
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -25,16 +30,29 @@ from scipy.sparse import issparse
 
 with atheris.instrument_imports(include=["novikoff", "arff"]):
     from novikoff.errors import NovikoffError
+    from novikoff.ingest import expansion
     from novikoff.ingest.bodies.json_dataset import read_dataset
     from novikoff.ingest.bodies.json_rows import read_rows
     from novikoff.ingest.bodies.json_values import decode_object, decode_value
     from novikoff.ingest.layout import records
     from novikoff.ingest.options import FORMATS, ReadOptions
-    from novikoff.ingest.reading import read_file, read_file_rows
+    from novikoff.ingest.parts import text as text_parts
+    from novikoff.ingest.parts.rows import Rows, merged
+    from novikoff.ingest.reading import read_file, read_file_rows_and_ids
     from novikoff.ingest.table import Cells, Columns, Table
+    from novikoff.learning.cells import parts_of
     from novikoff.limits import Limits
+    from novikoff.predicting.file_parts import read_parts
 
-LIMITS = Limits(body_bytes=1 << 20, cells=100_000, features=10_000, labels=100)
+LIMITS = Limits(
+    body_bytes=1 << 20,
+    cells=100_000,
+    features=10_000,
+    labels=100,
+    cell_characters=60,
+    name_characters=20,
+    line_bytes=400,
+)
 OPTIONS = [
     *[ReadOptions()] * 8,
     *(ReadOptions(format=kind) for kind in FORMATS),
@@ -47,12 +65,14 @@ OPTIONS = [
     ReadOptions(merge_labels=True, group_column=""),
     ReadOptions(merge_labels=False, weight_column=""),
     ReadOptions(index_base=1, sheet="Sheet"),
+    ReadOptions(text=["b"], id_column="id"),
 ]
 TRAINED = [
     Columns(2, None, {}),
     Columns(2, ["a", "b"], {1: ["1", "red"]}, takes_missing=True),
     Columns(1, ["a"], {}, detected={"decimal": ",", "delimiter": ";"}),
     Columns(3, None, {}, sparse=True, detected={"index_base": 1}),
+    Columns(2, ["a", "b"], {}, texts=(1,), takes_missing=True),
 ]
 TEXT_SEEDS = [
     "id,a,b,label\n1,0.5,red,yes\n2,?,blue,no\n3,1e3,red,Yes\n",
@@ -66,15 +86,27 @@ TEXT_SEEDS = [
     '{"features": [{"a": 1, "b": "red"}, [null, NaN]]}',
     '[{"a": 1, "b": [2, 3], "y": "p"}, {"a": null, "y": "q"}]',
     '{"columns": ["a", "y"], "data": [[1, 0], [2, 1]]}',
+    "id,a,b,y\n" + "".join(f'r{n},{n}.5,"so, so {n}",{n % 2}\n' for n in range(60)),
+    f"id,a,b,y\n1,2,{'ﷺ' * 3},p\n2,3,{'long ' * 12},q\n",
+    '{"a": 1, "b": "red"}\n' * 60,
+    "1 1:0.5 3:2\n-1 2:1\n" * 30,
     '{"a": 1, "y": 0}\n{"a": 2.5, "y": 1}\n',
 ]
 
 
 def check_cells(cells: Cells, width: int) -> None:
+    cells, texts = parts_of(cells)
+    for column in texts.values():
+        check_lengths(column, LIMITS.cell_characters)
     assert cells.dtype == np.float64
     assert cells.shape[0] > 0
     assert cells.shape[1] == width > 0
     assert np.isfinite(cells.data).all() if issparse(cells) else not np.isinf(cells).any()
+
+
+def check_lengths(texts: Iterable[object], most: int) -> None:
+    for text in texts:
+        assert not isinstance(text, str) or len(unicodedata.normalize("NFKC", text)) <= most
 
 
 def check_storable(value: object) -> None:
@@ -88,6 +120,10 @@ def check_table(table: Table) -> None:
     assert len(table.label_codes) == table.cells.shape[0]
     assert set(table.label_codes.tolist()) == set(range(len(table.labels))) != {0}
     check_storable([names, table.labels, table.detected, table.warnings, table.categories])
+    for categories in table.categories.values():
+        check_lengths(categories, LIMITS.cell_characters)
+    repeated = [*table.labels, *(() if table.ids is None else table.ids)]
+    assert all(len(one) <= LIMITS.name_characters for one in repeated if isinstance(one, str))
 
 
 def read_as_file(body: bytes, options: ReadOptions, columns: Columns) -> None:
@@ -95,12 +131,41 @@ def read_as_file(body: bytes, options: ReadOptions, columns: Columns) -> None:
     check_table(table)
     width = table.cells.shape[1]
     sparse = issparse(table.cells)
-    own = Columns(width, table.feature_names, table.categories, sparse, True, table.detected)
+    texts = tuple(parts_of(table.cells)[1])
+    own = Columns(width, table.feature_names, table.categories, texts, sparse, True, table.detected)
     read_as_rows(body, options, own)
 
 
 def read_as_rows(body: bytes, options: ReadOptions, columns: Columns) -> None:
-    check_cells(read_file_rows(io.BytesIO(body), None, options, columns, LIMITS), columns.count)
+    cells, ids = read_file_rows_and_ids(io.BytesIO(body), None, options, columns, LIMITS)
+    check_cells(cells, columns.count)
+    try:
+        rows = read_in_parts(body, options, columns)
+    except NovikoffError as error:
+        raise AssertionError(f"Only the parts are refused: {error.detail}") from error
+    # The head of a file settles its decimal mark for all columns. Read whole, each has its own.
+    if any("decimal mark" in error for error in rows.errors.values()):
+        return
+    assert not rows.errors, rows.errors
+    assert as_lists(rows.cells) == as_lists(cells)
+    assert (None if rows.ids is None else rows.ids.to_pylist()) == (ids and ids.values.tolist())
+
+
+def read_in_parts(body: bytes, options: ReadOptions, columns: Columns) -> Rows:
+    parts = read_parts(io.BytesIO(body), None, options, columns, LIMITS, most_rows=7)
+    rows = merged([part.read() for part in parts])
+    check_storable(list(rows.errors.values()))
+    if rows.cells is not None:
+        check_cells(rows.cells, columns.count)
+        assert rows.cells.shape[0] == len(rows.lines) - len(rows.errors)
+    return rows
+
+
+def as_lists(cells: Cells) -> object:
+    numbers, texts = parts_of(cells)
+    numbers = numbers.toarray() if issparse(numbers) else numbers
+    rows = np.where(np.isnan(numbers), None, numbers).tolist()
+    return rows, {column: one.tolist() for column, one in texts.items()}
 
 
 def read_as_request(body: bytes, options: ReadOptions, columns: Columns) -> None:
@@ -134,10 +199,14 @@ def unzipped(packed: io.BytesIO) -> bytes:
 def test_one(data: bytes) -> None:
     if len(data) < 2:
         return
-    options, columns, body = OPTIONS[data[0] % len(OPTIONS)], TRAINED[data[1] % 4], data[2:]
+    options, columns, body = (
+        OPTIONS[data[0] % len(OPTIONS)],
+        TRAINED[data[1] % len(TRAINED)],
+        data[2:],
+    )
     if body.startswith(b"ZIP"):
         body = rezipped(body)
-    for read in (read_as_file, read_as_rows, read_as_request):
+    for read in (read_as_file, read_as_rows, read_in_parts, read_as_request):
         try:
             read(body, options, columns)
         except NovikoffError as error:
@@ -148,16 +217,19 @@ def test_one(data: bytes) -> None:
 
 
 def seeds() -> list[bytes]:
-    dense, sparse, workbook, parquet = (io.BytesIO() for _ in range(4))
+    dense, sparse, workbook, parquet, deltas = (io.BytesIO() for _ in range(5))
     np.savez(dense, X=np.eye(2), y=["p", "q"], feature_names=["a", "b"])
     np.savez(sparse, data=[1.0, 2], indices=[0, 1], indptr=[0, 1, 2], shape=[2, 2], y=[0, 1])
     book = openpyxl.Workbook()
     for row in (["a", "b", "y"], [1.5, "red", True], [2, None, False]):
         book.active.append(row)
     book.save(workbook)
-    pq.write_table(pa.table({"a": [1.5, None], "b": ["red", "blue"], "y": [0, 1]}), parquet)
+    table = pa.table({"a": [1.5, None], "b": ["red", "blue"], "y": [0, 1]})
+    pq.write_table(table, parquet)
+    plain = {"use_dictionary": False, "compression": "none", "store_schema": False}
+    pq.write_table(table, deltas, column_encoding={"b": "DELTA_BYTE_ARRAY"}, **plain)
     texts = [text.encode() for text in TEXT_SEEDS]
-    binary = [gzip.compress(texts[0]), parquet.getvalue(), dense.getvalue()]
+    binary = [gzip.compress(texts[0]), parquet.getvalue(), deltas.getvalue(), dense.getvalue()]
     return [*texts, *binary, *map(unzipped, (dense, sparse, workbook))]
 
 
@@ -165,9 +237,12 @@ if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
     # Small inputs must reach the code for a file's later blocks.
     records._BLOCK_CELLS = 4
+    text_parts.HEAD_LINES, text_parts._LAST_LINES = 40, 5
+    expansion.FREE_ITEMS = expansion.FREE_BYTES = 10_000
     corpus = Path(sys.argv[1])
     if corpus.is_dir() and not any(corpus.iterdir()):
         for number, seed in enumerate(seeds()):
-            (corpus / f"seed-{number}").write_bytes(b"\0\1" + seed)
+            for trained in range(len(TRAINED)):
+                (corpus / f"seed-{number}-{trained}").write_bytes(bytes([0, trained]) + seed)
     atheris.Setup(sys.argv, test_one)
     atheris.Fuzz()
