@@ -12,8 +12,8 @@ from sklearn.datasets import make_classification
 from benchmarks.results import agree
 from tests.support.audits import documented_check
 from tests.support.client import NO_CAP, WAIT, Client, ok, slow_and_sparing
-from tests.support.subscribers import CURVES, as_file, subscribers
 from tests.support.models import point
+from tests.support.subscribers import CURVES, as_file, subscribers
 
 # Long enough to span a few checkpoints.
 WORK_SECONDS = 1.5

@@ -6,9 +6,9 @@ import pytest
 from novikoff.jobs import loop
 from novikoff.predicting import scored_rows
 from tests.support.client import WAIT, ok
-from tests.support.subscribers import CURVES, as_file, subscribers
 from tests.support.embedded import embedded
 from tests.support.service import Process, eventually
+from tests.support.subscribers import CURVES, as_file, subscribers
 
 pytestmark = pytest.mark.faults
 

@@ -5,7 +5,7 @@ from novikoff.client import managing
 from tests.support.client import LI_HANG, XOR, ok, problem
 from tests.support.embedded import embedded
 from tests.support.everything import OPERATOR, bearer
-from tests.support.models import point
+from tests.support.models import IRIS, point
 from tests.support.service import Process, Server
 
 
@@ -30,7 +30,7 @@ def test_an_operator_sees_and_cancels_every_kind_of_another_workspace_s_work(
     later = {"Prefer": "respond-async"}
     started = {
         "run": api.start(dataset),
-        "sweep": api.start_sweep(dataset, base={}, grid={"seed": [0]}, folds=2),
+        "sweep": api.start_sweep(api.add(IRIS)["id"]),
         "audit": api.post(f"/v1/datasets/{dataset}/audit"),
         "scoring": api.start_scoring(dataset, model="m"),
         "feedback": api.send_feedback("m", [[1, 1]], [1]),

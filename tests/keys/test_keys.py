@@ -39,7 +39,7 @@ def test_only_a_role_that_may_change_things_gets_past_any_route_that_does():
         roles, predicts = set(operation["x-roles"]), path.endswith(("/predict", "/infer"))
         assert ("metrics" in roles) == (path in ("/metrics", "/v1/whoami")), path
         assert ("predict" in roles) == (predicts or path.startswith(("/v2", "/v1/whoami"))), path
-        if path.startswith(("/v1/keys", "/v1/webhooks")):
+        if path.startswith(("/v1/keys", "/v1/webhooks", "/v1/jobs")):
             assert roles == {"admin"}, path
         else:
             assert ("read" in roles, "write" in roles) == (method == "GET" or predicts, True), path
@@ -87,6 +87,8 @@ def test_a_workspace_sees_nothing_of_another_by_any_route(locked, ours, theirs):
         ]
         secrets += ["secret", names["key_id"]] * (theirs != "default")
         for method, path, operation in OPERATIONS:
+            if theirs == "default" and path.startswith("/v1/jobs"):
+                continue  # It sees and cancels all work too: see tests/jobs/test_pending_work.py.
             if "{" in path and not (theirs == "default" and "key_id" in path):
                 query = {"with": names["run_id"]} if path.endswith("/compare") else {}
                 body = least_body(operation, names)

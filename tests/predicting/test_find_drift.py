@@ -203,3 +203,9 @@ def test_a_model_without_a_summary_counts_nothing(random):
     model = replace(model_of(cells), summary=None)
     assert count_rows(model, cells, model.scores(cells)) is None
     assert check_rows(model, 1e9 * cells, strict=True) == []
+
+
+def test_kilograms_for_grams_are_far_off_and_fresh_weights_are_not(random):
+    model = model_of(random.uniform(2700, 6300, (300, 1)))
+    fresh = random.normal(4500, 900, (2000, 1))
+    assert (flagged_share(model, fresh), flagged_share(model, fresh / 1000)) == (0, 1)

@@ -5,10 +5,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support.client import WAIT, ok, problem
-from tests.support.subscribers import CURVES, as_file, csv_rows, subscribers
 from tests.support.embedded import embedded
 from tests.support.models import NUMERIC_RUNS, named, numeric_run, point, reviews
 from tests.support.service import Process, eventually
+from tests.support.subscribers import CURVES, as_file, csv_rows, subscribers
 
 LINES = subscribers(1500, seed=1)
 FILE = as_file(LINES)

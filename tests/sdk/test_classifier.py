@@ -176,3 +176,10 @@ def test_a_pickle_and_an_export_predict_with_nothing_left_on_the_server(quick, a
 def test_its_text_shows_what_was_set_but_not_the_key():
     shown = repr(novikoff.Classifier(folds=3, api_key="sesame"))
     assert shown == "Classifier(folds=3, api_key=...)"
+
+
+def test_a_category_called_na_is_no_gap_and_a_grid_of_costs_needs_no_algorithm(server):
+    rows = pd.DataFrame({"country": pd.Categorical(["NA", "ZA", None, "?"] * 50)})
+    labels = rows["country"] == "NA"
+    model = novikoff.Classifier(url=server.url, grid={"cost": [1, 10]}, folds=2).fit(rows, labels)
+    assert model.score(rows, labels) == 1

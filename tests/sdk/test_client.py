@@ -202,3 +202,18 @@ def test_a_receipt_is_followed_to_the_thing_itself(tmp_path):
 
 def fail_after_storing():
     change("novikoff.training.routes.work_answer", Mock(side_effect=BusyError("There is no room.")))
+
+
+def test_work_takes_upload_options_and_figures_by_a_column_that_training_lacked(client):
+    shirts = SHIRTS[["sold", "id", "size"]]
+    run = client.train(shirts, label_column="sold", algorithm="logistic")
+    assert run["labels"] == ["no", "yes"]
+    for by, values in (("colour", {"red", "blue"}), ("sold", {"no", "yes"})):
+        assert {one["value"] for one in client.evaluate(run, SHIRTS, by=by)["groups"]} == values
+
+
+def test_a_fitted_classifier_scores_a_frame_whose_ids_keep_their_type(client, server):
+    shirts = SHIRTS.assign(id=range(100, 140))
+    model = novikoff.Classifier(url=server.url, grid={"cost": [1]}, folds=2)
+    scored = client.score(model.fit(shirts[["size", "colour"]], shirts["sold"]), shirts)
+    assert shirts.merge(scored, on="id")["label"].tolist() == model.predict(shirts).tolist()

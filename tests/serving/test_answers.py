@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.support.client import ok, problem
-from tests.support.subscribers import as_file, csv_rows, subscribers
 from tests.support.models import SPECIES, numeric_run
+from tests.support.subscribers import as_file, csv_rows, subscribers
 
 pytestmark = pytest.mark.one_database
 

@@ -221,6 +221,8 @@ class Classifier:
             return {name: vars(self)[name] for name in names if vars(self)[name] is not None}
 
         base = (self.base or {}) | given(_OF_EVERY_CANDIDATE)
+        if self.grid and "algorithm" not in self.grid:
+            base.setdefault("algorithm", "logistic")  # The server's default is the perceptron.
         if (positive := base.get("positive_label")) is not None:
             if len(classes) > 2 or positive not in classes:
                 raise RefusedError(

@@ -133,7 +133,7 @@ class Client:
 
     def train(self, data: Data, labels: Any = None, *, wait: bool = True, **params: Any) -> Record:
         """Train one run."""
-        with self._dataset(data, labels) as dataset_id:
+        with self._dataset(data, labels, **_taken_for_upload(params)) as dataset_id:
             run = self.connection.create("/v1/train", {"dataset_id": dataset_id} | params)
         return self._finish(Record("runs", run), wait)
 
@@ -154,7 +154,7 @@ class Client:
 
     def sweep(self, data: Data, labels: Any = None, *, wait: bool = True, **fields: Any) -> Record:
         """Find the best model. The answer stands for its best run wherever a run is asked for."""
-        with self._dataset(data, labels) as dataset_id:
+        with self._dataset(data, labels, **_taken_for_upload(fields)) as dataset_id:
             sweep = self.connection.create("/v1/sweeps", {"dataset_id": dataset_id} | fields)
         return self._finish(Record("sweeps", sweep), wait)
 
@@ -166,7 +166,7 @@ class Client:
 
     def audit(self, data: Data, labels: Any = None, *, wait: bool = True, **fields: Any) -> Record:
         """Find the rows whose labels to check."""
-        with self._dataset(data, labels) as dataset_id:
+        with self._dataset(data, labels, **_taken_for_upload(fields)) as dataset_id:
             audit = self.connection.create(f"{path_of('datasets', dataset_id)}/audit", fields)
         return self._finish(Record("audits", audit), wait)
 
@@ -175,7 +175,10 @@ class Client:
     ) -> Record:
         """Measure a run on labelled rows that it has not seen. They are read as its own were."""
         run = self.get("runs", self._run_id(run))
-        with self._dataset(data, labels, like=run["dataset_id"]) as dataset_id:
+        options: Json = {} if _is_stored(data) else {"like": run["dataset_id"]}
+        if options and (by := fields.get("by")):
+            options["keep"] = None if _stores(self.get("datasets", run["dataset_id"]), by) else by
+        with self._dataset(data, labels, **options | _taken_for_upload(fields)) as dataset_id:
             body = {"dataset_id": dataset_id} | fields
             found = self.connection.create(f"{run.path}/evaluate", body)
         return self._finish(Record("evaluations", found), wait)
@@ -253,6 +256,8 @@ class Client:
     def _dataset(self, data: Data, labels: Any = None, **options: Any) -> Iterator[str]:
         """Yield a dataset's id. One that is uploaded for work that is refused is deleted again."""
         if _is_stored(data) and labels is None:
+            if options:
+                raise RefusedError(f"{next(iter(options))}: it is for a file or a frame to upload.")
             yield _key(data)
             return
         dataset = self.upload(data, labels, **options)
@@ -289,7 +294,24 @@ def _is_stored(data: Data) -> bool:
     return isinstance(data, Record) or (isinstance(data, str) and is_id(data))
 
 
+def _taken_for_upload(fields: Json) -> Json:
+    """Take out the fields that say how to read the data."""
+    from novikoff.ingest.options import ReadOptions
+
+    # A run has a `date_order` of its own.
+    names = {"like", *ReadOptions.__annotations__} - {"date_order"}
+    return {name: fields.pop(name) for name in list(fields) if name in names}
+
+
+def _stores(dataset: Json, column: str) -> bool:
+    uses = [dataset["detected"].get(f"{use}_column") for use in ("id", "group", "weight", "label")]
+    optional = [one["name"] for one in dataset["optional_columns"]]
+    return column in [*(dataset["feature_names"] or ()), *optional, *uses]
+
+
 def _model_fields(model: Which) -> Json:
+    if hasattr(model, "run_id_"):  # A Classifier.
+        return {"run_id": model.run_id_}
     if isinstance(model, str):
         return {"run_id" if is_id(model) else "model": model}
     if "id" not in model:

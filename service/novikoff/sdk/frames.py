@@ -29,7 +29,7 @@ def of_items(items: list[dict[str, Any]]) -> "pandas.DataFrame":
 
 
 def of_parquet(pieces: Iterable[bytes], rows: object = None) -> "pandas.DataFrame":
-    """Read a file. If it is about the `rows` of a pandas frame, it gets their index."""
+    """Read a file. If it is about the `rows` of a pandas frame, it gets their index and ids."""
     require_pandas()
     import pandas
     import pyarrow.parquet as pq
@@ -37,6 +37,8 @@ def of_parquet(pieces: Iterable[bytes], rows: object = None) -> "pandas.DataFram
     frame = pq.ParquetFile(io.BytesIO(b"".join(pieces))).read().to_pandas()
     if isinstance(rows, pandas.DataFrame):
         frame.index = rows.index
+        if frame.columns[1] != "label" and list(rows.columns).count(name := frame.columns[1]) == 1:
+            frame[name] = rows[name].array  # In their own type, for a merge.
     return frame
 
 

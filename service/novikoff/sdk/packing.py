@@ -83,12 +83,20 @@ def _with_kinds(table: pa.Table, options: Options) -> Options:
             categorical.append(name)
         elif (pa.types.is_floating(kind) or pa.types.is_integer(kind)) and not is_id_name(name):
             kept.append(name)
+    if any(map(_has_category_like_a_gap, table.columns)):
+        options = {"missing_values": ""} | options
     lists["keep"] += kept[:_MOST_KEPT]
     lists["categorical"] += categorical
     return options | {
         option: ",".join(keys.get(name, name) for name in given) or None
         for option, given in lists.items()
     }
+
+
+def _has_category_like_a_gap(column: pa.ChunkedArray) -> bool:
+    """A frame has its own nulls, so a category that is called NA is a real one."""
+    names = column.unique().to_pylist() if pa.types.is_dictionary(column.type) else []
+    return any(isinstance(name, str) and name and bare(name) in USUAL_GAPS for name in names)
 
 
 def _listed(names: Any) -> list[str]:
