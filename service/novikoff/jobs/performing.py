@@ -83,7 +83,10 @@ def _reason(error: Exception) -> str | InvalidError:
     if isinstance(error, NovikoffError):
         return error.detail
     log.error("The job met a fault", exc_info=error)
-    return f"{type(error).__name__}: {failures.cause(error)}"
+    # A fault's own words are for the operator: they may quote a statement, a path or another's row.
+    if isinstance(error, sa.exc.SQLAlchemyError):
+        return "the database refused what it was asked. The worker's log has the details."
+    return f"it met a fault ({type(error).__name__}). The worker's log has the details."
 
 
 def _record_failure(context: Context, failed: Assignment, reason: str | InvalidError) -> None:
