@@ -173,7 +173,7 @@ def test_a_guard_refuses_a_worse_switch_unless_forced_and_never_a_rollback(api):
     good, other = api.train(LI_HANG), api.train(XOR | {"feature_names": ["a", "b"]})
     bad, name = api.train(LI_HANG | {"labels": [-1, -1, 1]}), named(api, good)
     path = f"/v1/models/{name}"
-    guard = {"dataset_id": api.add(LI_HANG)["id"]}
+    guard = {"dataset_id": api.add(LI_HANG | {"features": [[3, 4], [5, 3], [1, 0]]})["id"]}
     problem(api.put(f"{path}/guard", json=guard | {"metric": "log_loss"}), 422, "validation")
     ok(api.put(f"{path}/guard", json=guard))
     refusal = problem(api.put(path, json={"run_id": bad["id"]}), 409, "accuracy is 0", "force")
@@ -260,7 +260,8 @@ def test_a_guard_refuses_another_positive_label_and_what_it_cannot_judge(api):
     plain, flipped = (api.train(rows, **MARGIN, positive_label=label) for label in (1, 0))
     measured = api.train(rows, **MARGIN, validation={"folds": 2})
     path = f"/v1/models/{named(api, measured)}"
-    ok(api.put(f"{path}/guard", json={"dataset_id": plain["dataset_id"], "metric": "log_loss"}))
+    trusted = api.add(as_dataset(table(50, 1)))["id"]
+    ok(api.put(f"{path}/guard", json={"dataset_id": trusted, "metric": "log_loss"}))
     assert "positive label" in problem(api.put(path, json={"run_id": flipped["id"]}), 409)["detail"]
     ok(api.put(path, json={"run_id": plain["id"], "force": True}))
     refusal = problem(api.put(path, json={"run_id": measured["id"]}), 409)

@@ -20,6 +20,7 @@ from novikoff.guards.comparing import shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.guards.known_rows import CandidateRun, EarlierVersion, KnownRows
+from novikoff.guards.overlap import count_seen, overlap_of
 from novikoff.learning.validation.figures import Quality
 from novikoff.learning.validation.wild_cells import WILD
 from novikoff.runs import Run
@@ -70,6 +71,8 @@ def _wild_rows(context: Context, candidate: CandidateRun) -> str | None:
 def _on_dataset(
     context: Context, guard: Guard, versions: list[EarlierVersion], candidate: CandidateRun
 ) -> Iterator[str | None]:
+    dataset_id = guard.dataset_id or ""
+
     def measure(run_id: str) -> Quality:
         deadline = time.monotonic() + EVALUATION_SECONDS
 
@@ -81,10 +84,13 @@ def _on_dataset(
                     "Give the guard a smaller one, and retry the batch."
                 )
 
-        return answers_of(context, run_id, guard.dataset_id or "", check=check).quality()
+        return answers_of(context, run_id, dataset_id, check=check).quality()
 
     try:
         after = measure(candidate.run_id)
+        seen = count_seen(context, candidate.run_id, dataset_id)
+        if (overlap := overlap_of(context, candidate.run_id, dataset_id, seen)).is_too_large:
+            yield overlap.refusal("The new run")
         for version in _newest_and_oldest(versions):
             yield shortfall_on_dataset(guard, measure(version.run_id), after, version.name)
     except InvalidError as fault:

@@ -1,6 +1,6 @@
 """Routes for a model's guard."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from flask import Response
 from marshmallow import validate
@@ -50,19 +50,29 @@ class GuardView(TypedDict):
     max_drop: float
 
 
+class NewGuardView(GuardView):
+    warnings: NotRequired[Annotated[list[str], "If the model was trained on some of its rows."]]
+
+
 @routes.operation("PUT", "/v1/models/<name>/guard", problems=(400, 404, 409, 429))
 @routes.body(GuardRequest)
 def put_guard(
     name: str, dataset_id: str | None, metric: str | None, max_drop: float | None
-) -> GuardView:
+) -> NewGuardView:
     """Set what a model's new versions are judged by
 
     An empty object gives the guard that every model starts with. From here on, feedback is held
     against the current version, and no longer against earlier ones.
     """
     run_id = serving.get_version(context(), name)["run_id"]
+    warnings = []
     if dataset_id is not None:
-        quality = measure(run_id, dataset_id)
+        quality, overlap = measure(run_id, dataset_id)
+        if overlap.is_too_large:
+            raise InvalidError(
+                f"dataset_id: {overlap.refusal('the model')}", seen_rows=overlap.seen
+            )
+        warnings = overlap.warnings("The model")
         can_judge = figure_in(quality, Metric(metric or Metric.ACCURACY)) is not None
     else:
         has_probabilities = context().instance(Models).get(run_id).calibration is not None
@@ -80,7 +90,10 @@ def put_guard(
         entry.is_guarded, entry.trusted_version = True, entry.version
         entry.guard_dataset_id, entry.guard_metric = dataset_id, metric
         entry.guard_max_drop = max_drop
-        return shown(GuardView, _guard_of(session, name))
+        view = shown(NewGuardView, vars(_guard_of(session, name)))
+    if warnings:
+        view["warnings"] = warnings
+    return view
 
 
 @routes.operation("GET", "/v1/models/<name>/guard", problems=(404,))

@@ -10,6 +10,7 @@ from novikoff.evaluations import evaluated
 from novikoff.guards.comparing import figure_in, shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
+from novikoff.guards.overlap import Overlap, overlap_of
 from novikoff.learning.validation.figures import Quality
 from novikoff.serving import Cause, Models, ModelVersion, ModelVersionView
 from novikoff.web import current
@@ -46,31 +47,36 @@ def check_switch(model: ModelState, run_id: str, force: bool) -> list[str]:
     if warnings and not force:
         raise ConflictError(" ".join([*warnings, _ADVICE]))
     if model.guard and model.guard.dataset_id and not force:
-        _refuse_if_worse(model.guard, model.run_id, run_id)
+        warnings += _refuse_if_worse(model.guard, model.run_id, run_id)
     if old.calibration and not new.calibration:
         warnings.append("The new run gives no probabilities, as it has no validation.")
     return warnings
 
 
-def measure(run_id: str, dataset_id: str) -> Quality:
+def measure(run_id: str, dataset_id: str) -> tuple[Quality, Overlap]:
     """Hold the request until the run has been evaluated."""
     figures = evaluated(run_id, dataset_id, EVALUATION_SECONDS).figures
     assert figures is not None
-    return figures
+    return figures, overlap_of(context(), run_id, dataset_id, figures.get("seen_rows", 0))
 
 
-def _refuse_if_worse(guard: Guard, old_run_id: str, new_run_id: str) -> None:
+def _refuse_if_worse(guard: Guard, old_run_id: str, new_run_id: str) -> list[str]:
+    """Give the warnings of a switch that may go ahead."""
     advice = f"The model's guard refuses the switch. {_ADVICE}"
     try:
-        before, after = (measure(one, guard.dataset_id or "") for one in (old_run_id, new_run_id))
+        before, old_overlap = measure(old_run_id, guard.dataset_id or "")
+        after, overlap = measure(new_run_id, guard.dataset_id or "")
     except InvalidError as fault:
         raise ConflictError(f"{unfit_dataset(fault)} {advice}") from None
+    if overlap.is_too_large:
+        raise ConflictError(f"{overlap.refusal('The new run')} {advice}", seen_rows=overlap.seen)
     if reason := shortfall_on_dataset(guard, before, after, "the current run"):
         raise ConflictError(
-            f"{reason} {advice}",
+            " ".join([reason, *old_overlap.warnings("The current run"), advice]),
             current=figure_in(before, guard.metric),
             new=figure_in(after, guard.metric),
         )
+    return overlap.warnings("The new run")
 
 
 def _state_if_any(session: Session, name: str) -> ModelState | None:

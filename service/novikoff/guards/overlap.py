@@ -1,0 +1,125 @@
+"""Find how much of a guard's dataset a run was trained on. It cannot be judged by such rows.
+
+Copies are found by their cells. But in a table of a few categories any new row equals an old one,
+so rows are also traced through revisions to the file that they came in.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy.orm import Session, undefer
+
+from novikoff.context import Context
+from novikoff.datasets import ALL_ROWS, Dataset, counterparts
+from novikoff.db.tables import find
+from novikoff.errors import counted
+from novikoff.learning.arrays import Integers
+from novikoff.runs import WITH_ENCODING, EncodedRows, Run, lineage
+from novikoff.serving import Models, encoding_for, learned_datasets
+from novikoff.validation import count_seen_rows
+
+# Honest samples of one source can have a good many records in common.
+_MOST_SHARE = 1 / 3
+_MOST_DATASETS = 100
+
+
+class Overlap(NamedTuple):
+    seen: int
+    """The rows that were trained on, themselves or by a copy or their group."""
+    is_too_large: bool
+    n_rows: int
+
+    def warnings(self, run: str) -> list[str]:
+        return [self._sentence(run)] if self.seen else []
+
+    def refusal(self, run: str) -> str:
+        return (
+            f"{self._sentence(run)} Give the guard rows that no version trains on, or send {{}} to "
+            "PUT /v1/models/{name}/guard for the default one."
+        )
+
+    def _sentence(self, run: str) -> str:
+        return (
+            f"{run} was trained on {self.seen:,} of the {counted(self.n_rows, 'row')} in the "
+            "guard's dataset, or on their copies or groups, which flatters it."
+        )
+
+
+def overlap_of(context: Context, run_id: str, dataset_id: str, seen_rows: int) -> Overlap:
+    """`seen_rows` is what an evaluation has found, or `count_seen`."""
+    with context.database.read() as session:
+        run, dataset = find(session, Run, run_id), find(session, Dataset, dataset_id)
+        origins = _Origins(session)
+        traced = int(np.isin(origins.of(dataset_id), origins.trained_on(run)).sum())
+    seen = max(traced, seen_rows)
+    # New rows of the same sites or customers count as seen, and yet they make a fair guard.
+    against = traced if dataset.has_groups else seen
+    return Overlap(seen, against > _MOST_SHARE * dataset.n_rows, dataset.n_rows)
+
+
+def count_seen(context: Context, run_id: str, dataset_id: str) -> int:
+    """Count within a job, as an evaluation does."""
+    model = context.instance(Models).get(run_id)
+    dataset = context.database.load(Dataset, dataset_id)
+    codes = counterparts(model.labels, dataset.label_values)
+    new = [label for label, code in zip(dataset.label_values, codes, strict=True) if code is None]
+    encoding = encoding_for(model, dataset)
+    rows = EncodedRows(context, dataset, ALL_ROWS, encoding, [*model.labels, *new])
+    return count_seen_rows(context.database.load(Run, run_id, *WITH_ENCODING), rows)
+
+
+class _Origins:
+    """Gives each row a number, which it keeps in every revision and every upload of its file."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._files: dict[object, int] = {}
+        self._found: dict[str, Integers] = {}
+        self._n_traced = 0
+
+    def trained_on(self, run: Run) -> Integers:
+        runs = lineage(self._session, run)
+        parts = []
+        for one in runs:
+            rows, origins = one.selection.rows, self.of(one.dataset_id)
+            parts.append(origins if rows is None else origins[rows])
+        parts += map(self.of, self._before_feedback(runs[0].dataset_id))
+        of_deleted_runs = {*(learned_datasets(self._session, run) or ())}
+        parts += map(self.of, of_deleted_runs - {one.dataset_id for one in runs})
+        return np.concatenate(parts)
+
+    def _before_feedback(self, dataset_id: str) -> Iterator[str]:
+        """Feedback makes a dataset of all its parent's rows and more, until the window is full."""
+        for _ in range(_MOST_DATASETS):
+            dataset = self._session.get(Dataset, dataset_id)
+            if not (dataset and dataset.parent_id) or dataset.changes:
+                return
+            if dataset.n_rows >= dataset.detected.get("feedback_window", 0):
+                return
+            yield (dataset_id := dataset.parent_id)
+
+    def of(self, dataset_id: str, n_rows: int = 0) -> Integers:
+        """`n_rows` serves for a dataset that has been deleted."""
+        if dataset_id not in self._found:
+            self._found[dataset_id] = self._trace(dataset_id, n_rows)
+        return self._found[dataset_id]
+
+    def _trace(self, dataset_id: str, n_rows: int) -> Integers:
+        dataset = self._session.get(Dataset, dataset_id, options=[undefer(Dataset.changes)])
+        self._n_traced += 1
+        if dataset is None:
+            return self._of_file(dataset_id, n_rows)
+        if not (dataset.parent_id and dataset.changes) or self._n_traced > _MOST_DATASETS:
+            file = dataset.sha256, dataset.detected.get("sheet"), dataset.n_rows
+            return self._of_file(file, dataset.n_rows)
+        dropped, added = dataset.changes["drop_rows"], dataset.changes["appended_rows"]
+        parts = [
+            np.delete(self.of(dataset.parent_id, dataset.n_rows + len(dropped) - added), dropped)
+        ]
+        if other_id := dataset.changes["append"]:
+            parts.append(self.of(other_id, added))
+        return np.concatenate(parts)
+
+    def _of_file(self, file: object, n_rows: int) -> Integers:
+        return (self._files.setdefault(file, len(self._files)) << 32) + np.arange(n_rows)

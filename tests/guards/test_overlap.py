@@ -1,0 +1,100 @@
+"""No version is judged by rows that it was trained on."""
+
+import numpy as np
+import pytest
+
+from tests.feedback.tables import MARGIN, as_dataset, table
+from tests.support.client import ok, problem
+from tests.support.models import named, point
+
+pytestmark = pytest.mark.one_database
+TRAINING, FRESH = table(90, 0), table(60, 1)
+SMALL = {"max_epochs": 3}
+
+
+def part(rows, places):
+    return rows[0][places], rows[1][places]
+
+
+def survey(count, seed):
+    """Give rows of two small categories, so that any new row equals an old one."""
+    random = np.random.default_rng(seed)
+    cells = random.choice(["red", "green", "blue"], (count, 2))
+    return cells, ((cells[:, 0] == "red") ^ (random.random(count) < 0.2)).astype(int)
+
+
+def added(api, *parts):
+    return api.add(as_dataset(*parts))["id"]
+
+
+def guard(api, name, dataset_id):
+    return api.put(f"/v1/models/{name}/guard", json={"dataset_id": dataset_id, "max_drop": 0.5})
+
+
+def seen(api, name, dataset_id):
+    return problem(guard(api, name, dataset_id), 422, "was trained on", "{}")["seen_rows"]
+
+
+@pytest.mark.parametrize("rows", [table, survey])
+def test_the_training_dataset_its_copy_and_its_revisions_are_refused(api, rows):
+    own, fresh = added(api, rows(90, 0)), added(api, rows(60, 1))
+    name = named(api, api.train(own, **SMALL))
+    fewer = api.revise(own, drop_rows=[0, 1], relabel=[{"row": 5, "label": 1}])["id"]
+    joined = api.revise(fresh, append=fewer)["id"]
+    found = [seen(api, name, one) for one in (own, added(api, rows(90, 0)), fewer, joined)]
+    assert found == [90, 90, 88, 88]
+    assert ok(api.get(f"/v1/models/{name}/guard"))["dataset_id"] is None
+    assert "warnings" not in ok(guard(api, name, fresh))
+
+    assert seen(api, named(api, api.train(joined, **SMALL)), fresh) == 60
+    assert api.teach(name, rows(5, 2)[0].tolist(), rows(5, 2)[1].tolist())["version"] == 2
+    assert seen(api, name, own) == 90
+
+
+def test_the_parts_of_one_file_guard_each_other_unless_they_overlap(api):
+    whole = added(api, survey(200, 0))
+    first, second, middle = (
+        api.revise(whole, drop_rows=sorted({*range(200)} - {*range(start, start + 100)}))["id"]
+        for start in (0, 100, 50)
+    )
+    assert api.delete(f"/v1/datasets/{whole}").status_code == 204
+    name = named(api, api.train(first, **SMALL))
+    assert "warnings" not in ok(guard(api, name, second))
+    assert seen(api, name, middle) == 50
+
+
+def test_copies_are_found_in_another_file_and_a_few_only_get_a_warning(api):
+    first = api.train(as_dataset(TRAINING), **SMALL)
+    name = named(api, first)
+    assert seen(api, name, added(api, part(TRAINING, slice(None, None, -2)))) == 45
+    (warning,) = ok(guard(api, name, added(api, FRESH, part(TRAINING, slice(5)))))["warnings"]
+    assert "5 of the 65 rows" in warning
+    later = api.train(as_dataset(FRESH), continue_from=first["id"], **SMALL)
+    assert seen(api, named(api, later), first["dataset_id"]) == 90
+
+
+def test_new_rows_of_the_same_groups_make_a_guard(api):
+    def at_sites(seed):
+        rows = enumerate(zip(*table(40, seed), strict=True))
+        lines = "".join(f"{row[0]},site {at % 4},{label}\n" for at, (row, label) in rows)
+        return api.upload(f"x,site,label\n{lines}".encode(), group_column="site")["id"]
+
+    name = named(api, api.train(at_sites(0), **SMALL))
+    assert "groups" in ok(guard(api, name, at_sites(1)))["warnings"][0]
+    assert seen(api, name, at_sites(0)) == 40
+
+
+def test_a_later_version_that_trained_on_the_guard_is_not_passed_by_it(api):
+    name = named(api, api.train(as_dataset(TRAINING), **MARGIN))
+    with_a_new_label = FRESH[0], np.append(FRESH[1][:-1], 7)
+    ok(guard(api, name, added(api, with_a_new_label)))
+    batch = api.teach(name, FRESH[0][:40].tolist(), FRESH[1][:40].tolist())
+    assert (batch["outcome"], "40 of the 60 rows" in batch["explanation"]) == ("held", True)
+    assert api.teach(name, FRESH[0][:3].tolist(), FRESH[1][:3].tolist())["outcome"] == "published"
+
+    a_little = api.train(as_dataset(TRAINING, part(FRESH, slice(4))), **MARGIN)
+    assert "4 of the 60 rows" in point(api, name, a_little)["warnings"][0]
+    cheat = api.train(as_dataset(TRAINING, FRESH), **MARGIN)
+    refusal = api.put(f"/v1/models/{name}", json={"run_id": cheat["id"]})
+    assert problem(refusal, 409, "was trained on", "force")["seen_rows"] == 60
+    point(api, name, cheat, force=True)
