@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from novikoff.cli import main
 from novikoff.runs import searching
-from tests.support.client import LI_HANG, XOR, ok, problem
+from tests.support.client import LI_HANG, XOR, ok, openapi_document, problem
 from tests.support.embedded import embedded
 from tests.support.models import CANCER, IRIS
 
@@ -112,3 +112,19 @@ def test_the_command_tags_finds_and_renames(server, tmp_path):
     assert "by \\x1b[2Jhand" in novikoff("runs", "list", "--tag", "from:shell")
     tagged = novikoff("runs", "tag", run_id, "a:b", "--remove", "from", "--json")
     assert json.loads(tagged)["tags"] == {"a": "b"}
+
+
+@one_database
+def test_a_mistyped_filter_is_refused_with_the_values_that_there_are(api):
+    problem(api.get("/v1/runs?algorithm=soft-margin"), 422, "algorithm", "soft_margin")
+    # What users name themselves has no fixed set of values.
+    free = {"cursor", "q", "tag", "classifier", "features", "model", "with"}
+    open_ended = {
+        parameter["name"]
+        for path in openapi_document()["paths"].values()
+        for parameter in path.get("get", {}).get("parameters", ())
+        if parameter.get("in") == "query" and not parameter["name"].endswith("_id")
+        if "string" in (schema := parameter["schema"].get("items", parameter["schema"]))["type"]
+        if "enum" not in schema
+    }
+    assert open_ended == free

@@ -12,6 +12,7 @@ from novikoff.learning.duality import Duality
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.params import DECLARATIONS, Label
 from novikoff.learning.predictor import Alphas
+from novikoff.learning.rules import RULES
 from novikoff.learning.rules.rule import Pace, Rule
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.validation.estimates import CostFigures
@@ -36,7 +37,7 @@ class RunsQuery(PageQuery):
     status = Text(choices=Status)
     converged = QueryFlag()
     separable = QueryFlag()
-    algorithm = Text()
+    algorithm = Text(choices=RULES)
     q = Text(
         "Part of the name, in any letter case.",
         load_default="",
