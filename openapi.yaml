@@ -853,6 +853,14 @@ paths:
         name: algorithm
         schema:
           type: string
+          enum:
+          - perceptron
+          - dual
+          - batch
+          - adaline
+          - passive_aggressive
+          - soft_margin
+          - logistic
         required: false
       - in: query
         name: q
@@ -3625,7 +3633,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Guard'
+                $ref: '#/components/schemas/NewGuard'
         '202':
           description: The change is stored, but the server could not read its full answer
           content:
@@ -4844,6 +4852,7 @@ paths:
             - feedback.cancelled
             - model.switched
             - model.drifted
+            - webhook.disabled
         required: false
         explode: true
         style: form
@@ -4862,12 +4871,17 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/EventPage'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
         '429':
           $ref: '#/components/responses/TOO_MANY_REQUESTS'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Follow the events, oldest first
-      description: 'With `Prefer: wait`, it answers as soon as there is one.'
+      description: 'With `Prefer: wait`, it answers as soon as there is one. If events after the cursor
+        have been
+
+        pruned, or the database has been restored, it answers 409 with a `cursor` to go on from.'
       tags:
       - events
       operationId: list_events
@@ -5000,6 +5014,49 @@ paths:
       operationId: delete_webhook
       x-roles:
       - admin
+  /v1/webhooks/{webhook_id}/enable:
+    post:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EnabledWebhook'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EnableRequest'
+      summary: Have a webhook that is disabled, or that waits after a failure, tried again at once
+      description: It goes on with the event that failed, unless you skip that.
+      tags:
+      - events
+      operationId: enable_webhook
+      x-roles:
+      - admin
+    parameters:
+    - in: path
+      name: webhook_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/webhooks/{webhook_id}/deliveries:
     get:
       parameters:
@@ -10253,6 +10310,35 @@ components:
           description: By how much a new version may be worse. By default 0.01 on a dataset, and 0.02
             on the known rows.
       additionalProperties: false
+    NewGuard:
+      type: object
+      properties:
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          description: Null if it goes by the rows that the model already knew.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - f1
+          - roc_auc
+          - average_precision
+          - log_loss
+        max_drop:
+          type: number
+        warnings:
+          type: array
+          description: If the model was trained on some of its rows.
+          items:
+            type: string
+      required:
+      - dataset_id
+      - max_drop
+      - metric
+      additionalProperties: true
     Guard:
       type: object
       properties:
@@ -11597,7 +11683,7 @@ components:
           - 'null'
           default: null
           minItems: 1
-          maxItems: 21
+          maxItems: 22
           description: By default, all.
           items:
             type: string
@@ -11623,6 +11709,7 @@ components:
             - feedback.cancelled
             - model.switched
             - model.drifted
+            - webhook.disabled
       required:
       - url
       additionalProperties: false
@@ -11642,6 +11729,22 @@ components:
         failures:
           type: integer
           description: How often its next event has been tried in vain.
+        next_attempt_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless it is to be tried again.
+        disabled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless it is disabled, and is sent nothing.
+        disabled_reason:
+          type:
+          - string
+          - 'null'
         created_at:
           type: string
           format: date-time
@@ -11652,8 +11755,11 @@ components:
           description: It is shown only this once, and so is null in a retry's answer.
       required:
       - created_at
+      - disabled_at
+      - disabled_reason
       - failures
       - id
+      - next_attempt_at
       - secret
       - types
       - url
@@ -11674,13 +11780,32 @@ components:
         failures:
           type: integer
           description: How often its next event has been tried in vain.
+        next_attempt_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless it is to be tried again.
+        disabled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless it is disabled, and is sent nothing.
+        disabled_reason:
+          type:
+          - string
+          - 'null'
         created_at:
           type: string
           format: date-time
       required:
       - created_at
+      - disabled_at
+      - disabled_reason
       - failures
       - id
+      - next_attempt_at
       - types
       - url
       additionalProperties: true
@@ -11700,6 +11825,67 @@ components:
       - next
       - webhooks
       additionalProperties: true
+    EnableRequest:
+      type: object
+      properties:
+        skip:
+          type: string
+          default: none
+          enum:
+          - none
+          - first
+          - all
+          description: Which of the events that wait are not to be sent.
+      additionalProperties: false
+    EnabledWebhook:
+      type: object
+      properties:
+        id:
+          type: string
+        url:
+          type: string
+        types:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        failures:
+          type: integer
+          description: How often its next event has been tried in vain.
+        next_attempt_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless it is to be tried again.
+        disabled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null unless it is disabled, and is sent nothing.
+        disabled_reason:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+        pruned_events:
+          type: integer
+          description: Those of any type that retention deleted while it was disabled.
+      required:
+      - created_at
+      - disabled_at
+      - disabled_reason
+      - failures
+      - id
+      - next_attempt_at
+      - pruned_events
+      - types
+      - url
+      additionalProperties: true
     Delivery:
       type: object
       properties:
@@ -11713,7 +11899,7 @@ components:
           type: integer
         status:
           type: string
-          description: '`delivered`, `retrying`, or after the last attempt `abandoned`.'
+          description: '`delivered`, `retrying`, or `abandoned`, which disables the webhook.'
         response_status:
           type:
           - integer

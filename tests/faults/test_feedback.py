@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from novikoff.events import posting
 from tests.support.client import LI_HANG, ok
 from tests.support.embedded import embedded
 from tests.support.models import point
@@ -18,6 +19,10 @@ SETTINGS = {"takeover_seconds": 2, "webhook_hosts": "127.0.0.1"}
 KILLS, BATCHES = 5, 4
 
 
+def time_out_soon():
+    posting.TIMEOUT_SECONDS = 3
+
+
 def test_no_batch_is_lost_or_learned_twice_and_every_event_arrives(tmp_path, database_url):
     draw, sent = random.Random(0), []
     with (
@@ -27,7 +32,9 @@ def test_no_batch_is_lost_or_learned_twice_and_every_event_arrives(tmp_path, dat
     ):
 
         def start():
-            worker = stack.enter_context(Process(tmp_path, database_url, "worker", **SETTINGS))
+            worker = stack.enter_context(
+                Process(tmp_path, database_url, "worker", prepare=time_out_soon, **SETTINGS)
+            )
             worker.worker_id()
             return worker
 

@@ -3,9 +3,10 @@ import re
 import pytest
 from click.testing import CliRunner
 
+from novikoff import retention
 from novikoff.cli import main
-from tests.support.client import LI_HANG, WAIT, ok
-from tests.support.embedded import embedded_with_worker
+from tests.support.client import LI_HANG, WAIT, XOR, ok
+from tests.support.embedded import embedded, embedded_with_worker
 from tests.support.models import CANCER, point
 from tests.support.service import Process, eventually
 from tests.support.sql import querying
@@ -29,7 +30,7 @@ def test_pruning_keeps_all_that_a_model_needs_and_a_dry_run_deletes_nothing(tmp_
         root, current, spare = (api.train(LI_HANG) for _ in range(3))
         point(api, "kept", api.train(LI_HANG, continue_from=root["id"]))
         point(api, "kept", current)
-        ok(api.put("/v1/models/kept/guard", json={"dataset_id": api.add(LI_HANG)["id"]}))
+        ok(api.put("/v1/models/kept/guard", json={"dataset_id": api.add(XOR)["id"]}))
         api.start_endless()
         doomed, before = {spare["id"], spare["dataset_id"], api.add(LI_HANG)["id"]}, stored(api)
         cursor = ok(api.get("/v1/events"))["next"]
@@ -76,3 +77,33 @@ def test_the_size_of_traces_counts_their_steps_in_sql_once(api):
     assert weights < (grown := trace_bytes() - before) < 1.5 * weights
     ok(api.post(path, json={"to_step": 1000, "every": 2}, headers=WAIT))
     assert trace_bytes() - before == grown
+
+
+def test_nothing_stays_of_a_deleted_model_s_counters_even_if_they_come_late(tmp_path, database_url):
+    def counted(api):
+        api.context.tally.flush()
+        retention.prune_by_setting(api.context)
+        rows = sql("SELECT labels FROM counters WHERE name LIKE 'model%'")
+        shown = re.findall('model="(.*?)"', api.get("/metrics").text)
+        return {labels.split()[1] for (labels,) in rows}, set(shown)
+
+    def predict(api, name):
+        ok(api.post(f"/v1/models/{name}/predict", json={"features": [[1, 1]]}))
+
+    with (
+        embedded_with_worker(tmp_path, database_url) as api,
+        embedded(database_url) as other,
+        querying(database_url) as sql,
+    ):
+        run = api.train(LI_HANG)
+        for name in ("a", "ab"):
+            point(api, name, run)
+            predict(api, name)
+        assert counted(api) == ({"a", "ab"}, {"a", "ab"})
+        predict(other, "a")
+        assert api.delete("/v1/models/a").status_code == 204
+        assert 'model="a"' not in api.get("/metrics").text
+        assert counted(other) == ({"ab"}, {"ab"})
+        point(api, "a", run)
+        predict(api, "a")
+        assert counted(api) == ({"a@2", "ab"}, {"a", "ab"})

@@ -2,5 +2,6 @@
 
 from novikoff.events import recording
 from novikoff.events.delivering import POLL_SECONDS, Courier
+from novikoff.events.feed import first_number, last_number, number_events
 from novikoff.events.routes import ROUTES
 from novikoff.events.tables import Delivery, Event, Webhook

@@ -26,19 +26,20 @@ class EventView(TypedDict):
 
 
 def read_events(
-    context: Context, after: int, types: list[str] | None, count: int
+    session: Session, after: int, types: list[str] | None, count: int
 ) -> tuple[list[Event], int]:
-    """Give up to `count` events, and the number up to which there is no other of these types."""
-    number_events(context)
-    query = _own().where(Event.number > after).order_by(Event.number).limit(count)
-    with context.database.read() as session:
-        events = list(session.scalars(query.where(Event.type.in_(types)) if types else query))
-        is_full = len(events) == count
-        return events, (events[-1].number or 0) if is_full else max(after, last_number(session))
+    """Give up to `count` events, and the number up to which there is no other of these types.
+
+    Call `number_events` first.
+    """
+    query = own_events().where(Event.number > after).order_by(Event.number).limit(count)
+    events = list(session.scalars(query.where(Event.type.in_(types)) if types else query))
+    is_full = len(events) == count
+    return events, (events[-1].number or 0) if is_full else max(after, last_number(session))
 
 
 def number_events(context: Context) -> None:
-    waiting = _own().filter_by(number=None).order_by(Event.id)
+    waiting = own_events().filter_by(number=None).order_by(Event.id)
     while True:
         with context.database.read() as session:
             if session.scalar(waiting.with_only_columns(Event.id).order_by(None).limit(1)) is None:
@@ -53,8 +54,19 @@ def number_events(context: Context) -> None:
 
 
 def last_number(session: Session) -> int:
-    return session.scalar(_own().with_only_columns(sa.func.max(Event.number))) or 0
+    return session.scalar(own_events().with_only_columns(sa.func.max(Event.number))) or 0
 
 
-def _own() -> sa.Select[Event]:
+def first_number(session: Session, *conditions: sa.ColumnElement[bool]) -> int:
+    """Give that of the first such event, or else the number that the next event will get."""
+    first = own_events().where(*conditions).with_only_columns(sa.func.min(Event.number))
+    return session.scalar(first) or last_number(session) + 1
+
+
+def count_pruned(session: Session, after: int) -> int:
+    """Count the events that are gone from the feed right after this number."""
+    return first_number(session, Event.number > after) - 1 - after
+
+
+def own_events() -> sa.Select[Event]:
     return sa.select(Event).filter_by(workspace=current_workspace())

@@ -2,7 +2,8 @@
 
 import base64
 import secrets
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Annotated, TypedDict
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from marshmallow import fields, validate
 from novikoff.db.tables import find, new_id
 from novikoff.db.workspaces import current_workspace
 from novikoff.errors import ConflictError
-from novikoff.events import feed
+from novikoff.events import cursors, feed
 from novikoff.events.delivering import check_url
 from novikoff.events.feed import EventView
 from novikoff.events.tables import TOPIC, TYPES, Delivery, Webhook
@@ -22,7 +23,7 @@ from novikoff.web.current import context
 from novikoff.web.fields import CommaList, Text
 from novikoff.web.idempotency import Ticket, create_once
 from novikoff.web.keyring import Role
-from novikoff.web.paging import newest_first, number_cursor, paged
+from novikoff.web.paging import newest_first, paged
 from novikoff.web.records import page_of, shown
 from novikoff.web.routing import LOCATION, Routes
 from novikoff.web.schemas import Body, PageQuery
@@ -51,11 +52,22 @@ class WebhookRequest(Body):
     )
 
 
+class EnableRequest(Body):
+    skip = Text(
+        "Which of the events that wait are not to be sent.",
+        choices=("none", "first", "all"),
+        load_default="none",
+    )
+
+
 class WebhookView(TypedDict):
     id: str
     url: str
     types: list[str] | None
     failures: Annotated[int, "How often its next event has been tried in vain."]
+    next_attempt_at: Annotated[datetime | None, "Null unless it is to be tried again."]
+    disabled_at: Annotated[datetime | None, "Null unless it is disabled, and is sent nothing."]
+    disabled_reason: str | None
     created_at: datetime
 
 
@@ -63,33 +75,42 @@ class NewWebhookView(WebhookView):
     secret: Annotated[str | None, "It is shown only this once, and so is null in a retry's answer."]
 
 
+class EnabledWebhookView(WebhookView):
+    pruned_events: Annotated[int, "Those of any type that retention deleted while it was disabled."]
+
+
 class DeliveryView(TypedDict):
     id: str
     event_id: str
     type: str
     attempt: int
-    status: Annotated[str, "`delivered`, `retrying`, or after the last attempt `abandoned`."]
+    status: Annotated[str, "`delivered`, `retrying`, or `abandoned`, which disables the webhook."]
     response_status: Annotated[int | None, "Null if there was no answer."]
     error: str | None
     created_at: datetime
 
 
-@routes.operation("GET", "/v1/events", waits=True)
+@routes.operation("GET", "/v1/events", problems=(409,), waits=True)
 @routes.query(EventsQuery)
 def list_events(limit: int, cursor: str | None = None, types: list[str] | None = None) -> EventPage:
     """Follow the events, oldest first
 
-    With `Prefer: wait`, it answers as soon as there is one.
+    With `Prefer: wait`, it answers as soon as there is one. If events after the cursor have been
+    pruned, or the database has been restored, it answers 409 with a `cursor` to go on from.
     """
-    after = number_cursor(cursor, 0)
     waiting.wait_while(
-        lambda: not feed.read_events(context(), after, types, 1)[0],
-        waiting.asked_seconds() or 0,
-        TOPIC,
+        lambda: not _page(cursor, types, 1)["events"], waiting.asked_seconds() or 0, TOPIC
     )
-    events, last = feed.read_events(context(), after, types, limit)
-    page = paged((((event.number or 0) - 1, shown(EventView, event)) for event in events), limit)
-    return {"events": page.items, "next": page.next or str(last)}
+    return _page(cursor, types, limit)
+
+
+def _page(cursor: str | None, types: list[str] | None, limit: int) -> EventPage:
+    feed.number_events(context())
+    with context().database.read() as session:
+        after = cursors.checked_number(session, cursor)
+        events, last = feed.read_events(session, after, types, limit)
+        page = paged((((one.number or 0) - 1, shown(EventView, one)) for one in events), limit)
+        return {"events": page.items, "next": cursors.cursor_after(session, int(page.next or last))}
 
 
 @routes.operation("POST", "/v1/webhooks", problems=(400, 404, 409), creates=True, role=Role.ADMIN)
@@ -119,9 +140,7 @@ def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, i
         return webhook.id
 
     stored = context().database.load(Webhook, create_once(store, json_body()))
-    view = shown(
-        NewWebhookView, vars(stored) | {"secret": secret if stored.id == webhook.id else None}
-    )
+    view = shown(NewWebhookView, _facts(stored, secret=secret if stored.id == webhook.id else None))
     return view, 201, {"Location": f"/v1/webhooks/{stored.id}"}
 
 
@@ -130,14 +149,38 @@ def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, i
 @routes.response(200, page_of("WebhookPage", "webhooks", WebhookView))
 def list_webhooks(limit: int, cursor: str | None = None) -> Response:
     """List webhooks, newest first"""
-    page = newest_first(sa.select(Webhook), lambda one: shown(WebhookView, one), cursor, limit)
+    page = newest_first(sa.select(Webhook), _view, cursor, limit)
     return page.answer("webhooks")
 
 
 @routes.operation("GET", "/v1/webhooks/<webhook_id>", problems=(404,), role=Role.ADMIN)
 def get_webhook(webhook_id: str) -> WebhookView:
     """Get a webhook"""
-    return shown(WebhookView, context().database.load(Webhook, webhook_id))
+    return _view(context().database.load(Webhook, webhook_id))
+
+
+@routes.operation("POST", "/v1/webhooks/<webhook_id>/enable", problems=(400, 404), role=Role.ADMIN)
+@routes.body(EnableRequest)
+def enable_webhook(webhook_id: str, skip: str) -> EnabledWebhookView:
+    """Have a webhook that is disabled, or that waits after a failure, tried again at once
+
+    It goes on with the event that failed, unless you skip that.
+    """
+    feed.number_events(context())
+    with context().database.write() as session:
+        webhook = find(session, Webhook, webhook_id, with_for_update=True)
+        pruned = feed.count_pruned(session, webhook.done_number)
+        if webhook.disabled_at or webhook.failures or skip != "none":
+            webhook.disabled_at = webhook.disabled_reason = webhook.holder = None
+            webhook.failures, webhook.due_at = 0, 0.0
+            webhook.done_number += pruned
+        if skip == "all":
+            webhook.done_number = feed.last_number(session)
+        elif skip == "first" and not pruned:
+            _, webhook.done_number = feed.read_events(
+                session, webhook.done_number, webhook.types, 1
+            )
+        return shown(EnabledWebhookView, _facts(webhook, pruned_events=pruned))
 
 
 @routes.operation("GET", "/v1/webhooks/<webhook_id>/deliveries", problems=(404,), role=Role.ADMIN)
@@ -158,6 +201,16 @@ def delete_webhook(webhook_id: str) -> Response:
     with context().database.write() as session:
         session.delete(find(session, Webhook, webhook_id, with_for_update=True))
     return Response(status=204)
+
+
+def _view(webhook: Webhook) -> WebhookView:
+    return shown(WebhookView, _facts(webhook))
+
+
+def _facts(webhook: Webhook, **more: object) -> Mapping[str, object]:
+    is_waiting = webhook.failures and not webhook.disabled_at
+    next_attempt_at = datetime.fromtimestamp(webhook.due_at, UTC) if is_waiting else None
+    return {**vars(webhook), "next_attempt_at": next_attempt_at, **more}
 
 
 ROUTES = [routes]

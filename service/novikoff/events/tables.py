@@ -18,6 +18,7 @@ TYPES = (
     *(f"feedback.{end}" for end in ("published", "held", "failed", "cancelled")),
     "model.switched",
     "model.drifted",
+    "webhook.disabled",
 )
 
 
@@ -49,6 +50,8 @@ class Webhook(InWorkspace, Base):
     due_at: Mapped[float] = mapped_column(default=0.0)
     """By the database's clock: the end of a wait after a failure, or of a worker's hold on it."""
     holder: Mapped[str | None]
+    disabled_at: Mapped[datetime | None]
+    disabled_reason: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

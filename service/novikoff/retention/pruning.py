@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from novikoff.audits import Audit
 from novikoff.context import Context
@@ -17,9 +17,11 @@ from novikoff.datasets import Dataset, delete_dataset
 from novikoff.db.tables import now
 from novikoff.errors import ConflictError, NotFoundError
 from novikoff.evaluations import Evaluation
-from novikoff.events import Delivery, Event, Webhook
+from novikoff.events import Delivery
 from novikoff.feedback import Feedback, FeedbackOutcome
 from novikoff.jobs.tables import PENDING, Status
+from novikoff.retention.old_counters import delete_counters_of_deleted_models
+from novikoff.retention.old_events import delete_old_events
 from novikoff.runs import Run, delete_run
 from novikoff.scorings import Scoring, delete_scoring
 from novikoff.serving import ModelName, ModelVersion
@@ -41,6 +43,8 @@ class Pruned(NamedTuple):
 
 
 def prune_by_setting(context: Context) -> None:
+    """What a deleted model leaves behind goes whatever the setting is."""
+    delete_counters_of_deleted_models(context)
     if days := context.settings.retention_days:
         until = time.monotonic() + _SECONDS_AT_A_TIME
         for one in prune(context, days, dry_run=False):
@@ -69,6 +73,7 @@ def prune(context: Context, days: float, dry_run: bool) -> Iterator[Pruned]:
                 delete_dataset(context, one.id)
             yield one
     if not dry_run:
+        delete_old_events(context, oldest)
         _delete_records(context, oldest)
 
 
@@ -128,15 +133,7 @@ def _refuse_if_in_history(session: Session, run_id: str) -> None:
 
 
 def _delete_records(context: Context, oldest: datetime) -> None:
-    later = aliased(Event)
-    # The newest event stays, so that no number in the feed is used twice.
-    is_followed = sa.exists().where(later.workspace == Event.workspace, later.number > Event.number)
-    is_owed = sa.exists().where(
-        Webhook.workspace == Event.workspace, Webhook.done_number < Event.number
-    )
     spare: dict[Any, Any] = {
-        Event: (is_followed & ~is_owed)
-        | (Event.number.is_(None) & ~sa.exists().where(Webhook.workspace == Event.workspace)),
         Delivery: sa.true(),
         # A batch that was held or has failed has the only copy of its rows.
         Feedback: Feedback.is_orphan

@@ -1,5 +1,6 @@
 """Find and sort runs, in a time that hardly grows with their number."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -16,6 +17,8 @@ from novikoff.web.paging import bad_cursor
 # The runs of a term that has fewer are fetched by their ids. Others are soon met in any order.
 _FEW = 1000
 _PROBED_TERMS = 12
+# Postgres indexes a row of up to 2,704 bytes, and a character takes up to 4.
+_LONGEST_TERM = 500
 # A planner with no statistics would take `IS NULL` for rare, and go by that index.
 _IS_SHOWN = sa.case((Run.hidden_since.is_(None), 1), else_=0) == 1
 
@@ -28,7 +31,12 @@ def terms_of(workspace: str, folded_name: str, tags: list[str]) -> list[str]:
     """
     letters = (folded_name[start : start + 3] for start in range(len(folded_name) - 2))
     terms = chain((f"tag {tag}" for tag in tags), letters)
-    return [f"{workspace} {term}" for term in dict.fromkeys(terms)]
+    return [_indexable(f"{workspace} {term}") for term in dict.fromkeys(terms)]
+
+
+def _indexable(term: str) -> str:
+    """A digest holds no space, so it is never the same as a short term."""
+    return term if len(term) <= _LONGEST_TERM else hashlib.sha256(term.encode()).hexdigest()
 
 
 @sa.event.listens_for(Run, "after_insert")

@@ -8,7 +8,6 @@ from blinker import Signal
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.db.counters import Counter
 from novikoff.db.tables import find
 from novikoff.db.workspaces import current_workspace, qualified
 from novikoff.errors import ConflictError, InvalidError, NotFoundError, joined, quoted
@@ -117,9 +116,6 @@ def delete_model(context: Context, name: str) -> None:
         entry = entry_of(session, name)
         before_delete.send(session, name=name)
         session.execute(sa.delete(ModelVersion).filter_by(name=entry.name))
-        labels = " ".join(entry.counter_labels) + " "
-        is_own = sa.func.substr(Counter.labels + " ", 1, len(labels)) == labels
-        session.execute(sa.delete(Counter).where(Counter.name.startswith("model_"), is_own))
         entry.run_id, entry.is_guarded = None, True
         entry.guard_dataset_id = entry.guard_metric = entry.guard_max_drop = None
 
