@@ -50,7 +50,9 @@ class Receiver(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        length = int(self.headers["Content-Length"])
+        if len(body := self.rfile.read(length)) < length:
+            return  # The caller was killed as it sent this.
         self.server.calls.append((self.path, dict(self.headers), body))
         match self.server.answers.pop(0) if self.server.answers else 200:
             case None:
