@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from novikoff.db import schema
 from novikoff.db.database import Database, shown
 from novikoff.errors import SetupError
-from novikoff.jobs import queue
+from novikoff.jobs import pooled_migration, queue
 
 
 def migrate(database_url: str) -> None:
@@ -16,7 +16,10 @@ def migrate(database_url: str) -> None:
             schema.use_write_ahead_log(database)
         schema.is_current(database)  # A newer database is refused before anything touches it.
         # Ours go last, so that a current schema implies that the job engine's is current too.
-        queue.migrate(database)
+        if database.is_pooled():
+            pooled_migration.migrate(database.engine)
+        else:
+            queue.migrate(database)
         schema.migrate(database)
     except sa.exc.DatabaseError as error:
         raise SetupError(
