@@ -14,6 +14,7 @@ from novikoff.client.command import audit, train
 from novikoff.client.managing import keys, models, runs
 from novikoff.client.predicting import predict
 from novikoff.errors import NovikoffError
+from novikoff.server.systems import check_system
 from novikoff.settings import Settings
 
 
@@ -42,9 +43,9 @@ def main() -> None:
 @click.option("--no-worker", is_flag=True, help="Leave jobs to `novikoff worker` processes.")
 def serve(host: str, port: int, no_worker: bool) -> None:
     """Migrate, then run the API and one worker."""
+    settings = _server_settings()
     from novikoff.server import api
 
-    settings = Settings.from_environment()
     address = api.free_address(settings, host, port)
     _migrate(settings)
     api.serve(settings, address, port, with_worker=not no_worker)
@@ -54,7 +55,7 @@ def serve(host: str, port: int, no_worker: bool) -> None:
 @click.option("--check", is_flag=True, help="Only check that a worker on this host is alive.")
 def worker(check: bool) -> None:
     """Run jobs only. Start as many as you like."""
-    settings = Settings.from_environment()
+    settings = _server_settings()
     if check:
         from novikoff.jobs import heartbeat
 
@@ -69,7 +70,7 @@ def worker(check: bool) -> None:
 @main.command()
 def migrate() -> None:
     """Bring the database to the current schema."""
-    _migrate(Settings.from_environment())
+    _migrate(_server_settings())
     click.echo("The database is up to date.")
 
 
@@ -82,26 +83,33 @@ def migrate() -> None:
 @click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
 def prune(days: float | None, dry_run: bool) -> None:
     """Delete the old runs and datasets that no model needs, in every workspace."""
+    settings = _server_settings()
     from novikoff import retention
     from novikoff.client.report import echo
     from novikoff.context import Context
-    from novikoff.db import schema
+    from novikoff.db import failures, schema
     from novikoff.server import folders  # noqa: F401 (it gives each folder its say in a deletion)
 
-    context, count = Context(Settings.from_environment(), "prune"), 0
+    context, count = Context(settings, "prune"), 0
     if days is None:
         days = context.settings.retention_days or math.nan
     if math.isnan(days):
         raise click.UsageError("Give --days, or set NOVIKOFF_RETENTION_DAYS.")
-    schema.check_current(context.database)
-    for count, one in enumerate(retention.prune(context, days, dry_run), 1):  # noqa: B007
-        facts = [f"{one.kind:7}", one.id, f"{one.created_at:%Y-%m-%d}", one.workspace, one.name]
-        echo("  ".join(filter(None, facts)))
+    with failures.explained():
+        schema.check_current(context.database)
+        for count, one in enumerate(retention.prune(context, days, dry_run), 1):  # noqa: B007
+            facts = [f"{one.kind:7}", one.id, f"{one.created_at:%Y-%m-%d}", one.workspace, one.name]
+            echo("  ".join(filter(None, facts)))
     echo(f"{'Would delete' if dry_run else 'Deleted'} {count:,} in all.")
 
 
 for command in (train, predict, audit, runs, models, keys):
     main.add_command(command)
+
+
+def _server_settings() -> Settings:
+    check_system()
+    return Settings.from_environment()
 
 
 def _migrate(settings: Settings) -> None:

@@ -2,8 +2,12 @@
 
 import errno
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import sqlalchemy as sa
+
+from novikoff.errors import SetupError
 
 DISK_FULL = "The disk is full. Free some space on the server, then try again."
 NO_SHARED_MEMORY = (
@@ -52,3 +56,12 @@ def cause(error: BaseException) -> str:
     if lacks_shared_memory(error):
         return NO_SHARED_MEMORY
     return str(getattr(error, "orig", error)).strip()
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Have a command end with a sentence if the database fails it."""
+    try:
+        yield
+    except sa.exc.DatabaseError as error:
+        raise SetupError(f"Cannot ask the database: {cause(error)}") from None

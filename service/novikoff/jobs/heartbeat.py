@@ -116,11 +116,8 @@ def count_live_workers(context: Context) -> int:
 def check_this_host(settings: Settings) -> None:
     database = Database(settings.database_url, "check", is_migrated=True)
     here = sa.select(Worker.id).filter_by(host=socket.gethostname())
-    try:
-        with database.read() as session:
-            found = session.scalar(here.where(is_alive(database, settings.takeover_seconds)))
-    except sa.exc.DatabaseError as error:
-        raise SetupError(f"Cannot ask the database: {failures.cause(error)}") from None
+    with failures.explained(), database.read() as session:
+        found = session.scalar(here.where(is_alive(database, settings.takeover_seconds)))
     if found is None:
         raise SetupError(
             f"No worker on this host has been heard from for {settings.takeover_seconds} seconds."

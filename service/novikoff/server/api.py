@@ -14,6 +14,7 @@ from granian.log import LogLevels
 
 from novikoff import logs
 from novikoff.context import Context
+from novikoff.db import schema
 from novikoff.db.database import Database
 from novikoff.errors import SetupError
 from novikoff.server import lifetime
@@ -30,6 +31,7 @@ THREADS = 64
 _CONNECTIONS = 1024
 # How long a process that is being replaced goes on serving, while the next one starts.
 _SUCCESSION_SECONDS = 10
+_SCHEMA_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -89,6 +91,10 @@ def _load_app(settings: Settings, compilation: Compilation, url: str, port: int)
         load_loops()
     app = Deadlines(create_app(context), settings.limits.stall_seconds, port)
     lifetime.repeat(context.stopping, LOOK_SECONDS, app.look)
+    # If the schema is newer, this has the gate refuse requests.
+    lifetime.repeat(
+        context.stopping, _SCHEMA_SECONDS, partial(schema.check_current, context.database)
+    )
     lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.tally.flush)
     lifetime.repeat(context.stopping, lifetime.FLUSH_SECONDS, context.instance(Watcher).flush)
     log.info("Serving at %s; the API is described at %s/docs", url, url)

@@ -14,6 +14,7 @@ from dataclasses import replace
 
 from novikoff import logs
 from novikoff.errors import SetupError
+from novikoff.server.systems import check_system
 from novikoff.settings import Settings
 
 _HOST = "127.0.0.1"
@@ -22,10 +23,11 @@ _GRACE_SECONDS = 10
 
 def main() -> None:
     threading.Thread(target=_end_with_input, daemon=True).start()
-    # Each child process imports this module anew, and few need these.
-    from novikoff.server import api, migrating
-
     try:
+        check_system()
+        # Each child process imports this module anew, and few need these.
+        from novikoff.server import api, migrating
+
         settings = replace(Settings.from_environment(), log_level="error")
         logs.start(settings)
         migrating.migrate(settings.database_url)

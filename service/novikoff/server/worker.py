@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from novikoff import events, logs
 from novikoff.context import Context
 from novikoff.db import failures, schema
+from novikoff.db.revisions import NewerSchemaError
 from novikoff.db.tables import new_id
 from novikoff.jobs import crashes, heartbeat
 from novikoff.jobs.loop import Next, work_through
@@ -79,6 +80,8 @@ def work(
     # Waiting on the event could deadlock with the signal handler that sets it.
     while not context.stopping.is_set():
         time.sleep(0.05)
+        if refusal := context.database.refusal:
+            _leave(refusal)
         if not context.listener.is_hearing:
             runner.wake(*QUEUES)
         if pulse is not None:
@@ -96,10 +99,18 @@ def _wait_for_database(context: Context, beats: heartbeat.Heartbeat) -> bool:
                 beats.beat()
                 return True
             log.info("Waiting for `novikoff migrate` to bring the schema up to date")
+        except NewerSchemaError as refusal:
+            _leave(refusal)
         except (sa.exc.OperationalError, sa.exc.TimeoutError) as error:
             log.warning("Waiting for the database: %s", failures.cause(error))
         time.sleep(1)
     return False
+
+
+def _leave(refusal: NewerSchemaError) -> None:
+    """It can write nothing more, so the workers of the new version take its jobs over."""
+    log.error("%s", refusal.detail)
+    lifetime.end_now(1)
 
 
 def _handle(
@@ -124,7 +135,7 @@ def _handle(
                     perform(context, patient, row_id, job_id)
                 elif not perform_isolated(context, worker_id, kind, job):
                     recovery.requeue(job, worker_died=True)
-        except sa.exc.SQLAlchemyError as error:
+        except (sa.exc.SQLAlchemyError, NewerSchemaError) as error:
             log.warning("Leaving the job for later: %s", failures.cause(error))
 
 
