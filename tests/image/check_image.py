@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.faults.test_compose import SECRETS, deployment, services_of
@@ -57,7 +58,9 @@ def test_the_image_trains_read_only_as_any_user_and_compiles_nothing(
         assert all(api.get(page).is_success for page in ("/", "/docs"))
         ok(api.get("/readyz"))
         for process in running:
-            process.terminate()
+            # As an engine does. Given the signal itself, buildah kills what it runs.
+            family = psutil.Process(process.pid).children(recursive=True)
+            next(one for one in family if one.name() == "novikoff").terminate()
         assert [process.wait(60) for process in running] == [0, 0]
     log = (tmp_path / "log").read_text()
     assert "Worker has handed over" in log
