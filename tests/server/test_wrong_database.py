@@ -83,8 +83,8 @@ def test_a_write_that_meets_a_migration_waits_for_it_and_is_refused(postgres_ser
 
         def upgrade(config, _):
             asked.append(thread.submit(api.start, LI_HANG))
-            waiting = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'alembic_version'::regclass"
-            eventually(lambda: sql(waiting), 8)
+            waiting = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = to_regclass(:name)"
+            eventually(lambda: sql(waiting, name="alembic_version"), 8)
             connection = config.attributes["connection"]
             connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
 

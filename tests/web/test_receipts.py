@@ -84,7 +84,8 @@ def test_no_route_answers_with_an_error_if_the_database_goes_once_it_has_committ
         assert send("POST", "/v1/keys", {"name": "k", "role": "read"}, "key_id").json()["key"]
         delete("/v1/keys/{key_id}")
         send("POST", "/v1/datasets/{dataset_id}/bound", {"standardize": True}, "bound_id")
-        send("POST", "/v1/runs/{run_id}/trace/materialize", keep="materialization_id")
+        send("POST", "/v1/runs/{run_id}/trace/materialize", keep="job_id")
+        send("POST", "/v1/jobs/{job_id}/cancel")
         send("PATCH", "/v1/runs/{run_id}", {"name": "changed"})
         send("DELETE", "/v1/runs/{run_id}/updates")
         for thing, path, body in [
