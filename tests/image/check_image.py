@@ -65,4 +65,5 @@ def test_the_image_trains_read_only_as_any_user_and_compiles_nothing(
     log = (tmp_path / "log").read_text()
     assert "Worker has handed over" in log
     assert "Compiling" not in log
-    assert "Traceback" not in log
+    # The health check has tracebacks of its own, until the API listens.
+    assert "site-packages" not in log
