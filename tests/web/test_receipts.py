@@ -124,6 +124,7 @@ def test_no_route_answers_with_an_error_if_the_database_goes_once_it_has_committ
         delete("/v1/datasets/{dataset_id}")
         ok(api.get("/v1/events"))
         send("POST", "/v1/webhooks", {"url": "http://127.0.0.1:1/never"}, "webhook_id")
+        send("POST", "/v1/webhooks/{webhook_id}/enable")
         delete("/v1/webhooks/{webhook_id}")
     assert tried == writing_operations()
 
