@@ -208,3 +208,11 @@ def test_strings_are_copied_for_each_row_only_if_those_that_repeat_are_short(fir
     (batch,) = source.batches([0], 300)
     assert batch[0].to_pylist() == reviews
     assert pa.types.is_dictionary(batch[0].type) == is_shared
+
+
+def test_a_damaged_parquet_footer_is_refused():
+    content = files.parquet({"size": [1.5, None], "label": [0, 1]}, store_schema=False)
+    # A column that may have no gaps now, though its statistics count two levels of them.
+    damaged = content.replace(b"\x25\x02\x18\x04size", b"\x25\x00\x18\x04size")
+    assert damaged != content
+    assert "cannot be read as Parquet" in refusal(damaged).detail

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.compression import damaged
 from novikoff.ingest.expansion import ExpansionLimit
-from novikoff.ingest.formats.parquet_pages import Pages
+from novikoff.ingest.formats.parquet_pages import Pages, column_chunks
 from novikoff.ingest.sizes import check_unpacked
 from novikoff.learning.arrays import Integers
 from novikoff.limits import MIB
@@ -79,7 +79,7 @@ class ParquetColumns:
 
     def _measure(self, leaves: dict[int, int]) -> dict[int, int]:
         """Give the most that a row may take in each column that is copied for every row."""
-        pages = {column: self._pages(leaf) for column, leaf in leaves.items()}
+        pages = self._pages(leaves)
         check_unpacked(sum(one.unpacked_bytes for one in pages.values()), self._expansion.limits)
         described = {column: self._metadata.schema.column(leaf) for column, leaf in leaves.items()}
         strings = [column for column in leaves if described[column].physical_type in _STRING_TYPES]
@@ -98,13 +98,14 @@ class ParquetColumns:
                     unshared[column] = longest
         return unshared
 
-    def _pages(self, leaf: int) -> Pages:
-        pages = Pages()
+    def _pages(self, leaves: dict[int, int]) -> dict[int, Pages]:
+        pages = {column: Pages() for column in leaves}
         try:
-            for group in self._groups:
-                pages.add(self._file, group.column(leaf))
-        except (KeyError, TypeError):
-            raise ValueError("a page's header is broken") from None
+            for chunks in column_chunks(self._file):
+                for column, leaf in leaves.items():
+                    pages[column].add(self._file, chunks[leaf])
+        except (LookupError, TypeError, AttributeError):
+            raise ValueError("its footer, or the header of a page, is broken") from None
         return pages
 
     def _longest_in_dictionary(self, leaf: int) -> int:
