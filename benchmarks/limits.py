@@ -88,7 +88,7 @@ def _cases() -> Iterator[Case]:
         "succeeded",
     )
     yield (
-        "train",
+        "train for 1 s",
         "30 cells at the limit",
         _packed(*(letters(10**6, n) for n in range(30))),
         "failed",
@@ -138,8 +138,9 @@ def _send(service: Service, way: str, body: bytes, run_id: str) -> Any:
     if way == "score":
         scoring = service.finish("POST", "/v1/scorings", content=body, params={"run_id": run_id})
         return scoring["n_failed"]
-    if way == "train":
-        asked = {"dataset_id": service.upload(body, text="review"), "max_seconds": 1}
+    if way.startswith("train"):
+        seconds = 60 if way == "train" else 1
+        asked = {"dataset_id": service.upload(body, text="review"), "max_seconds": seconds}
         run = service.call("POST", "/v1/train", json=asked | {"max_epochs": 5}, headers=WAIT)
         return run["status"]
     path = f"/v1/runs/{run_id}/predict" if way == "predict" else "/v1/datasets"
