@@ -216,3 +216,7 @@ def test_a_damaged_parquet_footer_is_refused():
     damaged = content.replace(b"\x25\x02\x18\x04size", b"\x25\x00\x18\x04size")
     assert damaged != content
     assert "cannot be read as Parquet" in refusal(damaged).detail
+
+
+def test_a_sheet_whose_name_cannot_be_stored_is_refused():
+    assert "NUL character" in refusal(files.workbook(["a", "b"], 4, sheet="She\0et")).detail

@@ -28,7 +28,14 @@ def letters(count, seed=0):
     return np.random.default_rng(seed).integers(97, 123, count, np.uint8).tobytes().decode()
 
 
-def workbook(strings, count, cell='<c r="A{row}" t="s"><v>{string}</v></c>', after="", first=""):
+def workbook(
+    strings,
+    count,
+    cell='<c r="A{row}" t="s"><v>{string}</v></c>',
+    after="",
+    first="",
+    sheet="Sheet",
+):
     """Its rows take the strings in turn. `first` is more XML in row 2, and `after` below all."""
     texts = "".join(f"<si><t>{one}</t></si>" for one in ["review", "label", *strings])
     rows = ['<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row>']
@@ -37,7 +44,7 @@ def workbook(strings, count, cell='<c r="A{row}" t="s"><v>{string}</v></c>', aft
         rows.append(f'<row r="{row}">{text}<c r="B{row}"><v>{row % 2}</v></c></row>')
     members = {
         "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>'
-        '<sheet name="Sheet" sheetId="1" r:id="rId1"/></sheets></workbook>',
+        f'<sheet name="{sheet}" sheetId="1" r:id="rId1"/></sheets></workbook>',
         "_rels/.rels": _relation("officeDocument", "xl/workbook.xml"),
         "xl/_rels/workbook.xml.rels": _relation("worksheet", "worksheets/sheet1.xml"),
         "xl/sharedStrings.xml": f"<sst {_MAIN}>{texts}</sst>",

@@ -15,7 +15,7 @@ from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.compression import ZIP_FAULTS, ZIP_MAGIC, damaged, open_zip
 from novikoff.ingest.file_format import BinaryFormat, ReadContext
 from novikoff.ingest.formats.shared_strings import copied_bytes, string_sizes
-from novikoff.ingest.grid import Grid, Record
+from novikoff.ingest.grid import UNSTORABLE, Grid, Record
 from novikoff.ingest.layout.records import read_records
 from novikoff.ingest.sizes import check_size
 from novikoff.learning.arrays import Integers
@@ -36,6 +36,8 @@ def read_xlsx(file: IO[bytes], context: ReadContext) -> Grid:
     with _calamine_faults():
         workbook = CalamineWorkbook.from_filelike(file)
         name, others = _choose_sheet(workbook, options.sheet)
+        if UNSTORABLE.search(name):
+            raise ValueError("the name of its sheet holds a NUL character")
         sheet = workbook.get_sheet_by_name(name)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
         filled = 0
