@@ -37,7 +37,7 @@ with atheris.instrument_imports(include=["novikoff", "arff"]):
     from novikoff.ingest.layout import records
     from novikoff.ingest.options import FORMATS, ReadOptions
     from novikoff.ingest.parts import text as text_parts
-    from novikoff.ingest.parts.rows import Rows, merged
+    from novikoff.ingest.parts.rows import PartRows, merged
     from novikoff.ingest.reading import read_file, read_file_rows_and_ids
     from novikoff.ingest.table import Cells, Columns, Table
     from novikoff.learning.cells import parts_of
@@ -151,7 +151,7 @@ def read_as_rows(body: bytes, options: ReadOptions, columns: Columns) -> None:
     assert (None if rows.ids is None else rows.ids.to_pylist()) == (ids and ids.values.tolist())
 
 
-def read_in_parts(body: bytes, options: ReadOptions, columns: Columns) -> Rows:
+def read_in_parts(body: bytes, options: ReadOptions, columns: Columns) -> PartRows:
     parts = read_parts(io.BytesIO(body), None, options, columns, LIMITS, most_rows=7)
     rows = merged([part.read() for part in parts])
     check_storable(list(rows.errors.values()))

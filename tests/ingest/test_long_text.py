@@ -8,7 +8,7 @@ import pytest
 
 from novikoff.errors import TooLargeError
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.parts.rows import Position, merged
+from novikoff.ingest.parts.rows import FilePosition, merged
 from novikoff.ingest.reading import read_file_rows
 from novikoff.ingest.table import Columns
 from novikoff.learning import text_length
@@ -58,7 +58,7 @@ FORMATS = {
 }
 
 
-def parts_of(content, columns=OF_TEXT, limits=SMALL, start=Position(), **options):  # noqa: B008
+def parts_of(content, columns=OF_TEXT, limits=SMALL, start=FilePosition(), **options):  # noqa: B008
     how = ReadOptions(**options)
     return read_parts(as_file(content), None, how, columns, limits, start=start)
 

@@ -28,6 +28,8 @@ class ReadContext:
     """If it is given, a line with the wrong number of cells is noted here, and not refused."""
     layout: Layout | None = None
     """That of the file, if the text is a part of it below a copy of its first lines."""
+    with_points: frozenset[int] | None = None
+    """In such a part, the columns in which a point is known to be the decimal mark."""
     is_cut: bool = False
     """Whether the table goes on below the text, whose last lines are then no notes."""
     sent_bytes: int = 0

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,6 +97,16 @@ class Texts:
 Column = Numbers | Texts
 
 
+class DecimalMark(NamedTuple):
+    mark: str
+    doubted: str = ""
+    """The marks with which a cell such as 1.234 is refused."""
+
+    @property
+    def is_point(self) -> bool:
+        return self.mark == "." and "." not in self.doubted
+
+
 class CellsError(InvalidError):
     """It names one cell, and knows all rows with that fault, so that the others can be scored."""
 
@@ -142,6 +152,8 @@ class Grid:
     groups: Integers | None = None
     """Their groups, likewise."""
     layout: Layout | None = None
+    settled: dict[int, DecimalMark] = field(default_factory=dict)
+    """By column, if the grid is a part of a file and so cannot judge by its own cells."""
     detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
 

@@ -18,7 +18,7 @@ from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.parts.parquet import parquet_parts
-from novikoff.ingest.parts.rows import Part, Position, Rows, rows_of_grid
+from novikoff.ingest.parts.rows import FilePosition, Part, PartRows, rows_of_grid
 from novikoff.ingest.parts.text import LINE_FORMATS, text_parts
 from novikoff.ingest.predict_rows import find_ids, find_places, read_ids
 from novikoff.ingest.reading import options_for_run, read_content, rows_and_ids
@@ -29,7 +29,7 @@ from novikoff.learning.text_length import row_lengths, text_batches
 from novikoff.limits import MIB, Limits
 
 MOST_ROWS = 50_000
-_START = Position()
+_START = FilePosition()
 
 
 def read_parts(
@@ -39,7 +39,7 @@ def read_parts(
     columns: Columns,
     limits: Limits,
     most_rows: int = MOST_ROWS,
-    start: Position = _START,
+    start: FilePosition = _START,
 ) -> Iterator[Part]:
     """`file` must be seekable. A fault that is not one row's raises InvalidError."""
     context = ReadContext(
@@ -77,7 +77,7 @@ def _recoded(file: IO[bytes], encoding: str | None, copy: IO[bytes]) -> IO[bytes
 
 
 def _parts_of_whole(
-    file: IO[bytes], context: ReadContext, start: Position, most_rows: int
+    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
 ) -> Iterator[Part]:
     """A workbook, a JSON document and NumPy's arrays can only be read at once."""
     options, columns = context.options, context.trained
@@ -91,7 +91,7 @@ def _parts_of_whole(
     else:
         long_rows: dict[int, str] = {}
         cells, ids = rows_and_ids(content, options, columns, context.limits, long_rows)
-        rows = Rows(np.arange(cells.shape[0]), cells, ids and pa.array(ids.values, pa.string()))
+        rows = PartRows(np.arange(cells.shape[0]), cells, ids and pa.array(ids.values, pa.string()))
         rows = rows.refusing(long_rows) if long_rows else rows
         id_name, warnings = ids and ids.name, []
     count = len(rows.lines)
@@ -100,4 +100,6 @@ def _parts_of_whole(
         lengths[rows.is_good] = row_lengths(parts_of(rows.cells)[1].values(), rows.cells.shape[0])
     for batch in text_batches(lengths[start.offset :], most_rows):
         first, end = start.offset + batch.start, start.offset + batch.stop
-        yield Part(partial(rows.between, first, end), Position(end), end / count, id_name, warnings)
+        yield Part(
+            partial(rows.between, first, end), FilePosition(end), end / count, id_name, warnings
+        )

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from novikoff.errors import InvalidError
-from novikoff.ingest.parts.rows import Part, Rows
+from novikoff.ingest.parts.rows import Part, PartRows
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells
 from novikoff.predicting.answer_columns import (
@@ -103,7 +103,7 @@ class Scorer:
         ids = None if part.id_name is None else (part.id_name, rows.ids)
         return Scored(part, as_table(columns, ids, id_place=1), counts)
 
-    def _scores(self, rows: Rows) -> tuple[Rows, Floats]:
+    def _scores(self, rows: PartRows) -> tuple[PartRows, Floats]:
         if rows.cells is None:
             return rows, np.zeros((len(self._model.predictors), 0))
         scored = self._scores_or_nan(rows.cells)

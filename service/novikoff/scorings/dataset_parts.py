@@ -9,7 +9,7 @@ import pyarrow as pa
 from novikoff.context import Context
 from novikoff.datasets import Blocks, Dataset
 from novikoff.ingest.columns.row_ids import id_name
-from novikoff.ingest.parts.rows import Part, Position, Rows
+from novikoff.ingest.parts.rows import FilePosition, Part, PartRows
 from novikoff.predicting.model import Model
 from novikoff.runs import Alignment, view_for
 from novikoff.serving import encoding_for
@@ -22,18 +22,18 @@ def aligned(model: Model, dataset: Dataset) -> tuple[Dataset, Alignment]:
 
 
 def dataset_parts(
-    context: Context, dataset: Dataset, model: Model, most_rows: int, start: Position
+    context: Context, dataset: Dataset, model: Model, most_rows: int, start: FilePosition
 ) -> Iterator[Part]:
     view, alignment = aligned(model, dataset)
     blocks = context.instance(Blocks)
     name = id_name(dataset.detected) if dataset.has_ids else None
 
-    def read(first: int, end: int) -> Rows:
+    def read(first: int, end: int) -> PartRows:
         numbers = np.arange(first, end)
         block = blocks.gather(view, numbers)
         ids = None if block.ids is None else pa.array(block.ids, pa.string())
-        return Rows(numbers, alignment.apply(block).cells, ids)
+        return PartRows(numbers, alignment.apply(block).cells, ids)
 
     for first in range(start.offset, dataset.n_rows, most_rows):
         end = min(first + most_rows, dataset.n_rows)
-        yield Part(partial(read, first, end), Position(end), end / dataset.n_rows, name)
+        yield Part(partial(read, first, end), FilePosition(end), end / dataset.n_rows, name)

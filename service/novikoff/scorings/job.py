@@ -15,7 +15,7 @@ from novikoff.db import blobs
 from novikoff.db.tables import find
 from novikoff.errors import ConflictError, InvalidError, counted
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.parts.rows import Part, Position
+from novikoff.ingest.parts.rows import FilePosition, Part
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import TRAINING
@@ -45,7 +45,7 @@ class _ScoringTurn:
     def __init__(self, claim: Claim[Scoring]) -> None:
         self.claim, self.scoring = claim, claim.row
         stored = blobs.unpack(blob) if (blob := self.scoring.checkpoint_blob) else {}
-        self.position = Position(*stored.get("position", ()))
+        self.position = FilePosition(*stored.get("position", ()))
         self.tally = ScoredTally(**stored.get("tally", {}))
         self.blocks: list[dict[str, object]] = []
         self.began = time.monotonic()
@@ -127,7 +127,7 @@ class _ScoringTurn:
 
 
 def _parts(
-    context: Context, scoring: Scoring, model: Model, scorer: Scorer, start: Position
+    context: Context, scoring: Scoring, model: Model, scorer: Scorer, start: FilePosition
 ) -> Iterator[Part]:
     if scoring.dataset_id is not None:
         dataset = context.database.load(Dataset, scoring.dataset_id)

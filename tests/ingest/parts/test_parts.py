@@ -3,6 +3,8 @@
 import gzip
 import io
 import json
+import uuid
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +15,7 @@ import pytest
 from novikoff.errors import InvalidError
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.parts import text as text_parts
-from novikoff.ingest.parts.rows import Position, merged
+from novikoff.ingest.parts.rows import FilePosition, merged
 from novikoff.predicting.file_parts import read_parts
 from tests.ingest.files import LIMITS, as_file, columns_of, listed, read, rows_for
 
@@ -49,7 +51,7 @@ def small_parts(monkeypatch):
     monkeypatch.setattr(text_parts, "PART_BYTES", 5000)
 
 
-def parts_of(content, table=TABLE, start=Position(), **options):  # noqa: B008
+def parts_of(content, table=TABLE, start=FilePosition(), **options):  # noqa: B008
     how, columns = ReadOptions(**options), columns_of(table, False)
     return read_parts(as_file(content), None, how, columns, LIMITS, 400, start)
 
@@ -266,3 +268,78 @@ def test_a_text_that_looks_like_a_number_is_as_written_whatever_the_other_rows_h
     content = "note,size\n" + "007,1\n1.50,2\n" * 500
     for cells in (rows_for(table, content), rows_of(content, table).cells):
         assert cells.texts[0].tolist() == texts * 500
+
+
+AMOUNTS = read("id,amount,age,label\n" + "".join(f"r{n},{n},{n % 50},{n % 2}\n" for n in range(60)))
+
+
+def amounts_file(delimiter, planted):
+    rows = [(f"r{row}", planted.get(row, "5"), "30") for row in range(COUNT)]
+    return "\n".join(map(delimiter.join, [("id", "amount", "age"), *rows]))
+
+
+@pytest.mark.parametrize("telling_row", [20, 800, COUNT - 2])
+@pytest.mark.parametrize(
+    ("delimiter", "doubtful", "telling", "value"),
+    [
+        (";", "2.900", "12,5", 2900),
+        (";", "2.900", "0.125", 2.9),
+        ("\t", "2,900", "12.5", 2900),
+        (" ", "2.900", "12,5", 2900),
+        (",", '"2,900"', "12.5", 2900),
+        (",", "2.900", '"12,5"', None),
+        (";", "2.900", "12", None),
+    ],
+)
+def test_a_number_reads_the_same_wherever_it_stands(
+    delimiter, doubtful, telling, value, telling_row
+):
+    places = [10, 700, COUNT - 5]
+    content = amounts_file(delimiter, dict.fromkeys(places, doubtful) | {telling_row: telling})
+    rows = rows_of(content, AMOUNTS)
+    if value is None:
+        assert sorted(rows.errors) == [row + 2 for row in places]
+        assert all("does not settle" in error for error in rows.errors.values())
+    else:
+        assert (rows.errors, rows.cells[places, 0].tolist()) == ({}, [value] * 3)
+        assert listed(rows.cells) == listed(rows_for(AMOUNTS, content))
+
+
+def test_one_stray_point_among_decimal_commas_is_the_one_bad_row():
+    planted = {1: "12,5", 2: "7,25", 3: "12.5", 4: "2.900"}
+    rows = rows_of(amounts_file(";", planted), AMOUNTS)
+    assert (list(rows.errors), rows.cells[1:4, 0].tolist()) == ([5], [12.5, 7.25, 2900])
+
+
+def test_many_first_rows_with_a_cell_too_many_are_not_taken_for_named_rows():
+    lines = [f"{1000 + row},2900,30" + (",1" if row < 399 else "") for row in range(1000)]
+    with pytest.raises(InvalidError, match="Line 401 has 3 cells"):
+        rows_of(file_of(lines, "id,amount,age"), AMOUNTS)
+
+
+def test_a_row_of_dashes_is_a_row_unless_it_rules_off_the_header():
+    lines = ["---,---,---", *(f"r{row},5,30" for row in range(COUNT))]
+    lines[3] = lines[900] = "---,---,---"
+    rows = rows_of(file_of(lines, "id,amount,age"), AMOUNTS)
+    assert (len(rows.lines), sorted(rows.errors)) == (COUNT, [5, 902])
+
+
+def test_json_lines_may_first_name_a_column_or_the_ids_far_down():
+    records = [{"amount": row} for row in range(COUNT)]
+    records[700]["age"], records[900]["id"] = 30, "late"
+    table = replace(AMOUNTS, detected=AMOUNTS.detected | {"missing_cells": 1})
+    rows = rows_of("\n".join(map(json.dumps, records)), table)
+    assert listed(rows.cells) == [[row, 30 if row == 700 else None] for row in range(COUNT)]
+    assert rows.ids.to_pylist() == ["late" if row == 900 else "" for row in range(COUNT)]
+
+
+def test_a_huge_index_in_libsvm_is_one_bad_row():
+    lines = [f"{row % 2} 1:{row + 1}" for row in range(10)]
+    rows = rows_of("\n".join([*lines, "1 999999999999:1"]), read("\n".join(lines)))
+    assert (list(rows.errors), rows.cells.shape) == ([11], (10, 1))
+
+
+def test_ids_in_parquet_may_be_uuids():
+    ids = [uuid.UUID(int=2**127 + row) for row in range(3)]
+    table = pa.table({"id": pa.array(ids, pa.uuid()), "amount": [1, 2, 3], "age": [4, 5, 6]})
+    assert rows_of(_parquet(table), AMOUNTS).ids.to_pylist() == list(map(str, ids))

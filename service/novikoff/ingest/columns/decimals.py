@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from novikoff.errors import quoted
 from novikoff.ingest.cell_text import decimals_shown, is_ambiguous, number_text, read_number
-from novikoff.ingest.grid import Column, Grid, Numbers, Texts
+from novikoff.ingest.grid import Column, DecimalMark, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 
 _BELOW_A_THOUSAND = re.compile(r"[^0-9.,]*+[0-9]{1,3}[^0-9.,]*+")
@@ -42,17 +42,24 @@ def warn_of_points(grid: Grid, numeric: Iterable[int]) -> None:
 
 
 def column_decimal(grid: Grid, column: int, cells: Texts) -> str:
+    mark, doubted = grid.settled.get(column) or judge_mark(grid, cells)
+    if doubted:
+        _refuse_ambiguous(grid, column, cells, doubted)
+    return mark
+
+
+def judge_mark(grid: Grid, cells: Texts) -> DecimalMark:
     shown = decimals_shown(cells.distinct)
     decimal = min(shown) if len(shown) == 1 else grid.detected.get("decimal")
     delimiter = grid.detected.get("delimiter")
     if decimal == "," and delimiter == ",":
         # Between commas, a bare 1.234 is too ordinary a number for other cells to overrule.
-        _refuse_ambiguous(grid, column, cells, ".")
-    elif decimal is None and not shown:
+        return DecimalMark(",", doubted=".")
+    if decimal is None and not shown:
         grouped = delimiter not in (",", None) and _looks_grouped(cells)
         doubts_points = delimiter == ";" or "," in grid.marks or grouped
-        _refuse_ambiguous(grid, column, cells, ".," if doubts_points else ",")
-    return decimal or "."
+        return DecimalMark(".", doubted=".," if doubts_points else ",")
+    return DecimalMark(decimal or ".")
 
 
 def _looks_grouped(cells: Texts) -> bool:

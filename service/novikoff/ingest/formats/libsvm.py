@@ -75,6 +75,13 @@ def read_libsvm(text: IO[str], context: ReadContext) -> SparseGrid:
         )
     columns -= base
     width = int(columns.max(initial=-1)) + 1
+    if width > limits.features and context.ragged is not None:  # It is one bad row to score.
+        widest = lines[int(np.searchsorted(starts, columns.argmax(), "right")) - 1]
+        raise InvalidError(
+            f"Line {widest} has the index {width - 1 + base:,}, and the limit is "
+            f"{limits.features:,} features. Correct it.",
+            line=widest,
+        )
     check_size(0, width, limits)
     grid = Grid(
         [column_of_values(labels)],

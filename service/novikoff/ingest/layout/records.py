@@ -25,7 +25,7 @@ from novikoff.ingest.layout.arrow_blocks import BlockReader
 from novikoff.ingest.layout.column_builder import ColumnBuilder
 from novikoff.ingest.layout.extent import find_layout
 from novikoff.ingest.layout.header_numbers import UNQUOTED, Quoting
-from novikoff.ingest.layout.lines import DelimitedLines
+from novikoff.ingest.layout.lines import WHITESPACE, DelimitedLines
 from novikoff.ingest.layout.read_ahead import parsed_blocks
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_table
@@ -64,6 +64,8 @@ def read_records(
 
     as_text = _category_columns(layout, options, trained)
     as_text |= set() if trained else _padded_columns(body, layout.width)
+    if context.with_points is not None and options.decimal is None:
+        decimal, as_text = ".", as_text | (set(range(layout.width)) - context.with_points)
     most_written = min(_SPELLINGS // layout.width, _SPELLINGS_A_COLUMN)
     while True:
         builders = [
@@ -213,6 +215,8 @@ class _Rows:
         self.limits, self.ragged, self.is_cut = context.limits, context.ragged, context.is_cut
         self.header = _repeatable_header(layout, context.trained)
         self.keeps_empty = context.trained is not None
+        self.has_text = bool(context.trained and context.trained.texts)
+        self.has_rules = False
         self.empty_lines: list[int] = []
         self.lines = array("q")
         self.notes: list[Record] = []
@@ -223,6 +227,7 @@ class _Rows:
         width = self.layout.width
         cells = max(_BLOCK_CELLS, min(32 * width, _MOST_BLOCK_CELLS))
         if isinstance(records, DelimitedLines):
+            self.has_rules = records.delimiter in ("|", WHITESPACE) and width > 1
             while text := self._add_plain(records, 10 * cells):
                 self._add(records.split(io.StringIO(text)))
                 self.expansion.check_cells(records.line)  # Blank lines take time too.
@@ -266,7 +271,7 @@ class _Rows:
         for line, cells in records:
             if line < self.first_line:
                 continue
-            if _is_blank(cells):
+            if _is_blank(cells) and not self._is_row_of_dashes(cells):
                 if not self._is_row_of_gaps(line, cells):
                     continue
                 cells = [""] * width
@@ -297,6 +302,15 @@ class _Rows:
     def _check_size(self) -> None:
         self.expansion.check_table(len(self.lines), self.layout.width)
         self.expansion.check_held(sum(builder.characters for builder in self.builders))
+
+    def _is_row_of_dashes(self, cells: list[str]) -> bool:
+        """Predict owes it an answer or an error, unless it is a rule that is drawn in the table."""
+        is_due = self.keeps_empty and len(cells) == self.layout.width and "-" in "".join(cells)
+        return (
+            is_due
+            and not self.has_rules
+            and (bool(self.lines) or (len(cells) == 1 and self.has_text))
+        )
 
     def _is_row_of_gaps(self, line: int, cells: list[str]) -> bool:
         """Predict owes an answer to a row whose cells are all missing."""

@@ -19,13 +19,13 @@ from novikoff.ingest.formats.parquet_batches import (
     sliced,
 )
 from novikoff.ingest.grid import Column, Grid, Numbers
-from novikoff.ingest.parts.rows import Part, Position, Rows, arrow_ids, rows_of_grid
+from novikoff.ingest.parts.rows import FilePosition, Part, PartRows, arrow_ids, rows_of_grid
 from novikoff.ingest.predict_rows import find_ids, find_places
 from novikoff.learning.text_length import text_batches
 
 
 def parquet_parts(
-    file: IO[bytes], context: ReadContext, start: Position, most_rows: int
+    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
 ) -> Iterator[Part]:
     assert context.trained is not None
     with parquet_faults():
@@ -49,7 +49,7 @@ def parquet_parts(
             for rows in text_batches(sum(lengths, np.zeros(end - first, np.int64))):
                 stop = first + rows.stop
                 read = partial(_rows, sliced(batch, rows), stop, names, places, id_column, context)
-                yield Part(read, Position(stop), stop / int(starts[-1]), id_name)
+                yield Part(read, FilePosition(stop), stop / int(starts[-1]), id_name)
 
 
 def _rows(
@@ -59,7 +59,7 @@ def _rows(
     places: list[int | None],
     id_column: int | None,
     context: ReadContext,
-) -> Rows:
+) -> PartRows:
     assert context.trained is not None
     count, ids = row_count(batch), None
     columns = [_unused(count)] * len(names)

@@ -11,17 +11,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from novikoff.ingest.cell_text import bare
 from novikoff.ingest.columns.missing import with_marked_gaps
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.formats.csv import FINAL_PERIODS
-from novikoff.ingest.grid import Column, Grid, Mask, Numbers, Texts
+from novikoff.ingest.grid import Column, DecimalMark, Grid, Mask, Numbers, Texts
+from novikoff.ingest.parts.marks import CellsByColumn
 from novikoff.ingest.parts.records import Records
-from novikoff.ingest.parts.rows import Rows, arrow_ids, rows_of_grid
+from novikoff.ingest.parts.rows import PartRows, arrow_ids, rows_of_grid
 from novikoff.learning.arrays import Integers
 
 # A comment, a rule under a header, or a cell that is padded or in single quotes.
 _ODD_STARTS = list(b"#: '\x1a")
 _ODD_BYTES = (b"\0", b'\\"', b"---", b"\xef\xbb\xbf")
+# All but a whole number and one like 1.234, which may be a thousand.
+_MAY_SHOW_A_MARK = (
+    r"[.,]([0-9]{0,2}([^0-9]|$)|[0-9]{4}|[0-9]{3}[.,eE])|(^|[^0-9])(0|[0-9]{4,})?[.,]"
+)
+_MOST_MARKED = 1000
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,6 @@ class PlainCsv:
     id_column: int | None
     header: bytes
     context: ReadContext
-    decimal: str | None
-    """None if the head leaves it open. Only whole numbers are plain then."""
 
     @classmethod
     def of(
@@ -51,11 +56,9 @@ class PlainCsv:
         assert trained is not None
         numeric = [c for at, c in enumerate(places) if c is not None and trained.holds_numbers(at)]
         header = next((line.strip() for line in reversed(above) if line.strip()), b"")
-        is_point = delimiter == "," and "," not in head.marks and head.detected["decimal"] is None
-        decimal = "." if is_point else context.options.decimal
-        return cls(head, places, numeric, id_column, header, context, decimal)
+        return cls(head, places, numeric, id_column, header, context)
 
-    def read(self, records: Records, is_declined: Mask) -> tuple[list[Rows], Mask]:
+    def read(self, records: Records, is_declined: Mask) -> tuple[list[PartRows], Mask]:
         """Give the rows that it has read, and which records it has left."""
         is_declined = is_declined | self._odd(records)
         plain = records.take(~is_declined)
@@ -68,7 +71,7 @@ class PlainCsv:
         if not len(lines):
             return [], is_declined
         cells = {int(name): table[name].combine_chunks() for name in table.column_names}
-        numbers = {column: self._numbers(cells[column]) for column in self.numeric}
+        numbers = {at: self._numbers(cells[at], self.head.settled[at]) for at in self.numeric}
         # A number in another form, such as $1,200 or NA, is read with the few others like it.
         is_odd = np.zeros(len(lines), np.bool_)
         for one in numbers.values():
@@ -77,6 +80,18 @@ class PlainCsv:
             self._rows(cells, numbers, lines, rows) for rows in (~is_odd, is_odd) if rows.any()
         ]
         return pieces, is_declined
+
+    def marked_cells(self, records: Records) -> CellsByColumn | None:
+        """Give some cells that may show their decimal mark. None if it cannot split the lines."""
+        plain = records.take(~self._odd(records))
+        if 2 * len(plain) < len(records) or (table := self._split(plain.data, [])) is None:
+            return None
+        found = {}
+        for at in self.numeric:
+            cells = table[str(at)]
+            cells = cells.filter(pc.match_substring_regex(cells, _MAY_SHOW_A_MARK))
+            found[at] = list(map(bare, cells[:_MOST_MARKED].unique().to_pylist()))
+        return found
 
     def _odd(self, records: Records) -> Mask:
         text, starts = np.frombuffer(records.data, np.uint8), records.starts
@@ -111,24 +126,22 @@ class PlainCsv:
         except pa.ArrowInvalid:
             return None
 
-    def _numbers(self, cells: Any) -> Numbers:
+    def _numbers(self, cells: Any, decimal: DecimalMark) -> Numbers:
         """A cell that is no plain number gives NaN, without being missing."""
         missing = cells.is_null().to_numpy(zero_copy_only=False)
-        values = _floats(cells) if self.decimal == "." else None
+        mark = "" if decimal.mark in decimal.doubted else decimal.mark
+        values = _floats(cells) if mark == "." else None
         if values is None:
-            fraction = f"([{self.decimal}][0-9]*)?([eE][+-]?[0-9]+)?" if self.decimal else ""
+            fraction = f"([{mark}][0-9]*)?([eE][+-]?[0-9]+)?" if mark else ""
             cells = pc.ascii_trim_whitespace(cells)
-            cells = pc.if_else(
-                pc.match_substring_regex(cells, f"^-?[0-9]+{fraction}$"), cells, None
-            )
-            values = _floats(
-                pc.replace_substring(cells, ",", ".") if self.decimal == "," else cells
-            )
+            is_plain = pc.match_substring_regex(cells, f"^-?[0-9]+{fraction}$")
+            cells = pc.if_else(is_plain, cells, None)
+            values = _floats(pc.replace_substring(cells, ",", ".") if mark == "," else cells)
         return Numbers(np.where(np.isinf(values), np.nan, values), missing)
 
     def _rows(
         self, cells: dict[int, Any], numbers: dict[int, Numbers], lines: Integers, rows: Mask
-    ) -> Rows:
+    ) -> PartRows:
         if not rows.all():
             numbers = {at: one.take(rows) for at, one in numbers.items()}
             lines = lines[rows]

@@ -23,7 +23,7 @@ _PLAIN_ID = r"^([!#-&(-~]([ -~]*[!-~])?)?$"
 
 
 @dataclass(frozen=True)
-class Rows:
+class PartRows:
     lines: Integers
     """Each row's line in its file, or any other number that rises."""
     cells: Cells | None
@@ -37,15 +37,15 @@ class Rows:
     def is_good(self) -> Mask:
         return ~np.isin(self.lines, list(self.errors))
 
-    def between(self, start: int, stop: int) -> "Rows":
+    def between(self, start: int, stop: int) -> "PartRows":
         lines, first = self.lines[start:stop], np.count_nonzero(self.is_good[:start])
         failed = lines[~self.is_good[start:stop]].tolist()
         count = len(lines) - len(failed)
         cells = self.cells[first : first + count] if count and self.cells is not None else None
         ids = None if self.ids is None else self.ids[start:stop]
-        return Rows(lines, cells, ids, {line: self.errors[line] for line in failed})
+        return PartRows(lines, cells, ids, {line: self.errors[line] for line in failed})
 
-    def refusing(self, errors: dict[int, str]) -> "Rows":
+    def refusing(self, errors: dict[int, str]) -> "PartRows":
         """Take errors by the place of a row among the good ones."""
         assert self.cells is not None
         lines = self.lines[self.is_good]
@@ -56,7 +56,7 @@ class Rows:
         )
 
 
-class Position(NamedTuple):
+class FilePosition(NamedTuple):
     """Where the next part begins."""
 
     offset: int = 0
@@ -65,16 +65,16 @@ class Position(NamedTuple):
 
 
 class Part(NamedTuple):
-    read: Callable[[], Rows]
+    read: Callable[[], PartRows]
     """Any thread may call it."""
-    end: Position
+    end: FilePosition
     progress: float
     id_name: str | None
     warnings: Sequence[str] = ()
     """About the file as a whole."""
 
 
-def merged(pieces: Sequence[Rows]) -> Rows:
+def merged(pieces: Sequence[PartRows]) -> PartRows:
     """Put the rows in the order of their lines."""
     if len(pieces) == 1:
         return pieces[0]
@@ -88,7 +88,7 @@ def merged(pieces: Sequence[Rows]) -> Rows:
     if pieces[0].ids is not None:
         ids = pa.concat_arrays([piece.ids for piece in pieces]).take(order)
     errors = {line: error for piece in pieces for line, error in piece.errors.items()}
-    return Rows(lines[order], cells, ids, errors)
+    return PartRows(lines[order], cells, ids, errors)
 
 
 def _stacked(parts: list[Cells]) -> Cells:
@@ -107,7 +107,7 @@ def rows_of_grid(
     id_column: int | None,
     context: ReadContext,
     ids: Any = None,
-) -> Rows:
+) -> PartRows:
     """Read the cells as predict does, and again without the rows that it refuses.
 
     `ids` are those of the column, if the caller has them in Arrow already.
@@ -128,8 +128,8 @@ def rows_of_grid(
                 errors[int(grid.lines[row])] = fault.detail_of(row)
             grid = grid.take(~fault.rows)
         else:
-            return Rows(lines, cells, ids, errors)
-    return Rows(lines, None, ids, errors)
+            return PartRows(lines, cells, ids, errors)
+    return PartRows(lines, None, ids, errors)
 
 
 def arrow_ids(cells: Any, context: ReadContext) -> Any:

@@ -1,10 +1,11 @@
 """Reads a text that has a row on each line: CSV, JSON Lines, LIBSVM or ARFF.
 
-The file's head settles how it is laid out. Later lines are read below a copy of its first lines,
-by the reader that predict uses, so they come out as they would in the whole file.
+The file's layout and decimal marks are settled first. Its lines are then read below a copy of its
+first ones, by the reader that predict uses, so a row comes out the same wherever it stands.
 """
 
 import io
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -16,22 +17,22 @@ from typing import IO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from novikoff.errors import InvalidError
+from novikoff.errors import InvalidError, counted
 from novikoff.ingest.cell_text import bare
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.formats.csv import delimiter_of
-from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.grid import DecimalMark, Grid, SparseGrid
 from novikoff.ingest.layout.lines import WHITESPACE
 from novikoff.ingest.long_text import line_complaint, long_lines, name_complaint
+from novikoff.ingest.parts.marks import CellsByColumn, cells_by_column, settled_marks
 from novikoff.ingest.parts.plain_csv import PlainCsv
 from novikoff.ingest.parts.records import Records
-from novikoff.ingest.parts.rows import Part, Position, Rows, merged, rows_of_grid
+from novikoff.ingest.parts.rows import FilePosition, Part, PartRows, merged, rows_of_grid
 from novikoff.ingest.predict_rows import (
     find_ids,
     find_places,
     read_ids,
     sparse_rows,
-    with_its_decimal,
 )
 from novikoff.ingest.reading import read_content
 from novikoff.ingest.text import blocks
@@ -64,7 +65,7 @@ class _Read(NamedTuple):
 
 
 def text_parts(
-    file: IO[bytes], context: ReadContext, start: Position, most_rows: int
+    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
 ) -> Iterator[Part]:
     """The file is in UTF-8, and the options name its format."""
     with TemporaryFile() as copy:
@@ -89,23 +90,25 @@ def _with_long_lines_cut(file: IO[bytes], copy: IO[bytes], limits: Limits) -> IO
 
 
 def _parts(
-    file: IO[bytes], context: ReadContext, start: Position, most_rows: int
+    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
 ) -> Iterator[Part]:
     size = file.seek(0, io.SEEK_END)
     text = _TextFile(file, size, context)
     if start.offset == 0:
         start = text.head_end
         yield Part(text.head_rows, start, min(1, start.offset / size), text.id_name, text.warnings)
-    wanted = min(PART_BYTES, most_rows * text.line_bytes)
-    while start.offset < size:
-        records = _records_at(file, size, start, wanted, text.delimiter).between(0, most_rows)
-        start = Position(start.offset + len(records.data), records.next_line)
-        read = partial(text.rows, records, is_last=start.offset >= size)
-        yield Part(read, start, min(1, start.offset / size), text.id_name)
+    for records, end in text.records_from(start, most_rows):
+        read = partial(text.rows, records, is_last=end.offset >= size)
+        yield Part(read, end, min(1, end.offset / size), text.id_name)
 
 
 def _records_at(
-    file: IO[bytes], size: int, start: Position, wanted: int, delimiter: str | None, least: int = 1
+    file: IO[bytes],
+    size: int,
+    start: FilePosition,
+    wanted: int,
+    delimiter: str | None,
+    least: int = 1,
 ) -> Records:
     while True:
         file.seek(start.offset)
@@ -119,15 +122,21 @@ def _records_at(
 class _TextFile:
     def __init__(self, file: IO[bytes], size: int, context: ReadContext) -> None:
         assert context.trained is not None
-        self._context, self._columns = context, context.trained
+        self._file, self._size, self._columns = file, size, context.trained
+        self._context = replace(context, with_points=frozenset())
         self.delimiter = self._find_delimiter(file)
         records = self._head_of(file, size)
-        self.head_end = Position(len(records.data), records.next_line)
+        self.head_end = FilePosition(len(records.data), records.next_line)
         self.line_bytes = 1 + len(records.data) // len(records)
         lines = records.numbered_lines()
         self._head = self._read_head(lines, is_last=self.head_end.offset >= size)
-        self._head_lines = lines
-        grid = _grid(self._head.content)
+        self._head_lines, grid = lines, _grid(self._head.content)
+        others: Lines = []
+        if context.options.format == "jsonl" and grid.layout is None:
+            others = self._lines_with_other_keys(grid, self._later_records())
+        if others:
+            self._head = self._read(others, lines, False, len(lines))
+            grid = _grid(self._head.content)
         # Records of JSON name their columns as they go, so all of the head is needed there.
         needs_all = context.options.format == "jsonl" or len(grid.lines) <= _COPIED_ROWS
         end = records.next_line if needs_all else grid.lines[_COPIED_ROWS]
@@ -136,14 +145,29 @@ class _TextFile:
         end = min([end, *np.intersect1d(long, grid.lines[1:])])
         is_copied = records.lines < end
         is_copied[np.searchsorted(records.lines, list(self._head.errors), "right") - 1] = False
-        self._copied = records.take(is_copied).numbered_lines()
+        self._copied = others + records.take(is_copied).numbered_lines()
         self.warnings = grid.warnings
         self.id_name: str | None = None
         self._id_column: int | None = None
         self._places: list[int | None] | None = None
         self._plain: PlainCsv | None = None
+        self._marks: dict[int, DecimalMark] = {}
         if isinstance(self._head.content, Grid):
-            self._settle(grid, lines)
+            self._settle(grid, self._later_records())
+
+    def records_from(
+        self, start: FilePosition, most_rows: int
+    ) -> Iterator[tuple[Records, FilePosition]]:
+        """Give each part's records, and where they end."""
+        wanted = min(PART_BYTES, most_rows * self.line_bytes)
+        while start.offset < self._size:
+            records = _records_at(self._file, self._size, start, wanted, self.delimiter)
+            records = records.between(0, most_rows)
+            start = FilePosition(start.offset + len(records.data), records.next_line)
+            yield records, start
+
+    def _later_records(self) -> Iterator[Records]:
+        return (records for records, _ in self.records_from(self.head_end, PART_BYTES))
 
     def _find_delimiter(self, file: IO[bytes]) -> str | None:
         """Give the one between cells whose quotes may join lines."""
@@ -156,12 +180,12 @@ class _TextFile:
 
     def _head_of(self, file: IO[bytes], size: int) -> Records:
         above = self._context.options.skip_lines or 0
-        read = partial(_records_at, file, size, Position(), _HEAD_BYTES, self.delimiter)
+        read = partial(_records_at, file, size, FilePosition(), _HEAD_BYTES, self.delimiter)
         records = read(above + _FEWEST_HEAD_LINES)
         wanted = len(records.data)
         while len(records) < above + _LEAST_HEAD_LINES and wanted < min(size, _MOST_HEAD_BYTES):
             wanted = 4 * max(wanted, _HEAD_BYTES)
-            records = _records_at(file, size, Position(), wanted, self.delimiter)
+            records = _records_at(file, size, FilePosition(), wanted, self.delimiter)
         while self._context.options.format == "arff":
             if found := _ARFF_DATA.search(records.data):
                 above = records.data.count(b"\n", 0, found.end())
@@ -181,31 +205,68 @@ class _TextFile:
         is_nameless = self._context.options.format == "csv" and grid.names is None
         if is_nameless and (first := min(read.errors, default=None)) and first < grid.lines[0]:
             raise InvalidError(read.errors[first], line=first)
+        # A header that is one name short is taken for R's, which leaves out its rows' names.
+        if (
+            grid.layout
+            and (header := grid.layout.header)
+            and len(header[1]) < grid.layout.min_width
+        ):
+            as_wide = f"has {counted(len(header[1]), 'cell')} "
+            if len(fitting := [one for one in read.errors.values() if as_wide in one]) > 1:
+                raise InvalidError(fitting[0])
         return read
 
-    def _settle(self, grid: Grid, lines: Lines) -> None:
+    def _settle(self, grid: Grid, later: Iterator[Records]) -> None:
         options, columns = self._context.options, self._columns
         places = find_places(grid, options, columns)
         self._id_column = find_ids(grid, options, columns)
         if self._id_column is not None:
             self.id_name = read_ids(grid, self._id_column).name
-        grid = with_its_decimal(grid, places, options, columns)
         self._context = replace(self._context, layout=grid.layout)
         if "delimiter" in grid.detected:
             self._places = places
-            decimal, delimiter = grid.detected["decimal"], grid.detected["delimiter"]
-            # Between commas, a decimal comma does not settle what 1.234 is.
-            decimal = options.decimal if decimal == delimiter else decimal
-            options = replace(options, decimal=decimal, delimiter=delimiter)
+            options = replace(options, delimiter=grid.detected["delimiter"])
             self._context = replace(self._context, options=options)
-            above = [line for number, line in lines if number < grid.lines[0]]
+            above = [line for number, line in self._head_lines if number < grid.lines[0]]
             self._plain = PlainCsv.of(grid, places, self._id_column, above, self._context)
+        marked = map(self._marked_cells, later if self._places else ())
+        self._marks = settled_marks(grid, places, marked, self._context)
+        with_points = [at for at, one in self._marks.items() if one.is_point]
+        self._context = replace(self._context, with_points=frozenset(with_points))
+        if self._plain:
+            self._plain = replace(self._plain, head=replace(grid, settled=self._marks))
 
-    def head_rows(self) -> Rows:
+    def _marked_cells(self, records: Records) -> CellsByColumn:
+        may_have_commas = self.delimiter != "," or b'"' in records.data
+        if b"." not in records.data and not (may_have_commas and b"," in records.data):
+            return {}
+        if self._plain and (found := self._plain.marked_cells(records)) is not None:
+            return found
+        lines = records.take(records.holding(b".") | records.holding(b",")).numbered_lines()
+        content = self._read(self._copied, lines, False, len(lines)).content
+        return cells_by_column(_grid(content), [at for at in self._places or () if at is not None])
+
+    def _lines_with_other_keys(self, grid: Grid, later: Iterator[Records]) -> Lines:
+        """A record of JSON Lines may leave out a gap, so the head may lack some of the columns."""
+        names = [*(self._columns.names or ()), self._columns.detected.get("id_column")]
+        names.append(self._context.options.id_column)
+        keys = {
+            json.dumps(one, ensure_ascii=False).encode()
+            for one in names
+            if one and not grid.search(one)
+        }
+        found: dict[int, bytes] = {}
+        while keys and (records := next(later, None)):
+            for key in [key for key in keys if key in records.data]:
+                found.update(records.take(records.holding(key)).between(0, 1).numbered_lines())
+                keys.remove(key)
+        return list(found.items())
+
+    def head_rows(self) -> PartRows:
         return self._rows_of(self._head, self._head_lines)
 
-    def rows(self, records: Records, is_last: bool) -> Rows:
-        pieces: list[Rows] = []
+    def rows(self, records: Records, is_last: bool) -> PartRows:
+        pieces: list[PartRows] = []
         is_left = np.ones(len(records), np.bool_)
         if self._plain:
             is_left[: max(0, len(records) - _LAST_LINES) if is_last else None] = False
@@ -245,18 +306,22 @@ class _TextFile:
             return _Read(grid, errors)
         return _Read(replace(content, cells=content.cells[is_wanted], labels=grid), errors)
 
-    def _rows_of(self, read: _Read, lines: Lines) -> Rows:
+    def _rows_of(self, read: _Read, lines: Lines) -> PartRows:
         content, context = read.content, self._context
         if isinstance(content, SparseGrid):
-            rows = Rows(content.labels.lines, sparse_rows(content, self._columns, context.limits))
+            rows = PartRows(
+                content.labels.lines, sparse_rows(content, self._columns, context.limits)
+            )
         else:
             places = self._places or find_places(content, context.options, self._columns)
-            rows = rows_of_grid(content, places, self._id_column, context)
+            rows = rows_of_grid(
+                replace(content, settled=self._marks), places, self._id_column, context
+            )
         if not read.errors:
             return rows
         texts, failed = dict(lines), sorted(read.errors)
         ids = pa.array([self._id_in(texts[line]) for line in failed], pa.string())
-        return merged([rows, Rows(np.array(failed), None, ids, read.errors)])
+        return merged([rows, PartRows(np.array(failed), None, ids, read.errors)])
 
     def _id_in(self, line: bytes) -> str:
         """In a broken line, only the first cell is surely in its place."""
