@@ -35,7 +35,8 @@ def one_of_everything(api, receiver):
     fields = {"positive_label": 0, "max_epochs": 2}
     run = api.train(dataset["id"], name="secret", tags={"secret": "1"}, **fields)
     point(api, "secret", run)
-    ok(api.put("/v1/models/secret/guard", json={"dataset_id": dataset["id"]}))
+    trusted = api.add({part: values[1::5] for part, values in IRIS.items()})
+    ok(api.put("/v1/models/secret/guard", json={"dataset_id": trusted["id"]}))
     ok(api.post("/v1/models/secret/predict", json={"features": IRIS["features"][:1]}))
     api.predict(run, IRIS["features"][:1])
     path = f"/v1/runs/{run['id']}"
