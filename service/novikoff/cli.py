@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from novikoff.client.command import audit, train
-from novikoff.client.managing import keys, models, runs
+from novikoff.client.managing import jobs, keys, models, runs
 from novikoff.client.predicting import predict
 from novikoff.errors import NovikoffError
 from novikoff.server.systems import check_system
@@ -103,7 +103,7 @@ def prune(days: float | None, dry_run: bool) -> None:
     echo(f"{'Would delete' if dry_run else 'Deleted'} {count:,} in all.")
 
 
-for command in (train, predict, audit, runs, models, keys):
+for command in (train, predict, audit, runs, models, jobs, keys):
     main.add_command(command)
 
 

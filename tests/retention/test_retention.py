@@ -82,7 +82,7 @@ def test_the_size_of_traces_counts_their_steps_in_sql_once(api):
 def test_nothing_stays_of_a_deleted_model_s_counters_even_if_they_come_late(tmp_path, database_url):
     def counted(api):
         api.context.tally.flush()
-        retention.prune_by_setting(api.context)
+        retention.delete_counters_of_deleted_models(api.context)
         rows = sql("SELECT labels FROM counters WHERE name LIKE 'model%'")
         shown = re.findall('model="(.*?)"', api.get("/metrics").text)
         return {labels.split()[1] for (labels,) in rows}, set(shown)

@@ -27,11 +27,14 @@ EXAMPLES = {
     ),
 }
 
+_FEED_CURSOR = Change("cursors as text", r"GET /v1/events\S* /body/next: '(\d+)' became '\1-\w+'")
 STORED_THINGS = [
+    _FEED_CURSOR,
     Change("`format_version`", r"GET \S+/export /body/format_version: [12] became 3"),
     Change("lists `solver`", r"GET \S+/compare\S+ /body/params: 9 items became 10"),
 ]
 PENDING_WORK = [
+    _FEED_CURSOR,
     Change("start again", r"GET /v1/sweeps\S* /body(/sweeps/\d)?/(progress|candidates)/.*"),
     Change("start again", r"GET /v1/evaluations/\w+ /body/evaluated_rows: \d+ became 0"),
 ]

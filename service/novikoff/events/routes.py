@@ -139,7 +139,9 @@ def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, i
             session.add(webhook)
         return webhook.id
 
-    stored = context().database.load(Webhook, create_once(store, json_body()))
+    webhook_id = create_once(store, json_body())
+    # The secret is shown only now, so nothing that could fail may come before the answer.
+    stored = webhook if webhook_id == webhook.id else context().database.load(Webhook, webhook_id)
     view = shown(NewWebhookView, _facts(stored, secret=secret if stored.id == webhook.id else None))
     return view, 201, {"Location": f"/v1/webhooks/{stored.id}"}
 

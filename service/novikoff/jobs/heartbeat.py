@@ -17,7 +17,6 @@ from novikoff.context import Context
 from novikoff.db import failures, postgres
 from novikoff.db.channels import Notifications
 from novikoff.db.database import Database
-from novikoff.db.tables import Base
 from novikoff.errors import SetupError
 from novikoff.jobs.tables import Worker
 from novikoff.settings import Settings
@@ -25,8 +24,6 @@ from novikoff.settings import Settings
 BEATS_PER_SILENCE = 10
 _STEADY_BEATS = 4
 _BEATS_IF_DEPARTED = 2
-_IS_POOLED = sa.Column("is_pooled", sa.Boolean, nullable=False, server_default=sa.false())
-Base.metadata.tables[Worker.__tablename__].append_column(_IS_POOLED)
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +42,7 @@ class Heartbeat:
         }
         insert = self._database.upsert(Worker).values(id=worker_id, **values)
         self._renewal = insert.on_conflict_do_update(index_elements=["id"], set_=values)
-        self._late = sa.select(Worker.id, clock - Worker.beat_at, _IS_POOLED).where(
+        self._late = sa.select(Worker.id, clock - Worker.beat_at, Worker.is_pooled).where(
             Worker.beat_at < clock - _BEATS_IF_DEPARTED * self.seconds
         )
 

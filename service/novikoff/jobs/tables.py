@@ -102,6 +102,8 @@ class Worker(Base):
     beat_at: Mapped[float]
     """By the database's clock."""
     host: Mapped[str | None]
+    is_pooled: Mapped[bool] = mapped_column(server_default=sa.false())
+    """Behind a pooler, a worker has no connections of its own to be missed by."""
 
 
 class CrashCount(Base):

@@ -20,7 +20,6 @@ from novikoff.evaluations import Evaluation
 from novikoff.events import Delivery
 from novikoff.feedback import Feedback, FeedbackOutcome
 from novikoff.jobs.tables import PENDING, Status
-from novikoff.retention.old_counters import delete_counters_of_deleted_models
 from novikoff.retention.old_events import delete_old_events
 from novikoff.runs import Run, delete_run
 from novikoff.scorings import Scoring, delete_scoring
@@ -43,8 +42,6 @@ class Pruned(NamedTuple):
 
 
 def prune_by_setting(context: Context) -> None:
-    """What a deleted model leaves behind goes whatever the setting is."""
-    delete_counters_of_deleted_models(context)
     if days := context.settings.retention_days:
         until = time.monotonic() + _SECONDS_AT_A_TIME
         for one in prune(context, days, dry_run=False):

@@ -70,6 +70,7 @@ TIDYING = [
     training.start_backfill,
     serving.forget_old_traffic,
     retention.prune_by_setting,
+    retention.delete_counters_of_deleted_models,
 ]
 
 # A folder knows nothing of those that build on it, so they have their say in a deletion this way.

@@ -2,6 +2,9 @@
 
 import { askForKey, storedKey } from "./key.js";
 
+// The server has stored the change, but could not read its full answer.
+const RECEIPT = "application/vnd.novikoff.receipt+json";
+
 export class Problem extends Error {
   constructor(detail, facts = {}) {
     super(detail);
@@ -42,6 +45,9 @@ export async function send(method, path, { query, json, body, wait } = {}) {
     const response = await fetch(url(path, query), request).catch(() => {
       throw new Problem("The server did not answer. Check that it is running.");
     });
+    const isReceipt = response.headers.get("Content-Type") === RECEIPT;
+    const stored = isReceipt && response.headers.get("Location");
+    if (stored) return send("GET", stored);
     if (response.ok) return response;
     if (response.status !== 401) throw await problemOf(response);
     if (key === storedKey()) await askForKey();
