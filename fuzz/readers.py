@@ -143,7 +143,7 @@ def read_as_rows(body: bytes, options: ReadOptions, columns: Columns) -> None:
         rows = read_in_parts(body, options, columns)
     except NovikoffError as error:
         raise AssertionError(f"Only the parts are refused: {error.detail}") from error
-    # The head of a file settles its decimal mark for all columns. Read whole, each has its own.
+    # In parts, a column that has shown no decimal mark takes that of the first column that has.
     if any("decimal mark" in error for error in rows.errors.values()):
         return
     assert not rows.errors, rows.errors

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from novikoff.ingest.categories import UNSEEN
 from novikoff.ingest.cell_text import number_text
 from novikoff.ingest.date_text import date_text
+from novikoff.ingest.long_text import shortened
 from novikoff.learning.arrays import Floats, Integers, as_dense
 from novikoff.learning.cells import Cells, Texts, parts_of
 from novikoff.predicting.answer_columns import NamedColumns
@@ -67,7 +68,9 @@ class Reasons:
             return "is missing"
         if column in columns.categories:
             return (
-                "is unknown" if value == UNSEEN else f"= {columns.categories[column][int(value)]}"
+                "is unknown"
+                if value == UNSEEN
+                else f"= {shortened(columns.categories[column][int(value)])}"
             )
         return f"= {date_text(value) if column in columns.dates else number_text(value)}"
 
