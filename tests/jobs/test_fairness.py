@@ -1,11 +1,14 @@
 import math
+import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from novikoff.audits import job as audit_job
-from novikoff.jobs import model
+from novikoff.jobs import model, spare_slots
 from novikoff.jobs.queue import CHEAP, Queue
+from novikoff.server.folders import JOBS_BY_NAME
 from tests.support.client import ENDLESS, LI_HANG, NO_CAP, ok
 from tests.support.embedded import embedded
 from tests.support.everything import OPERATOR, bearer
@@ -59,6 +62,10 @@ def test_pocket_runs_do_not_hold_up_a_run_of_three_rows(tmp_path, monkeypatch, i
             assert [api.run(one)["status"] for one in pockets] == ["running", "running"]
 
 
+def no_spare_slots():
+    spare_slots.OVERDUE_SECONDS = math.inf
+
+
 def test_workspaces_take_turns_however_many_jobs_one_has_queued(tmp_path, database_url):
     with embedded(database_url, api_keys=OPERATOR) as operator:
         busy, other = (as_member(operator, name) for name in ("busy", "other"))
@@ -68,10 +75,40 @@ def test_workspaces_take_turns_however_many_jobs_one_has_queued(tmp_path, databa
             ok(operator.start(dataset, max_epochs=NO_CAP), 202)
         operator.headers.update(other)
         late = operator.start_endless()
-        with Process(tmp_path, database_url, "worker", worker_slots=1) as worker:
+        one_slot = {"prepare": no_spare_slots, "worker_slots": 1}
+        with Process(tmp_path, database_url, "worker", **one_slot) as worker:
             eventually(lambda: len(turns(worker)) >= 6)
         mine = [run_id == late["id"] for run_id in turns(worker)[:6]]
         assert mine in ([True, False] * 3, [False, True] * 3)
+
+
+def stuck_by_name():
+    """Have a run with a name stay in one step for good."""
+    real, spare_slots.OVERDUE_SECONDS = JOBS_BY_NAME["train"], 0.1
+
+    def train(claim):
+        time.sleep(3600 if claim.row.name else 0)
+        real.work(claim)
+
+    JOBS_BY_NAME["train"] = replace(real, work=train)
+
+
+def test_jobs_that_cannot_pause_keep_no_other_workspace_waiting(tmp_path, database_url):
+    with embedded(database_url, api_keys=OPERATOR) as api:
+        busy, other = (as_member(api, name) for name in ("busy", "other"))
+        api.headers.update(busy)
+        stuck = [api.start_endless(name="stuck") for _ in range(5)]
+
+        def running():
+            return sum(api.run(one)["status"] == "running" for one in stuck)
+
+        with Process(tmp_path, database_url, "worker", prepare=stuck_by_name, worker_slots=1):
+            eventually(lambda: running() == 2)
+            api.headers.update(other)
+            rows = {"features": [[x] for x in range(10)], "labels": [0, 1] * 5}
+            assert api.sweep(api.add(rows)["id"], grid={"max_epochs": [1]})["best_run_id"]
+            api.headers.update(busy)
+            assert running() == 2
 
 
 def as_member(operator, workspace):

@@ -14,6 +14,7 @@ from novikoff.errors import InvalidError, NotFoundError, NovikoffError
 from novikoff.jobs.crashes import SuspectError
 from novikoff.jobs.model import Claim, ClaimLostError, GaveWayError, JobKind
 from novikoff.jobs.tables import JobRow, Status
+from novikoff.learning.interrupting import checking
 from novikoff.phases import timing
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ def perform(
     try:
         with timing() as phases:
             claim = Claim(context, kind, row_id, job_id, is_wary)
-            with working_in(claim.row.workspace), suppress(GaveWayError):
+            with working_in(claim.row.workspace), checking(claim.check), suppress(GaveWayError):
                 kind.work(claim)
     except SuspectError:
         raise

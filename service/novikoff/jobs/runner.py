@@ -12,7 +12,8 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 
 from novikoff.context import Context
 from novikoff.db.database import Database
-from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUES, WORKFLOW
+from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, CHEAP, QUEUES, TRAINING, WORKFLOW
+from novikoff.jobs.spare_slots import SpareSlots
 
 Handler = Callable[[str, str, str], None]
 """Called with the name of the job's kind, the id of its row and its own id."""
@@ -25,18 +26,24 @@ class Runner:
         self.in_hand: set[str] = set()
         self._stopping = context.stopping
         self._queue_of: dict[str, str] = {}
+        self._start_times: dict[str, float] = {}
+        slots = context.settings.worker_slots
+        self._spares = {
+            one: SpareSlots(slots, partial(self.wake, one)) for one in (TRAINING, CHEAP)
+        }
 
         # It has no steps, which DBOS would record: a job is never run again under the same id.
         @DBOS.workflow(name=WORKFLOW)
         def workflow(kind: str, row_id: str, queue: str = "") -> None:
             job_id = DBOS.workflow_id or ""
-            self._queue_of[job_id] = queue
+            self._queue_of[job_id], self._start_times[job_id] = queue, time.monotonic()
             self.in_hand.add(job_id)
             try:
                 # In a workflow's context, DBOS would record each look at the queues as a step.
                 contextvars.Context().run(handle, kind, row_id, job_id)
             finally:
                 self.in_hand.discard(job_id)
+                self._start_times.pop(job_id, None)
 
         # Finding no handler, DBOS would add one of its own and keep its lines from ours.
         logging.getLogger("dbos").addHandler(logging.NullHandler())
@@ -57,7 +64,7 @@ class Runner:
             }
         )
         DBOS.launch()
-        _adjust(engine, context.settings.worker_slots, self._refill)
+        _adjust(engine, slots, self._spare_slots, self._refill)
         for queue in QUEUES:
             context.listener.subscribe(queue, partial(self.wake, queue))
         self.wake(*QUEUES)
@@ -79,38 +86,63 @@ class Runner:
             if not self.in_hand or time.monotonic() > deadline:
                 return
 
+    def _spare_slots(self, queue: str, in_hand: int | None) -> int:
+        """`in_hand` counts the jobs of the workspace that is next. It is None if none waits."""
+        if (spares := self._spares.get(queue)) is None:
+            return 0
+        if in_hand is None:
+            spares.note_none_waiting()
+            return 0
+        each = self._start_times.copy().items()
+        return spares.count(
+            [at for job, at in each if self._queue_of.get(job) == queue], in_hand > 0
+        )
+
     def _refill(self, ended_job_id: str) -> None:
         # A job that an older version queued does not name its queue.
         queue = self._queue_of.pop(ended_job_id, "")
         self.wake(*([queue] if queue else QUEUES))
 
 
-def _adjust(engine: Any, slots: int, on_free_slot: Callable[[str], None]) -> None:
+def _adjust(
+    engine: Any,
+    slots: int,
+    spare_slots: Callable[[str, int | None], int],
+    on_free_slot: Callable[[str], None],
+) -> None:
     """Do what DBOS has no public way to do.
 
     This is the only use of its private names, and the reason why its version is pinned.
     """
     stored, queues = engine._sys_db.get_queue, {}
+    partitions, active = engine._sys_db.get_queue_partitions, engine._active_workflows_set
+    taken: dict[str, int] = {}
 
     # It keeps one `worker_concurrency` for all workers, and reads that anew at each poll.
     def get_queue(name: str, **options: Any) -> Any:
         if name not in queues and (queue := stored(name, **options)):
-            queue._worker_concurrency = queue._partition_worker_concurrency = slots
             queues[name] = queue
-        return queues.get(name)
+        if queue := queues.get(name):
+            # It gets room for one more, so that `next_workspace` is asked, and decides.
+            taken[name] = active.count_for_queue(name)
+            room = max(slots, taken[name] + 1)
+            queue._worker_concurrency = queue._partition_worker_concurrency = room
+        return queue
 
     engine._sys_db.get_queue = get_queue
-    partitions, active = engine._sys_db.get_queue_partitions, engine._active_workflows_set
     served_at: dict[tuple[str, str], float] = {}
 
     # It would try the workspaces in random order, and so could pass one over many times.
     def next_workspace(queue: str) -> list[str]:
-        if active.count_for_queue(queue) >= slots or not (waiting := partitions(queue)):
+        if not (waiting := partitions(queue)):
+            spare_slots(queue, None)
             return []
         shares = [
             (active.count_for_partition(queue, w), served_at.get((queue, w), 0)) for w in waiting
         ]
-        _, chosen = min(zip(shares, waiting, strict=True))
+        (in_hand, _), chosen = min(zip(shares, waiting, strict=True))
+        if taken[queue] >= slots + spare_slots(queue, in_hand):
+            return []
         served_at[queue, chosen] = time.monotonic()
         if len(waiting) > 1:
             DBOS.wake_queue(queue)  # Its jobs may leave a slot for the next one's.

@@ -75,8 +75,7 @@ def _sweep(claim: Claim[Sweep]) -> None:
     positives = positive_codes(dataset, sweep.base.get("positive_label"))
     turn = _SweepTurn(sweep, Source(context, dataset, selection, positives), usable, began)
     guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
-    with checking(claim.check):
-        work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
+    work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
     if sweep.ranking:
         _queue_best_run(claim, dataset, is_sampled=selection is not usable)
         return

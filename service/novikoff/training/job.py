@@ -14,6 +14,7 @@ from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.learning.fits.fit import Fit, Learner, fitted_together, start_fit
+from novikoff.learning.interrupting import checked_threads
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.held_out import HeldOut
@@ -39,7 +40,7 @@ def _train(claim: Claim[Run]) -> None:
     copy_inherited_trace(claim)
     warm_up_fits(claim.row.params)  # Or compiling would count as training time.
     rows = load_rows(claim)
-    with ThreadPoolExecutor(usable_cores(), "classifier") as cores:
+    with checked_threads(usable_cores(), "classifier") as cores:
         turn = _TrainingTurn(claim, rows, cores)
         work_through(claim, turn.advance, turn.pack, turn.store)
     if needs_folds(claim.row):

@@ -70,7 +70,7 @@ def load_rows(claim: Claim[Run]) -> EncodedRows:
         return _rows_of(context, run, dataset)
     select_rows(context, run, dataset)
     encoding = None
-    with checking(claim.check), _timing_features(context, run, dataset):
+    with _timing_features(context, run, dataset):
         if run.encoding_blob is None:
             shaped_on = _shaped_on(context, run, dataset)
             encoding = fit_encoding(context, dataset, shaped_on, run.params)

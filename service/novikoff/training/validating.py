@@ -6,7 +6,6 @@ from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING
-from novikoff.learning.interrupting import checking
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run
 from novikoff.training.conclusions import conclude_quickly
@@ -40,9 +39,8 @@ def validate(claim: Claim[Run], rows: EncodedRows | None = None) -> None:
     def pack() -> None:
         run.folds_blob = folds.pack()
 
-    with checking(claim.check):
-        work_through(claim, advance, pack)
-        conclude_quickly(claim, rows, folds)
+    work_through(claim, advance, pack)
+    conclude_quickly(claim, rows, folds)
 
 
 VALIDATE = JobKind("validate", Run, TRAINING, validate, is_due=needs_folds, loading=WITH_EVERYTHING)
