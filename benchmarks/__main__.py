@@ -21,6 +21,8 @@ NAMES = (
     "python",
     "drift",
     "approval",
+    "fairness",
+    "deadlines",
     "uploads",
     "limits",
     "upkeep",

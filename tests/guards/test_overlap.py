@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.feedback.tables import MARGIN, as_dataset, table
+from tests.ingest.test_reading import xlsx
 from tests.support.client import ok, problem
 from tests.support.models import named, point
 
@@ -98,3 +99,17 @@ def test_a_later_version_that_trained_on_the_guard_is_not_passed_by_it(api):
     refusal = api.put(f"/v1/models/{name}", json={"run_id": cheat["id"]})
     assert problem(refusal, 409, "was trained on", "force")["seen_rows"] == 60
     point(api, name, cheat, force=True)
+
+
+def test_another_sheet_of_the_training_workbook_is_other_rows(api):
+    def sheet(rows):
+        features, labels = rows
+        return [
+            [*cells, label] for cells, label in zip(features.tolist(), labels.tolist(), strict=True)
+        ]
+
+    book = xlsx(train=sheet(table(60, 0)), test=sheet(FRESH))
+    trained, fresh = (api.upload(book, sheet=name)["id"] for name in ("train", "test"))
+    run, body = api.train(trained, **SMALL), {"dataset_id": fresh}
+    assert ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body))["seen_rows"] == 0
+    assert ok(api.put(f"/v1/models/{named(api, run)}/guard", json=body))["dataset_id"] == fresh

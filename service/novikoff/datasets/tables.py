@@ -90,6 +90,11 @@ class Dataset(InWorkspace, Base):
         return [entry["label"] for entry in self.labels]
 
     @property
+    def origin(self) -> tuple[object, ...]:
+        """Two datasets that share it hold the same rows, in the same order."""
+        return self.sha256, self.detected.get("sheet"), self.n_rows
+
+    @property
     def categories_by_column(self) -> dict[int, list[str]]:
         return {int(column): values for column, values in self.categories.items()}
 

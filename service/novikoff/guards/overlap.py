@@ -111,8 +111,7 @@ class _Origins:
         if dataset is None:
             return self._of_file(dataset_id, n_rows)
         if not (dataset.parent_id and dataset.changes) or self._n_traced > _MOST_DATASETS:
-            file = dataset.sha256, dataset.detected.get("sheet"), dataset.n_rows
-            return self._of_file(file, dataset.n_rows)
+            return self._of_file(dataset.origin, dataset.n_rows)
         dropped, added = dataset.changes["drop_rows"], dataset.changes["appended_rows"]
         parts = [
             np.delete(self.of(dataset.parent_id, dataset.n_rows + len(dropped) - added), dropped)

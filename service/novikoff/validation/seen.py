@@ -33,7 +33,7 @@ def count_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> 
         if is_own_split and same_rows:
             continue
         dataset = context.database.load(Dataset, trained.dataset_id)
-        if (dataset.sha256, dataset.n_rows) == (rows.dataset.sha256, rows.dataset.n_rows):
+        if dataset.origin == rows.dataset.origin:
             groups = grouping_of(context, dataset, run.params.validation).groups
             is_seen |= np.isin(_at(groups, rows.selection), _at(groups, trained.selection))
         else:
