@@ -8451,6 +8451,9 @@ components:
             type:
             - number
             - 'null'
+        crashed:
+          type: boolean
+          description: Set if the process kept dying as its turn came. True if it did so alone.
         handicap:
           type: number
           description: Without a grid, how far it must lead the simplest candidates to rank above them.

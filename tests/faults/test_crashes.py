@@ -13,6 +13,7 @@ from tests.support.client import LI_HANG, NO_CAP, ok
 from tests.support.embedded import embedded
 from tests.support.forking import change
 from tests.support.metrics import metric
+from tests.support.models import IRIS
 from tests.support.service import START_SECONDS, UNFORKED, Process, Server, eventually
 from tests.support.sql import jobs_table, querying, runs_in_hand
 
@@ -39,6 +40,17 @@ def test_a_run_that_kills_three_processes_fails_and_its_bystander_does_not(tmp_p
         assert bystander["classifiers"] == api.train(THREE_LABELS)["classifiers"]
         assert bystander["status"] == "succeeded"
         assert len(server.events("The worker ended")) == 2
+
+
+@pytest.mark.one_database
+def test_a_candidate_that_kills_its_process_fails_alone(tmp_path, database_url):
+    with Server(tmp_path, database_url, prepare=poisoned.prepare_candidate) as server:
+        api, fields = server.api, {"base": {"algorithm": "logistic"}, "grid": {"cost": [1, 7, 10]}}
+        sweep = api.sweep(api.add(IRIS)["id"], **fields)
+    assert sweep["status"] == "succeeded"
+    found = {one["params"]["cost"]: one for one in sweep["candidates"]}
+    assert [found[cost]["status"] for cost in (1, 7, 10)] == ["succeeded", "failed", "succeeded"]
+    assert "process died" in found[7]["error"]
 
 
 def test_several_very_wide_classifiers_are_taken_over_bit_for_bit(tmp_path, database_url):

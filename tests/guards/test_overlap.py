@@ -113,3 +113,18 @@ def test_another_sheet_of_the_training_workbook_is_other_rows(api):
     run, body = api.train(trained, **SMALL), {"dataset_id": fresh}
     assert ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=body))["seen_rows"] == 0
     assert ok(api.put(f"/v1/models/{named(api, run)}/guard", json=body))["dataset_id"] == fresh
+
+
+def test_fresh_rows_make_a_guard_although_those_of_one_label_hardly_vary(api):
+    def biopsies(count, seed):
+        random = np.random.default_rng(seed)
+        is_varied = random.random(count) < 0.35
+        alike = random.geometric(0.8, (count, 9)).clip(1, 10)
+        return np.where(
+            is_varied[:, None], random.integers(1, 11, (count, 9)), alike
+        ), is_varied * 1
+
+    name = named(api, api.train(as_dataset(biopsies(700, 0)), **SMALL))
+    (warning,) = ok(guard(api, name, added(api, biopsies(200, 1))))["warnings"]
+    assert int(warning.split("trained on ")[1].split()[0]) > 200 / 3
+    assert seen(api, name, added(api, part(biopsies(700, 0), slice(200)))) > 200 / 3

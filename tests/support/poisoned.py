@@ -11,6 +11,7 @@ import threading
 from dataclasses import replace
 
 from novikoff.server.folders import JOBS_BY_NAME
+from novikoff.validation.cross_validation import CrossValidation
 
 _real = JOBS_BY_NAME["train"]
 _bystander_is_here = threading.Event()
@@ -27,6 +28,18 @@ def _train(claim):
         _bystander_is_here.set()
         threading.Event().wait()
     _real.work(claim)
+
+
+def prepare_candidate():
+    """A sweep's candidate with the cost 7 dies as it would under a container's limit."""
+    advance = CrossValidation.advance
+
+    def dying(self, until):
+        if any(trial.params.cost == 7 for trial in self._trials):
+            os.kill(os.getpid(), signal.SIGKILL)
+        advance(self, until)
+
+    CrossValidation.advance = dying
 
 
 def prepare():

@@ -104,7 +104,7 @@ def test_no_route_answers_with_an_error_if_the_database_goes_once_it_has_committ
             send("POST", f"/v1/feedback/{{feedback_id}}/{action}")
         delete("/v1/feedback/{feedback_id}")
         send("PUT", "/v1/models/{name}", {"run_id": second["id"]})
-        send("POST", "/v1/models/{name}/rollback")
+        assert send("POST", "/v1/models/{name}/rollback").headers["Location"] == "/v1/models/model"
         assert ok(api.get("/v1/models/model"))["version"] == 3
         send("PUT", "/v1/models/{name}/guard", {})
         send("DELETE", "/v1/models/{name}/guard")

@@ -111,7 +111,9 @@ class _AuditTurn:
     def _update(self, is_over: bool = False) -> None:
         """Bring the row up to date, outside any transaction."""
         row, progress = self._audit, self._progress
-        row.seconds = self._seconds_before + time.monotonic() - self._began
+        # A first turn that is cut before the search has begun to report costs the audit no time.
+        if is_over or row.attempt > 1 or any(progress.findings) or progress.estimates:
+            row.seconds = self._seconds_before + time.monotonic() - self._began
         if progress is self._shown:
             return
         self._shown, labels = progress, [self._dataset.label_values[at] for at in self._positives]

@@ -121,6 +121,7 @@ def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, i
     check_url(context().settings, url)
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     webhook = Webhook(id=new_id(), url=url, types=types, secret=secret)
+    webhook.disabled_at = webhook.disabled_reason = None
     limit = context().limits.webhooks
 
     def store(ticket: Ticket | None) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy.orm import Session, undefer
 
 from novikoff.context import Context
@@ -17,10 +18,11 @@ from novikoff.errors import counted
 from novikoff.learning.arrays import Integers
 from novikoff.runs import WITH_ENCODING, EncodedRows, Run, lineage
 from novikoff.serving import Models, encoding_for, learned_datasets
-from novikoff.validation import count_seen_rows
+from novikoff.validation import find_seen_rows
 
 # Honest samples of one source can have a good many records in common.
 _MOST_SHARE = 1 / 3
+_FEWEST_ROWS = 10
 _MOST_DATASETS = 100
 
 
@@ -54,19 +56,32 @@ def overlap_of(context: Context, run_id: str, dataset_id: str, seen_rows: int) -
         traced = int(np.isin(origins.of(dataset_id), origins.trained_on(run)).sum())
     seen = max(traced, seen_rows)
     # New rows of the same sites or customers count as seen, and yet they make a fair guard.
-    against = traced if dataset.has_groups else seen
-    return Overlap(seen, against > _MOST_SHARE * dataset.n_rows, dataset.n_rows)
+    most = _MOST_SHARE * dataset.n_rows
+    is_too_large = traced > most or (
+        seen > most and not dataset.has_groups and _is_seen_in_each_label(context, run_id, dataset)
+    )
+    return Overlap(seen, is_too_large, dataset.n_rows)
+
+
+def _is_seen_in_each_label(context: Context, run_id: str, dataset: Dataset) -> bool:
+    """New rows of a label that hardly varies pass for copies. Real copies are of every label."""
+    labels = ALL_ROWS.label_codes(context, dataset)
+    counts, seen = np.bincount(labels), np.bincount(labels, _seen(context, run_id, dataset))
+    return bool((seen > _MOST_SHARE * counts)[counts >= min(_FEWEST_ROWS, counts.max())].all())
 
 
 def count_seen(context: Context, run_id: str, dataset_id: str) -> int:
     """Count within a job, as an evaluation does."""
+    return int(_seen(context, run_id, context.database.load(Dataset, dataset_id)).sum())
+
+
+def _seen(context: Context, run_id: str, dataset: Dataset) -> NDArray[np.bool_]:
     model = context.instance(Models).get(run_id)
-    dataset = context.database.load(Dataset, dataset_id)
     codes = counterparts(model.labels, dataset.label_values)
     new = [label for label, code in zip(dataset.label_values, codes, strict=True) if code is None]
     encoding = encoding_for(model, dataset)
     rows = EncodedRows(context, dataset, ALL_ROWS, encoding, [*model.labels, *new])
-    return count_seen_rows(context.database.load(Run, run_id, *WITH_ENCODING), rows)
+    return find_seen_rows(context.database.load(Run, run_id, *WITH_ENCODING), rows)
 
 
 class _Origins:

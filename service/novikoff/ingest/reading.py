@@ -25,7 +25,7 @@ from novikoff.ingest.options import (
 )
 from novikoff.ingest.predict_rows import dense_rows, find_ids, find_places, read_ids, sparse_rows
 from novikoff.ingest.table import Columns, Detected, Table
-from novikoff.ingest.text import decoded
+from novikoff.ingest.text import blocks, decoded
 from novikoff.ingest.training_table import dense_table, sparse_table
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.text_length import normalized_length
@@ -139,7 +139,11 @@ def read_content(
         else:
             if name != "json":
                 check_lines(plain, context.limits)
-            if name != "csv":
+            if name in ("json", "jsonl"):
+                size = size_of(plain)
+                plain.seek(0)
+                context.expansion.check_json(blocks(plain, size))
+            elif name != "csv":
                 context.expansion.check_parsed(size_of(plain))
             detected["encoding"] = options.encoding or "utf-8"
             with decoded(plain, options.encoding) as text:

@@ -32,7 +32,7 @@ CHEAP_COST = 50_000_000
 # A job keeps its slot at least this long, so that taking turns costs little.
 TURN_SECONDS = 0.5
 # The turns of a search, which starts afresh after each: its first, and those in the long queue.
-FIRST_SEARCH_SECONDS, LONG_TURN_SECONDS = 3, 30
+FIRST_SEARCH_SECONDS, LONG_TURN_SECONDS = 3, 10
 
 
 class ClaimLostError(Exception):

@@ -101,7 +101,8 @@ class Recovery:
 
     def _reason_to_give_up(self, session: Session, row: JobRow, worker_died: bool) -> str | None:
         if worker_died:
-            return crashes.REASON if crashes.record_crash(session, row) == crashes.FINAL else None
+            is_final = crashes.record_crash(session, row) == crashes.FINAL
+            return crashes.REASON if is_final and not row.outlive_crashes() else None
         crashes.set_isolated(session, row.id, False)
         if self._context.stopping.is_set() or not self._interruptions.is_one_too_many(row):
             return None

@@ -71,6 +71,10 @@ class JobRow(InWorkspace, Base):
         """What it belongs to is being deleted, so it goes too."""
         session.delete(self)
 
+    def outlive_crashes(self) -> bool:
+        """It keeps killing its process. Give up the part at fault, and say if the rest goes on."""
+        return False
+
     def lock_owner(self, session: Session) -> None:
         """Lock what a deletion would lock before this row, if a job's writes need that too."""
 

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from functools import partial
 from typing import Any
 
 import arff
@@ -18,6 +19,7 @@ from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.columns.mixed_cells import is_numeric
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.gaps import USUAL_GAPS
+from novikoff.limits import Limits
 from novikoff.sdk.failures import RefusedError
 from novikoff.sdk.files import Sendable
 from novikoff.sdk.rows import Rows, as_column, as_table, is_numeric_array
@@ -26,6 +28,7 @@ Options = dict[str, Any]
 
 # The list goes into a URL. Later columns of numbers are judged by their cells, as a file's are.
 _MOST_KEPT = 1000
+_MOST_PACKING = Limits.expansion // 2
 _NAMING_ONE = ("label_column", "weight_column", "group_column", "id_column")
 _NAMING_SEVERAL = ("drop", "keep", "categorical", "text")
 
@@ -164,6 +167,10 @@ def _npz(options: Options, **arrays: Any) -> Sendable:
 
 
 def _parquet(table: pa.Table, options: Options) -> Sendable:
-    pq.write_table(table, file := io.BytesIO(), write_statistics=False, store_schema=False)
+    write = partial(pq.write_table, table, write_statistics=False, store_schema=False)
+    write(file := io.BytesIO())
+    # A server refuses a small file that stands for a great deal, so such rows go as they are.
+    if max(table.nbytes, table.num_rows * table.num_columns) > _MOST_PACKING * file.tell():
+        write(file := io.BytesIO(), use_dictionary=False, compression="none")
     file.seek(0)
     return Sendable(file, "rows.parquet", options)

@@ -95,6 +95,7 @@ class _SweepTurn:
         self._sweep, self._source = sweep, source
         self.split, self._begun, times = sweep.unpack_folds() or (self._deal(), {}, {})
         self._resumes_round = bool(self._begun)
+        self._stored_first = next(iter(self._unfinished()), None)
         self._in_hand: dict[int, Trial] = {}
         self._work = CrossValidation(source, [])
         self._has_all_candidates = sweep.has_grid
@@ -103,6 +104,9 @@ class _SweepTurn:
 
     def advance(self, until: float) -> Next:
         while pending := self._pending():
+            if self._sweep.goes_singly and pending[0] != self._stored_first:
+                self._stored_first = pending[0]
+                return Next.CHECKPOINT  # So that a death is blamed on this one.
             self._validate(pending, until)
             self._end_finished()
             if time.monotonic() >= until:
@@ -141,7 +145,8 @@ class _SweepTurn:
         sweep = self._sweep
         # Candidates that go together get their figures late, so as time runs out they go singly.
         together_until = sweep.max_seconds / (2 if sweep.ranking else 5)
-        most = 1 if sweep.seconds > together_until else self._most_together()
+        is_single = sweep.goes_singly or sweep.seconds > together_until
+        most = 1 if is_single else self._most_together()
         if not 0 < len(self._in_hand) <= most:
             self._take_up(pending, most)
         left = together_until - sweep.seconds

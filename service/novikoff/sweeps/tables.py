@@ -20,6 +20,11 @@ from novikoff.web.fields import object_of
 Fields = dict[str, Any]
 """Parameters as a request gives them."""
 ONE_PART = 0.2
+_MOST_CRASHED = 3
+_CRASHED = (
+    "Its process died three times in a row, most likely for lack of memory. Give the worker more, "
+    "or take fewer features or rows."
+)
 
 
 class Candidate(TypedDict):
@@ -31,6 +36,9 @@ class Candidate(TypedDict):
     scores: Annotated[
         list[float | None],
         "The metric on each fold, or each fifth of a lone one. Null if it has none.",
+    ]
+    crashed: NotRequired[
+        Annotated[bool, "Set if the process kept dying as its turn came. True if it did so alone."]
     ]
     handicap: NotRequired[
         Annotated[
@@ -113,6 +121,22 @@ class Sweep(JobRow):
     @property
     def progress_mark(self) -> float:
         return self.seconds
+
+    @property
+    def goes_singly(self) -> bool:
+        """Whether it has killed its process, so that it now finds out which candidate does."""
+        return any("crashed" in one for one in self.candidates)
+
+    def outlive_crashes(self) -> bool:
+        at = next((at for at, one in enumerate(self.candidates) if one["status"] in PENDING), None)
+        # Each death also disturbs the worker's other jobs, so there is an end to trying.
+        if at is None or sum(one.get("crashed", 0) for one in self.candidates) >= _MOST_CRASHED:
+            return False
+        if self.goes_singly:
+            self.update_candidate(at, crashed=True, status=Status.FAILED, error=_CRASHED)
+        else:
+            self.update_candidate(at, crashed=False)
+        return True
 
     def params_of(self, fields: Fields) -> Params:
         return params_of({"seed": self.seed, **fields, "validation": self.validation.to_json()})

@@ -18,6 +18,6 @@ from novikoff.validation.measuring import (
     calibration_of_logits,
 )
 from novikoff.validation.positive_label import with_rarer_positive
-from novikoff.validation.seen import count_seen_rows
+from novikoff.validation.seen import count_seen_rows, find_seen_rows
 from novikoff.validation.splitting import pieces_of, select_rows, split_rows
 from novikoff.validation.wild_rows import WildRows

@@ -20,6 +20,10 @@ _MOST_ANCESTORS = 20
 
 
 def count_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> int:
+    return int(find_seen_rows(run, rows, is_own_split).sum())
+
+
+def find_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> NDArray[np.bool_]:
     """A row was seen if it, a copy of it, or a row of its group was trained on.
 
     The run's own split prevents that, but not for the rows of a run that it continues.
@@ -38,7 +42,7 @@ def count_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> 
             is_seen |= np.isin(_at(groups, rows.selection), _at(groups, trained.selection))
         else:
             is_seen |= _is_in_other(run, rows, dataset, trained.selection)
-    return int(is_seen.sum())
+    return is_seen
 
 
 def _at(values: Integers, selection: Selection) -> Integers:

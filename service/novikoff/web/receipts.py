@@ -5,8 +5,9 @@ An error would have the caller send it again, or believe that nothing was stored
 
 import logging
 from typing import Annotated, Any, TypedDict
+from urllib.parse import quote
 
-from flask import Response, jsonify
+from flask import Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from novikoff.db import failures
@@ -63,4 +64,6 @@ def _about(rows: list[Any]) -> Response:
     response.headers["Retry-After"] = str(RETRY_SECONDS)
     if row:
         response.location = f"/v1/{row.__tablename__}/{row.id}"
+    else:  # What has no id, such as a model, is what the route's action was done to.
+        response.location = quote(request.path.rpartition("/")[0])
     return response

@@ -19,7 +19,7 @@ def read_parquet(file: IO[bytes], context: ReadContext) -> Grid:
     with parquet_faults():
         source = ParquetColumns(file, expansion)
         names, count = source.names, sum(source.group_rows)
-        expansion.check_table(count, len(names))
+        expansion.check_parquet_table(count, len(names))
         chunks: dict[int, list[Any]] = {
             at: []
             for at, name in enumerate(names)

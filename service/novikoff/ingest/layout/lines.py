@@ -20,6 +20,8 @@ from novikoff.ingest.sizes import MOST_COLUMNS
 WHITESPACE = "whitespace"
 
 _MOST_JOINED, _MOST_COMMENTS = 1000, 100_000
+# In characters, for the lines of one row. Each line is an object of its own too.
+_MOST_ROW_SIZE, _SIZE_OF_A_LINE = 16_000_000, 100
 _WORD = re.compile(r""""(?:[^"]|"")*+"(?![^ \t\n])|'[^']*+'(?![^ \t\n])|[^ \t\n]++""")
 
 
@@ -108,7 +110,14 @@ class DelimitedLines:
 
         def taken() -> Iterator[str]:
             yield line
+            size = 0
             for following in self._counted(later) if self.may_join else ():
+                if (size := size + len(following) + _SIZE_OF_A_LINE) > _MOST_ROW_SIZE:
+                    raise InvalidError(
+                        f"Line {number} begins a row whose quotes run on past line {self.line}, "
+                        "which is more than a row may hold. Close its quotes.",
+                        line=number,
+                    )
                 lines.append(following)
                 yield following
 
