@@ -86,7 +86,9 @@ def _times(service: Service) -> Iterator[Result]:
         name = "pandas and LightGBM"
         yield Result(f"Score {title} × 20 over HTTP, file to file", http, inside, name, "s", 2)
         yield Result("The same by the command", whole, outside, "the same as a script", "s", 2)
-        yield Result("Over HTTP, with three reasons", with_reasons, inside, "no reasons", "s", None)
+        yield Result(
+            "Over HTTP, with three reasons", with_reasons, inside, "the same, with none", "s", None
+        )
 
 
 def _lines(count: int, seed: int) -> list[bytes]:
