@@ -118,7 +118,7 @@ def test_the_command_tags_finds_and_renames(server, tmp_path):
 def test_a_mistyped_filter_is_refused_with_the_values_that_there_are(api):
     problem(api.get("/v1/runs?algorithm=soft-margin"), 422, "algorithm", "soft_margin")
     # What users name themselves has no fixed set of values.
-    free = {"cursor", "q", "tag", "classifier", "features", "model", "with"}
+    free = {"cursor", "q", "tag", "classifier", "features", "model", "with", "workspace"}
     open_ended = {
         parameter["name"]
         for path in openapi_document()["paths"].values()

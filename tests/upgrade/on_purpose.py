@@ -51,6 +51,10 @@ OPENAPI = [
         "`metric` and `max_drop` have no fixed default",
         r"route PUT \S+/guard: .*: field (metric|max_drop): default changed",
     ),
+    Change(
+        "`scores` and `distances` are no longer required",
+        r"route POST \S+/predict: status 200: .*: field (scores|distances): became optional",
+    ),
     Change("mistyped `algorithm`", r"route GET /v1/runs: .*algorithm.*enum narrowed"),
     Change("chooses by log loss", r"route POST /v1/sweeps: .*: field metric: default changed"),
 ]

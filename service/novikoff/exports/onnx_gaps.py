@@ -1,4 +1,4 @@
-"""The cells that predict takes for a missing category, as a regular expression of RE2."""
+"""The cells that predict takes for a missing category, as a pattern for RE2 and Python alike."""
 
 import unicodedata
 
@@ -6,7 +6,7 @@ from novikoff.ingest.cell_text import NANS
 from novikoff.ingest.gaps import Gaps
 
 # What `bare` takes from the ends of a cell.
-_PADDING = r"[\t-\r\x{1c}-\x{1f}\x{85}\x{feff}\p{Z}]*"
+_PADDING = "[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*"
 
 
 def gap_pattern(gaps: Gaps) -> str:
@@ -27,7 +27,7 @@ def gap_pattern(gaps: Gaps) -> str:
 def _literal(text: str) -> str:
     r"""
     >>> print(_literal("N/A"))
-    N\x{2f}A
+    N\x2fA
     """
-    escaped = (one if one.isalnum() else rf"\x{{{ord(one):x}}}" for one in text)
-    return "".join(escaped).replace(r"\x{20}", r"[ \x{a0}]")
+    escaped = (one if one.isalnum() or not one.isascii() else rf"\x{ord(one):02x}" for one in text)
+    return "".join(escaped).replace(r"\x20", "[ \xa0]")

@@ -18,6 +18,7 @@ from novikoff.errors import listed, quoted
 from novikoff.ingest.cell_text import bare
 from novikoff.learning.arrays import Floats
 from novikoff.learning.params import Label
+from novikoff.learning.rules import logistic
 from novikoff.sdk import frames
 from novikoff.sdk.client import Client
 from novikoff.sdk.failures import ClientError, RefusedError
@@ -222,7 +223,7 @@ class Classifier:
 
         base = (self.base or {}) | given(_OF_EVERY_CANDIDATE)
         if self.grid and "algorithm" not in self.grid:
-            base.setdefault("algorithm", "logistic")  # The server's default is the perceptron.
+            base.setdefault("algorithm", logistic.RULE.name)  # The server's is the perceptron.
         if (positive := base.get("positive_label")) is not None:
             if len(classes) > 2 or positive not in classes:
                 raise RefusedError(
