@@ -16,7 +16,6 @@ from novikoff.evaluations.group_figures import group_figures
 from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures, GroupFigures
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
-from novikoff.learning.encoding.term import Joined
 from novikoff.learning.flat import Flat
 from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
@@ -26,6 +25,7 @@ from novikoff.learning.validation.estimates import Estimator
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.reliability import reliability
+from novikoff.predicting.work import row_work
 from novikoff.runs import WITH_ENCODING, EncodedRows, Run, grouping_of, lacking_columns
 from novikoff.serving import Models, encoding_for
 from novikoff.validation import count_seen_rows
@@ -75,7 +75,7 @@ class Measurement:
 
         self._ranks = self.n_rows * len(model.predictors) <= context.limits.validated_scores
 
-        cells, row_cost = _cells_and_cost(encoding, model.predictors, dataset)
+        cells, row_cost = row_work(encoding, model.predictors, dataset.sparse)
         # The run's own rows are loaded too, to see whether any of these are among them.
         loaded = self.n_rows + context.database.load(Dataset, self._run.dataset_id).n_rows
         self.cost = self.n_rows * row_cost + loaded * cells * datasets.LOADING_PASSES
@@ -179,19 +179,6 @@ def _passing_over_other_columns(encoding: Encoding, dataset: Dataset) -> Encodin
     """Columns to compare the rows by may have been added to the file for just that purpose."""
     unused = [*encoding.detected.get("drop", ()), *(dataset.feature_names or ())]
     return replace(encoding, detected=encoding.detected | {"drop": unused})
-
-
-def _cells_and_cost(
-    encoding: Encoding, predictors: list[Predictor], dataset: Dataset
-) -> tuple[int, int]:
-    """Estimate the values that scoring a row puts in memory, and its multiplications."""
-    terms = encoding.joined
-    if shaped := encoding.shaped:
-        cells = encoding.n_columns + Joined(shaped.others).row_cells
-        return cells, (cells + shaped.tables.layout.n_corners) * len(predictors) + terms.row_cost
-    cells = terms.row_cells if dataset.sparse else max(terms.row_cells, encoding.n_columns)
-    vectors = sum(len(one.support.rows) if one.support else 1 for one in predictors)
-    return cells, max(1, cells * vectors + terms.row_cost)
 
 
 def _flattered(seen: int, count: int) -> str:
