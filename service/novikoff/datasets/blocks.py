@@ -20,7 +20,7 @@ from novikoff.db import blobs
 from novikoff.errors import NotFoundError
 from novikoff.ingest.optional import UsedColumn, Written
 from novikoff.learning.arrays import Features, Floats, Integers
-from novikoff.learning.cells import Cells, TextCells, Texts, parts_of, with_texts
+from novikoff.learning.cells import Cells, TextCells, Texts, parts_of, stacked, with_texts
 from novikoff.learning.flat import Flat, narrowed
 from novikoff.phases import phase
 
@@ -228,10 +228,8 @@ class Blocks:
 def _joined(blocks: list[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
-    parts, texts = zip(*(parts_of(block.cells) for block in blocks), strict=True)
-    cells = sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
     rest = _concatenated(block.per_row() for block in blocks)
-    return Block(with_texts(cells, _concatenated(texts)), **rest)
+    return Block(stacked(block.cells for block in blocks), **rest)
 
 
 def _concatenated(parts: Iterable[dict[Any, Any]]) -> dict[Any, Any]:

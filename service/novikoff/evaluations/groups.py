@@ -8,6 +8,7 @@ import numpy as np
 
 from novikoff.errors import counted
 from novikoff.ingest.cell_text import number_text
+from novikoff.ingest.long_text import shortened
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.params import Label
 
@@ -71,7 +72,9 @@ def groups_of_values(values: Sequence[Label], codes: Integers) -> list[Subgroup]
     # A single value beyond the limit would take as much room under another name.
     count = len(ranked) if len(ranked) <= _MOST_VALUES + 1 else _MOST_VALUES
     groups = [
-        Subgroup(_shortened(values[code]), GroupKind.VALUE, np.flatnonzero(codes == code))
+        Subgroup(
+            shortened(values[code], _LONGEST_TEXT), GroupKind.VALUE, np.flatnonzero(codes == code)
+        )
         for code in ranked[:count]
     ]
     if len(rarer := ranked[count:]):
@@ -86,8 +89,3 @@ def _gaps(places: Integers) -> list[Subgroup]:
 
 def _in_words(value: Label) -> str:
     return value if isinstance(value, str) else number_text(float(value))
-
-
-def _shortened(value: Label) -> Label:
-    is_long = isinstance(value, str) and len(value) > _LONGEST_TEXT
-    return f"{str(value)[:_LONGEST_TEXT]}…" if is_long else value

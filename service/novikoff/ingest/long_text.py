@@ -1,7 +1,7 @@
 """Refuses text that is past the limits: one cell, a name, a line, or all of a table's text."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import IO
+from typing import IO, TypeVar
 
 from novikoff.errors import InvalidError, TooLargeError, quoted
 from novikoff.ingest.compression import size_of
@@ -19,6 +19,8 @@ from novikoff.learning.text_length import (
 from novikoff.limits import MIB, Limits
 
 SHOWN_CHARACTERS = 1000
+
+Cell = TypeVar("Cell")
 
 
 class TooLongError(TooLargeError, InvalidError):
@@ -131,11 +133,10 @@ def check_lines(file: IO[bytes], limits: Limits) -> None:
         raise TooLongError(f"Line {line} {line_complaint(limits)}", line=line)
 
 
-def shortened(cell: object) -> object:
+def shortened(cell: Cell, most: int = SHOWN_CHARACTERS) -> Cell | str:
     """Cut a cell that an answer would repeat many times.
 
     >>> shortened("a" * 5000) == "a" * 1000 + "…", shortened("a"), shortened(2.5)
     (True, 'a', 2.5)
     """
-    is_long = isinstance(cell, str) and len(cell) > SHOWN_CHARACTERS
-    return f"{str(cell)[:SHOWN_CHARACTERS]}…" if is_long else cell
+    return f"{cell[:most]}…" if isinstance(cell, str) and len(cell) > most else cell

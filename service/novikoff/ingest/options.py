@@ -13,7 +13,10 @@ FORMATS = ("csv", "libsvm", "arff", "xlsx", "json", "jsonl", "npz", "parquet")
 MISSING = ("mean", "drop", "reject")
 DECIMALS = (".", ",")
 INDEX_BASES = (0, 1)
-SPECIAL_USES = ("text", "weight_column", "group_column", "id_column")
+COLUMN_LISTS = ("drop", "keep", "categorical", "text")
+"""The options that name any number of columns."""
+SPECIAL_COLUMNS = ("weight_column", "group_column", "id_column")
+SPECIAL_USES = ("text", *SPECIAL_COLUMNS)
 """The options that a dataset given as JSON takes too."""
 
 
@@ -62,7 +65,7 @@ class ReadOptions:
 
     def naming_columns(self) -> list[str]:
         """Those of the options that choose columns which are set."""
-        names = ("label_column", "label_index", "drop", "keep", "categorical", *SPECIAL_USES)
+        names = ("label_column", "label_index", *COLUMN_LISTS, *SPECIAL_COLUMNS)
         return [name for name in names if getattr(self, name) not in (None, [], "")]
 
     def refuse_columns(self, kind: str, but: tuple[str, ...] = ()) -> None:

@@ -43,10 +43,15 @@ def read_ids(grid: Grid, column: int) -> Ids:
     return Ids(name or "id", as_written(grid.columns[column]).texts())
 
 
+def numeric_columns(places: list[int | None], columns: Columns) -> list[int]:
+    """Give those of the grid's columns that the run takes as numbers."""
+    return [c for at, c in enumerate(places) if c is not None and columns.holds_numbers(at)]
+
+
 def with_its_decimal(
     grid: Grid, places: list[int | None], options: ReadOptions, columns: Columns
 ) -> Grid:
-    numeric = [c for at, c in enumerate(places) if c is not None and columns.holds_numbers(at)]
+    numeric = numeric_columns(places, columns)
     return with_decimal(grid, numeric, options, _inherited_decimal(grid, columns))
 
 

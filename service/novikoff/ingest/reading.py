@@ -140,9 +140,7 @@ def read_content(
             if name != "json":
                 check_lines(plain, context.limits)
             if name in ("json", "jsonl"):
-                size = size_of(plain)
-                plain.seek(0)
-                context.expansion.check_json(blocks(plain, size))
+                context.expansion.check_json(blocks(plain, size_of(plain)))
             elif name != "csv":
                 context.expansion.check_parsed(size_of(plain))
             detected["encoding"] = options.encoding or "utf-8"

@@ -1,11 +1,13 @@
 """A table's cells, before they are encoded as features."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
 
 from novikoff.learning.arrays import Features, Floats, Integers
 
@@ -50,3 +52,23 @@ def parts_of(cells: Cells) -> tuple[Features, dict[int, Texts]]:
 
 def with_texts(numbers: Features, texts: dict[int, Texts]) -> Cells:
     return TextCells(numbers, texts) if texts else numbers
+
+
+def stacked(parts: Iterable[Cells]) -> Cells:
+    """Put the rows of each part below those of the last. Sparse parts may differ in width.
+
+    >>> stacked([csr_array([[1.0]]), csr_array([[0, 2.0]])]).toarray().tolist()
+    [[1.0, 0.0], [0.0, 2.0]]
+    """
+    numbers, texts = zip(*map(parts_of, parts), strict=True)
+    if isinstance(numbers[0], np.ndarray):
+        joined = {at: np.concatenate([one[at] for one in texts]) for at in texts[0]}
+        return with_texts(np.concatenate(numbers), joined)
+    width = max(one.shape[1] for one in numbers)
+    return vstack([_widened(one, width) for one in numbers], "csr")
+
+
+def _widened(rows: csr_array, width: int) -> csr_array:
+    if rows.shape[1] == width:
+        return rows
+    return csr_array((rows.data, rows.indices, rows.indptr), (rows.shape[0], width))

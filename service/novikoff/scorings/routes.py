@@ -1,6 +1,5 @@
 """Routes for scorings."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import Any
@@ -13,6 +12,7 @@ from novikoff.datasets import FILE_CONTENT, Dataset, file_options, is_json_objec
 from novikoff.db.tables import new_id
 from novikoff.errors import ConflictError, InvalidError
 from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.compression import size_of
 from novikoff.ingest.options import ReadOptions
 from novikoff.jobs.model import cancel
 from novikoff.jobs.tables import PENDING, Status
@@ -90,7 +90,7 @@ def _add(upload: Upload, asked: dict[str, Any], ticket: Ticket | None) -> str:
         scoring.dataset_id = asked["dataset_id"]
         aligned(model, context().database.load(Dataset, asked["dataset_id"]))
     else:
-        scoring.file_bytes = upload.file.seek(0, io.SEEK_END)
+        scoring.file_bytes = size_of(upload.file)
     return storing.add_scoring(
         context(), SCORE, scoring, None if is_dataset else upload.file, ticket
     )

@@ -19,6 +19,7 @@ from novikoff.ingest.columns.ids import is_id_name
 from novikoff.ingest.columns.mixed_cells import is_numeric
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.gaps import USUAL_GAPS
+from novikoff.ingest.options import COLUMN_LISTS, SPECIAL_COLUMNS
 from novikoff.limits import Limits
 from novikoff.sdk.failures import RefusedError
 from novikoff.sdk.files import Sendable
@@ -29,8 +30,7 @@ Options = dict[str, Any]
 # The list goes into a URL. Later columns of numbers are judged by their cells, as a file's are.
 _MOST_KEPT = 1000
 _MOST_PACKING = Limits.expansion // 2
-_NAMING_ONE = ("label_column", "weight_column", "group_column", "id_column")
-_NAMING_SEVERAL = ("drop", "keep", "categorical", "text")
+_NAMING_ONE = ("label_column", *SPECIAL_COLUMNS)
 
 
 def to_predict(rows: Rows, options: Options) -> Sendable:
@@ -71,7 +71,7 @@ def _with_kinds(table: pa.Table, options: Options) -> Options:
     # A name may hold a comma, so a column goes by its position, unless that is a name too.
     known = set(names)
     keys = {name: name if str(at) in known else str(at) for at, name in enumerate(names)}
-    lists = {option: _listed(options.get(option)) for option in _NAMING_SEVERAL}
+    lists = {option: _listed(options.get(option)) for option in COLUMN_LISTS}
     named = [one for given in lists.values() for one in given]
     named += [str(options[option]) for option in _NAMING_ONE if options.get(option)]
     taken, kept, categorical = {name.strip().casefold() for name in named}, [], []

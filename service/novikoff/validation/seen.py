@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from novikoff.context import Context
-from novikoff.datasets import Block, Dataset, Selection
+from novikoff.datasets import Dataset, Selection
 from novikoff.learning.arrays import Integers
-from novikoff.learning.cells import Cells, parts_of, with_texts
+from novikoff.learning.cells import stacked
 from novikoff.learning.validation.grouping import group_rows
 from novikoff.learning.validation.identical_rows import fingerprints
 from novikoff.runs import WITH_ENCODING, Alignment, EncodedRows, Run, copies_of, grouping_of
@@ -67,19 +66,10 @@ def _is_in_other(
     if np.isin(fingerprints(given.cells), fingerprints(known.cells)).any():
         copies = copies_of(validation)
         labels = np.append(given.label_codes, known.label_codes)
-        groups = group_rows(
-            _stacked(given, known), encoding.categories, labels, copies=copies
-        ).groups
+        both = stacked([given.cells, known.cells])
+        groups = group_rows(both, encoding.categories, labels, copies=copies).groups
         is_seen |= np.isin(groups[: rows.count], groups[rows.count :])
     return is_seen
-
-
-def _stacked(upper: Block, lower: Block) -> Cells:
-    (first, texts), (second, more) = parts_of(upper.cells), parts_of(lower.cells)
-    if not isinstance(first, np.ndarray):
-        return sparse.vstack([first, second], "csr")
-    joined = {column: np.append(texts[column], more[column]) for column in texts}
-    return with_texts(np.vstack([first, second]), joined)
 
 
 def _lineage(context: Context, run: Run) -> Iterator[Run]:

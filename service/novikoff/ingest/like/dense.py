@@ -12,14 +12,13 @@ from novikoff.ingest.grid import Grid, Numbers
 from novikoff.ingest.label.column import named_label
 from novikoff.ingest.like.matching import find_slots, lacking_columns_fault
 from novikoff.ingest.like.spellings import Spellings, categories_alike, labels_alike
-from novikoff.ingest.like.template import SPECIAL_COLUMNS, Slot, Template
+from novikoff.ingest.like.template import Slot, Template
 from novikoff.ingest.optional import OptionalColumn
-from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.options import COLUMN_LISTS, SPECIAL_COLUMNS, ReadOptions
 from novikoff.ingest.table import Table
 from novikoff.ingest.training_table import Settled, checked_grid, settled_table
 from novikoff.limits import Limits
 
-_LISTS = ("drop", "keep", "categorical", "text")
 Uses = dict[str, set[int]]
 """The columns that each option names, and under `label` the label."""
 
@@ -46,7 +45,7 @@ def _in_earlier_order(
     absent = {slot.name for slot in template.slots if slot.name in (options.drop or ())}
     absent = {name for name in absent if not grid.search(name)}
     options = replace(options, drop=[name for name in options.drop or () if name not in absent])
-    uses = {option: grid.find_all(vars(options)[option], option) for option in _LISTS}
+    uses = {option: grid.find_all(vars(options)[option], option) for option in COLUMN_LISTS}
     for option in SPECIAL_COLUMNS:
         if (name := vars(options)[option]) is not None:
             uses[option] = {grid.find(name, option)} if name else set()
@@ -123,7 +122,7 @@ class _Reading:
         elif slot.feature is not None:
             if column not in self._spoken_for:
                 self._settle_feature(column, slot.name, slot.feature)
-        elif not any(column in self._given[option] for option in _LISTS):
+        elif not any(column in self._given[option] for option in COLUMN_LISTS):
             self._uses["drop"].add(column)
             for option in set(slot.special) - self._given.keys():
                 self._uses[option] = {column}
@@ -144,7 +143,7 @@ class _Reading:
 
     def finished_options(self) -> ReadOptions:
         keys = {option: list(map(self._key, sorted(one))) for option, one in self._uses.items()}
-        chosen: dict[str, Any] = {option: keys[option] for option in _LISTS}
+        chosen: dict[str, Any] = {option: keys[option] for option in COLUMN_LISTS}
         chosen |= {option: next(iter(keys.get(option, ())), "") for option in SPECIAL_COLUMNS}
         (label,) = self._uses["label"]
         return replace(self._options, label_column=None, label_index=label, **chosen)

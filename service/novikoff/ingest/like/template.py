@@ -7,11 +7,9 @@ from typing import Any
 
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.optional import OptionalColumn
-from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.options import SPECIAL_COLUMNS, ReadOptions
 from novikoff.ingest.table import Columns
 from novikoff.learning.params import Label
-
-SPECIAL_COLUMNS = ("weight_column", "group_column", "id_column")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from novikoff.ingest.cell_text import decimals_shown
 from novikoff.ingest.columns.decimals import judge_mark
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import DecimalMark, Grid, Texts
-from novikoff.ingest.predict_rows import with_its_decimal
+from novikoff.ingest.predict_rows import numeric_columns, with_its_decimal
 
 CellsByColumn = dict[int, list[str]]
 
@@ -21,7 +21,7 @@ def settled_marks(
     """Go by the head and, until some cell shows its mark, by the `later` parts."""
     options, trained = context.options, context.trained
     assert trained is not None
-    numeric = [c for at, c in enumerate(places) if c is not None and trained.holds_numbers(at)]
+    numeric = numeric_columns(places, trained)
     if options.decimal:
         return dict.fromkeys(numeric, DecimalMark(options.decimal))
     found = cells_by_column(head, numeric)

@@ -19,6 +19,7 @@ from novikoff.ingest.grid import Column, DecimalMark, Grid, Mask, Numbers, Texts
 from novikoff.ingest.parts.marks import CellsByColumn
 from novikoff.ingest.parts.records import Records
 from novikoff.ingest.parts.rows import PartRows, arrow_ids, rows_of_grid
+from novikoff.ingest.predict_rows import numeric_columns
 from novikoff.learning.arrays import Integers
 
 # A comment, a rule under a header, or a cell that is padded or in single quotes.
@@ -54,7 +55,7 @@ class PlainCsv:
         if len(delimiter.encode()) > 1 or len(head.columns) < 2 or FINAL_PERIODS in head.warnings:
             return None
         assert trained is not None
-        numeric = [c for at, c in enumerate(places) if c is not None and trained.holds_numbers(at)]
+        numeric = numeric_columns(places, trained)
         header = next((line.strip() for line in reversed(above) if line.strip()), b"")
         return cls(head, places, numeric, id_column, header, context)
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from novikoff.ingest.cell_text import bare
 from novikoff.ingest.columns.optional import as_written
@@ -17,7 +16,7 @@ from novikoff.ingest.grid import CellsError, Grid, Mask
 from novikoff.ingest.long_text import check_columns, name_complaint
 from novikoff.ingest.predict_rows import dense_rows
 from novikoff.learning.arrays import Integers
-from novikoff.learning.cells import Cells, parts_of, with_texts
+from novikoff.learning.cells import Cells, stacked
 
 _PLAIN_ID = r"^([!#-&(-~]([ -~]*[!-~])?)?$"
 
@@ -83,22 +82,12 @@ def merged(pieces: Sequence[PartRows]) -> PartRows:
     cells = None
     if parts := [piece.cells for piece in pieces if piece.cells is not None]:
         good_lines = np.concatenate([piece.lines[piece.is_good] for piece in pieces])
-        cells = _stacked(parts)[np.argsort(good_lines, kind="stable")]
+        cells = stacked(parts)[np.argsort(good_lines, kind="stable")]
     ids = None
     if pieces[0].ids is not None:
         ids = pa.concat_arrays([piece.ids for piece in pieces]).take(order)
     errors = {line: error for piece in pieces for line, error in piece.errors.items()}
     return PartRows(lines[order], cells, ids, errors)
-
-
-def _stacked(parts: list[Cells]) -> Cells:
-    numbers, texts = zip(*map(parts_of, parts), strict=True)
-    if not sparse.issparse(numbers[0]):
-        joined = {at: np.concatenate([one[at] for one in texts]) for at in texts[0]}
-        return with_texts(np.concatenate(numbers), joined)
-    for one in numbers:  # Each reaches only as far as its last feature.
-        one.resize(one.shape[0], max(other.shape[1] for other in numbers))
-    return sparse.vstack(numbers, "csr")
 
 
 def rows_of_grid(

@@ -19,6 +19,7 @@ import pyarrow as pa
 
 from novikoff.errors import InvalidError, counted
 from novikoff.ingest.cell_text import bare
+from novikoff.ingest.compression import size_of
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.formats.csv import delimiter_of
 from novikoff.ingest.grid import DecimalMark, Grid, SparseGrid
@@ -92,7 +93,7 @@ def _with_long_lines_cut(file: IO[bytes], copy: IO[bytes], limits: Limits) -> IO
 def _parts(
     file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
 ) -> Iterator[Part]:
-    size = file.seek(0, io.SEEK_END)
+    size = size_of(file)
     text = _TextFile(file, size, context)
     if start.offset == 0:
         start = text.head_end

@@ -124,6 +124,7 @@ class Watcher:
 
 
 def _joined(parts: list[Cells]) -> Cells:
+    """As `stacked`, which takes several times as long for thousands of one-row parts."""
     if isinstance(parts[0], np.ndarray):
         return np.concatenate(parts)  # type: ignore[arg-type]
     numbers, texts = zip(*map(parts_of, parts), strict=True)
