@@ -149,6 +149,15 @@ class Blocks:
         )
         return whole
 
+    def span(self, dataset: Dataset, start: int, stop: int) -> Block:
+        """Load the rows from `start` up to `stop`, without lines and ids, past the cache."""
+        plain, size, stop = dataset.plain, dataset.block_rows, min(stop, dataset.n_rows)
+        blocks = range(start // size, -(-stop // size))
+        rows = _joined([replace(self._load(plain, n), lines=None, ids=None) for n in blocks])
+        if dataset is not plain:
+            rows = self._viewed(dataset, rows, blocks)
+        return rows.take(slice(start - blocks.start * size, stop - blocks.start * size))
+
     def optional(self, dataset: Dataset, name: str, blocks: range | None = None) -> Written:
         """Fetch a column that is no feature, as it was written. One that it lacks is missing."""
         plain, size = dataset.plain, dataset.block_rows
