@@ -1,5 +1,6 @@
 // Buttons and forms that call the API. Each runs once at a time, and says beside itself what failed.
 
+import { leaving } from "./address.js";
 import { button, el, failure } from "./dom.js";
 
 const failures = new WeakMap();
@@ -12,6 +13,7 @@ async function attempt(control, work) {
   failures.get(anchor)?.remove();
   try {
     await work();
+    await leaving;
   } catch (error) {
     failures.set(anchor, failure(error));
     anchor.after(failures.get(anchor));
@@ -21,7 +23,9 @@ async function attempt(control, work) {
 
 /** With a `question`, the user must first agree to it. */
 export function action(text, work, { question, ...attributes } = {}) {
-  const onclick = () => (!question || confirm(question)) && attempt(node, work);
+  // The second half of a double click may fall on a button that the first half brought up.
+  const onclick = ({ detail: clicks }) =>
+    clicks < 2 && !node.ariaDisabled && (!question || confirm(question)) && attempt(node, work);
   const node = button(text, onclick, attributes);
   return node;
 }

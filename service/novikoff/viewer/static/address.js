@@ -2,6 +2,7 @@
 
 // Browsers refuse a page that rewrites its address many times a second.
 const PAUSE_MS = 350;
+const LEAVING_MS = 10_000;
 
 const query = new URLSearchParams(location.search);
 let written = null;
@@ -46,4 +47,18 @@ export const address = {
 
 /** linkTo({ run: id }). It is relative, so that a proxy may serve the page under a prefix. */
 export const linkTo = (values) => `./?${new URLSearchParams(values)}`;
-export const goTo = (values) => location.assign(linkTo(values));
+
+/** While the browser is on its way to another page, a promise that ends if this one is back. */
+export let leaving = null;
+
+function leave(go) {
+  leaving = new Promise((resolve) => {
+    addEventListener("pageshow", resolve, { once: true });
+    // Nothing tells a page that the user has stopped the browser.
+    setTimeout(resolve, LEAVING_MS);
+  });
+  go();
+}
+
+export const goTo = (values) => leave(() => location.assign(linkTo(values)));
+export const reload = () => leave(() => location.reload());

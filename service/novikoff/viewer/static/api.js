@@ -33,12 +33,13 @@ export function stringify(json) {
   return JSON.stringify(json, (_, value) => (typeof value === "bigint" ? exact(value) : value));
 }
 
-export async function send(method, path, { query, json, body, wait } = {}) {
+export async function send(method, path, { query, json, body, wait, once } = {}) {
   for (;;) {
     const key = storedKey();
     const headers = {
       ...(key && { Authorization: `Bearer ${key}` }),
       ...(json && { "Content-Type": "application/json" }),
+      ...(once && { "Idempotency-Key": once }),
       ...(wait && { Prefer: `wait=${wait}` }),
     };
     const request = { method, headers, body: json ? stringify(json) : body };
@@ -62,6 +63,32 @@ async function problemOf(response) {
 export async function call(method, path, options) {
   const text = await (await send(method, path, options)).text();
   return text ? parse(text) : null;
+}
+
+// Over plain HTTP to another machine, a page has no `crypto.randomUUID`.
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** The keys of the requests to create something whose outcome is unknown, by what they ask for. */
+const unanswered = new Map();
+
+/**
+ * POST something new, from `json` or from a `file`. If the answer is lost, the same request is
+ * later sent with the same Idempotency-Key, and so makes no second one.
+ */
+export async function create(path, { file, ...options } = {}) {
+  const sent = file && [file.name, file.size, file.lastModified];
+  const asked = stringify([path, options.query, options.json, sent]);
+  if (!unanswered.has(asked)) unanswered.set(asked, newKey());
+  const body = file && new FormData();
+  body?.append("file", file);
+  const made = await call("POST", path, { ...options, body, once: unanswered.get(asked) }).catch(
+    (error) => {
+      if (error.facts?.status < 500) unanswered.delete(asked);
+      throw error;
+    },
+  );
+  unanswered.delete(asked);
+  return made;
 }
 
 export const get = (path, query) => call("GET", path, { query });
