@@ -6,6 +6,7 @@ import sys
 from benchmarks.results import HEADER
 
 NAMES = (
+    "interfaces",
     "boosting",
     "quality",
     "intervals",

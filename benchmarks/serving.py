@@ -5,6 +5,7 @@ import json
 import statistics
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -22,33 +23,34 @@ NPY = "application/x-npy"
 
 
 def measure() -> Iterator[Result]:
+    with _served() as (service, rows, url):
+        with peers.mlflow(service.folder) as mlflow, peers.mlserver(service.folder) as mlserver:
+            yield from _one_row(rows, url, mlflow, mlserver)
+        yield _while_training(service, _json(url, {"features": rows[:1].tolist()}))
+
+
+@contextmanager
+def _served(**params: Any) -> Iterator[tuple[Service, Floats, str]]:
+    """Train a run, and the same model for the peers. Give rows, and the address to send them to."""
     features, signs, _ = workloads.separable(2000, 60)
     with running() as service:
-        dataset_id = service.add(features, signs)
-        url = _trained(service, dataset_id)
-        validated = _trained(service, dataset_id, validation={"folds": FOLDS})
+        run = service.train(service.add(features, signs), max_epochs=EPOCHS, **params)
         np.savez(service.folder / "data.npz", X=features, y=signs, epochs=EPOCHS, folds=FOLDS)
         peers.save_model(service.folder)
-        with peers.mlflow(service.folder, "calibrated") as mlflow:
-            yield _probabilities(features, validated, mlflow)
-        with peers.mlflow(service.folder) as mlflow, peers.mlserver(service.folder) as mlserver:
-            yield from _one_row(features, url, mlflow, mlserver)
-            yield from _many_rows(features[:1000], url, mlserver)
-        yield _while_training(service, _json(url, {"features": features[:1].tolist()}))
+        yield service, features, f"{service.url}/v1/runs/{run['id']}/predict"
 
 
-def _trained(service: Service, dataset_id: str, **params: Any) -> str:
-    run = service.train(dataset_id, max_epochs=EPOCHS, **params)
-    return f"{service.url}/v1/runs/{run['id']}/predict"
-
-
-def _probabilities(rows: Floats, url: str, mlflow: str) -> Result:
-    for row in rows[:100, None]:
-        ours, peer = _json(url, {"features": row.tolist()}), _json(mlflow, {"inputs": row.tolist()})
-        answer, chances = ours.send().json(), peer.send().json()["predictions"]
-        agree(answer["labels"], _likeliest(answer["probabilities"]), _likeliest(chances))
-    rates = _rates(ours, peer)
-    return _result("Predict one row, with probabilities", rates[0], rates[1], "MLflow", 7)
+def probabilities() -> Iterator[Result]:
+    with (
+        _served(validation={"folds": FOLDS}) as (service, rows, url),
+        peers.mlflow(service.folder, "calibrated") as mlflow,
+    ):
+        for row in rows[:100, None].tolist():
+            ours, peer = _json(url, {"features": row}), _json(mlflow, {"inputs": row})
+            answer, chances = ours.send().json(), peer.send().json()["predictions"]
+            agree(answer["labels"], _likeliest(answer["probabilities"]), _likeliest(chances))
+        rates = _rates(ours, peer)
+    yield _result("Predict one row, with probabilities", rates[0], rates[1], "MLflow", 10)
 
 
 def _likeliest(probabilities: list[list[float]]) -> list[int]:
@@ -65,16 +67,17 @@ def _one_row(rows: Floats, url: str, mlflow: str, mlserver: str) -> Iterator[Res
     yield _result("Predict one row", rates[0], rates[2], "MLServer", 2)
 
 
-def _many_rows(rows: Floats, url: str, mlserver: str) -> Iterator[Result]:
-    file = io.BytesIO()
-    np.save(file, rows)
-    text, peer = _json(url, {"features": rows.tolist()}), _tensor(mlserver, rows)
-    binary = Request(url, file.getvalue(), {"Content-Type": NPY, "Accept": NPY})
-    from_binary = np.load(io.BytesIO(binary.send().content)).tolist()
-    agree(text.send().json()["labels"], from_binary, _labels(peer))
-    rates = _rates(text, binary, peer)
-    yield _result("Predict 1,000 × 60 as JSON", rates[0], rates[2], "MLServer", 1.2)
-    yield _result("Predict 1,000 × 60 as `.npy`", rates[1], rates[2], "MLServer, JSON", 8)
+def many_rows() -> Iterator[Result]:
+    with _served() as (service, features, url), peers.mlserver(service.folder) as mlserver:
+        rows, file = features[:1000], io.BytesIO()
+        np.save(file, rows)
+        text, peer = _json(url, {"features": rows.tolist()}), _tensor(mlserver, rows)
+        binary = Request(url, file.getvalue(), {"Content-Type": NPY, "Accept": NPY})
+        from_binary = np.load(io.BytesIO(binary.send().content)).tolist()
+        agree(text.send().json()["labels"], from_binary, _labels(peer))
+        rates = _rates(text, binary, peer)
+    yield _result("Predict 1,000 × 60 as JSON", rates[0], rates[2], "MLServer", 2)
+    yield _result("Predict 1,000 × 60 as `.npy`", rates[1], rates[2], "MLServer, JSON", 12)
 
 
 def _while_training(service: Service, request: Request) -> Result:

@@ -1,0 +1,12 @@
+"""What a user waits for most often, through each interface. Each function also runs alone."""
+
+from collections.abc import Iterator
+
+from benchmarks import first_start, serving
+from benchmarks.results import Result
+
+
+def measure() -> Iterator[Result]:
+    yield from serving.many_rows()
+    yield from serving.probabilities()
+    yield from first_start.measure()
