@@ -7,9 +7,8 @@ from functools import partial
 
 from sqlalchemy.orm import undefer
 
-from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection, positive_codes
-from novikoff.db.tables import find, new_id
+from novikoff.datasets import Dataset
+from novikoff.db.tables import find
 from novikoff.errors import InvalidError
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
@@ -17,13 +16,12 @@ from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
 from novikoff.learning.interrupting import checking
 from novikoff.learning.repeatable import two_digits
-from novikoff.learning.rules import rule_of
 from novikoff.learning.validation.splits import Split
 from novikoff.learning.warming import warm_up_fits
 from novikoff.phases import phase
-from novikoff.runs import Run, encoding_key
+from novikoff.runs import encoding_key
 from novikoff.settings import usable_cores
-from novikoff.sweeps.candidates import ROUGH_TOLERANCE, next_candidates, queued_candidate
+from novikoff.sweeps.candidates import next_candidates, queued_candidate
 from novikoff.sweeps.clock import (
     OutOfTimeError,
     SweepClock,
@@ -33,15 +31,15 @@ from novikoff.sweeps.clock import (
     seconds_for_steps,
 )
 from novikoff.sweeps.judging import OUT_OF_MEMORY, end_candidate, fold_scores
-from novikoff.sweeps.sizing import own_validation, searched_rows
-from novikoff.sweeps.tables import Candidate, Fields, Sweep
-from novikoff.training import TRAIN, new_run
+from novikoff.sweeps.sizing import own_validation
+from novikoff.sweeps.tables import Candidate, Sweep
+from novikoff.sweeps.trials import params_for_folds, run_of, source_of
+from novikoff.training import TRAIN
 from novikoff.validation import (
     CrossValidation,
     Folds,
     Source,
     Trial,
-    WildRows,
     classes_of,
     split_rows,
     trial_key,
@@ -59,25 +57,14 @@ _OUT_OF_TIME = (
 )
 
 
-def run_of(context: Context, dataset: Dataset, sweep: Sweep, fields: Fields) -> Run:
-    """Make the run that a candidate would get, or refuse its parameters."""
-    run = new_run(context, dataset, sweep.params_of(fields))
-    run.id, run.name, run.dataset_id = new_id(), sweep.name, dataset.id
-    run.tags = sweep.tags
-    return run
-
-
 def _sweep(claim: Claim[Sweep]) -> None:
-    context, sweep = claim.context, claim.row
-    began, dataset = time.monotonic(), context.database.load(Dataset, sweep.dataset_id)
-    usable = WildRows.of(context, dataset).taken_from(Selection.usable(context, dataset))
-    selection = usable if sweep.has_grid else searched_rows(dataset, sweep, usable)
-    positives = positive_codes(dataset, sweep.base.get("positive_label"))
-    turn = _SweepTurn(sweep, Source(context, dataset, selection, positives), usable, began)
+    sweep, began = claim.row, time.monotonic()
+    source, sampled_from = source_of(claim.context, sweep)
+    turn = _SweepTurn(sweep, source, sampled_from, began)
     guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
     work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
     if sweep.ranking:
-        _queue_best_run(claim, dataset, is_sampled=selection is not usable)
+        _queue_best_run(claim, source.dataset, is_sampled=sampled_from is not None)
         return
     with claim.write():
         failed = f"Every candidate failed. The first: {sweep.candidates[0]['error']}"
@@ -91,7 +78,9 @@ def _has_given_some_up(sweep: Sweep) -> bool:
 class _SweepTurn:
     """Goes through the candidates in order, each with those that can share its folds' rows."""
 
-    def __init__(self, sweep: Sweep, source: Source, usable: Selection, began: float) -> None:
+    def __init__(
+        self, sweep: Sweep, source: Source, sampled_from: int | None, began: float
+    ) -> None:
         self._sweep, self._source = sweep, source
         self.split, self._begun, times = sweep.unpack_folds() or (self._deal(), {}, {})
         self._resumes_round = bool(self._begun)
@@ -99,7 +88,6 @@ class _SweepTurn:
         self._in_hand: dict[int, Trial] = {}
         self._work = CrossValidation(source, [])
         self._has_all_candidates = sweep.has_grid
-        sampled_from = None if source.selection is usable else usable.count(source.dataset)
         self._clock = SweepClock(sweep, self.split, sampled_from, began, SweepTimes(**times))
 
     def advance(self, until: float) -> Next:
@@ -180,7 +168,7 @@ class _SweepTurn:
         return max(1, min(_MOST_TOGETHER, min(room, context.limits.validated_scores) // each))
 
     def _take_up(self, pending: list[int], most: int) -> None:
-        (context, dataset, _, positives), sweep = self._source, self._sweep
+        source, sweep = self._source, self._sweep
         keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
         self._in_hand = {}
         if not self._resumes_round:
@@ -189,17 +177,14 @@ class _SweepTurn:
         for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
             fields = sweep.candidates[at]["params"]
             try:
-                params = run_of(context, dataset, sweep, fields).params
+                params = params_for_folds(source, sweep, fields, self._clock.seconds_for_a_fit)
             except InvalidError as fault:
                 sweep.update_candidate(at, status=Status.FAILED, error=fault.detail)
                 continue
             with self._clock.stopped():
                 warm_up_fits(params, in_folds=True)
-            seconds = min(params.max_seconds, self._clock.seconds_for_a_fit)
-            if rule_of(params).gives_probabilities and "tolerance" not in fields:
-                params = replace(params, tolerance=ROUGH_TOLERANCE)
-            folds = self._begun.setdefault(at, Folds.start(self.split, len(positives)))
-            self._in_hand[at] = Trial(replace(params, max_seconds=seconds), folds)
+            folds = self._begun.setdefault(at, Folds.start(self.split, len(source.positives)))
+            self._in_hand[at] = Trial(params, folds)
             sweep.update_candidate(at, status=Status.RUNNING)
         self._work = CrossValidation(self._source, list(self._in_hand.values()))
 

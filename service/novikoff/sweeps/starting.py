@@ -15,9 +15,10 @@ from novikoff.jobs.tables import PENDING
 from novikoff.learning.params import Params
 from novikoff.learning.validation.figures import Metric
 from novikoff.sweeps.candidates import plainest, queued_candidate
-from novikoff.sweeps.job import SWEEP, run_of
+from novikoff.sweeps.job import SWEEP
 from novikoff.sweeps.sizing import usual_folds
 from novikoff.sweeps.tables import Fields, Sweep
+from novikoff.sweeps.trials import run_of
 from novikoff.training import cancel_run
 from novikoff.validation import with_rarer_positive
 from novikoff.web import idempotency
