@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from novikoff.datasets import blocks, storing
+from novikoff.datasets import block, blocks, storing
 from novikoff.datasets.tables import Dataset, DatasetBlock
 from novikoff.datasets.uploads import NewTable
 from novikoff.db.workspaces import working_in
@@ -18,7 +18,7 @@ ROWS = 3 * storing.BLOCKS_PER_COMMIT + 1
 @pytest.fixture
 def context(database_url, monkeypatch):
     """Each row is a block, so that the upload takes four commits."""
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(block, "BLOCK_CELLS", 1)
     with embedded(database_url) as api:
         yield api.context
 
@@ -37,7 +37,7 @@ def test_a_dataset_of_several_commits_is_stored_whole_in_the_callers_workspace(c
 
 @pytest.mark.parametrize(
     ("owner", "step", "calls"),
-    [(storing, "_insert", 1), (storing, "_insert", 3), (blocks.Block, "pack", 20)],
+    [(storing, "_insert", 1), (storing, "_insert", 3), (block.Block, "pack", 20)],
 )
 def test_an_upload_that_fails_on_either_thread_leaves_nothing(
     context, new, monkeypatch, owner, step, calls

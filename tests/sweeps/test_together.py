@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import make_classification
 
 from novikoff.datasets import Blocks, Dataset, Selection
-from novikoff.datasets.blocks import BLOCK_CELLS
+from novikoff.datasets.block import BLOCK_CELLS
 from novikoff.learning.fits.team import FEWEST_CELLS
 from novikoff.learning.rules import params_of
 from novikoff.learning.solvers import SOLVERS

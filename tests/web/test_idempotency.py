@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from novikoff.datasets.blocks import BLOCK_CELLS
+from novikoff.datasets.block import BLOCK_CELLS
 from novikoff.datasets.storing import BLOCKS_PER_COMMIT
 from novikoff.web import idempotency
 from tests.support.client import LI_HANG, WAIT, XOR, ok, problem

@@ -1,6 +1,8 @@
 """Datasets: labelled rows that never change, and selections of them."""
 
-from novikoff.datasets.blocks import LOADING_PASSES, Block, Blocks
+from novikoff.datasets.block import Block
+from novikoff.datasets.blocks import LOADING_PASSES, Blocks
+from novikoff.datasets.deleting import before_delete, delete_dataset, purge_abandoned
 from novikoff.datasets.labels import (
     check_respelled,
     code_by_text,
@@ -23,13 +25,7 @@ from novikoff.datasets.schemas import (
     RowIds,
 )
 from novikoff.datasets.selection import ALL_ROWS, Selection
-from novikoff.datasets.storing import (
-    before_delete,
-    delete_dataset,
-    describe_table,
-    publishing,
-    purge_abandoned,
-)
+from novikoff.datasets.storing import describe_table, publishing
 from novikoff.datasets.tables import Changes, Dataset, Relabelling
 from novikoff.datasets.uploads import (
     FILE_CONTENT,

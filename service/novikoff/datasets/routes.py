@@ -7,7 +7,7 @@ from flask import Response
 from sqlalchemy.orm import defer, undefer
 from webargs.multidictproxy import MultiDictProxy
 
-from novikoff.datasets import schemas, storing
+from novikoff.datasets import deleting, schemas, storing
 from novikoff.datasets.rows import as_table, page_rows
 from novikoff.datasets.schemas import DatasetView, dataset_view
 from novikoff.datasets.tables import Dataset
@@ -85,7 +85,7 @@ def delete_dataset(dataset_id: str) -> Response:
 
     Refused while any run uses it.
     """
-    storing.delete_dataset(context(), dataset_id)
+    deleting.delete_dataset(context(), dataset_id)
     return Response(status=204)
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets.blocks import Block, Blocks
+from novikoff.datasets.block import Block
+from novikoff.datasets.blocks import Blocks
 from novikoff.datasets.schemas import NAMED_FEATURES, RowView
 from novikoff.datasets.tables import Dataset
 from novikoff.errors import InvalidError
@@ -91,9 +92,9 @@ def _wanted(dataset: Dataset, first: int, count: int, rows: list[int] | None) ->
 def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[RowView]:
     categories, blocks = dataset.categories_by_column, context.instance(Blocks)
     for numbers, block in blocks.scan(dataset, rows):
-        number, places = int(numbers[0]) // dataset.block_rows, numbers % dataset.block_rows
+        start, stop = int(numbers[0]), int(numbers[-1]) + 1
         optional = {
-            name: blocks.optional(dataset, name, range(number, number + 1)).take(places).texts()
+            name: blocks.optional(dataset, name, start, stop).take(numbers - start).texts()
             for name in _optional_names(dataset)
         }
         for place, row in enumerate(numbers.tolist()):
@@ -112,7 +113,7 @@ def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[RowVi
 
 
 def _optional_names(dataset: Dataset) -> list[str]:
-    return [one["name"] for one in dataset.optional_columns if "index" in one]
+    return [one["name"] for one in dataset.stored_columns]
 
 
 def _name(block: Block, place: int) -> RowName:

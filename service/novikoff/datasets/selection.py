@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets.blocks import Block, Blocks
+from novikoff.datasets.block import Block
+from novikoff.datasets.blocks import Blocks
 from novikoff.datasets.tables import Dataset
 from novikoff.db import blobs
 from novikoff.learning.arrays import Floats, Integers

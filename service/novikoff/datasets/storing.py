@@ -1,26 +1,33 @@
-"""Add, find and delete datasets."""
+"""Store a new dataset: the blocks that are its own, and its links to those and to others."""
 
 import contextlib
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
-from blinker import Signal
 from scipy.sparse import issparse
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.datasets.blocks import Block, block_rows
-from novikoff.datasets.optional_blocks import most_block_rows, pack_categories, pack_cells
-from novikoff.datasets.tables import Dataset, DatasetBlock, OptionalBlock
+from novikoff.datasets.block import Block, block_rows, pack_optional
+from novikoff.datasets.deleting import GIVEN_UP, give_up
+from novikoff.datasets.links import Link, Recoding
+from novikoff.datasets.tables import (
+    BlockLink,
+    Dataset,
+    DatasetBlock,
+    OptionalBlock,
+    OptionalCategories,
+)
 from novikoff.datasets.uploads import NewTable
-from novikoff.db import purging
+from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
+from novikoff.errors import ConflictError
 from novikoff.ingest.table import Table
 from novikoff.learning.cells import parts_of
 from novikoff.web import idempotency
@@ -28,31 +35,36 @@ from novikoff.web.idempotency import Ticket
 
 BLOCKS_PER_COMMIT = 16
 
-before_delete = Signal()
-"""Sent by the deleting session, with `dataset_id`. A receiver refuses by raising."""
 
-
-class _Packed(NamedTuple):
-    features: list[dict[str, object]]
-    optional: list[dict[str, object]]
+@dataclass
+class _Packed:
+    features: list[dict[str, object]] = field(default_factory=list)
+    optional: list[dict[str, object]] = field(default_factory=list)
 
 
 def describe_table(new: NewTable) -> Dataset:
     """Build the dataset's row, without storing it."""
-    table, n_rows = new.table, int(new.table.cells.shape[0])
+    table, dataset_id = new.table, new_id()
     counts = np.bincount(table.label_codes, minlength=len(table.labels)).tolist()
+    categories = {
+        one.column["name"]: blobs.pack({"values": one.cells.values[:-1]}, compress=True)
+        for one in table.optional
+        if one.column["kind"] == "category"
+    }
     return Dataset(
-        id=new_id(),
+        id=dataset_id,
         name=new.name,
-        n_rows=n_rows,
+        n_rows=len(table.label_codes),
         n_features=int(table.cells.shape[1]),
-        block_rows=min(block_rows(table.cells), most_block_rows(table.optional, n_rows)),
+        n_cells=int(table.cells.size),
+        block_rows=block_rows(table),
         sparse=issparse(table.cells),
         feature_names=table.feature_names,
         categories={str(column): values for column, values in table.categories.items()},
         text_columns=sorted(parts_of(table.cells)[1]),
         optional_columns=[one.column for one in table.optional] + table.other_readings,
-        optional_categories=pack_categories(table.optional),
+        optional_categories=blobs.pack(categories) if categories else None,
+        optional_categories_id=dataset_id if categories else None,
         has_weights=table.weights is not None,
         has_groups=table.groups is not None,
         group_names=table.group_names,
@@ -64,67 +76,6 @@ def describe_table(new: NewTable) -> Dataset:
     )
 
 
-@contextmanager
-def publishing(context: Context, dataset: Dataset, table: Table) -> Iterator[Session]:
-    """Store the dataset, and yield the transaction that makes it visible.
-
-    SQLite has one writer, so a large dataset goes in a few blocks at a time, while it is hidden.
-    """
-    whole = Block(
-        table.cells, table.label_codes, table.lines, table.weights, table.groups, table.ids
-    )
-    size = dataset.block_rows
-    dataset_id, count = dataset.id, dataset.n_blocks
-
-    def packed(first: int) -> _Packed:
-        blocks = _Packed([], [])
-        for number in range(first, min(count, first + BLOCKS_PER_COMMIT)):
-            rows = slice(number * size, (number + 1) * size)
-            key = {"dataset_id": dataset_id, "block": number}
-            blocks.features.append(key | {"content": whole.take(rows).pack()})
-            blocks.optional.extend(
-                key | {"position": position, "content": pack_cells(one.take(rows))}
-                for position, one in enumerate(table.optional)
-            )
-        return blocks
-
-    try:
-        blocks = packed(0)
-        # A commit mostly waits for the disk, so the next blocks are packed meanwhile. On this
-        # thread they reuse the memory that reading the file has freed.
-        with ThreadPoolExecutor(1, "store") as thread:
-            for first in range(BLOCKS_PER_COMMIT, count, BLOCKS_PER_COMMIT):
-                storing = thread.submit(copy_context().run, _store_hidden, context, dataset, blocks)
-                blocks = packed(first)
-                storing.result()
-        with context.database.write() as session:
-            _insert(session, dataset, blocks, hidden_since=None)
-            yield session
-    except Exception:
-        if count > BLOCKS_PER_COMMIT:
-            _remove_failed_upload(context, dataset_id)
-        raise
-
-
-def _store_hidden(context: Context, dataset: Dataset, blocks: _Packed) -> None:
-    with context.database.write() as session:
-        _insert(session, dataset, blocks, hidden_since=now())
-
-
-def _insert(
-    session: Session,
-    dataset: Dataset,
-    blocks: _Packed,
-    hidden_since: datetime | None,
-) -> None:
-    session.add(dataset)
-    dataset.hidden_since = hidden_since
-    session.flush()
-    session.execute(sa.insert(DatasetBlock), blocks.features)
-    if blocks.optional:
-        session.execute(sa.insert(OptionalBlock), blocks.optional)
-
-
 def add_dataset(context: Context, new: NewTable, ticket: Ticket | None) -> str:
     dataset = describe_table(new)
     with publishing(context, dataset, new.table) as session:
@@ -132,23 +83,116 @@ def add_dataset(context: Context, new: NewTable, ticket: Ticket | None) -> str:
     return dataset.id
 
 
-def delete_dataset(context: Context, dataset_id: str) -> None:
-    with context.database.write() as session:
-        dataset = find(session, Dataset, dataset_id, with_for_update=True)
-        before_delete.send(session, dataset_id=dataset_id)
-        dataset.hidden_since = now()
-    purging.purge(context.database, Dataset, dataset_id)
+@contextmanager
+def publishing(
+    context: Context,
+    dataset: Dataset,
+    rows: Table | Iterable[Table | Link],
+    lenders: Sequence[str] = (),
+) -> Iterator[Session]:
+    """Store the dataset, and yield the transaction that makes it visible.
+
+    `rows` are all of them, or pieces that may be links to the blocks of the datasets in `lenders`.
+    SQLite has one writer, so many blocks go in a few at a time, while the dataset is hidden.
+    """
+    dataset_id, writer = dataset.id, _Writer(context, dataset)
+    try:
+        with writer:
+            if isinstance(rows, Table):
+                links = [writer.add(rows, dataset.block_rows)]
+            else:
+                links = list(map(writer.link_to, rows))
+        with context.database.write() as session:
+            # The shared locks keep them, and so their blocks, until these links count.
+            for lender in sorted(set(lenders)):
+                find(session, Dataset, lender, with_for_update={"read": True})
+            _insert(session, dataset, writer.packed, hidden_since=None)
+            _insert_links(session, dataset, links)
+            yield session
+    except Exception:
+        if writer.has_committed:
+            # If the database is why it failed, `purge_abandoned` does this later.
+            with contextlib.suppress(sa.exc.SQLAlchemyError):
+                give_up(context.database, dataset_id)
+        raise
 
 
-def purge_abandoned(context: Context) -> None:
-    for dataset_id in purging.abandoned(context.database, Dataset):
-        purging.purge(context.database, Dataset, dataset_id)
+class _Writer:
+    """A commit mostly waits for the disk, so the next blocks are packed meanwhile.
+
+    On the caller's thread they reuse the memory that reading a file has freed.
+    """
+
+    def __init__(self, context: Context, dataset: Dataset) -> None:
+        self.packed = _Packed()
+        """The last blocks, which are left for the transaction that shows the dataset."""
+        self.has_committed = False
+        self._context, self._dataset, self._id, self._count = context, dataset, dataset.id, 0
+        self._thread = ThreadPoolExecutor(1, "store")
+        self._storing: Future[None] | None = None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._thread.shutdown()
+        self._wait()
+
+    def link_to(self, piece: Table | Link) -> Link:
+        if isinstance(piece, Link):
+            return piece
+        return replace(self.add(piece, block_rows(piece)), recoding=_AS_STORED)
+
+    def add(self, table: Table, size: int) -> Link:
+        whole, link = Block.of(table), Link(self._id, self._count, size, len(table.label_codes))
+        for start in range(0, link.n_rows, size):
+            if len(self.packed.features) == BLOCKS_PER_COMMIT:
+                self._wait()
+                self._storing = self._thread.submit(copy_context().run, self._store, self.packed)
+                self.packed, self.has_committed = _Packed(), True
+            rows, key = slice(start, start + size), {"dataset_id": self._id, "block": self._count}
+            self.packed.features.append(key | {"content": whole.take(rows).pack()})
+            self.packed.optional.extend(
+                key | {"position": position, "content": pack_optional(one.take(rows))}
+                for position, one in enumerate(table.optional)
+            )
+            self._count += 1
+        return link
+
+    def _wait(self) -> None:
+        if self._storing:
+            self._storing.result()
+
+    def _store(self, blocks: _Packed) -> None:
+        with self._context.database.write() as session:
+            _insert(session, self._dataset, blocks, hidden_since=now())
 
 
-def _remove_failed_upload(context: Context, dataset_id: str) -> None:
-    """If the database is why it failed, `purge_abandoned` does this later."""
-    with contextlib.suppress(sa.exc.SQLAlchemyError):
-        with context.database.read() as session:
-            hidden = session.scalar(sa.select(Dataset.hidden_since).filter_by(id=dataset_id))
-        if hidden:
-            purging.purge(context.database, Dataset, dataset_id)
+_AS_STORED = Recoding({})
+
+
+def _insert(
+    session: Session, dataset: Dataset, blocks: _Packed, hidden_since: datetime | None
+) -> None:
+    if sa.inspect(dataset).has_identity:
+        mark = sa.select(Dataset.hidden_since).filter_by(id=dataset.id).with_for_update()
+        if session.scalar(mark) in (None, GIVEN_UP):
+            raise ConflictError("Storing the dataset stalled, and was given up. Send it again.")
+    session.add(dataset)
+    dataset.hidden_since = hidden_since
+    session.flush()
+    for table, rows in ((DatasetBlock, blocks.features), (OptionalBlock, blocks.optional)):
+        if rows:
+            session.execute(sa.insert(table), rows)
+
+
+def _insert_links(session: Session, dataset: Dataset, links: list[Link]) -> None:
+    rows = [
+        vars(link)
+        | {"dataset_id": dataset.id, "place": place}
+        | {"recoding": link.recoding and link.recoding.blob}
+        for place, link in enumerate(links)
+    ]
+    session.execute(sa.insert(BlockLink), rows)
+    if dataset.optional_categories and dataset.optional_categories_id == dataset.id:
+        session.add(OptionalCategories(id=dataset.id, content=dataset.optional_categories))

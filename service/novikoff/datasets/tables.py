@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypedDict
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from novikoff.db import blobs
 from novikoff.db.tables import JSON, Base, new_id, now, owner_key
@@ -38,6 +38,16 @@ class Changes(TypedDict):
     appended_rows: int
 
 
+class OptionalCategories(Base):
+    """Those of a dataset's optional columns. Revisions that change none of them share the row."""
+
+    __tablename__ = "optional_categories"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """That of the dataset that stored them."""
+    content: Mapped[bytes]
+
+
 class Dataset(InWorkspace, Base):
     """One that is not stored may be a *view*, which has optional columns among its features."""
 
@@ -50,7 +60,10 @@ class Dataset(InWorkspace, Base):
     """Set while its blocks are being written or deleted."""
     n_rows: Mapped[int]
     n_features: Mapped[int]
+    n_cells: Mapped[int] = mapped_column(server_default="0")
+    """As the limit on cells counts them."""
     block_rows: Mapped[int]
+    """About how many rows a block has."""
     sparse: Mapped[bool]
     feature_names: Mapped[list[str] | None] = mapped_column(JSON)
     categories: Mapped[dict[str, list[str]]] = mapped_column(JSON)
@@ -60,13 +73,22 @@ class Dataset(InWorkspace, Base):
     optional_columns: Mapped[list[OptionalColumn]] = mapped_column(
         JSON, default=list, server_default="[]"
     )
-    optional_categories: Mapped[bytes | None]
+    optional_categories_id: Mapped[str | None] = mapped_column(index=True)
+    optional_categories: Mapped[bytes | None] = column_property(
+        sa.select(OptionalCategories.content)
+        .where(OptionalCategories.id == optional_categories_id)
+        .correlate_except(OptionalCategories)
+        .scalar_subquery(),
+        expire_on_flush=False,
+    )
     """Their categories by name, which stay compressed until a view needs them."""
     has_weights: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     has_groups: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     group_names: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
     """Those of its largest groups. A row has only a number that follows from the name."""
     has_ids: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    id_sample: Mapped[bytes | None] = mapped_column(deferred=True)
+    """For many ids and no groups: enough of them to tell whether they repeat in another dataset."""
     parent_id: Mapped[str | None]
     """For a revision. The parent may have been deleted since."""
     changes: Mapped[Changes | None] = mapped_column(JSON, deferred=True)
@@ -80,10 +102,6 @@ class Dataset(InWorkspace, Base):
     _viewed: "Dataset | None" = None
     _borrowed: dict[str, list[str]] | None = None
     """The categories that a view was given, by column."""
-
-    @property
-    def n_blocks(self) -> int:
-        return -(-self.n_rows // self.block_rows)
 
     @property
     def label_values(self) -> list[Label]:
@@ -105,6 +123,11 @@ class Dataset(InWorkspace, Base):
     def plain(self) -> "Dataset":
         """The dataset itself, which a view is of."""
         return self._viewed or self
+
+    @property
+    def stored_columns(self) -> list[OptionalColumn]:
+        """The optional columns that have blocks. They come first in `optional_columns`."""
+        return [one for one in self.optional_columns if "index" in one]
 
     @property
     def usable_columns(self) -> list[OptionalColumn]:
@@ -202,11 +225,25 @@ class Dataset(InWorkspace, Base):
         return f"the dataset has no optional column {quoted(name)}. {known}"
 
 
-class DatasetBlock(Base):
-    __tablename__ = "dataset_blocks"
-    __table_args__ = ({"info": {"purged_at_once": 16}},)
+class BlockLink(Base):
+    """Consecutive blocks that hold consecutive rows of a dataset. See `links.Link`."""
+
+    __tablename__ = "block_links"
 
     dataset_id: Mapped[str] = owner_key("datasets.id")
+    place: Mapped[int] = mapped_column(primary_key=True)
+    source_id: Mapped[str] = mapped_column(index=True)
+    first_block: Mapped[int]
+    block_rows: Mapped[int]
+    n_rows: Mapped[int]
+    recoding: Mapped[bytes | None]
+
+
+class DatasetBlock(Base):
+    __tablename__ = "dataset_blocks"
+
+    dataset_id: Mapped[str] = mapped_column(primary_key=True)
+    """Its *source*: the dataset that stored it, which it may outlive."""
     block: Mapped[int] = mapped_column(primary_key=True)
     content: Mapped[bytes]
 
@@ -215,9 +252,8 @@ class OptionalBlock(Base):
     """The cells that one optional column has in the rows of a `DatasetBlock`."""
 
     __tablename__ = "optional_blocks"
-    __table_args__ = ({"info": {"purged_at_once": 16}},)
 
-    dataset_id: Mapped[str] = owner_key("datasets.id")
+    dataset_id: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     """The column's place in `optional_columns`."""
     block: Mapped[int] = mapped_column(primary_key=True)
