@@ -340,6 +340,35 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: q
+        description: Part of the name, in any letter case. Or the id, or its last 6 or more characters.
+        schema:
+          type: string
+          default: ''
+          maxLength: 1000
+        required: false
+      - in: query
+        name: sort
+        description: From low to high, or with `-` from high to low.
+        schema:
+          type: string
+          default: -created_at
+          enum:
+          - created_at
+          - -created_at
+          - name
+          - -name
+          - n_rows
+          - -n_rows
+        required: false
+      - in: query
+        name: total
+        description: Also count all the datasets that match.
+        schema:
+          type: boolean
+          default: false
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -351,7 +380,7 @@ paths:
                 $ref: '#/components/schemas/DatasetPage'
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
-      summary: List datasets, newest first
+      summary: Find datasets, newest first unless sorted otherwise
       tags:
       - datasets
       operationId: list_datasets
@@ -387,6 +416,41 @@ paths:
       schema:
         type: string
         minLength: 1
+    patch:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '202':
+          description: The change is stored, but the server could not read its full answer
+          content:
+            application/vnd.novikoff.receipt+json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DatasetChange'
+      summary: Change a dataset's name
+      tags:
+      - datasets
+      operationId: change_dataset
+      x-roles:
+      - write
+      - admin
     delete:
       responses:
         '204':
@@ -864,7 +928,7 @@ paths:
         required: false
       - in: query
         name: q
-        description: Part of the name, in any letter case.
+        description: Part of the name, in any letter case. Or the id, or its last 6 or more characters.
         schema:
           type: string
           default: ''
@@ -5359,7 +5423,7 @@ paths:
       - admin
 tags:
 - name: datasets
-  description: Labelled rows. A dataset never changes.
+  description: Labelled rows. A dataset's rows never change.
 - name: revisions
   description: A dataset never changes, so fixing its rows makes a new one.
 - name: audits
@@ -5733,10 +5797,24 @@ components:
           - string
           - 'null'
           description: The `cursor` of the next page, if any.
+        total:
+          type: integer
+          description: 'If asked for: how many match, on all pages.'
       required:
       - datasets
       - next
       additionalProperties: true
+    DatasetChange:
+      type: object
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+          maxLength: 1000
+      required:
+      - name
+      additionalProperties: false
     Row:
       type: object
       properties:

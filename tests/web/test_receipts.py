@@ -87,6 +87,7 @@ def test_no_route_answers_with_an_error_if_the_database_goes_once_it_has_committ
         send("POST", "/v1/runs/{run_id}/trace/materialize", keep="job_id")
         send("POST", "/v1/jobs/{job_id}/cancel")
         send("PATCH", "/v1/runs/{run_id}", {"name": "changed"})
+        send("PATCH", "/v1/datasets/{dataset_id}", {"name": "changed"})
         send("DELETE", "/v1/runs/{run_id}/updates")
         for thing, path, body in [
             ("audit", "/v1/datasets/{dataset_id}/audit", None),

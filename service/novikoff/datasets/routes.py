@@ -2,24 +2,24 @@
 
 from typing import Any
 
-import sqlalchemy as sa
 from flask import Response
-from sqlalchemy.orm import defer, undefer
+from sqlalchemy.orm import undefer
 from webargs.multidictproxy import MultiDictProxy
 
 from novikoff.datasets import deleting, schemas, storing
 from novikoff.datasets.rows import as_table, page_rows
 from novikoff.datasets.schemas import DatasetView, dataset_view
+from novikoff.datasets.searching import find_datasets
 from novikoff.datasets.tables import Dataset
 from novikoff.datasets.uploads import FILE_CONTENT, read_upload
+from novikoff.db.tables import find
 from novikoff.web import bodies
 from novikoff.web.current import context
 from novikoff.web.downloads import csv_download
 from novikoff.web.idempotency import Ticket, create_once
-from novikoff.web.paging import newest_first
 from novikoff.web.routing import LOCATION, Routes
 
-routes = Routes("datasets", "Labelled rows. A dataset never changes.")
+routes = Routes("datasets", "Labelled rows. A dataset's rows never change.")
 _JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": schemas.EXAMPLE}}
 
 
@@ -46,18 +46,27 @@ def create_dataset(**options: Any) -> tuple[DatasetView, int, dict[str, str]]:
 
 @routes.operation("GET", "/v1/datasets")
 @routes.query(schemas.DatasetsQuery)
-@routes.response(200, schemas.DatasetPage)
-def list_datasets(limit: int, cursor: str | None = None, **equal: str) -> Response:
-    """List datasets, newest first"""
-    query = sa.select(Dataset).filter_by(hidden_since=None, **equal)
-    query = query.options(defer(Dataset.optional_categories))
-    return newest_first(query, dataset_view, cursor, limit).answer("datasets")
+def list_datasets(**asked: Any) -> schemas.DatasetPage:
+    """Find datasets, newest first unless sorted otherwise"""
+    with context().database.read() as session:
+        return find_datasets(session, **asked)
 
 
 @routes.operation("GET", "/v1/datasets/<dataset_id>", problems=(404,))
 def get_dataset(dataset_id: str) -> DatasetView:
     """Get a dataset"""
     return dataset_view(context().database.load(Dataset, dataset_id, undefer(Dataset.changes)))
+
+
+@routes.operation("PATCH", "/v1/datasets/<dataset_id>", problems=(400, 404))
+@routes.body(schemas.DatasetChange)
+def change_dataset(dataset_id: str, name: str | None) -> DatasetView:
+    """Change a dataset's name"""
+    with context().database.write() as session:
+        loading = [undefer(Dataset.changes)]
+        dataset = find(session, Dataset, dataset_id, options=loading, with_for_update=True)
+        dataset.name = name
+        return dataset_view(dataset)
 
 
 @routes.operation("GET", "/v1/datasets/<dataset_id>/rows", problems=(404,))

@@ -15,6 +15,7 @@ from novikoff.ingest.optional import OptionalKind
 from novikoff.learning.params import Label
 from novikoff.web.fields import (
     LABEL,
+    MAX_NAME_LENGTH,
     NUMBERS,
     ROW,
     CommaList,
@@ -26,7 +27,7 @@ from novikoff.web.fields import (
     object_of,
     row_numbers,
 )
-from novikoff.web.records import page_of, shown
+from novikoff.web.records import Cursor, page_of, shown
 from novikoff.web.schemas import Body, PageQuery, Strict, format_field, limit_field
 
 # Unnamed features are listed as x0, x1, and so on, up to this many.
@@ -140,6 +141,21 @@ class UploadQuery(FileQuery):
 
 class DatasetsQuery(PageQuery):
     parent_id = Text("Only the revisions of this dataset.")
+    q = Text(
+        "Part of the name, in any letter case. Or the id, or its last 6 or more characters.",
+        load_default="",
+        validate=validate.Length(max=MAX_NAME_LENGTH),
+    )
+    sort = Text(
+        "From low to high, or with `-` from high to low.",
+        choices=[sign + name for name in ("created_at", "name", "n_rows") for sign in ("", "-")],
+        load_default="-created_at",
+    )
+    total = QueryFlag("Also count all the datasets that match.", load_default=False)
+
+
+class DatasetChange(Body):
+    name = Text(required=True, allow_none=True, validate=validate.Length(max=MAX_NAME_LENGTH))
 
 
 class RowsQuery(PageQuery):
@@ -226,5 +242,10 @@ class RowView(TypedDict):
     group: NotRequired[Annotated[int, "A number that follows from the group's name."]]
 
 
-DatasetPage = page_of("DatasetPage", "datasets", DatasetView)
+class DatasetPage(TypedDict):
+    datasets: list[DatasetView]
+    next: Cursor
+    total: NotRequired[Annotated[int, "If asked for: how many match, on all pages."]]
+
+
 RowPage = page_of("RowPage", "rows", RowView)

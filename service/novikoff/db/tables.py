@@ -45,6 +45,14 @@ def is_id(text: str) -> bool:
     return _ID.fullmatch(text) is not None
 
 
+def named_by_id(column: sa.SQLColumnExpression[str], words: str) -> sa.ColumnElement[bool]:
+    """Whether a search is for this id, or for its end, by which a row with no name is shown."""
+    found = re.fullmatch(r"(?:(?:run|dataset) )?([0-9a-f]{6,})", words.lower())
+    if found is None:
+        return sa.false()
+    return column == found[1] if is_id(found[1]) else column.endswith(found[1])
+
+
 class Base(DeclarativeBase):
     metadata = sa.MetaData(
         naming_convention={

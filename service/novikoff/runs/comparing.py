@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
+from novikoff.datasets import Dataset
 from novikoff.errors import listed
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.encoding import Encoding
@@ -12,6 +13,7 @@ from novikoff.learning.params import Label
 from novikoff.runs.tables import FIGURES, Run
 
 LISTED = 100
+_MEASURED_BY = ("label_index", "respelled_labels", "weight_column", "group_column")
 _ANY = {"type": ["object", "array", "string", "number", "boolean", "null"], "items": {}}
 
 
@@ -37,11 +39,17 @@ class Comparison(TypedDict):
     warnings: Annotated[list[str], "Why figures or weights cannot be held against each other."]
 
 
-def compare(run: Run, other: Run) -> Comparison:
+def compare(run: Run, other: Run, dataset: Dataset, other_dataset: Dataset) -> Comparison:
     params = ({"dataset_id": one.dataset_id, **one.params.to_json()} for one in (run, other))
     obstacle, warnings = _obstacle(run, other), []
-    if run.dataset_id != other.dataset_id:
+    has_same_rows = dataset.origin == other_dataset.origin
+    if not has_same_rows:
         warnings.append("The runs have different datasets, so their figures are of different rows.")
+    elif any(dataset.detected.get(one) != other_dataset.detected.get(one) for one in _MEASURED_BY):
+        warnings.append(
+            "The runs have the same file, but read it with other labels, weights or groups, so "
+            "their figures measure different things."
+        )
     if run.validation and other.validation and run.positive_labels != other.positive_labels:
         warnings.append(
             f"F1, ROC AUC and average precision are about {listed(run.positive_labels)} in one "
@@ -50,7 +58,7 @@ def compare(run: Run, other: Run) -> Comparison:
     has_units = not (obstacle or run.params.curves)
     if run.params.standardize != other.params.standardize and has_units:
         warnings.append("Only one run is standardized, so their weights are in different units.")
-    elif run.params.standardize and run.dataset_id != other.dataset_id and has_units:
+    elif run.params.standardize and not has_same_rows and has_units:
         warnings.append("Each run is standardized by its own rows, so their units may differ.")
     if obstacle:
         warnings.append(f"No weights are compared, since {obstacle}.")

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Response
 from sqlalchemy.orm import undefer
 
+from novikoff.datasets import Dataset
 from novikoff.db.tables import find
 from novikoff.learning.rules import RULES
 from novikoff.runs import deleting, schemas
@@ -66,7 +67,9 @@ def change_run(run_id: str, **changes: Any) -> schemas.RunView:
 def compare_runs(run_id: str, other_id: str) -> Comparison:
     """Give the parameters, figures and weights in which two runs differ"""
     loading = undefer(Run.encoding_blob), *WITH_PREDICTORS
-    return compare(*(context().database.load(Run, one, *loading) for one in (run_id, other_id)))
+    run, other = (context().database.load(Run, one, *loading) for one in (run_id, other_id))
+    datasets = (context().database.load(Dataset, one.dataset_id) for one in (run, other))
+    return compare(run, other, *datasets)
 
 
 @routes.operation("DELETE", "/v1/runs/<run_id>", problems=(404, 409))

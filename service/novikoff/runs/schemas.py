@@ -39,7 +39,7 @@ class RunsQuery(PageQuery):
     separable = QueryFlag()
     algorithm = Text(choices=RULES)
     q = Text(
-        "Part of the name, in any letter case.",
+        "Part of the name, in any letter case. Or the id, or its last 6 or more characters.",
         load_default="",
         validate=validate.Length(max=MAX_NAME_LENGTH),
     )

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapper, Session
 
-from novikoff.db.tables import is_id
+from novikoff.db.tables import is_id, named_by_id
 from novikoff.db.workspaces import current_workspace
 from novikoff.runs.tables import Run, RunTerm
 from novikoff.web.paging import bad_cursor
@@ -63,12 +63,15 @@ class Search:
             _IS_SHOWN,
             *(getattr(Run, name) == value for name, value in equal.items()),
         ]
+        by_id = sa.select(Run.id).where(named_by_id(Run.id, q), Run.workspace == workspace)
+        meant = list(session.scalars(by_id.limit(_FEW))) if q else []
         if folded:
-            conditions.append(Run.folded_name.contains(folded, autoescape=True))
+            is_named = Run.folded_name.contains(folded, autoescape=True)
+            conditions.append(is_named | Run.id.in_(meant) if meant else is_named)
         for term in terms_of(workspace, "", tags):
             conditions.append(sa.exists().where(RunTerm.term == term, RunTerm.run_id == Run.id))
         ids = _of_rare_term(session, terms_of(workspace, folded, tags))
-        conditions.append(Run.workspace == workspace if ids is None else Run.id.in_(ids))
+        conditions.append(Run.workspace == workspace if ids is None else Run.id.in_(ids + meant))
         return cls(session, conditions)
 
     def count(self) -> int:
