@@ -67,8 +67,9 @@ lock: $(VENV)/.dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.run: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+# uv takes a fraction of pip's time, but only pip knows its own proxies and certificates.
+$(VENV)/.run: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL_HERE) . || $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
 	touch $@
 
 $(BIN)/uv: | $(BIN)/python

@@ -121,6 +121,8 @@ class Model:
 
     def distances(self, scored: Floats) -> Floats:
         """Give a row's distances in each row. One that does not exist is NaN."""
+        if self._has_long_weights:  # Then nothing can overflow, and checking is most of the work.
+            return scored.T / self._norms
         with np.errstate(all="ignore"):
             distances: Floats = scored.T / self._norms
         distances[np.isinf(distances)] = np.nan
@@ -131,6 +133,10 @@ class Model:
         return np.array(
             [one.weight_norm if one.weight_norm < math.inf else 0 for one in self.predictors]
         )
+
+    @cached_property
+    def _has_long_weights(self) -> bool:
+        return bool((self._norms >= 1).all())
 
     @cached_property
     def _vectors(self) -> Floats | None:

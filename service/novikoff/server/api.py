@@ -19,7 +19,7 @@ from novikoff.db.database import Database
 from novikoff.errors import SetupError
 from novikoff.server import lifetime
 from novikoff.server.app import create_app
-from novikoff.server.compiling import READING, TRAINING, Compilation
+from novikoff.server.compiling import READING, WORKING, Compilation
 from novikoff.server.stalls import LOOK_SECONDS, Deadlines
 from novikoff.server.supervision import supervised_worker
 from novikoff.serving import Watcher
@@ -57,7 +57,7 @@ def serve(settings: Settings, address: str, port: int, with_worker: bool) -> Non
     # Forking would hand the children this process's threads and connections.
     multiprocessing.set_start_method("spawn", force=True)
     compilation = Compilation()
-    compilation.start(READING, TRAINING if with_worker else ())
+    compilation.start(*WORKING if with_worker else [READING])
     server = Granian(
         "novikoff",
         address=address,
@@ -79,6 +79,7 @@ def serve(settings: Settings, address: str, port: int, with_worker: bool) -> Non
 
 
 def _load_app(settings: Settings, compilation: Compilation, url: str, port: int) -> Deadlines:
+    lifetime.keep_freed_memory()
     logs.start(settings)
     lifetime.end_with_parent()
     context = Context(settings)

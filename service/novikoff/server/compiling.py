@@ -34,8 +34,9 @@ PARTS: dict[str, Callable[[], None]] = {
     "dual training": partial(warm_up_training, True),
     "dual reading": partial(warm_up_reading, True),
 }
-TRAINING = ("training", "solvers", "sweeps", "dual training")
 READING = ("reading", "curves", "dual reading")
+# Two lines of about equal length, in which all that a sweep needs comes first.
+WORKING = ("training", "sweeps", "dual training"), ("reading", "solvers", "curves", "dual reading")
 PRIMAL, DUAL = ("training", "reading"), ("dual training", "dual reading")
 LOOK_SECONDS = 0.1
 

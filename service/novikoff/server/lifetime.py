@@ -10,12 +10,13 @@ import time
 from collections.abc import Callable
 
 from novikoff.db import failures
+from novikoff.limits import MIB
 
 # Forking would hand a child this process's threads and connections.
 SPAWN = multiprocessing.get_context("spawn")
 GRACE_SECONDS = 5
 FLUSH_SECONDS = 2
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 log = logging.getLogger(__name__)
 
@@ -61,5 +62,16 @@ def repeat(stopping: threading.Event, seconds: float, *duties: Callable[[], None
 
 def share_freed_memory() -> None:
     """Or glibc keeps what a thread frees for that thread, which can double a sweep's memory."""
+    _tune_malloc(_M_ARENA_MAX, 1)
+
+
+def keep_freed_memory() -> None:
+    """Or each large request gets new pages from the system, which can take half of its time."""
+    share_freed_memory()
+    _tune_malloc(_M_MMAP_THRESHOLD, 16 * MIB)
+    _tune_malloc(_M_TRIM_THRESHOLD, 64 * MIB)
+
+
+def _tune_malloc(parameter: int, value: int) -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
+        mallopt(parameter, value)

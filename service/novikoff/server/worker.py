@@ -54,7 +54,7 @@ def work(
         signal.signal(number, lambda *_: context.stopping.set())
     if compilation is None:
         compilation = Compilation()
-        compilation.start(compiling.TRAINING, compiling.READING)
+        compilation.start(*compiling.WORKING)
     compilation.load(compiling.PRIMAL, context.stopping)
     beats = heartbeat.Heartbeat(context, worker_id)
     if not _wait_for_database(context, beats):

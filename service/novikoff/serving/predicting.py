@@ -14,7 +14,7 @@ from novikoff.errors import InvalidError
 from novikoff.ingest.bodies import npy
 from novikoff.ingest.bodies.arrays import cells_of
 from novikoff.ingest.bodies.json_rows import read_rows_and_ids
-from novikoff.ingest.bodies.json_values import decode_object
+from novikoff.ingest.bodies.json_values import decode_object, plain_features
 from novikoff.ingest.columns.row_ids import Ids, id_name
 from novikoff.ingest.reading import read_file_rows_and_ids
 from novikoff.ingest.table import Columns
@@ -143,7 +143,12 @@ def _read(
     is_array = upload.file.read(len(npy.MAGIC)) == npy.MAGIC or current.request().mimetype == NPY
     upload.file.seek(0)
     if not is_array and is_json_object(upload, options):
-        body: dict[str, Any] = decode_object(upload.file.read())
+        text, columns = upload.file.read(), model.columns
+        is_plain = not (columns.has_words or columns.sparse or id_column)
+        if is_plain and (plain := plain_features(text, columns.count, limits.cells)) is not None:
+            model = narrow_model(context(), model, step, classifier)
+            return model, plain, None, partial(sent_cells.of_cells, plain, {}, ())
+        body: dict[str, Any] = decode_object(text)
         # The schema leaves `features` to `read_rows`, so with nothing else it has nothing to do.
         if list(body) != ["features"]:
             body = _BODY.load(body)

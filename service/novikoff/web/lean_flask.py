@@ -1,5 +1,6 @@
 """Spare each request the parts of Flask that cost more than predicting a row."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 from wsgiref.types import WSGIEnvironment
@@ -8,6 +9,7 @@ import msgspec
 from flask import Flask, Request, Response
 from flask.json.provider import JSONProvider
 from flask.sessions import NullSession, SessionInterface
+from werkzeug.datastructures import Headers
 from werkzeug.http import parse_options_header
 from werkzeug.routing import MapAdapter
 from werkzeug.sansio.utils import get_content_length
@@ -47,7 +49,13 @@ class LeanRequest(Request):
     @property
     def content_length(self) -> int | None:
         header = self.environ.get
-        return get_content_length(header("CONTENT_LENGTH"), header("HTTP_TRANSFER_ENCODING"))
+        return _length(header("CONTENT_LENGTH"), header("HTTP_TRANSFER_ENCODING"))
+
+    def close(self) -> None:
+        """It has no files: `bodies` reads forms itself."""
+
+
+_length = lru_cache(maxsize=256)(get_content_length)
 
 
 @lru_cache(maxsize=16)
@@ -86,6 +94,10 @@ class LeanFlask(Flask):
             self._adapters[key] = adapter
         return adapter
 
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No route is a coroutine."""
+        return func
+
     def do_teardown_request(self, exc: Any = None) -> None:
         """Nothing listens for this."""
 
@@ -96,8 +108,11 @@ class LeanFlask(Flask):
 class PlainResponse(Response):
     """A 200 to a POST with all of its body at hand, which needs none of werkzeug's corrections."""
 
+    _status, _status_code, direct_passthrough, is_streamed = "200 OK", 200, False, False
+
     def __init__(self, body: bytes, content_type: str) -> None:
-        super().__init__([body], content_type=content_type)
+        self.response, self._on_close, self.headers = [body], [], Headers()
+        self.headers.add("Content-Type", content_type)
         self.headers.add("Content-Length", str(len(body)))
 
     def get_wsgi_response(self, environ: WSGIEnvironment) -> tuple[Any, str, list[tuple[str, str]]]:

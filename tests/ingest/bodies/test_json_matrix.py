@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from novikoff.ingest.bodies.json_values import read_matrix
+from novikoff.ingest.bodies.json_values import plain_features, read_matrix
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 NUMBERS = st.from_regex(
@@ -19,7 +19,15 @@ VALUES = st.recursive(
 
 
 def read(text, width):
-    return read_matrix(msgspec.Raw(text.encode()), width, 10**6)
+    """The quick reader of whole bodies may decline, but must otherwise give the same bits."""
+    found = read_matrix(msgspec.Raw(text.encode()), width, 10**6)
+    if (quick := read_body(f'"features": {text}', width)) is not None:
+        assert (quick.shape, quick.tobytes()) == (found.shape, found.tobytes())
+    return found
+
+
+def read_body(fields, width, most_cells=10**6):
+    return plain_features(f"{{{fields}}}".encode().ljust(5000), width, most_cells)
 
 
 @SEEDED
@@ -55,3 +63,14 @@ def test_nothing_but_rows_of_numbers_is_taken(value, width):
 )
 def test_near_misses_are_declined(text):
     assert read(text, 2) is None
+
+
+def test_only_a_body_of_nothing_but_rows_is_read_quickly():
+    pytest.importorskip("simdjson")
+    rows = '"features": [[1, -0], [3.5, -0.0]]'
+    assert read_body(rows, 2).tobytes() == np.array([[1, 0], [3.5, -0.0]]).tobytes()
+    assert read_body(rows, 2, most_cells=3) is None
+    for more in (', "step": 1', ', "features": 1', f", {rows}", ",", "}"):
+        assert read_body(rows + more, 2) is None
+    for others in ('[[1, 2], "[["]', '[[1, 2], {"a": [], "b": 1}]', "[[1, 2], [true, null]]"):
+        assert read_body(f'"features": {others}', 2) is None

@@ -13,6 +13,11 @@ from novikoff.errors import InvalidError, MalformedError, NovikoffError, cell_fa
 from novikoff.learning.arrays import Floats
 from novikoff.limits import MIB, Limits
 
+try:
+    from simdjson import Parser
+except ImportError:  # It has no wheel for the newest Python.
+    Parser = None  # type: ignore[assignment, misc]
+
 _FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 ROWS = msgspec.json.Decoder(list[msgspec.Raw])
@@ -22,6 +27,7 @@ _MATRIX = msgspec.json.Decoder(list[list[float]])
 _ANY = msgspec.json.Decoder()
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _CHILDREN = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
+_STARTS_PLAIN = re.compile(rb'\s*{\s*"features"\s*:\s*\[\s*\[')
 _NOT_FINITE = re.compile(rb"NaN|Infinity")
 # msgspec takes "\ud800" for JSON that was cut off: test_a_fault_in_a_body_is_named_with_its_place.
 _LONE_SURROGATE = re.compile(rb"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})|\\.")
@@ -81,6 +87,27 @@ def read_matrix(features: msgspec.Raw, width: int, most_cells: int) -> Floats | 
     except (*_FAULTS, struct.error):
         return None
     return cells
+
+
+def plain_features(body: bytes, width: int, most_cells: int) -> Floats | None:
+    """Read a whole body that is just `{"features": rows of numbers}`. None for any other.
+
+    simdjson makes no Python floats, and takes a third of the time of `decode_object` and
+    `read_matrix`. But it gains nothing on a few rows, and needs several times the body's room.
+    """
+    if Parser is None or not 4096 < len(body) <= 8 * MIB or not _STARTS_PLAIN.match(body):
+        return None
+    try:
+        fields: Any = Parser().parse(body)
+        rows = fields["features"]
+        # The buffer is flat, whatever the nesting. Counting the brackets shows that there is none.
+        brackets = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("["))
+        if len(fields) > 1 or brackets != len(rows) + 1 or set(map(len, rows)) != {width}:
+            return None
+        cells = np.frombuffer(rows.as_buffer(of_type="d"))
+    except (ValueError, TypeError, RuntimeError):
+        return None
+    return cells.reshape(-1, width) if 0 < cells.size <= most_cells else None
 
 
 def finite_number(value: object, row: int, column: int | str) -> float:

@@ -86,7 +86,13 @@ def write_npy(
                 limit=limits.body_bytes,
             )
         dtype = np.dtype(f"<U{longest}")
-    header = io.BytesIO()
-    npy.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+    header = _header(dtype.str, shape)
     data = (part.astype(dtype, copy=False).tobytes() for part in parts())
-    return header.tell() + math.prod(shape) * dtype.itemsize, chain([header.getvalue()], data)
+    return len(header) + math.prod(shape) * dtype.itemsize, chain([header], data)
+
+
+@lru_cache(maxsize=64)
+def _header(dtype: str, shape: tuple[int, ...]) -> bytes:
+    header = io.BytesIO()
+    npy.write_array_header_1_0(header, {"descr": dtype, "fortran_order": False, "shape": shape})
+    return header.getvalue()
