@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, random_array, vstack
 from sklearn.datasets import make_classification
 
 from novikoff.learning.arrays import Rows, as_dense
-from novikoff.learning.margin import exact
+from novikoff.learning.margin import exact, wide
 from novikoff.learning.margin.certificate import certify
 from novikoff.learning.margin.signed import SignedRows
 from novikoff.learning.margin.witness import confirm_witness
@@ -65,6 +65,34 @@ def wide_tables():
 def test_a_wide_witness_is_one_in_exact_arithmetic(features):
     rows = with_flips(features, np.random.default_rng(1), flips=features.shape[0] // 10)
     check_exactly(decided(rows).witness, rows)
+
+
+def only_by_balancing(monkeypatch):
+    monkeypatch.setattr(wide, "_WORTH_BALANCING", 0)
+    monkeypatch.setattr(wide, "nearest_mix", lambda rows: pytest.fail("Balancing found nothing."))
+
+
+@pytest.mark.parametrize("features", [pytest.param(x, id=name) for name, x in wide_tables()])
+def test_so_is_one_that_balancing_proposes(features, monkeypatch):
+    only_by_balancing(monkeypatch)
+    rows = with_flips(features, np.random.default_rng(1), flips=features.shape[0] // 10)
+    check_exactly(decided(rows).witness, rows)
+
+
+def test_balancing_finds_a_witness_of_few_rows_among_rows_that_are_separable(monkeypatch):
+    only_by_balancing(monkeypatch)
+    rows = planted(np.random.default_rng(0), 1000, 130)
+    rows.features[:3] = np.outer([0, 1, 2], np.eye(130)[0])
+    rows.signs[:3] = 1, -1, 1
+    rows.features[3:, 1] = 5 * rows.signs[3:]
+    assert decided(rows).witness.rows == [0, 1, 2]
+
+
+def test_least_squares_has_the_last_word_where_balancing_errs(monkeypatch):
+    monkeypatch.setattr(wide, "_WORTH_BALANCING", 0)
+    monkeypatch.setattr(wide.balancing, "balanced_shares", lambda rows: np.eye(len(rows))[0])
+    rows = planted(np.random.default_rng(0), 800, 301, flips=300)
+    assert len(decided(rows).witness.rows) == 303
 
 
 def test_a_few_rows_that_clash_are_found_in_a_wide_sparse_matrix():

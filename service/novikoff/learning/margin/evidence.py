@@ -25,12 +25,16 @@ def score_intervals(z: Features | SignedRows, direction: Floats) -> tuple[Floats
 
     The bound is twice the textbook one, which also covers a direction that is itself rounded.
     """
+    z = z if isinstance(z, SignedRows) else SignedRows(z, np.ones(z.shape[0]), fit_bias=False)
     (lower, upper), sizes = np.empty((2, z.shape[0])), np.abs(direction) + _TINY / _EPSILON
+    width = z.features.shape[1]
+    bias, bias_size = (direction[-1], sizes[-1]) if z.fit_bias else (0.0, 0.0)
     with np.errstate(all="ignore"):
         for rows in blocks(z):
-            block = z[rows]
-            scores = block @ direction
-            error = (abs(block) @ sizes * _EPSILON + _TINY) * (_terms(block) + 2)
+            block = z.features[rows]
+            scores = (block @ direction[:width] + bias) * z.signs[rows]
+            size = abs(block) @ sizes[:width] + bias_size
+            error = (size * _EPSILON + _TINY) * (_terms(block) + z.fit_bias + 2)
             known = np.isfinite(scores) & np.isfinite(error)
             lower[rows] = np.where(known, scores - error, -np.inf)
             upper[rows] = np.where(known, scores + error, np.inf)
@@ -59,10 +63,9 @@ def wrong_rows(z: SignedRows, direction: Floats) -> Integers:
     return np.flatnonzero(is_wrong)
 
 
-def radius_squared(z: Features | SignedRows) -> Fraction:
+def radius_squared(z: Features | SignedRows, exact_cells: int = EXACT_CELLS) -> Fraction:
     """Bound R² = max ‖z‖² from above."""
-    features = z.features if isinstance(z, SignedRows) else z
-    largest = max(features.max(), -features.min(), isinstance(z, SignedRows) and z.fit_bias)
+    largest = z.largest if isinstance(z, SignedRows) else max(z.max(), -z.min())
     exponent, squares, terms = math.frexp(largest)[1], np.empty(z.shape[0]), 0
     for rows in blocks(z):
         block = z[rows]
@@ -75,14 +78,14 @@ def radius_squared(z: Features | SignedRows) -> Fraction:
         terms = max(terms, _terms(block))
     error = squares.max() * (terms + 2) * _EPSILON
     close = np.flatnonzero(squares >= squares.max() - 2 * error)
-    if close.size * terms > EXACT_CELLS:
+    if close.size * terms > exact_cells:
         return (Fraction(squares.max()) + Fraction(error)) * Fraction(4) ** exponent
     return max(map(exact.norm_squared, map(exact.matrix, _stored(z[close]))))
 
 
-def norm_squared(vector: Floats) -> Fraction:
+def norm_squared(vector: Floats, exact_cells: int = EXACT_CELLS) -> Fraction:
     """Bound it from above."""
-    return radius_squared(vector[None, vector != 0]) if vector.any() else Fraction(0)
+    return radius_squared(vector[None, vector != 0], exact_cells) if vector.any() else Fraction(0)
 
 
 def hull_distance_squared(

@@ -4,6 +4,8 @@ This is least-distance programming (Lawson and Hanson, Solving Least Squares Pro
 one non-negative least-squares problem, solved on a working set that gains the worst violators.
 """
 
+import math
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -36,7 +38,7 @@ Search = Iterator[Guess | None]
 
 def in_given_units(z: SignedRows) -> Search:
     """Search where the best margin is defined."""
-    return _shifted(z, np.full(z.shape[1], z.exponents().max()))
+    return _shifted(z, np.full(z.shape[1], math.frexp(max(z.largest, sys.float_info.min))[1]))
 
 
 def in_scaled_units(z: SignedRows, search: Callable[[SignedRows], Search] | None = None) -> Search:

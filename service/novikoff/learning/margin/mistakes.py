@@ -17,6 +17,8 @@ from novikoff.learning.margin.findings import MistakeBound, Separator, unit_vect
 from novikoff.learning.margin.signed import SignedRows
 
 _ROUNDS = 12
+# The shortfalls of more rows are summed in floats, with a bound on the error.
+_EXACT_ROWS = 5000
 
 
 def improve(z: SignedRows, radius: float) -> Iterator[MistakeBound | None]:
@@ -29,7 +31,7 @@ def improve(z: SignedRows, radius: float) -> Iterator[MistakeBound | None]:
     yield (best := measure(z, radius, np.eye(1, z.shape[1])[0], 1e6 * (radius or 1)))
     fit, ridge = None, radius * radius
     for _ in range(_ROUNDS):
-        for fit in hinge.descend(z, ridge, fit and fit.direction):  # noqa: B007, B020
+        for fit in hinge.descend(z, ridge, fit):  # noqa: B007, B020
             yield best
         if fit is None or not 0 < (length := float(np.linalg.norm(fit.direction))) < math.inf:
             return
@@ -54,7 +56,7 @@ def measure(z: SignedRows, radius: float, direction: Floats, margin: float) -> M
     if not (np.isfinite(shortfalls).all() and margin > 0 and math.isfinite(radius + margin)):
         return None
     spare = 1 + Fraction(2) ** -50
-    deviation = exact.root_up(evidence.norm_squared(shortfalls) * spare)
+    deviation = exact.root_up(evidence.norm_squared(shortfalls, _EXACT_ROWS) * spare)
     # Rounding leaves ‖u‖ a hair off 1, and a longer u is paid for by a longer radius.
     radius = exact.root_up(Fraction(radius) ** 2 * max(evidence.norm_squared(unit), Fraction(1)))
     if not math.isfinite(radius + deviation):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -34,6 +35,7 @@ class SignedRows:
     factors: Floats | float = 1.0
     centre: Floats | None = None
     spread: Floats | float = 1.0
+    """Both it and `factors` are one number for each column, or else 1."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -46,6 +48,11 @@ class SignedRows:
     @property
     def is_sparse(self) -> bool:
         return not isinstance(self.features, np.ndarray)
+
+    @cached_property
+    def largest(self) -> float:
+        """The greatest size of any stored value of z."""
+        return float(max(self.features.max(), -self.features.min(), self.fit_bias))
 
     def __getitem__(self, rows: slice | Integers | list[int]) -> Features:
         features, signs = self.features[rows], self.signs[rows]
@@ -66,12 +73,14 @@ class SignedRows:
 
     def dense(self, rows: slice | Integers, columns: slice = slice(None)) -> Floats:
         x, signs = as_dense(self.features[rows, columns]), self.signs[rows]
-        z = np.ones((len(signs), len(range(self.shape[1])[columns])))
-        z[:, : x.shape[1]] = x
-        z *= np.broadcast_to(self.factors, self.shape[1])[columns]
+        z = np.empty((len(signs), len(range(self.shape[1])[columns])))
+        z[:, : x.shape[1]], z[:, x.shape[1] :] = x, 1
+        if isinstance(self.factors, np.ndarray):
+            z *= self.factors[columns]
         if self.centre is not None:
             z -= self.centre[columns]
-        z /= np.broadcast_to(self.spread, self.shape[1])[columns]
+        if isinstance(self.spread, np.ndarray):
+            z /= self.spread[columns]
         z *= signs[:, None]
         return z
 
