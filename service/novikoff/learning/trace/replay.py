@@ -8,6 +8,7 @@ import numpy as np
 
 from novikoff.learning.arrays import Floats, Integers, Rows, RowSource, fetch
 from novikoff.learning.compiled import compiled
+from novikoff.learning.fast.ahead import look_ahead
 from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.orders import NO_ROW, visited_rows
 from novikoff.learning.loop.problem import problem_of
@@ -182,6 +183,8 @@ def _apply(
     kept = 0
     for done in range(len(log)):
         row, scored = log[done], math.nan
+        if gram is None and not problem.settings.steps_once_an_epoch:
+            look_ahead(problem.features, log, done)
         if problem.settings.steps_once_an_epoch:
             sum_epoch(problem, vector)
         elif problem.settings.step_reads_score or (kept < len(after) and after[kept] == done + 1):
