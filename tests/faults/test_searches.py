@@ -15,10 +15,13 @@ from tests.support.service import START_SECONDS, UNFORKED, Server, eventually
 
 pytestmark = pytest.mark.faults
 
-WIDE_NOISE = {
-    "features": np.random.default_rng(0).normal(size=(600, 70)).tolist(),
-    "labels": [0, 1] * 300,
-}
+
+def noise(width):
+    features = np.random.default_rng(0).normal(size=(600, width))
+    return {"features": features.tolist(), "labels": [0, 1] * 300}
+
+
+WIDE_NOISE = noise(130)
 SEARCHING = "Searching in a process"
 
 
@@ -109,7 +112,7 @@ def test_an_audit_goes_on_from_what_it_had_proved_when_its_server_is_killed(serv
         return any(found) and found[0]["at_least"] and (found[0]["at_least"], found[0]["at_most"])
 
     with serve() as server:
-        start = f"/v1/datasets/{server.api.add(WIDE_NOISE)['id']}/audit"
+        start = f"/v1/datasets/{server.api.add(noise(70))['id']}/audit"
         path = server.api.post(start, json={"max_seconds": 12}).headers["Location"]
         before = eventually(lambda: ends(server.api), 60)
         os.killpg(server.process.pid, signal.SIGKILL)

@@ -14,8 +14,10 @@ from novikoff.bounds.searching import (
     QUICK_SECONDS,
     Budget,
     SearchDiedError,
+    is_medium,
     is_small,
     search,
+    search_briefly,
     search_quickly,
 )
 from novikoff.bounds.separators import measure_predictor, run_bound

@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from novikoff.bounds.questions import Question
 from novikoff.errors import NovikoffError
 from novikoff.learning.arrays import Features, Rows
+from novikoff.learning.margin import exact
 from novikoff.learning.margin.certificate import certify
 from novikoff.learning.margin.feature_space import WORKING_ROWS
 from novikoff.learning.margin.findings import Certificate
@@ -20,6 +21,10 @@ from novikoff.learning.remote import POLL_SECONDS, ProcessEndedError, in_own_pro
 QUICK_SECONDS = 0.5
 _NARROW = 64
 _SMALL_CELLS = 200_000
+# Up to this width, a move in floats takes some tens of milliseconds at most.
+_MEDIUM = 127
+_MEDIUM_CELLS = 10_000_000
+_MEDIUM_SECONDS = 1
 ATTEMPTS = 3
 # Longer than a worker takes to hand over, so that one that is stopping starts no new search.
 _PAUSE_SECONDS = 2
@@ -44,6 +49,26 @@ class Budget:
 
 def is_small(n_rows: int, width: int) -> bool:
     return width <= _NARROW and n_rows * width <= _SMALL_CELLS
+
+
+def is_medium(n_rows: int, width: int) -> bool:
+    """Such rows are not small, but `search_briefly` is likely to finish with them."""
+    return width <= _MEDIUM and n_rows * width <= _MEDIUM_CELLS and not is_small(n_rows, width)
+
+
+def search_briefly(
+    rows: Rows, question: Question, is_dropped: Callable[[], bool]
+) -> Certificate | None:
+    """Give the complete certificate, if this thread finds it within a second of its CPU time."""
+    deadline = time.thread_time() + _MEDIUM_SECONDS
+    if _has_short_moves(rows, question.kernel):
+        with suppress(exact.TooSlowError), exact.only_brief_systems():
+            for found in certify(rows, question.fit_bias, question.kernel):
+                if found.complete:
+                    return found
+                if is_dropped() or time.thread_time() > deadline:
+                    break
+    return None
 
 
 def search_quickly(rows: Rows, question: Question, deadline: float) -> Certificate | None:
@@ -83,14 +108,24 @@ def search(rows: Rows, question: Question, budget: Budget) -> Certificate:
 
 
 def _attempt(rows: Rows, question: Question, budget: Budget) -> Certificate:
-    arguments, checked = (rows, question.fit_bias, question.kernel), time.monotonic()
-    deadline, best, is_reported = checked + budget.seconds, None, False
+    arguments = rows, question.fit_bias, question.kernel
+    deadline = time.monotonic() + budget.seconds
     if _has_short_moves(rows, question.kernel):
-        search = certify(*arguments)
-    else:
-        search = in_own_process(certify, *arguments, seconds=budget.seconds)  # type: ignore[assignment]
+        with suppress(exact.TooSlowError), exact.only_brief_systems():
+            return _follow(certify(*arguments), question, budget, deadline)
+    search = in_own_process(certify, *arguments, seconds=budget.seconds)
+    return _follow(search, question, budget, deadline)
+
+
+def _follow(
+    search: Generator[Certificate | None, None, None],
+    question: Question,
+    budget: Budget,
+    deadline: float,
+) -> Certificate:
+    checked, best, is_reported = time.monotonic(), None, False
     try:
-        with closing(search):  # type: ignore[type-var]
+        with closing(search):
             for found in search:
                 best, now = found or best, time.monotonic()
                 if best and _is_proved(best, question):
@@ -122,11 +157,13 @@ def _has_short_moves(rows: Rows, kernel: Kernel) -> bool:
     """Say whether each move of the search is brief, so that it needs no process of its own.
 
     Moves take long on wide rows, and on numbers so far apart in size that fractions grow huge.
+    On rows of medium width, so do the large exact systems that a few searches come to need.
     """
     count, width = rows.features.shape
-    if width > _NARROW or not (kernel.is_linear or (count <= _NARROW and kernel.degree <= 4)):
+    is_tiny = max(count, width) <= _NARROW and kernel.degree <= 4
+    if width > _MEDIUM or not (kernel.is_linear or is_tiny):
         return False
     features: Features = rows.features
     values = features.reshape(-1) if isinstance(features, np.ndarray) else features.data
     sizes = map(np.abs, np.array_split(values, 1 + len(values) // _SMALL_CELLS))
-    return all(s.max(initial=1) < 1e40 and s.min(initial=1, where=s > 0) > 1e-40 for s in sizes)
+    return all(s.max(initial=1) < 1e40 and not s[s <= 1e-40].any() for s in sizes)

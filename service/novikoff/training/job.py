@@ -28,6 +28,7 @@ from novikoff.training.conclusions import CONCLUDE, conclude_quickly, has_conver
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.summaries import summarize_scores
 from novikoff.training.validating import VALIDATE, needs_folds, validate
+from novikoff.training.verdicts import searching_meanwhile
 
 # Checkpoint early rather than hold more chunks, or more of their numbers, than this in memory.
 PENDING_CHUNKS = 256
@@ -40,7 +41,7 @@ def _train(claim: Claim[Run]) -> None:
     copy_inherited_trace(claim)
     warm_up_fits(claim.row.params)  # Or compiling would count as training time.
     rows = load_rows(claim)
-    with checked_threads(usable_cores(), "classifier") as cores:
+    with searching_meanwhile(claim, rows), checked_threads(usable_cores(), "classifier") as cores:
         turn = _TrainingTurn(claim, rows, cores)
         work_through(claim, turn.advance, turn.pack, turn.store)
     if needs_folds(claim.row):

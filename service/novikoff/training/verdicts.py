@@ -1,7 +1,10 @@
 """Decide for each classifier of a run whether its label is separable. They share one budget."""
 
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 
 from novikoff import bounds
@@ -13,6 +16,7 @@ from novikoff.learning.margin.findings import Certificate
 from novikoff.learning.tables.tables import TableRows
 from novikoff.phases import phase
 from novikoff.runs import Classifier, EncodedRows, Run
+from novikoff.settings import usable_cores
 from novikoff.training.explanations import Verdict
 
 # What has been found is stored this often: a transaction takes longer than a small search.
@@ -26,6 +30,40 @@ _OUT_OF_TIME = (
     "classifier's bound, which gets a search of its own."
 )
 NOT_SOUGHT = Verdict(None, None, is_final=False)
+
+
+@contextmanager
+def searching_meanwhile(claim: Claim[Run], rows: EncodedRows) -> Iterator[None]:
+    """Let the core that a lone classifier leaves idle find its verdict, as it trains in the block.
+
+    Weights that converge are their own proof, so such a run does not wait for the search.
+    """
+    if not (question := _question_to_start_on(claim, rows)):
+        yield
+        return
+    classifier, dropped = claim.row.classifiers[0], threading.Event()
+    signed, core = rows.signed(classifier.label_code), ThreadPoolExecutor(1, "verdict")
+    search = core.submit(bounds.search_briefly, signed, question, dropped.is_set)
+    try:
+        yield
+        with phase("verdict"):
+            if classifier.stop_reason != Stop.CONVERGED and (found := search.result()):
+                bounds.store_certificates(claim.context, rows.dataset.id, [(question, found)])
+    finally:
+        dropped.set()
+        core.shutdown(wait=False)
+
+
+def _question_to_start_on(claim: Claim[Run], rows: EncodedRows) -> Question | None:
+    run = claim.row
+    is_first_turn = len(run.classifiers) == 1 and not run.classifiers[0].updates
+    if not (is_first_turn and run.awaits_verdicts and not run.params.curves and usable_cores() > 1):
+        return None
+    if not bounds.is_medium(rows.count, rows.encoding.width):
+        return None
+    (question,) = Question.each_of_run(run, rows.dataset)
+    (stored,) = bounds.stored_certificates(claim.context, rows.dataset.id, [question])
+    return None if stored else question
 
 
 @phase("verdict")

@@ -1,6 +1,6 @@
 """Turn guesses into a verdict and a bound that rest on checked evidence alone."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -24,7 +24,9 @@ class DoesNotSeparateError(Exception):
         self.row = row
 
 
-def certify(rows: Rows, fit_bias: bool, kernel: Kernel = LINEAR) -> Iterator[Certificate]:
+def certify(
+    rows: Rows, fit_bias: bool, kernel: Kernel = LINEAR
+) -> Generator[Certificate, None, None]:
     """Yield ever better certificates, each one valid. The last is complete.
 
     >>> xor = Rows(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([-1.0, 1, 1, -1]))

@@ -2,12 +2,39 @@
 
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from novikoff.learning.arrays import Floats
+
+# Fractions take a tenth of a second for this many equations, and the cube of that for more.
+BRIEF_SIZE = 66
+
+_must_be_brief = ContextVar("must_be_brief", default=False)
+
+
+class TooSlowError(Exception):
+    """A system is too large to be solved under `only_brief_systems`."""
+
+
+@contextmanager
+def only_brief_systems() -> Iterator[None]:
+    """For a process that has other work, since FLINT holds the interpreter's lock as it solves."""
+    token = _must_be_brief.set(True)
+    try:
+        yield
+    finally:
+        _must_be_brief.reset(token)
+
+
+def check_size(system: fmpq_mat) -> None:
+    if _must_be_brief.get() and min(system.nrows(), system.ncols()) > BRIEF_SIZE:
+        raise TooSlowError
 
 
 def matrix(values: Floats) -> fmpq_mat:
@@ -30,6 +57,7 @@ def eliminate(system: Floats) -> list[tuple[int, Fraction]]:
 
 
 def pivots(system: fmpq_mat) -> list[tuple[int, Fraction]]:
+    check_size(system)
     reduced, rank = system.rref()
     last = system.ncols() - 1
     found, pivot = [], 0

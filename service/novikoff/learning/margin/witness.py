@@ -11,8 +11,7 @@ from novikoff.learning.arrays import Features, Floats, Integers, used_columns
 from novikoff.learning.margin import exact
 from novikoff.learning.margin.signed import SignedRows
 
-# Fractions take a tenth of a second for this many rows, and the cube of that for more.
-EXACT_ROWS = 66
+EXACT_ROWS = exact.BRIEF_SIZE
 # Of a column's length. To floats, a column that adds less than this seems to add nothing.
 _DEPENDENT = 1e-7
 _EPSILON = 2.0**-52

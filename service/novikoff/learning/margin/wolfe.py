@@ -45,6 +45,7 @@ def nearest_point(z: SignedRows, start: Integers) -> Search:
 
 def affine_minimum(products: fmpq_mat) -> list[Fraction]:
     """Give the λ, summing to 1 but of any sign, that brings Σλz nearest to the origin."""
+    exact.check_size(products)
     ones = exact.matrix(np.ones(products.nrows()))
     gram = products + ones * ones.transpose()
     solution = gram.solve(ones)
