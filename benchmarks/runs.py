@@ -27,13 +27,19 @@ for step in json.load(open("steps.json"))[:{count}]:
 
 
 def measure() -> Iterator[Result]:
+    yield from first_and_later()
     with running() as service:
         yield _tiny_run(service)
+        yield from _whole_run(service, "Sonar", workloads.sonar(), 1.5)
+        yield from _sonar_trace(service)
+
+
+def first_and_later() -> Iterator[Result]:
+    with running() as service:
+        service.train(service.add(np.eye(2), np.arange(2.0)))
         noisy = partial(workloads.noisy, flips=0.04)
         yield from _whole_run(service, "60,000 × 80, separable", _longer(workloads.separable), 6)
         yield from _whole_run(service, "60,000 × 80, 4% flipped", _longer(noisy), 3)
-        yield from _whole_run(service, "Sonar", workloads.sonar(), 1.5)
-        yield from _sonar_trace(service)
 
 
 def _longer(make: Callable[[int, int], workloads.Workload]) -> workloads.Workload:
@@ -53,26 +59,25 @@ def _whole_run(
 ) -> Iterator[Result]:
     features, signs, epochs = workload
     dataset_id = service.add(features, signs)
-    first = seconds(lambda: service.train(dataset_id, max_epochs=epochs))
-    service.finish("POST", f"/v1/datasets/{dataset_id}/bound")
-    (ours,) = service.train(dataset_id, max_epochs=epochs)["classifiers"]
+    verdict = service.finish("POST", f"/v1/datasets/{dataset_id}/bound")["separable"]
+    train = partial(service.train, max_epochs=epochs)
+    (ours,) = train(dataset_id)["classifiers"]
     peer = Perceptron(shuffle=False, tol=None, max_iter=ours["epochs"])
-    times = in_turn(
-        lambda: seconds(lambda: service.train(dataset_id, max_epochs=epochs)),
+
+    def run_on(dataset_id: str) -> float:
+        return seconds(lambda: agree(train(dataset_id)["separable"], verdict))
+
+    first, *times = in_turn(
+        lambda: run_on(service.add(features, signs)),
+        lambda: run_on(dataset_id),
         lambda: seconds(lambda: peer.fit(features, signs)),
     )
     (last,) = service.call("GET", "/v1/runs?limit=1")["runs"]
     (timed,) = service.call("GET", f"/v1/runs/{last['id']}")["classifiers"]
     agree([*timed["weights"], timed["bias"]], [*peer.coef_[0].tolist(), peer.intercept_[0]])
     yield Result(f"POST to `succeeded`: {name}", *times, "scikit-learn", "s", target)
-    yield Result(
-        "Its first run, which loads the rows and finds the verdict",
-        first,
-        times[1],
-        "scikit-learn",
-        "s",
-        None,
-    )
+    work = "Its first run, which loads the rows and finds the verdict"
+    yield Result(work, first, times[1], "scikit-learn", "s", min(target, 2))
 
 
 def _sonar_trace(service: Service) -> Iterator[Result]:

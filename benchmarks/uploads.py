@@ -20,10 +20,14 @@ print(time.perf_counter() - start, *table.iloc[-1, :-1])
 
 
 def measure() -> Iterator[Result]:
-    with running() as service:
-        yield from _csv(service)
+    yield from large_csv()
     with running() as service:
         yield _sparse(service)
+
+
+def large_csv() -> Iterator[Result]:
+    with running() as service:
+        yield from _csv(service)
 
 
 def _csv(service: Service) -> Iterator[Result]:
@@ -47,7 +51,7 @@ def _csv(service: Service) -> Iterator[Result]:
         lambda: read_csv()[0],
     )
     yield Result(
-        "Upload and store a 200,000 × 50 CSV", whole, peer, "`pandas.read_csv`", "s", 1 / 1.5
+        "Upload and store a 200,000 × 50 CSV", whole, peer, "`pandas.read_csv`", "s", 1 / 2
     )
     yield Result("The same", whole, 10 * part, "10 × a tenth of the rows", "s", None)
     yield Result("Its added memory", rise[0], features.nbytes / MIB, "the matrix", "MiB", 1 / 4)

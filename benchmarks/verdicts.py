@@ -13,6 +13,7 @@ from benchmarks.service import MIB, Service, running
 from novikoff.learning.arrays import Features, Floats
 
 SHAPES = [(1_000_000, 50), (50_000, 1000), (2000, 5000), (50_000, 1_000_000), (10_000, 20)]
+SEEDS = 4
 
 
 def measure() -> Iterator[Result]:
@@ -34,6 +35,20 @@ def measure() -> Iterator[Result]:
             size = features.size * (12 if is_sparse else 8) / MIB
             yield Result(work, took, 60, "the default limit", "s", 1)
             yield Result("Its added memory", memory, size, "the data", "MiB", 1 / 3)
+    yield from wide_and_noisy()
+
+
+def wide_and_noisy() -> Iterator[Result]:
+    """How soon some rows hold a witness is a matter of luck, so the slowest seed counts."""
+    times = []
+    for seed in range(SEEDS):
+        features, signs, _ = workloads.noisy(40_000, 1100, 0.02, seed)
+        with running() as service:
+            took, _, verdict = _verdict(service, service.add(features, signs), has_kernel=False)
+        agree(verdict, False)
+        times.append(took)
+    work = f"Verdict: 40,000 × 1,100, 2% flipped, the slowest of {SEEDS} seeds"
+    yield Result(work, max(times), 20, "the aim", "s", 1)
 
 
 def _add(service: Service, features: Features, signs: Floats) -> str:

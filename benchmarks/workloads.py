@@ -14,15 +14,15 @@ Workload = tuple[Floats, Floats, int]
 SparseWorkload = tuple[csr_array, Floats, int]
 
 
-def separable(rows: int = 100_000, width: int = 100) -> Workload:
-    random = np.random.default_rng(0)
+def separable(rows: int = 100_000, width: int = 100, seed: int = 0) -> Workload:
+    random = np.random.default_rng(seed)
     features = random.normal(size=(rows, width))
     return features, np.where(features @ random.normal(size=width) > 0, 1.0, -1.0), 100
 
 
-def noisy(rows: int = 100_000, width: int = 100, flips: float = 0.05) -> Workload:
-    features, signs, epochs = separable(rows, width)
-    flipped = np.random.default_rng(1).random(rows) < flips
+def noisy(rows: int = 100_000, width: int = 100, flips: float = 0.05, seed: int = 0) -> Workload:
+    features, signs, epochs = separable(rows, width, seed)
+    flipped = np.random.default_rng(seed + 1).random(rows) < flips
     return features, np.where(flipped, -signs, signs), epochs
 
 
