@@ -2670,6 +2670,24 @@ paths:
           type: string
         required: false
       - in: query
+        name: label_index
+        description: 'In a file that is matched by position: the label''s.'
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: drop
+        description: 'In such a file: other columns to leave out. Names, or positions from 0.'
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
         name: missing
         schema:
           type: string
@@ -3171,6 +3189,24 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: label_index
+        description: 'In a file that is matched by position: the label''s.'
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: drop
+        description: 'In such a file: other columns to leave out. Names, or positions from 0.'
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
       - in: query
         name: missing
         schema:
@@ -4428,6 +4464,24 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: label_index
+        description: 'In a file that is matched by position: the label''s.'
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        required: false
+      - in: query
+        name: drop
+        description: 'In such a file: other columns to leave out. Names, or positions from 0.'
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
       - in: query
         name: missing
         schema:

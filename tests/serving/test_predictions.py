@@ -2,7 +2,7 @@ from math import sqrt
 
 import pytest
 
-from tests.support.client import LI_HANG, XOR, problem
+from tests.support.client import LI_HANG, XOR, ok, problem
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +73,13 @@ def test_a_deleted_run_stops_predicting(api):
 )
 def test_bad_rows_are_refused_with_their_place(api, run, body, words):
     problem(api.post(f"/v1/runs/{run['id']}/predict", json=body), 422, *words)
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("option", ["drop", "label_index"])
+def test_an_extra_column_can_be_named_as_the_refusal_advises(api, option):
+    run, file = api.train(LI_HANG), b"3,-90,3\n1,90,1\n"
+    path = f"/v1/runs/{run['id']}/predict"
+    assert ok(api.post(path, content=file, params={option: 1}))["labels"] == [1, -1]
+    scoring = api.score(file, run_id=run["id"], **{option: 1})
+    assert [row["label"] for row in api.scored_rows(scoring)] == [1, -1]

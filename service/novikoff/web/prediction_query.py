@@ -1,6 +1,6 @@
 """The query parameters that predict and scorings share."""
 
-from novikoff.web.fields import QueryFlag, QueryReal, QueryWhole, Text
+from novikoff.web.fields import CommaList, QueryFlag, QueryReal, QueryWhole, Text
 from novikoff.web.schemas import Strict
 
 
@@ -9,6 +9,8 @@ class PredictionQuery(Strict):
         "The column that names each row. By default the training file's, or else one with a name "
         "such as `id`. If it is empty, the rows have no ids."
     )
+    label_index = QueryWhole("In a file that is matched by position: the label's.", least=0)
+    drop = CommaList("In such a file: other columns to leave out. Names, or positions from 0.")
     missing = Text(choices=("mean", "reject"))
     strict = QueryFlag("Refuse the rows that would get a warning.")
     top = QueryWhole("Give only this many of each row's likeliest labels.", least=1)
