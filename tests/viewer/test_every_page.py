@@ -19,7 +19,7 @@ KEY = "open-sesame"
 PREFIX = "/tools/novikoff"
 HARMLESS = ("Predict", "Another row", "Copy", "Save as", "Previous", "Next", "Use another key")
 HARMLESS += ("Play", "‹", "›", "Zoom", "All steps", "Go to", "CSV", "NDJSON", "Parquet", "JSON")
-HARMLESS += ("ONNX",)
+HARMLESS += ("ONNX", "Download the rows", "Look again")
 CONTROLS = """[...document.querySelectorAll("a, button, input, select, textarea, summary")]
   .filter((one) => one.checkVisibility() && !one.disabled)"""
 
@@ -42,6 +42,7 @@ def pages(keyed):
     audit = {"positive_label": 2}
     ok(api.post(f"/v1/datasets/{dataset}/audit", json=audit, headers=WAIT))
     point(api, model := named(api, run), {"id": sweep["best_run_id"]})
+    scoring = api.score(dataset, model=model)
     return {
         "": "Runs",
         "page=datasets": "Datasets",
@@ -51,7 +52,7 @@ def pages(keyed):
         f"compare={run['id']}&with={sweep['best_run_id']}": "Figures",
         f"sweep={sweep['id']}": "heaviest features",
         f"dataset={dataset}": "suspect rows",
-        f"model={model}": "Versions",
+        f"model={model}&scoring={scoring['id']}": "Versions",
     }
 
 
@@ -71,6 +72,19 @@ def test_nothing_is_wider_than_a_phone(browser, keyed, pages):
     with Visit(browser, keyed.url, **phone) as visit:
         for query in walk(visit, pages):
             assert visit.page.evaluate("document.documentElement.scrollWidth") == 360, query
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_buttons_of_lists_and_of_publishing_are_in_sight(browser, keyed, pages, width):
+    run = keyed.api.start_endless(name="n" * 150, tags={"about": "t" * 100})
+    lists = {"": "Cancel", "page=datasets": "Delete", "page=models": "Publish"}
+    lists[next(query for query in pages if query.startswith("model="))] = "Roll back"
+    keyed.api.upload(b"x,label\n1,a\n2,b\n", name="d" * 150)
+    with Visit(browser, keyed.url, viewport={"width": width, "height": 700}) as visit:
+        for query in walk(visit, {query: pages[query] for query in lists}):
+            box = visit.page.get_by_role("button", name=lists[query]).first.bounding_box()
+            assert 0 < box["x"] < width - box["width"], query
+    keyed.api.cancel(run)
 
 
 def test_the_tab_key_reaches_every_control_and_each_has_a_name(browser, keyed, pages):

@@ -1,10 +1,11 @@
-"""Finding runs, and looking after a model."""
+"""Finding runs and datasets."""
+
+import uuid
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.client import LI_HANG, XOR, ok
-from tests.support.models import named
+from tests.support.client import XOR, ok
 from tests.support.service import Server
 from tests.viewer.parcels import parcels
 from tests.viewer.visit import Visit
@@ -37,7 +38,10 @@ def test_cancel_outlasts_a_refresh_and_the_verdict_reaches_the_list(visit, page,
     run = api.start_endless()
     ok(api.patch(f"/v1/runs/{run['id']}", json={"name": "  "}))
     page.goto("/")
-    row = page.locator("tr", has=page.get_by_role("link", name=f"Run {run['id'][-6:]}"))
+    shown = f"Run {run['id'][-6:]}"
+    page.get_by_label("Search", exact=True).fill(f"{shown} ")
+    expect(page.get_by_text("1 run ·")).to_be_visible()
+    row = page.locator("tr", has=page.get_by_role("link", name=shown))
     expect(row).to_contain_text("Running")
     row.get_by_role("button", name="Cancel").hover()
     page.mouse.down()
@@ -46,32 +50,37 @@ def test_cancel_outlasts_a_refresh_and_the_verdict_reaches_the_list(visit, page,
     expect(row).to_contain_text("Separable, not convergedCancelled")
 
 
-def test_held_feedback_can_be_published_and_rolled_back(visit, page, api):
-    run = api.train(LI_HANG)
-    name = named(api, run)
-    held = api.teach(name, LI_HANG["features"] * 9, [-label for label in LI_HANG["labels"]] * 9)
-    api.teach(name, [[5, 5]], [1])
-    page.goto("/?page=models")
-    visit.follow(name)
-    region = page.get_by_role("region", name="Held feedback").first
-    expect(region).to_contain_text("accuracy on the rows that the model already knew is worse")
-    assert "worse by more than" in visit.table("Held feedback")[0][3]
-    page.get_by_label("Run", exact=True).select_option(held["run_id"])
-    visit.press("Publish")
-    expect(page.get_by_role("alert")).to_contain_text("worse by more than")
-    expect(page.get_by_role("button", name="Publish anyway")).to_have_count(2)
-    with page.expect_navigation():
-        region.get_by_text("Try again").click()
-    assert api.learned(held)["run_id"] != held["run_id"]
+def test_datasets_are_searched_sorted_and_paged_and_an_emptied_page_leads_back(visit, page, api):
+    word = uuid.uuid4().hex
+    names = [f"{word} {letter} {'long ' * 20}name" for letter in "KABCDEFGHIJ"]
+    for name in names:
+        api.add(XOR | {"name": name})
+    page.goto("/?page=datasets")
+    page.get_by_label("Search", exact=True).fill(f" {word} ")
+    expect(page.get_by_text("11 datasets")).to_be_visible()
+    visit.choose("Sort by", "Name")
+    first = page.locator("tbody a").first
+    expect(first).to_have_text(names[1])
+    assert first.evaluate("(link) => link.scrollWidth <= link.clientWidth")
+    visit.press("Next")
+    page.wait_for_url("**datasets_page=*")
+    page.reload()
+    expect(page.get_by_text("Page 2")).to_be_visible()
+    expect(page.locator("tbody a")).to_have_text(names[:1])
     page.once("dialog", lambda question: question.accept())
-    region.get_by_text("Publish anyway").click()
-    expect(region).to_contain_text("No feedback is held back")
-    served = api.run({"id": ok(api.get(f"/v1/models/{name}"))["run_id"]})
-    assert ok(api.get(f"/v1/datasets/{served['dataset_id']}"))["n_rows"] == 3 + 1 + 27
-    visit.press("Roll back to version 1")
-    expect(page.locator(".title")).to_contain_text("Version 4")
-    assert ok(api.get(f"/v1/models/{name}"))["run_id"] == run["id"]
-    visit.was_refused(409)
+    visit.press("Delete")
+    expect(page.locator("tbody a")).to_have_text(names[1:])
+    page.goto(f"/?page=datasets&q={word}&datasets_page=mangled")
+    expect(page.locator("tbody a")).to_have_count(10)
+    visit.was_refused(422)
+
+
+def test_a_dataset_is_renamed_by_keyboard(visit, page, api):
+    page.goto(f"/?dataset={api.add(XOR | {'name': 'old'})['id']}")
+    page.get_by_role("button", name="Rename").press("Enter")
+    page.keyboard.type("Gates ")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Gates")
 
 
 def test_work_that_no_worker_has_taken_is_shown_and_can_be_cancelled(browser, tmp_path):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.viewer.parcels import FLIPPED, parcels
 from tests.viewer.visit import Visit
 
-pytestmark = [pytest.mark.browser, pytest.mark.one_database]
+pytestmark = pytest.mark.browser
 
 
 @pytest.fixture
@@ -61,6 +61,7 @@ def test_flipped_labels_are_found_and_fixed_and_the_verdict_changes(visit, page)
     assert [cells[0] for cells in visit.table("Revisions")] == ["parcels.csv, revised"]
 
 
+@pytest.mark.one_database
 def test_figures_name_their_label_and_the_baseline_counts_weights(visit, page, server):
     api = server.api
     rows = b"shop,count,label\na,90,ok\na,2,fraud\nb,3,ok\nb,5,fraud\n"

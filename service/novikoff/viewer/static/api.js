@@ -33,6 +33,8 @@ export function stringify(json) {
   return JSON.stringify(json, (_, value) => (typeof value === "bigint" ? exact(value) : value));
 }
 
+let hasBeenAnswered = false;
+
 export async function send(method, path, { query, json, body, wait, once } = {}) {
   for (;;) {
     const key = storedKey();
@@ -49,9 +51,10 @@ export async function send(method, path, { query, json, body, wait, once } = {})
     const isReceipt = response.headers.get("Content-Type") === RECEIPT;
     const stored = isReceipt && response.headers.get("Location");
     if (stored) return send("GET", stored);
+    hasBeenAnswered ||= response.ok;
     if (response.ok) return response;
     if (response.status !== 401) throw await problemOf(response);
-    if (key === storedKey()) await askForKey();
+    if (hasBeenAnswered || key === storedKey()) await askForKey(hasBeenAnswered);
   }
 }
 

@@ -45,7 +45,7 @@ export function table(name, headings, rows) {
   const body = rows.map((cells) =>
     el(
       "tr",
-      cells.map((cell) => el("td", cell)),
+      cells.map((cell, at) => el("td", { "data-heading": headings[at] }, cell)),
     ),
   );
   const frame = { tabindex: 0, role: "region", "aria-label": name };
@@ -63,6 +63,12 @@ export const prose = (text) =>
   inPageWords(text)
     .split(/`([a-z_]+(?:=\w+)?)`/)
     .map((part, index) => (index % 2 ? el("code", part) : part));
+
+export const warningList = (texts) =>
+  el(
+    "ul.warnings",
+    texts.map((text) => el("li", prose(text))),
+  );
 
 export const link = (text, href) => el("a", { href }, text);
 

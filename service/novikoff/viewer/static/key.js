@@ -12,7 +12,8 @@ export function forgetKey() {
   location.reload();
 }
 
-export function askForKey() {
+/** A page that `isBuilt` fits the old key's role and workspace, so it is loaded anew. */
+export function askForKey(isBuilt) {
   asking ??= new Promise((resolve) => {
     const input = el("input", {
       type: "password",
@@ -23,6 +24,7 @@ export function askForKey() {
     const onsubmit = (event) => {
       event.preventDefault();
       sessionStorage.setItem(NAME, input.value.trim());
+      if (isBuilt) return location.reload();
       dialog.remove();
       asking = null;
       resolve();

@@ -15,8 +15,34 @@ function labelled(part) {
   return label && `“${label}${value ? `: ${choice ?? value}` : ""}”`;
 }
 
+// What only a program can do: a sentence that asks for a request, or the end of one that names it.
+const ROUTE = String.raw`(?:PUT or )?(?:GET|POST|PUT|PATCH|DELETE) /v1/`;
+const REST = String.raw`(?:[^."]|\.(?=\S))*`;
+const REQUESTS = [
+  [/ To (?:switch|publish it) anyway, send `force: true`\./g, ""],
+  [new RegExp(`: ${ROUTE}${REST}`, "g"), ""],
+  [new RegExp(`(?<=\\.) (?=[A-Z])[^."]*${ROUTE}${REST}\\.`, "g"), ""],
+];
+
+/** Names a feature of the dataset that the page is about. */
+export let featureName = (name) => name;
+
+export function nameFeaturesBy(namer) {
+  featureName = namer;
+}
+
+function withoutRequests(text) {
+  for (const [pattern, rest] of REQUESTS) text = text.replace(pattern, rest);
+  return text;
+}
+
+const withPageColumns = (text) =>
+  text.replace(/(?:\b[Cc]olumn )?"(x\d+)"/g, (said, name) =>
+    featureName(name) === name ? said : featureName(name),
+  );
+
 export const inPageWords = (text) =>
-  text
+  withPageColumns(withoutRequests(text))
     .split(PARTS)
     .map((part, at) => (at % 2 && part[0] !== '"' && labelled(part)) || part)
     .join("")

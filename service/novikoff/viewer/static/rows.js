@@ -3,6 +3,7 @@
 import { getAll, pathOf } from "./api.js";
 import { table } from "./dom.js";
 import { shortened, whole } from "./format.js";
+import { nameFeaturesBy } from "./messages.js";
 
 const MOST_COLUMNS = 100;
 const MOST_LETTERS = 200;
@@ -16,15 +17,20 @@ export function featureColumns({ detected }) {
 
 export const columnName = (key) => (typeof key === "number" ? `Column ${key}` : key);
 
+export const isHeaderless = ({ detected }) => detected.label_column === null && !detected.header;
+
 /**
  * Give a function that names a feature. Where a file has no header, the API numbers its features
  * as x0, x1 and so on, but its columns with the label among them. The page counts only columns.
  */
 export function featureNamer(dataset) {
-  const columns = dataset.detected.label_column === null && featureColumns(dataset);
+  const columns = isHeaderless(dataset) && featureColumns(dataset);
   const renamed = (given, index) => columnName(columns[index]) ?? given;
-  return (name) => (columns ? name.replace(/^x(\d+)(?=$|[=:])/, renamed) : name);
+  return (name) => (columns ? name.replace(/(?<=^| × | and )x(\d+)(?=$|[=: ])/g, renamed) : name);
 }
+
+/** From now on, the API's messages name this dataset's columns as the page does. */
+export const speakOf = (dataset) => nameFeaturesBy(featureNamer(dataset));
 
 export const labelColumn = ({ detected }) =>
   columnName(detected.label_column ?? detected.label_index);

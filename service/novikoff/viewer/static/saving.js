@@ -9,7 +9,11 @@ const STREAMED = ["csv", "ndjson"];
 
 /** The file is named by `parts` and the query's format, unless it `isHuge`: the server names that. */
 export async function save(path, query, parts, isHuge = false) {
-  const slug = (part) => part.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60);
+  const slug = (part) =>
+    part
+      .replace(/\.(csv|tsv|txt|xlsx|parquet)\b/i, "")
+      .replace(/[^\p{L}\p{N}]+/gu, "-")
+      .slice(0, 60);
   const download = `${parts.filter(Boolean).map(slug).join("-")}.${query.format}`;
   // A plain link would not say why it was refused, so the page asks first.
   const response = await send("GET", path, { query });

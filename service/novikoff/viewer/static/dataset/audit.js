@@ -1,62 +1,48 @@
-// A dataset's latest audit: what it proved, and the rows that it suspects.
+// A dataset's audit: what it proved, and the rows that it suspects.
 
 import { action } from "../actions.js";
-import { call, get, pathOf } from "../api.js";
+import { isPending, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
-import { el, facts, fill, prose, put, section, table } from "../dom.js";
-import { count, duration, heading, whole } from "../format.js";
+import { el, facts, fill, prose, put, section, table, warningList } from "../dom.js";
+import { duration, whole } from "../format.js";
 import { follow } from "../jobs.js";
 import { inAuditWords } from "../messages.js";
 import { sign } from "../verdict.js";
+import { auditVerdict, auditsOf, interval, startAudit } from "./auditing.js";
+import { Choices } from "./choices.js";
 import { suspectList } from "./suspects.js";
 
 const ABOUT =
   "An audit proves how many rows every straight boundary gets wrong, and finds the labels to check.";
 
-export const startAudit = (dataset) =>
-  call("POST", `${pathOf("datasets", dataset.id)}/audit`, { json: {} });
-
-export async function latestAudit(id) {
-  const [latest] = (await get("/v1/audits", { dataset_id: id, limit: 1 })).audits;
-  return latest && get(pathOf("audits", latest.id));
-}
-
 export function auditSection(dataset) {
-  const body = el("div.stack");
+  const [body, choices] = [el("div.stack"), new Choices(dataset)];
   const again = (text) => mayWrite && action(text, () => startAudit(dataset).then(load));
   const load = () => void fill(body, show);
 
   async function show() {
-    let audit = await latestAudit(dataset.id);
+    const { latest, best } = await auditsOf(dataset.id);
     const card = el("div.card.stack");
     put(body, card);
-    if (!audit) return put(card, el("div.heading", el("p", ABOUT), again("Audit the labels")));
-    audit = await follow(card, pathOf("audits", audit.id), audit, progressOf);
-    const { tone, text } = auditVerdict(audit);
+    if (!latest) return put(card, el("div.heading", el("p", ABOUT), again("Audit the labels")));
+    if (isPending(latest)) {
+      await follow(card, pathOf("audits", latest.id), latest, progressOf);
+      return show();
+    }
+    const { tone, text } = auditVerdict(best);
+    const fate = latest.error ? `failed. ${latest.error}` : "was cancelled.";
     put(
       card,
       el("header.heading", el("h3.verdict", sign(tone), text), again("Audit again")),
-      el("p.explanation", prose(inAuditWords(audit.explanation ?? audit.error ?? ""))),
-      findings(audit),
+      best.id !== latest.id && warningList([`This audit stands, since a later one ${fate}`]),
+      el("p.explanation", prose(inAuditWords(best.explanation ?? best.error ?? ""))),
+      findings(best),
     );
-    if (audit.suspects?.n_rows) body.append(suspectList(dataset, audit));
+    if (best.suspects?.n_rows) body.append(suspectList(dataset, best, choices));
   }
 
   load();
   return section("Audit", body);
-}
-
-const interval = ({ at_least: least, at_most: most }) =>
-  least === most ? count(most, "row") : `${whole(least)} to ${count(most, "row")}`;
-
-export function auditVerdict({ classifiers, status }) {
-  const found = classifiers.map((one) => one.fewest_rows);
-  if (found.length && found.every((one) => one?.at_most === 0))
-    return { tone: "good", text: "Separable" };
-  if (!found.some((one) => one?.at_least > 0))
-    return { tone: "open", text: status === "succeeded" ? "Undecided" : heading(status) };
-  const extent = found.length === 1 ? `: the best boundary gets ${interval(found[0])} wrong` : "";
-  return { tone: "bad", text: `Not separable${extent}` };
 }
 
 function findings({ classifiers, suspects }) {

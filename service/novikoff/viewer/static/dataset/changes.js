@@ -5,14 +5,14 @@ import { find } from "../api.js";
 import { el, facts, link, table } from "../dom.js";
 import { datasetName, whole } from "../format.js";
 import { badge } from "../verdict.js";
-import { auditVerdict, latestAudit } from "./audit.js";
+import { auditVerdict, auditsOf } from "./auditing.js";
 
 const LISTED = 200;
 
 export async function changes(dataset) {
   const { drop_rows: dropped, relabel, appended_rows: appended } = dataset.changes;
   const parent = await find("datasets", dataset.parent_id);
-  const before = parent && (await latestAudit(parent.id));
+  const before = parent && (await auditsOf(parent.id)).best;
   const rows = [
     ...relabel.map((one) => [one.row, `Relabelled from ${one.previous_label} to ${one.label}`]),
     ...dropped.map((row) => [row, "Dropped"]),

@@ -1,14 +1,17 @@
 // A dataset's page: what it holds, its audit, and what was made from it.
 
+import { action } from "../actions.js";
 import { goTo } from "../address.js";
 import { get, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
 import { el, later, put, section, table, title } from "../dom.js";
 import { count, datasetName, moment, shortened, whole } from "../format.js";
 import { pagedTable } from "../paging.js";
-import { featureNamer, labelColumn, rowLayout } from "../rows.js";
+import { renaming } from "../renaming.js";
+import { featureNamer, labelColumn, rowLayout, speakOf } from "../rows.js";
 import { loadRules } from "../rules.js";
 import { runTable } from "../runs/list.js";
+import { save } from "../saving.js";
 import { sweepList } from "../sweep/list.js";
 import { Starter } from "../training/starter.js";
 import { auditSection } from "./audit.js";
@@ -17,10 +20,16 @@ import { datasetFacts, labelsAndWarnings } from "./detected.js";
 import { datasetTable, deleteButton } from "./list.js";
 
 const MOST_COLUMNS = 500;
+// A larger download goes straight to disk.
+const MANY_CELLS = 1_000_000;
 
 export async function show(main, id) {
   const path = pathOf("datasets", id);
   const [dataset] = await Promise.all([get(path), loadRules()]);
+  speakOf(dataset);
+  const [rename, renameForm] = mayWrite ? renaming(path, dataset.name) : [];
+  const isHuge = dataset.n_rows * dataset.n_features > MANY_CELLS;
+  const download = () => save(`${path}/rows`, { format: "csv" }, [datasetName(dataset)], isHuge);
   const about = [
     labelColumn(dataset) && `label: ${labelColumn(dataset)}`,
     `added ${moment(dataset.created_at)}`,
@@ -40,8 +49,11 @@ export async function show(main, id) {
     title(
       datasetName(dataset),
       about,
+      action("Download the rows", download, { class: dataset.changes && "primary" }),
+      rename,
       deleteButton(dataset, () => goTo({ page: "datasets" })),
     ),
+    renameForm,
     dataset.changes &&
       section(
         "What this revision changed",
@@ -53,6 +65,7 @@ export async function show(main, id) {
     section(
       "Rows",
       pagedTable("Rows", `${path}/rows`, "rows", {
+        isGrid: true,
         headings: headings(),
         cells: (row) => cells(row),
         empty,
@@ -60,7 +73,10 @@ export async function show(main, id) {
     ),
     section("Runs", runTable({ query: () => ({ dataset_id: id }), empty }).node),
     sweepList({ dataset_id: id }),
-    section("Revisions", datasetTable("Revisions", { parent_id: id }, empty())),
+    section(
+      "Revisions",
+      datasetTable("Revisions", { query: () => ({ parent_id: id }), empty }).node,
+    ),
   );
 }
 

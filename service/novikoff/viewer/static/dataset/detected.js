@@ -1,6 +1,6 @@
 // What the server made of a file.
 
-import { el, facts, prose } from "../dom.js";
+import { el, facts, warningList } from "../dom.js";
 import { count, whole } from "../format.js";
 
 const SHOWN_LABELS = 8;
@@ -38,9 +38,6 @@ export function labelsAndWarnings({ labels, warnings }) {
       labels.slice(0, SHOWN_LABELS).map(chip),
       more > 0 && el("li", `${whole(more)} more`),
     ),
-    el(
-      "ul.warnings",
-      warnings.map((text) => el("li", prose(text))),
-    ),
+    warningList(warnings),
   ];
 }

@@ -1,12 +1,12 @@
-// A file or an example on its way to a run. Each reading of it replaces the dataset before.
+// A file or an example on its way to a run. Each reading of it replaces its own dataset before.
 
-import { linkTo } from "../address.js";
-import { call, get, pathOf } from "../api.js";
+import { goTo, linkTo } from "../address.js";
+import { call, create, find, get, pathOf } from "../api.js";
 import { datasetFacts, labelsAndWarnings } from "../dataset/detected.js";
 import { el, failure, latestOnly, link, loading, put } from "../dom.js";
-import { rowTable } from "../rows.js";
+import { checkReadable } from "../files.js";
+import { rowTable, speakOf } from "../rows.js";
 import { Starter } from "../training/starter.js";
-import { checkReadable } from "./files.js";
 import { ReadingForm } from "./reading.js";
 
 const SHOWN_ROWS = 4;
@@ -36,15 +36,20 @@ export class Draft {
 
   #read = latestOnly(async () => {
     const options = this.form?.options ?? {};
-    if (this.#dataset && JSON.stringify(options) === this.#readWith) return;
     this.nodes[0].ariaBusy = true;
-    await this.#delete();
     try {
-      const dataset = (this.#added = await this.#add(options));
+      const isRead = this.#dataset && JSON.stringify(options) === this.#readWith;
+      // It may have been deleted in another tab.
+      if (isRead && (await find("datasets", this.#dataset.id))) return;
+      const dataset = await this.#add(options);
+      await this.#delete();
+      this.#added = dataset;
       const { rows } = await get(`${pathOf("datasets", dataset.id)}/rows`, { limit: SHOWN_ROWS });
       [this.#dataset, this.#readWith] = [dataset, JSON.stringify(options)];
+      speakOf(dataset);
       this.form?.showRead(dataset);
       const more = link("Open the dataset, to audit its labels", linkTo({ dataset: dataset.id }));
+      more.addEventListener("click", this.#open);
       put(this.#top, el("h2", this.name), datasetFacts(dataset));
       put(
         this.#bottom,
@@ -57,20 +62,28 @@ export class Draft {
       this.form?.showRefused(error.facts?.likely_columns);
       put(this.#top, el("h2", this.name), failure(error));
       put(this.#bottom);
+    } finally {
+      this.nodes[0].ariaBusy = null;
     }
     this.starter.show(this.#dataset);
-    this.nodes[0].ariaBusy = null;
   });
+
+  #open = async (event) => {
+    const isForAnotherTab = event.ctrlKey || event.metaKey || event.shiftKey;
+    const isRead = JSON.stringify(this.form?.options ?? {}) === this.#readWith;
+    if (isForAnotherTab && isRead) return;
+    event.preventDefault();
+    const dataset = await this.#take();
+    if (dataset) goTo({ dataset: dataset.id });
+  };
 
   async #add(query) {
     if (this.example) {
       const { name, features, labels } = this.example;
-      return call("POST", "/v1/datasets", { json: { name, features, labels } });
+      return create("/v1/datasets", { json: { name, features, labels } });
     }
     await checkReadable(this.file);
-    const body = new FormData();
-    body.append("file", this.file);
-    return call("POST", "/v1/datasets", { body, query });
+    return create("/v1/datasets", { file: this.file, query });
   }
 
   // If this fails, the dataset merely stays in the list.
@@ -80,9 +93,11 @@ export class Draft {
     if (added) await deleteIfUnused(added.id).catch(() => null);
   }
 
-  async discard() {
+  /** An example goes when something else is chosen. A file stays, and this gives its dataset. */
+  async leave() {
     await this.reading;
-    await this.#delete();
+    if (this.example) await this.#delete();
+    return this.#added;
   }
 }
 

@@ -1,74 +1,8 @@
-// The options that overrule how the server reads a file.
+// The form that overrules how the server reads an upload, and which column is its label.
 
 import { el, field, put, select } from "../dom.js";
+import { givenOptions, optionFields } from "../file-options.js";
 import { columnName, featureColumns } from "../rows.js";
-
-const OPTIONS = [
-  [
-    "header",
-    "First row",
-    [
-      ["true", "Names"],
-      ["false", "Data"],
-    ],
-  ],
-  [
-    "delimiter",
-    "Delimiter",
-    [
-      [",", "Comma"],
-      [";", "Semicolon"],
-      ["tab", "Tab"],
-      ["|", "Pipe"],
-      ["whitespace", "Spaces"],
-    ],
-  ],
-  [
-    "decimal",
-    "Decimal mark",
-    [
-      [".", "Point"],
-      [",", "Comma"],
-    ],
-  ],
-  [
-    "date_order",
-    "Dates like 03/01/19",
-    [
-      ["dmy", "Day first"],
-      ["mdy", "Month first"],
-      ["ymd", "Year first"],
-    ],
-  ],
-  [
-    "missing",
-    "Missing cells",
-    [
-      ["mean", "Use the mean"],
-      ["drop", "Drop the row"],
-      ["reject", "Refuse"],
-    ],
-  ],
-  ["missing_values", "Marks of a missing cell"],
-  [
-    "merge_labels",
-    "Labels like Yes and yes",
-    [
-      ["true", "Merge"],
-      ["false", "Keep apart"],
-    ],
-  ],
-  ["drop", "Columns to drop"],
-  ["keep", "Columns to keep"],
-  ["categorical", "Category columns"],
-  ["text", "Text columns"],
-  ["id_column", "Id column"],
-  ["weight_column", "Weight column"],
-  ["group_column", "Group column"],
-  ["encoding", "Encoding"],
-  ["sheet", "Sheet"],
-  ["skip_lines", "Lines to skip"],
-];
 
 /** The form lasts as long as its file, so a choice stays whatever becomes of a reading. */
 export class ReadingForm {
@@ -81,13 +15,6 @@ export class ReadingForm {
   /** `top` and `bottom` go around the label's field. `onchange` is to read the file again. */
   constructor(top, bottom, onchange) {
     this.onchange = onchange;
-    const control = ([name, label, choices]) =>
-      field(
-        label,
-        choices
-          ? select([["", "Detect"], ...choices], "", { name, onchange })
-          : el("input", { name }),
-      );
     const onsubmit = (event) => {
       event.preventDefault();
       onchange();
@@ -95,7 +22,7 @@ export class ReadingForm {
     this.panel = el(
       "details",
       el("summary", "Reading options"),
-      el("div.fields", OPTIONS.map(control)),
+      optionFields(null, onchange),
       el("label", this.#hasNoGroups, " No groups, even if ids repeat"),
       el("button", "Read again"),
     );
@@ -103,9 +30,8 @@ export class ReadingForm {
   }
 
   get options() {
-    const given = [...new FormData(this.node)].filter(([, value]) => value !== "");
     const groups = this.#hasNoGroups.checked ? { group_column: "" } : {};
-    return { ...groups, ...Object.fromEntries(given), ...this.#label };
+    return { ...groups, ...givenOptions(this.node), ...this.#label };
   }
 
   showRead(dataset) {

@@ -1,10 +1,12 @@
 // The card that takes a file or an example.
 
-import { el, failure, fill, put } from "../dom.js";
+import { linkTo } from "../address.js";
+import { el, failure, fill, link, put } from "../dom.js";
+import { dropZone } from "../files.js";
+import { datasetName } from "../format.js";
 import { loadRules } from "../rules.js";
 import { Draft } from "./draft.js";
 import { EXAMPLES } from "./examples.js";
-import { dropZone } from "./files.js";
 
 export function uploader() {
   const [node, trouble] = [el("div.draft", { tabindex: -1 }), el("div")];
@@ -18,7 +20,9 @@ export function uploader() {
       draft = new Draft(choice);
       put(node, draft.nodes);
       node.focus();
-      await previous?.discard();
+      const kept = await previous?.leave();
+      const about = kept && link(datasetName(kept), linkTo({ dataset: kept.id }));
+      if (kept) put(trouble, el("p.note", "Your earlier upload stays among the datasets: ", about));
     });
   }
 

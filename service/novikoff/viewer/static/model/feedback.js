@@ -1,80 +1,77 @@
-// What guards a model, and the feedback that it has not learned.
+// The batches of feedback that a model was sent, and what became of each.
 
 import { action } from "../actions.js";
-import { linkTo } from "../address.js";
-import { call, get, isPending, pathOf } from "../api.js";
+import { address, linkTo } from "../address.js";
+import { call, find, isPending, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
-import { el, later, link, prose, section } from "../dom.js";
-import { count, moment, words } from "../format.js";
+import { el, field, link, prose, select } from "../dom.js";
+import { count, heading, moment } from "../format.js";
 import { pagedTable } from "../paging.js";
+import { badge } from "../verdict.js";
 
-const WAIT_SECONDS = 20;
+const FILTERS = new Map([
+  ["held", { outcome: "held" }],
+  ["failed", { status: "failed" }],
+  ["published", { outcome: "published" }],
+  ["cancelled", { status: "cancelled" }],
+]);
 
-async function guardNote(name) {
-  const guard = await get(`${pathOf("models", name)}/guard`).catch((error) => {
-    if (error.facts?.status !== 404) throw error;
-  });
-  if (!guard) return el("p.note", "The model has no guard, so all its feedback is published.");
-  return el(
-    "p.note",
-    `The guard holds back a version whose ${words(guard.metric)} on `,
-    guard.dataset_id
-      ? link("its dataset", linkTo({ dataset: guard.dataset_id }))
-      : "the rows that the model already knew",
-    ` is worse by more than ${guard.max_drop}, or whose probabilities are clearly worse.`,
-  );
+function outcomeOf(batch) {
+  if (batch.version) return { tone: "good", text: `In version ${batch.version}` };
+  if (batch.outcome === "held") return { tone: "open", text: "Held" };
+  if (isPending(batch)) return { tone: "busy", text: "Being learned" };
+  return { tone: batch.status === "failed" ? "bad" : "plain", text: heading(batch.status) };
 }
 
-/** Asks to publish or to retry a batch, and shows the model once that has ended. */
-async function learn(batch, how) {
-  const path = pathOf("feedback", batch.id);
-  let now = await call("POST", `${path}/${how}`, { wait: WAIT_SECONDS });
-  while (isPending(now)) now = await call("GET", path, { wait: WAIT_SECONDS });
-  location.reload();
-}
+/** `onchange` is told whenever a batch may have made a version. */
+export function feedbackList(name, onchange) {
+  /** The runs of held batches, or null for one that has been deleted. */
+  const runs = new Map();
+  const findRun = async ({ run_id: id }) => runs.has(id) || runs.set(id, await find("runs", id));
 
-function batchTable(name, model, { query, empty, why, last }) {
-  return pagedTable(name, `${pathOf("models", model.name)}/feedback`, "feedback", {
-    query: () => query,
-    empty: () => empty,
-    headings: ["Sent", "By", "Size", why, "Run", ""],
+  function details(batch) {
+    const said = [batch.error ?? batch.explanation, ...batch.warnings].filter(Boolean).join(" ");
+    const run = runs.get(batch.run_id)
+      ? link("Open its run", linkTo({ run: batch.run_id }))
+      : "Its run has been deleted, but it can be learned again.";
+    return el("span.reasons", prose(said), batch.outcome === "held" && [" ", run]);
+  }
+
+  function actions(batch) {
+    const doing = (how) => async () => {
+      await call("POST", `${pathOf("feedback", batch.id)}/${how}`);
+      await Promise.all([list.refresh(), onchange()]);
+    };
+    if (isPending(batch)) return action("Cancel", doing("cancel"));
+    const question = "The guard found that this batch makes the model worse. Publish it anyway?";
+    return [
+      action("Try again", doing("retry")),
+      batch.outcome === "held" && action("Publish anyway", doing("publish"), { question }),
+    ];
+  }
+
+  function filter() {
+    address.set({ feedback: shown.value || null });
+    list.restart();
+  }
+
+  const choices = [["", "All"], ...[...FILTERS.keys()].map((one) => [one, heading(one)])];
+  const shown = select(choices, address.get("feedback"), { onchange: filter });
+  const list = pagedTable("Batches", `${pathOf("models", name)}/feedback`, "feedback", {
+    query: () => FILTERS.get(shown.value),
+    prepare: (page) =>
+      Promise.all(page.feedback.filter((one) => one.outcome === "held").map(findRun)),
+    empty: () => (shown.value ? `No batch is ${shown.value}.` : "The model has had no feedback."),
+    headings: ["Outcome", "Sent", "By", "Size", "Details", ""],
     cells: (batch) => [
+      badge(outcomeOf(batch)),
       moment(batch.created_at),
       batch.key ?? "–",
       count(batch.n_rows, "row"),
-      el("span.reasons", prose(batch.error ?? batch.explanation ?? "")),
-      batch.run_id && link("Open", linkTo({ run: batch.run_id })),
-      mayWrite &&
-        el(
-          "div.controls",
-          action("Try again", () => learn(batch, "retry")),
-          last?.(batch),
-        ),
+      details(batch),
+      mayWrite && !batch.version && el("div.controls", actions(batch)),
     ],
-  }).node;
-}
-
-export function heldFeedback(model) {
-  const question = "The guard found that this batch makes the model worse. Publish it anyway?";
-  return section(
-    "Held feedback",
-    later(() => guardNote(model.name)),
-    batchTable("Held feedback", model, {
-      query: { outcome: "held" },
-      empty: "No feedback is held back.",
-      why: "Why it was held",
-      last: (batch) => action("Publish anyway", () => learn(batch, "publish"), { question }),
-    }),
-  );
-}
-
-export function failedFeedback(model) {
-  return section(
-    "Failed feedback",
-    batchTable("Failed feedback", model, {
-      query: { status: "failed" },
-      empty: "No feedback has failed.",
-      why: "Why it failed",
-    }),
-  );
+  });
+  const node = el("div.stack", el("div.controls", field("Show batches", shown)), list.node);
+  return { node, refresh: list.refresh };
 }

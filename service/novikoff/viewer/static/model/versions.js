@@ -2,11 +2,12 @@
 
 import { action } from "../actions.js";
 import { linkTo } from "../address.js";
-import { call, get, pathOf } from "../api.js";
+import { create, get, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
-import { el, link, section } from "../dom.js";
+import { el, link } from "../dom.js";
 import { heading, moment, percent, runName } from "../format.js";
 import { pagedTable } from "../paging.js";
+import { changedElsewhere } from "./publishing.js";
 
 /** `load` fetches the runs of some versions, and `cells` then gives a link and a figure for one. */
 export function runLinks() {
@@ -24,23 +25,25 @@ export function runLinks() {
   };
 }
 
-export function versionList(model) {
-  const [path, runs] = [pathOf("models", model.name), runLinks()];
+/** `current()` gives the version that the page shows, and `onchange` looks for a newer one. */
+export function versionList(name, current, onchange) {
+  const [path, runs] = [pathOf("models", name), runLinks()];
+
   async function rollBack(version) {
-    await call("POST", `${path}/rollback`, { json: { version, if_version: model.version } });
-    location.reload();
+    const json = { version, if_version: current().version };
+    await create(`${path}/rollback`, { json }).catch(changedElsewhere).finally(onchange);
   }
+
   const last = ({ version, run_id: id, available }) => {
-    if (version === model.version) return el("strong", "Serving");
-    const name = { "aria-label": `Roll back to version ${version}` };
-    return (
-      mayWrite &&
-      available &&
-      id !== model.run_id &&
-      action("Roll back", () => rollBack(version), name)
-    );
+    if (version === current().version) return el("strong", "Serving");
+    const about = {
+      "aria-label": `Roll back to version ${version}`,
+      question: `Roll ${name} back to version ${version}? Its callers get that run's answers at once.`,
+    };
+    const canBeServed = available && id !== current().run_id;
+    return mayWrite && canBeServed && action("Roll back", () => rollBack(version), about);
   };
-  const list = pagedTable("Versions", `${path}/history`, "versions", {
+  return pagedTable("Versions", `${path}/history`, "versions", {
     prepare: (page) => runs.load(page.versions),
     empty: () => "No versions.",
     headings: ["Version", "Run", "Held out", "Cause", "By", "When", ""],
@@ -53,5 +56,4 @@ export function versionList(model) {
       last(one),
     ],
   });
-  return section("Versions", list.node);
 }

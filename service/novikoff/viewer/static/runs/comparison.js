@@ -2,26 +2,29 @@
 
 import { address, linkTo } from "../address.js";
 import { get, pathOf } from "../api.js";
-import { el, link, prose, put, section, table, title } from "../dom.js";
-import { METRICS, heading, number, runName, setting } from "../format.js";
+import { el, link, put, section, table, title, warningList } from "../dom.js";
+import { METRICS, datasetName, heading, number, runName, setting } from "../format.js";
 import { featureNamer } from "../rows.js";
 
 export async function show(main, id) {
   const otherId = address.get("with");
   const found = await get(`${pathOf("runs", id)}/compare`, { with: otherId });
   const runs = await Promise.all([id, otherId].map((one) => get(pathOf("runs", one))));
-  const named = featureNamer(await get(pathOf("datasets", runs[0].dataset_id)));
+  const datasets = await Promise.all(runs.map((run) => get(pathOf("datasets", run.dataset_id))));
+  const named = featureNamer(datasets[0]);
   const names = runs.map((run, at) => `${"AB"[at]}: ${runName(run)}`);
   const part = (name, headings, rows) =>
     section(
       name,
-      rows.length ? table(name, [...headings, ...names], rows) : el("p.empty", "No differences."),
+      rows.length
+        ? el("div.wrapping", table(name, [...headings, ...names], rows))
+        : el("p.empty", "No differences."),
     );
-  const difference = ({ name, value, other }) => [
-    METRICS[name] ?? heading(name),
-    setting(value),
-    setting(other),
-  ];
+  const datasetLink = (one) => link(datasetName(one), linkTo({ dataset: one.id }));
+  const difference = ({ name, value, other }) =>
+    name === "dataset_id"
+      ? ["Dataset", ...datasets.map(datasetLink)]
+      : [METRICS[name] ?? heading(name), setting(value), setting(other)];
   const weight = (one) => [
     String(one.positive_label),
     one.feature === null ? "bias" : named(one.feature),
@@ -34,10 +37,7 @@ export async function show(main, id) {
       "Two runs compared",
       runs.map((run, at) => link(names[at], linkTo({ run: run.id }))),
     ),
-    el(
-      "ul.warnings",
-      found.warnings.map((text) => el("li", prose(text))),
-    ),
+    warningList(found.warnings),
     part("Parameters", ["Parameter"], found.params.map(difference)),
     part("Figures", ["Figure"], found.figures.map(difference)),
     (found.weights.length > 0 || !found.warnings.length) &&

@@ -35,7 +35,7 @@ export function runFinder() {
   const verdict = choice("verdict", [any, ...[...VERDICTS].map(([name, [text]]) => [name, text])]);
   const sort = choice("sort", SORTS);
   const filters = () => ({
-    q: q.value || null,
+    q: q.value.trim() || null,
     tag: tags.value
       .split(",")
       .map((tag) => tag.trim())

@@ -1,7 +1,7 @@
 // Takes a file from the user, by a drop or from the file chooser.
 
-import { Problem } from "../api.js";
-import { el } from "../dom.js";
+import { Problem } from "./api.js";
+import { el } from "./dom.js";
 
 /** `take` gets the file. `refuse` gets a Problem if what was dropped is not one file. */
 export function dropZone(take, refuse) {
@@ -19,7 +19,7 @@ export function dropZone(take, refuse) {
 
   function drop({ files, items }) {
     if (files.length > 1) {
-      refuse(new Problem(`That is ${files.length} files. A dataset is one file, so drop one.`));
+      refuse(new Problem(`That is ${files.length} files. Drop one at a time.`));
     } else if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) {
       refuse(new Problem("That is a folder. Drop one of the files in it."));
     } else if (files.length) take(files[0]);
