@@ -39,6 +39,7 @@ class SolverKind(StrEnum):
     AUTO = "auto"
     COORDINATE = "coordinate"
     NEWTON = "newton"
+    STREAMING = "streaming"
 
 
 class Copies(StrEnum):
@@ -235,7 +236,8 @@ class Params:
     solver: SolverKind | None = _declare(
         None,
         "For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps over all "
-        "rows. By default `auto`, which is `newton` unless order, predictor or patience is given.",
+        "rows. By default `auto`, which is `newton` unless order, predictor or patience is given. "
+        "On a large table it is `streaming`, which reads the rows a part at a time.",
         refusal="Only algorithm {takers} has a solver, and {algorithm} has none. Omit solver.",
     )
     class_weight: ClassWeight | None = _declare(
@@ -269,6 +271,10 @@ class Params:
     def has_own_features(self) -> bool:
         """Whether the run's features are others than any run of the dataset has."""
         return bool(self.landmarks or self.curves or self.use or self.word_pair_weight != 1)
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.solver == SolverKind.STREAMING
 
     @property
     def error_costs(self) -> Costs | None:

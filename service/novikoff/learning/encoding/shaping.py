@@ -29,7 +29,7 @@ from novikoff.learning.tables.axes import MOST_KNOTS, Knots
 from novikoff.learning.tables.pair_gains import pair_gains
 from novikoff.settings import usable_cores
 
-_SAMPLE_ROWS, _ROWS_PER_CATEGORY = 32_000, 8
+_SAMPLE_ROWS, ROWS_PER_CATEGORY = 32_000, 8
 _FEWEST_KNOTS = 4
 # Of the features that a Hessian has room for, curves may take this share, and pairs up to that.
 _CURVES_ROOM, _PAIRS_ROOM = 0.5, 0.9
@@ -70,7 +70,7 @@ class Sample(NamedTuple):
 
 def enough_rows(categories: Iterable[list[str]]) -> int:
     """A sample must meet a category several times to tell what its column is worth."""
-    return max(_SAMPLE_ROWS, _ROWS_PER_CATEGORY * max(map(len, categories), default=0))
+    return max(_SAMPLE_ROWS, ROWS_PER_CATEGORY * max(map(len, categories), default=0))
 
 
 def sample_places(

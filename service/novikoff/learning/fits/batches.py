@@ -19,6 +19,7 @@ from novikoff.learning.loop.training import CELLS_PER_ADVANCE, Training
 from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
+from novikoff.learning.solvers.streaming import Stream
 from novikoff.settings import usable_cores
 
 # A fit with less time than this would pass it by much in one usual advance.
@@ -36,6 +37,7 @@ class FitRequest:
     load: Callable[[], tuple[list[Rows], Params, list[Checkpoint]]]
     """It is called only when the fit's turn has come, since these take room."""
     seconds: float = 0.0
+    stream: Stream | None = None
     fit: Fit | None = None
     scoring_seconds: float = 0.0
     """What it takes to score the rows once the fit is over, if it is dual."""
@@ -89,7 +91,7 @@ class Batch:
 
     def _fit_of(self, request: FitRequest) -> Fit:
         if request.fit is None:
-            request.fit = start_fit(*request.load(), at_once=self._at_once)
+            request.fit = start_fit(*request.load(), at_once=self._at_once, stream=request.stream)
         return request.fit
 
     def _scored(self, fits: dict[FitRequest, Fit]) -> list[ScoredFit]:

@@ -14,6 +14,7 @@ from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rule_of
 from novikoff.learning.rules.gram import GRAM_BYTES
+from novikoff.learning.solvers.streaming import Stream
 from novikoff.settings import usable_cores
 
 
@@ -56,12 +57,16 @@ def start_fit(
     checkpoints: list[Checkpoint],
     held_out: list[HeldOut] | None = None,
     at_once: int = 1,
+    stream: Stream | None = None,
 ) -> Fit:
-    """Each list has an entry for each classifier. `at_once` fits share the machine."""
+    """Each list has an entry for each classifier. `at_once` fits share the machine.
+
+    With a `stream`, a solver fits all its rows, of which `rows` are a sample.
+    """
     unseen: Sequence[HeldOut | None] = held_out or [None for _ in rows]
     if rule_of(params).is_solved:
         each = zip(rows, checkpoints, unseen, strict=True)
         learners = [SolvedClassifier(*one) for one in each]
-        return Solving(learners, params, threads=max(1, usable_cores() // at_once))
+        return Solving(learners, params, max(1, usable_cores() // at_once), stream)
     gram_bytes = GRAM_BYTES // at_once
     return Training(rows[0], params, checkpoints[0], gram_bytes=gram_bytes, held_out=unseen[0])

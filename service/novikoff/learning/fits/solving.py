@@ -14,6 +14,7 @@ from novikoff.learning.params import Params
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.rules import rate_of, with_defaults
 from novikoff.learning.solvers import Solver, solver_for
+from novikoff.learning.solvers.streaming import Stream
 
 _ADVANCE_SECONDS = 0.02
 _CHUNK_CELLS = 1 << 20
@@ -85,8 +86,15 @@ class Solving:
     (<Stop.TOLERANCE: 'tolerance'>, array([ 0.401, -0.401]))
     """
 
-    def __init__(self, learners: list[SolvedClassifier], params: Params, threads: int = 1) -> None:
+    def __init__(
+        self,
+        learners: list[SolvedClassifier],
+        params: Params,
+        threads: int = 1,
+        stream: Stream | None = None,
+    ) -> None:
         self.learners, self._params, self._threads = learners, with_defaults(params), threads
+        self._stream = stream
         self._solver: Solver | None = None
         self._idle, self._least_gap = 0, math.inf
 
@@ -132,7 +140,7 @@ class Solving:
         params, first = self._params, self.learners[0].checkpoint
         rows = [one.rows for one in self.learners]
         vectors = np.column_stack([one.checkpoint.vector for one in self.learners])
-        solver = solver_for(params, rows, vectors, self._threads)
+        solver = solver_for(params, rows, vectors, self._threads, self._stream)
         if len(first.memory):  # A fit that has ended keeps none.
             solver.recall(first.memory)
         solver.set_cost(rate_of(params))

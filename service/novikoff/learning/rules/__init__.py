@@ -34,7 +34,8 @@ BEST_MARGIN = soft_margin.RULE
 
 
 def rule_of(params: Params) -> Rule:
-    if params.algorithm == soft_margin.RULE.name and params.solver == SolverKind.NEWTON:
+    is_solved = params.solver in (SolverKind.NEWTON, SolverKind.STREAMING)
+    if params.algorithm == soft_margin.RULE.name and is_solved:
         return soft_margin.BY_NEWTON
     return RULES[params.algorithm]
 

@@ -11,6 +11,8 @@ from novikoff.learning.arrays import Floats, Integers, cells_per_row
 from novikoff.learning.interrupting import check_in
 from novikoff.learning.solvers.products import Products
 
+Operator = Callable[[Floats], Floats]
+
 _MOST_HESSIAN_CELLS = 2500**2
 # A Hessian is cheap if it takes fewer nanoseconds than this, or than so many passes over the rows.
 _CHEAP_NANOSECONDS, _CHEAP_PASSES = 3e6, 60
@@ -20,7 +22,7 @@ _BLAS_GAIN = 20
 _SAMPLE_PER_COLUMN, _LEAST_SAMPLE = 30, 4000
 _GOLDEN_STEP, _MOST_DOUBLINGS = 2654435769, 30
 _RIDGES = (0, 1e-14, 1e-12, 1e-10, 1e-6, 1)
-_ENOUGH_OF_RESIDUAL = 0.1
+USUAL_PRECISION = 0.1
 # Conjugate gradients take between so many steps, and within those about so many multiplications.
 _FEWEST_STEPS, _MOST_STEPS, _WORK = 15, 250, 1_000_000_000
 
@@ -75,7 +77,7 @@ def weighted_sample(weights: Floats, size: int) -> tuple[Integers, Floats]:
     return rows, np.maximum(weights[rows], step)
 
 
-def inverse_of(gram: Floats, penalty: Floats) -> Callable[[Floats], Floats]:
+def inverse_of(gram: Floats, penalty: Floats) -> Operator:
     """Give what divides by `gram` plus a diagonal, whatever the columns' sizes."""
     diagonal = np.maximum(gram.diagonal() + penalty, np.finfo(np.float64).tiny)
     scale = 1 / np.sqrt(diagonal)
@@ -100,10 +102,11 @@ def most_steps(products: Products, classifiers: int = 1) -> int:
 
 
 def conjugate_gradients(
-    multiply: Callable[[Floats], Floats],
-    precondition: Callable[[Floats], Floats],
+    multiply: Operator,
+    precondition: Operator,
     side: Floats,
     steps: int,
+    precision: float = USUAL_PRECISION,
 ) -> Floats:
     """Solve roughly. SciPy's own judges the residual in the columns' units, so large ones rule.
 
@@ -122,7 +125,7 @@ def conjugate_gradients(
         residual -= size / curvature * moved
         eased = precondition(residual)
         size, last = np.vdot(residual, eased), size
-        if size <= _ENOUGH_OF_RESIDUAL**2 * first:
+        if size <= precision**2 * first:
             break
         direction = eased + size / last * direction
     return solution

@@ -39,7 +39,7 @@ class ScaleSearch(TableSolver):
     def better_scales(self, scales: Floats) -> Floats:
         """Take one for each group."""
         groups, (of_feature, kinds, leanings) = len(scales), self._groups
-        self._penalty[:-1, 0] = scales[of_feature] ** -2
+        self.penalty[:-1, 0] = scales[of_feature] ** -2
         self.set_cost(1.0)
         self.step(0.0)
         determined = np.bincount(of_feature, self._determined()[:-1], groups).clip(1e-6)
@@ -50,7 +50,7 @@ class ScaleSearch(TableSolver):
 
     def _determined(self) -> Floats:
         """Give 1 − posterior variance / prior variance for each weight, by random probes."""
-        roots, probes = np.sqrt(self._penalty), self._probes
+        roots, probes = np.sqrt(self.penalty), self._probes
         kept = sum(probes - roots * inverse(roots * probes) for inverse in self._inverses)
         return np.asarray((probes * kept).mean(axis=1))
 

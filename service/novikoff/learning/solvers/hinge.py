@@ -9,12 +9,15 @@ Where the Hessian would be dear, the iterations are those of `shrinking.py`.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from novikoff.learning.arrays import Floats, Rows
 from novikoff.learning.compiled import compiled, unordered
 from novikoff.learning.solvers import curvature, shrinking
+from novikoff.learning.solvers.curvature import Operator
 from novikoff.learning.solvers.products import Products, RunningSum
 from novikoff.learning.solvers.solver import NOISE, Solver
 
@@ -31,7 +34,7 @@ class HingeSolver(Solver):
     def __init__(self, products: Products, rows: list[Rows], vectors: Floats) -> None:
         super().__init__(products, rows, vectors)
         self._signs = rows[0].signs
-        self._shortfalls = self._shortfalls_of(vectors)
+        self._shortfalls = self.shortfalls_of(vectors)
         self._alphas, self._sum = np.zeros(products.n_rows), RunningSum(products)
         self._width = _FIRST_WIDTH if curvature.is_cheap_to_factor(products) else 0.0
         """μ, or 0 while it goes by shrinking."""
@@ -109,14 +112,8 @@ class HingeSolver(Solver):
             gram = curvature.sampled_gram(products, rows, bends, doublings=self._hessians)
             self._hessians += 1
             return curvature.inverse_of(gram, np.ones(len(descent)))(descent)
-        all_bends = np.where(is_curved, self._ceilings / self._width, 0)[:, None]
-        diagonal = 1 + products.diagonals(all_bends)
-        return curvature.conjugate_gradients(
-            lambda vectors: vectors + products.sums(all_bends * products.scores(vectors)),
-            lambda side: side / diagonal,
-            descent[:, None],
-            curvature.most_steps(products),
-        ).ravel()
+        all_bends = np.where(is_curved, self._ceilings / self._width, 0)
+        return newton_direction(products, all_bends, descent[:, None]).ravel()
 
     def _is_crawling(self) -> bool:
         is_far = self._steps > _FIRST_SHRINKING_STEPS and self.dual < self.primal / 2
@@ -130,11 +127,11 @@ class HingeSolver(Solver):
         rows = shrinking.Margins(self._signs, self._ceilings, self._alphas, self._shortfalls)
         shrinking.raise_dual(self.products, rows, vector, dual, tolerance, self._steps)
         self.vectors = vector[:, None]
-        self._shortfalls = self._shortfalls_of(self.vectors)
+        self._shortfalls = self.shortfalls_of(self.vectors)
         self._measure()
         return self.dual - dual > NOISE * self.dual
 
-    def _shortfalls_of(self, vectors: Floats) -> Floats:
+    def shortfalls_of(self, vectors: Floats) -> Floats:
         return 1 - self._signs * self.products.scores(vectors).ravel()
 
     def _measure(self) -> None:
@@ -145,6 +142,31 @@ class HingeSolver(Solver):
         self._pull, self.primal = self._sum.value.ravel(), _half_square(self.vectors) + loss
         dual = total * (1 - self.products.rounding) - self._sum.most_square / 2
         self.dual = max(self.dual, dual)
+
+
+def newton_direction(
+    products: Products,
+    bends: Floats,
+    descent: Floats,
+    corrected: Callable[[Operator], Operator] = lambda multiply: multiply,
+    precision: float = curvature.USUAL_PRECISION,
+) -> Floats:
+    """Divide by the Hessian of rows that bend so much, by conjugate gradients."""
+    precondition: Operator
+    if curvature.can_factor(products):
+        rows = np.flatnonzero(bends)
+        inverse = curvature.inverse_of(products.gram(rows, bends[rows]), np.ones(len(descent)))
+        precondition = lambda side: inverse(side.ravel())[:, None]  # noqa: E731
+    else:
+        precondition = partial(np.multiply, 1 / (1 + products.diagonals(bends[:, None])))
+
+    def multiply(vectors: Floats) -> Floats:
+        return vectors + products.sums(bends[:, None] * products.scores(vectors))
+
+    steps = curvature.most_steps(products)
+    return curvature.conjugate_gradients(
+        corrected(multiply), precondition, descent, steps, precision
+    )
 
 
 def _half_square(vector: Floats) -> float:

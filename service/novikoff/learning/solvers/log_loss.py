@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Floats, Integers, Rows
 from novikoff.learning.solvers.products import Products
+from novikoff.learning.solvers.solver import weights_of
+from novikoff.learning.solvers.table_products import products_of
 
 
 class Slopes(NamedTuple):
@@ -24,6 +26,15 @@ class Slopes(NamedTuple):
     entropy: float
     square: float
     """The dual is cost · entropy − ½ cost² · square."""
+
+
+class LabelSums(NamedTuple):
+    """What the rows of each label add to `Slopes`, before it is known what s each will keep."""
+
+    pulls: Floats
+    """Labels × features × classifiers."""
+    entropies: Floats
+    share_lengths: Floats | float
 
 
 class TwoLabels:
@@ -60,18 +71,21 @@ class TwoLabels:
         return np.reshape(self._weights * self._wrong(self._margins()) * self._signs, (-1, 1))
 
     def slopes(self, products: Products) -> Slopes:
+        pulls, entropies, length = self.sums_by_label(products)
+        keeps = keeps_of(pulls[:, -1], np.arange(2))
+        square = products.most_square(keeps[0] * pulls[0] + keeps[1] * pulls[1], length)
+        return Slopes(pulls.sum(axis=0), float(keeps @ entropies), square)
+
+    def sums_by_label(self, products: Products) -> LabelSums:
         margins = self._margins()
         shares, entropies = self._wrong(margins), self._losses(margins)
         entropies += np.multiply(shares, margins, out=margins)
         entropies *= self._weights
         shares *= self._weights
         shares *= self._signs
-        sides = products.sums_by_side(shares)
-        totals = np.abs(sides[-1])
-        keeps = np.divide(totals.min(), totals, out=np.ones(2), where=totals > 0)
-        entropy = keeps.mean() * entropies.sum() + np.diff(keeps)[0] / 2 * (entropies @ self._signs)
-        square = products.most_square((sides @ keeps)[:, None], float(np.linalg.norm(shares)))
-        return Slopes(sides.sum(axis=1, keepdims=True), float(entropy), square)
+        of_sides = (entropies.sum() + np.array([-1, 1]) * (entropies @ self._signs)) / 2
+        pulls = products.sums_by_side(shares).T[:, :, None]
+        return LabelSums(pulls, of_sides, float(np.linalg.norm(shares)))
 
 
 class ManyLabels:
@@ -110,20 +124,49 @@ class ManyLabels:
     def slopes(self, products: Products) -> Slopes:
         shares = self.residuals()
         keeps = self._keeps(shares)[self._labels] if products.fit_bias else np.ones(len(shares))
-        entropies = self._log_totals - np.einsum("ik,ik->i", self._chances, self._logits)
+        entropies = self._entropies()
         kept = shares * keeps[:, None]
         square = products.most_square(products.sums(kept), np.linalg.norm(kept, axis=0))
         return Slopes(products.sums(shares), float((self._weights * keeps) @ entropies), square)
 
+    def sums_by_label(self, products: Products) -> LabelSums:
+        shares, count = self.residuals(), self.scores.shape[1]
+        pulls = np.zeros((count, products.length, count))
+        for label in np.unique(self._labels):
+            own = np.flatnonzero(self._labels == label)
+            pulls[label] = products_of(products.features[own], products.fit_bias).sums(shares[own])
+        entropies = np.bincount(self._labels, self._weights * self._entropies(), count)
+        return LabelSums(pulls, entropies.astype(np.float64), np.linalg.norm(shares, axis=0))
+
+    def _entropies(self) -> Floats:
+        entropies: Floats = self._log_totals - np.einsum("ik,ik->i", self._chances, self._logits)
+        return entropies
+
     def _keeps(self, shares: Floats) -> Floats:
-        """Give each label's s. With them, as much probability flows to a label as away from it."""
         count, n_labels = shares.shape
         members = csr_array((np.ones(count), self._own[::-1]), (n_labels, count))
-        flows, present = members @ shares, np.unique(self._labels)
-        balance, keeps = flows[np.ix_(present, present)].T, np.zeros(n_labels)
-        if not np.isfinite(balance).all():
-            return keeps
-        balance -= np.diag(balance.sum(axis=0))
-        keeps[present] = 1 - np.linalg.lstsq(balance, balance.sum(axis=1), rcond=1e-12)[0]
-        keeps /= max(keeps.max(), 1)
-        return keeps.clip(0)
+        return keeps_of(members @ shares, np.unique(self._labels))
+
+
+def loss_of(scores: Floats, rows: list[Rows]) -> TwoLabels | ManyLabels:
+    if len(rows) == 1:
+        return TwoLabels(scores, rows[0].signs, weights_of(rows[0]))
+    return ManyLabels(scores, np.argmax([one.signs for one in rows], axis=0), weights_of(rows[0]))
+
+
+def keeps_of(flows: Floats, present: Integers) -> Floats:
+    """Give each label's s. With them, as much probability flows to a label as away from it.
+
+    `flows` has Σ weight · (Y − P) of each label's rows, as labels × classifiers. Only the labels
+    that are `present` have rows.
+    """
+    if flows.shape[1] == 1:
+        totals = np.abs(flows[:, 0])
+        return np.asarray(np.divide(totals.min(), totals, out=np.ones(2), where=totals > 0))
+    balance, keeps = flows[np.ix_(present, present)].T, np.zeros(len(flows))
+    if not np.isfinite(balance).all():
+        return keeps
+    balance -= np.diag(balance.sum(axis=0))
+    keeps[present] = 1 - np.linalg.lstsq(balance, balance.sum(axis=1), rcond=1e-12)[0]
+    keeps /= max(keeps.max(), 1)
+    return keeps.clip(0)

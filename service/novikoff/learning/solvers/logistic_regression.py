@@ -10,6 +10,7 @@ import numpy as np
 
 from novikoff.learning.arrays import Floats, Rows
 from novikoff.learning.solvers import curvature
+from novikoff.learning.solvers.curvature import Operator
 from novikoff.learning.solvers.log_loss import ManyLabels, TwoLabels
 from novikoff.learning.solvers.products import Products
 from novikoff.learning.solvers.solver import NOISE, Solver
@@ -30,9 +31,9 @@ class LogisticSolver(Solver):
         self._signs = rows[0].signs
         if len(rows) > 1:
             self._labels = np.argmax([one.signs for one in rows], axis=0)
-        self._penalty = np.ones((products.length, 1))
+        self.penalty = np.ones((products.length, 1))
         if products.fit_bias:
-            self._penalty[-1] = 0
+            self.penalty[-1] = 0
         self._start_from(vectors.copy())
         self._grams: list[Floats] = []
         self._gram_scores: Floats | None = None
@@ -69,8 +70,8 @@ class LogisticSolver(Solver):
             self._measure()
 
     def step(self, tolerance: float) -> bool:
-        descent = self.cost * self._slopes.pull - self._penalty * self.vectors
-        direction = self._direction(descent)
+        descent = self.cost * self._slopes.pull - self.penalty * self.vectors
+        direction = self.direction(descent)
         moves, promised = self.products.scores(direction), float(np.vdot(descent, direction))
         before, size = self.primal, 1.0
         for _ in range(_HALVINGS):
@@ -88,13 +89,24 @@ class LogisticSolver(Solver):
             self.primal = np.inf
         return before - self.primal > NOISE * before
 
-    def _direction(self, descent: Floats) -> Floats:
+    def move_to(self, vectors: Floats, cost: float) -> None:
+        """Get ready to give a `direction` from there, for a solver whose sample this has."""
+        self.vectors, self.cost = vectors, cost
+        self._loss = self._loss_at(self.products.scores(vectors))
+
+    def direction(
+        self,
+        descent: Floats,
+        corrected: Callable[[Operator], Operator] | None = None,
+        precision: float = curvature.USUAL_PRECISION,
+    ) -> Floats:
+        """Divide by the Hessian, or by what `corrected` makes of it."""
         products, count = self.products, descent.shape[1]
-        damping = np.tile(self._penalty, count)
+        damping = np.tile(self.penalty, count)
         bias_curvatures = self.cost * self._loss.curvatures.sum(axis=0)
         damping[-1] += np.maximum(0, np.abs(descent[-1]) / _LONGEST_BIAS_STEP - bias_curvatures)
         solve, is_enough = self._preconditioner(damping)
-        if is_enough:
+        if is_enough and not corrected:
             return solve(descent)
 
         def multiply(vectors: Floats) -> Floats:
@@ -106,18 +118,16 @@ class LogisticSolver(Solver):
             eased = solve(side)
             return eased if count == 1 else eased - eased.mean(axis=1, keepdims=True)
 
-        return self._solved(multiply, precondition, descent)
+        hessian = corrected(multiply) if corrected else multiply
+        return self._solved(hessian, precondition, descent, precision)
 
     def _solved(
-        self,
-        multiply: Callable[[Floats], Floats],
-        precondition: Callable[[Floats], Floats],
-        descent: Floats,
+        self, multiply: Operator, precondition: Operator, descent: Floats, precision: float
     ) -> Floats:
         steps = curvature.most_steps(self.products, descent.shape[1])
-        return curvature.conjugate_gradients(multiply, precondition, descent, steps)
+        return curvature.conjugate_gradients(multiply, precondition, descent, steps, precision)
 
-    def _preconditioner(self, damping: Floats) -> tuple[Callable[[Floats], Floats], bool]:
+    def _preconditioner(self, damping: Floats) -> tuple[Operator, bool]:
         """Give what divides by roughly the Hessian, and say whether a step needs no more."""
         products, count = self.products, damping.shape[1]
         if curvature.is_cheap_to_factor(products, count):
@@ -129,7 +139,7 @@ class LogisticSolver(Solver):
         made_at = self._gram_scores
         return made_at is None or bool(np.abs(self.scores - made_at).mean() > _STALE_SCORE)
 
-    def _by_hessians(self, damping: Floats) -> Callable[[Floats], Floats]:
+    def _by_hessians(self, damping: Floats) -> Operator:
         """Give what divides each classifier's column by its own Hessian."""
         products = self.products
         if self._is_stale():
@@ -148,7 +158,7 @@ class LogisticSolver(Solver):
         return ManyLabels(scores, self._labels, self.weights)
 
     def _primal(self, vectors: Floats, loss: float) -> float:
-        return float(np.vdot(vectors, self._penalty * vectors)) / 2 + self.cost * loss
+        return float(np.vdot(vectors, self.penalty * vectors)) / 2 + self.cost * loss
 
     def _measure(self) -> None:
         _, entropy, square = self._slopes

@@ -117,12 +117,19 @@ class Products:
 
     def most_square(self, sums: Floats, share_lengths: Floats | float) -> float:
         """Give the most that ‖sums‖² can be without rounding, from the lengths of their shares."""
+        return self.square_within(sums, self.errors(share_lengths))
+
+    def errors(self, share_lengths: Floats | float) -> Floats:
+        """Bound what rounding does to each of the `sums` of shares of these lengths."""
         # By Cauchy and Schwarz, this bounds each column's Σ |share·x|.
         careful = (2 + self._threads / 2) * sys.float_info.epsilon + self.rounding**2
         errors = self._column_lengths * share_lengths
         errors *= careful if self.sums_with_care else self.rounding
-        errors += np.abs(sums)
-        return float(np.vdot(errors, errors)) * (1 + self.rounding)
+        return errors
+
+    def square_within(self, sums: Floats, errors: Floats) -> float:
+        most = errors + np.abs(sums)
+        return float(np.vdot(most, most)) * (1 + self.rounding)
 
     @cached_property
     def rarest_counts(self) -> Integers:

@@ -11,13 +11,16 @@ from novikoff.learning.solvers.products import Products
 NOISE = 1e-13
 
 
+def weights_of(rows: Rows) -> Floats:
+    return np.ones(len(rows.signs)) if rows.multipliers is None else rows.multipliers
+
+
 class Solver(ABC):
     """`vectors` has a column for each classifier, with the bias last. A step makes a new array."""
 
     def __init__(self, products: Products, rows: list[Rows], vectors: Floats) -> None:
         self.products, self.vectors = products, vectors
-        multipliers = rows[0].multipliers
-        self.weights = np.ones(len(rows[0].signs)) if multipliers is None else multipliers
+        self.weights = weights_of(rows[0])
         self.cost = self.primal = self.dual = 0.0
 
     @property

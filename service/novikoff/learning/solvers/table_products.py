@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve
 
-from novikoff.learning.arrays import Floats, Integers, as_dense
+from novikoff.learning.arrays import Features, Floats, Integers, as_dense
 from novikoff.learning.solvers import curvature
 from novikoff.learning.solvers.products import Products
 from novikoff.learning.tables.tables import TableRows, added_up
@@ -50,10 +50,10 @@ class TableProducts(Products):
         ]
         return np.asarray(np.concatenate(sums) * self._scales)
 
-    def most_square(self, sums: Floats, share_lengths: Floats | float) -> float:
+    def square_within(self, sums: Floats, errors: Floats) -> float:
         """A weight that must not be negative gains nothing from a pull that way."""
         is_one_way = np.append(self.tables.is_one_way, False)[:, None]
-        return super().most_square(np.where(is_one_way, sums.clip(0), sums), share_lengths)
+        return super().square_within(np.where(is_one_way, sums.clip(0), sums), errors)
 
     @cached_property
     def _transposed(self) -> sparse.csc_array:
@@ -95,6 +95,12 @@ class TableProducts(Products):
         entries = self.tables.spread(self.features.located, weights).sum(axis=0)
         others = (one.diagonals(weights[:, None])[:-1, 0] for one in self._others)
         return np.concatenate([self._transposed.power(2) @ entries, *others, [0]])
+
+
+def products_of(features: Features | TableRows, fit_bias: bool, threads: int = 1) -> Products:
+    if isinstance(features, TableRows):
+        return TableProducts(features, fit_bias, threads)
+    return Products(features, fit_bias, threads)
 
 
 class Hessian:

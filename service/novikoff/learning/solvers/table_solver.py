@@ -1,12 +1,11 @@
 """Logistic regression on tables, where some weights may have to stay at 0 or above."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 from novikoff.learning.arrays import Floats, Rows
+from novikoff.learning.solvers.curvature import Operator
 from novikoff.learning.solvers.logistic_regression import LogisticSolver
 from novikoff.learning.solvers.table_products import Hessian, TableProducts
 
@@ -24,11 +23,16 @@ class TableSolver(LogisticSolver):
         super().__init__(products, rows, vectors)
         self._one_way = np.flatnonzero(products.tables.is_one_way)
         self._hessians: list[Hessian] = []
-        self._inverses: list[Callable[[Floats], Floats]] = []
+        self._inverses: list[Operator] = []
 
     def set_cost(self, cost: float) -> None:
         self._inverses = []
         super().set_cost(cost)
+
+    def move_to(self, vectors: Floats, cost: float) -> None:
+        if cost != self.cost:
+            self._gram_scores, self._doublings = None, _MOST_DOUBLINGS - 1
+        super().move_to(vectors, cost)
 
     def _is_stale(self) -> bool:
         if self._gram_scores is None:
@@ -37,7 +41,7 @@ class TableSolver(LogisticSolver):
         moved = np.vdot(curvatures, np.abs(self.scores - self._gram_scores))
         return bool(moved > _STALE_SCORE * curvatures.sum())
 
-    def _preconditioner(self, damping: Floats) -> tuple[Callable[[Floats], Floats], bool]:
+    def _preconditioner(self, damping: Floats) -> tuple[Operator, bool]:
         if self._is_stale():
             rows = max(_HESSIAN_ROWS, self.products.n_rows // _HESSIAN_SHARE)
             rows, each = rows << min(self._doublings, _MOST_DOUBLINGS), damping.shape[1]
@@ -52,15 +56,12 @@ class TableSolver(LogisticSolver):
         return lambda side: np.hstack([one(side[:, [k]]) for k, one in enumerate(inverses)]), False
 
     def _solved(
-        self,
-        multiply: Callable[[Floats], Floats],
-        precondition: Callable[[Floats], Floats],
-        descent: Floats,
+        self, multiply: Operator, precondition: Operator, descent: Floats, precision: float
     ) -> Floats:
         """Keep to the bounds. Those that bind follow from the preconditioner's own quadratic."""
         places, weights = self._one_way, self.vectors[self._one_way]
         if not len(places):
-            return super()._solved(multiply, precondition, descent)
+            return super()._solved(multiply, precondition, descent, precision)
         units = np.zeros((len(descent), len(places)))
         units[places, np.arange(len(places))] = 1
         pushes, direction = self._inverses[0](units), precondition(descent)
@@ -79,7 +80,8 @@ class TableSolver(LogisticSolver):
             eased[held] = 0
             return eased
 
-        better = direction + super()._solved(multiply, on_the_bounds, descent - multiply(direction))
+        left = descent - multiply(direction)
+        better = direction + super()._solved(multiply, on_the_bounds, left, precision)
         # Go towards the better direction as far as the other bounds allow.
         room, taken = weights + direction[places], (direction - better)[places]
         share = (room[taken > room] / taken[taken > room]).min(initial=1)

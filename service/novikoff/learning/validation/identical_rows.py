@@ -32,7 +32,11 @@ def identical_rows(cells: Cells) -> Integers:
 def fingerprints(cells: Cells) -> Floats:
     """Give a number that identical rows share, and few others. It is far quicker than a digest."""
     numbers, texts = parts_of(cells)
-    marks: Floats = np.nan_to_num(scores(np.sqrt(np.arange(numbers.shape[1] + 1) + np.pi), numbers))
+    factors = np.sqrt(np.arange(numbers.shape[1] + 1) + np.pi)
+    marks = scores(factors, numbers)
+    if isinstance(numbers, np.ndarray) and (has_gap := np.isnan(marks)).any():
+        marks[has_gap] = scores(factors, np.nan_to_num(numbers[has_gap], nan=-np.e))
+    marks = np.nan_to_num(marks)
     for column in texts.values():
         marks += np.array([hash(text) % 2**32 for text in plain_texts(column)])
     return marks

@@ -37,6 +37,35 @@ def wild_cells(cells: Cells, categories: Collection[int], labels: Integers) -> d
     return {row: found[row] for row in sorted(found) if shares[labels[row]] <= _MOST_OF_A_LABEL}
 
 
+def wild_fences(cells: Cells, categories: Collection[int]) -> Floats:
+    """Give the least and the greatest cell of each column that is not wild beside these rows.
+
+    >>> fences = wild_fences(np.arange(30.0)[:, None], [])
+    >>> cells_beyond(np.array([[50.0], [np.nan], [99999]]), fences)
+    {2: 0}
+    """
+    numbers, _ = parts_of(cells)
+    if not isinstance(numbers, np.ndarray):
+        return np.zeros((2, 0))
+    fences = np.repeat([[-np.inf], [np.inf]], numbers.shape[1], axis=1)
+    for column in set(range(numbers.shape[1])) - set(categories):
+        values = numbers[:, column][~np.isnan(numbers[:, column])]
+        if len(values) >= _FEWEST_ROWS:
+            middle = np.median(values)
+            if np.count_nonzero(distances := np.abs(values - middle)) >= _FEWEST_ROWS:
+                fences[:, column] = middle + np.array([-WILD, WILD]) * distances.max()
+    return fences
+
+
+def cells_beyond(cells: Cells, fences: Floats) -> dict[int, int]:
+    """Give the rows that have a cell beyond the `wild_fences`, each with its column."""
+    numbers, _ = parts_of(cells)
+    if not isinstance(numbers, np.ndarray):
+        return {}
+    is_beyond = (numbers < fences[0]) | (numbers > fences[1])
+    return dict(divmod(at, numbers.shape[1]) for at in np.flatnonzero(is_beyond).tolist())
+
+
 def tamed(features: Features, labels: Integers) -> Features:
     """Pull the rows that have a wild cell in to the range of the others."""
     if not (wild := list(wild_cells(features, [], labels))):
