@@ -7969,10 +7969,11 @@ components:
           - auto
           - coordinate
           - newton
+          - streaming
           - null
           description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
             over all rows. By default `auto`, which is `newton` unless order, predictor or patience is
-            given.'
+            given. On a large table it is `streaming`, which reads the rows a part at a time.'
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
             text.'
@@ -8172,10 +8173,11 @@ components:
           - auto
           - coordinate
           - newton
+          - streaming
           - null
           description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
             over all rows. By default `auto`, which is `newton` unless order, predictor or patience is
-            given.'
+            given. On a large table it is `streaming`, which reads the rows a part at a time.'
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
             text.'
@@ -8385,10 +8387,11 @@ components:
             - auto
             - coordinate
             - newton
+            - streaming
             - null
             description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
               over all rows. By default `auto`, which is `newton` unless order, predictor or patience
-              is given.'
+              is given. On a large table it is `streaming`, which reads the rows a part at a time.'
         class_weight:
           type: array
           items:
@@ -11017,6 +11020,11 @@ components:
         seen_rows:
           type: integer
           description: The rows that the run trained on, or on a copy of them or their group.
+        sampled_rows:
+          type: integer
+          description: For a dataset that does not fit in memory. `roc_auc`, `average_precision`, the
+            tables, `threshold`, `groups`, `seen_rows` and the interval's width are of a sample of so
+            many rows. The other figures are of all rows.
         warnings:
           type: array
           items:
@@ -11191,6 +11199,11 @@ components:
         seen_rows:
           type: integer
           description: The rows that the run trained on, or on a copy of them or their group.
+        sampled_rows:
+          type: integer
+          description: For a dataset that does not fit in memory. `roc_auc`, `average_precision`, the
+            tables, `threshold`, `groups`, `seen_rows` and the interval's width are of a sample of so
+            many rows. The other figures are of all rows.
         warnings:
           type: array
           items:

@@ -31,6 +31,8 @@ class Settings:
     """How long an Idempotency-Key is remembered."""
     cache_bytes: int = 1024 * MIB
     """Rows that one process keeps in memory between requests or jobs."""
+    sample_rows: int = 250_000
+    """About how many rows of a table that is streamed stay in memory."""
     sql_trace_steps: int = 2000
     sql_trace_features: int = 100
     """A classifier within both of these also has its steps in the table `trace_steps`."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from novikoff.datasets import Selection
+from novikoff.datasets import Dataset, Selection
 from novikoff.evaluations.measuring import Measurement
 from novikoff.training.starting import start_run
 from tests.support.client import bundled, ok
@@ -73,7 +73,8 @@ def test_a_weight_on_each_row_multiplies_its_steps(api, context):
 
 def test_an_evaluation_sees_only_the_selected_rows(api, context):
     run = api.train(IRIS, max_epochs=3)
-    measurement = Measurement(context, run["id"], run["dataset_id"], Selection(np.array(ROWS)))
+    dataset = context.database.load(Dataset, run["dataset_id"])
+    measurement = Measurement(context, run["id"], dataset, Selection(np.array(ROWS)))
     measurement.add_batch(counts := measurement.start())
     ours = measurement.figures(counts)
     body = {"dataset_id": api.add(SUBSET)["id"]}

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from novikoff.datasets import Dataset
 from novikoff.evaluations import measuring
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.embedded import embedded
@@ -32,7 +33,8 @@ def test_the_figures_are_scikit_learns_on_held_out_rows(server, api, monkeypatch
 
     monkeypatch.setattr(measuring, "_BATCH_CELLS", 28)
     with embedded(server.database_url) as other:
-        measurement = measuring.Measurement(other.context, run["id"], found["dataset_id"])
+        dataset = other.context.database.load(Dataset, found["dataset_id"])
+        measurement = measuring.Measurement(other.context, run["id"], dataset)
         counts = measurement.start()
         while counts.n_rows < measurement.n_rows:
             measurement.add_batch(counts)

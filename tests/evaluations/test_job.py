@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from novikoff.evaluations import job, routes
+from novikoff.evaluations.measuring import Measurement
 from novikoff.jobs.performing import perform
 from tests.support.client import WAIT, ok, problem
 from tests.support.embedded import embedded_with_worker
@@ -69,6 +70,6 @@ def test_a_worker_s_failure_is_not_blamed_on_the_request(api, monkeypatch):
         job_id = api.context.database.load(table, row_id).job_id
         perform(api.context, job.EVALUATE, row_id, job_id)
 
-    monkeypatch.setattr(job.Measurement, "add_batch", run_out_of_memory)
+    monkeypatch.setattr(Measurement, "add_batch", run_out_of_memory)
     monkeypatch.setattr(routes.waiting, "wait_up_to", work_meanwhile)
     problem(evaluate(api, run, run["dataset_id"]), 503, "memory")

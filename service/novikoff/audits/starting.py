@@ -5,7 +5,7 @@ from typing import Any
 from novikoff.audits.job import AUDIT
 from novikoff.audits.tables import Audit
 from novikoff.context import Context
-from novikoff.datasets import Dataset, positive_codes
+from novikoff.datasets import Blocks, Dataset, positive_codes
 from novikoff.db.tables import find, new_id
 from novikoff.errors import InvalidError
 from novikoff.jobs.model import check_queue_has_room, submit
@@ -23,6 +23,7 @@ def start_audit(
     **fields: Any,
 ) -> str:
     dataset, limits = context.database.load(Dataset, dataset_id), context.limits
+    context.instance(Blocks).check_can_hold(dataset, "An audit")
     codes = positive_codes(dataset, positive_label)
     check_encoding_size(dataset, Params(), limits)
     sizes = {

@@ -10,8 +10,8 @@ from novikoff.bounds.questions import Question
 from novikoff.bounds.schemas import BoundView, bound_view, reference_view
 from novikoff.bounds.separators import KnownSeparator, awaited_bound, measure_reference, run_bound
 from novikoff.bounds.tables import Bound
-from novikoff.datasets import Dataset, label_problem, positive_codes
-from novikoff.errors import ConflictError
+from novikoff.datasets import Blocks, Dataset, label_problem, positive_codes
+from novikoff.errors import ConflictError, InvalidError
 from novikoff.learning.params import Order, Params
 from novikoff.runs import ClassifierQuery, Run
 from novikoff.web import waiting
@@ -34,6 +34,7 @@ _EXAMPLES = {
 def bound_dataset(dataset_id: str, reference: KnownSeparator | None, **given: Any) -> Response:
     """Get a dataset's bound, without training"""
     dataset, params = context().database.load(Dataset, dataset_id), Params(**given)
+    context().instance(Blocks).check_can_hold(dataset, "A bound")
     codes = positive_codes(dataset, params.positive_label)
     if len(codes) > 1:
         cause = "positive_label: a bound is for one label against the rest, so name one."
@@ -75,6 +76,11 @@ def get_bound(bound_id: str) -> BoundView:
 
 def _answer_for_run(run_id: str, wanted: str | None, reference: KnownSeparator | None) -> Response:
     run, dataset = runs.load_run_and_dataset(context(), run_id)
+    if run.params.is_streamed:
+        raise InvalidError(
+            "A bound needs all of a run's rows in memory, and this run streamed them. Ask for the "
+            "bound of a dataset that fits in memory, or train on one with solver newton."
+        )
     classifier = runs.pick_classifier(run, wanted)
     if not classifier.has_begun and _has_own_features(run, dataset):
         waiting.wait_for(Run, run_id)

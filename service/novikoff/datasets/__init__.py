@@ -14,6 +14,7 @@ from novikoff.datasets.labels import (
 )
 from novikoff.datasets.routes import ROUTES, get_dataset
 from novikoff.datasets.rows import row_ids, row_names
+from novikoff.datasets.sampling import in_parts, sample_of, sample_size
 from novikoff.datasets.schemas import (
     EXAMPLE,
     NAMED_FEATURES,

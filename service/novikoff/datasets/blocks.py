@@ -15,11 +15,12 @@ from novikoff.context import Context
 from novikoff.datasets import fetching, views
 from novikoff.datasets.block import Block, concatenated
 from novikoff.datasets.links import Layout
-from novikoff.datasets.tables import Dataset
-from novikoff.errors import TooLargeError
+from novikoff.datasets.tables import Dataset, Sampled
+from novikoff.errors import InvalidError
 from novikoff.ingest.optional import UsedColumn, Written
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Texts
+from novikoff.learning.interrupting import check_in
 from novikoff.phases import phase
 
 # Loading rows costs about as much as this many passes over them in memory.
@@ -27,6 +28,7 @@ LOADING_PASSES = 50
 # Each takes a connection to the database.
 _LOADING_THREADS = 2
 _BLOCKS_PER_QUERY = 4
+_ROWS_AT_ONCE = 200_000
 _NAMES = ("lines", "ids")
 
 
@@ -66,14 +68,21 @@ class Blocks:
         """Say whether `whole` will load it. An upload was within the limit when it came."""
         return dataset.parent_id is None or dataset.n_cells <= self._most_cells
 
-    def whole(self, dataset: Dataset) -> Block:
+    def check_can_hold(self, dataset: Dataset, what: str, instead: str = "") -> None:
+        """Refuse `what` needs all rows in memory, and say what would work `instead`."""
         if not self.can_hold(dataset):
-            raise TooLargeError(
-                f"This needs all rows in memory, but the dataset has {dataset.n_cells:,} cells and "
-                f"the limit is {self._most_cells:,}. Use fewer rows, or raise NOVIKOFF_MAX_CELLS.",
+            fewer = f"{instead} Or use fewer rows" if instead else "Use fewer rows"
+            raise InvalidError(
+                f"{what} needs all rows in memory, but the dataset has {dataset.n_cells:,} cells "
+                f"and the limit is {self._most_cells:,}. {fewer}, or raise NOVIKOFF_MAX_CELLS.",
                 limit=self._most_cells,
             )
-        if len(self.layout(dataset).blocks) == 1:
+
+    def whole(self, dataset: Dataset) -> Block:
+        self.check_can_hold(dataset, "This")
+        if dataset.sampled and dataset is dataset.plain:
+            return dataset.sampled.rows
+        if not dataset.sampled and len(self.layout(dataset).blocks) == 1:
             return self._block(dataset, 0)
 
         def load() -> Block:
@@ -99,6 +108,8 @@ class Blocks:
         self, dataset: Dataset, name: str, start: int = 0, stop: int | None = None
     ) -> Written:
         """Fetch a column that is no feature, as it was written. One that it lacks is missing."""
+        if dataset.sampled:
+            return self._optional_of_sample(dataset.sampled, name).take(slice(start, stop))
         plain, layout = dataset.plain, self.layout(dataset)
         stop = plain.n_rows if stop is None else min(stop, plain.n_rows)
         blocks = layout.holding(start, stop)
@@ -119,11 +130,23 @@ class Blocks:
 
     def scan(self, dataset: Dataset, rows: Integers) -> Iterator[tuple[Integers, Block]]:
         """Fetch `rows`, which must be in order, a block at a time."""
+        if dataset.sampled:
+            yield rows, self.whole(dataset).take(rows)
+            return
         layout = self.layout(dataset)
         edges = rows.searchsorted(layout.starts)
         for number in np.flatnonzero(np.diff(edges)).tolist():
             part = rows[edges[number] : edges[number + 1]]
             yield part, self._block(dataset, number).take(part - layout.starts[number])
+
+    def _optional_of_sample(self, sampled: Sampled, name: str) -> Written:
+        source, numbers, _ = sampled
+        parts = []
+        for some in np.split(numbers, np.flatnonzero(np.diff(numbers // _ROWS_AT_ONCE)) + 1):
+            check_in()
+            written = self.optional(source, name, int(some[0]), int(some[-1]) + 1)
+            parts.append(written.take(some - some[0]).compacted())
+        return Written.joined(parts)
 
     def _block(self, dataset: Dataset, number: int) -> Block:
         def load() -> Block:

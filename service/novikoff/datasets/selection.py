@@ -43,6 +43,19 @@ class Selection:
         rows = places if self.rows is None else self.rows[places]
         return Selection(rows, None if self.weights is None else self.weights[places])
 
+    def within(self, dataset: Dataset) -> "Selection":
+        """Number the rows as this sample does, which may lack some. Any other changes nothing."""
+        if dataset.sampled is None or self.rows is None:
+            return self
+        _, rows, own = np.intersect1d(dataset.sampled.numbers, self.rows, True, True)
+        return Selection(rows, None if self.weights is None else self.weights[own])
+
+    def as_stored(self, dataset: Dataset) -> "Selection":
+        """Undo `within`."""
+        if dataset.sampled is None:
+            return self
+        return Selection(dataset.stored_numbers(self.all_numbers(dataset)), self.weights)
+
     def count(self, dataset: Dataset) -> int:
         return dataset.n_rows if self.rows is None else len(self.rows)
 

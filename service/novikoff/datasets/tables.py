@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict
 
 import msgspec
 import sqlalchemy as sa
@@ -15,7 +15,11 @@ from novikoff.db.tables import JSON, Base, new_id, now, owner_key
 from novikoff.db.workspaces import InWorkspace
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.optional import OptionalColumn, UsedColumn, used_columns
+from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Label
+
+if TYPE_CHECKING:
+    from novikoff.datasets.block import Block
 
 
 class LabelCount(TypedDict):
@@ -46,6 +50,15 @@ class OptionalCategories(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     """That of the dataset that stored them."""
     content: Mapped[bytes]
+
+
+class Sampled(NamedTuple):
+    """Where the rows of a sample come from."""
+
+    source: "Dataset"
+    numbers: Integers
+    """Those that they have in the source."""
+    rows: "Block"
 
 
 class Dataset(InWorkspace, Base):
@@ -99,6 +112,8 @@ class Dataset(InWorkspace, Base):
     warnings: Mapped[list[str]] = mapped_column(JSON)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
+    sampled: Sampled | None = None
+    """Set if it is the sample of a large dataset, or a view of that."""
     _viewed: "Dataset | None" = None
     _borrowed: dict[str, list[str]] | None = None
     """The categories that a view was given, by column."""
@@ -106,6 +121,15 @@ class Dataset(InWorkspace, Base):
     @property
     def label_values(self) -> list[Label]:
         return [entry["label"] for entry in self.labels]
+
+    @property
+    def stored(self) -> "Dataset":
+        """The dataset that it is a view or a sample of, or else itself."""
+        return self.sampled.source if self.sampled else self.plain
+
+    def stored_numbers(self, rows: Integers) -> Integers:
+        """Give the numbers that these rows have in the `stored` dataset."""
+        return self.sampled.numbers[rows] if self.sampled else rows
 
     @property
     def origin(self) -> tuple[object, ...]:
@@ -189,8 +213,7 @@ class Dataset(InWorkspace, Base):
                 if own is None:
                     own = borrowed[name] = categories[name]
                 coded[str(at)] = own
-        mapped = sa.inspect(Dataset).column_attrs.keys()
-        view = Dataset(**{key: value for key, value in vars(plain).items() if key in mapped})
+        view = plain.copied()
         view.n_features, view.categories, view.text_columns = len(names), coded, sorted(texts)
         if len(names) > plain.n_features:
             view.feature_names = names
@@ -199,6 +222,13 @@ class Dataset(InWorkspace, Base):
             view.detected["names_are_made_up"] = True
         view._viewed, view._borrowed = plain, borrowed
         return view
+
+    def copied(self) -> "Dataset":
+        """Give one that is not stored."""
+        mapped = sa.inspect(Dataset).column_attrs.keys()
+        copy = Dataset(**{key: value for key, value in vars(self).items() if key in mapped})
+        copy.sampled = self.sampled
+        return copy
 
     def categories_of(self, name: str) -> list[str] | None:
         """Give those of an optional column, if it is stored as categories."""

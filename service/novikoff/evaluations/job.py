@@ -12,7 +12,8 @@ from novikoff.datasets import Dataset
 from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
 from novikoff.errors import InvalidError
-from novikoff.evaluations.measuring import Counts, Measurement
+from novikoff.evaluations.large import measurement_of
+from novikoff.evaluations.measuring import Counts
 from novikoff.evaluations.tables import Evaluation
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
@@ -25,7 +26,7 @@ def request_evaluation(
     context: Context, run_id: str, dataset_id: str, by: str | None, max_seconds: float
 ) -> str:
     """Give the evaluation's id. One that was cut short goes on from where it stopped."""
-    measurement = Measurement(context, run_id, dataset_id, by=by)
+    measurement = measurement_of(context, run_id, dataset_id, by)
     deadline = now() + timedelta(seconds=max_seconds)
     key = {"run_id": run_id, "dataset_id": dataset_id, "by_column": measurement.by_name}
     same = sa.select(Evaluation).filter_by(**key)
@@ -57,8 +58,8 @@ def out_of_time(evaluated_rows: int, n_rows: int) -> InvalidError:
 
 def _evaluate(claim: Claim[Evaluation]) -> None:
     evaluation, blob = claim.row, claim.row.counts_blob
-    measurement = Measurement(
-        claim.context, evaluation.run_id, evaluation.dataset_id, by=evaluation.by_column
+    measurement = measurement_of(
+        claim.context, evaluation.run_id, evaluation.dataset_id, evaluation.by_column
     )
     counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
 

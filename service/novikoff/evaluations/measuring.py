@@ -9,7 +9,7 @@ import numpy as np
 
 from novikoff import datasets
 from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection
+from novikoff.datasets import Block, Dataset, Selection
 from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.evaluations.columns import ByColumn, find_column, groups_by
 from novikoff.evaluations.group_figures import group_figures
@@ -17,6 +17,7 @@ from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures,
 from novikoff.learning.arrays import Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.flat import Flat
+from novikoff.learning.interrupting import check_in
 from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
@@ -54,13 +55,12 @@ class Measurement:
         self,
         context: Context,
         run_id: str,
-        dataset_id: str,
+        dataset: Dataset,
         selection: Selection = datasets.ALL_ROWS,
         by: str | None = None,
     ) -> None:
         self._model = model = context.instance(Models).get(run_id)
         self._run = context.database.load(Run, run_id, *WITH_ENCODING)
-        dataset = context.database.load(Dataset, dataset_id)
         self._unseen = _unseen_labels(self._run, dataset)
         encoding = encoding_for(model, dataset)
         self._by = find_column(dataset, by) if by else None
@@ -87,9 +87,23 @@ class Measurement:
 
     def add_batch(self, counts: Counts) -> None:
         places = np.arange(counts.n_rows, min(counts.n_rows + self._batch_rows, self.n_rows))
-        block, numbers = self._rows.fetch(places), self._rows.selection.numbers(places.tolist())
-        scored = self._model.encoded_scores(block.features, numbers)
-        grouping = self._grouping.at(places)
+        numbers = np.array(self._rows.selection.numbers(places.tolist()))
+        found = self._answer(counts, self._rows.fetch(places), numbers, self._grouping.at(places))
+        batch = {name: vars(found)[name] for name in _ARRAYS}
+        counts.batches.append(batch if self._ranks else batch | {"scored": None})
+
+    def count_all(self, check: Callable[[], None] = check_in) -> Counts:
+        counts = self.start()
+        while counts.n_rows < self.n_rows:
+            check()
+            self.add_batch(counts)
+        return counts
+
+    def _answer(
+        self, counts: Counts, block: Block, numbers: Integers, grouping: Grouping
+    ) -> Answers:
+        """Count some encoded rows and their losses."""
+        scored = self._model.encoded_scores(block.features, numbers.tolist())
         found = Answers.of(
             self._classes, block.label_codes, scored, self._model.calibration, grouping
         )
@@ -98,9 +112,8 @@ class Measurement:
             with np.errstate(over="ignore"):
                 loss = loss_of_scores(scored[index] * grouping.weights, signs, norm=0).loss
             counts.losses[index] = _total([counts.losses[index], loss])
-        batch = {name: vars(found)[name] for name in _ARRAYS}
-        counts.batches.append(batch if self._ranks else batch | {"scored": None})
-        counts.n_rows += len(places)
+        counts.n_rows += len(numbers)
+        return found
 
     def answers(self, counts: Counts) -> Answers:
         parts = {name: [batch[name] for batch in counts.batches] for name in _ARRAYS}
@@ -111,22 +124,19 @@ class Measurement:
         return Answers(self._classes, grouping=self._grouping, **arrays)
 
     def figures(self, counts: Counts) -> Figures:
-        answers, model, rows = self.answers(counts), self._model, self._rows
+        answers, rows = self.answers(counts), self._rows
         counted_rows = np.flatnonzero(answers.grouping.weights)
         wrong = counted_rows[~answers.is_right[counted_rows]][:LISTED_ROWS]
-        classifiers = list(map(_losses, model.positives, counts.losses, model.predictors))
         seen = count_seen_rows(self._run, rows)
         estimator, costs = Estimator(answers.at(counted_rows)), self._run.params.error_costs
         figures: Figures = {
             **estimator.answers.quality(),
-            **reliability(estimator),  # type: ignore[typeddict-item]
-            "loss": _total(counts.losses),
-            "distance_loss": _total([one["distance_loss"] for one in classifiers]),
-            "classifiers": classifiers,
+            **reliability(estimator),
+            **self._losses(counts),
             "unseen_labels": self._unseen,
-            "wrong_rows": rows.selection.numbers(wrong.tolist()),
+            **self._wrong_rows(rows.selection.numbers(wrong.tolist())),  # type: ignore[typeddict-item]
             "seen_rows": seen,
-            "warnings": [_flattered(seen, rows.count)] if seen else [],
+            "warnings": [_flattered(seen, rows)] if seen else [],
         }
         if costs:
             figures["threshold"] = estimator.cost_figures(costs)
@@ -137,11 +147,17 @@ class Measurement:
                 f"The dataset lacks the run's optional columns {listed(self._lacking)}, so their "
                 "cells count as missing."
             )
-        if rows.dataset.has_ids:
-            figures["wrong_ids"] = datasets.row_ids(
-                rows.context, rows.dataset, figures["wrong_rows"]
-            )
         return figures
+
+    def _losses(self, counts: Counts) -> Any:
+        each = list(map(_losses, self._model.positives, counts.losses, self._model.predictors))
+        distance_loss = _total([one["distance_loss"] for one in each])
+        return {"loss": _total(counts.losses), "distance_loss": distance_loss, "classifiers": each}
+
+    def _wrong_rows(self, numbers: list[int]) -> Any:
+        context, dataset = self._rows.context, self._rows.dataset
+        ids = {"wrong_ids": datasets.row_ids(context, dataset, numbers)} if dataset.has_ids else {}
+        return {"wrong_rows": numbers, **ids}
 
     def _groups(self, by: ByColumn, estimator: Estimator, places: Integers) -> list[GroupFigures]:
         context, dataset = self._rows.context, self._rows.dataset.plain
@@ -167,12 +183,9 @@ def answers_of(
     check: Callable[[], None] = lambda: None,
 ) -> Answers:
     """Measure within a job. It calls `check` between batches, which may raise to stop it."""
-    measurement = Measurement(context, run_id, dataset_id, selection)
-    counts = measurement.start()
-    while counts.n_rows < measurement.n_rows:
-        check()
-        measurement.add_batch(counts)
-    return measurement.answers(counts)
+    dataset = context.database.load(Dataset, dataset_id)
+    measurement = Measurement(context, run_id, dataset, selection)
+    return measurement.answers(measurement.count_all(check))
 
 
 def _passing_over_other_columns(encoding: Encoding, dataset: Dataset) -> Encoding:
@@ -181,9 +194,10 @@ def _passing_over_other_columns(encoding: Encoding, dataset: Dataset) -> Encodin
     return replace(encoding, detected=encoding.detected | {"drop": unused})
 
 
-def _flattered(seen: int, count: int) -> str:
+def _flattered(seen: int, rows: EncodedRows) -> str:
+    count = counted(rows.count, "sampled row" if rows.dataset.sampled else "row")
     return (
-        f"The run was trained on {seen:,} of these {counted(count, 'row')}, or on their copies or "
+        f"The run was trained on {seen:,} of these {count}, or on their copies or "
         "groups, which flatters the figures. For honest ones, evaluate it on other rows."
     )
 

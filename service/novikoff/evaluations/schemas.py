@@ -86,6 +86,14 @@ class Figures(Quality, Reliability):
     seen_rows: NotRequired[
         Annotated[int, "The rows that the run trained on, or on a copy of them or their group."]
     ]
+    sampled_rows: NotRequired[
+        Annotated[
+            int,
+            "For a dataset that does not fit in memory. `roc_auc`, `average_precision`, the "
+            "tables, `threshold`, `groups`, `seen_rows` and the interval's width are of a sample "
+            "of so many rows. The other figures are of all rows.",
+        ]
+    ]
     warnings: NotRequired[list[str]]
 
 

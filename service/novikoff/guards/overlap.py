@@ -98,7 +98,7 @@ class _Origins:
         parts = []
         for one in runs:
             rows, origins = one.selection.rows, self.of(one.dataset_id)
-            parts.append(origins if rows is None else origins[rows])
+            parts.append(origins if rows is None or one.params.is_streamed else origins[rows])
         parts += map(self.of, self._before_feedback(runs[0].dataset_id))
         of_deleted_runs = {*(learned_datasets(self._session, run) or ())}
         parts += map(self.of, of_deleted_runs - {one.dataset_id for one in runs})

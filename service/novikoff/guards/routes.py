@@ -7,7 +7,7 @@ from marshmallow import validate
 from sqlalchemy.orm import Session
 
 from novikoff import serving
-from novikoff.datasets import Dataset
+from novikoff.datasets import Blocks, Dataset
 from novikoff.db.tables import find
 from novikoff.errors import InvalidError, NotFoundError, quoted
 from novikoff.guards.comparing import figure_in
@@ -67,6 +67,8 @@ def put_guard(
     run_id = serving.get_version(context(), name)["run_id"]
     warnings = []
     if dataset_id is not None:
+        dataset = context().database.load(Dataset, dataset_id)
+        context().instance(Blocks).check_can_hold(dataset, "dataset_id: a guard")
         quality, overlap = measure(run_id, dataset_id)
         if overlap.is_too_large:
             raise InvalidError(

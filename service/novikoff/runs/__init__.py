@@ -36,6 +36,8 @@ from novikoff.runs.held_out import held_out_rows
 from novikoff.runs.param_fields import KernelSchema, copies_field, request_field
 from novikoff.runs.routes import ROUTES, get_run
 from novikoff.runs.schemas import LISTED_WEIGHTS, AlphasView, ClassifierQuery, RunView, alphas_view
+from novikoff.runs.sizes import with_solver_for
+from novikoff.runs.streamed_rows import StreamedRows, TrainedRows
 from novikoff.runs.tables import (
     ChosenThreshold,
     Classifier,

@@ -37,7 +37,8 @@ from novikoff.runs.tables import Run, pack_encoding
 
 def class_weights(context: Context, run: Run, dataset: Dataset) -> Floats | None:
     """Give the multiplier of a step for each of the run's labels, or None if they are all 1."""
-    return class_weights_for(context, dataset, run.selection, run.params, run.labels)
+    selection = run.selection.within(dataset)
+    return class_weights_for(context, dataset, selection, run.params, run.labels)
 
 
 def class_weights_for(
@@ -98,7 +99,9 @@ class EncodedRows:
 
     @classmethod
     def of_run(cls, context: Context, run: Run, dataset: Dataset) -> Self:
-        rows = cls(context, dataset, run.selection, run.encoding(), run.labels)
+        rows = cls(context, dataset, run.selection.within(dataset), run.encoding(), run.labels)
+        if run.params.is_streamed and not dataset.sampled:
+            return rows  # Only its job weighs them, and has the sample.
         return rows.kept_for(run.params).weighted_for(run.params)
 
     def kept_for(self, params: Params) -> Self:
@@ -118,6 +121,12 @@ class EncodedRows:
         rows = EncodedRows(self.context, dataset, selection, encoding, self.labels)
         rows._class_weights, rows._in_tables = self._class_weights, self._in_tables
         return rows
+
+    @property
+    def row_cells(self) -> int:
+        """About how many numbers an encoded row takes."""
+        shaped = self.encoding.shaped if self._in_tables else None
+        return sum(one.row_cells for one in (shaped.others if shaped else self.encoding.terms))
 
     @cached_property
     def whole(self) -> Block:
@@ -149,11 +158,11 @@ class EncodedRows:
 
     def signed(self, label_code: int) -> Rows:
         """Give all rows, with y = 1 where they have this label."""
-        return self._signed(self.whole, self.selection.weights, label_code)
+        return self.sign(self.whole, self.selection.weights, label_code)
 
     def fetch(self, places: Integers) -> Block:
         """Give the rows at these ascending places, without loading the others."""
-        return self._encoded(self.selection.gather(self.context, self.dataset, places))
+        return self.encoded(self.selection.gather(self.context, self.dataset, places))
 
     def gather(self, places: Integers) -> tuple[Block, Integers]:
         """Give rows that include those at `places`, and say where each of those is among them."""
@@ -170,7 +179,7 @@ class EncodedRows:
                 return all_rows(), places
             block, positions = self.gather(places)
             their_weights = None if weights is None else weights[np.unique(places)]
-            return self._signed(block, their_weights, label_code), positions
+            return self.sign(block, their_weights, label_code), positions
 
         return fetch
 
@@ -197,7 +206,7 @@ class EncodedRows:
             self._check_room()
         is_light = self._in_tables or not self._changes_cells
         if is_light or self.encoding.sparse or dataset.text_columns:
-            return self._encoded(load_for_encoding(context, dataset, self.selection))
+            return self.encoded(load_for_encoding(context, dataset, self.selection))
         stored, step = context.instance(Blocks).whole(dataset), dataset.block_rows
         codes = self._alignment.label_codes[self.selection.label_codes(context, dataset)]
         pieces = [slice(start, start + step) for start in range(0, self.count, step)]
@@ -223,12 +232,12 @@ class EncodedRows:
                 "(NOVIKOFF_MAX_CELLS). Take fewer rows or pairs."
             )
 
-    def _encoded(self, block: Block) -> Block:
+    def encoded(self, block: Block) -> Block:
         aligned = self._alignment.apply(block)
         encode = self.encoding.for_scoring if self._in_tables else self.encoding.apply
         return Block(encode(aligned.cells), aligned.label_codes)
 
-    def _signed(self, block: Block, weights: Floats | None, label_code: int) -> Rows:
+    def sign(self, block: Block, weights: Floats | None, label_code: int) -> Rows:
         codes = block.label_codes
         if self._class_weights is not None:
             weights = self._class_weights[codes] * (1.0 if weights is None else weights)

@@ -18,8 +18,9 @@ def grouping_of(
 
     def find() -> Grouping:
         rows, categories = blocks.whole(dataset), dataset.categories_by_column
-        return group_rows(
-            rows.cells, categories, rows.label_codes, rows.weights, rows.groups, copies
-        )
+        # A sample is no tally: no piece of a row could be kept from a solver that streams it.
+        weights = None if dataset.sampled else rows.weights
+        found = group_rows(rows.cells, categories, rows.label_codes, weights, rows.groups, copies)
+        return found.at(None, rows.weights)
 
     return blocks.cached((dataset.id, "grouping", copies), find)

@@ -16,7 +16,7 @@ def held_out_rows(run: Run, rows: EncodedRows) -> EncodedRows | None:
         other = context.database.load(Dataset, validation.dataset_id)
         return rows.alike(other, Selection.usable(context, other))
     if run.held_out_blob is not None:
-        return rows.alike(rows.dataset, Selection.unpack(run.held_out_blob))
+        return rows.alike(rows.dataset, Selection.unpack(run.held_out_blob).within(rows.dataset))
     # A run of 0.2.0 held out all the rows that it did not train on.
     usable, trained = Selection.usable(context, rows.dataset), rows.selection.rows
     assert trained is not None

@@ -97,6 +97,7 @@ class Run(JobRow):
     """Set while its trace is being deleted."""
     dataset_id: Mapped[str] = mapped_column(sa.ForeignKey("datasets.id"), index=True)
     selection_blob: Mapped[bytes | None] = mapped_column("selection", deferred=True)
+    """The rows that it trains on. If it is streamed, only those that are in the sample."""
     params: Mapped[Params] = mapped_column(StoredParams)
     labels: Mapped[list[Label]] = mapped_column(JSON)
     encoding_blob: Mapped[bytes | None] = mapped_column("encoding", deferred=True)
@@ -180,7 +181,8 @@ class Run(JobRow):
     @property
     def awaits_verdicts(self) -> bool:
         """One that is asked for figures or probabilities has no need to know what separates."""
-        return not (self.params.validation or self.rule.gives_probabilities)
+        params = self.params
+        return not (params.validation or self.rule.gives_probabilities or params.is_streamed)
 
     @cached_property
     def selection(self) -> Selection:

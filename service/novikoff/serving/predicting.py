@@ -178,11 +178,13 @@ def _read(
 def _read_dataset(
     model: Model, dataset_id: str
 ) -> tuple[Cells, Ids | None, Callable[[], SentCells]]:
-    """Its labels play no part. It is no larger than a body could have been."""
+    """Its labels play no part."""
     access.require(current.request().caller, Role.READ, "Predicting a stored dataset")
     dataset = view_for(context().database.load(Dataset, dataset_id), model.encoding)
     alignment = Alignment.of(dataset, encoding_for(model, dataset), dataset.label_values)
-    stored = context().instance(Blocks).whole(dataset)
+    blocks, instead = context().instance(Blocks), "POST /v1/scorings takes it a part at a time."
+    blocks.check_can_hold(dataset, "dataset_id: predicting", instead)
+    stored = blocks.whole(dataset)
     cells, order = alignment.apply(stored).cells, alignment.columns
 
     def as_sent() -> SentCells:

@@ -19,7 +19,7 @@ from novikoff.learning.repeatable import two_digits
 from novikoff.learning.validation.splits import Split
 from novikoff.learning.warming import warm_up_fits
 from novikoff.phases import phase
-from novikoff.runs import encoding_key
+from novikoff.runs import encoding_key, with_solver_for
 from novikoff.settings import usable_cores
 from novikoff.sweeps.candidates import next_candidates, queued_candidate
 from novikoff.sweeps.clock import (
@@ -204,7 +204,9 @@ class _SweepTurn:
 
 def _queue_best_run(claim: Claim[Sweep], dataset: Dataset, is_sampled: bool) -> None:
     context, sweep = claim.context, claim.row
-    run = run_of(context, dataset, sweep, sweep.candidates[sweep.ranking[0]]["params"])
+    run = run_of(context, dataset.stored, sweep, sweep.candidates[sweep.ranking[0]]["params"])
+    if dataset.sampled:
+        run.params = with_solver_for(context, dataset.stored, run.params, may_choose=True)
     best = Folds.unpack(sweep.best_blob or b"")
     if is_sampled and not run.rule.is_solved:
         seconds = seconds_for_steps(sweep, best, dataset.n_rows)

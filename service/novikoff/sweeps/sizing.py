@@ -1,6 +1,7 @@
 """How many rows a sweep searches on, and how it holds some out."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -52,7 +53,17 @@ def own_validation(dataset: Dataset, sweep: Sweep) -> Validation:
     share = max(_HELD_OUT_ROWS / dataset.n_rows, rare_share)
     if dataset.has_groups or sweep.split == "last":
         share = ONE_PART
-    return sweep.validation_of(min(ONE_PART, math.ceil(100 * share) / 100))
+    validation = sweep.validation_of(part := min(ONE_PART, math.ceil(100 * share) / 100))
+    if not dataset.sampled:
+        return validation
+    # A part of a sample is too little to be missed, unless it takes more out of the whole table.
+    is_dear = dataset.has_groups or sweep.split == "last" or _has_most_of_a_label(dataset)
+    return replace(validation, folds=None, fraction=part, refit=is_dear or None)
+
+
+def _has_most_of_a_label(sample: Dataset) -> bool:
+    counts = zip(sample.labels, sample.stored.labels, strict=True)
+    return any(2 * own["count"] > of_all["count"] for own, of_all in counts)
 
 
 def _rarer_rows(dataset: Dataset, base: Fields) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, Selection
+from novikoff.datasets import Blocks, Dataset, Selection, sample_of
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Cells, parts_of
@@ -30,16 +30,21 @@ _NEGLIGIBLE = 1e-11
 def describe(context: Context, run: Run, dataset: Dataset) -> tuple[TermList, Average]:
     encoding = run.encoding()
     breakdown = Breakdown(encoding, not run.params.rule_kernel.is_linear)
-    dataset = view_for(dataset, encoding)
-    whole, n_rows = context.instance(Blocks).whole(dataset), run.selection.count(dataset)
+    dataset = view_for(sample_of(context, dataset) if run.params.is_streamed else dataset, encoding)
+    whole, selection = context.instance(Blocks).whole(dataset), run.selection.within(dataset)
+    n_rows = selection.count(dataset)
     row_values = max(breakdown.row_values, whole.cells.size // dataset.n_rows)
-    sample = _sample(run.selection, n_rows, _affordable_rows(run, breakdown, row_values))
+    sample = _sample(selection, n_rows, _affordable_rows(run, breakdown, row_values))
     block = whole if sample.rows is None else whole.take(sample.rows)
     cells = Alignment.of(dataset, encoding, run.labels).apply(block).cells
     count = cells.shape[0]
     shares = np.ones(count) if sample.weights is None else sample.weights
     found = TermList(
-        run_id=run.id, terms=[], classifiers=[], n_rows=count, is_sample=count < n_rows
+        run_id=run.id,
+        terms=[],
+        classifiers=[],
+        n_rows=count,
+        is_sample=count < n_rows or dataset.n_rows < dataset.stored.n_rows,
     )
     most = min(MOST_TERMS, max(_FEWEST_TERMS, _MOST_TERMS_IN_ALL // len(run.classifiers)))
     with np.errstate(all="ignore"):

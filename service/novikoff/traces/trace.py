@@ -262,10 +262,14 @@ class Trace:
         return self.rows.signed(self.classifier.label_code)
 
     def _losses(self, predictor: Predictor, names: tuple[str, ...]) -> Record:
+        if self.run.params.is_streamed:  # Each would take a pass over the table.
+            return dict.fromkeys(names)
         loss = loss_of(predictor, self._signed_rows)
         return {name: getattr(loss, name) for name in names}
 
     def _loss_work(self, piece: Replayed) -> int:
+        if self.run.params.is_streamed:
+            return _CALL_WORK
         support = piece.snapshots.support
         return _CALL_WORK + self._signed_rows.features.size * (
             1 if support is None else len(support.rows)

@@ -4,8 +4,6 @@ import math
 import sys
 from collections.abc import Iterable
 
-import numpy as np
-
 from novikoff.datasets import row_ids
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import VERDICTS
@@ -13,21 +11,21 @@ from novikoff.jobs.tables import Status
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loss import loss_of
 from novikoff.learning.rules import rate_of
-from novikoff.learning.scores import choose
 from novikoff.learning.trace import oscillation
 from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.trace.theorem import covers
 from novikoff.phases import phase
-from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, held_out_rows
+from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, StreamedRows, held_out_rows
 from novikoff.settings import Settings
 from novikoff.terms import request_description
 from novikoff.traces import Record, Trace, insert_steps
-from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run
+from novikoff.training.explanations import OVERFLOW, Outcome, Verdict, explain_run, of_streaming
 from novikoff.training.forgetting import forgetting_warnings
+from novikoff.training.own_errors import own_errors
 from novikoff.training.preparing import copy_inherited_trace, load_rows
 from novikoff.training.summaries import summarize_scores
 from novikoff.training.verdicts import find_verdicts, find_verdicts_quickly
-from novikoff.validation import Assessment, Folds, assess_by_folds, assess_held_out, classes_of
+from novikoff.validation import Assessment, Folds, WildRows, assess_by_folds, assess_held_out
 
 # The rows of `trace_steps` commit with the run, so all its classifiers together get only as many
 # as this many full ones would.
@@ -94,16 +92,23 @@ def _finish(
         trace.classifier.training_errors = outcome.loss.training_errors
         if not (outcome.stop.converged or run.rule.is_solved):
             trace.classifier.oscillation = _oscillation(trace)
-    if run.rule.gives_probabilities and len(run.classifiers) > 1:
-        _count_errors_by_winner(run, rows)
+    stream = StreamedRows.of(rows, run.params)
     run.separable = _all(verdict.separable for verdict in verdicts)
     if assessment := _assessment(run, rows, folds):
         run.validation, run.calibration = assessment.figures, assessment.calibration
-        run.held_out_scores_blob, run.warnings = assessment.held_out.pack(), assessment.warnings
+        run.held_out_scores_blob, run.warnings = (
+            assessment.held_out.pack(with_groups=bool(stream)),
+            assessment.warnings,
+        )
     if not any(one.stop == Stop.DIVERGED for one in outcomes):
         summarize_scores(run, rows, assessment.held_out.answers if assessment else None)
-    run.training_accuracy = _training_accuracy(run, rows, outcomes)
+    n_rows = _count_errors(run, rows, stream, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
+    if stream:
+        wild = WildRows.of(context, rows.dataset).as_stored(stream.trained.wild)
+        warnings = wild.warnings() if run.params.validation else []
+        run.warnings = [*run.warnings, *warnings]
+        run.explanation = " ".join([run.explanation, of_streaming(n_rows, rows.dataset), *warnings])
     if run.params.continue_from and (warnings := forgetting_warnings(context, run)):
         run.warnings = [*run.warnings, *warnings]
         run.explanation = " ".join([run.explanation, *warnings])
@@ -118,14 +123,6 @@ def _is_likely_to_be_read(run: Run) -> bool:
     """The terms of any other run wait until someone asks for them."""
     is_model = run.params.curves or run.params.validation
     return bool(is_model) and run.is_trained and not run.params.continue_from
-
-
-def _count_errors_by_winner(run: Run, rows: EncodedRows) -> None:
-    """Logits say nothing by their signs. A classifier says yes where its own is the highest."""
-    chosen = choose(one.predictor().scores(rows.whole.features) for one in run.classifiers)
-    for one in run.classifiers:
-        is_wrong = (chosen == one.classifier_index) != (rows.whole.label_codes == one.label_code)
-        one.training_errors = int(np.count_nonzero(is_wrong))
 
 
 def _assessment(run: Run, rows: EncodedRows, folds: Folds | None) -> Assessment | None:
@@ -159,15 +156,19 @@ def _outcome(trace: Trace, verdict: Verdict) -> Outcome:
     return Outcome(classifier, verdict, loss, covered, has_grown, is_stuck)
 
 
-def _training_accuracy(run: Run, rows: EncodedRows, outcomes: list[Outcome]) -> float:
-    weights, whole = rows.selection.weights, rows.whole
-    if len(outcomes) == 1 and run.calibration is None and weights is None:
-        return (rows.count - outcomes[0].loss.mispredicted) / rows.count
-    scores = (one.predictor().scores(whole.features) for one in run.classifiers)
-    chosen = run.calibration.choose(np.array(list(scores))) if run.calibration else choose(scores)
-    classes = classes_of(run.labels, run.positive_codes)
-    is_right = classes.of_choice[chosen] == classes.of_label[whole.label_codes]
-    return float(np.average(is_right, weights=weights))
+def _count_errors(
+    run: Run, rows: EncodedRows, stream: StreamedRows | None, outcomes: list[Outcome]
+) -> int:
+    """Give the run its training accuracy, and say on how many rows."""
+    is_plain = run.calibration is None and rows.selection.weights is None and not stream
+    if len(outcomes) == 1 and is_plain:
+        run.training_accuracy = (rows.count - outcomes[0].loss.mispredicted) / rows.count
+        return rows.count
+    found = own_errors(run, rows, stream)
+    run.training_accuracy = found.accuracy
+    for classifier, count in zip(run.classifiers, found.of_classifiers.tolist(), strict=True):
+        classifier.training_errors = count
+    return found.n_rows
 
 
 def _oscillation(trace: Trace) -> Oscillation:

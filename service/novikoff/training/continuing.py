@@ -75,6 +75,7 @@ def on_other_rows(
 ) -> Run:
     """Begin a new trace. The worker starts it from the predictors put here."""
     run = _child_run(parent, given, selection, may_differ=("validation", "patience", "threshold"))
+    run.params = runs.with_solver_for(context, dataset, run.params, may_choose=False)
     check_params(context, run.params, dataset, continues_on_other_rows=True)
     encoding = replace(runs.widened(parent.encoding(), dataset), matches_loosely=True)
     run.encoding_blob = runs.pack_encoding(encoding)

@@ -10,6 +10,7 @@ from novikoff.bounds import (
     rows_phrase,
     separable_phrase,
 )
+from novikoff.datasets import Dataset
 from novikoff.errors import quoted
 from novikoff.learning.loop.checkpoint import Stop
 from novikoff.learning.loss import Loss
@@ -65,9 +66,16 @@ def explain_run(run: Run, outcomes: list[Outcome], of_validation: str | None) ->
         sentences.append(_NO_FIGURES)
     elif not run.params.validation and any(_calls_for_sweep(one) for one in outcomes):
         sentences.append(_SWEEP)
-    elif is_unsought and not run.awaits_verdicts:
+    elif is_unsought and not (run.awaits_verdicts or run.params.is_streamed):
         sentences.append(_NO_VERDICT)
     return " ".join(filter(None, sentences))
+
+
+def of_streaming(n_trained: int, sample: Dataset) -> str:
+    return (
+        f"It streamed {n_trained:,} of the {sample.stored.n_rows:,} rows. Its features and any "
+        f"held-out rows come from a sample of {sample.n_rows:,}, and it has no verdict."
+    )
 
 
 def _calls_for_sweep(outcome: Outcome) -> bool:

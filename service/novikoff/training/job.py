@@ -20,7 +20,7 @@ from novikoff.learning.loop.chunk import Chunk
 from novikoff.learning.loop.held_out import HeldOut
 from novikoff.learning.warming import warm_up_fits
 from novikoff.phases import phase
-from novikoff.runs import WITH_EVERYTHING, Classifier, EncodedRows, Run, held_out_rows
+from novikoff.runs import WITH_EVERYTHING, Classifier, EncodedRows, Run, StreamedRows, held_out_rows
 from novikoff.settings import usable_cores
 from novikoff.traces import ChunkRow, TraceChunk, pack_chunk
 from novikoff.training.backfill import BACKFILL
@@ -55,7 +55,7 @@ def _cost(session: Session, run: Run) -> float:
     dataset = session.get_one(Dataset, run.dataset_id)
     n_rows = run.selection.count(dataset)
     width = dataset.n_features + sum(map(len, dataset.categories.values()))
-    if dataset.text_columns or run.params.has_own_features:
+    if dataset.text_columns or run.params.has_own_features or run.params.is_streamed:
         return math.inf  # Their features have yet to be made.
     loading = LOADING_PASSES * run.rule.pass_cost(n_rows, width)
     fits = 1 + ((run.params.validation and run.params.validation.folds) or 0)
@@ -84,6 +84,7 @@ class _TrainingTurn:
         self._run, self._context = claim.row, claim.context
         self._rows, self._cores = rows, cores
         self._held_out = held_out_rows(claim.row, rows)
+        self._stream = StreamedRows.of(rows, claim.row.params)
         classifiers = claim.row.classifiers
         together = fitted_together(claim.row.params, len(classifiers))
         self._groups = {group[0]: [classifiers[at] for at in group] for group in together}
@@ -111,12 +112,14 @@ class _TrainingTurn:
         for number in unfinished[:AT_ONCE]:
             if number not in self._fits:
                 group, held_out = self._groups[number], self._held_out
+                codes = [one.label_code for one in group]
                 self._fits[number] = start_fit(
-                    [self._rows.signed(one.label_code) for one in group],
+                    list(map(self._rows.signed, codes)),
                     run.params,
                     [one.checkpoint() for one in group],
                     [_held_out_for(held_out, one) for one in group] if held_out else None,
                     at_once=min(AT_ONCE, len(self._groups)),
+                    stream=self._stream.signed(codes) if self._stream else None,
                 )
         return unfinished
 
@@ -132,7 +135,8 @@ class _TrainingTurn:
         start = time.monotonic()
         deadline = min(deadline, start + self._run.params.max_seconds - self._seconds)
         while going := self._going():
-            each = map if len(going) == 1 else self._cores.map
+            # A stream keeps all cores busy by itself.
+            each = map if len(going) == 1 or self._stream else self._cores.map
             stops = each(lambda number: self._fits[number].advance(), going)
             self._stops |= {number: stop for number, stop in zip(going, stops, strict=True) if stop}
             for classifier, learner in self._learners():

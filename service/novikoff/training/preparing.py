@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from novikoff.bounds import is_small
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, Selection
+from novikoff.datasets import Blocks, Dataset, Selection, sample_of
 from novikoff.db.tables import find
 from novikoff.errors import InvalidError
 from novikoff.jobs.loop import Next, work_through
@@ -62,10 +62,15 @@ def copy_inherited_trace(claim: Claim[Run]) -> None:
 
 @phase("encode")
 def load_rows(claim: Claim[Run]) -> EncodedRows:
-    """Give the run's rows. The first time, select them, fit its encoding and store its start."""
+    """Give the run's rows. The first time, select them, fit its encoding and store its start.
+
+    A run that is streamed gets those of the sample.
+    """
     context, run = claim.context, claim.row
     with context.database.read_once() as session:
         dataset = find(session, Dataset, run.dataset_id)
+    if run.params.is_streamed:
+        dataset = sample_of(context, dataset)
     if run.classifiers[0].checkpoint_blob is not None:
         return _rows_of(context, run, dataset)
     select_rows(context, run, dataset)
@@ -121,22 +126,21 @@ def folds_of(context: Context, run: Run, dataset: Dataset) -> Folds:
         return Folds.unpack(run.folds_blob)
     classes, validation = classes_of(run.labels, run.positive_codes), run.params.validation
     assert validation is not None
-    split = split_rows(
-        context, dataset, run.selection, run.labels, classes, validation, run.params.seed
-    )
+    selection, seed = run.selection.within(dataset), run.params.seed
+    split = split_rows(context, dataset, selection, run.labels, classes, validation, seed)
     return Folds.start(split, len(run.classifiers))
 
 
 def _shaped_on(context: Context, run: Run, dataset: Dataset) -> Selection:
     """A refit keeps the curves of the fit that is measured, if that lacks only a few rows."""
-    validation = run.params.validation
+    validation, selection = run.params.validation, run.selection.within(dataset)
     if not (run.params.curves and validation and validation.refit):
-        return run.selection
+        return selection
     if validation.split == "last" or (validation.fraction or 1) > _FEW_HELD_OUT:
-        return run.selection
+        return selection
     folds = folds_of(context, run, dataset)
     run.folds_blob = run.folds_blob or folds.pack()
-    return pieces_of(folds.split, run.selection).at(np.flatnonzero(folds.split.trains(0)))
+    return pieces_of(folds.split, selection).at(np.flatnonzero(folds.split.trains(0)))
 
 
 def _rows_of(context: Context, run: Run, dataset: Dataset) -> EncodedRows:

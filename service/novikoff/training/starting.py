@@ -11,9 +11,16 @@ from novikoff.datasets import Block, Dataset, NewTable, Selection
 from novikoff.db.tables import find, new_id
 from novikoff.jobs.model import check_queue_has_room, submit
 from novikoff.learning.cells import Cells
-from novikoff.learning.params import Params
+from novikoff.learning.params import Params, SolverKind
 from novikoff.learning.rules import params_of
-from novikoff.runs import Classifier, Run, class_weights, fit_encoding, initial_vectors
+from novikoff.runs import (
+    Classifier,
+    Run,
+    class_weights,
+    fit_encoding,
+    initial_vectors,
+    with_solver_for,
+)
 from novikoff.training import continuing
 from novikoff.training.checks import check_params
 from novikoff.training.job import TRAIN
@@ -51,6 +58,8 @@ def start_run(
             rows = Block(source.table.cells, source.table.label_codes, weights=source.table.weights)
         if params.threshold:
             params = with_rarer_positive(context, dataset, params, rows)
+        if given.get("solver") in (None, SolverKind.AUTO):
+            params = with_solver_for(context, dataset, params, may_choose=True)
         run = new_run(context, dataset, params, selection, rows.cells if rows else None)
     elif dataset.id == parent.dataset_id:
         run = continuing.on_same_rows(context, parent, given)
@@ -90,6 +99,7 @@ def new_run(
 ) -> Run:
     """Make a run without storing it, or refuse its parameters."""
     labels, codes = dataset.label_values, datasets.positive_codes(dataset, params.positive_label)
+    params = with_solver_for(context, dataset, params, may_choose=False)
     check_params(context, params, dataset)
     check_validation(context, params, dataset, labels, codes)
     run = Run(params=params, labels=labels, selection_blob=selection.pack(), own_encoding=True)
@@ -104,7 +114,9 @@ def _width(context: Context, dataset: Dataset, run: Run, cells: Cells | None) ->
     """Give None where only the job can tell, as it depends on words or on the rows it selects."""
     if dataset.text_columns or run.params.curves or run.params.use:
         return None
-    if dataset.categories and (run.params.validation or dataset.has_weights):
+    if dataset.categories and (
+        run.params.validation or dataset.has_weights or run.params.is_streamed
+    ):
         return None
     if not dataset.categories:
         return dataset.n_features

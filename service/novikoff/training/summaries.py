@@ -4,13 +4,15 @@ Its columns are summarized before it trains, and its scores once its weights are
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import sqlalchemy as sa
 
 from novikoff.datasets import Blocks, Selection
-from novikoff.learning.arrays import Integers
+from novikoff.learning.arrays import Features, Integers
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.validation.figures import Answers
 from novikoff.phases import phase
@@ -24,7 +26,7 @@ from novikoff.predicting.summarizing import (
     with_scores,
 )
 from novikoff.predicting.summary import split_counts
-from novikoff.runs import Alignment, EncodedRows, Run, held_out_rows
+from novikoff.runs import Alignment, EncodedRows, Run, StreamedRows, held_out_rows
 
 # A model with more features for each row than this can learn its rows by heart.
 _MOST_FEATURES_PER_ROW = 0.1
@@ -44,7 +46,11 @@ def summarize_columns(run: Run, rows: EncodedRows) -> None:
     def take(places: slice | Integers) -> Cells:
         return alignment.apply(stored.take(places if numbers is None else numbers[places])).cells
 
-    parts = (parts_of(take(slice(start, start + step)))[0] for start in range(0, count, step))
+    parts: Iterable[Features] = (
+        parts_of(take(slice(start, start + step)))[0] for start in range(0, count, step)
+    )
+    if stream := StreamedRows.of(rows, run.params):
+        parts = chain(parts, stream.map(lambda part: parts_of(alignment.apply(part).cells)[0]))
     summary = summarize(rows.encoding, RowsToSummarize(count, selection.weights, take, parts))
     if not run.own_encoding:  # It has also learned from the rows of the run that it continues.
         query = sa.select(Run.summary).filter_by(id=run.params.continue_from)

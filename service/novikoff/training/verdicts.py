@@ -78,6 +78,8 @@ def find_verdicts_quickly(
     claim: Claim[Run], rows: EncodedRows, will_wait: bool
 ) -> list[Verdict] | None:
     """Give those that take next to no time. If the run `will_wait` for the others, give None."""
+    if claim.row.params.is_streamed:
+        return [NOT_SOUGHT for _ in claim.row.classifiers]
     found, searches = [], _RunSearch(claim, rows)
     share = max(_LEAST_SECONDS, _SHARE_OF_TRAINING * claim.row.train_seconds)
     seconds = bounds.QUICK_SECONDS if will_wait else min(share, bounds.QUICK_SECONDS)

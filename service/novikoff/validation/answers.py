@@ -11,7 +11,7 @@ from novikoff.datasets import Dataset, Selection
 from novikoff.db import blobs
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.flat import narrowed
-from novikoff.learning.params import Validation
+from novikoff.learning.params import Copies, Validation
 from novikoff.learning.rules import rule_of
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
@@ -30,8 +30,10 @@ class HeldOutAnswers(NamedTuple):
     """Their numbers, ascending. A row of a tally stands here once for each of its pieces."""
     answers: Answers
 
-    def pack(self) -> bytes:
+    def pack(self, with_groups: bool) -> bytes:
+        """Groups are kept where the dataset is too large to find them again."""
         answers, weights = self.answers, self.answers.grouping.weights
+        grouping = {"groups": narrowed(answers.grouping.groups), "copies": answers.grouping.copies}
         return blobs.pack(
             {
                 "rows": narrowed(self.rows),
@@ -41,6 +43,7 @@ class HeldOutAnswers(NamedTuple):
                 "likelihoods": answers.likelihoods,
                 "weights": None if (weights == 1).all() else weights,
             }
+            | (grouping if with_groups else {})
         )
 
 
@@ -53,7 +56,10 @@ def held_out_answers(context: Context, run_id: str) -> HeldOutAnswers | None:
     rows, actual, predicted = (stored[n].astype(np.int64) for n in ("rows", "actual", "predicted"))
     dataset = context.database.load(Dataset, run.validation_dataset_id or run.dataset_id)
     weights = np.ones(len(rows)) if stored["weights"] is None else stored["weights"]
-    grouping = grouping_of(context, dataset, run.params.validation).at(rows, weights)
+    if "groups" in stored:
+        grouping = Grouping(stored["groups"].astype(np.int64), weights, Copies(stored["copies"]))
+    else:
+        grouping = grouping_of(context, dataset, run.params.validation).at(rows, weights)
     classes = classes_of(run.labels, run.positive_codes)
     answers = Answers(classes, actual, predicted, stored["scored"], stored["likelihoods"], grouping)
     return HeldOutAnswers(dataset.id, rows, answers)

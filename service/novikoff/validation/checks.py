@@ -3,7 +3,7 @@
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset, counterparts
+from novikoff.datasets import Blocks, Dataset, counterparts, sample_size
 from novikoff.errors import InvalidError, counted, listed, quoted
 from novikoff.learning.encoding import Inputs
 from novikoff.learning.params import Label, Params, Validation
@@ -40,10 +40,15 @@ def check_validation(
             fields=["threshold"],
         )
     classes, count = classes_of(labels, positives), float(dataset.n_rows)
+    if params.is_streamed:
+        count = sample_size(context, dataset)
     if validation.dataset_id is None:
         _check_counts(dataset, labels, classes, validation)
     else:
         other = context.database.load(Dataset, validation.dataset_id)
+        context.instance(Blocks).check_can_hold(
+            other, "validation.dataset_id: measuring a run on it"
+        )
         _check_other(dataset, other, labels, classes)
         _check_has_used(dataset.using(params.use), other)
         count = other.n_rows

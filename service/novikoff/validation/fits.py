@@ -16,7 +16,13 @@ from novikoff.learning.loop.checkpoint import Checkpoint, Stop
 from novikoff.learning.params import Params
 from novikoff.learning.rules import rule_of, with_rate_for
 from novikoff.learning.validation.scales import moments
-from novikoff.runs import EncodedRows, heaviest_weights, shared_encoding, starting_vectors
+from novikoff.runs import (
+    EncodedRows,
+    StreamedRows,
+    heaviest_weights,
+    shared_encoding,
+    starting_vectors,
+)
 from novikoff.validation.folds import Folds, OverflowedError
 from novikoff.validation.splitting import pieces_of
 
@@ -125,6 +131,7 @@ class Fold:
     def _requests(self, trial: Trial) -> list[FitRequest]:
         count, rows = len(self._positives), self._rows.weighted_for(trial.params)
         starts = starting_vectors(trial.params, count, rows.encoding)
+        streamed = StreamedRows.of(rows, trial.params)
 
         def request(classifiers: list[int]) -> FitRequest:
             paused, seconds = trial.folds.paused.get(self._fit_number(classifiers), ([], 0.0))
@@ -138,7 +145,9 @@ class Fold:
                 return signed, params, checkpoints
 
             max_seconds = trial.params.max_seconds * len(classifiers) / count
-            return FitRequest(trial.params, classifiers, max_seconds, load, seconds)
+            codes = [self._positives[at] for at in classifiers]
+            stream = streamed.signed(codes) if streamed else None
+            return FitRequest(trial.params, classifiers, max_seconds, load, seconds, stream)
 
         is_finished = trial.folds.finished[self._number]
         groups = fitted_together(trial.params, count)

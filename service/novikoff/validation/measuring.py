@@ -56,13 +56,15 @@ def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assess
     calibration = calibrator.fit(found.scores, own)
     answers = found.scores.answers(calibrator.classes, calibration, grouping)
     known = Circumstances(
-        seen_rows=count_seen_rows(run, rows, is_own_split=rows.dataset.id == run.dataset_id),
+        seen_rows=count_seen_rows(run, rows, is_own_split=rows.dataset.id == trained.dataset.id),
         group_column=_group_column(rows.dataset),
     )
     stretches = _stretches(rows.count)
     if run.params.error_costs:
         answers = _by_unseen_thresholds(run, calibrator, found, answers, stretches)
-    held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
+    held_out = HeldOutAnswers(
+        rows.dataset.stored.id, rows.dataset.stored_numbers(found.rows), answers
+    )
     return _assessment(run, trained, calibration, held_out, stretches, known)
 
 
@@ -88,7 +90,9 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
         stretches = _stretches(len(stretches))
     if run.params.error_costs:
         answers = _by_unseen_thresholds(run, calibrator, found, answers, stretches)
-    held_out = HeldOutAnswers(rows.dataset.id, found.rows, answers)
+    held_out = HeldOutAnswers(
+        rows.dataset.stored.id, rows.dataset.stored_numbers(found.rows), answers
+    )
     return _assessment(run, rows, calibration, held_out, stretches, known)
 
 
@@ -167,8 +171,8 @@ def _assessment(
     untrained = [run.labels[code] for code in run.positive_codes if not counts[code]]
     warnings = list(of_lacking_labels(figures, untrained))
     wild = WildRows.of(trained.context, trained.dataset)
-    # A run that continues one of 0.2.0 has that one's rows.
-    if not trained.selection.places(list(wild.columns)):
+    # A run that continues one of 0.2.0 has that one's rows. One that is streamed finds more.
+    if not (run.params.is_streamed or trained.selection.places(list(wild.columns))):
         warnings += wild.warnings()
     explanation = " ".join([explain_validation(run.params, figures, answers, known), *warnings])
     return Assessment(figures, calibration, held_out, explanation, warnings)

@@ -21,7 +21,7 @@ def with_rarer_positive(
     if params.positive_label is not None or len(dataset.labels) != 2 or has_start:
         return params
     first, second = (entry["count"] for entry in dataset.labels)
-    if dataset.has_weights:
+    if dataset.has_weights and context.instance(Blocks).can_hold(dataset):
         rows = rows or context.instance(Blocks).whole(dataset)
         first, second = np.bincount(rows.label_codes, rows.weights, 2)
     return replace(params, positive_label=dataset.label_values[0 if first < second else 1])

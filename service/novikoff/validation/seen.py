@@ -7,12 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection
+from novikoff.datasets import Block, Dataset, Selection, in_parts, sample_of
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import stacked
+from novikoff.learning.encoding import Inputs
 from novikoff.learning.validation.grouping import group_rows
 from novikoff.learning.validation.identical_rows import fingerprints
-from novikoff.runs import WITH_ENCODING, Alignment, EncodedRows, Run, copies_of, grouping_of
+from novikoff.runs import (
+    WITH_ENCODING,
+    Alignment,
+    EncodedRows,
+    Run,
+    TrainedRows,
+    copies_of,
+    grouping_of,
+)
 from novikoff.validation.checks import unfitted_encoding
 
 _MOST_ANCESTORS = 20
@@ -36,11 +45,14 @@ def find_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> N
         if is_own_split and same_rows:
             continue
         dataset = context.database.load(Dataset, trained.dataset_id)
-        if dataset.origin == rows.dataset.origin:
+        if trained.params.is_streamed:
+            is_seen |= _is_in_stream(run, rows, dataset, trained)
+        elif dataset.origin == rows.dataset.stored.origin:
             groups = grouping_of(context, dataset, run.params.validation).groups
-            is_seen |= np.isin(_at(groups, rows.selection), _at(groups, trained.selection))
+            own = _at(groups, rows.selection.as_stored(rows.dataset))
+            is_seen |= np.isin(own, _at(groups, trained.selection))
         else:
-            is_seen |= _is_in_other(run, rows, dataset, trained.selection)
+            is_seen |= _is_in_other(run, rows, dataset, trained.selection.load(context, dataset))
     return is_seen
 
 
@@ -48,23 +60,61 @@ def _at(values: Integers, selection: Selection) -> Integers:
     return values if selection.rows is None else values[selection.rows]
 
 
-def _is_in_other(
-    run: Run, rows: EncodedRows, dataset: Dataset, trained: Selection
+def _is_in_stream(
+    run: Run, rows: EncodedRows, dataset: Dataset, streamed: Run
 ) -> NDArray[np.bool_]:
-    context, encoding, validation = rows.context, unfitted_encoding(dataset), run.params.validation
-    # What the run passes over in these rows is no part of them.
-    unused = [*encoding.detected.get("drop", ()), *rows.encoding.detected.get("drop", ())]
-    encoding = replace(encoding, detected=encoding.detected | {"drop": unused})
-    known, given = trained.load(context, dataset), rows.selection.load(context, rows.dataset.plain)
+    """Compare with the run's sample, and with one of its other rows for each that is alike."""
+    context, sample = rows.context, sample_of(rows.context, dataset)
+    selection = streamed.selection.within(sample)
+    trained = TrainedRows(context, sample, selection, streamed.params.validation)
+    given, known = _aligned(rows, dataset), [selection.load(context, sample)]
+    if dataset.origin == rows.dataset.stored.origin:
+        numbers = rows.dataset.stored_numbers(rows.selection.all_numbers(rows.dataset))
+        return trained.among(numbers, given)
+    marks, own_marks = np.unique(fingerprints(given.cells)), fingerprints(known[0].cells)
+    # Those that the sample has are not sought, and nor is any a second time.
+    sought = [np.setdiff1d(marks, own_marks), given.groups]
+
+    def alike(start: int, part: Block) -> Block:
+        part = part.take(
+            np.flatnonzero(trained.among(start + np.arange(len(part.label_codes)), part))
+        )
+        places = np.zeros(0, np.int64)
+        for at, keys in enumerate([fingerprints(part.cells), part.groups]):
+            if keys is not None and (wanted := sought[at]) is not None:
+                found, firsts, _ = np.intersect1d(keys, wanted, return_indices=True)
+                places, sought[at] = np.union1d(places, firsts), np.setdiff1d(wanted, found)
+        return part.take(places)
+
+    known += in_parts(context, dataset, alike)
+    return _is_in_other(
+        run, rows, dataset, Block.joined([replace(one, weights=None) for one in known])
+    )
+
+
+def _inputs(rows: EncodedRows, dataset: Dataset) -> Inputs:
+    """What the run passes over in these rows is no part of them."""
+    inputs = unfitted_encoding(dataset)
+    unused = [*inputs.detected.get("drop", ()), *rows.encoding.detected.get("drop", ())]
+    return replace(inputs, detected=inputs.detected | {"drop": unused})
+
+
+def _aligned(rows: EncodedRows, dataset: Dataset) -> Block:
+    """Give the rows with the columns of that dataset."""
+    given = rows.selection.load(rows.context, rows.dataset.plain)
+    aligned = Alignment.of(rows.dataset, _inputs(rows, dataset), rows.labels).apply(given)
+    return replace(aligned, weights=given.weights, groups=given.groups)
+
+
+def _is_in_other(run: Run, rows: EncodedRows, dataset: Dataset, known: Block) -> NDArray[np.bool_]:
+    """`known` are rows of that dataset."""
+    encoding, given = _inputs(rows, dataset), _aligned(rows, dataset)
     is_seen = np.zeros(rows.count, bool)
     if known.groups is not None and given.groups is not None:
         is_seen |= np.isin(given.groups, known.groups)
-    known, given = (
-        Alignment.of(whose, encoding, rows.labels).apply(block)
-        for whose, block in ((dataset, known), (rows.dataset, given))
-    )
+    known = Alignment.of(dataset, encoding, rows.labels).apply(known)
     if np.isin(fingerprints(given.cells), fingerprints(known.cells)).any():
-        copies = copies_of(validation)
+        copies = copies_of(run.params.validation)
         labels = np.append(given.label_codes, known.label_codes)
         both = stacked([given.cells, known.cells])
         groups = group_rows(both, encoding.categories, labels, copies=copies).groups

@@ -20,17 +20,20 @@ _MOST_UNLEARNED = 0.1
 
 def select_rows(context: Context, run: Run, dataset: Dataset) -> None:
     """Give a run that has yet to begin the rows to train on, and those to hold out."""
-    usable = run.selection if run.selection_blob else Selection.usable(context, dataset)
+    has_rows = run.selection_blob is not None
+    usable = run.selection.within(dataset) if has_rows else Selection.usable(context, dataset)
     validation = run.params.validation
     if validation is not None:
         usable = WildRows.of(context, dataset).taken_from(usable)
     if validation is None or validation.fraction is None or validation.refit:
-        return run.select(usable)
+        return run.select(usable.as_stored(dataset))
     classes = classes_of(run.labels, run.positive_codes)
     split = split_rows(context, dataset, usable, run.labels, classes, validation, run.params.seed)
     pieces = pieces_of(split, usable)
-    run.held_out_blob = _merged(pieces.at(np.flatnonzero(split.folds == 0))).pack()
-    return run.select(_merged(pieces.at(np.flatnonzero(split.trains(0)))))
+    run.held_out_blob = (
+        _merged(pieces.at(np.flatnonzero(split.folds == 0))).as_stored(dataset).pack()
+    )
+    return run.select(_merged(pieces.at(np.flatnonzero(split.trains(0)))).as_stored(dataset))
 
 
 def pieces_of(split: Split, selection: Selection) -> Selection:

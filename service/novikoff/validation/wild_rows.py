@@ -38,6 +38,12 @@ class WildRows:
         numbers = np.arange(self.dataset.n_rows) if selection.rows is None else selection.rows
         return selection.at(np.flatnonzero(~np.isin(numbers, list(self.columns))))
 
+    def as_stored(self, others: dict[int, int]) -> "WildRows":
+        """Number those of a sample as its source does, and add the `others` that lie outside it."""
+        rows = self.dataset.stored_numbers(np.array(list(self.columns), np.int64)).tolist()
+        own = dict(zip(rows, self.columns.values(), strict=True))
+        return WildRows(self.dataset.stored, dict(sorted((own | others).items())))
+
     def warnings(self) -> list[str]:
         if not self.columns:
             return []

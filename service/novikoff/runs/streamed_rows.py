@@ -1,0 +1,146 @@
+"""The rows that a streaming solver fits: all of a table, but for those that must stay unseen.
+
+Everything else about its run is done on the table's sample. The rows of the sample that it does not
+train on stay unseen, and so do their copies and their groups elsewhere in the table.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.context import Context
+from novikoff.datasets import Block, Blocks, Dataset, Selection, in_parts
+from novikoff.learning.arrays import Floats, Integers, Rows
+from novikoff.learning.params import Copies, Params, Validation
+from novikoff.learning.validation.identical_rows import fingerprints
+from novikoff.learning.validation.wild_cells import cells_beyond, wild_fences
+from novikoff.runs.alignment import view_for
+from novikoff.runs.encoded_rows import EncodedRows
+from novikoff.runs.grouping import grouping_of
+
+T = TypeVar("T")
+
+# About how many numbers a pass makes of a row for each classifier.
+_NUMBERS_PER_SCORE = 5
+
+
+class TrainedRows:
+    """Says which rows of a table are trained on, from those of its sample that are."""
+
+    def __init__(
+        self, context: Context, sample: Dataset, trained: Selection, validation: Validation | None
+    ) -> None:
+        self._context, self._sample, self._validation = context, sample.plain, validation
+        assert self._sample.sampled is not None
+        self.dataset, numbers, self._rows = self._sample.sampled
+        self._is_trained = np.zeros(len(numbers), bool)
+        self._is_trained[trained.all_numbers(sample)] = True
+        self._unseen = numbers[~self._is_trained]
+        self._end = self.dataset.n_rows
+        if validation and validation.split == "last" and not self._is_trained[-1]:
+            self._end = int(numbers[self._is_trained][-1]) + 1
+        self.wild: dict[int, int] = {}
+        """The column of each row's wild cell, for the rows outside the sample that were met."""
+
+    def among(self, numbers: Integers, part: Block) -> NDArray[np.bool_]:
+        """Take some of the plain dataset's rows, with their numbers."""
+        is_trained = (numbers < self._end) & ~_is_among(numbers, self._unseen)
+        if part.weights is not None:
+            is_trained &= part.weights > 0
+        if self._validation is None:
+            return is_trained
+        if part.groups is not None:
+            is_trained &= ~_is_among(part.groups, self._unseen_groups)
+        elif len(self._unseen_marks):
+            is_trained &= ~_is_among(fingerprints(part.cells), self._unseen_marks)
+        for place, column in cells_beyond(part.cells, self._fences).items():
+            if is_trained[place]:
+                is_trained[place], self.wild[int(numbers[place])] = False, column
+        return is_trained
+
+    @cached_property
+    def _unseen_groups(self) -> Integers:
+        groups, is_trained = self._rows.groups, self._is_trained
+        assert groups is not None
+        return np.setdiff1d(groups[~is_trained], groups[is_trained])
+
+    @cached_property
+    def _unseen_marks(self) -> Floats:
+        """Where identical rows are mostly different cases, only proven copies stay unseen."""
+        grouping = grouping_of(self._context, self._sample, self._validation)
+        marks, is_unseen = fingerprints(self._rows.cells), ~self._is_trained
+        if grouping.copies == Copies.APART:
+            is_unseen &= np.bincount(grouping.groups)[grouping.groups] > 1
+        return np.setdiff1d(marks[is_unseen], marks[self._is_trained])
+
+    @cached_property
+    def _fences(self) -> Floats:
+        cells = self._rows.cells[np.flatnonzero(self._is_trained)]
+        return wild_fences(cells, self._sample.categories_by_column)
+
+
+def _is_among(values: NDArray[np.generic], ascending: NDArray[np.generic]) -> NDArray[np.bool_]:
+    if not len(ascending):
+        return np.zeros(len(values), bool)
+    return np.asarray(ascending.take(ascending.searchsorted(values), mode="clip") == values)
+
+
+@dataclass
+class StreamedRows:
+    """They are encoded and weighted as the run's rows of the `sample` are."""
+
+    sample: EncodedRows
+    params: Params
+    _masks: dict[tuple[int, int], NDArray[np.uint8]] = field(default_factory=dict)
+    """A bit for each row of each part, which later passes need not work out again."""
+
+    @classmethod
+    def of(cls, rows: EncodedRows, params: Params) -> Self | None:
+        return cls(rows, params) if params.is_streamed and rows.dataset.sampled else None
+
+    @cached_property
+    def trained(self) -> TrainedRows:
+        rows = self.sample
+        return TrainedRows(rows.context, rows.dataset, rows.selection, self.params.validation)
+
+    def map(self, work: Callable[[Block], T], n_classifiers: int = 1) -> Iterator[T]:
+        """Do the work on the stored cells of each part."""
+        sample, trained = self.sample, self.trained
+        context, view = sample.context, view_for(trained.dataset, sample.encoding)
+
+        def do(start: int, part: Block) -> list[T]:
+            count = len(part.label_codes)
+            if (start, count) not in self._masks:
+                is_plain = view is trained.dataset
+                span = context.instance(Blocks).span
+                plain = part if is_plain else span(trained.dataset, start, start + count)
+                self._masks[start, count] = np.packbits(
+                    trained.among(start + np.arange(count), plain)
+                )
+            places = np.flatnonzero(np.unpackbits(self._masks[start, count]))
+            return [work(part.take(places))] if len(places) else []
+
+        row_cells = max(sample.row_cells, _NUMBERS_PER_SCORE * n_classifiers)
+        return (one for found in in_parts(context, view, do, row_cells) for one in found)
+
+    def signed(self, label_codes: list[int]) -> "_Signed":
+        return _Signed(self, label_codes)
+
+
+class _Signed(NamedTuple):
+    rows: StreamedRows
+    label_codes: list[int]
+
+    def map(self, work: Callable[[list[Rows]], T]) -> Iterator[T]:
+        sample = self.rows.sample
+
+        def do(part: Block) -> T:
+            encoded = sample.encoded(part)
+            with np.errstate(all="ignore"):
+                return work([sample.sign(encoded, part.weights, one) for one in self.label_codes])
+
+        return self.rows.map(do, len(self.label_codes))
