@@ -28,6 +28,7 @@ NAMES = (
     "limits",
     "upkeep",
     "scaling",
+    "workers",
     "labels",
 )
 

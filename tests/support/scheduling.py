@@ -8,7 +8,7 @@ import pytest
 # The markers of the long suites. They start first, so that short tests fill the gaps at the end.
 LONG_SUITES = ["upgrade", "packaging", "faults", "browser", "clients"]
 # The fixtures that keep a server running from one test to the next.
-SERVERS = {"server", "site", "capped", "impatient", "locked", "hooked", "keyed"}
+SERVERS = {"server", "site", "capped", "impatient", "locked", "hooked", "keyed", "crew"}
 
 
 def pytest_xdist_auto_num_workers():

@@ -19,6 +19,7 @@ from novikoff.learning.text_length import (
 from novikoff.limits import MIB, Limits
 
 SHOWN_CHARACTERS = 1000
+_GLANCE_BYTES = 1 << 16
 
 Cell = TypeVar("Cell")
 
@@ -104,11 +105,15 @@ def check_predicted_text(columns: Collection[RowTexts], limits: Limits) -> None:
 
 def long_lines(file: IO[bytes], limits: Limits) -> Iterator[range]:
     """Give the bytes of each line that is too long, without holding any such line."""
-    most = limits.line_bytes
-    if size_of(file) <= most:
-        return
+    most, size = limits.line_bytes, size_of(file)
     start = offset = 0
-    while True:
+    while size - start > most:
+        # If a line ends just short of the limit from here, none before it is too long.
+        if offset - start < most - 2 * _GLANCE_BYTES:
+            file.seek(glanced := start + most - _GLANCE_BYTES)
+            if (last := file.read(_GLANCE_BYTES).rfind(b"\n")) >= 0:
+                start = offset = glanced + last + 1
+                continue
         file.seek(offset)
         block = file.read(min(MIB, most)).replace(b"\r", b"\n")
         if (first := block.find(b"\n")) >= 0 or not block:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
@@ -24,8 +25,9 @@ _PRIORITY_ORIGIN = 1_750_000_000
 
 # Each has slots of its own. Jobs in TRAINING take turns. A verdict cannot pause, so it must not
 # hold one of their slots, and if it takes long it moves to LONG. Cheap jobs, if put first in
-# TRAINING, could starve it.
-QUEUES = TRAINING, CHEAP, VERDICTS, LONG = "training", "cheap", "verdicts", "long"
+# TRAINING, could starve it. A worker takes TASKS only while it has no job from TRAINING.
+TRAINING, CHEAP, VERDICTS, LONG, TASKS = "training", "cheap", "verdicts", "long", "tasks"
+QUEUES = TRAINING, CHEAP, VERDICTS, LONG, TASKS
 _IDS_AT_ONCE = 500
 _WAITING, _RUNNING = "ENQUEUED", "PENDING"
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
@@ -87,11 +89,16 @@ class Queue:
     def has_waiting(self, queues: list[str]) -> bool:
         return bool(self._list(status=_WAITING, queue_name=queues, limit=1))
 
+    def count_workers_at(self, queue: str) -> int:
+        return len({job.executor_id for job in self._list(status=_RUNNING, queue_name=queue)})
+
     def depths(self) -> dict[str, int]:
         """Count the jobs that wait to train, and those that wait for a verdict."""
-        waiting = [job.queue_name for job in self._list(status=_WAITING)]
-        verdicts = waiting.count(VERDICTS) + waiting.count(LONG)
-        return {TRAINING: len(waiting) - verdicts, VERDICTS: verdicts}
+        waiting = Counter(job.queue_name for job in self._list(status=_WAITING))
+        return {
+            TRAINING: waiting[TRAINING] + waiting[CHEAP],
+            VERDICTS: waiting[VERDICTS] + waiting[LONG],
+        }
 
     def started(self) -> list[StartedJob]:
         return [
@@ -107,6 +114,11 @@ class Queue:
         """Earlier releases queued jobs under no workspace, and no worker would take those."""
         waiting = self._list(status=_WAITING)
         self.forget([job.workflow_id for job in waiting if job.queue_partition_key is None])
+
+    def withdraw(self, job_ids: list[str]) -> None:
+        """Spare the workers some jobs that would find nothing to do."""
+        for some in _batches(job_ids):
+            self._client.cancel_workflows(some)
 
     def forget(self, job_ids: list[str]) -> None:
         for some in _batches(job_ids):

@@ -9,10 +9,19 @@ from functools import partial
 from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
+from dbos.error import DBOSAwaitedWorkflowCancelledError
 
 from novikoff.context import Context
 from novikoff.db.database import Database
-from novikoff.jobs.queue import APPLICATION, APPLICATION_VERSION, CHEAP, QUEUES, TRAINING, WORKFLOW
+from novikoff.jobs.queue import (
+    APPLICATION,
+    APPLICATION_VERSION,
+    CHEAP,
+    QUEUES,
+    TASKS,
+    TRAINING,
+    WORKFLOW,
+)
 from novikoff.jobs.spare_slots import SpareSlots
 
 Handler = Callable[[str, str, str], None]
@@ -47,6 +56,7 @@ class Runner:
 
         # Finding no handler, DBOS would add one of its own and keep its lines from ours.
         logging.getLogger("dbos").addHandler(logging.NullHandler())
+        logging.getLogger("dbos").addFilter(_is_worth_logging)
         database = Database(context.settings.database_url, worker_id)
         engine = DBOS(
             config={
@@ -102,6 +112,13 @@ class Runner:
         # A job that an older version queued does not name its queue.
         queue = self._queue_of.pop(ended_job_id, "")
         self.wake(*([queue] if queue else QUEUES))
+        if queue == TRAINING:
+            self.wake(TASKS)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A task may be withdrawn just as a worker takes it, which is no fault."""
+    return not (record.exc_info and record.exc_info[0] is DBOSAwaitedWorkflowCancelledError)
 
 
 def _adjust(
@@ -134,6 +151,8 @@ def _adjust(
 
     # It would try the workspaces in random order, and so could pass one over many times.
     def next_workspace(queue: str) -> list[str]:
+        if queue == TASKS and active.count_for_queue(TRAINING):
+            return []
         if not (waiting := partitions(queue)):
             spare_slots(queue, None)
             return []

@@ -99,6 +99,16 @@ def _may_have_ended(row: JobRow) -> bool:
     return has_lost_its_job or any(one not in PENDING for one in changes.status.history.added)
 
 
+class Task(JobRow):
+    """A piece of a job's work that it has offered to other workers. `tasks.py` has its life."""
+
+    __tablename__ = "tasks"
+
+    owner_job_id: Mapped[str] = mapped_column(index=True)
+    input_blob: Mapped[bytes] = mapped_column("input", deferred=True)
+    output_blob: Mapped[bytes | None] = mapped_column("output", deferred=True)
+
+
 class Worker(Base):
     __tablename__ = "workers"
 

@@ -58,15 +58,16 @@ class Scorer:
         values = cells + len(model.predictors) + len(model.labels)
         return max(1, min(MOST_ROWS, _PART_VALUES // values, _PART_COST // cost))
 
-    def score_all(self, parts: Iterable[Part], first_row: int = 0) -> Generator[Scored, None, None]:
+    def score_all(self, parts: Iterable[Part]) -> Generator[Scored, None, None]:
+        first_row = 0
         ahead: deque[Future[Scored]] = deque()
 
         def oldest() -> Scored:
             nonlocal first_row
             scored = ahead.popleft().result()
-            rows = pa.array(first_row + np.arange(len(scored.table)))
-            first_row += len(rows)
-            return scored._replace(table=scored.table.set_column(0, "row", rows))
+            table = numbered_from(first_row, scored.table)
+            first_row += len(table)
+            return scored._replace(table=table)
 
         with ThreadPoolExecutor(_THREADS, "scoring") as threads:
             for part in parts:
@@ -119,6 +120,10 @@ class Scorer:
             if (half := cells.shape[0] // 2) == 0:
                 return np.full((len(self._model.predictors), 1), np.nan)
             return np.hstack([self._scores_or_nan(cells[:half]), self._scores_or_nan(cells[half:])])
+
+
+def numbered_from(first_row: int, table: Any) -> Any:
+    return table.set_column(0, "row", pa.array(first_row + np.arange(len(table))))
 
 
 def _texts(texts: list[str], places: Integers, is_null: Any) -> Any:

@@ -1,7 +1,7 @@
 """What the scored parts of a file add up to."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import pyarrow.compute as pc
 
@@ -21,13 +21,23 @@ class ScoredTally:
     firsts: dict[str, tuple[int, str]] = field(default_factory=dict)
     """The first row that has an `error`, and the first that has a `warning`, with those."""
 
-    def add(self, scored: Scored) -> None:
-        self.about_file = self.about_file or list(scored.part.warnings)
-        if scored.counts is not None:
-            self.counts = scored.counts if self.counts is None else self.counts + scored.counts
-        self.n_failed += self._count(scored.table, "error")
-        self.n_warned += self._count(scored.table, "warning")
-        self.n_rows += len(scored.table)
+    @classmethod
+    def of(cls, scored: Scored) -> Self:
+        tally = cls(len(scored.table), counts=scored.counts, about_file=list(scored.part.warnings))
+        tally.n_failed = tally._count(scored.table, "error")
+        tally.n_warned = tally._count(scored.table, "warning")
+        return tally
+
+    def add(self, later: "ScoredTally") -> None:
+        """Add the rows that come next."""
+        self.about_file = self.about_file or later.about_file
+        if later.counts is not None:
+            self.counts = later.counts if self.counts is None else self.counts + later.counts
+        for column, (row, text) in later.firsts.items():
+            self.firsts.setdefault(column, (self.n_rows + row, text))
+        self.n_failed += later.n_failed
+        self.n_warned += later.n_warned
+        self.n_rows += later.n_rows
 
     @property
     def warnings(self) -> list[str]:
@@ -42,7 +52,7 @@ class ScoredTally:
 
     def _count(self, table: Any, column: str) -> int:
         count: int = len(table) - table[column].null_count
-        if count and column not in self.firsts:
+        if count:
             first = pc.index(table[column].is_valid(), True).as_py()
-            self.firsts[column] = table["row"][first].as_py(), table[column][first].as_py()
+            self.firsts[column] = first, table[column][first].as_py()
         return count

@@ -9,31 +9,22 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, undefer
 
-from novikoff.context import Context
-from novikoff.datasets import Dataset
 from novikoff.db import blobs
 from novikoff.db.tables import find
 from novikoff.errors import ConflictError, InvalidError, counted
-from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.parts.rows import FilePosition, Part
+from novikoff.ingest.parts.rows import FilePosition
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import Status
-from novikoff.predicting.answer_columns import Wanted
+from novikoff.jobs.tasks import offering
 from novikoff.predicting.drift import find_drift
-from novikoff.predicting.file_parts import read_parts
-from novikoff.predicting.model import Model
-from novikoff.predicting.scored_rows import Scored, Scorer
 from novikoff.predicting.tally import ScoredTally
 from novikoff.runs import Run
-from novikoff.scorings.dataset_parts import dataset_parts
-from novikoff.scorings.reasons import Reasons
-from novikoff.scorings.results import pack_table
-from novikoff.scorings.storing import open_file
+from novikoff.scorings.part_tasks import SCORE_STRETCH, SharedScoring
+from novikoff.scorings.parts import ScoredPart, ScoringParts
 from novikoff.scorings.tables import Scoring, ScoringBlock
-from novikoff.serving import Models
-from novikoff.terms import Breakdown, Description, breakdown_of, request_description
+from novikoff.terms import Breakdown, Description, request_description
 
 # Some files are read from their start after each pause, so a turn lasts this many times as long.
 _WORK_PER_OPENING = 3
@@ -53,10 +44,14 @@ class _ScoringTurn:
 
     def run(self) -> None:
         claim, scoring = self.claim, self.scoring
-        model, wanted = claim.context.instance(Models).get(scoring.run_id), Wanted(**scoring.wanted)
-        scorer = Scorer(model, wanted, self._reasons(model) if wanted.reasons else None)
-        parts = _parts(claim.context, scoring, model, scorer, self.position)
-        with closing(scorer.score_all(parts, scoring.n_rows)) as scored:
+        parts = ScoringParts(claim.context, scoring)
+        model = parts.model
+        if parts.wanted.reasons and Breakdown(model.encoding, parts.has_kernel).needs_average:
+            self._await_terms()
+        with (
+            offering(claim, SCORE_STRETCH) as tasks,
+            closing(SharedScoring(tasks, scoring, parts).scored_from(self.position)) as scored,
+        ):
             work_through(
                 claim,
                 lambda until: self._advance(scored, until),
@@ -71,29 +66,28 @@ class _ScoringTurn:
             self._store(session)
             scoring.end()
 
-    def _reasons(self, model: Model) -> Reasons:
+    def _await_terms(self) -> None:
         """Some contributions are measured from the run's average row, which another job finds."""
-        context, has_kernel = self.claim.context, model.predictors[0].weights is None
-        if Breakdown(model.encoding, has_kernel).needs_average:
-            with context.database.write() as session:
-                find(session, Run, model.run_id, with_for_update={"key_share": True})
-                work = session.scalar(sa.select(Description).filter_by(run_id=model.run_id))
-                # Asking again would start a failed one anew, and this job would wait for ever.
-                if work is None or self.scoring.attempt == 1:
-                    work = request_description(context, session, model.run_id)
-            if work.job_id is not None:
-                self.claim.wait_for(work.job_id)
-            if work.status != Status.SUCCEEDED:
-                raise ConflictError(f"the reasons need the run's terms. {work.error or ''}")
-        return Reasons(model, breakdown_of(context, model.run_id, model.encoding, has_kernel))
+        context, run_id = self.claim.context, self.scoring.run_id
+        with context.database.write() as session:
+            find(session, Run, run_id, with_for_update={"key_share": True})
+            work = session.scalar(sa.select(Description).filter_by(run_id=run_id))
+            # Asking again would start a failed one anew, and this job would wait for ever.
+            if work is None or self.scoring.attempt == 1:
+                work = request_description(context, session, run_id)
+        if work.job_id is not None:
+            self.claim.wait_for(work.job_id)
+        if work.status != Status.SUCCEEDED:
+            raise ConflictError(f"the reasons need the run's terms. {work.error or ''}")
 
-    def _advance(self, scored: Iterator[Scored], until: float) -> Next:
+    def _advance(self, scored: Iterator[ScoredPart | None], until: float) -> Next:
         for one in scored:
-            self._add(one)
+            if one:
+                self._add(one)
             spent = time.monotonic() - self.began
             self.opening = min(self.opening, spent)
             self.scoring.seconds = self.seconds_before + spent
-            if self.scoring.seconds > self.scoring.max_seconds and one.part.progress < 1:
+            if self.scoring.seconds > self.scoring.max_seconds and self.scoring.progress < 1:
                 raise InvalidError(
                     f"max_seconds: the time ran out after {counted(self.scoring.n_rows, 'row')}. "
                     "Send it again with a higher max_seconds."
@@ -102,15 +96,15 @@ class _ScoringTurn:
                 return Next.CHECKPOINT
         return Next.DONE
 
-    def _add(self, scored: Scored) -> None:
+    def _add(self, scored: ScoredPart) -> None:
         scoring, tally = self.scoring, self.tally
-        tally.add(scored)
-        self.position, scoring.progress = scored.part.end, scored.part.progress
+        tally.add(scored.tally)
+        self.position, scoring.progress = scored.end, scored.progress
         scoring.n_rows, scoring.n_failed = tally.n_rows, tally.n_failed
         scoring.n_warned, scoring.warnings = tally.n_warned, tally.warnings
-        if len(scored.table):
+        if scored.tally.n_rows:
             key = {"scoring_id": scoring.id, "end_row": scoring.n_rows}
-            self.blocks.append(key | {"content": pack_table(scored.table)})
+            self.blocks.append(key | {"content": scored.content})
 
     def _pack(self) -> None:
         checkpoint = {"position": self.position, "tally": vars(self.tally)}
@@ -126,18 +120,6 @@ class _ScoringTurn:
         return time.monotonic() - self.began > _WORK_PER_OPENING * self.opening
 
 
-def _parts(
-    context: Context, scoring: Scoring, model: Model, scorer: Scorer, start: FilePosition
-) -> Iterator[Part]:
-    if scoring.dataset_id is not None:
-        dataset = context.database.load(Dataset, scoring.dataset_id)
-        return dataset_parts(context, dataset, model, scorer.most_rows, start)
-    options = dict(scoring.options)
-    file, name = open_file(context, scoring), options.pop("file_name")
-    how, limits = ReadOptions(**options), context.limits
-    return read_parts(file, name, how, model.columns, limits, scorer.most_rows, start)
-
-
 def _cost(session: Session, scoring: Scoring) -> float:
     return math.inf if scoring.file_bytes is None else _COST_OF_A_BYTE * scoring.file_bytes
 
@@ -150,4 +132,4 @@ SCORE = JobKind(
     cost=_cost,
     loading=[undefer(Scoring.checkpoint_blob)],
 )
-JOBS: list[JobKind[Any]] = [SCORE]
+JOBS: list[JobKind[Any]] = [SCORE, SCORE_STRETCH]

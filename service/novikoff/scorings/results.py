@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from novikoff.context import Context
 from novikoff.db import blobs
 from novikoff.errors import NotFoundError
+from novikoff.predicting.scored_rows import numbered_from
 from novikoff.scorings.tables import Scoring, ScoringBlock
 
 _JSON_ROWS = 1000
@@ -34,7 +35,8 @@ def tables_from(context: Context, scoring: Scoring, row: int) -> Iterator[Any]:
             block = session.scalar(query)
         if block is None or block.end_row - len(table := _unpack(block.content)) > row:
             raise NotFoundError(f"Scoring {scoring.id} has been deleted.")
-        yield table[row - block.end_row + len(table) :]
+        # A task does not know how many rows come before its own.
+        yield numbered_from(row, table[row - block.end_row + len(table) :])
         row = block.end_row
 
 

@@ -67,7 +67,7 @@ class LocalScoring:
             )
             with closing(scorer.score_all(parts)) as each:
                 for scored in each:
-                    self._tally.add(scored)
+                    self._tally.add(ScoredTally.of(scored))
                     show(scored.part.progress)
                     yield scored.table
 

@@ -65,6 +65,11 @@ class SweepClock:
         """With this cap, even a first candidate that never converges ends about in time."""
         return self._sweep.max_seconds / (self._n_folds + self._run_in_folds)
 
+    @property
+    def seconds_of_a_round(self) -> float:
+        """Give those of the last candidates that went together, or of the present ones so far."""
+        return max(self.times.last_round, self._sweep.seconds - self.times.taken_up_at)
+
     def seconds_left(self, in_hand: Iterable[Trial]) -> float:
         """Keep back what the best run will take, whether or not one of these becomes the best."""
         fold_seconds = max([self.times.best_fold, *map(self._fold_seconds, in_hand)])

@@ -1,9 +1,11 @@
 """The job of a sweep: cross-validate a few candidates at a time, then queue the best one's run."""
 
 import time
+from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from sqlalchemy.orm import undefer
 
@@ -14,6 +16,7 @@ from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
+from novikoff.jobs.tasks import Tasks, offering
 from novikoff.learning.interrupting import checking
 from novikoff.learning.repeatable import two_digits
 from novikoff.learning.validation.splits import Split
@@ -30,6 +33,7 @@ from novikoff.sweeps.clock import (
     seconds_for_endless_run,
     seconds_for_steps,
 )
+from novikoff.sweeps.fold_tasks import FIT_FOLD, FoldTasks, Group
 from novikoff.sweeps.judging import OUT_OF_MEMORY, end_candidate, fold_scores
 from novikoff.sweeps.sizing import own_validation
 from novikoff.sweeps.tables import Candidate, Sweep
@@ -51,6 +55,8 @@ _LEAST_SCORES, _MOST_TOGETHER = 8_000_000, 8
 # that checkpoint, which is the first to show the candidates.
 _ROWS_STORED_A_SECOND = 500_000
 _DEAREST_GUESS = 0.2
+# A fold is worth a task if it has so many cells, or once one has taken so long.
+_SHARED_CELLS, _SHARED_SECONDS = 100_000, 0.1
 _OUT_OF_TIME = (
     "max_seconds: the time ran out before any candidate had a figure. Raise it, or take fewer "
     "rows or landmarks."
@@ -60,9 +66,10 @@ _OUT_OF_TIME = (
 def _sweep(claim: Claim[Sweep]) -> None:
     sweep, began = claim.row, time.monotonic()
     source, sampled_from = source_of(claim.context, sweep)
-    turn = _SweepTurn(sweep, source, sampled_from, began)
-    guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
-    work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
+    with offering(claim, FIT_FOLD) as tasks:
+        turn = _SweepTurn(sweep, source, sampled_from, began, tasks)
+        guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)
+        work_through(claim, turn.advance, turn.pack, checkpoint_seconds=guess)
     if sweep.ranking:
         _queue_best_run(claim, source.dataset, is_sampled=sampled_from is not None)
         return
@@ -79,14 +86,24 @@ class _SweepTurn:
     """Goes through the candidates in order, each with those that can share its folds' rows."""
 
     def __init__(
-        self, sweep: Sweep, source: Source, sampled_from: int | None, began: float
+        self,
+        sweep: Sweep,
+        source: Source,
+        sampled_from: int | None,
+        began: float,
+        tasks: Tasks[tuple[Group, int]],
     ) -> None:
         self._sweep, self._source = sweep, source
         self.split, self._begun, times = sweep.unpack_folds() or (self._deal(), {}, {})
         self._resumes_round = bool(self._begun)
         self._stored_first = next(iter(self._unfinished()), None)
         self._in_hand: dict[int, Trial] = {}
+        self._group: Group = ()
+        self._is_first_group = True
+        self._keys: dict[int, Hashable] = {}
         self._work = CrossValidation(source, [])
+        self._shared = FoldTasks(tasks, sweep, self.split, self._begun)
+        self._is_large = len(self.split.folds) * source.dataset.n_features >= _SHARED_CELLS
         self._has_all_candidates = sweep.has_grid
         self._clock = SweepClock(sweep, self.split, sampled_from, began, SweepTimes(**times))
 
@@ -135,19 +152,55 @@ class _SweepTurn:
         together_until = sweep.max_seconds / (2 if sweep.ranking else 5)
         is_single = sweep.goes_singly or sweep.seconds > together_until
         most = 1 if is_single else self._most_together()
-        if not 0 < len(self._in_hand) <= most:
-            self._take_up(pending, most)
+        self._arrange(self._groups(pending, most), most, is_single)
         left = together_until - sweep.seconds
         if most == 1:
             left = self._clock.seconds_left(self._in_hand.values())
         try:
-            with checking(self._clock.check_of(self._work)):
-                self._work.advance(min(until, time.monotonic() + max(0.01, left)))
+            until = min(until, time.monotonic() + max(0.01, left))
+            with checking(check := self._clock.check_of(self._work)):
+                if self._shared.has_work(self._group):
+                    self._work.advance(until)
+                elif self._in_hand and not any(one.is_over for one in self._in_hand.values()):
+                    self._shared.tasks.wait(until)
+                    check()
         except MemoryError:
             trial = next(one for one in self._in_hand.values() if not one.is_over)
             trial.fault = InvalidError(OUT_OF_MEMORY)
         except OutOfTimeError:
             self._give_up(pending)
+
+    def _groups(self, pending: list[int], most: int) -> list[Group]:
+        """Give those that are unfinished, in order. They do not depend on what has ended."""
+        sweep, alike = self._sweep, dict[Hashable, list[int]]()
+        for at, one in enumerate(sweep.candidates):
+            if at not in self._keys:
+                self._keys[at] = trial_key(sweep.params_of(one["params"]))
+            alike.setdefault(self._keys[at], []).append(at)
+        groups = sorted(
+            tuple(places[first : first + most])
+            for places in alike.values()
+            for first in range(0, len(places), most)
+        )
+        return [group for group in groups if not set(group).isdisjoint(pending)]
+
+    def _arrange(self, groups: list[Group], most: int, is_single: bool) -> None:
+        """Have a group in hand with what others have done of it, and offer them what is to come."""
+        shared, goes_on = self._shared, 0 < len(self._in_hand) <= most
+        if goes_on:  # It may be the last of a larger group than there are now.
+            groups = [self._group if one[0] in self._in_hand else one for one in groups]
+        shared.look(groups)
+        if not (goes_on and shared.has_work(self._group)):
+            # While others finish the first group, the job goes ahead, unless time is short.
+            stays = is_single or shared.is_finished(groups[0])
+            group = groups[0] if stays else next(filter(shared.has_work, groups), groups[0])
+            if not goes_on or group != self._group:
+                self._take_up(group)
+            self._is_first_group = group == groups[0]
+        shared.collect(self._group, self._in_hand)
+        self._is_large |= self._clock.seconds_of_a_round >= _SHARED_SECONDS * self.split.n_folds
+        if self._is_large and not self._sweep.goes_singly:
+            shared.offer(groups, self._clock.seconds_for_a_fit)
 
     def _give_up(self, pending: list[int]) -> None:
         """Cancel the unfinished in hand, and those to come that need the same encoding."""
@@ -167,14 +220,13 @@ class _SweepTurn:
         each = len(self.split.folds) * len(positives)
         return max(1, min(_MOST_TOGETHER, min(room, context.limits.validated_scores) // each))
 
-    def _take_up(self, pending: list[int], most: int) -> None:
+    def _take_up(self, group: Group) -> None:
         source, sweep = self._source, self._sweep
-        keys = {at: trial_key(sweep.params_of(sweep.candidates[at]["params"])) for at in pending}
-        self._in_hand = {}
+        self._group, self._in_hand = group, {}
         if not self._resumes_round:
             self._clock.note_start()
         self._resumes_round = False
-        for at in [at for at in pending if keys[at] == keys[pending[0]]][:most]:
+        for at in sorted(set(group).intersection(self._unfinished())):
             fields = sweep.candidates[at]["params"]
             try:
                 params = params_for_folds(source, sweep, fields, self._clock.seconds_for_a_fit)
@@ -186,11 +238,15 @@ class _SweepTurn:
             folds = self._begun.setdefault(at, Folds.start(self.split, len(source.positives)))
             self._in_hand[at] = Trial(params, folds)
             sweep.update_candidate(at, status=Status.RUNNING)
-        self._work = CrossValidation(self._source, list(self._in_hand.values()))
+        choose = partial(self._shared.choose, group)
+        self._work = CrossValidation(source, list(self._in_hand.values()), choose)
 
     @phase("judge")
     def _end_finished(self) -> None:
-        finished = {at: trial for at, trial in self._in_hand.items() if trial.is_over}
+        # A candidate's handicap goes by the simpler ones, which must have been judged before it.
+        may_judge = self._sweep.has_grid or self._is_first_group
+        each_in_hand = self._in_hand.items()
+        finished = {at: one for at, one in each_in_hand if one.is_over and (may_judge or one.fault)}
         if not finished:
             return
         with ThreadPoolExecutor(usable_cores(), "judging") as threads:
@@ -239,4 +295,4 @@ SWEEP = JobKind(
     _sweep,
     loading=[undefer(Sweep.folds_blob), undefer(Sweep.best_blob)],
 )
-JOBS = [SWEEP]
+JOBS: list[JobKind[Any]] = [SWEEP, FIT_FOLD]

@@ -1,7 +1,7 @@
 """Cross-validate some trials at once, on all cores. It can pause anywhere."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 
 import numpy as np
@@ -39,15 +39,21 @@ def trial_key(params: Params) -> Hashable:
 class CrossValidation:
     """Does the fits that the trials lack, and changes them in place. They share a `trial_key`."""
 
-    def __init__(self, source: Source, trials: list[Trial]) -> None:
-        self._source, self._trials = source, trials
+    def __init__(
+        self,
+        source: Source,
+        trials: list[Trial],
+        choose: Callable[[list[int], int], list[int]] = lambda left, most: left[:most],
+    ) -> None:
+        """`choose` picks at most so many of the folds that are left, to be done next."""
+        self._source, self._trials, self._choose = source, trials, choose
         self._folds: list[Fold] = []
         self.encoding_since: float | None = None
         """By the monotonic clock, while folds are being encoded."""
 
     @phase("validate")
     def advance(self, until: float) -> None:
-        """Work until that time on the monotonic clock, or a little longer.
+        """Work until that time on the monotonic clock, or a little longer, or no fold is chosen.
 
         A MemoryError is that of the first trial that is not over, which has had all the room.
         """
@@ -55,7 +61,8 @@ class CrossValidation:
             is_alone = going[0].folds.is_short_of_memory
             going = going[:1] if is_alone else going
             try:
-                self._advance(going, until, is_alone)
+                if not self._advance(going, until, is_alone):
+                    break
             except MemoryError:
                 self._folds = []
                 if is_alone:
@@ -65,13 +72,17 @@ class CrossValidation:
             if time.monotonic() >= until:
                 break
 
-    def _advance(self, going: list[Trial], until: float, is_alone: bool) -> None:
+    def _advance(self, going: list[Trial], until: float, is_alone: bool) -> bool:
+        """Say whether there was a fold to work on."""
         start = time.monotonic()
         if not self._folds:
             self._take_up(going, is_alone)
+        if not self._folds:
+            return any(trial.fault for trial in going)
         # Whoever takes over must encode them again, so it has to be worth the while.
         now = time.monotonic()
         self._train(max(until, now + min(now - start, _MOST_EXTRA_SECONDS)), is_alone)
+        return True
 
     def _train(self, until: float, is_alone: bool) -> None:
         work = [(fold, one) for fold in self._folds for one in fold.batches if one.requests]
@@ -95,11 +106,11 @@ class CrossValidation:
         left = np.flatnonzero(~np.all([one.folds.finished for one in trials], axis=(0, 2))).tolist()
         self.encoding_since = time.monotonic()
         try:
-            most = 1 if is_alone else self._most_folds(trials)
+            most = 1 if is_alone else self.most_folds(trials)
             # Five folds on two cores go as three and two, so that no core idles at the end.
-            numbers = left[: min(cores + len(left) % cores, most)]
+            numbers = self._choose(left, min(cores + len(left) % cores, most))
             make = partial(Fold, self._source, trials, alongside=len(numbers))
-            with checked_threads(len(numbers), "fold") as threads:
+            with checked_threads(max(1, len(numbers)), "fold") as threads:
                 self._folds = list(threads.map(make, numbers))
         except InvalidError as fault:
             for trial in trials:
@@ -112,7 +123,7 @@ class CrossValidation:
         """Held, so that all folds share it even if the cache has no room."""
         return self._source.context.instance(Blocks).whole(self._source.dataset)
 
-    def _most_folds(self, trials: list[Trial]) -> int:
+    def most_folds(self, trials: list[Trial]) -> int:
         (_, dataset, _, positives), params = self._source, trials[0].params
         size = self._stored.nbytes
         made = (params.landmarks or 0) + _CELLS_PER_CATEGORY * len(dataset.categories)

@@ -14,6 +14,8 @@ from novikoff.learning.validation.figures import Metric
 from novikoff.learning.validation.scales import rescaled
 from novikoff.learning.validation.splits import Split
 
+_GREATEST_OF_FOLDS = "cut_short_at", "seconds", "encoding_seconds", "scoring_seconds"
+
 
 class OverflowedError(InvalidError):
     def __init__(self) -> None:
@@ -62,6 +64,24 @@ class Folds:
     @property
     def is_finished(self) -> bool:
         return bool(self.finished.all())
+
+    def has_begun(self, fold: int) -> bool:
+        is_paused = any(fit // len(self.scored) == fold for fit in self.paused)
+        return is_paused or bool(self.finished[fold].any())
+
+    def one_fold(self, fold: int) -> Flat:
+        """Give what a finished fold has found, for `add_fold`."""
+        found = {"scored": self.scored[:, self.split.folds == fold], "moments": self.moments[fold]}
+        return found | {name: vars(self)[name] for name in ("heaviest", *_GREATEST_OF_FOLDS)}
+
+    def add_fold(self, fold: int, found: Flat) -> None:
+        self.scored[:, self.split.folds == fold] = found["scored"]
+        self.moments[fold], self.finished[fold] = found["moments"], True
+        if fold == 0:
+            self.heaviest = found["heaviest"]
+        for name in _GREATEST_OF_FOLDS:
+            if found[name] is not None:
+                setattr(self, name, max(found[name], getattr(self, name) or 0))
 
     def on_one_scale(self, target: Floats | None = None) -> Floats:
         """Give the scores, which came from weights of different lengths, on one scale.
