@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
-from dbos.error import DBOSAwaitedWorkflowCancelledError
+from dbos import error as dbos_errors
 
 from novikoff.context import Context
 from novikoff.db.database import Database
@@ -118,7 +118,9 @@ class Runner:
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """A task may be withdrawn just as a worker takes it, which is no fault."""
-    return not (record.exc_info and record.exc_info[0] is DBOSAwaitedWorkflowCancelledError)
+    return not (
+        record.exc_info and record.exc_info[0] is dbos_errors.DBOSAwaitedWorkflowCancelledError
+    )
 
 
 def _adjust(

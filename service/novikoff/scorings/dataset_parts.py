@@ -30,7 +30,7 @@ def dataset_parts(
 
     def read(first: int, end: int) -> PartRows:
         numbers = np.arange(first, end)
-        block = blocks.gather(view, numbers)
+        block = blocks.span(view, first, end, with_names=True)
         ids = None if block.ids is None else pa.array(block.ids, pa.string())
         return PartRows(numbers, alignment.apply(block).cells, ids)
 
