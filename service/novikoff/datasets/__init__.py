@@ -1,5 +1,6 @@
 """Datasets: labelled rows that never change, and selections of them."""
 
+from novikoff.datasets import id_samples
 from novikoff.datasets.block import Block
 from novikoff.datasets.blocks import LOADING_PASSES, Blocks
 from novikoff.datasets.deleting import before_delete, delete_dataset, purge_abandoned
@@ -12,6 +13,7 @@ from novikoff.datasets.labels import (
     label_text,
     positive_codes,
 )
+from novikoff.datasets.links import LABELS, Link, Recoding, feature_key, optional_key
 from novikoff.datasets.routes import ROUTES, get_dataset
 from novikoff.datasets.rows import row_ids, row_names
 from novikoff.datasets.sampling import in_parts, sample_of, sample_size

@@ -119,7 +119,7 @@ def block_rows(table: Table) -> int:
     # Long texts beside few features would make blocks too large to write in one transaction.
     written = (one.cells.values for one in table.optional if one.column["kind"] != "category")
     characters = sum(sum(map(len, values)) for values in written)
-    by_cells = BLOCK_CELLS * n_rows // max(table.cells.size, n_rows)
+    by_cells = BLOCK_CELLS * n_rows // max(table.cells.size, n_rows, 1)
     return int(max(1, min(by_cells, _MOST_BLOCK_CHARACTERS * n_rows // max(1, characters))))
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import msgspec
 import sqlalchemy as sa
@@ -33,13 +33,19 @@ class Relabelling(TypedDict):
     previous_label: Label
 
 
+class AppendedDataset(TypedDict):
+    dataset_id: str
+    n_rows: int
+
+
 class Changes(TypedDict):
     """What a revision changed. Rows go by their numbers in the parent."""
 
     drop_rows: list[int]
     relabel: list[Relabelling]
-    append: Annotated[str | None, "The dataset whose rows now come last."]
+    append: Annotated[str | None, "The dataset whose rows now come last, unless it was a list."]
     appended_rows: int
+    appended: NotRequired[Annotated[list[AppendedDataset], "The datasets of a list, in order."]]
 
 
 class OptionalCategories(Base):

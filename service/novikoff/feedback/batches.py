@@ -21,7 +21,7 @@ from novikoff.learning.cells import parts_of, with_texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
 from novikoff.predicting.model import Model
-from novikoff.revisions import tidied_optional, without_features
+from novikoff.revisions import without_features
 from novikoff.runs import Alignment, view_for
 from novikoff.validation import classes_of
 
@@ -57,7 +57,8 @@ def _as_dataset(table: Table, columns: Columns) -> Table:
         else:
             written = storable(Written.of_feature(table.cells, at, categories.get(at)))
         if at in columns.optional:
-            optional.append(tidied_optional(OptionalCells(column, written)))
+            cells = written.as_categories() if one["kind"] == "category" else written.compacted()
+            optional.append(OptionalCells(column, cells))
             continue
         written = Written(list(map(bare, written.values)), written.codes).as_categories()
         categories[at], numbers[:, at] = written.values[:-1], written.category_cells()

@@ -21,7 +21,6 @@ from sqlalchemy.orm import Session, undefer
 
 from novikoff import guards, serving
 from novikoff.context import Context
-from novikoff.datasets import publishing
 from novikoff.db.workspaces import working_in
 from novikoff.errors import ConflictError, InvalidError, NotFoundError, TooLargeError
 from novikoff.feedback import outcomes
@@ -89,10 +88,10 @@ def _queue_run(claim: Claim[Feedback], model: ModelState) -> None:
     context, leader = claim.context, claim.row
     members = _choose_members(claim, model.run_id)
     tables, errors = zip(*members.values(), strict=True)
-    run, dataset, table = next_run(context, model.run_id, list(tables), sum(errors))
+    run, (dataset, publishing) = next_run(context, model.run_id, list(tables), sum(errors))
     run.name = f"{leader.model}, with feedback"
     run.tags = dict(list((run.tags | {"model": leader.model}).items())[:MAX_TAGS])
-    with publishing(context, dataset, table) as session:
+    with publishing as session:
         lock_names(context, session)
         claim.join(session)
         submit(context, session, TRAIN, run)
@@ -100,7 +99,7 @@ def _queue_run(claim: Claim[Feedback], model: ModelState) -> None:
         leader.base_run_id, leader.run_id, leader.members = model.run_id, run.id, list(members)
         for batch in _pending_members(session, leader):
             batch.status, batch.errors_before = Status.RUNNING, members[batch.id].errors
-            batch.explanation = " ".join(table.warnings) or None
+            batch.explanation = " ".join(dataset.warnings) or None
 
 
 def _choose_members(claim: Claim[Feedback], run_id: str) -> dict[str, _Member]:

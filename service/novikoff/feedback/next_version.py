@@ -4,24 +4,25 @@ Corrections are a biased sample, so it trains afresh on all that the model knew 
 """
 
 import hashlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 import msgspec
 import numpy as np
-from scipy import sparse
 from sqlalchemy.orm import Session
 
 from novikoff.context import Context
-from novikoff.datasets import Block, Dataset, NewTable, describe_table
+from novikoff.datasets import Block, Blocks, Dataset
 from novikoff.db.tables import find, new_id
 from novikoff.errors import ConflictError, NotFoundError, counted
-from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Table
+from novikoff.learning.arrays import Integers
 from novikoff.learning.params import Order, Params, PredictorKind, SolverKind
 from novikoff.learning.rules import needs_row_steps, rule_of
 from novikoff.learning.rules.rule import Pace
-from novikoff.revisions import appended, codes_in, table_of, tidied, with_optional_of
+from novikoff.revisions import Draft, Finished, codes_in
 from novikoff.runs import Run, lineage
 from novikoff.serving import learned_datasets
 from novikoff.training import new_run
@@ -48,7 +49,7 @@ def known_datasets(session: Session, run_id: str) -> list[Dataset]:
 
 def next_run(
     context: Context, base_run_id: str, batches: list[Table], errors: int
-) -> tuple[Run, Dataset, Table]:
+) -> tuple[Run, Finished]:
     """Make the run that learns the batches, and its dataset, without storing either.
 
     `errors` are how many of their rows the model has wrong.
@@ -56,54 +57,52 @@ def next_run(
     with context.database.read() as session:
         known = known_datasets(session, base_run_id)
         runs = lineage(session, find(session, Run, base_run_id))
-    new = _next_table(context, known, batches, errors)
-    dataset = describe_table(new)
-    dataset.parent_id = known[0].id
-    run = new_run(context, dataset, _next_params(runs, dataset), cells=new.table.cells)
-    run.id, run.dataset_id, run.tags = new_id(), dataset.id, runs[-1].tags
-    return run, dataset, new.table
+    finished = _next_dataset(context, known, batches, errors)
+    run = new_run(context, finished.dataset, _next_params(runs, finished.dataset))
+    run.id, run.dataset_id, run.tags = new_id(), finished.dataset.id, runs[-1].tags
+    return run, finished
 
 
-def _next_table(
+def _next_dataset(
     context: Context, datasets: list[Dataset], batches: list[Table], errors: int
-) -> NewTable:
+) -> Finished:
     """Put the batches below the known rows. The guard counts on the rows keeping their order.
 
     Only a row that the model had right may take the place of an old one. If its `errors` did too,
     they would in time be all that it knows, and it would learn the opposite of the truth.
     """
-    first = datasets[0]
-    table, *known = (table_of(context, one, np.arange(one.n_rows)) for one in datasets)
-    count = sum(one.n_rows for one in datasets)
-    window = table.detected.setdefault("feedback_window", count + max(count // 2, _LEAST_ROOM))
-    if table.weights is not None:
-        usual = table.weights[table.weights > 0].mean()
+    first, count = datasets[0], sum(one.n_rows for one in datasets)
+    draft = Draft(context, first)
+    labels, detected = draft.head.labels, draft.head.detected
+    window = detected.setdefault("feedback_window", count + max(count // 2, _LEAST_ROOM))
+    digest = hashlib.sha256(" ".join(one.sha256 for one in datasets).encode())
+    for other in datasets[1:]:
+        draft.append(other, codes_in(labels, first, other.label_values, "labels"))
+    if first.has_weights:
+        usual = _usual_weight(context, first)
         batches = [replace(one, weights=np.full(len(one.label_codes), usual)) for one in batches]
-    new, *others = (
-        replace(one, label_codes=codes_in(table, first, one.labels, "labels")[one.label_codes])
-        for one in (_laid_out_as(table, one) for one in known + batches)
-    )
-    new = with_optional_of(table, new)
-    for other in others:
-        new = appended(new, other)
-    added = sum(len(one.label_codes) for one in batches)
-    table = _without_oldest(
-        appended(table, new), count, min(added - errors, count + added - window)
-    )
-    check_size(table.cells.size, 0, context.limits)
-    digest = hashlib.sha256(first.sha256.encode() + Block(new.cells, new.label_codes).pack())
-    for one in new.optional:
-        digest.update(msgspec.json.encode(one.cells.texts().tolist()))
-    return NewTable(tidied(context, table, first), first.name, digest.hexdigest())
+    added = []
+    for batch in batches:
+        codes = codes_in(labels, first, batch.labels, "labels")
+        draft.append_rows(batch, codes)
+        added.append(codes[batch.label_codes])
+        texts = [one.cells.texts().tolist() for one in batch.optional]
+        digest.update(Block(batch.cells, added[-1]).pack())
+        digest.update(msgspec.json.encode([batch.categories, texts]))
+    new = np.concatenate(added)
+    _forget_oldest(context, draft, new, min(len(new) - errors, count + len(new) - window))
+    return draft.finish(first.name, digest.hexdigest())
 
 
-def _laid_out_as(table: Table, more: Table) -> Table:
-    """The model may have been switched between a sparse and a dense run since the rows came."""
-    if sparse.issparse(table.cells) and isinstance(more.cells, np.ndarray):
-        return replace(more, cells=sparse.csr_array(np.nan_to_num(more.cells)))
-    if isinstance(table.cells, np.ndarray) and isinstance(more.cells, sparse.csr_array):
-        return replace(more, cells=more.cells.toarray())
-    return more
+def _spans(context: Context, dataset: Dataset) -> Iterator[tuple[int, Block]]:
+    blocks = context.instance(Blocks)
+    for start, stop in pairwise(blocks.layout(dataset).starts.tolist()):
+        yield start, blocks.span(dataset, start, stop)
+
+
+def _usual_weight(context: Context, dataset: Dataset) -> float:
+    parts = (block.weights for _, block in _spans(context, dataset))
+    return float(np.concatenate([one[one > 0] for one in parts if one is not None]).mean())
 
 
 def _next_params(runs: list[Run], dataset: Dataset) -> Params:
@@ -132,18 +131,25 @@ def _next_params(runs: list[Run], dataset: Dataset) -> Params:
     return params
 
 
-def _without_oldest(table: Table, old: int, count: int) -> Table:
-    """Forget about `count` of the first `old` rows, and the same share of each label."""
-    codes, is_kept = table.label_codes, np.ones(len(table.label_codes), bool)
-    for code in np.unique(codes[:old]):
-        rows = np.flatnonzero(codes[:old] == code)
-        spare = np.count_nonzero(codes == code) - _KEPT_OF_A_LABEL
-        is_kept[rows[: max(0, min(spare, len(rows) * count // old))]] = False
-    if is_kept.all():
-        return table
-    whole = Block(table.cells, codes, table.lines, table.weights, table.groups, table.ids)
-    rows = np.flatnonzero(is_kept)
-    kept, optional = whole.take(rows), [one.take(rows) for one in table.optional]
-    forgotten = counted(len(codes) - len(kept.label_codes), "row")
-    table.warnings.append(f"To make room, the model forgets its oldest {forgotten}.")
-    return replace(table, cells=kept.cells, optional=optional, **kept.per_row())
+def _forget_oldest(context: Context, draft: Draft, new: Integers, count: int) -> None:
+    """Forget about `count` of the stored rows, and the same share of each label.
+
+    `new` has the label of each row that comes.
+    """
+    old = np.zeros(len(draft.head.labels), np.int64)
+    for part in draft.parts:
+        np.add.at(old, part.label_codes, [one["count"] for one in part.dataset.labels])
+    spare = old + np.bincount(new, minlength=len(old)) - _KEPT_OF_A_LABEL
+    left = np.minimum(np.minimum(spare, old), old * count // old.sum()).clip(0)
+    if not left.any():
+        return
+    forgotten = counted(int(left.sum()), "row")
+    draft.head.warnings.append(f"To make room, the model forgets its oldest {forgotten}.")
+    for part in draft.parts:
+        dropped = [part.dropped]
+        for start, block in takewhile(lambda _: left.any(), _spans(context, part.dataset)):
+            codes = part.label_codes[block.label_codes]
+            for code in np.flatnonzero(left):
+                dropped.append(start + np.flatnonzero(codes == code)[: left[code]])
+                left[code] -= len(dropped[-1])
+        part.dropped = np.sort(np.concatenate(dropped))

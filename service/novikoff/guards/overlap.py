@@ -133,6 +133,9 @@ class _Origins:
         ]
         if other_id := dataset.changes["append"]:
             parts.append(self.of(other_id, added))
+        parts += (
+            self.of(x["dataset_id"], x["n_rows"]) for x in dataset.changes.get("appended", ())
+        )
         return np.concatenate(parts)
 
     def _of_file(self, file: object, n_rows: int) -> Integers:

@@ -1,4 +1,4 @@
-"""Put the rows of one table below those of another, column by column."""
+"""Lay out the rows of one table as another's are, column by column, so that they can follow it."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,52 +8,59 @@ from scipy import sparse
 
 from novikoff.errors import InvalidError, listed, quoted
 from novikoff.ingest.categories import merged_categories
-from novikoff.ingest.columns.special import NO_GROUP
 from novikoff.ingest.table import Table
-from novikoff.learning.cells import Cells, parts_of, with_texts
-from novikoff.revisions.optional import joined_optional, without_features
+from novikoff.learning.cells import parts_of, with_texts
+from novikoff.revisions.optional import has_optional_of, optional_as, without_features
 
 
-def appended(table: Table, more: Table) -> Table:
-    """The label codes of both are places among the first one's labels."""
+def conformed(table: Table, more: Table) -> Table:
+    """Give a copy of `more` with the columns of `table`. It keeps its own lists of categories."""
+    optional, more = optional_as(table, more), _features_only(table, more)
+    if sparse.issparse(table.cells):
+        _check_sparse_features(table, more)
+        cells = parts_of(more.cells)[0]
+        cells = cells if sparse.issparse(cells) else np.nan_to_num(cells)
+        return replace(more, cells=sparse.csr_array(cells), categories={}, optional=optional)
+    # A model may have been switched between a sparse and a dense run since its feedback came.
+    if isinstance(more.cells, sparse.csr_array):
+        more = replace(more, cells=more.cells.toarray())
+    return replace(_in_dense_columns(table, more), optional=optional)
+
+
+def has_columns_of(table: Table, more: Table) -> bool:
+    """Say whether `conformed` would leave every cell of `more` as it is."""
+    if not has_optional_of(table, more) or _features_only(table, more) is not more:
+        return False
+    if sparse.issparse(table.cells) or sparse.issparse(more.cells):
+        return bool(sparse.issparse(table.cells) and sparse.issparse(more.cells))
+    ours, theirs = ((one.categories.keys(), parts_of(one.cells)[1].keys()) for one in (table, more))
+    return ours == theirs and _columns(table, more) == list(range(table.cells.shape[1]))
+
+
+def widened(head: Table, more: Table) -> Table:
+    """Give a table of no rows whatever `more` has beyond it, such as weights or sparse features."""
+    gained: dict[str, Any] = {
+        name: vars(more)[name][:0]
+        for name in ("weights", "groups", "ids")
+        if vars(more)[name] is not None
+    }
+    if more.cells.shape[1] > head.cells.shape[1]:
+        gained["cells"] = more.cells[:0]
+    names = list(dict.fromkeys(head.group_names + more.group_names))
+    return replace(head, group_names=names, **gained)
+
+
+def check_appendable(table: Table, more: Table) -> None:
     if sparse.issparse(table.cells) != sparse.issparse(more.cells):
         raise _refusal(
             "is sparse where the parent is dense, or the other way round. Upload its rows in the "
             "parent's format"
         )
-    categories, optional = dict(table.categories), joined_optional(table, more)
-    more = _features_only(table, more)
-    cells = (
-        _sparse_cells(table, more)
-        if sparse.issparse(table.cells)
-        else _dense_cells(table, more, categories)
-    )
-    count = len(table.label_codes) + len(more.label_codes)
-    fillers: dict[str, Any] = {
-        "label_codes": 0,
-        "lines": 0,
-        "weights": 1.0,
-        "ids": np.array("", object),
-    }
-    fillers["groups"] = NO_GROUP + np.arange(count)
-    per_row: dict[str, Any] = {}
-    for name, filler in fillers.items():
-        ours, theirs = vars(table)[name], vars(more)[name]
-        if ours is not None or theirs is not None:
-            filled = per_row[name] = np.array(np.broadcast_to(filler, count))
-            for part, values in zip(
-                np.split(filled, [len(table.label_codes)]), (ours, theirs), strict=True
-            ):
-                part[:] = part if values is None else values
-    if "groups" in per_row:  # Each table has numbered its lone rows from the same start.
-        per_row["groups"] = np.where(
-            per_row["groups"] < NO_GROUP, per_row["groups"], fillers["groups"]
-        )
-    table = replace(table, group_names=list(dict.fromkeys(table.group_names + more.group_names)))
-    return replace(table, cells=cells, categories=categories, optional=optional, **per_row)
+    conformed(table, more)
+    _check_merges(table, more)
 
 
-def check_merges(table: Table, more: Table) -> None:
+def _check_merges(table: Table, more: Table) -> None:
     """Refuse new rows whose upload took one of the table's categories for another."""
     if not (table.categories and more.categories):
         return
@@ -72,7 +79,7 @@ def _features_only(table: Table, more: Table) -> Table:
     return without_features(more, {one.column["name"] for one in table.optional})
 
 
-def _sparse_cells(table: Table, more: Table) -> Cells:
+def _check_sparse_features(table: Table, more: Table) -> None:
     if table.feature_names != more.feature_names:
         raise _refusal(
             "names its features otherwise than the parent. Give them the same names, in the same "
@@ -84,35 +91,21 @@ def _sparse_cells(table: Table, more: Table) -> Cells:
             "counts its features otherwise. Upload it with "
             f"index_base={table.detected['index_base']}"
         )
-    parts = [sparse.csr_array(one.cells) for one in (table, more)]
-    width = max(part.shape[1] for part in parts)
-    for part in parts:
-        part.resize((part.shape[0], width))
-    return sparse.vstack(parts, "csr")
 
 
-def _dense_cells(table: Table, more: Table, categories: dict[int, list[str]]) -> Cells:
-    """`categories` gain those that only the new rows have."""
-    (ours, our_texts), (theirs, their_texts) = parts_of(table.cells), parts_of(more.cells)
-    columns = _columns(table, more)
-    numbers, texts = np.concatenate([ours, theirs[:, columns]]), {}
+def _in_dense_columns(table: Table, more: Table) -> Table:
+    (numbers, texts), columns = parts_of(more.cells), _columns(table, more)
     for column, other in enumerate(columns):
-        added, kinds = numbers[len(ours) :, column], (_kind(table, column), _kind(more, other))
-        is_known = ~np.isnan(added)
-        if kinds[0] != kinds[1] and (is_known.any() or "text" in kinds):
+        kinds = _kind(table, column), _kind(more, other)
+        if kinds[0] != kinds[1] and ("text" in kinds or not np.isnan(numbers[:, other]).all()):
             name = quoted(table.feature_names[column] if table.feature_names else column)
             raise _refusal(
                 f"has {kinds[1]} in column {name}, where the parent has {kinds[0]}. Upload it with "
                 "the parent's `categorical` and `text`"
             )
-        if column in our_texts:
-            texts[column] = np.concatenate([our_texts[column], their_texts[other]])
-        elif column in categories and is_known.any():
-            categories[column] = list(dict.fromkeys(categories[column] + more.categories[other]))
-            codes = {value: code for code, value in enumerate(categories[column])}
-            recoding = np.array([codes[value] for value in more.categories[other]])
-            added[is_known] = recoding[added[is_known].astype(np.int64)]
-    return with_texts(numbers, texts)
+    texts = {column: texts[columns[column]] for column in parts_of(table.cells)[1]}
+    categories = {column: more.categories.get(columns[column], []) for column in table.categories}
+    return replace(more, cells=with_texts(numbers.take(columns, 1), texts), categories=categories)
 
 
 def _columns(table: Table, more: Table) -> list[int]:

@@ -1,12 +1,14 @@
-"""Take a dataset's rows as a table that can be changed, and tidy it up afterwards."""
+"""Take some of a dataset's rows as a table that can be changed, and give it more labels."""
 
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from novikoff.context import Context
 from novikoff.datasets import (
+    Block,
     Blocks,
     Dataset,
     check_respelled,
@@ -14,90 +16,76 @@ from novikoff.datasets import (
     label_problem,
     label_text,
 )
-from novikoff.errors import InvalidError, listed, quoted
-from novikoff.ingest.columns.labels import code_labels
-from novikoff.ingest.columns.special import check_weights
-from novikoff.ingest.optional import OptionalCells
+from novikoff.errors import quoted
+from novikoff.ingest.optional import OptionalCells, Written
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Integers
-from novikoff.learning.cells import parts_of
+from novikoff.learning.cells import with_texts
 from novikoff.learning.params import Label
-from novikoff.revisions.optional import tidied_optional
 
 
-def table_of(context: Context, dataset: Dataset, rows: Integers) -> Table:
-    """Give a copy of these rows."""
-    blocks = context.instance(Blocks)
-    block = blocks.gather(dataset, rows)
-    optional = [
-        OptionalCells(one, blocks.optional(dataset, one["name"]).take(rows))
-        for one in dataset.optional_columns
-        if "index" in one
-    ]
+def head_of(dataset: Dataset) -> Table:
+    """Give a table with all that describes the dataset, but with no rows."""
+    shape, no_codes = (0, dataset.n_features), np.zeros(0, np.int64)
+    texts: dict[int, Any] = {column: np.zeros(0, object) for column in dataset.text_columns}
     return Table(
-        block.cells,
+        csr_array(shape) if dataset.sparse else with_texts(np.zeros(shape), texts),
         dataset.feature_names,
         dataset.label_values,
+        no_codes,
         detected=cast(Detected, dict(dataset.detected)),
         categories=dataset.categories_by_column,
-        optional=optional,
-        other_readings=[one for one in dataset.optional_columns if "index" not in one],
+        weights=np.zeros(0) if dataset.has_weights else None,
+        groups=no_codes if dataset.has_groups else None,
+        ids=np.zeros(0, object) if dataset.has_ids else None,
+        optional=[
+            OptionalCells(one, Written([*(dataset.categories_of(one["name"]) or ()), ""], no_codes))
+            for one in dataset.stored_columns
+        ],
+        other_readings=dataset.optional_columns[len(dataset.stored_columns) :],
         group_names=dataset.group_names,
-        **block.per_row(),
     )
 
 
-def codes_in(table: Table, parent: Dataset, labels: list[Label], field: str) -> Integers:
-    """Give the place of each of these among the table's labels, which gain those that are new."""
-    codes, first = {}, table.labels[0]
+def table_of(context: Context, dataset: Dataset, start: int, stop: int) -> Table:
+    """Give a copy of the rows from `start` up to `stop`."""
+    blocks = context.instance(Blocks)
+    optional = [
+        OptionalCells(one, blocks.optional(dataset, one["name"], start, stop))
+        for one in dataset.stored_columns
+    ]
+    return with_rows(head_of(dataset), blocks.span(dataset, start, stop, with_names=True), optional)
+
+
+def with_rows(table: Table, rows: Block, optional: list[OptionalCells]) -> Table:
+    return replace(table, optional=optional, **vars(rows))
+
+
+def codes_in(known: list[Label], parent: Dataset, labels: list[Label], field: str) -> Integers:
+    """Give the place of each of these among the `known` labels, which gain those that are new."""
+    codes, first = {}, known[0]
     for key in dict.fromkeys((label, type(label)) for label in labels):
-        label, (code,) = key[0], counterparts(table.labels, [key[0]])
+        label, (code,) = key[0], counterparts(known, [key[0]])
         if code is None:
             if any(isinstance(label, kind) != isinstance(first, kind) for kind in (str, bool)):
                 cause = f"{field}: the label {quoted(label)} is of another kind than the dataset's."
                 raise label_problem(parent, cause)
-            code = len(table.labels)
-            table.labels.append(label)
+            code = len(known)
+            known.append(label)
         codes[key] = code
     return np.array([codes[label, type(label)] for label in labels], np.int64)
 
 
-def codes_of_appended(table: Table, parent: Dataset, other: Dataset) -> Integers:
+def codes_of_appended(known: list[Label], parent: Dataset, other: Dataset) -> Integers:
     """Like `codes_in`, but labels that either dataset keeps apart stay apart."""
     labels = other.label_values
-    check_respelled(table.labels, other)
+    check_respelled(known, other)
     check_respelled(labels, parent)
-    if isinstance(table.labels[0], str) and (_has_twins(table.labels) or _has_twins(labels)):
-        table.labels.extend([x for x in labels if isinstance(x, str) and x not in table.labels])
-    return codes_in(table, parent, labels, "append")
+    if isinstance(known[0], str) and (_has_twins(known) or _has_twins(labels)):
+        known.extend([x for x in labels if isinstance(x, str) and x not in known])
+    return codes_in(known, parent, labels, "append")
 
 
 def _has_twins(labels: list[Label]) -> bool:
     """Whether any two differ only by case."""
     return len({label_text(label).casefold() for label in labels}) < len(labels)
-
-
-def tidied(context: Context, table: Table, parent: Dataset) -> Table:
-    """Keep only the labels and the categories that some row has, in sort order."""
-    used, places = np.unique(table.label_codes, return_inverse=True)
-    if len(used) < min(2, len(parent.labels)):
-        left = f"only the label {quoted(table.labels[used[0]])}" if len(used) else "no row"
-        raise InvalidError(f"The revision would leave {left}. Keep rows of at least two labels.")
-    labels, codes = code_labels([table.labels[at] for at in used], context.limits, one_will_do=True)
-    if new := [table.labels[code] for code in used if code >= len(parent.labels)]:
-        table.warnings.append(f"The parent has no row with the label {listed(new)}.")
-    numbers, categories = parts_of(table.cells)[0], {}
-    for column, values in table.categories.items():
-        is_known = ~np.isnan(numbers[:, column])
-        present, at = np.unique(numbers[is_known, column].astype(np.int64), return_inverse=True)
-        names, numbers[is_known, column] = _sorted([values[code] for code in present], at)
-        categories[column] = names
-    if isinstance(numbers, np.ndarray) and "missing_cells" in table.detected:
-        table.detected["missing_cells"] = int(np.isnan(numbers).sum())
-    tidy = replace(table, labels=labels, label_codes=codes[places], categories=categories)
-    return check_weights(replace(tidy, optional=list(map(tidied_optional, table.optional))))
-
-
-def _sorted(values: list[str], codes: Integers) -> tuple[list[str], Integers]:
-    order = np.array(sorted(range(len(values)), key=values.__getitem__), np.int64)
-    return sorted(values), order.argsort()[codes]

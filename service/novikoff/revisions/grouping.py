@@ -4,10 +4,13 @@ An upload judges a column of ids by its own rows, so the groups of one table may
 categories of the other.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from novikoff.context import Context
+from novikoff.datasets import Blocks, Dataset, id_samples
 from novikoff.ingest.columns.ids import choose_group
 from novikoff.ingest.columns.special import group_numbers, largest_groups
 from novikoff.ingest.columns.typed import column_of_values
@@ -17,25 +20,47 @@ from novikoff.learning.cells import Texts, parts_of
 from novikoff.revisions.optional import without_features
 
 
-def grouped_alike(table: Table, more: Table) -> tuple[Table, Table]:
-    name = table.detected.get("group_column") or more.detected.get("group_column")
-    name = name or _ids_that_come_to_repeat(table, more)
+def grouped(table: Table, name: str | None, parent: Table) -> Table:
+    """Give a table that has no groups those of the column of this name, if it has one."""
     if name is None:
-        return table, more
-    if name not in (table.feature_names or ()):
-        more = _without_category(more, name)
-    table, more = _grouped_by_ids(table, name), _grouped_by_ids(more, name)
-    return replace(table, detected=table.detected | {"group_column": name}), more
+        return table
+    if name not in (parent.feature_names or ()):
+        table = _without_category(table, name)
+    return _grouped_by_ids(table, name)
 
 
-def _ids_that_come_to_repeat(table: Table, more: Table) -> str | None:
-    """If a table's ids repeat and are not its groups, then its owner has said so."""
-    name = table.detected.get("id_column")
-    if name is None or name != more.detected.get("id_column"):
+def group_column(datasets: list[Dataset], ids: Callable[[Dataset], Texts]) -> str | None:
+    """Name the column of groups that these have together. `ids` is `some_ids`."""
+    for dataset in datasets:
+        if name := dataset.detected.get("group_column"):
+            return str(name)
+    name = datasets[0].detected.get("id_column")
+    if name is None or not all(x.has_ids and x.detected.get("id_column") == name for x in datasets):
         return None
-    if table.ids is None or more.ids is None or _repeat(name, table.ids) or _repeat(name, more.ids):
+    # If the ids of a dataset repeat and are not its groups, then its owner has said so. One that
+    # was read like another was not asked.
+    asked = (one for one in datasets if one is datasets[0] or "like" not in one.detected)
+    if any(_repeat(name, ids(one)) for one in asked):
         return None
-    return name if _repeat(name, np.concatenate([table.ids, more.ids])) else None
+    together = np.concatenate(list(map(ids, datasets)))
+    if any(one.n_rows > id_samples.MOST_UNSAMPLED_ROWS for one in datasets):
+        together = id_samples.sampled(together)
+    return str(name) if _repeat(name, together) else None
+
+
+def some_ids(context: Context, dataset: Dataset) -> Texts:
+    """Give all the ids of a small dataset, and the sample of a large one's."""
+    if dataset.id_sample:
+        return id_samples.unpack_sample(dataset.id_sample)
+    blocks, found = context.instance(Blocks), np.zeros(0, object)
+    step = max(dataset.block_rows, id_samples.MOST_UNSAMPLED_ROWS)
+    for start in range(0, dataset.n_rows if dataset.has_ids else 0, step):
+        ids = blocks.span(dataset, start, start + step, with_names=True).ids
+        assert ids is not None
+        found = np.concatenate([found, ids])
+        if dataset.n_rows > id_samples.MOST_UNSAMPLED_ROWS:
+            found = id_samples.sampled(found)
+    return found
 
 
 def _repeat(name: str, ids: Texts) -> bool:

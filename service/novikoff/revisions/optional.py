@@ -7,28 +7,50 @@ the other, or its ids.
 from dataclasses import replace
 
 from novikoff.ingest.columns.optional import storable
-from novikoff.ingest.date_text import DATE_ORDERS, date_text, read_dates, style_of
+from novikoff.ingest.date_text import DATE_ORDERS, DateStyle, date_text, read_dates, style_of
 from novikoff.ingest.optional import OptionalCells, OptionalColumn, Written
 from novikoff.ingest.table import Table
 from novikoff.learning.cells import parts_of, with_texts
 
-
-def joined_optional(table: Table, more: Table) -> list[OptionalCells]:
-    """Give the first table's optional columns, with the cells of both."""
-    joined = []
-    for ours in table.optional:
-        column, added = ours.column.copy(), _cells_in(more, ours.column)
-        if column["kind"] == "date":
-            column, added = _dates_alike(ours, added, more)
-        joined.append(OptionalCells(column, Written.joined([ours.cells, added])))
-    return joined
+_OPEN_STYLES = ("plain", "unsettled")
 
 
-def with_optional_of(model: Table, table: Table) -> Table:
-    """Give a table just the optional columns of another, so that rows appended to it keep them."""
-    no_rows = replace(model, optional=[one.take(slice(0)) for one in model.optional])
-    features = without_features(table, {one.column["name"] for one in model.optional})
-    return replace(features, optional=joined_optional(no_rows, table))
+def optional_as(table: Table, more: Table) -> list[OptionalCells]:
+    """Give the cells that `more` has in the optional columns of `table`."""
+    found = []
+    for column in (one.column for one in table.optional):
+        cells = _cells_in(more, column)
+        if style := _clashing_style(column, more):
+            seconds = read_dates(cells.values, style)
+            cells = Written(list(map(date_text, seconds.tolist())), cells.codes)
+        found.append(OptionalCells(column, cells))
+    return found
+
+
+def has_optional_of(table: Table, more: Table) -> bool:
+    """Say whether the optional columns of both are stored alike."""
+    ours, theirs = (
+        [(one.column["name"], one.column["kind"]) for one in x.optional] for x in (table, more)
+    )
+    return ours == theirs and not any(_clashing_style(one.column, more) for one in table.optional)
+
+
+def has_other_styles(table: Table, more: Table) -> bool:
+    return any(_may_settle(one.column, more) for one in table.optional)
+
+
+def with_settled_styles(head: Table, table: Table, more: Table) -> Table:
+    """Settle the order of day and month by rows of both, unless the head has shown its own."""
+    optional = []
+    for one, ours in zip(head.optional, table.optional, strict=True):
+        column, style = one.column.copy(), _may_settle(one.column, more)
+        if style == "unsettled":
+            column["date_style"] = style
+        elif style:
+            values = [*ours.cells.values, *_cells_in(more, column).values]
+            column["date_style"] = style_of(values, style) or style
+        optional.append(replace(one, column=column))
+    return replace(head, optional=optional)
 
 
 def without_features(table: Table, names: set[str]) -> Table:
@@ -46,11 +68,6 @@ def without_features(table: Table, names: set[str]) -> Table:
     )
 
 
-def tidied_optional(one: OptionalCells) -> OptionalCells:
-    is_coded = one.column["kind"] == "category"
-    return replace(one, cells=one.cells.as_categories() if is_coded else one.cells.compacted())
-
-
 def _cells_in(table: Table, column: OptionalColumn) -> Written:
     """A table that lacks the column has missing cells there."""
     name, names = column["name"], table.feature_names or []
@@ -65,19 +82,18 @@ def _cells_in(table: Table, column: OptionalColumn) -> Written:
     return Written.missing(len(table.label_codes))
 
 
-def _dates_alike(
-    ours: OptionalCells, added: Written, more: Table
-) -> tuple[OptionalColumn, Written]:
-    """Settle the order of day and month by both tables, unless each has shown one of its own."""
-    column = ours.column.copy()
+def _other_style(column: OptionalColumn, more: Table) -> DateStyle | None:
+    """Give the style that `more` has in a column of dates, if that is not the column's own."""
     styles = {one.column["name"]: one.column.get("date_style") for one in more.optional}
-    style, theirs = column["date_style"], styles.get(column["name"])
-    if style in ("plain", "unsettled") and theirs in DATE_ORDERS:
-        column["date_style"] = style_of([*ours.cells.values, *added.values], theirs) or theirs
-    elif theirs not in (None, style, "plain", "unsettled"):
-        assert theirs is not None
-        seconds = read_dates(added.values, theirs)
-        added = Written(list(map(date_text, seconds.tolist())), added.codes)
-    elif style == "plain" and theirs == "unsettled":
-        column["date_style"] = "unsettled"
-    return column, added
+    style = styles.get(column["name"])
+    return None if column.get("date_style") in (None, style) else style
+
+
+def _may_settle(column: OptionalColumn, more: Table) -> DateStyle | None:
+    style, is_open = _other_style(column, more), column.get("date_style") in _OPEN_STYLES
+    return style if is_open and style in (*DATE_ORDERS, "unsettled") else None
+
+
+def _clashing_style(column: OptionalColumn, more: Table) -> DateStyle | None:
+    style = _other_style(column, more)
+    return None if style in _OPEN_STYLES else style

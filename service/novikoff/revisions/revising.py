@@ -1,27 +1,25 @@
 """Make a dataset's revision, and store it."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import TypedDict
 
 import msgspec
 import numpy as np
+from sqlalchemy.orm import undefer
 
 from novikoff.context import Context
-from novikoff.datasets import (
-    Changes,
-    Dataset,
-    NewTable,
-    Relabelling,
-    describe_table,
-    publishing,
-)
+from novikoff.datasets import Blocks, Changes, Dataset, Relabelling, id_samples, row_ids
+from novikoff.db.tables import find
 from novikoff.errors import InvalidError
-from novikoff.ingest.sizes import check_size
+from novikoff.learning.cells import Texts
 from novikoff.learning.params import Label
-from novikoff.revisions.appending import appended, check_merges
-from novikoff.revisions.editing import codes_in, codes_of_appended, table_of, tidied
-from novikoff.revisions.grouping import grouped_alike
+from novikoff.revisions.appending import check_appendable
+from novikoff.revisions.draft import Draft
+from novikoff.revisions.editing import codes_in, codes_of_appended, head_of
+from novikoff.revisions.grouping import group_column, grouped, some_ids
 from novikoff.web import idempotency
 from novikoff.web.idempotency import Ticket
 
@@ -36,49 +34,84 @@ class Revision:
     parent_id: str
     drop_rows: list[int]
     relabel: list[LabelEdit]
-    append: str | None
+    append: str | list[str] | None
     name: str | None
+
+    @property
+    def appended(self) -> list[str]:
+        return [self.append] if isinstance(self.append, str) else self.append or []
 
 
 def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
-    parent = context.database.load(Dataset, revision.parent_id)
-    other = None if revision.append is None else context.database.load(Dataset, revision.append)
-    new_labels = _new_labels(revision, parent)
-    kept = np.delete(np.arange(parent.n_rows), revision.drop_rows)
-    if other and not parent.sparse:
-        check_size((len(kept) + other.n_rows) * parent.n_features, 0, context.limits)
-    table = table_of(context, parent, kept)
+    with context.database.read() as session:
+        parent, *others = (
+            find(session, Dataset, one, options=[undefer(Dataset.id_sample)])
+            for one in (revision.parent_id, *revision.appended)
+        )
+    new_labels, draft = _new_labels(revision, parent), Draft(context, parent)
     changes = Changes(
         drop_rows=sorted(set(revision.drop_rows)),
-        relabel=[],
-        append=revision.append,
-        appended_rows=other.n_rows if other else 0,
+        relabel=_relabel(context, draft, new_labels),
+        append=None if isinstance(revision.append, list) else revision.append,
+        appended_rows=sum(one.n_rows for one in others),
     )
-    codes = codes_in(table, parent, list(new_labels.values()), "relabel")
-    places = np.searchsorted(kept, list(new_labels)).tolist()
-    for row, place, code in zip(new_labels, places, codes.tolist(), strict=True):
-        previous, table.label_codes[place] = table.labels[table.label_codes[place]], code
-        changes["relabel"].append(
-            Relabelling(row=row, label=table.labels[code], previous_label=previous)
-        )
-    if other:
-        more = table_of(context, other, np.arange(other.n_rows))
-        codes = codes_of_appended(table, parent, other)
-        more = replace(more, label_codes=codes[more.label_codes])
-        table, more = grouped_alike(table, more)
-        check_merges(table, more)
-        table = appended(table, more)
-        check_size(table.cells.size, 0, context.limits)
-    table = tidied(context, table, parent)
-    origin = msgspec.json.encode(
-        [parent.sha256, other and other.sha256, changes | {"append": None}]
-    )
-    new = NewTable(table, revision.name or parent.name, hashlib.sha256(origin).hexdigest())
-    dataset = describe_table(new)
-    dataset.parent_id, dataset.changes = parent.id, changes
-    with publishing(context, dataset, table) as session:
+    if isinstance(revision.append, list):
+        changes["appended"] = [{"dataset_id": x.id, "n_rows": x.n_rows} for x in others]
+    draft.parts[0].dropped = np.array(changes["drop_rows"], np.int64)
+    ids = cache(partial(some_ids, context))
+    if others:
+        draft.group_column = group_column([parent, *others], ids)
+    for other in others:
+        _append(draft, other, is_one_of_several=len(others) > 1)
+    dataset, publishing = draft.finish(revision.name or parent.name, _sha256(draft, changes))
+    dataset.changes = changes
+    if parent.has_ids and not dataset.has_groups:
+        dataset.id_sample = _id_sample(context, draft, ids)
+    with publishing as session:
         idempotency.remember(context, session, ticket, dataset.id)
     return dataset.id
+
+
+def _relabel(context: Context, draft: Draft, labels: dict[int, Label]) -> list[Relabelling]:
+    part, known = draft.parts[0], draft.head.labels
+    part.relabelled = np.array(list(labels), np.int64)
+    part.new_labels = codes_in(known, part.dataset, list(labels.values()), "relabel")
+    blocks = context.instance(Blocks).scan(part.dataset, part.relabelled)
+    previous = (code for _, block in blocks for code in block.label_codes)
+    return [
+        Relabelling(row=row, label=known[code], previous_label=known[before])
+        for row, code, before in zip(labels, part.new_labels, previous, strict=True)
+    ]
+
+
+def _append(draft: Draft, other: Dataset, is_one_of_several: bool) -> None:
+    try:
+        codes = codes_of_appended(draft.head.labels, draft.parts[0].dataset, other)
+        check_appendable(draft.head, grouped(head_of(other), draft.group_column, draft.head))
+    except InvalidError as fault:
+        if not is_one_of_several:
+            raise
+        raise InvalidError(f"Dataset {other.id}: {fault.detail}", **fault.facts) from None
+    draft.append(other, codes)
+
+
+def _sha256(draft: Draft, changes: Changes) -> str:
+    """It goes by what the datasets hold, and not by their ids."""
+    parent, *others = (part.dataset.sha256 for part in draft.parts)
+    content = {key: one for key, one in changes.items() if key != "appended"}
+    origin = [parent, " ".join(others) or None, content | {"append": None}]
+    return hashlib.sha256(msgspec.json.encode(origin)).hexdigest()
+
+
+def _id_sample(context: Context, draft: Draft, ids: Callable[[Dataset], Texts]) -> bytes | None:
+    """Hand the sample on, unless that means to read a large dataset that has none."""
+    datasets = [part.dataset for part in draft.parts]
+    if len(datasets) == 1 and not datasets[0].id_sample:
+        return None
+    dropped = set(row_ids(context, datasets[0], draft.parts[0].dropped.tolist()))
+    kept = np.array([one for one in ids(datasets[0]) if one not in dropped], object)
+    together = np.concatenate([kept, *map(ids, datasets[1:])])
+    return id_samples.pack_sample(together, sum(one.n_rows for one in datasets))
 
 
 def _new_labels(revision: Revision, parent: Dataset) -> dict[int, Label]:

@@ -1,8 +1,8 @@
 """The route that revises a dataset."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-from marshmallow import fields
+from marshmallow import fields, validate
 
 from novikoff.datasets import DatasetView, get_dataset
 from novikoff.revisions.revising import Revision, revise
@@ -13,6 +13,8 @@ from novikoff.web.idempotency import create_once
 from novikoff.web.routing import LOCATION, Routes
 from novikoff.web.schemas import Body
 
+_MOST_PARTS = 1000
+
 routes = Routes("revisions", "A dataset never changes, so fixing its rows makes a new one.")
 
 
@@ -21,11 +23,24 @@ class NewLabel(Body):
     label = LabelField(required=True)
 
 
+class Appended(fields.Field[Any]):
+    shape: ClassVar = {"type": ["string", "array"], "items": {"type": "string"}}
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        length = validate.Length(max=_MOST_PARTS, error="Append at most {max} datasets at once.")
+        field = fields.List(Text(), validate=length) if isinstance(value, list) else Text()
+        return field.deserialize(value)
+
+
 class RevisionRequest(Body):
     drop_rows = fields.List(Whole(least=0), load_default=list)
     relabel = fields.List(fields.Nested(NewLabel), load_default=list)
-    append = Text(
-        "A dataset with the same columns, whose rows are to come last.", load_default=None
+    append = Appended(
+        metadata={
+            "description": "A dataset with the same columns, whose rows are to come last, or a "
+            f"list of up to {_MOST_PARTS:,} such datasets."
+        },
+        load_default=None,
     )
     name = name_field("Any text to know it by. By default, the parent's.")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from novikoff import datasets
@@ -120,4 +121,6 @@ def _width(context: Context, dataset: Dataset, run: Run, cells: Cells | None) ->
         return None
     if not dataset.categories:
         return dataset.n_features
+    if cells is None and sa.inspect(dataset).transient:  # Its rows cannot be read yet.
+        return None
     return fit_encoding(context, dataset, run.selection, Params(), cells).width
