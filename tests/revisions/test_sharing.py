@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from novikoff.datasets import Blocks, Dataset, id_samples
-from novikoff.errors import TooLargeError
+from novikoff.errors import InvalidError
 from tests.support.block_store import check_nothing_is_spare, linked_blocks, stored_blocks
 from tests.support.client import ok, problem
 
@@ -137,7 +137,7 @@ def test_a_dataset_past_the_limit_on_cells_is_paged_and_revised_but_never_held(s
         *range(300)
     ] * 3
     blocks, dataset = loaded(small, revised)
-    with pytest.raises(TooLargeError, match=r"3,597 cells.*NOVIKOFF_MAX_CELLS"):
+    with pytest.raises(InvalidError, match=r"3,597 cells.*NOVIKOFF_MAX_CELLS"):
         blocks.whole(dataset)
 
 
