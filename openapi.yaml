@@ -4923,6 +4923,36 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/runs/{run_id}/export/formats:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ExportFormats'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+      summary: List the formats in which a run's model can be exported
+      tags:
+      - exports
+      operationId: list_export_formats
+      x-roles:
+      - read
+      - write
+      - admin
+    parameters:
+    - in: path
+      name: run_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/events:
     get:
       parameters:
@@ -7327,6 +7357,22 @@ components:
       - share_answered
       - share_answered_interval
       additionalProperties: true
+    ThresholdCounts:
+      type: object
+      properties:
+        probability:
+          type: number
+        true_positives:
+          type: number
+          description: The positive rows above it, each counted by its weight.
+        false_positives:
+          type: number
+          description: The other rows above it.
+      required:
+      - false_positives
+      - probability
+      - true_positives
+      additionalProperties: true
     ValidationFigures:
       type: object
       properties:
@@ -7427,6 +7473,11 @@ components:
           description: For some levels of `min_probability`.
           items:
             $ref: '#/components/schemas/CoverageLevel'
+        thresholds:
+          type: array
+          description: 'For a lone classifier: what other thresholds would give.'
+          items:
+            $ref: '#/components/schemas/ThresholdCounts'
       required:
       - accuracy
       - accuracy_interval
@@ -11805,6 +11856,17 @@ components:
       - summary
       - tables
       - threshold_score
+      additionalProperties: true
+    ExportFormats:
+      type: object
+      properties:
+        formats:
+          type: array
+          description: Those that this server can write for a run with these columns.
+          items:
+            type: string
+      required:
+      - formats
       additionalProperties: true
     Event:
       type: object

@@ -90,6 +90,7 @@ def test_the_json_carries_text_and_onnx_refuses_it_by_name(api, fields):
     rows = [[1, "Not good, NOT good."], [5, "a new film: 好 not bad"], [2, ""]]
     assert check_documented_predict(api, run, rows)["format_version"] == 3
     assert problem(export(api, run, format="onnx"), 422, '"review"')["columns"] == ["review"]
+    assert ok(api.get(f"/v1/runs/{run['id']}/export/formats")) == {"formats": ["json"]}
 
 
 def test_a_wide_model_lists_only_its_non_zero_weights(api):
@@ -110,6 +111,9 @@ def test_a_model_past_the_limit_or_without_weights_is_refused(server, api):
 @pytest.mark.one_database
 def test_without_an_extra_the_route_says_which_to_install(server, api, monkeypatch):
     run = api.train(LI_HANG)
+    formats = f"/v1/runs/{run['id']}/export/formats"
+    assert ok(api.get(formats)) == {"formats": ["json", "onnx"]}
     monkeypatch.setitem(sys.modules, "onnx", None)
     with embedded(server.database_url) as bare:
+        assert ok(bare.get(formats)) == {"formats": ["json"]}
         problem(export(bare, run, format="onnx"), 422, "novikoff[onnx]")

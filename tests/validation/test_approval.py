@@ -151,3 +151,20 @@ def test_a_tally_has_the_cost_of_its_cases(api):
     found = [reported_and_true(api, draw, {"folds": 5}, algorithm="soft_margin") for draw in draws]
     reported, _, true = zip(*(one["cost"][0] for one in found), strict=True)
     assert np.mean(reported) == pytest.approx(np.mean(true), rel=0.15)
+
+
+@pytest.mark.parametrize("algorithm", ["logistic", "soft_margin"])
+def test_the_counts_at_each_threshold_are_those_of_the_held_out_rows_by_weight(api, algorithm):
+    other = tossed(1, 300) | {"row_weights": [1, 2, 0.5] * 100}
+    validation = {"dataset_id": api.add(other)["id"]}
+    run = api.train(tossed(0, 300), algorithm=algorithm, validation=validation)
+    chances = np.array(api.predict(run, other["features"])["probabilities"])[:, 1]
+    weights, has_label = np.array(other["row_weights"]), np.array(other["labels"])
+    table = run["validation"]["thresholds"]
+    assert {0.001, 0.17, 0.5, 0.999} < {one["probability"] for one in table}
+    for one in table:
+        is_flagged = chances > one["probability"]
+        assert one["true_positives"] == weights[is_flagged & has_label].sum()
+        assert one["false_positives"] == weights[is_flagged & ~has_label].sum()
+    (listed,) = ok(api.get("/v1/runs", params={"dataset_id": run["dataset_id"]}))["runs"]
+    assert "thresholds" not in listed["validation"]

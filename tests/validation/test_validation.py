@@ -113,7 +113,7 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
         dataset, **MARGIN, validation={"dataset_id": other}, threshold={"maximize": "f1"}
     )
     evaluation = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": other}))
-    for name in run["validation"].keys() - {"threshold", "precisions"}:
+    for name in run["validation"].keys() - {"threshold", "thresholds", "precisions"}:
         assert evaluation[name] == run["validation"][name], name
     scores = np.ravel(api.predict(run, features[290:].tolist())["scores"])
     precision, recall, _ = precision_recall_curve(

@@ -5,6 +5,7 @@ Its numbers go through plain tensor operators, since those of ai.onnx.ml are in 
 
 import json
 from importlib.metadata import version
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -24,6 +25,10 @@ from novikoff.predicting.model import Model
 OPSET, IR_VERSION = 17, 8
 # No earlier opset can match a string in any case, and with any spaces around it.
 CATEGORY_OPSETS, CATEGORY_IR_VERSION = {"": 20, "ai.onnx.ml": 2}, 9
+
+
+def can_write_onnx(model: Model) -> bool:
+    return find_spec("onnx") is not None and not model.encoding.text_columns
 
 
 def as_onnx(model: Model, limits: Limits) -> bytes:

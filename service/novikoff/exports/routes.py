@@ -1,10 +1,10 @@
-"""The route that hands a model over."""
+"""The routes that hand a model over."""
 
 from flask import Response, jsonify
 
 from novikoff.exports import schemas
 from novikoff.exports.json_export import as_json
-from novikoff.exports.onnx_export import as_onnx
+from novikoff.exports.onnx_export import as_onnx, can_write_onnx
 from novikoff.serving import Models
 from novikoff.web.current import context
 from novikoff.web.routing import FILE, Routes
@@ -30,6 +30,13 @@ def export_run(run_id: str, format: str) -> Response:
         response = Response(as_onnx(model, limits), mimetype=_BINARY)
     response.headers.set("Content-Disposition", "attachment", filename=f"{run_id}.{format}")
     return response
+
+
+@routes.operation("GET", "/v1/runs/<run_id>/export/formats", problems=(404, 409))
+def list_export_formats(run_id: str) -> schemas.ExportFormats:
+    """List the formats in which a run's model can be exported"""
+    model = context().instance(Models).get(run_id)
+    return {"formats": ["json", "onnx"] if can_write_onnx(model) else ["json"]}
 
 
 ROUTES = [routes]

@@ -14,6 +14,10 @@ class ExportQuery(Strict):
     format = Text(choices=("json", "onnx"), load_default="json")
 
 
+class ExportFormats(TypedDict):
+    formats: Annotated[list[str], "Those that this server can write for a run with these columns."]
+
+
 class CategoryColumn(TypedDict):
     column: int
     values: Annotated[

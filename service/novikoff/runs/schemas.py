@@ -18,6 +18,7 @@ from novikoff.learning.trace.oscillation import Oscillation
 from novikoff.learning.validation.estimates import CostFigures
 from novikoff.learning.validation.figures import label_rates
 from novikoff.learning.validation.reliability import Reliability
+from novikoff.learning.validation.thresholds import ThresholdTable
 from novikoff.runs.param_fields import is_number, response_schema
 from novikoff.runs.tables import FIGURES, ChosenThreshold, Run, ValidationFigures
 from novikoff.web.fields import MAX_NAME_LENGTH, MAX_TAGS, QueryFlag, Text, object_of, tags_field
@@ -153,7 +154,9 @@ class RunSummary(_Run):
 class RunView(_Run):
     params: Annotated[object, response_schema("Params")]
     validation: Annotated[
-        ValidationFigures | None, _ENDED, _validation("ValidationFigures", Reliability)
+        ValidationFigures | None,
+        _ENDED,
+        _validation("ValidationFigures", Reliability, ThresholdTable),
     ]
     classifiers: list[ClassifierView]
 

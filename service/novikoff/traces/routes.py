@@ -2,6 +2,7 @@
 
 from itertools import compress
 from typing import Any
+from urllib.parse import quote
 
 from flask import Response, jsonify
 
@@ -23,6 +24,7 @@ from novikoff.web.routing import Routes, View
 routes = Routes("traces", "The state after every update, replayed from the stored log.")
 
 _STEP = {"step": 3, "epoch": 2, "row": 2, "label": -1, "score": 4, "weights": [1, 1], "bias": -1}
+_NAMED_LETTERS = 40
 _PAGE = {"total_steps": 7, "steps": [_STEP], "next": "4", "complete": True}
 
 
@@ -47,7 +49,7 @@ def get_trace(run_id: str, format: str, limit: int, **query: Any) -> Response:
         span = select_steps(context(), run_id, **query)
     except BoundPendingError as pending:
         return waiting.work_answer(bound_view(pending.bound), "bounds")
-    return _answer(span, format, limit, run_id)
+    return _answer(span, format, limit, run_id, query.get("classifier"))
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/epochs", problems=(404,))
@@ -56,7 +58,8 @@ def get_trace(run_id: str, format: str, limit: int, **query: Any) -> Response:
 @routes.response(200, schemas.EpochPage)
 def get_epochs(run_id: str, format: str, limit: int, **query: Any) -> Response:
     """Read epochs"""
-    return _answer(select_epochs(context(), run_id, **query), format, limit, run_id)
+    span = select_epochs(context(), run_id, **query)
+    return _answer(span, format, limit, run_id, query.get("classifier"))
 
 
 @routes.operation("GET", "/v1/runs/<run_id>/weights", problems=(404, 409))
@@ -83,10 +86,15 @@ def get_encoded_rows(run_id: str, **query: Any) -> schemas.EncodedRowPage:
     return read_encoded_rows(context(), run_id, **query)
 
 
-def _answer(span: TraceRange, form: str, limit: int, run_id: str) -> Response:
+def _answer(
+    span: TraceRange, form: str, limit: int, run_id: str, classifier: str | None
+) -> Response:
     things = f"{span.key}s"
     if form != "json":
-        return streams.respond(span, form, f"{run_id}-{things}")
+        # A header takes only ASCII, and a browser undoes these escapes.
+        label = classifier and quote(classifier[:_NAMED_LETTERS], safe="")
+        extent = None if span.last is None else f"{span.first}-to-{span.last}"
+        return streams.respond(span, form, "-".join(filter(None, [run_id, label, things, extent])))
     page = span.page(limit, context().limits.page_bytes)
     content = {f"total_{things}": span.total, things: page.items, "next": page.next}
     return jsonify(content | {"complete": span.complete})

@@ -16,6 +16,7 @@ from novikoff.learning.validation.leaks import telling_column
 from novikoff.learning.validation.reliability import Reliability, reliability
 from novikoff.learning.validation.scales import moments
 from novikoff.learning.validation.splits import NEVER
+from novikoff.learning.validation.thresholds import ThresholdTable, threshold_table
 from novikoff.phases import phase
 from novikoff.runs import ChosenThreshold, EncodedRows, Run, ValidationFigures, class_weights
 from novikoff.validation.answers import HeldOutAnswers, ScoredSelection
@@ -29,7 +30,7 @@ from novikoff.validation.wild_rows import WildRows
 _STRETCHES = 3
 
 
-class _Figures(ValidationFigures, Reliability):
+class _Figures(ValidationFigures, Reliability, ThresholdTable):
     pass
 
 
@@ -163,6 +164,7 @@ def _assessment(
         "precisions": answers.precisions(),
         "threshold": _ThresholdWithCost(**threshold, **cost) if threshold and cost else threshold,
         **tables,
+        **threshold_table(answers, calibration),
     }
     known = replace(
         known, has_class_weights=is_weighted, telling_column=telling.result(), cost=cost

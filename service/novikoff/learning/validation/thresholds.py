@@ -1,14 +1,53 @@
 """Choose the score above which a lone classifier says yes."""
 
+from typing import Annotated, NotRequired, TypedDict
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from novikoff.learning.arrays import Floats
 from novikoff.learning.params import Costs, Threshold
-from novikoff.learning.validation.figures import curve
+from novikoff.learning.validation.calibration import Calibration
+from novikoff.learning.validation.figures import Answers, curve
 
 # The best of many cuts always gains a little by luck, so it must gain this many standard errors.
 _CLEAR_GAIN = 2.5
+# They are closer at the ends, where the threshold of a rare label lies.
+_PROBABILITIES = np.r_[1:10, 10:990:10, 990:1000] / 1000
+
+
+class ThresholdCounts(TypedDict):
+    probability: float
+    true_positives: Annotated[float, "The positive rows above it, each counted by its weight."]
+    false_positives: Annotated[float, "The other rows above it."]
+
+
+class ThresholdTable(TypedDict):
+    thresholds: NotRequired[
+        Annotated[list[ThresholdCounts], "For a lone classifier: what other thresholds would give."]
+    ]
+
+
+def threshold_table(answers: Answers, calibration: Calibration) -> ThresholdTable:
+    """It is empty for several classifiers."""
+    if answers.positive is None or answers.scored is None:
+        return {}
+    cuts = [calibration.score_at(log_odds) for log_odds in logit(_PROBABILITIES).tolist()]
+    passed, is_positive = (
+        np.searchsorted(cuts, answers.scored[0]),
+        answers.actual == answers.positive,
+    )
+    hits, alarms = (
+        np.bincount(passed, answers.grouping.weights * side, len(cuts) + 1)[:0:-1].cumsum()[::-1]
+        for side in (is_positive, ~is_positive)
+    )
+    return {
+        "thresholds": [
+            ThresholdCounts(probability=probability, true_positives=hit, false_positives=alarm)
+            for probability, hit, alarm in np.column_stack([_PROBABILITIES, hits, alarms]).tolist()
+        ]
+    }
 
 
 def choose_cut(
