@@ -19,7 +19,8 @@ KEY = "open-sesame"
 PREFIX = "/tools/novikoff"
 HARMLESS = ("Predict", "Another row", "Copy", "Save as", "Previous", "Next", "Use another key")
 HARMLESS += ("Play", "‹", "›", "Zoom", "All steps", "Go to", "CSV", "NDJSON", "Parquet", "JSON")
-HARMLESS += ("ONNX", "Download the rows", "Look again")
+HARMLESS += ("ONNX", "Download the rows", "Look again", "Print", "Show", "Back to")
+HARMLESS += ("x0", "x1", "x2", "x3")
 CONTROLS = """[...document.querySelectorAll("a, button, input, select, textarea, summary")]
   .filter((one) => one.checkVisibility() && !one.disabled)"""
 

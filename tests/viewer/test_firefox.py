@@ -7,9 +7,11 @@ import pytest
 from selenium import webdriver
 from selenium.common import StaleElementReferenceException
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.expected_conditions import element_to_be_clickable
 from selenium.webdriver.support.wait import WebDriverWait
 
+from tests.support.planted import CURVES, as_csv, planted
 from tests.support.service import lacking
 from tests.viewer.parcels import FLIPPED, parcels
 from tests.viewer.visit import PATIENCE_MS
@@ -83,3 +85,17 @@ def test_flipped_labels_are_fixed(firefox, tmp_path):
     firefox.press("Apply, as a new revision")
     firefox.see("Separable")
     assert firefox.find("//dt[.='Relabelled']/../dd").text == "3"
+
+
+def test_curves_are_drawn_and_costs_give_a_threshold(firefox, site, api):
+    dataset = api.upload(as_csv(*planted(1500)[:2]))
+    run = api.train(dataset["id"], **CURVES, pairs=1, validation={"folds": 3})
+    firefox.get(f"{site.url}/?run={run['id']}")
+    firefox.press("Predict")
+    firefox.find("//*[contains(@class, 'heat')]//td[@aria-current]")
+    curves = firefox.find_elements(By.CSS_SELECTOR, "[data-name=curve] path")
+    assert min(one.rect["width"] for one in curves) > 100
+    firefox.find("//input[@name='false_positive']").send_keys("1", Keys.TAB, "4")
+    firefox.press("Train with this threshold")
+    firefox.find("//h1[contains(., 'costs 1 to 4')]")
+    firefox.find("//p[starts-with(., 'As it is') and contains(., 'probability of 20%')]")

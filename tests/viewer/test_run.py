@@ -235,7 +235,7 @@ def test_an_averaged_model_shows_its_own_weights_and_a_row_s_contributions(visit
     )
     page.get_by_label("x0", exact=True).fill("10")
     visit.press("Predict")
-    assert numbers("Contributions", 3)["x0"] == pytest.approx(10 * weights[0], rel=1e-3)
+    assert numbers("Contributions", 2)["x0"] == pytest.approx(10 * weights[0], rel=1e-3)
     expect(visit.fact("Predicted")).to_have_text(str(api.predict(run, [[10, 5]])["labels"][0]))
 
 
@@ -262,11 +262,10 @@ def test_a_validated_run_shows_its_figures_and_its_threshold_on_the_curve(visit,
 def test_a_run_with_curves_has_its_page_and_its_row_can_be_tried(visit, page, api, more):
     run = api.train(api.upload(as_csv(*planted(1500)[:2]))["id"], **CURVES, pairs=2, **more)
     visit.open(run)
-    page.get_by_label("age", exact=True).fill("52")
+    page.get_by_role("spinbutton", name="age").fill("52")
     visit.press("Predict")
-    expect(visit.fact("Predicted")).to_be_visible()
-    if not more:
-        assert {row[0]: row[1] for row in visit.table("Contributions")}["age"] == "52"
+    assert {row[0]: row[1] for row in visit.table("Contributions")}["age"] == "52"
+    expect(page.get_by_text("With a kernel, they are estimates")).to_have_count(len(more) // 2)
     page.goto(f"/?compare={run['id']}&with={api.train(run['dataset_id'], max_epochs=1)['id']}")
     visit.settle("Figures")
 

@@ -13,9 +13,12 @@ export function bar(...parts) {
   return el("span.bar", { "aria-hidden": "true" }, parts.filter(Boolean).map(drawn));
 }
 
-/** Each of `rows` is { cells, size }. Its bar goes right or left by the sign of its size. */
-export function signedTable(name, headings, rows) {
-  const largest = Math.max(...rows.map(({ size }) => Math.abs(size))) || 1;
+/**
+ * Each of `rows` is { cells, size }. Its bar goes right or left by the sign of its size, on a scale
+ * that goes at least as far as `reach`.
+ */
+export function signedTable(name, headings, rows, reach = 0) {
+  const largest = Math.max(reach, ...rows.map(({ size }) => Math.abs(size))) || 1;
   const barOf = (size) => {
     const end = 0.5 + size / largest / 2;
     return bar(size < 0 ? ["against", end, 0.5] : ["for", 0.5, end]);

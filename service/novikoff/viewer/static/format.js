@@ -14,6 +14,12 @@ export function number(value, digits = 4) {
   return text.replaceAll("-", "−");
 }
 
+/** What something adds, with its sign. It is rounded to `decimals` first, if those are given. */
+export function signed(value, digits = 3, decimals = null) {
+  const rounded = decimals === null ? value : Number(value.toFixed(decimals));
+  return (rounded > 0 ? "+" : "") + number(rounded, digits);
+}
+
 /** Rounded down, so that 100% means every row. */
 export const percent = (share) =>
   share == null ? NONE : `${Math.floor(share * 1000 + 1e-9) / 10}%`;

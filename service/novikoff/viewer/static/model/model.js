@@ -42,7 +42,7 @@ export async function show(main, name) {
     put(top, heading, news, warningList(model.warnings));
     put(
       calling,
-      later(() => sampleRequest(`${path}/predict`, dataset)),
+      later(() => sampleRequest(`${path}/predict`, run, dataset)),
       later(() => tryingForm(`${path}/predict`, run, dataset)),
     );
   }

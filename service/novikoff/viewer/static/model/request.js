@@ -8,9 +8,9 @@ import { asRequest } from "./trying.js";
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-export async function sampleRequest(path, dataset) {
+export async function sampleRequest(path, run, dataset) {
   const [row] = await readRows(dataset, [0]);
-  const cells = isHeaderless(dataset) ? row.features : asRequest(dataset, row);
+  const cells = isHeaderless(dataset) ? row.features : asRequest(dataset, row, run.params.use);
   const lines = [
     `curl ${quoted(new URL(url(path), location).href)}`,
     storedKey() && '-H "Authorization: Bearer $NOVIKOFF_API_KEY"',

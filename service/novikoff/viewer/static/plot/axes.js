@@ -1,4 +1,5 @@
-// An axis is { range, title, log, isWhole, isBare, within }. This places its values and its ticks.
+// An axis is { range, title, log, isWhole, isShare, isBare, leastStep, within }.
+// This places its values and its ticks.
 
 import { number, whole } from "../format.js";
 
@@ -13,15 +14,20 @@ export function scale({ range, log }, [start, end]) {
 }
 
 /** Give about `most` round values, each with its text. */
-export function ticks({ range, log, isWhole, isBare, within = range }, most) {
+export function ticks(
+  { range, log, isWhole, isShare, isBare, leastStep = 0, within = range },
+  most,
+) {
   const [low, high] = log ? range.map(Math.log10) : range;
-  const rough = Math.max(high / most - low / most, log || isWhole ? 1 : 0);
+  const rough = Math.max(high / most - low / most, log || isWhole ? 1 : leastStep);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(low / step);
   const digits = Math.log10(Math.max(Math.abs(low), Math.abs(high)) / step) + 2;
-  const text = (value) =>
-    isWhole && value < 1e9 ? whole(value) : number(value, Math.min(15, Math.ceil(digits)));
+  const text = (value) => {
+    if (isShare) return `${number(100 * value)}%`;
+    return isWhole && value < 1e9 ? whole(value) : number(value, Math.min(15, Math.ceil(digits)));
+  };
   return Array.from({ length: isBare ? 0 : most + 1 }, (_, at) => (first + at) * step + 0)
     .map((value) => (log ? 10 ** value : value))
     .filter((value) => value >= within[0] && value <= within[1])

@@ -9,11 +9,29 @@ import { drawLayer, svg } from "./layers.js";
 
 // On a touch screen, a drag must scroll the page.
 export const CAN_DRAG = matchMedia("(pointer: fine)").matches;
-const MARGIN = { left: 72, right: 16, top: 8, bottom: 44 };
+const MARGIN = { right: 16, top: 8, bottom: 22 };
+// The room for an axis's title, and for a letter of its figures.
+const [TITLE, LETTER] = [22, 7.7];
+// Plots that stand side by side line up, unless one has longer figures than this.
+const LEAST_LETTERS = 4;
 const [LEAST_DRAG, REACH] = [8, 24];
-const TICK_ROOM = [80, 36];
+const TICK_ROOM = [56, 30];
+const FEWEST_TICKS = 6;
 
 const clamp = (value, most) => Math.min(most, Math.max(0, value));
+
+const widthOf = (text) => text.length * LETTER;
+
+/** As many ticks as have room for their figures along a level axis. */
+function levelTicks(axis, width) {
+  const found = ticks(axis, Math.ceil(width / TICK_ROOM[0]));
+  const room = Math.max(TICK_ROOM[0], ...found.map(({ text }) => 1.5 * widthOf(text)));
+  return ticks(axis, Math.ceil(width / room));
+}
+
+matchMedia("print").addEventListener("change", () => {
+  for (const node of document.querySelectorAll(".plot")) node.dispatchEvent(new Event("relayout"));
+});
 
 export class Plot {
   #tip = el("p.tip", { hidden: true });
@@ -21,6 +39,8 @@ export class Plot {
   #selection = svg("path", { class: "selection" });
   #start = null;
   #marked = null;
+  #markedBefore = null;
+  #left = 0;
 
   constructor() {
     this.node = el("div.plot", {
@@ -29,17 +49,31 @@ export class Plot {
       onpointermove: (event) => this.#move(event),
       onpointerup: (event) => this.#release(event),
       onpointerleave: () => (this.#tip.hidden = true),
-      ondblclick: () => this.node.content?.onzoom?.(),
+      onpointercancel: () => (this.#start = null),
+      onmousedown: ({ detail: clicks }) => clicks === 1 && (this.#markedBefore = this.#marked),
+      ondblclick: () => this.#zoomOut(),
     });
-    new ResizeObserver(() => this.node.content && this.#draw()).observe(this.node);
+    const redraw = () => this.node.content && this.node.isConnected && this.#draw();
+    new ResizeObserver(redraw).observe(this.node);
+    // No observer runs between the layout for paper and the printing.
+    this.node.addEventListener("relayout", redraw);
+  }
+
+  /** The two clicks have each picked a note, which is not what they were for. */
+  #zoomOut() {
+    const { onzoom, onpick } = this.node.content ?? {};
+    onzoom?.();
+    if (this.#markedBefore !== null) onpick?.(this.#markedBefore);
   }
 
   /**
-   * `content` is { x, y, layers, notes, onpick, onzoom }. A note is { x, y, text }, and with no `y`
+   * `content` is { x, y, layers, notes, onpick, onzoom, ondrag }. A note is { x, y, text }, and with no `y`
    * it is for all heights. `onpick` gets a clicked note's x, and `onzoom` two ranges, or none for all.
+   * `ondrag` gets each x that a pressed pointer is at.
    */
   show(content) {
     this.node.content = content;
+    this.node.classList.toggle("draggable", Boolean(content.ondrag));
     this.#draw();
   }
 
@@ -51,21 +85,29 @@ export class Plot {
 
   #draw() {
     const { x, y, layers } = this.node.content;
-    const { left, right, top, bottom } = MARGIN;
-    const width = Math.max(1, this.node.clientWidth - left - right);
+    const { right, top } = MARGIN;
+    const bottom = MARGIN.bottom + (x.title ? TITLE : 0);
     const height = Math.max(1, this.node.clientHeight - top - bottom);
+    const ys = ticks(y, Math.max(FEWEST_TICKS, Math.ceil(height / TICK_ROOM[1])));
+    const figures = Math.max(LEAST_LETTERS * LETTER, ...ys.map(({ text }) => widthOf(text)));
+    const left = (this.#left = Math.ceil(figures) + 8 + (y.title ? TITLE : 0));
+    const width = Math.max(1, this.node.clientWidth - left - right);
+    const xs = levelTicks(x, width);
     const [across, up] = (this.scales = [scale(x, [0, width]), scale(y, [height, 0])]);
     this.size = [width, height];
-    const [xs, ys] = [x, y].map((axis, at) =>
-      ticks(axis, Math.ceil(this.size[at] / TICK_ROOM[at])),
-    );
+    // A figure at either end moves inward as far as it must.
+    const middleOf = ({ value, text }) =>
+      Math.max(
+        widthOf(text) / 2 - left,
+        Math.min(across(value), width + right - widthOf(text) / 2),
+      );
     const text = (content, attributes) => svg("text", attributes, shortened(content ?? "", 48));
     const grid = ys.map(({ value }) => `M0 ${up(value)}h${width}`).join("");
     const drawing = svg(
       "g",
       { transform: `translate(${left} ${top})` },
       svg("path", { class: "grid", d: `M0 0h${width}v${height}H0z${grid}` }),
-      xs.map((tick) => text(tick.text, { x: across(tick.value), y: height + 16, class: "middle" })),
+      xs.map((tick) => text(tick.text, { x: middleOf(tick), y: height + 16, class: "middle" })),
       ys.map((tick) => text(tick.text, { x: -6, y: up(tick.value) + 4, class: "end" })),
       text(x.title, { x: width / 2, y: height + 38, class: "middle xtitle" }),
       text(y.title, {
@@ -83,13 +125,14 @@ export class Plot {
         this.#selection,
       ),
     );
-    put(this.node, svg("svg", {}, drawing), this.#tip);
+    const viewBox = `0 0 ${left + width + right} ${top + height + bottom}`;
+    put(this.node, svg("svg", { viewBox }, drawing), this.#tip);
     this.mark(this.#marked);
   }
 
   #place({ clientX, clientY }) {
     const box = this.node.getBoundingClientRect();
-    const place = [clientX - box.left - MARGIN.left, clientY - box.top - MARGIN.top];
+    const place = [clientX - box.left - this.#left, clientY - box.top - MARGIN.top];
     return place.map((pixel, at) => clamp(pixel, this.size[at]));
   }
 
@@ -105,7 +148,8 @@ export class Plot {
   }
 
   #press(event) {
-    if (!this.scales || event.button || event.pointerType !== "mouse") return;
+    if (!this.scales || event.button) return;
+    if (event.pointerType !== "mouse" && !this.node.content.ondrag) return;
     this.#start = this.#place(event);
     this.node.setPointerCapture(event.pointerId);
   }
@@ -113,6 +157,7 @@ export class Plot {
   #move(event) {
     if (!this.scales) return;
     const [x, y] = this.#place(event);
+    if (this.#start) this.node.content.ondrag?.(this.scales[0].invert(x));
     const note = !this.#start && this.#noteAt([x, y]);
     Object.assign(this.#tip, { hidden: !note, textContent: note?.text ?? "" });
     this.#tip.classList.toggle("left", x > this.size[0] / 2);
@@ -127,7 +172,8 @@ export class Plot {
 
   #release(event) {
     if (!this.scales || event.button) return;
-    const { y, onzoom, onpick } = this.node.content;
+    const { y, onzoom, onpick, ondrag } = this.node.content;
+    if (this.#start) ondrag?.(this.scales[0].invert(this.#place(event)[0]));
     const [end, start = end] = [this.#place(event), this.#start ?? undefined];
     this.#start = null;
     this.#selection.removeAttribute("d");

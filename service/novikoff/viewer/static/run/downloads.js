@@ -1,15 +1,15 @@
 // Saves the trace and the model.
 
 import { action } from "../actions.js";
-import { el, put } from "../dom.js";
+import { get } from "../api.js";
+import { el, later, put } from "../dom.js";
 import { runName, whole } from "../format.js";
 import { save } from "../saving.js";
 
 const TRACES = { csv: "CSV", ndjson: "NDJSON", parquet: "Parquet" };
 const HUGE_CELLS = 10_000_000;
-const MODELS = { json: "JSON", onnx: "ONNX" };
 
-export function downloads({ run, dataset, path, own }, timeline) {
+export function downloads({ run, dataset, path, own, canPredict }, timeline) {
   const extent = el("p.note");
   const name = [runName(run), run.name?.trim() && run.id.slice(-6)];
   const saveTrace = (format) => {
@@ -36,14 +36,20 @@ export function downloads({ run, dataset, path, own }, timeline) {
   };
   timeline.addEventListener("range", describe);
   describe();
-  const about = el("p.note", "The run's predictor, with its preprocessing.");
+  async function model() {
+    const { formats } = await get(`${path}/export/formats`);
+    const why = " ONNX needs a server with the extra onnx, and a run without text.";
+    const about = el(
+      "p.note",
+      "The run's predictor, with its preprocessing.",
+      !formats.includes("onnx") && why,
+    );
+    const offered = Object.fromEntries(formats.map((format) => [format, format.toUpperCase()]));
+    return group("Model", about, offered, saveModel);
+  }
   return el(
-    "section.stack",
+    "section.stack.on-screen",
     el("h2", "Downloads"),
-    el(
-      "div.card.pair",
-      group("Trace", extent, TRACES, saveTrace),
-      run.status !== "failed" && group("Model", about, MODELS, saveModel),
-    ),
+    el("div.card.pair", group("Trace", extent, TRACES, saveTrace), canPredict && later(model)),
   );
 }

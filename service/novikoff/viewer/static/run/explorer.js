@@ -1,7 +1,7 @@
 // Puts the views of one classifier together.
 
 import { isPending } from "../api.js";
-import { el, failure, fill, latestOnly, put } from "../dom.js";
+import { button, el, failure, fill, latestOnly, put } from "../dom.js";
 import { Charts } from "./charts/charts.js";
 import { downloads } from "./downloads.js";
 import { evidence } from "./evidence.js";
@@ -12,16 +12,28 @@ import { loadSample } from "./sample.js";
 import { Timeline } from "./timeline.js";
 
 const BRIEF_WAIT_SECONDS = 1;
+// On more cells than this, a search for the bound is only begun when someone asks for it.
+const MANY_CELLS = 1_000_000;
 
-export async function explore(pane, source) {
-  const { classifier } = source;
-  if (!classifier.updates && !classifier.epochs) {
-    return put(
-      pane,
-      el("p.empty", "The run ended before its first step, so there is nothing to draw."),
-    );
-  }
-  const timeline = new Timeline(source.total);
+/** The steps, the evidence and the downloads. Each stays if another fails. */
+export function explorer(source) {
+  const { classifier, dataset } = source;
+  if (!classifier.updates && !classifier.epochs)
+    return el("p.empty", "The run ended before its first step, so there is nothing to draw.");
+  const [pane, timeline] = [el("div.sections"), new Timeline(source.total)];
+  const open = () => fill(pane, () => explore(pane, source, timeline));
+  const isLarge = !dataset.sparse && dataset.n_rows * dataset.n_features > MANY_CELLS;
+  if (isLarge && classifier.separable === null) {
+    const why =
+      "This run did not wait to learn whether so many rows are separable. Its steps are drawn " +
+      "with that search, which goes over all of them and can take long.";
+    const offer = el("div.controls", button("Show the steps", open));
+    put(pane, el("section.stack.on-screen", el("h2", "Step by step"), el("p.note", why), offer));
+  } else open();
+  return [pane, downloads(source, timeline)];
+}
+
+async function explore(pane, source, timeline) {
   let bound = await source.bound(BRIEF_WAIT_SECONDS);
   const marked = [
     ...(bound.witness?.rows ?? []),
@@ -45,11 +57,11 @@ export async function explore(pane, source) {
       put(trouble, failure(error, showStep));
     }
   });
-  timeline.addEventListener("step", () => (drawing = showStep()));
+  timeline.addEventListener("step", () => stage.isConnected && (drawing = showStep()));
 
   const controls = player(timeline, () => drawing);
   const stage = el(
-    "section.stack",
+    "section.stack.steps",
     el("header.heading", el("h2", "Step by step"), boundary.controls),
     el("div.card.stage", controls, readout.node, trouble, boundary.node),
   );
@@ -57,20 +69,22 @@ export async function explore(pane, source) {
     stage.scrollIntoView();
     controls.querySelector("button").focus({ preventScroll: true });
   };
-  const reasons = el("section.stack");
+  const reasons = el("section.stack.steps");
   const showBound = () => {
     boundary.drawBest();
     charts.draw();
+    const retry = () => fill(pane, () => explore(pane, source, timeline));
+    if (bound.isUnread) return put(reasons, failure(new Error(bound.error), retry));
     fill(reasons, async () => put(reasons, await evidence(source, bound, timeline, showPlayer)));
   };
-  put(pane, stage, reasons, charts.node, charts.proof.node, downloads(source, timeline));
+  put(pane, stage, reasons, charts.node, charts.proof.node);
   showStep();
   showBound();
   if (isPending(bound)) {
     bound = boundary.bound = charts.bound = await source.finishedBound();
     if (!pane.isConnected) return;
     // A thinned sample lacks the rows that the bound has now named.
-    if (sample.every > 1) return explore(pane, source);
+    if (sample.every > 1) return explore(pane, source, timeline);
     showBound();
   }
 }

@@ -11,10 +11,6 @@ export async function heaviest(source) {
   const { params } = source.run;
   const [positive, negative] = source.sideNames;
   if (source.hasKernel) return heaviestRows(source);
-  if (params.landmarks) {
-    const why = `The boundary is curved, and rests on ${count(params.landmarks, "landmark")}, so no feature has a weight of its own.`;
-    return [el("h3", "The heaviest features"), el("p.note", why)];
-  }
   const { weights, bias } = await source.heaviestWeights(SHOWN);
   const row = ({ feature, weight }) => ({
     cells: [source.featureName(feature), number(weight)],
@@ -24,9 +20,7 @@ export async function heaviest(source) {
     `A weight above 0 speaks for ${positive}, and one below for ${negative}. The bias is ${number(bias)}.`,
     params.predictor !== "last" &&
       ` These are the weights of the ${words(params.predictor)} predictor.`,
-    params.curves
-      ? " A curve is the sum of a line and of steps, so one of them alone does not show its shape."
-      : !params.standardize && !source.dataset.text.length && " Each is in its feature's own unit.",
+    !params.standardize && !source.dataset.text.length && " Each is in its feature's own unit.",
   ];
   return [
     el(

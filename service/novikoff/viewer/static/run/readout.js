@@ -81,11 +81,15 @@ export class Readout {
     const byFeature =
       weights && features.map((one, at) => [source.featureName(one.name), number(weights[at], 8)]);
     const byRow = used?.rows.map((row, at) => [row, number(used.values[at], 8)]);
+    const scrolled = [...this.list.children].map((frame) => frame.scrollTop);
+    const focused = [...this.list.children].indexOf(document.activeElement);
     put(
       this.list,
       byRow && table("Alphas", ["Row", "α"], byRow),
       byFeature && table("Weights", ["Feature", "Weight"], byFeature),
     );
+    [...this.list.children].forEach((frame, at) => (frame.scrollTop = scrolled[at] ?? 0));
+    this.list.children[focused]?.focus({ preventScroll: true });
   }
 }
 

@@ -1,11 +1,13 @@
 // One classifier's share of the API.
 
 import { call, get, getAll, isPending, pathOf } from "../api.js";
+import { sleep } from "../dom.js";
 import { hasKernel } from "../format.js";
 import { featureNamer } from "../rows.js";
 import { isOnlySolved, isSolved, ruleOf } from "../rules.js";
 
 const WAIT_SECONDS = 30;
+const PAUSE_MS = 1000;
 
 export class Source {
   constructor(run, dataset, classifier) {
@@ -19,6 +21,11 @@ export class Source {
     this.isJoint = run.classifiers.length > 1 && isOnlySolved(run.params);
     this.hasKernel = hasKernel(run);
     this.featureName = featureNamer(dataset);
+  }
+
+  get canPredict() {
+    const { status, classifiers } = this.run;
+    return status !== "failed" && classifiers.every((one) => one.epochs || one.updates);
   }
 
   get trainingRows() {
@@ -63,6 +70,15 @@ export class Source {
     return get(`${this.path}/weights`, { ...this.own, heaviest: true, limit });
   }
 
+  /** A job measures them, and the server holds each request a while. */
+  async terms() {
+    for (;;) {
+      const answer = await get(`${this.path}/terms`, this.own);
+      if (answer.terms) return answer;
+      await sleep(PAUSE_MS);
+    }
+  }
+
   async predictScores(features, step) {
     const { scores } = await call("POST", `${this.path}/predict`, {
       query: this.own,
@@ -71,9 +87,13 @@ export class Source {
     return scores.map(([score]) => score);
   }
 
-  /** The bound as it stands, which may be pending. */
+  /** The bound as it stands, which may be pending. If the request fails, so has this bound. */
   bound(wait) {
-    return call("GET", `${this.path}/bound`, { query: this.own, wait });
+    return call("GET", `${this.path}/bound`, { query: this.own, wait }).catch((error) => ({
+      status: "failed",
+      error: `The bound could not be read. ${error.message}`,
+      isUnread: true,
+    }));
   }
 
   async finishedBound() {

@@ -86,9 +86,18 @@ export class Candidates {
       "Baseline",
       "knows only how common each label is",
     ];
-    const headings = [metricName(metric, candidates[0].params.positive_label), "Deviation", "Spread", "Rule", "Settings"];
+    const headings = [
+      metricName(metric, candidates[0].params.positive_label),
+      "Deviation",
+      "Spread",
+      "Rule",
+      "Settings",
+    ];
     const scrolled = this.#body.firstChild?.scrollLeft ?? 0;
-    put(this.#body, table("Candidates", headings, [...(labels ? [last] : []), ...candidates.map(cells)]));
+    put(
+      this.#body,
+      table("Candidates", headings, [...(labels ? [last] : []), ...candidates.map(cells)]),
+    );
     this.#body.firstChild.scrollLeft = scrolled;
   }
 }

@@ -17,7 +17,8 @@ export function sweepList(query = {}) {
       heading(sweep.status),
       `${sweep.progress.finished} of ${sweep.progress.total}`,
       METRICS[sweep.metric],
-      sweep.best_run_id && link("Open", linkTo({ run: sweep.best_run_id })),
+      sweep.status === "succeeded" &&
+        (sweep.best_run_id ? link("Open", linkTo({ run: sweep.best_run_id })) : "Deleted"),
       moment(sweep.created_at),
     ],
   });

@@ -1,13 +1,13 @@
 // A sweep's page: its candidates as they finish, and then its best model.
 
 import { linkTo } from "../address.js";
-import { get, pathOf } from "../api.js";
+import { find, get, pathOf } from "../api.js";
 import { signedTable } from "../bars.js";
 import { el, link, prose, put, section, title } from "../dom.js";
-import { METRICS, count, datasetName, duration, heading, nameOf, number } from "../format.js";
+import { METRICS, count, datasetName, duration, nameOf, number } from "../format.js";
 import { follow } from "../jobs.js";
 import { paragraphsOf } from "../messages.js";
-import { featureNamer, labelColumn } from "../rows.js";
+import { featureNamer, labelColumn, speakOf } from "../rows.js";
 import { loadRules } from "../rules.js";
 import { sign } from "../verdict.js";
 import { Candidates } from "./candidates.js";
@@ -16,6 +16,7 @@ export async function show(main, id) {
   const path = pathOf("sweeps", id);
   let [sweep] = await Promise.all([get(path), loadRules()]);
   const dataset = await get(pathOf("datasets", sweep.dataset_id));
+  speakOf(dataset);
   const [card, candidates] = [el("section.card.stack"), new Candidates()];
   // With weights, only the best run's figures say how common each label is.
   let labels = dataset.has_weights ? null : dataset.labels;
@@ -32,11 +33,12 @@ export async function show(main, id) {
     return progressOf(pending);
   });
   if (!labels && sweep.best_run_id) {
-    labels = (await get(pathOf("runs", sweep.best_run_id))).validation?.per_label;
+    labels = (await find("runs", sweep.best_run_id))?.validation?.per_label;
   }
   candidates.show(sweep, labels);
   put(card, outcome(sweep));
-  if (sweep.heaviest_features.length) main.append(heaviest(sweep, dataset));
+  if (sweep.status === "succeeded" && sweep.heaviest_features.length)
+    main.append(heaviest(sweep, dataset));
 }
 
 function progressOf({ status, best_run_id: best, progress: { finished, total, seconds } }) {
@@ -50,29 +52,51 @@ function progressOf({ status, best_run_id: best, progress: { finished, total, se
 }
 
 function outcome(sweep) {
-  const isFound = sweep.status === "succeeded";
-  const tone = isFound ? "good" : sweep.status === "failed" ? "bad" : "plain";
-  const href = linkTo({ run: sweep.best_run_id });
-  return [
-    el(
-      "header.heading",
-      el("h2.verdict", sign(tone), isFound ? "Found" : heading(sweep.status)),
-      sweep.best_run_id && el("a.primary", { href }, "Open the best model"),
-    ),
-    el("p.explanation", prose(paragraphsOf(sweep)[0])),
-  ];
+  const { status, best_run_id: run } = sweep;
+  const again = link("Search again from the dataset's page", linkTo({ dataset: sweep.dataset_id }));
+  const verdict = (tone, text, ...more) =>
+    el("header.heading", el("h2.verdict", sign(tone), text), more);
+  const said = (...parts) => el("p.explanation", parts);
+  const explanation = prose(paragraphsOf(sweep)[0]);
+  if (status === "succeeded" && run) {
+    const open = el("a.primary", { href: linkTo({ run }) }, "Open the best model");
+    return [verdict("good", "Found", open), said(explanation)];
+  }
+  if (status === "succeeded")
+    return [verdict("plain", "Its best model was deleted"), said(explanation), said(again, ".")];
+  const unfinished = run && link("Its run", linkTo({ run }));
+  if (status === "failed")
+    return [
+      verdict("bad", "Failed"),
+      said(prose(sweep.error)),
+      said(unfinished && [unfinished, " says more. "], again, "."),
+    ];
+  const stopped = run
+    ? [
+        "It was training the best candidate. ",
+        unfinished,
+        " is unfinished, and is no model to use. ",
+      ]
+    : "It stopped before it had chosen a model. ";
+  return [verdict("plain", "Cancelled"), said(stopped, again, ".")];
 }
 
 function heaviest(sweep, dataset) {
   const named = featureNamer(dataset);
-  const row = ({ feature, classifier, weight }) => ({
-    cells: [named(feature), classifier, number(weight)],
-    size: weight,
+  const labels = dataset.labels.map(({ label }) => String(label));
+  const sideOf = ({ classifier, weight }) => {
+    if (weight >= 0) return classifier;
+    const others = labels.filter((label) => label !== classifier);
+    return others.length === 1 ? others[0] : `not ${classifier}`;
+  };
+  const row = (one) => ({
+    cells: [named(one.feature), sideOf(one), number(one.weight)],
+    size: one.weight,
   });
   const rows = sweep.heaviest_features.map(row);
   return section(
     "The heaviest features",
     el("p.note", "Those of the best candidate that has weights for its columns."),
-    signedTable("Heaviest features", ["Feature", "For the label", "Weight"], rows),
+    signedTable("Heaviest features", ["Feature", "More of it speaks for", "Weight"], rows),
   );
 }

@@ -4,6 +4,7 @@ import { form } from "../actions.js";
 import { el, field, put, select } from "../dom.js";
 import { KERNELS, heading } from "../format.js";
 import { isOnlySolved, ruleOf, rules, tuningOf } from "../rules.js";
+import { costInputs } from "./costs.js";
 
 const ORDERS = [
   // With no order in the request, a rule that has a solver uses it.
@@ -25,6 +26,12 @@ const VALIDATIONS = [
   ["A fifth, held out", { fraction: 0.2 }],
 ];
 
+const COPIES = [
+  ["", "Let the server tell"],
+  ["together", "Hold out together"],
+  ["apart", "Deal apart"],
+];
+
 const numeric = (attributes) => el("input", { type: "number", step: "any", min: 0, ...attributes });
 const takesKernel = (rule) => rule.parameters.includes("kernel");
 
@@ -33,8 +40,11 @@ function ruleSelect(suggested) {
   return select(options, suggested.kernel && rules.find(takesKernel)?.name);
 }
 
-/** `train` gets the fields of the request. Controls have the names of those fields. */
-export function byHand(suggested, train) {
+/**
+ * `columns` are the `ColumnChoices`. `train` gets the fields of the request, and controls have the
+ * names of those fields.
+ */
+export function byHand(suggested, columns, train) {
   const tuning = new Map(rules.flatMap(tuningOf).map((one) => [one.name, one]));
   const controls = {
     algorithm: ["Rule", ruleSelect(suggested)],
@@ -43,6 +53,8 @@ export function byHand(suggested, train) {
     degree: ["Degree", numeric({ value: 2, min: 1, step: 1, required: true })],
     max_epochs: ["Most epochs", numeric({ value: 1000, min: 1, step: 1, required: true })],
     validation: ["Measure on", select(VALIDATIONS.map(([text], at) => [at, text]))],
+    pairs: ["Most pairs of columns", numeric({ value: 0, max: 100, step: 1, required: true })],
+    copies: ["Identical rows", select(COPIES)],
     order: ["Order of rows", select(ORDERS)],
     seed: [
       "Seed",
@@ -60,6 +72,9 @@ export function byHand(suggested, train) {
   const numberOf = (name) => (value(name) ? Number(value(name)) : undefined);
   const standardize = el("input", { type: "checkbox", name: "standardize" });
   const bias = el("input", { type: "checkbox", name: "fit_bias", checked: true });
+  const curves = el("input", { type: "checkbox", name: "curves" });
+  const costs = costInputs();
+  const threshold = el("div.fields.costs", costs.fields);
   const about = el("p.note");
   let hasChosenOrder = false;
 
@@ -71,16 +86,26 @@ export function byHand(suggested, train) {
     applies("degree", value("kernel") === "polynomial");
     applies("order", rule.orders.length > 1);
     applies("predictor", !isOnlySolved({ algorithm: rule.name }));
-    const canSolve = rule.parameters.includes("solver") && ["", "last"].includes(value("predictor"));
+    const canSolve =
+      rule.parameters.includes("solver") && ["", "last"].includes(value("predictor"));
     const order = controls.order[1];
     const [atOnce] = order.options;
     if (event?.target === order) hasChosenOrder = !atOnce.selected;
     atOnce.hidden = atOnce.disabled = !canSolve;
     if (!hasChosenOrder) order.value = canSolve ? "" : rule.orders[0];
     applies("seed", ["shuffle", "random_mistake"].includes(value("order")));
+    applies("pairs", curves.checked);
+    // Only the rule that gives probabilities can keep a curve to one direction.
+    columns.offerDirections(curves.checked && isOnlySolved({ algorithm: rule.name }));
+    const isValidated = Boolean(VALIDATIONS[value("validation")][1]);
+    applies("copies", isValidated);
+    threshold.hidden = !isValidated;
+    const required = costs.inputs.some((input) => input.value);
+    for (const input of costs.inputs) Object.assign(input, { required, disabled: !isValidated });
     put(about, rule.description);
   }
 
+  const validation = (rows) => rows && { ...rows, copies: value("copies") || undefined };
   const request = () => ({
     ...(value("name") && { name: value("name") }),
     algorithm: value("algorithm"),
@@ -88,7 +113,11 @@ export function byHand(suggested, train) {
       ? { type: value("kernel"), gamma: numberOf("gamma"), degree: numberOf("degree") }
       : undefined,
     max_epochs: numberOf("max_epochs"),
-    validation: VALIDATIONS[value("validation")][1],
+    validation: validation(VALIDATIONS[value("validation")][1]),
+    threshold: !threshold.hidden && costs.read() ? { costs: costs.read() } : undefined,
+    curves: curves.checked,
+    pairs: numberOf("pairs"),
+    ...columns.read(),
     ...Object.fromEntries([...tuning.keys()].map((name) => [name, numberOf(name)])),
     order: value("order") || undefined,
     seed: value("seed") ? BigInt(value("seed")) : undefined,
@@ -109,17 +138,23 @@ export function byHand(suggested, train) {
     fields.algorithm,
     about,
     group("kernel", "gamma", "degree", "max_epochs"),
+    el("label.check", curves, "Give each column a curve"),
+    group("pairs"),
+    columns.node,
     fields.validation,
+    threshold,
     el("label.check", standardize, "Standardize the features"),
     el(
       "details",
       el("summary", "More options"),
       group(...tuning.keys(), "predictor", "order", "seed", "name"),
+      fields.copies,
       el("label.check", bias, "Fit a bias"),
     ),
     el("button", "Train"),
   );
   node.addEventListener("change", showWhatApplies);
+  threshold.addEventListener("input", showWhatApplies);
   showWhatApplies();
   return node;
 }

@@ -2,16 +2,18 @@
 
 import { form } from "../actions.js";
 import { goTo } from "../address.js";
-import { call } from "../api.js";
+import { create } from "../api.js";
 import { el, field, put, select } from "../dom.js";
 import { METRICS } from "../format.js";
 import { byHand } from "./by-hand.js";
+import { ColumnChoices } from "./columns.js";
 
 export const startSweep = async (json) =>
-  goTo({ sweep: (await call("POST", "/v1/sweeps", { json })).id });
+  goTo({ sweep: (await create("/v1/sweeps", { json })).id });
 
 export class Starter {
   #positive = select([], "", { name: "positive_label" });
+  #columns = new ColumnChoices();
 
   /** `take` gives the dataset at the moment of training. `suggested` opens the form for a rule. */
   constructor(take, suggested) {
@@ -25,7 +27,7 @@ export class Starter {
     };
     const sweep = starting((json, base) => startSweep({ ...json, base, metric: metric.value }));
     const train = starting(async (json, base) => {
-      goTo({ run: (await call("POST", "/v1/train", { json: { ...json, ...base } })).id });
+      goTo({ run: (await create("/v1/train", { json: { ...json, ...base } })).id });
     });
     this.node = el(
       "div.stack.training",
@@ -43,7 +45,7 @@ export class Starter {
         "details",
         { open: Boolean(suggested) },
         el("summary", "Choose a rule by hand"),
-        byHand(suggested ?? {}, train),
+        byHand(suggested ?? {}, this.#columns, train),
       ),
     );
   }
@@ -52,6 +54,7 @@ export class Starter {
   show(dataset) {
     this.node.hidden = !dataset;
     if (!dataset) return;
+    this.#columns.show(dataset);
     const labels = dataset.labels.map((one) => one.label);
     const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
     const choices = [["", usual], ...labels.map((label) => [`=${label}`, String(label)])];

@@ -39,7 +39,7 @@ export class Charts {
     const charts = [this.updates, this.objective, ...this.stepCharts].filter(Boolean);
     this.controls = el("div.controls", this.zoomIn, this.zoomOut, this.zoomAll);
     this.node = el(
-      "section.stack",
+      "section.stack.steps",
       el("header.heading", el("div", el("h2", "Over the run"), this.extent), this.controls),
       this.trouble,
       el(
@@ -47,7 +47,7 @@ export class Charts {
         charts.map((chart) => chart.node),
       ),
     );
-    timeline.addEventListener("range", this.draw);
+    timeline.addEventListener("range", () => this.node.isConnected && this.draw());
     timeline.addEventListener("step", () => this.#point());
   }
 

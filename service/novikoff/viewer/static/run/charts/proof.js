@@ -26,7 +26,7 @@ export class Proof {
       this.charts.map((chart) => chart.node),
     );
     this.node = el(
-      "section.stack",
+      "section.stack.theorem",
       el("h2", "The proof"),
       el("div.card.sections", this.summary, this.curves),
     );
@@ -34,7 +34,7 @@ export class Proof {
 
   describe(bound, source) {
     this.hasCurves = Boolean(bound.applies && bound.separator);
-    this.node.hidden = bound.separable === false;
+    this.node.hidden = bound.separable === false || Boolean(bound.isUnread);
     if (this.hasCurves) this.summary.after(this.curves);
     else this.curves.remove();
     if (isPending(bound)) return put(this.summary, loading("Computing the bound…"));
