@@ -219,6 +219,17 @@ paths:
           - ymd
         required: false
       - in: query
+        name: line_numbers
+        description: For a piece of a larger file. `2:500001` says that its line 2 is that file's line
+          500001, and so on up to the next pair. Rows, errors and warnings then go by that file's lines.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
         name: missing
         description: What to do with missing cells. By default, `mean`.
         schema:

@@ -45,7 +45,7 @@ def test_every_option_of_the_api_has_a_flag():
     def names(group):
         return {flag.name for flag in group}
 
-    assert names(flags.UPLOAD) == UploadQuery().fields.keys() - {"name"}
+    assert names(flags.UPLOAD) == UploadQuery().fields.keys() - {"name", "line_numbers"}
     assert names(flags.TRAINING) == TrainRequest().fields.keys() - {"dataset", "dataset_id"}
     assert names(flags.KERNEL) == KernelSchema().fields.keys() - {"type"}
 

@@ -43,7 +43,7 @@ def connected(url: str | None, api_key: str | None) -> Iterator[tuple["Client", 
         try:
             yield stack.enter_context(Client(url or own_server.DEFAULT_URL, api_key)), is_own
         except AddressError as error:
-            flag = f"--{error.option.replace('_', '-')}"
+            flag = error.option if error.option.isupper() else f"--{error.option.replace('_', '-')}"
             raise click.BadParameter(error.fault, param_hint=flag) from None
         except UnicodeEncodeError:
             raise click.UsageError("An option holds bytes that are not valid text.") from None

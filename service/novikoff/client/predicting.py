@@ -123,10 +123,12 @@ def _score_on_server(
     output: Path | None,
     form: str,
 ) -> Json:
-    with address.connected(url, api_key) as (client, _):
-        scoring = client.wait(client.start_scoring(model, file, **asked), cancels=True)
-        write_out(output, client.connection.download(f"{scoring.path}/rows", format=form))
-    return scoring
+    with (
+        address.connected(url, api_key) as (client, _),
+        client._scoring(model, file, asked, output is None and sys.stdout.isatty()) as scoring,
+    ):
+        write_out(output, scoring.pieces(form))
+    return scoring.outcome()
 
 
 def _score_here(export: Path, file: IO[bytes], asked: Json, output: Path | None, form: str) -> Json:

@@ -136,6 +136,10 @@ class UploadQuery(FileQuery):
         "The order of day, month and year, in a column of dates whose own cells do not settle it.",
         choices=DATE_ORDERS,
     )
+    line_numbers = CommaList(
+        "For a piece of a larger file. `2:500001` says that its line 2 is that file's line 500001, "
+        "and so on up to the next pair. Rows, errors and warnings then go by that file's lines."
+    )
     missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 

@@ -154,6 +154,8 @@ class Grid:
     layout: Layout | None = None
     settled: dict[int, DecimalMark] = field(default_factory=dict)
     """By column, if the grid is a part of a file and so cannot judge by its own cells."""
+    seams: list[int] = field(default_factory=list)
+    """In a sample of a file, the rows after which some were left out."""
     detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
 
@@ -161,9 +163,9 @@ class Grid:
         columns = [column.take(rows) for column in self.columns]
         weights = None if self.weights is None else self.weights[rows]
         groups = None if self.groups is None else self.groups[rows]
-        return replace(
-            self, columns=columns, lines=self.lines[rows], weights=weights, groups=groups
-        )
+        seams = (rows.cumsum()[self.seams] - 1).tolist() if self.seams else []
+        taken = replace(self, columns=columns, lines=self.lines[rows], seams=seams)
+        return replace(taken, weights=weights, groups=groups)
 
     def key(self, column: int) -> str | int:
         """How messages and options name a column."""

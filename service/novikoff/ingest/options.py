@@ -56,6 +56,8 @@ class ReadOptions:
     group_column: str | None = None
     """If it is empty, the rows have no groups."""
     id_column: str | None = None
+    line_numbers: list[str] | None = None
+    """For a piece of a larger file: pairs of its own line and that file's, as in `2:500001`."""
     has_hints: bool = False
     """Whether the columns are named only as hints, which a format without columns passes over."""
 

@@ -6,7 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from novikoff.errors import InvalidError, listed
+from novikoff.errors import InvalidError, NovikoffError, listed
 from novikoff.ingest.bodies.json_dataset import read_dataset
 from novikoff.ingest.bodies.json_rows import read_rows_and_ids
 from novikoff.ingest.bodies.json_values import decode_value
@@ -17,6 +17,7 @@ from novikoff.ingest.detection import READERS, detect_format
 from novikoff.ingest.expansion import ExpansionLimit
 from novikoff.ingest.file_format import BinaryFormat, Content, ReadContext, RequestFields
 from novikoff.ingest.grid import Grid, SparseGrid
+from novikoff.ingest.line_numbers import LineNumbers
 from novikoff.ingest.long_text import check_columns, check_lines, check_names, check_predicted_text
 from novikoff.ingest.optional import OptionalColumn, Written
 from novikoff.ingest.options import (
@@ -127,6 +128,14 @@ def read_content(
     file: IO[bytes], file_name: str | None, context: ReadContext
 ) -> tuple[Content, Detected]:
     options = context.options
+    if options.line_numbers:
+        numbers = LineNumbers(options.line_numbers)
+        alone = replace(context, options=replace(options, line_numbers=None))
+        try:
+            piece, found = read_content(file, file_name, alone)
+        except NovikoffError as fault:
+            raise numbers.in_fault(fault) from None
+        return numbers.in_content(piece), found
     if not 0 <= (options.skip_lines or 0) < 2**31:
         raise InvalidError("skip_lines is out of range. Give 0 or more.", field="skip_lines")
     context = replace(context, sent_bytes=context.sent_bytes or size_of(file))

@@ -50,6 +50,8 @@ class Detected(TypedDict, total=False):
     nan_is_missing: bool
     n_columns: int
     drop_indices: list[int]
+    first_line: int
+    empty_indices: list[int]
     feedback_window: int
 
 

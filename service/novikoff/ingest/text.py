@@ -26,7 +26,10 @@ def decoded(file: IO[bytes], encoding: str | None, errors: str = "strict") -> It
     try:
         yield text
     except UnicodeError as error:
-        raise _undecodable(error, file, encoding or "UTF-8") from None
+        line = 0
+        if isinstance(error, UnicodeDecodeError):
+            line = line_at(file, max(file.tell() - len(error.object) + error.start, 0))
+        raise undecodable(error, "UTF-8" if name == "utf-8" else str(encoding), line) from None
     finally:
         # The wrapper would close the caller's file.
         text.detach()
@@ -42,13 +45,12 @@ def blocks(file: IO[bytes], size: int) -> Iterator[bytes]:
     return (file.read(min(MIB, size - start)) for start in range(0, size, MIB))
 
 
-def _undecodable(error: UnicodeError, file: IO[bytes], encoding: str) -> InvalidError:
+def undecodable(error: UnicodeError, encoding: str, line: int) -> InvalidError:
     advice = (
         "Name the file's charset with `encoding`, such as cp1252 or utf-16, or save it as UTF-8."
     )
     if not isinstance(error, UnicodeDecodeError):
         return InvalidError(f"The file is not {encoding} text. {advice}", field="encoding")
-    line = line_at(file, max(file.tell() - len(error.object) + error.start, 0))
     return InvalidError(
         f"Line {line} is not {encoding} text: it has the byte "
         f"0x{error.object[error.start : error.start + 1].hex()}. {advice}",

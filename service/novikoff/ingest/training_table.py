@@ -145,6 +145,8 @@ def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Set
     }
     if by_name := {names[at] if names else f"x{at}": one for at, one in merged.items() if one}:
         decisions["respelled_categories"] = by_name
+    if grid.seams and unfit[ColumnRole.EMPTY]:
+        decisions["empty_indices"] = unfit[ColumnRole.EMPTY]
     if options.date_order:
         decisions["date_order"] = options.date_order
     cells = with_texts(np.column_stack(features), texts)
@@ -176,19 +178,19 @@ def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Ta
 
 def _labelled_rows(grid: Grid, label: int, options: ReadOptions) -> Mask:
     unlabelled = absent(grid, label, options)
+    warning = f"Dropped {_rows(grid, unlabelled)} for having no label. {MARKS_ADVICE}"
     if unlabelled.all():
         raise InvalidError(
             f"No row has a label in {grid.title(label)}. Fill it in, or name another column with "
             f"`label_column` or `label_index`. {MARKS_ADVICE}",
             column=grid.key(label),
+            **_for_whole_file(warning, options),
         )
     if unlabelled.any():
         if options.missing == "reject":
             complaint = f"has no label, and missing=reject. Fill it in. {MARKS_ADVICE}"
             raise grid.fault(unlabelled, label, complaint)
-        grid.warnings.append(
-            f"Dropped {_rows(grid, unlabelled)} for having no label. {MARKS_ADVICE}"
-        )
+        grid.warnings.append(warning)
     return ~unlabelled
 
 
@@ -202,6 +204,11 @@ def _labels(
             raise
         detail = f"{error.detail} The other rows have a missing label. {MARKS_ADVICE}"
         raise InvalidError(detail, **error.facts) from None
+
+
+def _for_whole_file(warning: str, options: ReadOptions) -> dict[str, str]:
+    """A piece of a file that loses all its rows is refused, where the file would be warned."""
+    return {"warning": warning} if options.line_numbers and options.missing != "reject" else {}
 
 
 def _rows(grid: Grid, rows: Mask) -> str:
@@ -352,13 +359,15 @@ def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tu
             f"{advice}"
         )
         return grid, sum(counts.values())
+    warning = f"Dropped {_rows(grid, incomplete)} for having missing cells.{advice}"
     if incomplete.all():
         raise InvalidError(
             f"Every row has a missing cell (in {columns}), so missing=drop leaves none. "
             f"Use missing=mean, or name the emptiest columns in `drop`.{advice}",
             field="missing",
+            **_for_whole_file(warning, options),
         )
-    grid.warnings.append(f"Dropped {_rows(grid, incomplete)} for having missing cells.{advice}")
+    grid.warnings.append(warning)
     return grid.take(~incomplete), 0
 
 

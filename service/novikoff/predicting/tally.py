@@ -23,9 +23,13 @@ class ScoredTally:
 
     @classmethod
     def of(cls, scored: Scored) -> Self:
-        tally = cls(len(scored.table), counts=scored.counts, about_file=list(scored.part.warnings))
-        tally.n_failed = tally._count(scored.table, "error")
-        tally.n_warned = tally._count(scored.table, "warning")
+        return cls.of_rows(scored.table, counts=scored.counts, about_file=[*scored.part.warnings])
+
+    @classmethod
+    def of_rows(cls, table: Any, **more: Any) -> Self:
+        tally = cls(len(table), **more)
+        tally.n_failed = tally._count(table, "error")
+        tally.n_warned = tally._count(table, "warning")
         return tally
 
     def add(self, later: "ScoredTally") -> None:

@@ -2,24 +2,40 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
+from novikoff.limits import MIB
 from novikoff.sdk import frames, own_server
 from novikoff.sdk.connection import Connection
-from novikoff.sdk.failures import ClientError, JobError, RefusedError
-from novikoff.sdk.files import FilePath, Sendable, is_file, opened, table_format, write_whole
+from novikoff.sdk.failures import AddressError, ClientError, JobError, RefusedError
+from novikoff.sdk.files import (
+    FilePath,
+    Sendable,
+    holds_more,
+    is_file,
+    opened,
+    table_format,
+    write_whole,
+)
 from novikoff.sdk.progress import progress_bar
 from novikoff.sdk.records import PENDING, STAGES, Json, Record, is_id, path_of, warn_of_scoring
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from novikoff.sdk.parts.cutting import Cutter
+    from novikoff.sdk.parts.scoring import ScoringInParts
+
 Data: TypeAlias = Any
 """A path, a binary file, a frame, an array or a sparse matrix. Or a stored dataset, or its id."""
 Which: TypeAlias = str | Mapping[str, Any]
 """A run's id or a model's name, or the record of a run, a sweep or a model."""
+
+_PART_BYTES, _LEAST_PART_BYTES = 64 * MIB, 10_000
+# A server holds all of an upload in memory, but reads a file to score a little at a time.
+_PARTS_IN_AN_UPLOAD, _PARTS_IN_A_SCORING = 2, 8
 
 
 class Client:
@@ -29,12 +45,25 @@ class Client:
     `RuntimeError`, and a server that does not answer a `ConnectionError`.
 
     `url` is by default NOVIKOFF_URL, or else http://127.0.0.1:8000. If nothing listens there, the
-    process starts a server of its own. `api_key` is by default NOVIKOFF_API_KEY.
+    process starts a server of its own. `api_key` is by default NOVIKOFF_API_KEY. A large table
+    goes in parts of `part_bytes`, by default NOVIKOFF_PART_BYTES or else 64 MiB.
     """
 
     def __init__(
-        self, url: str | None = None, api_key: str | None = None, *, progress: bool = True
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        progress: bool = True,
+        part_bytes: int | None = None,
     ) -> None:
+        size = str(part_bytes or os.environ.get("NOVIKOFF_PART_BYTES") or _PART_BYTES)
+        if not size.isdecimal() or int(size) < _LEAST_PART_BYTES:
+            raise AddressError(
+                "part_bytes" if part_bytes else "NOVIKOFF_PART_BYTES",
+                f"it must be a number of bytes, from {_LEAST_PART_BYTES} up.",
+            )
+        self.part_bytes = int(size)
         url = url or os.environ.get("NOVIKOFF_URL")
         api_key = api_key or os.environ.get("NOVIKOFF_API_KEY", "").strip()
         if not url and (own := own_server.default_server(progress)):
@@ -110,7 +139,7 @@ class Client:
             from novikoff.sdk import packing, rows
 
             beside = {"label": labels, "weight": weights, "group": groups}
-            source = nullcontext(packing.to_train(rows.as_rows(data), options, **beside))
+            source = closing(packing.to_train(rows.as_rows(data), options, **beside))
         elif labels is None and weights is None and groups is None:
             source = opened(data, options)
         else:
@@ -118,7 +147,12 @@ class Client:
                 "A file holds its own labels, weights and groups. Name their columns with "
                 "label_column, weight_column and group_column."
             )
-        with source as (file, name, query):
+        with source as sendable:
+            if cutter := self._cutter(sendable, _PARTS_IN_AN_UPLOAD):
+                from novikoff.sdk.parts.uploading import upload_in_parts
+
+                return Record("datasets", upload_in_parts(self.connection, cutter, self.progress))
+            file, name, query = sendable
             dataset = self.connection.create_from_form("/v1/datasets", file, name, query)
         return Record("datasets", dataset)
 
@@ -190,27 +224,53 @@ class Client:
     def score(self, model: Which, data: Data, **options: Any) -> "DataFrame":
         """Give each row's id, label, probabilities and, with `reasons=3`, its reasons."""
         frames.require_pandas()
-        scoring = self.wait(self.start_scoring(model, data, **options), cancels=True)
-        warn_of_scoring(scoring)
-        return self._table(f"{scoring.path}/rows", {}, about=data)
+        with self._scoring(model, data, options) as scoring:
+            table = frames.of_parquet(scoring.pieces("parquet"), data)
+        warn_of_scoring(scoring.outcome())
+        return table
 
     def start_scoring(self, model: Which, data: Data, **options: Any) -> Record:
-        """Start what `score` waits for."""
-        which = _model_fields(model)
-        source: AbstractContextManager[Sendable]
+        """Start what `score` waits for. The rows must fit in one request."""
         if _is_stored(data):
-            body = which | {"dataset_id": _key(data)}
+            body = _model_fields(model) | {"dataset_id": _key(data)}
             return Record("scorings", self.connection.create("/v1/scorings", body, **options))
-        if is_file(data):
-            source = opened(data, options)
-        else:
-            from novikoff.sdk import packing, rows
+        with _to_score(data, options) as sendable:
+            return self._send_to_score(model, sendable)
 
-            source = nullcontext(packing.to_predict(rows.as_rows(data), options))
-        with source as (file, name, query), progress_bar("Sending", self.progress) as show:
-            query = which | {"file_name": name} | query
-            scoring = self.connection.create_from_file("/v1/scorings", file, query, show)
+    def _send_to_score(self, model: Which, sendable: Sendable) -> Record:
+        query = _model_fields(model) | {"file_name": sendable.name} | sendable.options
+        with progress_bar("Sending", self.progress) as show:
+            scoring = self.connection.create_from_file("/v1/scorings", sendable.file, query, show)
         return Record("scorings", scoring)
+
+    @contextmanager
+    def _scoring(
+        self, model: Which, data: Data, options: Json, shows_rows: bool = False
+    ) -> "Iterator[_WholeScoring | ScoringInParts]":
+        """Yield what gives the scored rows as `pieces` of a file, and after those its `outcome`."""
+        if _is_stored(data):
+            started = self.start_scoring(model, data, **options)
+        else:
+            with _to_score(data, options) as sendable:
+                if cutter := self._cutter(sendable, _PARTS_IN_A_SCORING):
+                    from novikoff.sdk.parts.scoring import ScoringInParts
+
+                    # Its bar would run into rows that are shown as they come.
+                    has_bar = self.progress and not shows_rows
+                    yield ScoringInParts(self.connection, cutter, _model_fields(model), has_bar)
+                    return
+                started = self._send_to_score(model, sendable)
+        yield _WholeScoring(self.connection, self.wait(started, cancels=True))
+
+    def _cutter(self, sendable: Sendable, most_parts: int) -> "Cutter | None":
+        """None for a file that goes whole: a small one, or one in a format that is not cut."""
+        if "line_numbers" in sendable.options or not holds_more(
+            sendable.file, most_parts * self.part_bytes
+        ):
+            return None
+        from novikoff.sdk.parts.cutting import cutter_for
+
+        return cutter_for(sendable, self.part_bytes)
 
     def scorings(self, limit: int | None = None, **filters: Any) -> "DataFrame":
         return self._list("scorings", limit, filters)
@@ -282,8 +342,27 @@ class Client:
     def _list(self, kind: str, limit: int | None, filters: Json) -> "DataFrame":
         return frames.of_items(self.connection.items(f"/v1/{kind}", kind, limit, **filters))
 
-    def _table(self, path: str, query: Json, about: object = None) -> "DataFrame":
-        return frames.of_parquet(self.connection.download(path, **query, format="parquet"), about)
+    def _table(self, path: str, query: Json) -> "DataFrame":
+        return frames.of_parquet(self.connection.download(path, **query, format="parquet"))
+
+
+class _WholeScoring(NamedTuple):
+    connection: Connection
+    scoring: Record
+
+    def pieces(self, form: str) -> Generator[bytes, None, None]:
+        return self.connection.download(f"{self.scoring.path}/rows", format=form)
+
+    def outcome(self) -> Json:
+        return self.scoring
+
+
+def _to_score(data: Data, options: Json) -> AbstractContextManager[Sendable]:
+    if is_file(data):
+        return opened(data, options)
+    from novikoff.sdk import packing, rows
+
+    return closing(packing.to_predict(rows.as_rows(data), options))
 
 
 def _key(thing: Which) -> str:

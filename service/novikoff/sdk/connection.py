@@ -7,7 +7,8 @@ import shlex
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from typing import IO, Any
 
 import httpx
@@ -75,27 +76,45 @@ class Connection:
         """Make a request once only."""
         return self._content(self._request(method, path, query, {}, _json_body(body)))
 
-    def create(self, path: str, body: Json, /, **query: Any) -> Json:
-        """Start a job, without waiting for it."""
-        headers = _once() | {"Prefer": "respond-async"}
+    def create(self, path: str, body: Json, key: str | None = None, /, **query: Any) -> Json:
+        """Start a job, without waiting for it. Requests with the same `key` create one thing."""
+        headers = _once(key) | {"Prefer": "respond-async"}
         return self._content(self._repeat("POST", path, query, headers, _json_body(body)))
 
-    def create_from_form(self, path: str, file: IO[bytes], name: str, query: Json) -> Json:
-        form = {"files": {"file": (name, file, "application/octet-stream")}}
-        return self._content(self._repeat("POST", path, query, _once(), form))
+    def create_from_form(
+        self, path: str, file: IO[bytes], name: str, query: Json, key: str = "", **fields: str
+    ) -> Json:
+        """`fields` are options that are too long for a URL."""
+        form = {"files": {"file": (name, file, "application/octet-stream")}, "data": fields}
+        return self._content(self._repeat("POST", path, query, _once(key), form))
 
     def create_from_file(
-        self, path: str, file: IO[bytes], query: Json, on_progress: Callable[[float], None]
+        self,
+        path: str,
+        file: IO[bytes],
+        query: Json,
+        on_progress: Callable[[float], None] = lambda _: None,
+        key: str = "",
     ) -> Json:
         """Send the file as the body itself, which the server takes much sooner than a form."""
         body = _FileBody(file, on_progress)
         headers = {"Content-Type": "application/octet-stream", "Content-Length": str(body.size)}
         return self._content(
-            self._repeat("POST", path, query, _once() | headers, {"content": body})
+            self._repeat("POST", path, query, _once(key) | headers, {"content": body})
         )
 
+    def discard(self, path: str) -> None:
+        """Delete a thing, unless it is gone already."""
+        with suppress(RefusedError):
+            self._content(self._repeat("DELETE", path, {}, {}))
+
+    def read(self, path: str, /, **query: Any) -> bytes:
+        """Like `download`, for a file that is ready. It starts again if it breaks off."""
+        return self._repeat("GET", path, query, {}).content
+
     def download(self, path: str, /, **query: Any) -> Generator[bytes, None, None]:
-        while (response := self._repeat("GET", path, query, _waiting(30))).status_code == 202:
+        ask = partial(self._repeat, "GET", path, query, _waiting(30), streams=True)
+        while (response := ask()).status_code == 202:
             self._content(response)
         with closing(response):
             try:
@@ -112,12 +131,18 @@ class Connection:
         return " ".join(words)
 
     def _repeat(
-        self, method: str, path: str, query: Json, headers: Json, body: Json | None = None
+        self,
+        method: str,
+        path: str,
+        query: Json,
+        headers: Json,
+        body: Json | None = None,
+        streams: bool = False,
     ) -> httpx.Response:
         deadline = None
         while True:
             try:
-                return self._request(method, path, query, headers, body or {})
+                return self._request(method, path, query, headers, body or {}, streams)
             except ClientError as error:
                 deadline = deadline or time.monotonic() + RETRY_SECONDS
                 is_transient = error.problem.get("status", 503) in _TRANSIENT
@@ -129,9 +154,9 @@ class Connection:
             time.sleep(PAUSE_SECONDS)
 
     def _request(
-        self, method: str, path: str, query: Json, headers: Json, body: Json
+        self, method: str, path: str, query: Json, headers: Json, body: Json, streams: bool = False
     ) -> httpx.Response:
-        """Give a successful answer, whose body is yet to be read."""
+        """Give a successful answer, whose body is yet to be read if it `streams`."""
         # An empty list says something, such as that no spelling is a missing cell.
         given = {k: "" if v == [] else v for k, v in query.items() if v is not None}
         request = self._http.build_request(method, path, params=given, **body)
@@ -139,7 +164,7 @@ class Connection:
         if "Content-Length" in headers:
             del request.headers["Transfer-Encoding"]
         try:
-            response = self._http.send(request, stream=True)
+            response = self._http.send(request, stream=streams)
         except httpx.RequestError as error:
             raise self._no_answer(error) from None
         if not response.is_success:
@@ -204,8 +229,8 @@ def _waiting(seconds: float) -> Json:
     return {"Prefer": f"wait={seconds}"} if seconds else {}
 
 
-def _once() -> Json:
-    return {"Idempotency-Key": str(uuid.uuid4())}
+def _once(key: str | None) -> Json:
+    return {"Idempotency-Key": key or str(uuid.uuid4())}
 
 
 def _json_body(body: Json | None) -> Json:

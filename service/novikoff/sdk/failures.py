@@ -30,7 +30,7 @@ class JobError(ClientError, RuntimeError):
 
 
 class AddressError(ValueError):
-    """`url` or `api_key` cannot be right, whatever server there is."""
+    """`url`, `api_key` or `part_bytes` cannot be right, whatever server there is."""
 
     def __init__(self, option: str, fault: str) -> None:
         super().__init__(option, fault)

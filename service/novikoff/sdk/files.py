@@ -1,17 +1,21 @@
 """The files that a client sends and writes."""
 
+import gzip
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias, cast
 
 from novikoff.sdk.failures import RefusedError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
 
 
 class Sendable(NamedTuple):
@@ -20,6 +24,9 @@ class Sendable(NamedTuple):
     name: str
     options: dict[str, Any]
     """How to read it."""
+
+    def close(self) -> None:
+        self.file.close()
 
 
 def is_file(data: object) -> bool:
@@ -43,6 +50,39 @@ def opened(source: FilePath | IO[bytes], options: dict[str, Any]) -> Iterator[Se
         shutil.copyfileobj(source, copy)
         copy.seek(0)
         yield Sendable(copy, name, options)
+
+
+def starts_with(file: IO[bytes], magic: bytes) -> bool:
+    file.seek(0)
+    return file.read(len(magic)) == magic
+
+
+def unpacking(file: IO[bytes]) -> IO[bytes]:
+    """Give the file from its start, unpacked if it is gzipped."""
+    is_packed = starts_with(file, GZIP)
+    file.seek(0)
+    return cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb")) if is_packed else file
+
+
+def holds_more(file: IO[bytes], size: int) -> bool:
+    """Say whether its content takes more bytes. The server says what is wrong with a broken one."""
+    if file.seek(0, os.SEEK_END) > size:
+        return True
+    with suppress(OSError, EOFError, ValueError, zlib.error):
+        if starts_with(file, PARQUET):
+            return parquet_size(file) > size
+        if starts_with(file, GZIP):
+            return unpacking(file).seek(size + 1) > size
+    return False
+
+
+def parquet_size(file: IO[bytes]) -> int:
+    """Reckon it as it is once read."""
+    import pyarrow.parquet as pq
+
+    about = pq.read_metadata(file)
+    unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+    return int(max(unpacked, 8 * about.num_rows * about.num_columns))
 
 
 def table_format(path: FilePath) -> str:

@@ -3,7 +3,8 @@
 import io
 import warnings
 from functools import partial
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import arff
 import numpy as np
@@ -20,7 +21,7 @@ from novikoff.ingest.columns.mixed_cells import is_numeric
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.gaps import USUAL_GAPS
 from novikoff.ingest.options import COLUMN_LISTS, SPECIAL_COLUMNS
-from novikoff.limits import Limits
+from novikoff.limits import MIB, Limits
 from novikoff.sdk.failures import RefusedError
 from novikoff.sdk.files import Sendable
 from novikoff.sdk.rows import Rows, as_column, as_table, is_numeric_array
@@ -30,6 +31,7 @@ Options = dict[str, Any]
 # The list goes into a URL. Later columns of numbers are judged by their cells, as a file's are.
 _MOST_KEPT = 1000
 _MOST_PACKING = Limits.expansion // 2
+_MOST_IN_MEMORY = 128 * MIB
 _NAMING_ONE = ("label_column", *SPECIAL_COLUMNS)
 
 
@@ -167,10 +169,17 @@ def _npz(options: Options, **arrays: Any) -> Sendable:
 
 
 def _parquet(table: pa.Table, options: Options) -> Sendable:
-    write = partial(pq.write_table, table, write_statistics=False, store_schema=False)
-    write(file := io.BytesIO())
+    return Sendable(parquet_file(table, store_schema=False), "rows.parquet", options)
+
+
+def parquet_file(table: pa.Table, **how: Any) -> IO[bytes]:
+    """Close it after use, since a large one is on the disk."""
+    file = TemporaryFile() if table.nbytes > _MOST_IN_MEMORY else io.BytesIO()  # noqa: SIM115
+    write = partial(pq.write_table, table, file, write_statistics=False, **how)
+    write()
     # A server refuses a small file that stands for a great deal, so such rows go as they are.
     if max(table.nbytes, table.num_rows * table.num_columns) > _MOST_PACKING * file.tell():
-        write(file := io.BytesIO(), use_dictionary=False, compression="none")
+        file.truncate(file.seek(0))
+        write(use_dictionary=False, compression="none")
     file.seek(0)
-    return Sendable(file, "rows.parquet", options)
+    return file

@@ -58,7 +58,7 @@ def id_kind(grid: Grid, column: int) -> IdKind | None:
     if not _names_things(grid, column):
         return IdKind.ROW if words in ("id", "uuid") else None
     distinct, rows = _distinct_and_filled(cells)
-    if is_distinct(cells):
+    if distinct - _unseen_repeats(grid, cells, distinct) >= 0.9 * rows:
         return IdKind.ROW
     if words in ("id", "uuid") and not 4 <= 2 * distinct <= min(rows, 2 * MOST_CATEGORIES):
         return IdKind.ROW
@@ -79,11 +79,12 @@ def choose_group(grid: Grid, ids: list[int]) -> int | None:
     for column in ids:
         cells, words = grid.columns[column], _words(grid, column)
         distinct, rows = _distinct_and_filled(cells)
+        repeated = rows - distinct + _unseen_repeats(grid, cells, distinct)
         if _names_things(grid, column):
             # A stray repeat or two among row ids moves no figure.
-            repeats = 100 * (rows - distinct) >= len(grid.lines)
+            repeats = 100 * repeated >= len(grid.lines)
         else:
-            repeats = rows >= 2 * distinct and are_serials(words, cells)
+            repeats = 2 * repeated >= rows and are_serials(words, cells)
         if repeats and _are_many(words, distinct):
             ranks[column] = (not _PERSON_ID.fullmatch(words), distinct)
     return min(ranks, key=ranks.__getitem__, default=None)
@@ -174,6 +175,22 @@ def _distinct_and_filled(cells: Column) -> tuple[int, int]:
     return len(np.unique(filled)), len(filled)
 
 
+def _unseen_repeats(grid: Grid, cells: Column, distinct: int) -> float:
+    """Estimate how many more of a sample's ids repeat in its file.
+
+    Of two rows that stand far apart, it holds the second no more often than any other row.
+    """
+    if not grid.seams:
+        return 0
+    values = (
+        cells.values if isinstance(cells, Numbers) else np.where(cells.missing, np.nan, cells.codes)
+    )
+    stretches = np.split(values, np.add(grid.seams, 1))
+    far_apart = sum(len(np.unique(one[~np.isnan(one)])) for one in stretches) - distinct
+    share = len(grid.lines) / int(grid.lines[-1] - grid.lines[0] + 1)
+    return far_apart * (1 / share - 1)
+
+
 def is_distinct(cells: Column) -> bool:
     distinct, rows = _distinct_and_filled(cells)
     return distinct >= 0.9 * rows
@@ -183,7 +200,7 @@ def _numbers_rows(grid: Grid, column: int) -> bool:
     """Whether a column is a counter, or the row names that R and pandas write."""
     cells, rows, width = grid.columns[column], len(grid.lines), len(grid.columns)
     if grid.names is None:
-        return rows >= 50 and width > 2 and _starts_count(cells) and _counts_rows(cells)
+        return rows >= 50 and width > 2 and _starts_count(cells) and _counts_rows(grid, cells)
     name, words = grid.names[column], _words(grid, column)
     if _ROW_NAME.fullmatch(words):
         return True
@@ -195,26 +212,28 @@ def _numbers_rows(grid: Grid, column: int) -> bool:
             return not cells.missing.any() and are_whole(cells.take(np.arange(rows) < 900))
         return are_whole(cells) or (_may_be_ids(cells) and is_distinct(cells))
     if _COUNTER.fullmatch(words):
-        if _counts_rows(cells):
+        if _counts_rows(grid, cells):
             return rows >= 5 or (is_first and _starts_count(cells))
         return rows >= 20 and _is_shuffled_counter(cells)
     # R's read.csv calls a column of row names X, but a small x is a coordinate.
     if name == "X":
-        return rows >= 20 and width > 3 and _counts_rows(cells)
+        return rows >= 20 and width > 3 and _counts_rows(grid, cells)
     is_long = rows >= (30 if _starts_count(cells) else 100)
-    if not (is_long and width > 2 and _counts_rows(cells)):
+    if not (is_long and width > 2 and _counts_rows(grid, cells)):
         return False
     # A column may go up by one, and yet measure something.
     return not (_AXIS.fullmatch(words) or is_quantity_name(name))
 
 
-def _counts_rows(cells: Column) -> bool:
+def _counts_rows(grid: Grid, cells: Column) -> bool:
     """Whether a column goes up by one, but for a few rows that were taken out."""
     if isinstance(cells, Numbers) and not cells.values[0].is_integer():
         return False
     if (values := _whole_numbers(cells)) is None:
         return False
-    return bool(values[-1] - values[0] < 1.1 * len(values) - 1 and (np.diff(values) > 0).all())
+    steps = np.diff(values)
+    near = np.delete(steps, [seam for seam in grid.seams if 0 <= seam < len(steps)])
+    return bool(near.sum() < 1.1 * (len(near) + 1) - 1 and (steps > 0).all())
 
 
 def _starts_count(cells: Column) -> bool:

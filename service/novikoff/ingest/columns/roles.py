@@ -28,7 +28,7 @@ class ColumnRole(Enum):
     WORDS = "text that is used"
 
 
-_MOST_CATEGORIES = 1000
+MOST_CATEGORIES = 1000
 
 
 def is_empty(cells: Column) -> bool:
@@ -102,7 +102,7 @@ def role_of_words(counts: Counts, words: list[str]) -> ColumnRole:
     rows = sum(counts.values())
     prose = 2 * sum(cell.count(" ") >= 3 for cell in sample) > len(sample)
     if (
-        len(counts) > _MOST_CATEGORIES
+        len(counts) > MOST_CATEGORIES
         or len(counts) == rows >= 8
         or (2 * len(counts) > rows and (len(counts) > 20 or prose))
     ):

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from novikoff.errors import listed, quoted
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.columns.optional import as_written
@@ -123,6 +125,7 @@ class _Reading:
             if column not in self._spoken_for:
                 self._settle_feature(column, slot.name, slot.feature)
         elif not any(column in self._given[option] for option in COLUMN_LISTS):
+            self._check_is_still_empty(column)
             self._uses["drop"].add(column)
             for option in set(slot.special) - self._given.keys():
                 self._uses[option] = {column}
@@ -147,6 +150,20 @@ class _Reading:
         chosen |= {option: next(iter(keys.get(option, ())), "") for option in SPECIAL_COLUMNS}
         (label,) = self._uses["label"]
         return replace(self._options, label_column=None, label_index=label, **chosen)
+
+    def _check_is_still_empty(self, column: int) -> None:
+        cells = self._grid.columns[column]
+        if column in self._template.detected.get("empty_indices", ()):
+            has_value = (
+                ~np.isnan(cells.values)
+                if isinstance(cells, Numbers)
+                else cells.where(cells.counts().__contains__)
+            )
+            if has_value.any():
+                complaint = "has a value, but none in the sample. Name it in `keep` or `drop`."
+                fault = self._grid.fault(has_value, column, complaint)
+                fault.facts["is_unsampled"] = True
+                raise fault
 
     def _key(self, column: int) -> str:
         """An option takes a position only if no column has that as its name."""

@@ -24,6 +24,7 @@ from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.formats.csv import delimiter_of
 from novikoff.ingest.grid import DecimalMark, Grid, SparseGrid
 from novikoff.ingest.layout.lines import WHITESPACE
+from novikoff.ingest.line_numbers import renumbered
 from novikoff.ingest.long_text import line_complaint, long_lines, name_complaint
 from novikoff.ingest.parts.marks import CellsByColumn, cells_by_column, settled_marks
 from novikoff.ingest.parts.plain_csv import PlainCsv
@@ -53,7 +54,6 @@ _LINES_AT_ONCE = 2000
 _LAST_LINES = 30
 _KEPT_BYTES, _CUT = 200, b"\0(the rest of this line is cut)"
 _ARFF_DATA = re.compile(rb"^[ \t]*+@data", re.IGNORECASE | re.MULTILINE)
-_LINE = re.compile(r"\b([Ll]ine )([0-9]+)")
 
 Lines = list[tuple[int, bytes]]
 """Each with its number in the file."""
@@ -338,12 +338,4 @@ def _grid(content: Grid | SparseGrid) -> Grid:
 
 
 def _renumbered(detail: str, numbers: Integers) -> str:
-    """
-    >>> _renumbered("Line 1 opens a quote that runs on to line 2.", np.array([0, 70, 71]))
-    'Line 70 opens a quote that runs on to line 71.'
-    """
-
-    def real(found: re.Match[str]) -> str:
-        return f"{found[1]}{numbers[int(found[2])]}" if int(found[2]) < len(numbers) else found[0]
-
-    return _LINE.sub(real, detail)
+    return renumbered(detail, lambda line: numbers[line] if line < len(numbers) else line)

@@ -1,0 +1,209 @@
+"""Cuts a CSV or Parquet file into stretches of whole rows, and makes small files of those."""
+
+import codecs
+import gzip
+import io
+import os
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from novikoff.errors import NovikoffError
+from novikoff.ingest.compression import damaged
+from novikoff.ingest.detection import detect_format
+from novikoff.ingest.file_format import ReadContext
+from novikoff.ingest.formats.csv import delimiter_of
+from novikoff.ingest.formats.parquet_batches import parquet_faults
+from novikoff.ingest.layout.lines import WHITESPACE
+from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.parts.records import Records
+from novikoff.ingest.text import decoded, undecodable
+from novikoff.limits import MIB, Limits
+from novikoff.sdk.failures import RefusedError, refusing
+from novikoff.sdk.files import PARQUET, Sendable, parquet_size, starts_with, unpacking
+from novikoff.sdk.packing import parquet_file
+
+_BLOCK_BYTES = 4 * MIB
+# A server finds a text's layout by no more lines than these, and bytes than those.
+_HEAD_LINES, _HEAD_BYTES = 1000, 4 * MIB
+_STRETCHES_IN_A_PART, _LEAST_STRETCH_BYTES = 2000, 100
+
+
+class Stretch(NamedTuple):
+    content: Any
+    """Bytes in UTF-8, or an Arrow batch."""
+    line: int
+    """The first one's number, from 1. In Parquet, a line is a row."""
+    n_lines: int
+    size: int
+    progress: float
+    may_end: bool = True
+    """Whether its last line is a row even at the end of a file, where it could pass for a note."""
+
+    @property
+    def next_line(self) -> int:
+        return self.line + self.n_lines
+
+
+class Cutter(ABC):
+    format: str
+
+    def __init__(self, source: Sendable, part_bytes: int) -> None:
+        self.source, self.part_bytes = source, part_bytes
+        self.skipped_lines = int(source.options.get("skip_lines") or 0)
+        self.stretch_bytes = max(_LEAST_STRETCH_BYTES, part_bytes // _STRETCHES_IN_A_PART)
+
+    @abstractmethod
+    def stretches(self) -> Iterator[Stretch]:
+        """Go through the file from its start."""
+
+    @abstractmethod
+    def packed(self, stretches: list[Stretch]) -> IO[bytes]:
+        """Make a file in the format of the whole one."""
+
+    def kept(self, stretch: Stretch) -> Stretch:
+        """Give one that holds no more of the file in memory than itself."""
+        return stretch
+
+    def is_head(self, stretches: list[Stretch]) -> bool:
+        """Say whether these first ones are enough to show how the file is laid out."""
+        return True
+
+    def parts(self, stretches: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+        """None is so short that it could be nothing but the notes below a table."""
+        part: list[Stretch] = []
+        size = end = 0
+        for stretch in stretches:
+            part.append(stretch)
+            size += stretch.size
+            if not end and size >= self.part_bytes and stretch.may_end:
+                end, size = len(part), 0
+            elif end and size >= self.part_bytes // 8:
+                yield part[:end]
+                part, end = part[end:], 0
+        if part:
+            yield part
+
+
+def line_numbers(stretches: list[Stretch]) -> str:
+    """Give the upload option for a file of these."""
+    pairs, own, expected = [], 1, 1
+    for stretch in stretches:
+        if stretch.line != expected:
+            pairs.append(f"{own}:{stretch.line}")
+        own, expected = own + stretch.n_lines, stretch.next_line
+    return ",".join(pairs) or "1:1"
+
+
+class ParquetCutter(Cutter):
+    format = "parquet"
+
+    def stretches(self) -> Iterator[Stretch]:
+        with refusing(), parquet_faults():
+            file = pq.ParquetFile(self.source.file, buffer_size=MIB, pre_buffer=False)
+            count, line = file.metadata.num_rows, 1
+            most_rows = 1 + _BLOCK_BYTES * count // (1 + parquet_size(self.source.file))
+            # A dictionary would be copied into every stretch.
+            plain = pa.schema(
+                one.with_type(one.type.value_type) if pa.types.is_dictionary(one.type) else one
+                for one in file.schema_arrow
+            )
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(most_rows, [group], use_threads=False):
+                    batch = batch if batch.schema == plain else batch.cast(plain)
+                    each = max(8 * len(plain), batch.nbytes // max(1, len(batch)))
+                    step = 1 + self.stretch_bytes // each
+                    for start in range(0, len(batch), step):
+                        rows = batch.slice(start, step)
+                        yield Stretch(rows, line, len(rows), each * len(rows), line / count)
+                        line += len(rows)
+
+    def packed(self, stretches: list[Stretch]) -> IO[bytes]:
+        table = pa.Table.from_batches([one.content for one in stretches]).combine_chunks()
+        repeating = [one.name for one in table.schema if not pa.types.is_floating(one.type)]
+        return parquet_file(table, use_dictionary=repeating)
+
+    def kept(self, stretch: Stretch) -> Stretch:
+        rows = stretch.content
+        return stretch._replace(content=pa.ipc.read_record_batch(rows.serialize(), rows.schema))
+
+
+class CsvCutter(Cutter):
+    format = "csv"
+
+    def __init__(self, source: Sendable, part_bytes: int, delimiter: str) -> None:
+        super().__init__(source, part_bytes)
+        self._delimiter = None if delimiter == WHITESPACE else delimiter
+        self._encoding = codecs.lookup(source.options.get("encoding") or "utf-8").name
+
+    def stretches(self) -> Iterator[Stretch]:
+        file, line, rest = self.source.file, 1, b""
+        size, mark = file.seek(0, os.SEEK_END), (self._delimiter or " ").encode()
+        plain, decoder = unpacking(file), codecs.getincrementaldecoder(self._encoding)()
+        is_last = False
+        while not is_last:
+            with refusing():
+                try:
+                    block = plain.read(_BLOCK_BYTES)
+                    is_last = not block
+                    if self._encoding != "utf-8":
+                        block = decoder.decode(block, is_last).encode()
+                except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                    raise damaged("gzip", error) from None
+                except UnicodeError as error:
+                    before = line + rest.count(b"\n") + _lines_before(error)
+                    raise undecodable(error, self._encoding, before) from None
+            if not (data := rest + block):
+                return
+            records = Records.of(data, line, self._delimiter, is_last)
+            if len(rest := data[len(records.data) :]) > Limits.body_bytes:
+                raise RefusedError(f"Line {line} is longer than a request may be. Check the file.")
+            if not len(records):
+                continue
+            ends, starts, lines = records.ends, records.starts, records.lines
+            lines, progress = np.append(lines, line := records.next_line), file.tell() / size
+            firsts = np.flatnonzero(np.diff(starts // self.stretch_bytes, prepend=-1)).tolist()
+            for first, stop in zip(firsts, [*firsts[1:], len(ends)], strict=True):
+                text = records.data[starts[first] : ends[stop - 1]]
+                last = records.data[starts[stop - 1] : ends[stop - 1]].strip()
+                is_row = bool(last) and (mark in last or b" " not in last)
+                count = int(lines[stop] - lines[first])
+                yield Stretch(text, int(lines[first]), count, len(text), progress, is_row)
+
+    def packed(self, stretches: list[Stretch]) -> IO[bytes]:
+        text = b"".join(one.content for one in stretches)
+        is_recoded = self._encoding != "utf-8"
+        return io.BytesIO(text.decode().encode(self._encoding) if is_recoded else text)
+
+    def is_head(self, stretches: list[Stretch]) -> bool:
+        lines = stretches[-1].next_line - self.skipped_lines
+        is_long = sum(one.size for one in stretches) > min(_HEAD_BYTES, self.part_bytes // 2)
+        return stretches[-1].may_end and (lines > _HEAD_LINES or (lines > 40 and is_long))
+
+
+def _lines_before(error: UnicodeError) -> int:
+    if not isinstance(error, UnicodeDecodeError):
+        return 0
+    return error.object[: error.start].decode(error.encoding, "replace").count("\n")
+
+
+def cutter_for(source: Sendable, part_bytes: int) -> Cutter | None:
+    """None for another format, or a file whose start the server will refuse in its own words."""
+    file, name, given = source
+    if starts_with(file, PARQUET) and given.get("format") in (None, "parquet"):
+        return ParquetCutter(source, part_bytes)
+    known = ("encoding", "delimiter", "decimal", "skip_lines", "header")
+    options: dict[str, Any] = {one: given.get(one) for one in known}
+    context = ReadContext(ReadOptions(**options), Limits())
+    with suppress(NovikoffError, gzip.BadGzipFile, EOFError, zlib.error, TypeError, ValueError):
+        head = io.BytesIO(unpacking(file).read(_HEAD_BYTES))
+        if (given.get("format") or detect_format(head, name, context)) == "csv":
+            with decoded(head, context.options.encoding, "replace") as text:
+                return CsvCutter(source, part_bytes, delimiter_of(text, context))
+    return None

@@ -1,0 +1,231 @@
+"""Stores a large file as one dataset.
+
+A sample of the file is uploaded first, and settles how it is read. Each part is then uploaded
+`like` that sample, and one revision joins the parts. Only that revision stays.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+
+from novikoff.errors import counted, listed, quoted
+from novikoff.ingest.columns.roles import MOST_CATEGORIES
+from novikoff.sdk.connection import Connection
+from novikoff.sdk.failures import ClientError, NoAnswerError, RefusedError
+from novikoff.sdk.parts.cutting import Cutter, Stretch, line_numbers
+from novikoff.sdk.parts.journal import Journal
+from novikoff.sdk.parts.sample import Sample
+from novikoff.sdk.parts.sending import in_order
+from novikoff.sdk.progress import progress_bar
+from novikoff.sdk.records import Json, path_of
+
+_LAYOUT = ("format", "header", "delimiter", "skip_lines")
+_MOST_SAMPLES, _NAME_LENGTH = 10, 1000
+_JOINED = "joined"
+_COUNTING = re.compile(r"(Found|Dropped|Skipped) ([\d,]+) (missing cell|row|repeat|comment)s?")
+_LINES = re.compile(r"(?<=^ )\((line|row)s? ([\d, ]*\d)(?: and [\d,]+ more)?\)")
+# The rest of what a part is warned of is known from the sample, or holds only for a part.
+_OF_A_PART = re.compile(rf"{_COUNTING.pattern}|Skipped|Line \d|In column|The dates in")
+
+
+def upload_in_parts(connection: Connection, cutter: Cutter, shows_progress: bool) -> Json:
+    # A server that is not there, or refuses the key, says so before the file is read.
+    connection.get("/v1/datasets", limit=1)
+    file, _, options = cutter.source
+    with closing(Journal(file, connection.url, cutter.part_bytes, options)) as journal:
+        upload = _Upload(connection, cutter, journal, shows_progress)
+        try:
+            dataset = upload.run()
+            upload.delete_parts()
+        except NoAnswerError as error:
+            if not journal.stored():
+                raise
+            kept = "Some parts of the file are stored, and the same upload goes on from there."
+            raise NoAnswerError(f"{error.detail} {kept}", error.advice, error.problem) from None
+        except BaseException:
+            with suppress(ClientError):
+                upload.delete_parts()
+            raise
+        journal.forget(_JOINED)
+    return dataset
+
+
+class _Upload:
+    def __init__(
+        self, connection: Connection, cutter: Cutter, journal: Journal, shows_progress: bool
+    ) -> None:
+        self._connection, self._cutter, self._journal = connection, cutter, journal
+        self._shows_progress = shows_progress
+        given = {name: one for name, one in cutter.source.options.items() if one is not None}
+        self._name = given.pop("name", cutter.source.name)
+        self._takes_one_label = given.get("one_label", "like" in given)
+        self._options = given | {"format": cutter.format, "one_label": True}
+
+    def run(self) -> Json:
+        if joined := self._found(_JOINED):
+            return joined
+        missed: list[int] = []
+        while True:
+            try:
+                return self._from_sample(missed)
+            except RefusedError as error:
+                # A column that was empty in the sample has a value. Now the sample gets that row.
+                if not error.problem.get("is_unsampled") or len(missed) == _MOST_SAMPLES:
+                    raise
+                missed.append(error.problem["line"])
+                self.delete_parts()
+
+    def delete_parts(self) -> None:
+        stored = self._journal.stored()
+        joined_id = stored.pop(_JOINED, None)
+        for step, dataset_id in stored.items():
+            if dataset_id != joined_id:
+                self._connection.discard(path_of("datasets", dataset_id))
+            self._journal.forget(step)
+
+    def _from_sample(self, missed: list[int]) -> Json:
+        sample, above = self._send_sample(missed)
+        warnings = _Warnings(sample["warnings"])
+        ids, labels = [], set()
+        with (
+            progress_bar("Sending", self._shows_progress) as show,
+            closing(in_order(self._requests(sample, above))) as answers,
+        ):
+            for part, progress in answers:
+                warnings.add(part["warnings"])
+                if "id" in part:
+                    ids.append(part["id"])
+                    labels |= {one["label"] for one in part["labels"]}
+                show(progress)
+            if len(labels) == 1 and not self._takes_one_label:
+                raise RefusedError(
+                    f"There is only one label in the file: {quoted(*labels)}. Training needs rows "
+                    "of at least two labels. To store them for evaluating or continuing a run, "
+                    "upload with one_label=true."
+                )
+            show(1, "joining the parts")
+            joined = self._once(_JOINED, partial(self._join, ids))
+        return joined | {"warnings": warnings.all() + _outgrown(sample, joined)}
+
+    def _join(self, ids: list[str], key: str) -> Json:
+        path, name = path_of("datasets", ids[0]), {"name": self._name}
+        if len(ids) == 1:
+            return self._connection.send("PATCH", path, name)
+        return self._connection.create(f"{path}/revisions", name | {"append": ids[1:]}, key)
+
+    def _send_sample(self, missed: list[int]) -> tuple[Json, list[Stretch]]:
+        """Also give what stands above the first row, which every part gets a copy of."""
+        sample = Sample(self._cutter, missed)
+        with progress_bar("Reading", self._shows_progress) as show:
+            shown = 0.0
+            for stretch in map(sample.add, self._cutter.stretches()):
+                if stretch.progress > shown + 0.005:
+                    show(shown := stretch.progress)
+        stretches = sample.stretches()
+        if not stretches:
+            raise RefusedError("The file has no rows. Send a table with rows.")
+        query = self._options | {"name": f"A sample of {self._name}"[:_NAME_LENGTH]}
+        with self._cutter.packed(stretches) as file:
+            send = partial(self._connection.create_from_form, "/v1/datasets", file, "rows", query)
+            step = f"sample {missed}"
+            found = self._once(step, partial(send, line_numbers=line_numbers(stretches)))
+        count = found["detected"]["first_line"] - 1
+        if self._cutter.format != "csv" or not count:
+            return found, []
+        lines = b"".join(one.content for one in sample.head).splitlines(keepends=True)[:count]
+        return found, [Stretch(b"".join(lines), 1, len(lines), 0, 0)]
+
+    def _requests(
+        self, sample: Json, above: list[Stretch]
+    ) -> Iterator[Callable[[], tuple[Json, float]]]:
+        layout = {name: sample["detected"].get(name) for name in _LAYOUT}
+        options = {"like": sample["id"]} | self._options | layout
+        for number, part in enumerate(self._cutter.parts(self._cutter.stretches()), 1):
+            step = f"part {number} like {sample['id']}"
+            query = options | {"name": f"Part {number} of {self._name}"[:_NAME_LENGTH]}
+            yield partial(self._send_part, step, part if number == 1 else above + part, query)
+
+    def _send_part(self, step: str, stretches: list[Stretch], query: Json) -> tuple[Json, float]:
+        def send(key: str) -> Json:
+            numbered = query | {"line_numbers": line_numbers(stretches)}
+            with self._cutter.packed(stretches) as file:
+                return self._connection.create_from_file("/v1/datasets", file, numbered, key=key)
+
+        try:
+            return self._once(step, send), stretches[-1].progress
+        except RefusedError as error:
+            if "warning" not in error.problem:
+                raise
+            # All of its rows are left out, as they would be of the whole file.
+            return {"warnings": [error.problem["warning"]]}, stretches[-1].progress
+
+    def _once(self, step: str, create: Callable[[str], Json]) -> Json:
+        if dataset := self._found(step):
+            return dataset
+        dataset = create(self._journal.begin(step)[0])
+        self._journal.end(step, dataset["id"])
+        return dataset
+
+    def _found(self, step: str) -> Json | None:
+        """Give what an earlier process has stored, unless that has been deleted since."""
+        if dataset_id := self._journal.stored().get(step):
+            with suppress(RefusedError):
+                return self._connection.get(path_of("datasets", dataset_id))
+            self._journal.forget(step)
+        return None
+
+
+class _Warnings:
+    """Those of the whole file. Of the parts' that are alike the first stays, with their total."""
+
+    def __init__(self, of_sample: list[str]) -> None:
+        self._first = {_kind(one): one for one in of_sample if not _COUNTING.match(one)}
+        self._totals: dict[str, int] = {}
+
+    def add(self, of_part: list[str]) -> None:
+        for warning in filter(_OF_A_PART.match, of_part):
+            self._first.setdefault(kind := _kind(warning), warning)
+            if found := _COUNTING.match(warning):
+                self._totals[kind] = self._totals.get(kind, 0) + int(found[2].replace(",", ""))
+
+    def all(self) -> list[str]:
+        return [_recounted(one, self._totals.get(kind, 0)) for kind, one in self._first.items()]
+
+
+def _recounted(warning: str, total: int) -> str:
+    """
+    >>> _recounted("Dropped 1 row (line 7) for having no label.", 3)
+    'Dropped 3 rows (lines 7 and 2 more) for having no label.'
+    """
+
+    def lines(found: re.Match[str]) -> str:
+        more = total - len(found[2].split(","))
+        return f"({found[1]}s {found[2]} and {more:,} more)" if more else found[0]
+
+    if not (found := _COUNTING.match(warning)):
+        return warning
+    rest = _LINES.sub(lines, warning[found.end() :], count=1)
+    return f"{found[1]} {counted(total, found[3])}{rest}"
+
+
+def _kind(warning: str) -> str:
+    """
+    >>> _kind("Dropped 2 rows (lines 7, 9) for having no label. Some advice.")
+    'Dropped row for having no label'
+    """
+    if not (found := _COUNTING.match(warning)):
+        return warning
+    reason = re.search(r" for having [a-z ]+", warning)
+    return f"{found[1]} {found[3]}{reason[0] if reason else ''}"
+
+
+def _outgrown(sample: Json, joined: Json) -> list[str]:
+    few = (name for name, values in sample["categories"].items() if len(values) <= MOST_CATEGORIES)
+    many = [name for name in few if len(joined["categories"].get(name, ())) > MOST_CATEGORIES]
+    if not many:
+        return []
+    return [
+        f"The whole file has over {MOST_CATEGORIES:,} categories in {listed(many)}, though its "
+        "sample had fewer. If they are ids or free text, use `drop` or `text`."
+    ]
