@@ -114,7 +114,7 @@ def test_dates_and_words_are_drawn_and_a_tried_row_has_them(visit, page, api):
     visit.open(api.train(dataset["id"], **CURVES, use=["day"]))
     assert value_of({row[0]: row[2] for row in visit.table("review")}["terrible"]) < 0
     visit.press("Predict")
-    expect(marked(page, "day").locator("td:first-child")).to_have_text(["January", "Saturday"])
+    expect(marked(page, "day").locator("td:first-child")).to_have_text(["Saturday", "January"])
     expect(marked(page, "review").filter(has_text="terrible").first).to_be_visible()
     expect(marked(page, "review").filter(has_text="lovely")).to_have_count(0)
     assert ["day", "2024-01-06"] in [row[:2] for row in visit.table("Contributions")]

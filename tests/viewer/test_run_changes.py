@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_iris
 
 from tests.support.client import LI_HANG, XOR, bundled, ok
-from tests.support.planted import COLUMNS, as_csv, planted
+from tests.support.planted import COLUMNS, CURVES, as_csv, planted
 from tests.support.service import Server
 from tests.viewer.visit import Visit
 
@@ -199,6 +199,19 @@ def test_a_large_run_with_no_verdict_starts_no_search_until_asked(visit, page, a
     expect(visit.state).to_contain_text("w = (")
 
 
+def test_a_streamed_run_has_its_page_and_asks_for_no_bound(visit, page, api):
+    dataset = api.upload(as_csv(*planted(600)[:2]))
+    run = api.train(dataset["id"], **CURVES, solver="streaming", validation={"fraction": 0.2})
+    visit.open(run)
+    assert visit.drawn("age", "curve")["x"]
+    last = run["classifiers"][0]["objective"]["primal"]
+    assert visit.drawn("Primal and dual", "primal")["y"][-1] == last
+    page.get_by_label("Threshold", exact=True).press("ArrowLeft")
+    visit.press("Train with this threshold")
+    visit.settle("threshold 49%")
+    expect(page.locator(".title")).to_contain_text("streamed")
+
+
 def test_the_server_names_traces_apart(api):
     """A large trace is saved under that name, whatever the page asks for."""
     run = api.train(bundled(load_iris), max_epochs=2)
@@ -236,3 +249,10 @@ def test_a_sweep_that_was_cancelled_in_its_last_run_offers_no_model(visit, page,
     visit.follow("Its run")
     expect(visit.verdict).to_contain_text("Cancelled")
     expect(page.get_by_role("button", name="Publish")).to_have_count(0)
+
+
+def test_the_form_promises_no_positive_label_that_a_search_would_not_take(page, api):
+    dataset = api.add({"features": [[1], [2], [3]], "labels": ["fraud", "ok", "ok"]})
+    page.goto(f"/?dataset={dataset['id']}")
+    expect(page.get_by_label("Positive label").locator("option:checked")).to_have_text("Automatic")
+    expect(page.get_by_text("takes the rarer label, and any other run takes ok")).to_be_visible()

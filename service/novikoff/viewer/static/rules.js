@@ -11,7 +11,10 @@ export async function loadRules() {
 }
 
 /** Whether it takes a few steps over all rows, each of which is an iteration of a solver. */
-export const isSolved = (params) => params.solver === "newton";
+export const isSolved = (params) => params.solver === "newton" || isStreamed(params);
+
+/** Whether it reads its rows a part at a time. It then has no verdict, no bound and no loss. */
+export const isStreamed = (params) => params.solver === "streaming";
 
 /** The list gives a rule's pace row by row, where it has that way too. */
 export function ruleOf(params) {

@@ -2,7 +2,9 @@
 
 import { isPending } from "../api.js";
 import { button, el, failure, fill, latestOnly, put } from "../dom.js";
-import { Charts } from "./charts/charts.js";
+import { Chart } from "../plot/chart.js";
+import { isStreamed } from "../rules.js";
+import { Charts, showGap } from "./charts/charts.js";
 import { downloads } from "./downloads.js";
 import { evidence } from "./evidence.js";
 import { Boundary } from "./plane/boundary.js";
@@ -23,7 +25,8 @@ export function explorer(source) {
   const [pane, timeline] = [el("div.sections"), new Timeline(source.total)];
   const open = () => fill(pane, () => explore(pane, source, timeline));
   const isLarge = !dataset.sparse && dataset.n_rows * dataset.n_features > MANY_CELLS;
-  if (isLarge && classifier.separable === null) {
+  if (isStreamed(source.run.params)) fill(pane, async () => put(pane, await streamed(source)));
+  else if (isLarge && classifier.separable === null) {
     const why =
       "This run did not wait to learn whether so many rows are separable. Its steps are drawn " +
       "with that search, which goes over all of them and can take long.";
@@ -31,6 +34,18 @@ export function explorer(source) {
     put(pane, el("section.stack.on-screen", el("h2", "Step by step"), el("p.note", why), offer));
   } else open();
   return [pane, downloads(source, timeline)];
+}
+
+async function streamed(source) {
+  const chart = new Chart("Primal and dual", "Step");
+  showGap(chart, source, await source.steps());
+  const why = "This run read its rows a part at a time, so it has no bound and they are not drawn.";
+  return el(
+    "section.stack.steps",
+    el("h2", "Over the run"),
+    el("p.note", why),
+    el("div.card", chart.node),
+  );
 }
 
 async function explore(pane, source, timeline) {

@@ -3,7 +3,7 @@
 import { el, facts, section, warningList } from "../dom.js";
 import { count, datasetName, moment, number, percent, setting, whole, words } from "../format.js";
 import { labelColumn } from "../rows.js";
-import { isSolved, ruleName, ruleOf, tuningOf } from "../rules.js";
+import { isSolved, isStreamed, ruleName, ruleOf, tuningOf } from "../rules.js";
 
 const LISTED_LABELS = 10;
 const SYMBOLS = { learning_rate: "η" };
@@ -20,7 +20,9 @@ export const settingsOf = (run, { params } = run) => [
   params.curves && "curves",
   params.pairs > 0 && `up to ${count(params.pairs, "pair")}`,
   isSolved(params)
-    ? "by Newton's method"
+    ? isStreamed(params)
+      ? "streamed"
+      : "by Newton's method"
     : params.order !== "cyclic" && `${words(params.order)}, seed ${params.seed}`,
   params.predictor !== "last" && `${words(params.predictor)} predictor`,
   params.landmarks && count(params.landmarks, "landmark"),

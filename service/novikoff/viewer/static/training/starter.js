@@ -13,6 +13,7 @@ export const startSweep = async (json) =>
 
 export class Starter {
   #positive = select([], "", { name: "positive_label" });
+  #usual = el("p.note");
   #columns = new ColumnChoices();
 
   /** `take` gives the dataset at the moment of training. `suggested` opens the form for a rule. */
@@ -32,7 +33,7 @@ export class Starter {
     this.node = el(
       "div.stack.training",
       { hidden: true },
-      field("Positive label", this.#positive),
+      el("div", field("Positive label", this.#positive), this.#usual),
       form(
         "form.stack",
         "Best model",
@@ -56,7 +57,12 @@ export class Starter {
     if (!dataset) return;
     this.#columns.show(dataset);
     const labels = dataset.labels.map((one) => one.label);
-    const usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
+    const [first, second] = dataset.labels;
+    const varies = labels.length === 2 && (dataset.has_weights || first.count < second.count);
+    let usual = labels.length === 2 ? `${labels[1]} (the greater)` : "Each against the rest";
+    if (varies) usual = "Automatic";
+    const rule = `Unless you choose, a search or a run with costs takes the rarer label, and any other run takes ${labels[1]}.`;
+    put(this.#usual, varies && rule);
     const choices = [["", usual], ...labels.map((label) => [`=${label}`, String(label)])];
     const { options, value } = select(choices, this.#positive.value);
     put(this.#positive, [...options]);

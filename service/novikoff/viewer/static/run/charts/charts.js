@@ -11,6 +11,22 @@ import { Proof } from "./proof.js";
 const ZOOM = 10;
 const DASHES = [undefined, "dash", "dot", undefined, "dash", "dot"];
 
+export function showGap(chart, source, steps) {
+  const measured = steps.filter((step) => step.step > 0);
+  const lines = Object.keys(source.classifier.objective).map((name, index) => ({
+    name,
+    y: measured.map((step) => step[name]),
+    colour: COLOURS[index],
+  }));
+  const caption =
+    "The weights reach the primal, and none can go below the dual. The run stops as the two meet.";
+  chart.show(
+    measured.map((step) => step.step),
+    lines,
+    { caption, fromZero: true },
+  );
+}
+
 export class Charts {
   #steps = [];
 
@@ -101,7 +117,7 @@ export class Charts {
       pace === "every_row"
         ? `${title} takes a step on every row.`
         : "A run has converged once an epoch has none.";
-    if (this.gap) this.#showGap(steps);
+    if (this.gap) showGap(this.gap, this.source, steps);
     else
       this.updates.show(numbers, one(epochs, "updates", "updates", { bars: true }), {
         caption: about + thinning,
@@ -125,22 +141,6 @@ export class Charts {
     this.#showWeights(x, steps);
     this.proof.show(x, steps);
     this.#point();
-  }
-
-  #showGap(steps) {
-    const measured = steps.filter((step) => step.step > 0);
-    const lines = Object.keys(this.source.classifier.objective).map((name, index) => ({
-      name,
-      y: measured.map((step) => step[name]),
-      colour: COLOURS[index],
-    }));
-    const caption =
-      "The weights reach the primal, and none can go below the dual. The run stops as the two meet.";
-    this.gap.show(
-      measured.map((step) => step.step),
-      lines,
-      { caption, fromZero: true },
-    );
   }
 
   #showWeights(x, steps) {

@@ -78,7 +78,11 @@ async function groups(source, node) {
   ];
 }
 
-function described({ groups, by, n_rows: rows, warnings = [] }, dataset, source) {
+function described(
+  { groups, by, n_rows: all, sampled_rows: rows = all, warnings = [] },
+  dataset,
+  source,
+) {
   const [positive] = source.sideNames;
   const columns = [
     [`Share of ${positive}`, "share_positive", percent],

@@ -2,7 +2,7 @@
 
 import { signedTable } from "../../bars.js";
 import { el } from "../../dom.js";
-import { heading, shortened, signed, whole } from "../../format.js";
+import { shortened, signed, whole } from "../../format.js";
 
 export const OTHER = "(other)";
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d))?/;
@@ -63,6 +63,9 @@ export function words({ points }, about) {
 
 export function date({ points }, about) {
   const parts = [...new Set(points.map(({ part }) => part).filter(Boolean))];
+  const sizeOf = ({ part }) =>
+    Math.max(...points.filter((one) => one.part === part).map((one) => Math.abs(one.contribution)));
+  const strongestFirst = points.toSorted((a, b) => sizeOf(b) - sizeOf(a));
   function isAt({ at, part }, cell) {
     const [, day, hour = 0] = ISO_DATE.exec(cell) ?? [];
     if (!day || !part) return cell === null && !part;
@@ -70,8 +73,8 @@ export function date({ points }, about) {
     return at === new Date(day).toLocaleString("en-US", { [part]: "long", timeZone: "UTC" });
   }
   const listed = new Intl.ListFormat("en").format(parts);
-  return bars(points, about, {
-    unit: heading(parts.join(", ") || "date"),
+  return bars(strongestFirst, about, {
+    unit: "When",
     isAt,
     caption: parts.length > 1 && `A date adds the sum of its ${listed}.`,
   });

@@ -19,7 +19,8 @@ export async function termPictures(source) {
   const namesOf = (term) => term.columns.map(source.featureName);
   // On a scale of its own, a term that adds next to nothing would look as strong as any. On that
   // of the strongest, all others might look flat.
-  const shared = { sides: source.sideNames, reach: 2 * terms.slice(0, 3).at(-1).importance };
+  const reach = Math.max(2 * terms.slice(0, 3).at(-1).importance, terms[0].importance / 4);
+  const shared = { sides: source.sideNames, reach };
   const [grid, shown] = [el("div.terms"), []];
   let cellOf = null;
 
