@@ -24,6 +24,7 @@ def test_no_request_compiles_a_loop_not_even_to_cancel_a_queued_dual_run(tmp_pat
                 assert run["separable"] is not None
                 assert len(api.steps(run, from_step=0, include="loss,theorem")) == 1
                 assert api.predict(run, [[1, 0]])["scores"] == [[0]]
+        assert api.upload(b"0.5,1,no\n1.5,2,yes\n" * 30_000)["n_rows"] == 60_000
         assert server.log.count("[cache]") == at_start
         assert not server.events("Compiling")
 

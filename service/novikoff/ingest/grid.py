@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -83,9 +85,13 @@ class Texts:
 
     def counts(self) -> dict[str, int]:
         """How often each cell occurs, those without a value aside."""
-        rows = np.bincount(self.codes, minlength=len(self.distinct))
-        counts = zip(self.distinct, rows.tolist(), strict=True)
-        return {cell: count for cell, count in counts if cell and not self.is_nan(cell)}
+        has_value, rows = self._tally
+        return dict(compress(zip(self.distinct, rows.tolist(), strict=True), has_value))
+
+    @cached_property
+    def _tally(self) -> tuple[list[bool], Integers]:
+        has_value = [bool(cell) and not self.is_nan(cell) for cell in self.distinct]
+        return has_value, np.bincount(self.codes, minlength=len(self.distinct))
 
     def take(self, rows: Mask) -> "Texts":
         used, codes = np.unique(self.codes[rows], return_inverse=True)

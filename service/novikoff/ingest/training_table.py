@@ -36,6 +36,8 @@ _ADVICE = (
     "`categorical` or `drop`"
 )
 
+_CACHED_CELLS, _LEAST_ROWS = 50_000, 500
+
 _WAYS_TO_USE = {
     ColumnRole.TEXT: "`keep` overrides this. To learn from the words, use `text`.",
     ColumnRole.REPEATED_ID: "`categorical` overrides this.",
@@ -149,7 +151,7 @@ def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Set
         decisions["empty_indices"] = unfit[ColumnRole.EMPTY]
     if options.date_order:
         decisions["date_order"] = options.date_order
-    cells = with_texts(np.column_stack(features), texts)
+    cells = with_texts(_side_by_side(features), texts)
     check_size(cells.size, 0, limits)
     special = replace(special, text=roles.keys() - measured)
     detected = grid.detected | decisions | special.decisions(grid)
@@ -159,6 +161,15 @@ def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Set
     table.optional.extend(optional_cells(grid, column) for column in optional.values())
     table.other_readings.extend(other_readings(names, categories))
     return special.added_to(table, grid, options)
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    """Like `np.column_stack`, which would pass over the whole matrix for each column."""
+    matrix = np.empty((len(columns[0]), len(columns)))
+    step = max(_CACHED_CELLS // len(columns), _LEAST_ROWS)
+    for start in range(0, len(matrix), step):
+        matrix[start : start + step] = np.array([one[start : start + step] for one in columns]).T
+    return matrix
 
 
 def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Table:

@@ -23,6 +23,7 @@ from novikoff.learning.loop.problem import problem_of
 from novikoff.learning.loop.training import Training
 from novikoff.learning.loss import loss_of
 from novikoff.learning.params import LINEAR, Order, Params, RuleName
+from novikoff.learning.plain_cells import split_plain
 from novikoff.learning.rules import BEST_MARGIN, RULES, params_of, rule_of
 from novikoff.learning.scores import few_scores, row_squares
 from novikoff.learning.solvers.products import Products
@@ -52,6 +53,11 @@ def warm_up_training(is_dual: bool = False) -> None:
 def warm_up_histograms() -> None:
     are_within(_ROWS.features, *ranges(_ROWS.features))
     count_bins(_ROWS.features, np.zeros((1, EDGES)), np.full(1, -1), np.zeros(0, np.uint8))
+
+
+@cache
+def warm_up_uploads() -> None:
+    split_plain(b"1,a\n", ",", ".", [True, False])
 
 
 @cache

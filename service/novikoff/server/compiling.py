@@ -21,6 +21,7 @@ from novikoff.learning.warming import (
     warm_up_solvers,
     warm_up_tables,
     warm_up_training,
+    warm_up_uploads,
 )
 from novikoff.server import lifetime
 
@@ -33,10 +34,14 @@ PARTS: dict[str, Callable[[], None]] = {
     "sweeps": warm_up_folds,
     "dual training": partial(warm_up_training, True),
     "dual reading": partial(warm_up_reading, True),
+    "uploads": warm_up_uploads,
 }
-READING = ("reading", "curves", "dual reading")
+READING = ("reading", "curves", "dual reading", "uploads")
 # Two lines of about equal length, in which all that a sweep needs comes first.
-WORKING = ("training", "sweeps", "dual training"), ("reading", "solvers", "curves", "dual reading")
+WORKING = (
+    ("training", "sweeps", "dual training", "uploads"),
+    ("reading", "solvers", "curves", "dual reading"),
+)
 PRIMAL, DUAL = ("training", "reading"), ("dual training", "dual reading")
 LOOK_SECONDS = 0.1
 

@@ -11,7 +11,7 @@ from novikoff.ingest.layout.column_builder import ColumnBuilder
 from tests.ingest.files import listed, read
 
 
-def read_by_arrow(cells):
+def read_fast(cells):
     """No numbers at all where the block is left to float()."""
     builders = [ColumnBuilder(".", USUAL_GAPS, as_text=False, most_written=0) for _ in range(2)]
     reader = BlockReader(",", builders)
@@ -26,8 +26,8 @@ def read_by_arrow(cells):
 @example("18446744073709551617")
 @example("2.2250738585072011e-308")
 @example("1e00005")
-def test_whatever_pyarrow_reads_is_what_float_reads(cell):
-    numbers = read_by_arrow([cell])
+def test_whatever_the_fast_way_reads_is_what_float_reads(cell):
+    numbers = read_fast([cell])
     assert numbers == [] or numbers == [float(cell)]
 
 
@@ -37,7 +37,7 @@ def test_long_numbers_are_read_to_the_bit():
         24, size=50_000, dtype=np.uint64
     )
     cells = [f"{d}e{p}" for d, p in zip(digits, random.integers(-300, 281, 50_000), strict=True)]
-    assert read_by_arrow(cells) == list(map(float, cells))
+    assert read_fast(cells) == list(map(float, cells))
 
 
 def outcome(content, **options):

@@ -1,6 +1,7 @@
-"""The fast way through delimited text: pyarrow reads a block of lines at once.
+"""The fast way through delimited text: a block of lines is read at once.
 
-A block with anything unusual in it is declined, and is read line by line to the same result.
+A compiled loop takes the plainest blocks, and pyarrow the others. A block with anything unusual
+in it is declined, and is read line by line to the same result.
 """
 
 import csv
@@ -44,6 +45,7 @@ class BlockReader:
     ) -> None:
         self._delimiter, self._builders, self._header = delimiter, builders, header
         self._decimal, self._gaps = builders[0].decimal, builders[0].gaps.spellings
+        self._has_numbers_as_gaps = bool(builders[0].gaps.numbers)
         self.is_worded = 2 * sum(builder.is_plain for builder in builders) < len(builders)
         """Among many words a few numbers must tell their decimal mark, so their text is kept."""
         self._as_numbers = [one.is_settled if self.is_worded else one.is_plain for one in builders]
@@ -54,23 +56,44 @@ class BlockReader:
     def parse(self, text: str) -> ParsedBlock | None:
         if self._is_odd(text):
             return None
-        data = text.encode(errors="surrogatepass")
-        if (table := self._table(data, self._as_numbers)) is None:
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
             return None
-        names = table.column_names
-        numeric = table.select(list(compress(names, self._as_numbers)))
-        numbers = _matrix(numeric)
-        words = [_coded(table[at]) for at, one in enumerate(self._as_numbers) if not one]
+        block = self._parse_plain(text, data) or self._parse_by_arrow(text, data)
+        if block is None:
+            return None
+        words = block.words
         if ('"' in text or "'" in text) and not all(self._are_whole(cells) for cells, _ in words):
             return None
-        is_nan = np.isnan(numbers)
         # A line without a number may be blank, or a repeat of the header.
-        if is_nan.all(axis=0).any() and not (self.is_worded and self._are_rows(words)):
+        lacks_numbers = len(block.missing) == len(block.numbers)
+        if lacks_numbers and np.isnan(block.numbers).all(axis=0).any():
+            return block if self.is_worded and self._are_rows(words) else None
+        return block
+
+    def _parse_plain(self, text: str, data: bytes) -> ParsedBlock | None:
+        # Numba is slow to import, and a small file does not come here.
+        from novikoff.learning.plain_cells import split_plain
+
+        if '"' in text or self._delimiter == WHITESPACE or self._has_numbers_as_gaps:
+            return None
+        if not (cells := split_plain(data, self._delimiter, self._decimal, self._as_numbers)):
             return None
         missing = {
-            at: np.flatnonzero(numeric[at].is_null().to_numpy())
-            for at in np.flatnonzero(is_nan.any(axis=1)).tolist()
+            at: np.flatnonzero(np.isnan(cells.numbers[at])) for at in _with_nan(cells.numbers)
         }
+        return ParsedBlock(text, cells.numbers, missing, cells.words, has_zero_padding=False)
+
+    def _parse_by_arrow(self, text: str, data: bytes) -> ParsedBlock | None:
+        if (table := self._table(data, self._as_numbers)) is None:
+            return None
+        numeric = table.select(list(compress(table.column_names, self._as_numbers)))
+        numbers = _matrix(numeric)
+        missing = {
+            at: np.flatnonzero(numeric[at].is_null().to_numpy()) for at in _with_nan(numbers)
+        }
+        words = [_coded(table[at]) for at, one in enumerate(self._as_numbers) if not one]
         is_padded = self._watches_padding and _has_zero_padding(data, self._delimiter)
         return ParsedBlock(text, numbers, missing, words, is_padded)
 
@@ -117,7 +140,7 @@ class BlockReader:
         was_padded = any(builder.has_zero_padding for builder in compress(builders, watched))
         if was_padded or (any(watched) and block.has_zero_padding):
             as_numbers = [b.is_plain and not one for b, one in zip(builders, watched, strict=True)]
-            columns = self._table(block.text.encode(errors="surrogatepass"), as_numbers).columns
+            columns = self._table(block.text.encode(), as_numbers).columns
             for builder, column in compress(zip(builders, columns, strict=True), watched):
                 builder.note_spellings(column.unique().to_pylist())
 
@@ -156,6 +179,11 @@ def _matrix(table: Any) -> Floats:
     (batch,) = table.combine_chunks().to_batches()
     numbers: Floats = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy().T
     return numbers
+
+
+def _with_nan(numbers: Floats) -> list[int]:
+    rows: list[int] = np.flatnonzero(np.isnan(numbers).any(axis=1)).tolist()
+    return rows
 
 
 def _coded(column: Any) -> tuple[list[str], Integers]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from novikoff.ingest.cell_text import any_zero_padded, bare, is_ambiguous, is_number
 from novikoff.ingest.gaps import Gaps
-from novikoff.ingest.grid import EXACT_INTEGERS, Column, Numbers, Texts
+from novikoff.ingest.grid import EXACT_INTEGERS, Column, Mask, Numbers, Texts
 from novikoff.ingest.layout.growing import GrowingArray
 from novikoff.learning.arrays import Floats, Integers
 
@@ -40,14 +40,20 @@ class ColumnBuilder:
         return self.is_plain and self.shows_mark and self.written is None
 
     def add(self, cells: Sequence[str]) -> None:
+        self.add_coded(cells, slice(None))
+
+    def add_coded(self, cells: Sequence[str], places: Integers | slice) -> None:
+        """Add the cells at these places, which name each one, and first name them in order."""
         if self.is_plain:
-            if (numbers := self._plain_numbers(cells)) is not None:
-                self.numbers.extend(numbers)
+            if (read := self._plain_numbers(cells)) is not None:
+                numbers, is_gap = read
+                missing = None if is_gap is None else np.flatnonzero(is_gap[places])
+                self.add_numbers(numbers[places], missing)
                 self._note_marks(cells)
                 self.note_spellings(cells)
                 return
             self.is_plain = False
-        self.codes.extend(self._codes_of(cells))
+        self.codes.extend(self._codes_of(cells)[places])
 
     def _codes_of(self, cells: Sequence[str]) -> Integers:
         known = len(self.spellings)
@@ -95,14 +101,8 @@ class ColumnBuilder:
             self.missing += (missing + len(self.numbers)).tolist()
         self.numbers.extend(numbers)
 
-    def add_coded(self, distinct: list[str], places: Integers) -> None:
-        """Like `add`, given the distinct cells in the order in which they first occur."""
-        if self.is_plain:
-            self.add(np.array(distinct, object)[places].tolist())
-        else:
-            self.codes.extend(self._codes_of(distinct)[places])
-
-    def _plain_numbers(self, cells: Sequence[str]) -> list[float] | None:
+    def _plain_numbers(self, cells: Sequence[str]) -> tuple[Floats, Mask | None] | None:
+        """Give the numbers, and which cells are gaps if any are."""
         joined = "".join(cells)
         # float() would read 1_000, and digits of any script.
         if "_" in joined or not joined.isascii() or (self.decimal == "," and "." in joined):
@@ -110,16 +110,14 @@ class ColumnBuilder:
         if self.decimal == ",":
             cells = [cell.replace(",", ".") for cell in cells]
         with suppress(ValueError):
-            return list(map(float, cells))
+            return np.fromiter(map(float, cells), np.float64, len(cells)), None
         cells = list(map(str.strip, cells))
         gaps = {cell for cell in set(cells) if cell in self.gaps}
         try:
             numbers = [math.nan if cell in gaps else float(cell) for cell in cells]
         except ValueError:
             return None
-        rows = enumerate(cells, len(self.numbers))
-        self.missing += [row for row, cell in rows if cell in gaps]
-        return numbers
+        return np.array(numbers), np.array([cell in gaps for cell in cells])
 
     def needs_text(self) -> bool:
         if not self.is_plain:
