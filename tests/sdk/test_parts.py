@@ -16,7 +16,7 @@ from click.testing import CliRunner
 import novikoff
 from novikoff.cli import main
 from novikoff.sdk import connection
-from novikoff.sdk.parts import cutting
+from novikoff.sdk.parts import cutting, uploading
 from tests.support.breaking import breaking_proxy
 from tests.support.service import environment, eventually
 
@@ -165,6 +165,13 @@ def test_one_label_in_all_parts_is_refused_unless_it_is_asked_for(in_parts):
     with pytest.raises(ValueError, match='only one label in the file: "no"'):
         in_parts.upload(rows)
     assert in_parts.upload(rows, one_label=True)["labels"] == [{"label": "no", "count": ROWS}]
+
+
+def test_parts_grow_where_they_would_be_too_many_to_join(server, path, monkeypatch):
+    monkeypatch.setattr(uploading, "_MOST_PARTS", 3)
+    with breaking_proxy(server.url, lambda _: None) as (url, seen):
+        assert novikoff.Client(url, part_bytes=10_000).upload(path)["n_rows"] == ROWS
+    assert sum("name=Part" in line for line in seen) == 3
 
 
 def test_categories_that_outgrow_the_sample_are_named(in_parts):

@@ -22,6 +22,8 @@ from novikoff.sdk.records import Json, path_of
 
 _LAYOUT = ("format", "header", "delimiter", "skip_lines")
 _MOST_SAMPLES, _NAME_LENGTH = 10, 1000
+# One revision joins no more.
+_MOST_PARTS = 1000
 _JOINED = "joined"
 _COUNTING = re.compile(r"(Found|Dropped|Skipped) ([\d,]+) (missing cell|row|repeat|comment)s?")
 _LINES = re.compile(r"(?<=^ )\((line|row)s? ([\d, ]*\d)(?: and [\d,]+ more)?\)")
@@ -118,10 +120,12 @@ class _Upload:
         """Also give what stands above the first row, which every part gets a copy of."""
         sample = Sample(self._cutter, missed)
         with progress_bar("Reading", self._shows_progress) as show:
-            shown = 0.0
+            shown, size = 0.0, 0
             for stretch in map(sample.add, self._cutter.stretches()):
+                size += stretch.size
                 if stretch.progress > shown + 0.005:
                     show(shown := stretch.progress)
+        self._cutter.part_bytes = max(self._cutter.part_bytes, 1 + size // _MOST_PARTS)
         stretches = sample.stretches()
         if not stretches:
             raise RefusedError("The file has no rows. Send a table with rows.")
