@@ -29,6 +29,7 @@ NAMES = (
     "upkeep",
     "scaling",
     "workers",
+    "large",
     "labels",
 )
 

@@ -23,6 +23,8 @@ from novikoff.settings import usable_cores
 T = TypeVar("T")
 
 _PART_CELLS = 2_000_000
+# Optional texts are not among a dataset's cells, but its blocks have fewer rows for them.
+_PART_BLOCKS, _SAMPLE_BLOCKS = 16, 40
 # Each holds a part or two, and a connection to the database.
 _MOST_THREADS = 8
 # A sample has at most this share of the cells that may be held at once.
@@ -36,6 +38,8 @@ def sample_size(context: Context, dataset: Dataset) -> int:
     categories = max(map(len, dataset.categories.values()), default=0)
     wanted = max(context.settings.sample_rows, ROWS_PER_CATEGORY * categories)
     room = _SHARE_OF_CELLS * context.limits.cells * dataset.n_rows / max(1, dataset.n_cells)
+    if any(one["kind"] == "text" for one in dataset.optional_columns):
+        room = min(room, _SAMPLE_BLOCKS * dataset.block_rows)
     return max(1, int(min(wanted, room, dataset.n_rows)))
 
 
@@ -49,6 +53,7 @@ def in_parts(
     blocks, count = context.instance(Blocks), min(usable_cores(), _MOST_THREADS)
     most = min(_PART_CELLS, context.limits.cells // 4)
     step = max(1, most // max(row_cells, dataset.n_cells // dataset.n_rows))
+    step = min(step, _PART_BLOCKS * dataset.block_rows)
 
     def do(start: int) -> T:
         check_in()

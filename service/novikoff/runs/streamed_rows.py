@@ -21,6 +21,7 @@ from novikoff.learning.validation.wild_cells import cells_beyond, wild_fences
 from novikoff.runs.alignment import view_for
 from novikoff.runs.encoded_rows import EncodedRows
 from novikoff.runs.grouping import grouping_of
+from novikoff.runs.loading import selection_digest
 
 T = TypeVar("T")
 
@@ -90,41 +91,46 @@ def _is_among(values: NDArray[np.generic], ascending: NDArray[np.generic]) -> ND
 
 
 @dataclass
+class _Found:
+    """What a pass has worked out of each part, which later ones need not do again."""
+
+    nbytes: int
+    masks: dict[tuple[int, int], NDArray[np.uint8]] = field(default_factory=dict)
+    """A bit for each row, by the part's first row and its length."""
+    wild: dict[int, int] = field(default_factory=dict)
+
+
 class StreamedRows:
     """They are encoded and weighted as the run's rows of the `sample` are."""
 
-    sample: EncodedRows
-    params: Params
-    _masks: dict[tuple[int, int], NDArray[np.uint8]] = field(default_factory=dict)
-    """A bit for each row of each part, which later passes need not work out again."""
+    def __init__(self, sample: EncodedRows, validation: Validation | None) -> None:
+        context, dataset, selection = sample.context, sample.dataset, sample.selection
+        self.sample, self._trained = sample, TrainedRows(context, dataset, selection, validation)
+        key = dataset.id, selection_digest(selection), validation, "streamed"
+        self._found = context.instance(Blocks).cached(
+            key, lambda: _Found(dataset.stored.n_rows // 4)
+        )
+        self.wild = self._trained.wild = self._found.wild
 
     @classmethod
     def of(cls, rows: EncodedRows, params: Params) -> Self | None:
-        return cls(rows, params) if params.is_streamed and rows.dataset.sampled else None
-
-    @cached_property
-    def trained(self) -> TrainedRows:
-        rows = self.sample
-        return TrainedRows(rows.context, rows.dataset, rows.selection, self.params.validation)
+        return cls(rows, params.validation) if params.is_streamed and rows.dataset.sampled else None
 
     def map(self, work: Callable[[Block], T], n_classifiers: int = 1) -> Iterator[T]:
         """Do the work on the stored cells of each part."""
-        sample, trained = self.sample, self.trained
-        context, view = sample.context, view_for(trained.dataset, sample.encoding)
+        context, dataset, masks = self.sample.context, self._trained.dataset, self._found.masks
+        view, blocks = view_for(dataset, self.sample.encoding), context.instance(Blocks)
 
         def do(start: int, part: Block) -> list[T]:
             count = len(part.label_codes)
-            if (start, count) not in self._masks:
-                is_plain = view is trained.dataset
-                span = context.instance(Blocks).span
-                plain = part if is_plain else span(trained.dataset, start, start + count)
-                self._masks[start, count] = np.packbits(
-                    trained.among(start + np.arange(count), plain)
-                )
-            places = np.flatnonzero(np.unpackbits(self._masks[start, count]))
+            if (start, count) not in masks:
+                plain = part if view is dataset else blocks.span(dataset, start, start + count)
+                numbers = start + np.arange(count)
+                masks[start, count] = np.packbits(self._trained.among(numbers, plain))
+            places = np.flatnonzero(np.unpackbits(masks[start, count]))
             return [work(part.take(places))] if len(places) else []
 
-        row_cells = max(sample.row_cells, _NUMBERS_PER_SCORE * n_classifiers)
+        row_cells = max(self.sample.row_cells, _NUMBERS_PER_SCORE * n_classifiers)
         return (one for found in in_parts(context, view, do, row_cells) for one in found)
 
     def signed(self, label_codes: list[int]) -> "_Signed":

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from novikoff.jobs.tables import Status
 from novikoff.learning.params import DECLARATIONS, Params
 from novikoff.learning.repeatable import two_digits
-from novikoff.learning.rules import BEST_MARGIN, RULES, logistic, params_of, rule_of
+from novikoff.learning.rules import BEST_MARGIN, RULES, logistic, params_of
 from novikoff.learning.rules.clashes import clashes
 from novikoff.learning.validation.figures import Metric
 from novikoff.runs import EncodedRows, shared_encoding
@@ -165,12 +165,10 @@ class _Plan:
     def _round(self, candidates: list[Fields]) -> list[Fields]:
         """Keep those that can run with the caller's `base`."""
         kept: list[Fields] = []
-        is_sample = self._dataset.sampled is not None
         for own in candidates:
             fields = _merged(own, self._sweep.base)
             params = params_of(fields | {"validation": self._sweep.validation.to_json()})
-            can_run = not any(clashes(params)) and (rule_of(params).is_solved or not is_sample)
-            if can_run and fields not in self._so_far + kept:
+            if fields not in self._so_far + kept and not any(clashes(params)):
                 kept.append(fields)
         self._so_far += kept
         return kept

@@ -66,6 +66,8 @@ _OUT_OF_TIME = (
 def _sweep(claim: Claim[Sweep]) -> None:
     sweep, began = claim.row, time.monotonic()
     source, sampled_from = source_of(claim.context, sweep)
+    if source.dataset.sampled:  # On a long enough table, drawing it would use up all the time.
+        began = time.monotonic()
     with offering(claim, FIT_FOLD) as tasks:
         turn = _SweepTurn(sweep, source, sampled_from, began, tasks)
         guess = min(_DEAREST_GUESS, len(turn.split.folds) / _ROWS_STORED_A_SECOND)

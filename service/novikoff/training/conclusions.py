@@ -105,7 +105,7 @@ def _finish(
     n_rows = _count_errors(run, rows, stream, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
     if stream:
-        wild = WildRows.of(context, rows.dataset).as_stored(stream.trained.wild)
+        wild = WildRows.of(context, rows.dataset).as_stored(stream.wild)
         warnings = wild.warnings() if run.params.validation else []
         run.warnings = [*run.warnings, *warnings]
         run.explanation = " ".join([run.explanation, of_streaming(n_rows, rows.dataset), *warnings])
