@@ -97,6 +97,6 @@ function heaviest(sweep, dataset) {
   return section(
     "The heaviest features",
     el("p.note", "Those of the best candidate that has weights for its columns."),
-    signedTable("Heaviest features", ["Feature", "More of it speaks for", "Weight"], rows),
+    el("div.signed", signedTable("Heaviest features", ["Feature", "Speaks for", "Weight"], rows)),
   );
 }
