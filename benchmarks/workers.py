@@ -19,11 +19,13 @@ from tests.support.service import UNFORKED, Process
 TARGET = 1.7
 GRID = {
     "base": {"algorithm": "logistic", "curves": True},
-    "grid": {"pairs": [0, 5, 25], "cost": [0.3, 1, 3, 10]},
+    "grid": {"pairs": [0, 5, 10, 25], "cost": [0.3, 1, 3, 10]},
     "metric": "log_loss",
 }
+# It has each worker load its compiled loops.
+WARM_UP = {"base": GRID["base"], "grid": {"pairs": [0, 5]}, "metric": "log_loss"}
 # The CSV file has its rows so many times, and the dataset is scored with reasons.
-FILE_ROWS, FILE_COPIES, DATASET_ROWS = 250_000, 12, 1_500_000
+FILE_ROWS, FILE_COPIES, DATASET_ROWS = 250_000, 14, 1_500_000
 
 Work = Callable[[], tuple[float, object]]
 """Gives its seconds, and what must not depend on the workers."""
@@ -33,19 +35,33 @@ def measure() -> Iterator[Result]:
     with (
         postgres.Cluster() as cluster,
         running("--no-worker", database_url=cluster.url) as service,
-        ExitStack() as workers,
+        ExitStack() as stack,
     ):
-        found, works = [], dict[str, Work]()
+        found, works, workers = [], dict[str, Work](), []
         for core in sorted(os.sched_getaffinity(0))[:2]:
             pinned = ["taskset", "--cpu-list", str(core), *UNFORKED]
             worker = Process(service.folder, cluster.url, "worker", command=pinned, worker_slots=1)
-            workers.enter_context(worker).worker_id()
-            _sweep(service, 6000, GRID)  # It has the worker load its compiled loops.
+            workers.append(stack.enter_context(worker))
+            worker.worker_id()
+            _sweep(service, 12_000, WARM_UP)
             works = works or _works(service)
-            found.append([work() for work in works.values()])
+            found.append([_when_idle(workers, work) for work in works.values()])
     for name, (alone, expected), (together, outcome) in zip(works, *found, strict=True):
         agree(expected, outcome)
         yield Result(f"{name}, by two workers", together, alone, "one worker", "s", TARGET)
+
+
+def _when_idle(workers: list[Process], work: Work) -> tuple[float, object]:
+    """Wait for a compiler, or for the jobs that follow the work before."""
+
+    def busy_seconds() -> float:
+        return sum(sum(one.cpu_times()[:4]) for worker in workers for one in worker.family())
+
+    before = -1.0
+    while (now := busy_seconds()) - before > 0.05:
+        before = now
+        time.sleep(0.3)
+    return work()
 
 
 def _works(service: Service) -> dict[str, Work]:
@@ -55,7 +71,7 @@ def _works(service: Service) -> dict[str, Work]:
     of_dataset = {"json": {"run_id": run_id, "dataset_id": dataset_id, "reasons": 3}}
     service.finish("POST", "/v1/scorings", **of_dataset)  # It has the run's terms measured.
     return {
-        "A sweep with a grid of 12 × 5 folds on 50,000 × 20": lambda: _sweep(service, 50_000, GRID),
+        "A sweep with a grid of 16 × 5 folds on 50,000 × 20": lambda: _sweep(service, 50_000, GRID),
         "The default sweep on 9,000 × 20, with 5 folds": lambda: _sweep(service, 9000, {}),
         "The default sweep on 50,000 × 20, with 1 fold": lambda: _sweep(service, 50_000, {}),
         f"Scoring a CSV file of {FILE_ROWS * FILE_COPIES:,} × 20": lambda: _score(service, of_file),

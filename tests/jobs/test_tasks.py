@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from novikoff.db.tables import new_id
 from novikoff.jobs.recovery import Recovery
 from novikoff.jobs.tables import Task
+from novikoff.scorings.tables import Scoring, ScoringBlock
 from novikoff.server.folders import ALL_JOBS
 from tests.support import sharing
 from tests.support.client import LI_HANG, WAIT, ok
@@ -87,6 +88,12 @@ def count_stored(api):
         return session.scalar(sa.select(sa.func.count(Task.id)))
 
 
+def count_set_aside(api):
+    aside = sa.select(sa.func.count()).select_from(ScoringBlock).where(ScoringBlock.end_row < 0)
+    with api.context.database.read() as session:
+        return session.scalar(aside.join(Scoring).filter_by(status="succeeded"))
+
+
 @contextmanager
 def steering(crew, name):
     (crew.folder / name).touch()
@@ -117,7 +124,7 @@ def test_two_workers_find_what_one_does(crew, work):
     before = count_done(crew)
     assert outcome(crew.api, crew.start[work]()) == crew.alone[work]
     assert eventually(lambda: count_done(crew) > before)
-    assert count_stored(crew.api) == 0
+    assert count_stored(crew.api) == count_set_aside(crew.api) == 0
 
 
 def test_small_work_stays_in_its_job(crew):

@@ -85,7 +85,7 @@ def _contents(
         .order_by(table.block)
     )
     with database.read_once() as session:
-        contents = list(session.scalars(query))
+        contents = list(session.scalars(query.execution_options(has_blobs=True)))
     if len(contents) < len(link.blocks):
         raise _deleted(dataset)
     return contents

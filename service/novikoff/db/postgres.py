@@ -50,6 +50,7 @@ def prepare(engine: sa.Engine, name: str) -> None:
     sa.event.listen(engine, "connect", _configure)
     sa.event.listen(engine, "checkout", _ping)
     sa.event.listen(engine, "begin", partial(_begin, name))
+    sa.event.listen(engine, "before_cursor_execute", _choose_format, named=True)
 
 
 def is_pooled(connection: sa.Connection) -> bool:
@@ -89,6 +90,12 @@ def _begin(name: str, connection: sa.Connection) -> None:
     if is_pooled(connection) and not connection.connection.autocommit:
         naming = f"application_name = {sql.quote(_in_transaction(name))}"
         connection.exec_driver_sql(f"SET LOCAL {_IDLE_LIMIT}; SET LOCAL {naming}")
+
+
+def _choose_format(cursor: psycopg.Cursor[Any], context: Any, **_: object) -> None:
+    """A statement with the option `has_blobs` gets them as they are, and not in hexadecimal."""
+    if context and context.execution_options.get("has_blobs"):
+        cursor.format = psycopg.pq.Format.BINARY
 
 
 def _ping(connection: psycopg.Connection[Any], *_: object) -> None:

@@ -28,7 +28,10 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 def task_kind(name: str, work: Callable[[Context, Flat], Flat]) -> JobKind[Task]:
-    """`work` turns a task's input into its output, writes nothing, and calls `check_in` often."""
+    """`work` turns a task's input into its output, and calls `check_in` often.
+
+    It is not fenced, so it may write only what no one reads unless the output leads there.
+    """
 
     def perform(claim: Claim[Task]) -> None:
         task = claim.row
@@ -97,7 +100,7 @@ class Tasks(Generic[Key]):
         taking = sa.delete(Task).filter_by(id=self._ids.pop(key)).returning(Task.output_blob)
         del self.statuses[key]
         with self._context.database.write() as session:
-            blob = session.scalar(taking)
+            blob = session.scalar(taking.execution_options(has_blobs=True))
         if blob is None:
             raise ClaimLostError  # Only the end of its owner's turn removes a task.
         return blobs.unpack(blob)

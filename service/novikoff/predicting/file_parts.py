@@ -17,6 +17,7 @@ from novikoff.ingest.detection import detect_format
 from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.parts.memo import Memo
 from novikoff.ingest.parts.parquet import parquet_parts
 from novikoff.ingest.parts.rows import FilePosition, Part, PartRows, rows_of_grid
 from novikoff.ingest.parts.text import LINE_FORMATS, text_parts
@@ -40,6 +41,7 @@ def read_parts(
     limits: Limits,
     most_rows: int = MOST_ROWS,
     start: FilePosition = _START,
+    memo: Memo | None = None,
 ) -> Iterator[Part]:
     """`file` must be seekable. A fault that is not one row's raises InvalidError."""
     context = ReadContext(
@@ -58,7 +60,8 @@ def read_parts(
                 file = _recoded(file, options.encoding, stack.enter_context(TemporaryFile()))
                 context = replace(context, options=replace(context.options, encoding=None))
             # Only a few megabytes of it are held at a time, however well it was packed.
-            yield from text_parts(file, replace(context, sent_bytes=0), start, most_rows)
+            context = replace(context, sent_bytes=0)
+            yield from text_parts(file, context, start, most_rows, memo or Memo())
         else:
             yield from _parts_of_whole(file, context, start, most_rows)
 

@@ -23,7 +23,8 @@ from novikoff.predicting.tally import ScoredTally
 from novikoff.runs import Run
 from novikoff.scorings.part_tasks import SCORE_STRETCH, SharedScoring
 from novikoff.scorings.parts import ScoredPart, ScoringParts
-from novikoff.scorings.tables import Scoring, ScoringBlock
+from novikoff.scorings.results import delete_set_aside, store_blocks
+from novikoff.scorings.tables import Scoring
 from novikoff.terms import Breakdown, Description, request_description
 
 # Some files are read from their start after each pause, so a turn lasts this many times as long.
@@ -38,7 +39,7 @@ class _ScoringTurn:
         stored = blobs.unpack(blob) if (blob := self.scoring.checkpoint_blob) else {}
         self.position = FilePosition(*stored.get("position", ()))
         self.tally = ScoredTally(**stored.get("tally", {}))
-        self.blocks: list[dict[str, object]] = []
+        self.blocks: dict[int, bytes | int] = {}
         self.began = time.monotonic()
         self.seconds_before, self.opening = self.scoring.seconds, math.inf
 
@@ -64,6 +65,7 @@ class _ScoringTurn:
         scoring.progress, scoring.checkpoint_blob = 1.0, None
         with claim.write() as session:
             self._store(session)
+            delete_set_aside(session, scoring.id)
             scoring.end()
 
     def _await_terms(self) -> None:
@@ -103,17 +105,15 @@ class _ScoringTurn:
         scoring.n_rows, scoring.n_failed = tally.n_rows, tally.n_failed
         scoring.n_warned, scoring.warnings = tally.n_warned, tally.warnings
         if scored.tally.n_rows:
-            key = {"scoring_id": scoring.id, "end_row": scoring.n_rows}
-            self.blocks.append(key | {"content": scored.content})
+            self.blocks[scoring.n_rows] = scored.block
 
     def _pack(self) -> None:
         checkpoint = {"position": self.position, "tally": vars(self.tally)}
         self.scoring.checkpoint_blob = blobs.pack(checkpoint)
 
     def _store(self, session: Session) -> bool:
-        if self.blocks:
-            session.execute(sa.insert(ScoringBlock), self.blocks)
-        self.blocks = []
+        store_blocks(session, self.scoring.id, self.blocks)
+        self.blocks = {}
         return False
 
     def _may_pause(self) -> bool:

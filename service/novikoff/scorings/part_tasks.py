@@ -16,15 +16,20 @@ from novikoff.jobs.tasks import Tasks, task_kind
 from novikoff.learning.flat import Flat
 from novikoff.learning.interrupting import check_in
 from novikoff.scorings.parts import ScoredPart, ScoringParts
+from novikoff.scorings.results import set_aside
 from novikoff.scorings.tables import Scoring
 
 # A task takes about this long. They get shorter towards the end, so that all workers end together.
-LEAST_SECONDS, MOST_SECONDS = 0.15, 1.0
-_TASKS_LEFT_PER_WORKER = 3
+LEAST_SECONDS, MOST_SECONDS = 0.1, 1.0
+_TASKS_LEFT_PER_WORKER = 5
+# The job offers more only between its own parts, so each worker has a stock.
+_STOCK = 2
 # Each task opens the file anew, which is slow if it is gzipped or can only be read whole.
 _WORK_PER_OPENING = 2
+# Before the job has timed a part, it shares only a file that has at least so many.
+_MANY_PARTS = 10
 # The job holds its own results until those before them are in, for at most this long.
-_LEAD_SECONDS = 4.0
+_LEAD_SECONDS = 5.0
 _WAIT_SECONDS = 0.1
 
 
@@ -32,6 +37,8 @@ _WAIT_SECONDS = 0.1
 class _Stretch:
     start: FilePosition
     stop: FilePosition
+    share: float
+    """Of the file."""
     cut_at: float = field(default_factory=time.monotonic)
     scored: list[ScoredPart] | None = None
 
@@ -44,12 +51,15 @@ class SharedScoring:
         self._in_order: deque[_Stretch] = deque()
         """What has been cut, and not yet given out. Each of the job's own parts is a stretch."""
         self._own: deque[_Stretch] = deque()
+        self._pace = _Pace(0)
 
     def scored_from(self, start: FilePosition) -> Generator[ScoredPart | None, None, None]:
         """Give all parts in order, and None now and then while the next one is not ready."""
         with closing(self._parts.score(self._own_parts(start))) as own:
             for scored in own:
-                self._own.popleft().scored = [scored]
+                stretch = self._own.popleft()
+                stretch.scored = [scored]
+                self._pace.done_share += stretch.share
                 yield from self._ready()
                 while self._is_far_ahead():
                     yield from self._catch_up()
@@ -58,23 +68,24 @@ class SharedScoring:
 
     def _own_parts(self, start: FilePosition) -> Iterator[Part]:
         """Go through all parts, and offer some stretches on the way."""
-        began, parts, pace = time.monotonic(), self._parts.read(start), None
+        parts, memo = self._parts.read(start), self._parts.memo
+        began, spared, before = time.monotonic(), memo.seconds, None
         for part in parts:
-            pace = pace or _Pace(time.monotonic() - began, part.progress)
-            share = pace.share_for_a_task(part.progress, self._tasks)
-            if share is None:
-                self._own.append(stretch := _Stretch(start, part.end))
-                self._in_order.append(stretch)
-                pace.note_own(part.progress)
-                start = part.end
-                yield part
-                continue
-            while part.progress < pace.progress + share and (following := next(parts, None)):
+            if before is None:
+                self._pace = _Pace(time.monotonic() - began - (memo.seconds - spared))
+                before, share = part.progress, None
+            else:
+                share = self._pace.share_for_a_task(before, part.progress, self._tasks)
+            while share and part.progress < before + share and (following := next(parts, None)):
                 part = following
-            self._in_order.append(stretch := _Stretch(start, part.end))
-            given = {"scoring_id": self._scoring_id, "start": start, "stop": part.end}
-            self._tasks.offer({stretch: given})
-            start, pace.progress = part.end, part.progress
+            self._in_order.append(stretch := _Stretch(start, part.end, part.progress - before))
+            start, before = part.end, part.progress
+            if share is None:
+                self._own.append(stretch)
+                yield part
+            else:
+                given = {"scoring_id": self._scoring_id, "start": stretch.start, "stop": start}
+                self._tasks.offer({stretch: given})
 
     def _ready(self) -> Iterator[ScoredPart | None]:
         self._tasks.look()
@@ -114,34 +125,32 @@ class SharedScoring:
 class _Pace:
     """How quickly the job gets on with its own parts, which tells how long a task would take."""
 
-    def __init__(self, opening_seconds: float, progress: float) -> None:
-        self._opening_seconds, self._began = opening_seconds, time.monotonic()
-        self.progress, self._own_share = progress, 0.0
+    def __init__(self, opening_seconds: float) -> None:
+        self._least = max(LEAST_SECONDS, _WORK_PER_OPENING * opening_seconds)
+        self._began, self.done_share = time.monotonic(), 0.0
 
-    def note_own(self, progress: float) -> None:
-        self._own_share += progress - self.progress
-        self.progress = progress
-
-    def share_for_a_task(self, progress: float, tasks: Tasks[_Stretch]) -> float | None:
-        """Say what share of the file to offer next, if any. Each worker has one task in stock."""
+    def share_for_a_task(self, start: float, end: float, tasks: Tasks[_Stretch]) -> float | None:
+        """Say what share of the file to offer, if any, where the next part has this progress."""
         spent = time.monotonic() - self._began
-        if spent < LEAST_SECONDS or not self._own_share:
+        rate = self.done_share / spent if self.done_share else None
+        is_large = (1 - end) / rate >= 2 * self._least if rate else end - start < 1 / _MANY_PARTS
+        if not is_large or self._least > MOST_SECONDS:
             return None
-        if list(tasks.statuses.values()).count(Status.QUEUED) >= tasks.n_idle_workers:
+        if list(tasks.statuses.values()).count(Status.QUEUED) >= _STOCK * tasks.n_idle_workers:
             return None
-        rate = self._own_share / spent
-        seconds = (1 - progress) / rate / (_TASKS_LEFT_PER_WORKER * (1 + tasks.n_idle_workers))
-        seconds = min(seconds, MOST_SECONDS)
-        if seconds < max(LEAST_SECONDS, _WORK_PER_OPENING * self._opening_seconds):
-            return None
-        return rate * seconds
+        if rate is None:
+            return 0
+        fair = (1 - start) / (_TASKS_LEFT_PER_WORKER * (1 + tasks.n_idle_workers))
+        return max(rate * self._least, min(fair, rate * MOST_SECONDS))
 
 
 def _score_stretch(context: Context, given: Flat) -> Flat:
     parts = ScoringParts(context, context.database.load(Scoring, given["scoring_id"]))
     start, stop, done = FilePosition(*given["start"]), FilePosition(*given["stop"]), []
     for scored in parts.score(parts.read_between(start, stop)):
-        done.append(scored.to_dict())
+        assert isinstance(scored.block, bytes)
+        key = set_aside(context, given["scoring_id"], scored.block)
+        done.append(scored._replace(block=key).to_dict())
         check_in()
     return {"parts": done}
 

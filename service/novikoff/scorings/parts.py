@@ -1,12 +1,13 @@
 """What a scoring's job and its tasks both do: read parts from some place on, and score them."""
 
 from collections.abc import Generator, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from novikoff.context import Context
 from novikoff.datasets import Dataset
 from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.parts.memo import Memo
 from novikoff.ingest.parts.rows import FilePosition, Part
 from novikoff.learning.flat import Flat
 from novikoff.predicting.answer_columns import Wanted
@@ -26,8 +27,8 @@ class ScoredPart(NamedTuple):
     end: FilePosition
     progress: float
     tally: ScoredTally
-    content: bytes
-    """Its rows, as they are stored."""
+    block: bytes | int
+    """Its rows as they are stored, or the key under which a task has set them aside."""
 
     def to_dict(self) -> Flat:
         return self._asdict() | {"tally": vars(self.tally)}
@@ -35,7 +36,14 @@ class ScoredPart(NamedTuple):
     @classmethod
     def from_dict(cls, flat: Flat) -> Self:
         end, tally = FilePosition(*flat["end"]), ScoredTally(**flat["tally"])
-        return cls(end, flat["progress"], tally, flat["content"])
+        return cls(end, flat["progress"], tally, flat["block"])
+
+
+class _Memos:
+    """Those of the files that this process has opened last."""
+
+    def __init__(self, context: Context) -> None:
+        self.of = lru_cache(2 * context.settings.worker_slots)(lambda scoring_id: Memo())
 
 
 class ScoringParts:
@@ -44,6 +52,7 @@ class ScoringParts:
         self.model = context.instance(Models).get(scoring.run_id)
         self.wanted = Wanted(**scoring.wanted)
         self.has_kernel = self.model.predictors[0].weights is None
+        self.memo = context.instance(_Memos).of(scoring.id)
 
     def read(self, start: FilePosition) -> Iterator[Part]:
         context, scoring, most_rows = self._context, self._scoring, self._scorer.most_rows
@@ -52,8 +61,8 @@ class ScoringParts:
             return dataset_parts(context, dataset, self.model, most_rows, start)
         options = dict(scoring.options)
         file, name = open_file(context, scoring), options.pop("file_name")
-        how = ReadOptions(**options)
-        return read_parts(file, name, how, self.model.columns, context.limits, most_rows, start)
+        how, columns = ReadOptions(**options), self.model.columns
+        return read_parts(file, name, how, columns, context.limits, most_rows, start, self.memo)
 
     def read_between(self, start: FilePosition, stop: FilePosition) -> Iterator[Part]:
         """Both are where an earlier reading has ended a part."""

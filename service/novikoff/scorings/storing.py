@@ -97,7 +97,7 @@ class _StoredFile(io.RawIOBase):
     def _load(self, number: int) -> bytes:
         query = sa.select(ScoringChunk.content).filter_by(scoring_id=self._scoring_id, chunk=number)
         with self._database.read_once() as session:
-            if (blob := session.scalar(query)) is None:
+            if (blob := session.scalar(query.execution_options(has_blobs=True))) is None:
                 raise NotFoundError("The scoring has been cancelled or deleted.")
         return bytes(blobs.unpack(blob)["bytes"])
 

@@ -62,5 +62,5 @@ class ScoringBlock(Base):
 
     scoring_id: Mapped[str] = owner_key("scorings.id")
     end_row: Mapped[int] = mapped_column(primary_key=True)
-    """The first row after them."""
+    """The first row after them. Below 0 while a task has set the block aside."""
     content: Mapped[bytes]

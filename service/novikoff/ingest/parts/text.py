@@ -27,6 +27,7 @@ from novikoff.ingest.layout.lines import WHITESPACE
 from novikoff.ingest.line_numbers import renumbered
 from novikoff.ingest.long_text import line_complaint, long_lines, name_complaint
 from novikoff.ingest.parts.marks import CellsByColumn, cells_by_column, settled_marks
+from novikoff.ingest.parts.memo import Memo
 from novikoff.ingest.parts.plain_csv import PlainCsv
 from novikoff.ingest.parts.records import Records
 from novikoff.ingest.parts.rows import FilePosition, Part, PartRows, merged, rows_of_grid
@@ -66,18 +67,20 @@ class _Read(NamedTuple):
 
 
 def text_parts(
-    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
+    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int, memo: Memo
 ) -> Iterator[Part]:
     """The file is in UTF-8, and the options name its format."""
+    spans = memo.get("long lines", lambda: list(long_lines(file, context.limits)))
     with TemporaryFile() as copy:
-        yield from _parts(
-            _with_long_lines_cut(file, copy, context.limits), context, start, most_rows
-        )
+        cut = _with_lines_cut(file, spans, copy, context.limits)
+        yield from _parts(cut, context, start, most_rows, memo)
 
 
-def _with_long_lines_cut(file: IO[bytes], copy: IO[bytes], limits: Limits) -> IO[bytes]:
+def _with_lines_cut(
+    file: IO[bytes], spans: list[range], copy: IO[bytes], limits: Limits
+) -> IO[bytes]:
     """Of a line that is too long, keep only the start, which may hold its id."""
-    spans, offset = list(long_lines(file, limits)), 0
+    offset = 0
     if not spans:
         return file
     for span in spans:
@@ -91,14 +94,14 @@ def _with_long_lines_cut(file: IO[bytes], copy: IO[bytes], limits: Limits) -> IO
 
 
 def _parts(
-    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int
+    file: IO[bytes], context: ReadContext, start: FilePosition, most_rows: int, memo: Memo
 ) -> Iterator[Part]:
     size = size_of(file)
-    text = _TextFile(file, size, context)
+    text = memo.get("layout", lambda: _TextFile(file, size, context))
     if start.offset == 0:
         start = text.head_end
         yield Part(text.head_rows, start, min(1, start.offset / size), text.id_name, text.warnings)
-    for records, end in text.records_from(start, most_rows):
+    for records, end in text.records_from(file, start, most_rows):
         read = partial(text.rows, records, is_last=end.offset >= size)
         yield Part(read, end, min(1, end.offset / size), text.id_name)
 
@@ -123,7 +126,7 @@ def _records_at(
 class _TextFile:
     def __init__(self, file: IO[bytes], size: int, context: ReadContext) -> None:
         assert context.trained is not None
-        self._file, self._size, self._columns = file, size, context.trained
+        self._size, self._columns = size, context.trained
         self._context = replace(context, with_points=frozenset())
         self.delimiter = self._find_delimiter(file)
         records = self._head_of(file, size)
@@ -134,7 +137,7 @@ class _TextFile:
         self._head_lines, grid = lines, _grid(self._head.content)
         others: Lines = []
         if context.options.format == "jsonl" and grid.layout is None:
-            others = self._lines_with_other_keys(grid, self._later_records())
+            others = self._lines_with_other_keys(grid, self._later_records(file))
         if others:
             self._head = self._read(others, lines, False, len(lines))
             grid = _grid(self._head.content)
@@ -154,21 +157,21 @@ class _TextFile:
         self._plain: PlainCsv | None = None
         self._marks: dict[int, DecimalMark] = {}
         if isinstance(self._head.content, Grid):
-            self._settle(grid, self._later_records())
+            self._settle(grid, self._later_records(file))
 
     def records_from(
-        self, start: FilePosition, most_rows: int
+        self, file: IO[bytes], start: FilePosition, most_rows: int
     ) -> Iterator[tuple[Records, FilePosition]]:
         """Give each part's records, and where they end."""
         wanted = min(PART_BYTES, most_rows * self.line_bytes)
         while start.offset < self._size:
-            records = _records_at(self._file, self._size, start, wanted, self.delimiter)
+            records = _records_at(file, self._size, start, wanted, self.delimiter)
             records = records.between(0, most_rows)
             start = FilePosition(start.offset + len(records.data), records.next_line)
             yield records, start
 
-    def _later_records(self) -> Iterator[Records]:
-        return (records for records, _ in self.records_from(self.head_end, PART_BYTES))
+    def _later_records(self, file: IO[bytes]) -> Iterator[Records]:
+        return (records for records, _ in self.records_from(file, self.head_end, PART_BYTES))
 
     def _find_delimiter(self, file: IO[bytes]) -> str | None:
         """Give the one between cells whose quotes may join lines."""
