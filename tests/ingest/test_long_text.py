@@ -1,5 +1,6 @@
 """Text past the limits is refused in every format. In a file to score it is one bad row."""
 
+import io
 import json
 import unicodedata
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from novikoff.errors import TooLargeError
+from novikoff.ingest.long_text import long_lines
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.parts.rows import FilePosition, merged
 from novikoff.ingest.reading import read_file_rows
@@ -166,3 +168,14 @@ def test_a_part_has_few_rows_if_their_texts_are_long(kind, monkeypatch):
     parts = list(parts_of(content))
     assert [len(part.read().lines) for part in parts] == [2, 2, 2, 1]
     assert scored(content, start=parts[1].end).cells.texts[0].tolist() == cells[4:]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_skipping_ahead_misses_no_line_that_is_too_long(seed):
+    most, random = 200_000, np.random.default_rng(seed)
+    lengths = random.choice([0, 70, 60_000, most - 1, most, most + 1, 2 * most], 30).tolist()
+    ending = b"\r" if seed % 4 == 0 else b"\n"
+    file = io.BytesIO(ending.join(b"x" * length for length in lengths))
+    starts = np.cumsum([0, *(length + 1 for length in lengths)]).tolist()
+    long = [range(at, at + n) for at, n in zip(starts, lengths, strict=False) if n > most]
+    assert list(long_lines(file, Limits(line_bytes=most))) == long != []
