@@ -71,6 +71,10 @@ FILES = {
     "half without labels": (csv(table().assign(label=late([""], ["a", "b"], 3000))), {}),
     "one late value": (csv(table(rare=late([None], [7] + [None] * 9, ROWS - 10))), {}),
     "numbers only at first": (csv(table(kind=late([1, 2, 3], ["a", "b", "c"], 2000))), {}),
+    "dates that settle late": (
+        csv(table(day=late(["01/02/2024", "03/04/2024"], ["25/04/2024"]))),
+        {},
+    ),
     "a counter": (csv(table(row=range(ROWS)), index=True), {}),
     "a counter only at first": (csv(table(step=np.arange(ROWS) % 2500)), {}),
     "ids that repeat late": (csv(table(user_id=[f"U{n % 3000}" for n in range(ROWS)])), {}),
@@ -128,6 +132,15 @@ def test_parts_give_the_dataset_that_one_upload_gives(client, in_parts, file, op
     assert joined["changes"]["appended_rows"] > 0
     assert content(client, joined) == content(client, whole)
     assert sorted(joined["warnings"]) == sorted(whole["warnings"])
+
+
+def test_parts_are_read_like_the_dataset_that_the_caller_names(client, in_parts):
+    earlier = client.upload(table().assign(colour=["Amber", "red"] * 3000), categorical="age")
+    whole, joined = (
+        one.upload(io.BytesIO(csv(LATE)), like=earlier["id"]) for one in (client, in_parts)
+    )
+    assert joined["categories"]["colour"] == ["Amber", "blue", "red"]
+    assert content(client, joined) == content(client, whole)
 
 
 def with_line(number, text, file=None):

@@ -145,9 +145,8 @@ class Connection:
                 return self._request(method, path, query, headers, body or {}, streams)
             except ClientError as error:
                 deadline = deadline or time.monotonic() + RETRY_SECONDS
-                is_transient = error.problem.get("status", 503) in _TRANSIENT
                 # An address that has never answered is more likely wrong than restarting.
-                if not (is_transient and self._has_answered) or time.monotonic() > deadline:
+                if not (is_transient(error) and self._has_answered) or time.monotonic() > deadline:
                     raise
             if method == "GET":  # A server with no room to hold a request may still answer one.
                 headers = {}
@@ -217,6 +216,10 @@ class _FileBody:
             yield piece
             sent += len(piece)
             self._on_progress(sent / self.size)
+
+
+def is_transient(error: ClientError) -> bool:
+    return error.problem.get("status", 503) in _TRANSIENT
 
 
 def _is_ours(response: httpx.Response, body: Json) -> bool:

@@ -8,10 +8,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
+from urllib.parse import urlsplit
 
 from novikoff.errors import counted, listed, quoted
 from novikoff.ingest.columns.roles import MOST_CATEGORIES
-from novikoff.sdk.connection import Connection
+from novikoff.sdk.connection import Connection, is_transient
 from novikoff.sdk.failures import ClientError, NoAnswerError, RefusedError
 from novikoff.sdk.parts.cutting import Cutter, Stretch, line_numbers
 from novikoff.sdk.parts.journal import Journal
@@ -35,17 +36,17 @@ def upload_in_parts(connection: Connection, cutter: Cutter, shows_progress: bool
     # A server that is not there, or refuses the key, says so before the file is read.
     connection.get("/v1/datasets", limit=1)
     file, _, options = cutter.source
-    with closing(Journal(file, connection.url, cutter.part_bytes, options)) as journal:
+    # The port is left out, since a server that a command starts has a new one each time.
+    host = urlsplit(connection.url).hostname
+    with closing(Journal(file, host, cutter.part_bytes, options)) as journal:
         upload = _Upload(connection, cutter, journal, shows_progress)
         try:
             dataset = upload.run()
             upload.delete_parts()
-        except NoAnswerError as error:
-            if not journal.stored():
-                raise
-            kept = "Some parts of the file are stored, and the same upload goes on from there."
-            raise NoAnswerError(f"{error.detail} {kept}", error.advice, error.problem) from None
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, NoAnswerError) and is_transient(error) and journal.stored():
+                kept = "Some parts of the file are stored, and the same upload goes on from there."
+                raise NoAnswerError(f"{error.detail} {kept}", error.advice, error.problem) from None
             with suppress(ClientError):
                 upload.delete_parts()
             raise
