@@ -512,7 +512,7 @@ paths:
         style: form
       - in: query
         name: format
-        description: '`csv` streams them all, as a file that can be uploaded again.'
+        description: '`csv` streams them all, with the columns of the uploaded file.'
         schema:
           type: string
           default: json

@@ -102,6 +102,6 @@ def test_csv_spells_out_sparse_rows_up_to_a_limit_and_holds_no_formula(api):
     def download(content):
         return api.get(f"/v1/datasets/{api.upload(content)['id']}/rows?format=csv")
 
-    assert download(b"1 2:3\n-1 1:1\n").text == "x0,x1,label\n0,3.0,1\n1.0,0,-1\n"
+    assert download(b"1 2:3\n-1 1:1\n").text == "x0,x1,label\n0,3,1\n1,0,-1\n"
     problem(download(b"1 20000:3\n-1 1:1\n"), 422, "20,000 sparse features")
-    assert download(b"@a,label\n1,=x\n2,y\n").text == "'@a,label\n1.0,'=x\n2.0,y\n"
+    assert download(b"@a,label\n1,=x\n2,y\n").text == "'@a,label\n1,'=x\n2,y\n"

@@ -21,6 +21,7 @@ EXAMPLES = {
     ),
     'Heaviest  +2.293 for "pass"  hours': Change("`Matters`", "hours: higher values speak"),
     '          +1.594 for "pass"  sleep': Change("`Matters`", "sleep: higher values speak"),
+    "P60,4.0,5.0,small": Change("whole numbers have no", "P60,4,5,small"),
     "review:lovely": Change("`Matters`", 'review: "lovely"'),
     '"contributions":[[{"feature":"links","value":4.0,"weight":1.0,"contribution":4.0}]]': Change(
         "`base_scores`", '"cells":[4.0],"value":4.0,"weight":1.0,"contribution":4.0}]]'
@@ -32,6 +33,8 @@ STORED_THINGS = [
     _FEED_CURSOR,
     Change("`format_version`", r"GET \S+/export /body/format_version: [12] became 3"),
     Change("lists `solver`", r"GET \S+/compare\S+ /body/params: 9 items became 10"),
+    Change("groups go by their names", r"GET /v1/datasets/\S+=csv /body/\d+/shop: '\d+' became .*"),
+    Change("whole numbers have no", r"GET /v1/datasets/\S+=csv /body/.*: '(-?\d+)\.0' became '\1'"),
 ]
 PENDING_WORK = [
     _FEED_CURSOR,

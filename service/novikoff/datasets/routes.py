@@ -7,7 +7,8 @@ from sqlalchemy.orm import undefer
 from webargs.multidictproxy import MultiDictProxy
 
 from novikoff.datasets import deleting, schemas, storing
-from novikoff.datasets.rows import as_table, page_rows
+from novikoff.datasets.download import as_table
+from novikoff.datasets.rows import all_rows, page_rows
 from novikoff.datasets.schemas import DatasetView, dataset_view
 from novikoff.datasets.searching import find_datasets
 from novikoff.datasets.tables import Dataset
@@ -83,7 +84,8 @@ def get_rows(
     """Page through a dataset's rows, or download them"""
     dataset = context().database.load(Dataset, dataset_id)
     if format == "csv":
-        return csv_download(as_table(context(), dataset, cursor, row), dataset_id)
+        rows = all_rows(context(), dataset, cursor, row)
+        return csv_download(as_table(dataset, rows), dataset_id)
     return page_rows(context(), dataset, cursor, limit, row).answer("rows")
 
 

@@ -1,4 +1,4 @@
-"""Read a dataset's rows as they were sent: as pages, as a file, or only what names them."""
+"""Read a dataset's rows as they were sent: as pages, all at once, or only what names them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -8,10 +8,8 @@ import numpy as np
 from novikoff.context import Context
 from novikoff.datasets.block import Block
 from novikoff.datasets.blocks import Blocks
-from novikoff.datasets.schemas import NAMED_FEATURES, RowView
+from novikoff.datasets.schemas import RowView
 from novikoff.datasets.tables import Dataset
-from novikoff.errors import InvalidError
-from novikoff.ingest.cell_text import distinct_names
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import parts_of
 from novikoff.web.paging import Page, number_cursor, paged
@@ -43,44 +41,11 @@ def page_rows(
     return paged(((view["row"], view) for view in _views(context, dataset, wanted)), limit)
 
 
-def as_table(
+def all_rows(
     context: Context, dataset: Dataset, cursor: str | None, rows: list[int] | None
-) -> Iterator[Sequence[object]]:
-    """Give a header and the rows: any id, the columns, any weight and group, and the label."""
-    if dataset.sparse and dataset.n_features > NAMED_FEATURES:
-        raise InvalidError(
-            f"format: the dataset has {dataset.n_features:,} sparse features, and a CSV file may "
-            f"have {NAMED_FEATURES:,}. Page through the rows as JSON."
-        )
-    first = ["id"] if dataset.has_ids else []
-    last = ["weight"] if dataset.has_weights else []
-    ids_are_groups = dataset.detected.get("id_column", "") == dataset.detected.get("group_column")
-    if dataset.has_groups and not ids_are_groups:
-        last.append("group")
-    last.append("label")
-    titles = [str(dataset.detected.get(f"{field}_column") or field) for field in first + last]
-    # A column that had no name goes by its position, which a reader would take for data.
-    titles = [
-        f if title.isdecimal() else title for f, title in zip(first + last, titles, strict=True)
-    ]
-    names = list(map(dataset.column_name, range(dataset.n_features)))
-    # A column that names the rows and is optional too is written once.
-    optional = [one for one in _optional_names(dataset) if one not in titles[: len(first)]]
-    names += optional
-    # A feature keeps its name, whatever else has the same.
-    titles = distinct_names(names + titles)[len(names) :]
+) -> Iterator[RowView]:
     wanted = _wanted(dataset, number_cursor(cursor, 0), dataset.n_rows, rows)
-
-    def lines() -> Iterator[Sequence[object]]:
-        yield [*titles[: len(first)], *names, *titles[len(first) :]]
-        view: Any
-        for view in _views(context, dataset, wanted):
-            cells = view["features"]
-            cells = [cells.get(name, 0) for name in names] if dataset.sparse else cells
-            cells = [*cells, *(view["optional"][name] for name in optional)]
-            yield [*map(view.get, first), *cells, *map(view.get, last)]
-
-    return lines()
+    return _views(context, dataset, wanted)
 
 
 def _wanted(dataset: Dataset, first: int, count: int, rows: list[int] | None) -> Integers:

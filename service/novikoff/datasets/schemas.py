@@ -165,7 +165,7 @@ class DatasetChange(Body):
 class RowsQuery(PageQuery):
     limit = limit_field(1000)
     row = row_numbers("Only these rows, such as those of a witness. Repeat it for several.")
-    format = format_field("`csv` streams them all, as a file that can be uploaded again.")
+    format = format_field("`csv` streams them all, with the columns of the uploaded file.")
 
 
 _STRINGS = {"type": "array", "items": {"type": "string"}}

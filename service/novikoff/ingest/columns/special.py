@@ -25,7 +25,7 @@ from novikoff.limits import Limits
 
 NO_GROUP = 2**53 - 2**32
 """Groups go by numbers below this, so rows that have none can be given ones of their own."""
-_NAMED_GROUPS, _LONGEST_NAME = 100, 200
+NAMED_GROUPS, _LONGEST_NAME = 100, 200
 
 
 @dataclass(frozen=True)
@@ -192,10 +192,10 @@ def largest_groups(cells: Column) -> list[str]:
     """Name them. Of groups that are as large, those whose names sort first come first."""
     if isinstance(cells, Numbers):
         values, sizes = np.unique(cells.values[~np.isnan(cells.values)], return_counts=True)
-        largest = values[np.argsort(-sizes, kind="stable")[:_NAMED_GROUPS]]
+        largest = values[np.argsort(-sizes, kind="stable")[:NAMED_GROUPS]]
         return list(map(number_text, largest.tolist()))
     counts = cells.counts()
-    names = heapq.nsmallest(_NAMED_GROUPS, counts, key=lambda name: (-counts[name], name))
+    names = heapq.nsmallest(NAMED_GROUPS, counts, key=lambda name: (-counts[name], name))
     return [name for name in names if len(name) <= _LONGEST_NAME and not UNSTORABLE.search(name)]
 
 
