@@ -12,7 +12,7 @@ from selenium.webdriver.support.expected_conditions import element_to_be_clickab
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.planted import CURVES, as_csv, planted
-from tests.support.service import lacking
+from tests.support.service import eventually, lacking
 from tests.viewer.parcels import FLIPPED, parcels
 from tests.viewer.visit import PATIENCE_MS
 
@@ -41,9 +41,15 @@ class Firefox(webdriver.Firefox):
         self.see("choose one")
         self.find_element(By.CSS_SELECTOR, "[type=file]").send_keys(str(path))
 
+    def saved(self, button, path):
+        """The file is there, and empty, until the download has ended."""
+        self.press(button)
+        eventually(lambda: path.exists() and path.stat().st_size, PATIENCE_MS / 1000)
+        return path.read_text()
+
 
 @pytest.fixture
-def firefox(site):
+def firefox(site, tmp_path):
     program, driver = (
         shutil.which("firefox-esr") or shutil.which("firefox"),
         shutil.which("geckodriver"),
@@ -54,6 +60,9 @@ def firefox(site):
     options.binary_location = program
     options.add_argument("--headless")
     options.set_preference("network.proxy.type", 0)
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(tmp_path))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
     with Firefox(options, webdriver.FirefoxService(driver)) as launched:
         launched.get(site.url)
         yield launched
@@ -68,11 +77,16 @@ def test_a_file_becomes_a_served_model(firefox, tmp_path):
     firefox.settle()
     drawn = firefox.find_elements(By.CSS_SELECTOR, "[data-name=rows] path")
     assert max(one.rect["width"] for one in drawn) > 100
-    firefox.find("//input[@name='name']").send_keys(uuid.uuid4().hex)
+    firefox.find("//form[@aria-label='Publish']//input").send_keys(uuid.uuid4().hex)
     firefox.press("Publish")
     firefox.see("Versions")
     firefox.press("Predict")
     assert firefox.find("//dt[.='Predicted']/../dd").text == "small"
+    heavy = "".join(f"P{n},{1000 + n},{n % 11}\n" for n in range(120))
+    firefox.upload(tmp_path / "heavy.csv", f"id,mass,length\n{heavy}")
+    firefox.see("1 column has drifted")
+    scored = firefox.saved("Save as CSV", tmp_path / "heavy-scored.csv").splitlines()
+    assert [line.split(",")[1:3] for line in scored[1:]] == [[f"P{n}", "large"] for n in range(120)]
 
 
 def test_flipped_labels_are_fixed(firefox, tmp_path):
@@ -85,6 +99,7 @@ def test_flipped_labels_are_fixed(firefox, tmp_path):
     firefox.press("Apply, as a new revision")
     firefox.see("Separable")
     assert firefox.find("//dt[.='Relabelled']/../dd").text == "3"
+    assert firefox.saved("Download the rows", tmp_path / "parcels-revised.csv") == parcels()
 
 
 def test_curves_are_drawn_and_costs_give_a_threshold(firefox, site, api):

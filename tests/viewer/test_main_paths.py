@@ -1,12 +1,18 @@
 """From a file to a served model, and from wrong labels to right ones."""
 
+import io
 import json
+import os
 import subprocess
 import uuid
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.client import ok
 from tests.viewer.parcels import FLIPPED, parcels
 from tests.viewer.visit import Visit
 
@@ -20,6 +26,51 @@ def visit(browser, server):
         yield visiting
 
 
+def saved(visit, button):
+    with visit.page.expect_download() as download:
+        visit.press(button)
+    return download.value.suggested_filename, download.value.path().read_text()
+
+
+@pytest.fixture
+def customers():
+    """The public file telco.csv, or without it a made-up table with some of its columns."""
+    if folder := os.environ.get("NOVIKOFF_TEST_DATA"):
+        return pd.read_csv(Path(folder) / "telco.csv", dtype=str, keep_default_na=False)
+    generator = np.random.default_rng(0)
+    tenure, charges = generator.integers(1, 72, 600), generator.uniform(20, 120, 600).round(2)
+    leaves = generator.logistic(size=600) < charges / 40 - np.log(tenure)
+    columns = {"tenure": tenure, "MonthlyCharges": charges, "Churn": np.where(leaves, "Yes", "No")}
+    return pd.DataFrame({"customerID": [f"C{n:04}" for n in range(600)]} | columns)
+
+
+def test_a_published_model_scores_a_file_and_calls_a_drifted_one_so(visit, page, server, customers):
+    name, march = f"churn-{uuid.uuid4().hex}", customers.drop(columns="Churn")
+    visit.upload("telco.csv", customers.to_csv(index=False))
+    visit.press("Find the best model")
+    visit.follow("Open the best model")
+    page.get_by_label("Model name").fill(name)
+    visit.press("Publish")
+    visit.settle("Score a file")
+    visit.upload("march.csv", march.to_csv(index=False))
+    result = page.get_by_role("group", name="Scored file")
+    expect(result).to_contain_text(f"Version 1 scored {len(march):,} rows.")
+    expect(result).to_contain_text("No column has drifted")
+    file_name, text = saved(visit, "Save as CSV")
+    scored = pd.read_csv(io.StringIO(text))
+    predicted = ok(server.api.post(f"/v1/models/{name}/predict", content=march.to_csv(index=False)))
+    assert file_name == "march-scored.csv"
+    assert list(scored["customerID"]) == list(march["customerID"])
+    assert list(scored["label"]) == predicted["labels"]
+    assert scored["reason_1"].notna().mean() > 0.9
+    in_cents = march.assign(MonthlyCharges=march["MonthlyCharges"].astype(float) * 100)
+    visit.upload("april.csv", in_cents.to_csv(index=False))
+    expect(result).to_contain_text("1 column has drifted")
+    changes = {cells[0]: cells[1] for cells in visit.table("Drifted columns of the file")}
+    assert changes["MonthlyCharges"].startswith("100.0% of the rows are above")
+
+
+@pytest.mark.one_database
 def test_a_file_becomes_a_served_model_with_no_typing_but_its_name(visit, page):
     visit.upload("parcels.csv", parcels())
     visit.press("Find the best model")
@@ -57,6 +108,8 @@ def test_flipped_labels_are_found_and_fixed_and_the_verdict_changes(visit, page)
     ]
     expect(visit.fact("Verdict before")).to_contain_text("Not separable")
     expect(visit.verdict).to_have_text("✓Separable")
+    fixed = parcels().replace("P10,3,10,small\n", "")
+    assert saved(visit, "Download the rows") == ("parcels-revised.csv", fixed)
     visit.follow("parcels.csv")
     assert [cells[0] for cells in visit.table("Revisions")] == ["parcels.csv, revised"]
 

@@ -111,6 +111,17 @@ def test_apply_makes_one_revision_despite_a_lost_answer_a_second_click_and_going
     visit.was_refused(502)
 
 
+def test_an_audit_that_ends_just_after_it_was_listed_is_shown(visit, page, audited):
+    def as_it_was_before(route):
+        listed = route.fetch().json()
+        listed["audits"][0]["status"] = "running"
+        route.fulfill(json=listed)
+
+    page.route("**/v1/audits?*", as_it_was_before, times=1)
+    page.goto(f"/?dataset={audited}")
+    expect(visit.verdict).to_contain_text("gets 3 rows wrong")
+
+
 def test_a_cancelled_audit_leaves_the_finished_one_standing(browser, tmp_path):
     database = f"sqlite:///{tmp_path / 'novikoff.db'}"
     with Server(tmp_path, database) as server:

@@ -92,6 +92,10 @@ export function optionFields(names, onchange) {
   return el("div.fields", OPTIONS.filter(([name]) => !names || names.includes(name)).map(control));
 }
 
+/** For a page without these fields: call the options in a message by their labels. */
+export const withOptionLabels = (text) =>
+  OPTIONS.reduce((said, [name, label]) => said.replaceAll(`\`${name}\``, `“${label}”`), text);
+
 /** The options that are set in a form. */
 export const givenOptions = (form) =>
   Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));

@@ -14,14 +14,15 @@ export const startAudit = (dataset) =>
  */
 export async function auditsOf(id) {
   const { audits } = await get("/v1/audits", { dataset_id: id, limit: SEARCHED });
-  const ended = audits.filter((one) => !isPending(one));
+  const read = (audit) => audit && get(pathOf("audits", audit.id));
+  // It may have ended since it was listed.
+  const latest = await read(audits[0]);
+  const ended = [latest, ...audits.slice(1)].filter((one) => one && !isPending(one));
   const best =
     ended.find((one) => one.status === "succeeded") ??
     ended.find((one) => one.suspects) ??
     ended[0];
-  const read = (audit) => audit && get(pathOf("audits", audit.id));
-  const latest = await read(audits[0]);
-  return { latest, best: best === audits[0] ? latest : await read(best) };
+  return { latest, best: best === latest ? latest : await read(best) };
 }
 
 export const interval = ({ at_least: least, at_most: most }) =>

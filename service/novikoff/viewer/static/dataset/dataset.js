@@ -5,6 +5,7 @@ import { goTo } from "../address.js";
 import { get, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
 import { el, later, put, section, table, title } from "../dom.js";
+import { withOptionLabels } from "../file-options.js";
 import { count, datasetName, moment, shortened, whole } from "../format.js";
 import { pagedTable } from "../paging.js";
 import { renaming } from "../renaming.js";
@@ -38,10 +39,14 @@ export async function show(main, id) {
   starter.show(dataset);
   const { headings, cells } = rowLayout(dataset);
   const empty = () => "None yet.";
+  const warnings = dataset.warnings.map(withOptionLabels);
   const summary = el(
     "div.stack",
     datasetFacts(dataset),
-    labelsAndWarnings(dataset),
+    labelsAndWarnings({ ...dataset, warnings }),
+    warnings.some((text) => text.includes("“")) &&
+      el("p.note", "To change a reading option, upload the file again."),
+    unstored(dataset),
     columns(dataset),
   );
   put(
@@ -77,6 +82,17 @@ export async function show(main, id) {
       "Revisions",
       datasetTable("Revisions", { query: () => ({ parent_id: id }), empty }).node,
     ),
+  );
+}
+
+function unstored({ detected, optional_columns: optional }) {
+  const { drop = [], id_column: ids, weight_column: weights, group_column: groups } = detected;
+  const stored = [ids, weights, groups, ...optional.map((one) => one.name)];
+  const names = drop.filter((name) => !stored.includes(name));
+  const listed = shortened(names.join(", "), 200);
+  return (
+    names.length > 0 &&
+    el("p.note", `A download lacks the columns that were not stored: ${listed}.`)
   );
 }
 

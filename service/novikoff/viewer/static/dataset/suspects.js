@@ -73,7 +73,6 @@ export function suspectList(dataset, audit, choices) {
 
   const layout = rowLayout(dataset);
   const list = pagedTable("Suspect rows", path, "rows", {
-    isGrid: true,
     empty: () => "No row is suspect.",
     prepare: async (page) =>
       (

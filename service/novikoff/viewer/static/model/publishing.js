@@ -93,7 +93,7 @@ function publishing(name, run, ...content) {
     node.focus();
   }
 
-  const heading = el("h3", "Serve a run under a name");
+  const heading = el("h3", name instanceof Node ? "Serve a run under a name" : "Serve another run");
   const controls = el("div.controls", { oninput: () => put(question) }, content, submit);
   return form("form.stack.publishing", "Publish", publishOrAsk, heading, controls, question);
 }

@@ -106,6 +106,7 @@ export function scoringSection(name) {
     ],
   });
   if (address.get("scoring")) show(() => find("scorings", address.get("scoring")));
+  list.node.prepend(el("h3", "All scored files"));
   const intake = mayWrite && [
     dropZone(score, (error) => put(trouble, failure(error))),
     el("label.check", reasons, `Give the ${REASONS} main reasons for each answer`),
@@ -121,7 +122,7 @@ const progressOf = (scoring) => ({
 });
 
 async function result(scoring) {
-  const { id, n_rows: n, n_failed: failed, n_warned: warned } = scoring;
+  const { id, n_rows: n, n_failed: failed } = scoring;
   const title = el("h3", scoringName(scoring));
   if (scoring.status !== "succeeded")
     return [
@@ -137,7 +138,6 @@ async function result(scoring) {
   const about = [
     `Version ${scoring.version} scored ${count(n - failed, "row")}.`,
     failed && `${whole(failed)} could not be scored, and the column “error” says why.`,
-    warned && `${whole(warned)} got a warning.`,
   ];
   return [
     el(
@@ -151,7 +151,7 @@ async function result(scoring) {
     ),
     warningList(scoring.warnings),
     scoring.drift && driftReport(scoring.drift, "the file"),
-    rows.length > 0 && firstRows(rows),
+    rows.length > 0 && [el("h3", "The first answers"), firstRows(rows)],
   ];
 }
 

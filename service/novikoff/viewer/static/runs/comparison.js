@@ -24,7 +24,11 @@ export async function show(main, id) {
   const difference = ({ name, value, other }) =>
     name === "dataset_id"
       ? ["Dataset", ...datasets.map(datasetLink)]
-      : [METRICS[name] ?? heading(name), setting(value), setting(other)];
+      : [
+          name in METRICS ? `${METRICS[name]}, held out` : heading(name),
+          setting(value),
+          setting(other),
+        ];
   const weight = (one) => [
     String(one.positive_label),
     one.feature === null ? "bias" : named(one.feature),

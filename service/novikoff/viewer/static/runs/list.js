@@ -4,7 +4,7 @@ import { action } from "../actions.js";
 import { linkTo } from "../address.js";
 import { call, isPending, pathOf } from "../api.js";
 import { mayWrite } from "../caller.js";
-import { link } from "../dom.js";
+import { el, link } from "../dom.js";
 import {
   METRICS,
   figure,
@@ -20,17 +20,7 @@ import { pagedTable } from "../paging.js";
 import { ruleName } from "../rules.js";
 import { badge, findingOf, isUnfinished } from "../verdict.js";
 
-const HEADINGS = [
-  "Run",
-  "Verdict",
-  "Status",
-  "Held out",
-  "Training",
-  "Updates",
-  "Rule",
-  "Tags",
-  "Started",
-];
+const HEADINGS = ["Run", "Verdict", "Status", "Held out", "Training", "Updates", "Rule", "Started"];
 
 /** The options are those of `pagedTable`, and `tick(run)`, which gives a cell to put first. */
 export function runTable({ tick, ...options }) {
@@ -39,9 +29,10 @@ export function runTable({ tick, ...options }) {
     const hasFinding = !isPending(run) && (run.status === "succeeded" || run.separable !== null);
     const metric = options.query().sort?.replace("-", "");
     const isOther = run.validation && metric in METRICS && metric !== "accuracy";
+    const tags = Object.entries(run.tags).map((pair) => pair.join(":"));
     return [
       ...(tick ? [tick(run)] : []),
-      link(runName(run), linkTo({ run: run.id })),
+      [link(runName(run), linkTo({ run: run.id })), el("p.note", tags.join(", "))],
       hasFinding && badge(findingOf(run)),
       heading(run.status),
       isOther
@@ -50,9 +41,6 @@ export function runTable({ tick, ...options }) {
       percent(run.training_accuracy),
       whole(run.progress.updates),
       ruleName(run),
-      Object.entries(run.tags)
-        .map((pair) => pair.join(":"))
-        .join(", "),
       moment(run.created_at),
       mayWrite && isPending(run) && action("Cancel", cancel),
     ];

@@ -11,14 +11,14 @@ export function sweepList(query = {}) {
     query: () => query,
     prepare: (page) => (node.hidden = !page.sweeps.length),
     empty: () => "No sweeps yet.",
-    headings: ["Sweep", "Status", "Candidates", "Judged by", "Best model", "Started"],
+    headings: ["Sweep", "Status", "Candidates", "Judged by", "Result", "Started"],
     cells: (sweep) => [
       link(nameOf("Sweep", sweep), linkTo({ sweep: sweep.id })),
       heading(sweep.status),
       `${sweep.progress.finished} of ${sweep.progress.total}`,
       METRICS[sweep.metric],
       sweep.status === "succeeded" &&
-        (sweep.best_run_id ? link("Open", linkTo({ run: sweep.best_run_id })) : "Deleted"),
+        (sweep.best_run_id ? link("Best model", linkTo({ run: sweep.best_run_id })) : "Deleted"),
       moment(sweep.created_at),
     ],
   });
