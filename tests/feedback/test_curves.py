@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss
 
+from novikoff.datasets import Dataset
 from novikoff.errors import percent
 from novikoff.evaluations import answers_of
 from novikoff.learning.tables.tables import TableRows
@@ -62,7 +63,8 @@ def test_measuring_spells_out_no_features(server, api, dataset, monkeypatch, rul
     right = np.equal(api.predict(first, ROWS)["labels"], LABELS)
     monkeypatch.delattr(TableRows, "spelled_out")
     with embedded(server.database_url) as own:
-        assert answers_of(own.context, first["id"], dataset).is_right.tolist() == right.tolist()
+        stored = own.context.database.load(Dataset, dataset)
+        assert answers_of(own.context, first["id"], stored).is_right.tolist() == right.tolist()
         if rule != "dual":
             wrong = api.upload(as_csv(FRESH, inverted(FRESH_LABELS)))["id"]
             later = api.train(wrong, continue_from=first["id"])

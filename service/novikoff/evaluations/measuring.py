@@ -178,12 +178,11 @@ class Measurement:
 def answers_of(
     context: Context,
     run_id: str,
-    dataset_id: str,
+    dataset: Dataset,
     selection: Selection = datasets.ALL_ROWS,
     check: Callable[[], None] = lambda: None,
 ) -> Answers:
     """Measure within a job. It calls `check` between batches, which may raise to stop it."""
-    dataset = context.database.load(Dataset, dataset_id)
     measurement = Measurement(context, run_id, dataset, selection)
     return measurement.answers(measurement.count_all(check))
 

@@ -57,13 +57,13 @@ def next_run(
     with context.database.read() as session:
         known = known_datasets(session, base_run_id)
         runs = lineage(session, find(session, Run, base_run_id))
-    finished = _next_dataset(context, known, batches, errors)
+    finished = next_dataset(context, known, batches, errors)
     run = new_run(context, finished.dataset, _next_params(runs, finished.dataset))
     run.id, run.dataset_id, run.tags = new_id(), finished.dataset.id, runs[-1].tags
     return run, finished
 
 
-def _next_dataset(
+def next_dataset(
     context: Context, datasets: list[Dataset], batches: list[Table], errors: int
 ) -> Finished:
     """Put the batches below the known rows. The guard counts on the rows keeping their order.
@@ -120,7 +120,7 @@ def _next_params(runs: list[Run], dataset: Dataset) -> Params:
     rule = rule_of(params)
     if rule.parameters.get("learning_rate", 1) is None:  # The rows decide what rate is safe.
         params = replace(params, learning_rate=None)
-    if "solver" in rule.parameters and not needs_row_steps(params):
+    if "solver" in rule.parameters and not (needs_row_steps(params) or params.is_streamed):
         params = replace(params, solver=SolverKind.NEWTON, order=rule.default_order)
     if rule.pace == Pace.SOME_ROWS and not rule.has_gap:
         # The weights at the end of an epoch lean to its last rows, which would be the corrections.

@@ -12,7 +12,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset
+from novikoff.datasets import Blocks, Dataset, sample_of
 from novikoff.db.workspaces import qualified
 from novikoff.errors import InvalidError, NotFoundError, TooLargeError, counted, joined, quoted
 from novikoff.evaluations import answers_of
@@ -22,7 +22,7 @@ from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.guards.known_rows import CandidateRun, EarlierVersion, KnownRows
 from novikoff.guards.overlap import count_seen, overlap_of
 from novikoff.learning.validation.figures import Quality
-from novikoff.learning.validation.wild_cells import WILD
+from novikoff.learning.validation.wild_cells import WILD, cells_beyond, wild_fences
 from novikoff.runs import Run
 from novikoff.serving import Models, ModelVersion
 from novikoff.validation import WildRows
@@ -54,11 +54,15 @@ def _wild_rows(context: Context, candidate: CandidateRun) -> str | None:
     run = context.database.load(Run, candidate.run_id)
     dataset = context.database.load(Dataset, run.dataset_id)
     first_new = dataset.n_rows - sum(candidate.added_rows)
-    cells = [
-        f"row {row - first_new} in column {quoted(dataset.column_name(column))}"
-        for row, column in WildRows.of(context, dataset).columns.items()
-        if row >= first_new
-    ]
+    if run.params.is_streamed:
+        blocks, sample = context.instance(Blocks), sample_of(context, dataset)
+        old = np.flatnonzero(sample.stored_numbers(np.arange(sample.n_rows)) < first_new)
+        fences = wild_fences(blocks.gather(sample, old).cells, dataset.categories_by_column)
+        wild = cells_beyond(blocks.span(dataset, first_new, dataset.n_rows).cells, fences)
+    else:
+        found = WildRows.of(context, dataset).columns
+        wild = {row - first_new: column for row, column in found.items() if row >= first_new}
+    cells = [f"row {row} in column {quoted(dataset.column_name(at))}" for row, at in wild.items()]
     if not cells:
         return None
     return (
@@ -84,7 +88,8 @@ def _on_dataset(
                     "Give the guard a smaller one, and retry the batch."
                 )
 
-        return answers_of(context, run_id, dataset_id, check=check).quality()
+        dataset = context.database.load(Dataset, dataset_id)
+        return answers_of(context, run_id, dataset, check=check).quality()
 
     try:
         after = measure(candidate.run_id)

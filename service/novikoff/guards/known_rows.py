@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import ALL_ROWS, Dataset, Selection
+from novikoff.datasets import ALL_ROWS, Dataset, Selection, sample_of
 from novikoff.errors import counted
 from novikoff.evaluations import answers_of
 from novikoff.guards.comparing import shortfall_on_known_rows
@@ -64,9 +64,12 @@ class KnownRows:
         self._context, self._candidate = context, candidate
         self._run = context.database.load(Run, candidate.run_id, *WITH_ENCODING)
         self.dataset = context.database.load(Dataset, self._run.dataset_id)
-        self._usable = Selection.usable(context, self.dataset)
+        is_streamed = self._run.params.is_streamed
+        self._held = sample_of(context, self.dataset) if is_streamed else self.dataset
+        """The rows that are in memory, which the selections are of."""
+        self._usable = Selection.usable(context, self._held)
         if self._run.params.validation:
-            self._usable = WildRows.of(context, self.dataset).taken_from(self._usable)
+            self._usable = WildRows.of(context, self._held).taken_from(self._usable)
 
     def shortfall(self, guard: Guard, version: EarlierVersion) -> str | None:
         """Say in what way the new run is worse than this version, if it is."""
@@ -77,6 +80,14 @@ class KnownRows:
             where, before, after = comparison
             return shortfall_on_known_rows(guard, before, after, where, version.name)
 
+        if self._held.sampled:
+            numbers = self._held.stored_numbers(self._usable.all_numbers(self._held))
+            places = np.flatnonzero(numbers < self.dataset.n_rows - version.later_rows.sum())
+            if self._is_validated_elsewhere and (reason := judged(self._held_out(version, []))):
+                return reason
+            return judged(
+                self._as_served(version, self._usable.at(places)) if len(places) else None
+            )
         by_label = [
             rows[: max(0, len(rows) - later)]
             for rows, later in zip(
@@ -125,10 +136,10 @@ class KnownRows:
         return _in_common(before._replace(rows=renumbered[before.rows]), after)
 
     def _as_served(self, version: EarlierVersion, known: Selection) -> PairedAnswers:
-        count = known.count(self.dataset)
+        count = known.count(self._held)
         sample = known.at(np.arange(0, count, 1 + count // _SAMPLE_ROWS))
         before, after = (
-            answers_of(self._context, run_id, self.dataset.id, sample, self._candidate.check)
+            answers_of(self._context, run_id, self._held, sample, self._candidate.check)
             for run_id in (version.run_id, self._run.id)
         )
         where = f"On {counted(len(after.actual), 'row')} that the model already knew"
