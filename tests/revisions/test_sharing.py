@@ -172,6 +172,20 @@ def test_ids_that_repeat_only_across_large_parts_become_the_groups(
 
 
 @one_database
+@pytest.mark.parametrize(("options", "has_groups"), [({}, True), ({"group_column": ""}, False)])
+def test_ids_that_repeat_in_parts_but_not_in_their_model_are_groups_unless_refused(
+    api, options, has_groups
+):
+    def visits(patients):
+        rows = (f"P{n % patients},{n % 11}.5,{n % 2}\n" for n in range(60))
+        return f"patient_id,x,label\n{''.join(rows)}".encode()
+
+    model = api.upload(visits(60), **options)["id"]
+    first, second = (api.upload(visits(40), like=model)["id"] for _ in range(2))
+    assert api.revise(first, append=[second])["has_groups"] == has_groups
+
+
+@one_database
 def test_a_bad_list_names_the_dataset_at_fault(api):
     parent, other = api.upload(numbers(9), keep="x")["id"], api.upload(b"z,label\n1,0\n2,1\n")["id"]
     path = f"/v1/datasets/{parent}/revisions"

@@ -57,6 +57,7 @@ def read_upload(
         table = read_file_like(upload.file, upload.name, file_options(**options), template, limits)
     else:
         table = read_file(upload.file, upload.name, file_options(**options), limits)
+    _note_if_ungrouped(table, options.get("group_column"), template)
     name = name or (upload.name and upload.name.replace("\0", "")[:MAX_NAME_LENGTH])
     return NewTable(table, name, sha256.result())
 
@@ -69,8 +70,18 @@ def read_json(given: JsonDataset, one_label: bool) -> NewTable:
 def _json_table(given: JsonDataset, how: ReadOptions, template: Template | None = None) -> Table:
     rows, limits = (given.features, given.labels, given.feature_names), context().limits
     if template:
-        return read_json_like(*rows, given.row_weights, how, template, limits)
-    return read_dataset(*rows, limits, how, given.row_weights)
+        table = read_json_like(*rows, given.row_weights, how, template, limits)
+    else:
+        table = read_dataset(*rows, limits, how, given.row_weights)
+    _note_if_ungrouped(table, how.group_column, template)
+    return table
+
+
+def _note_if_ungrouped(table: Table, group_column: str | None, template: Template | None) -> None:
+    """So that its ids do not become the groups when it is joined with others."""
+    is_inherited = group_column is None and template and "ungrouped" in template.detected
+    if table.ids is not None and (group_column == "" or is_inherited):
+        table.detected["ungrouped"] = True
 
 
 def _template(dataset_id: str) -> Template:

@@ -43,6 +43,7 @@ class Detected(TypedDict, total=False):
     weight_column: str
     group_column: str
     group_is_detected: bool
+    ungrouped: bool
     id_column: str
     missing: str
     missing_values: list[str]

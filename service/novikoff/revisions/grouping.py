@@ -37,10 +37,11 @@ def group_column(datasets: list[Dataset], ids: Callable[[Dataset], Texts]) -> st
     name = datasets[0].detected.get("id_column")
     if name is None or not all(x.has_ids and x.detected.get("id_column") == name for x in datasets):
         return None
-    # If the ids of a dataset repeat and are not its groups, then its owner has said so. One that
-    # was read like another was not asked.
-    asked = (one for one in datasets if one is datasets[0] or "like" not in one.detected)
-    if any(_repeat(name, ids(one)) for one in asked):
+    if any("ungrouped" in one.detected for one in datasets):
+        return None
+    # Ids that repeat would have been made the groups, had the owner not said otherwise. But a file
+    # that is read like another is not judged.
+    if any(_repeat(name, ids(one)) for one in datasets if "like" not in one.detected):
         return None
     together = np.concatenate(list(map(ids, datasets)))
     if any(one.n_rows > id_samples.MOST_UNSAMPLED_ROWS for one in datasets):
