@@ -25,6 +25,7 @@ NAMES = (
     "fairness",
     "deadlines",
     "uploads",
+    "blocks",
     "limits",
     "upkeep",
     "scaling",

@@ -31,6 +31,10 @@ class Settings:
     """How long an Idempotency-Key is remembered."""
     cache_bytes: int = 1024 * MIB
     """Rows that one process keeps in memory between requests or jobs."""
+    disk_cache_bytes: int = 4096 * MIB
+    """Blocks that the processes of one machine keep on its disk, of datasets in Postgres."""
+    disk_cache_folder: str = ""
+    """Where they do. By default, with the temporary files."""
     sample_rows: int = 250_000
     """About how many rows of a table that is streamed stay in memory."""
     sql_trace_steps: int = 2000
@@ -62,6 +66,7 @@ class Settings:
 _MAY_BE_ZERO = {
     "verdict_seconds",
     "cache_bytes",
+    "disk_cache_bytes",
     "sql_trace_steps",
     "sql_trace_features",
     "retention_days",

@@ -4,6 +4,7 @@ from novikoff.datasets import id_samples
 from novikoff.datasets.block import Block
 from novikoff.datasets.blocks import LOADING_PASSES, Blocks
 from novikoff.datasets.deleting import before_delete, delete_dataset, purge_abandoned
+from novikoff.datasets.disk_cache import tidy_disk_cache
 from novikoff.datasets.labels import (
     check_respelled,
     code_by_text,

@@ -18,6 +18,8 @@ from novikoff.learning.flat import Flat, narrowed
 BLOCK_CELLS = 1 << 17
 _MOST_BLOCK_CHARACTERS = 1 << 22
 _ID_BYTES = 80
+_NARROW_TYPES = (np.uint8, np.int16, np.float32)
+_FEWEST_NARROWED_ROWS = 16
 # What a row may have beside its cells, each with its type in memory.
 _PER_ROW = {
     "label_codes": np.int64,
@@ -78,7 +80,7 @@ class Block:
             content["ids"] = self.ids.tolist()
         cells, texts = parts_of(self.cells)
         if isinstance(cells, np.ndarray):
-            content["cells"] = cells
+            content |= _packed_cells(cells)
         else:
             content["values"], content["shape"] = cells.data, list(map(int, cells.shape))
             content["columns"], content["starts"] = narrowed(cells.indices), narrowed(cells.indptr)
@@ -87,10 +89,17 @@ class Block:
         return blobs.pack(content)
 
     @classmethod
-    def unpack(cls, blob: bytes, without: Iterable[str] = ()) -> Self:
-        content = blobs.unpack(blob)
+    def unpack(cls, blob: bytes) -> Self:
+        return cls.from_flat(blobs.unpack(blob))
+
+    @classmethod
+    def from_flat(cls, content: Flat, without: Iterable[str] = ()) -> Self:
         if "cells" in content:
             cells = content["cells"]
+        elif "narrowed" in content:
+            cells = np.empty(content["shape"])
+            for columns, values in content["narrowed"]:
+                cells.T[columns] = values
         else:
             places = (content[part].astype(np.int32) for part in ("columns", "starts"))
             cells = sparse.csr_array((content["values"], *places), tuple(content["shape"]))
@@ -98,6 +107,27 @@ class Block:
         names = content.keys() & _PER_ROW.keys() - set(without)
         more = {name: np.asarray(content[name], _PER_ROW[name]) for name in names}
         return cls(with_texts(cells, texts), **more)
+
+
+def _packed_cells(cells: Floats) -> Flat:
+    """Keep each column in the first type that gives back its very bits, if that saves room."""
+    left, groups = np.arange(cells.shape[1]), []
+    for kind in _NARROW_TYPES if len(cells) >= _FEWEST_NARROWED_ROWS else ():
+        # The first rows rule out most of the columns that do not fit.
+        likely = left[_fit(cells[:_FEWEST_NARROWED_ROWS].T[left], kind)]
+        values = cells.T[likely]
+        if (fits := _fit(values, kind)).any():
+            groups.append((narrowed(likely[fits]), values[fits].astype(kind)))
+            left = np.setdiff1d(left, likely[fits], assume_unique=True)
+    if 8 * sum(8 * values.size - values.nbytes for _, values in groups) <= cells.nbytes:
+        return {"cells": cells}
+    return {"shape": list(cells.shape), "narrowed": [*groups, (narrowed(left), cells.T[left])]}
+
+
+def _fit(columns: Floats, kind: type) -> Any:
+    with np.errstate(all="ignore"):
+        again = columns.astype(kind).astype(np.float64)
+    return (again.view(np.int64) == columns.view(np.int64)).all(1)
 
 
 def filled(per_row: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Read a dataset's rows, which are stored in blocks."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from operator import attrgetter
@@ -29,7 +29,6 @@ LOADING_PASSES = 50
 _LOADING_THREADS = 2
 _BLOCKS_PER_QUERY = 4
 _ROWS_AT_ONCE = 200_000
-_NAMES = ("lines", "ids")
 
 
 class _Sized(Protocol):
@@ -45,7 +44,7 @@ class Blocks:
 
     def __init__(self, context: Context) -> None:
         self._database, cache_bytes = context.database, context.settings.cache_bytes
-        self._most_cells = context.limits.cells
+        self._fetcher, self._most_cells = fetching.Fetcher(context), context.limits.cells
         self._cache: LRUCache[Hashable, _Sized] = LRUCache(cache_bytes, lambda kept: kept.nbytes)
         # Threads that want the same thing, as the folds of a run do, wait for the first to make it.
         self._made = threading.Condition()
@@ -99,7 +98,7 @@ class Blocks:
         layout, stop = self.layout(dataset), min(stop, dataset.n_rows)
         blocks = layout.holding(start, stop)
         first, end = layout.rows_of(blocks)
-        rows = self._load(dataset.plain, layout, blocks, () if with_names else _NAMES)
+        rows = self._load(dataset.plain, layout, blocks, with_names)
         if (first, end) != (start, stop):
             rows = rows.take(slice(start - first, stop - first))
         return rows if dataset is dataset.plain else self._viewed(dataset, rows, start)
@@ -114,7 +113,7 @@ class Blocks:
         stop = plain.n_rows if stop is None else min(stop, plain.n_rows)
         blocks = layout.holding(start, stop)
         if any(one["name"] == name for one in plain.optional_columns):
-            written = fetching.fetch_optional(self._database, plain, name, layout.links_to(blocks))
+            written = self._fetcher.optional(plain, name, layout.links_to(blocks))
         elif plain.has_ids and plain.detected.get("id_column") == name:
             ids = (self._block(plain, number).ids for number in blocks)
             written = Written.of(np.concatenate([one for one in ids if one is not None]))
@@ -152,23 +151,19 @@ class Blocks:
         def load() -> Block:
             layout = self.layout(dataset)
             if dataset is dataset.plain:
-                return self._load(dataset, layout, range(number, number + 1), ())
+                return self._load(dataset, layout, range(number, number + 1), with_names=True)
             plain = self._block(dataset.plain, number)
             return self._viewed(dataset, plain, int(layout.starts[number]), keeps_dates=True)
 
         return self.cached((dataset.cache_key, number), load)
 
     @phase("load")
-    def _load(
-        self, dataset: Dataset, layout: Layout, blocks: range, without: Sequence[str]
-    ) -> Block:
+    def _load(self, dataset: Dataset, layout: Layout, blocks: range, with_names: bool) -> Block:
         def read(some: range) -> Iterator[tuple[int, Block]]:
             start = layout.rows_of(some)[0]
             for link in layout.links_to(some):
-                for blob in fetching.fetch_blocks(self._database, dataset, link):
-                    block = fetching.read_block(dataset, link, blob, start, without)
-                    yield start, block
-                    start += len(block.label_codes)
+                yield from self._fetcher.blocks(dataset, link, start, with_names)
+                start += link.n_rows
 
         step = _BLOCKS_PER_QUERY
         queries = [blocks[at : at + step] for at in range(0, len(blocks), step)]

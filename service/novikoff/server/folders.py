@@ -65,6 +65,7 @@ TIDYING = [
     idempotency.forget_old,
     runs.purge_abandoned,
     datasets.purge_abandoned,
+    datasets.tidy_disk_cache,
     scorings.purge_abandoned,
     feedback.start_waiting,
     training.start_backfill,
