@@ -127,14 +127,16 @@ class Draft:
             for link in layout.links_to(blocks):
                 yield _Stretch(part, start, start := start + link.n_rows, link)
 
-    def _load(self, part: Part, start: int, stop: int) -> Table:
+    def _load(self, part: Part, start: int, stop: int, with_ids: bool = True) -> Table:
         table = table_of(self._context, part.dataset, start, stop)
+        table = table if with_ids else replace(table, ids=None)
         return self._conformed(replace(table, label_codes=part.label_codes[table.label_codes]))
 
     def _census(self, stretches: list[_Stretch], shared: list[Part]) -> Census:
         census, changed = Census(self.head.labels), [one for one in stretches if not one.link]
         for stretch in changed:
-            table = self._load(*stretch[:3])
+            # Making groups of ids is slow, and a part's first rows will do for their names.
+            table = self._load(*stretch[:3], with_ids=stretch.start == 0)
             if stretch.part in shared:
                 census.take_out(table)
             census.add(_edited(table, stretch))
