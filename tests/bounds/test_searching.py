@@ -29,6 +29,6 @@ def test_a_search_that_comes_to_a_large_exact_system_moves_to_a_process(caplog):
     rows = planted(np.random.default_rng(0), 1000, 70, flips=100)
     rows.features[:] = (100 * rows.features).round()
     rows.features[:, 0] = rows.features[:, 1:].sum(axis=1)
-    assert search_briefly(rows, QUESTION, lambda: False) is None
+    assert search_briefly(rows, QUESTION, 120, lambda: False) is None
     found, processes = searched(rows, caplog)
     assert (found.separable, found.complete, processes) == (False, True, 1)

@@ -57,3 +57,9 @@ def test_a_run_that_converges_takes_no_bound_from_the_search_beside_it(api):
     run = api.train(upload(api, rows))
     assert (run["converged"], run["separable"]) == (True, True)
     assert api.get(f"/v1/runs/{run['id']}/bound").status_code == 202
+
+
+def test_the_search_beside_a_run_keeps_to_the_time_for_verdicts(tmp_path, database_url):
+    with embedded_with_worker(tmp_path, database_url, verdict_seconds=0) as api:
+        dataset_id = upload(api, planted(np.random.default_rng(0), 3000, 80, flips=100))
+        assert api.train(dataset_id, max_epochs=2)["separable"] is None

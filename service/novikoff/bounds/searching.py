@@ -24,7 +24,6 @@ _SMALL_CELLS = 200_000
 # Up to this width, a move in floats takes some tens of milliseconds at most.
 _MEDIUM = 127
 _MEDIUM_CELLS = 10_000_000
-_MEDIUM_SECONDS = 1
 ATTEMPTS = 3
 # Longer than a worker takes to hand over, so that one that is stopping starts no new search.
 _PAUSE_SECONDS = 2
@@ -57,10 +56,10 @@ def is_medium(n_rows: int, width: int) -> bool:
 
 
 def search_briefly(
-    rows: Rows, question: Question, is_dropped: Callable[[], bool]
+    rows: Rows, question: Question, seconds: float, is_dropped: Callable[[], bool]
 ) -> Certificate | None:
-    """Give the complete certificate, if this thread finds it within a second of its CPU time."""
-    deadline = time.thread_time() + _MEDIUM_SECONDS
+    """Give the complete certificate, if this thread finds it within so much of its CPU time."""
+    deadline = time.thread_time() + seconds
     if _has_short_moves(rows, question.kernel):
         with suppress(exact.TooSlowError), exact.only_brief_systems():
             for found in certify(rows, question.fit_bias, question.kernel):

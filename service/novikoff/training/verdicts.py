@@ -25,6 +25,8 @@ _SAVE_SECONDS = 0.25
 _POLISH_SECONDS = 1
 # A run that awaits no verdicts gives them this share of its training time, or else these seconds.
 _SHARE_OF_TRAINING, _LEAST_SECONDS = 0.1, 0.05
+# Training may end sooner, and its slot is then held for the rest of this.
+_MEANWHILE_SECONDS = 1
 _OUT_OF_TIME = (
     "the run's time for verdicts went on its other labels (NOVIKOFF_VERDICT_SECONDS). Ask for this "
     "classifier's bound, which gets a search of its own."
@@ -43,7 +45,8 @@ def searching_meanwhile(claim: Claim[Run], rows: EncodedRows) -> Iterator[None]:
         return
     classifier, dropped = claim.row.classifiers[0], threading.Event()
     signed, core = rows.signed(classifier.label_code), ThreadPoolExecutor(1, "verdict")
-    search = core.submit(bounds.search_briefly, signed, question, dropped.is_set)
+    seconds = min(_MEANWHILE_SECONDS, claim.context.settings.verdict_seconds)
+    search = core.submit(bounds.search_briefly, signed, question, seconds, dropped.is_set)
     try:
         yield
         with phase("verdict"):
