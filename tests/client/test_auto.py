@@ -44,6 +44,11 @@ def test_training_flags_hold_for_every_candidate_and_sweep_flags_need_auto(serve
     assert (code, "has only 1 row" in err) == (3, True)
 
 
+def test_a_streamed_run_is_reported_without_a_bound(server):
+    code, out, _ = train(server.url, POINTS, "--algorithm", "logistic", "--solver", "streaming")
+    assert (code, "It streamed 3 of the 3 rows" in " ".join(out.split())) == (0, True)
+
+
 def test_with_no_server_it_starts_one_and_leaves_only_the_database(tmp_path):
     (tmp_path / "reviews.csv").write_bytes(reviews())
     with socket.socket() as held:

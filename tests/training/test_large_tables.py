@@ -6,9 +6,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, confusion_matrix, log_loss, roc_auc_score
 
+from novikoff.datasets import Dataset, sample_of
 from novikoff.validation import held_out_answers
 from tests.support.client import WAIT, ok, problem
-from tests.support.embedded import embedded_with_worker
+from tests.support.embedded import embedded, embedded_with_worker
 from tests.support.large import ROWS, SETTINGS, drawn, streamed_rows, uploaded
 
 TABLE, FRESH = drawn(), drawn(6000, seed=1)
@@ -136,11 +137,12 @@ def test_in_order_of_time_a_run_sees_no_later_row_and_a_refit_sees_all(api, larg
 
 
 @one_database
-def test_a_rare_label_is_learned_and_measured_in_its_true_share(api):
+@pytest.mark.parametrize("validation", [{"folds": 2}, {"fraction": 0.5}])
+def test_a_rare_label_is_learned_and_measured_in_its_true_share(api, validation):
     frame, fresh = drawn(shift=-8.3), drawn(seed=4, shift=-8.3)
     frame = frame.sort_values("label", kind="stable", ascending=False)
     frame = pd.concat([frame[:20], frame[20:].sample(frac=1, random_state=0)])
-    run = api.train(uploaded(api, frame), algorithm="logistic", validation={"folds": 3})
+    run = api.train(uploaded(api, frame), algorithm="logistic", validation=validation)
     counts = [one["count"] for one in run["validation"]["per_label"]]
 
     assert frame.label.sum() < 60
@@ -205,6 +207,7 @@ def test_what_needs_all_rows_in_memory_says_so_at_once(api, large, best):
     problem(api.post(f"/v1/datasets/{large}/bound"), 422, "A bound", *words)
     problem(api.post(f"/v1/datasets/{large}/audit", json={}), 422, "An audit", *words)
     problem(api.get(f"/v1/runs/{best['id']}/bound"), 422, "streamed")
+    problem(api.get(f"/v1/runs/{best['id']}/updates"), 422, "streamed")
     path = f"/v1/runs/{best['id']}/predict"
     problem(api.post(path, json={"dataset_id": large}), 422, "/v1/scorings", *words)
 
@@ -216,8 +219,25 @@ def test_a_streamed_run_goes_on_and_can_be_published_and_exported(api, large):
 
     assert (begun["converged"], run["converged"]) == (False, True)
     assert streamed_rows(run) == streamed_rows(begun)
+    elsewhere = api.train(uploaded(api, FRESH), continue_from=run["id"])
+    assert elsewhere["status"] == "succeeded", elsewhere["error"]
     assert api.put("/v1/models/large", json={"run_id": run["id"]}).is_success
     assert ok(api.get(f"/v1/runs/{run['id']}/export"))["classifiers"]
+
+
+def test_a_dataset_keeps_its_sample_when_the_settings_change(api, large, best):
+    def numbers(context):
+        return sample_of(context, context.database.load(Dataset, large)).sampled.numbers.tolist()
+
+    with embedded(api.worker.database_url, max_cells=90_000, sample_rows=3000) as other:
+        assert numbers(other.context) == numbers(api.context)
+
+
+@one_database
+def test_rows_of_weight_0_take_no_room_in_the_sample(api):
+    frame = TABLE.assign(w=(np.arange(ROWS) % 80 == 7).astype(int))
+    run = api.train(uploaded(api, frame, weight_column="w"), **HELD_OUT)
+    assert (streamed_rows(run), run["validation"]["n_rows"]) == (240, 60)
 
 
 @one_database

@@ -139,7 +139,7 @@ class Blocks:
             yield part, self._block(dataset, number).take(part - layout.starts[number])
 
     def _optional_of_sample(self, sampled: Sampled, name: str) -> Written:
-        source, numbers, _ = sampled
+        source, numbers = sampled.source, sampled.numbers
         parts = []
         for some in np.split(numbers, np.flatnonzero(np.diff(numbers // _ROWS_AT_ONCE)) + 1):
             check_in()

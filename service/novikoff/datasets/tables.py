@@ -65,6 +65,8 @@ class Sampled(NamedTuple):
     numbers: Integers
     """Those that they have in the source."""
     rows: "Block"
+    is_stratified: bool
+    """Whether some label has more than its share."""
 
 
 class Dataset(InWorkspace, Base):
@@ -83,6 +85,8 @@ class Dataset(InWorkspace, Base):
     """As the limit on cells counts them."""
     block_rows: Mapped[int]
     """About how many rows a block has."""
+    sample_rows: Mapped[int | None]
+    """About how many rows its sample has, once one has been drawn."""
     sparse: Mapped[bool]
     feature_names: Mapped[list[str] | None] = mapped_column(JSON)
     categories: Mapped[dict[str, list[str]]] = mapped_column(JSON)

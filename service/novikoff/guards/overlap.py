@@ -15,7 +15,7 @@ from novikoff.context import Context
 from novikoff.datasets import ALL_ROWS, Dataset, counterparts
 from novikoff.db.tables import find
 from novikoff.errors import counted
-from novikoff.learning.arrays import Integers
+from novikoff.guards.stretches import Stretches
 from novikoff.runs import WITH_ENCODING, EncodedRows, Run, lineage
 from novikoff.serving import Models, encoding_for, learned_datasets
 from novikoff.validation import find_seen_rows
@@ -53,7 +53,8 @@ def overlap_of(context: Context, run_id: str, dataset_id: str, seen_rows: int) -
     with context.database.read() as session:
         run, dataset = find(session, Run, run_id), find(session, Dataset, dataset_id)
         origins = _Origins(session)
-        traced = int(np.isin(origins.of(dataset_id), origins.trained_on(run)).sum())
+        own = origins.of(dataset_id).at(np.arange(dataset.n_rows))
+        traced = int(origins.trained_on(run).holds(own).sum())
     seen = max(traced, seen_rows)
     # New rows of the same sites or customers count as seen, and yet they make a fair guard.
     most = _MOST_SHARE * dataset.n_rows
@@ -90,19 +91,21 @@ class _Origins:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._files: dict[object, int] = {}
-        self._found: dict[str, Integers] = {}
+        self._found: dict[str, Stretches] = {}
         self._n_traced = 0
 
-    def trained_on(self, run: Run) -> Integers:
+    def trained_on(self, run: Run) -> Stretches:
         runs = lineage(self._session, run)
         parts = []
         for one in runs:
             rows, origins = one.selection.rows, self.of(one.dataset_id)
-            parts.append(origins if rows is None or one.params.is_streamed else origins[rows])
+            if rows is not None and not one.params.is_streamed:
+                origins = Stretches(origins.at(rows), np.ones_like(rows))
+            parts.append(origins)
         parts += map(self.of, self._before_feedback(runs[0].dataset_id))
         of_deleted_runs = {*(learned_datasets(self._session, run) or ())}
         parts += map(self.of, of_deleted_runs - {one.dataset_id for one in runs})
-        return np.concatenate(parts)
+        return Stretches.joined(parts)
 
     def _before_feedback(self, dataset_id: str) -> Iterator[str]:
         """Feedback makes a dataset of all its parent's rows and more, until the window is full."""
@@ -114,13 +117,13 @@ class _Origins:
                 return
             yield (dataset_id := dataset.parent_id)
 
-    def of(self, dataset_id: str, n_rows: int = 0) -> Integers:
+    def of(self, dataset_id: str, n_rows: int = 0) -> Stretches:
         """`n_rows` serves for a dataset that has been deleted."""
         if dataset_id not in self._found:
             self._found[dataset_id] = self._trace(dataset_id, n_rows)
         return self._found[dataset_id]
 
-    def _trace(self, dataset_id: str, n_rows: int) -> Integers:
+    def _trace(self, dataset_id: str, n_rows: int) -> Stretches:
         dataset = self._session.get(Dataset, dataset_id, options=[undefer(Dataset.changes)])
         self._n_traced += 1
         if dataset is None:
@@ -128,15 +131,13 @@ class _Origins:
         if not (dataset.parent_id and dataset.changes) or self._n_traced > _MOST_DATASETS:
             return self._of_file(dataset.origin, dataset.n_rows)
         dropped, added = dataset.changes["drop_rows"], dataset.changes["appended_rows"]
-        parts = [
-            np.delete(self.of(dataset.parent_id, dataset.n_rows + len(dropped) - added), dropped)
-        ]
+        parts = [self.of(dataset.parent_id, dataset.n_rows + len(dropped) - added).without(dropped)]
         if other_id := dataset.changes["append"]:
             parts.append(self.of(other_id, added))
         parts += (
             self.of(x["dataset_id"], x["n_rows"]) for x in dataset.changes.get("appended", ())
         )
-        return np.concatenate(parts)
+        return Stretches.joined(parts)
 
-    def _of_file(self, file: object, n_rows: int) -> Integers:
-        return (self._files.setdefault(file, len(self._files)) << 32) + np.arange(n_rows)
+    def _of_file(self, file: object, n_rows: int) -> Stretches:
+        return Stretches.counting(self._files.setdefault(file, len(self._files)) << 40, n_rows)

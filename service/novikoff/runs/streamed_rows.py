@@ -5,7 +5,7 @@ train on stay unseen, and so do their copies and their groups elsewhere in the t
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
@@ -37,13 +37,15 @@ class TrainedRows:
     ) -> None:
         self._context, self._sample, self._validation = context, sample.plain, validation
         assert self._sample.sampled is not None
-        self.dataset, numbers, self._rows = self._sample.sampled
+        self.dataset, numbers, self._rows, is_stratified = self._sample.sampled
         self._is_trained = np.zeros(len(numbers), bool)
         self._is_trained[trained.all_numbers(sample)] = True
         self._unseen = numbers[~self._is_trained]
         self._end = self.dataset.n_rows
         if validation and validation.split == "last" and not self._is_trained[-1]:
             self._end = int(numbers[self._is_trained][-1]) + 1
+        self.skews_labels = is_stratified and len(self._unseen) and self._end == self.dataset.n_rows
+        """A fifth of the sample may hold a fifth of a rare label, but hardly any of the others."""
         self.wild: dict[int, int] = {}
         """The column of each row's wild cell, for the rows outside the sample that were met."""
 
@@ -98,6 +100,7 @@ class _Found:
     masks: dict[tuple[int, int], NDArray[np.uint8]] = field(default_factory=dict)
     """A bit for each row, by the part's first row and its length."""
     wild: dict[int, int] = field(default_factory=dict)
+    makeweights: Floats | None = None
 
 
 class StreamedRows:
@@ -118,20 +121,45 @@ class StreamedRows:
 
     def map(self, work: Callable[[Block], T], n_classifiers: int = 1) -> Iterator[T]:
         """Do the work on the stored cells of each part."""
+        makeweights = self._makeweights() if self._trained.skews_labels else None
+
+        def do(part: Block, places: Integers) -> list[T]:
+            part = part.take(places)
+            if makeweights is not None:
+                own = 1.0 if part.weights is None else part.weights
+                part = replace(part, weights=own * makeweights[part.label_codes])
+            return [work(part)] if len(places) else []
+
+        return (one for found in self._in_parts(do, n_classifiers) for one in found)
+
+    def _makeweights(self) -> Floats:
+        """Give the weights with which each label has its share of the whole table again."""
+
+        def weigh(part: Block, places: Integers) -> Floats:
+            count, both = len(self._trained.dataset.labels), (part, part.take(places))
+            return np.array([np.bincount(one.label_codes, one.weights, count) for one in both])
+
+        if self._found.makeweights is None:
+            of_all, trained = np.array(list(self._in_parts(weigh, 1)), float).sum(axis=0)
+            ratios = np.divide(of_all, trained, out=np.ones_like(of_all), where=trained > 0)
+            self._found.makeweights = ratios * trained.sum() / of_all.sum()
+        return self._found.makeweights
+
+    def _in_parts(self, work: Callable[[Block, Integers], T], n_classifiers: int) -> Iterator[T]:
+        """The work also gets the places of the rows that are trained on."""
         context, dataset, masks = self.sample.context, self._trained.dataset, self._found.masks
         view, blocks = view_for(dataset, self.sample.encoding), context.instance(Blocks)
 
-        def do(start: int, part: Block) -> list[T]:
+        def do(start: int, part: Block) -> T:
             count = len(part.label_codes)
             if (start, count) not in masks:
                 plain = part if view is dataset else blocks.span(dataset, start, start + count)
                 numbers = start + np.arange(count)
                 masks[start, count] = np.packbits(self._trained.among(numbers, plain))
-            places = np.flatnonzero(np.unpackbits(masks[start, count]))
-            return [work(part.take(places))] if len(places) else []
+            return work(part, np.flatnonzero(np.unpackbits(masks[start, count])))
 
         row_cells = max(self.sample.row_cells, _NUMBERS_PER_SCORE * n_classifiers)
-        return (one for found in in_parts(context, view, do, row_cells) for one in found)
+        return in_parts(context, view, do, row_cells)
 
     def signed(self, label_codes: list[int]) -> "_Signed":
         return _Signed(self, label_codes)

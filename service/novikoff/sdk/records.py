@@ -40,7 +40,7 @@ def is_id(text: str) -> bool:
 
 
 def is_solved(run: Json) -> bool:
-    return bool(run["params"].get("solver") == "newton")
+    return bool(run["params"].get("solver") in ("newton", "streaming"))
 
 
 class Stage(NamedTuple):

@@ -13,7 +13,7 @@ from novikoff.context import Context
 from novikoff.datasets import RowId, row_names
 from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
-from novikoff.errors import ConflictError
+from novikoff.errors import ConflictError, InvalidError
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import TRAINING
@@ -67,6 +67,8 @@ def get_updates(
     A job counts them once, for up to 10 minutes at a time. Asking again takes it up.
     """
     first, (run, trace) = number_cursor(cursor, 0), open_trace(context(), run_id, classifier)
+    if run.params.is_streamed:
+        raise InvalidError("The run streamed its rows, and each of its steps took all of them.")
     if trace is None or not run.is_trained:
         raise ConflictError(f"The run is {run.status}, and only a run that is trained is counted.")
     count_id = _request(context(), trace)

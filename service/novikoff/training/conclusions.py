@@ -89,7 +89,8 @@ def _finish(
     outcomes = [_outcome(trace, verdict) for trace, verdict in zip(traces, verdicts, strict=True)]
     for trace, outcome in zip(traces, outcomes, strict=True):
         trace.classifier.separable = outcome.verdict.separable
-        trace.classifier.training_errors = outcome.loss.training_errors
+        if not run.params.is_streamed:
+            trace.classifier.training_errors = outcome.loss.training_errors
         if not (outcome.stop.converged or run.rule.is_solved):
             trace.classifier.oscillation = _oscillation(trace)
     stream = StreamedRows.of(rows, run.params)
@@ -102,9 +103,11 @@ def _finish(
         )
     if not any(one.stop == Stop.DIVERGED for one in outcomes):
         summarize_scores(run, rows, assessment.held_out.answers if assessment else None)
-    n_rows = _count_errors(run, rows, stream, outcomes)
+    # To count them would take a pass over the table, which whoever cancels does not want.
+    is_uncounted = stream and run.status == Status.CANCELLED
+    n_rows = None if is_uncounted else _count_errors(run, rows, stream, outcomes)
     run.explanation = explain_run(run, outcomes, assessment.explanation if assessment else None)
-    if stream:
+    if stream and n_rows:
         wild = WildRows.of(context, rows.dataset).as_stored(stream.wild)
         warnings = wild.warnings() if run.params.validation else []
         run.warnings = [*run.warnings, *warnings]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset, Selection
+from novikoff.datasets import Dataset, Selection, sample_of
 from novikoff.db.tables import find
 from novikoff.errors import NotFoundError, percent
 from novikoff.runs import WITH_EVERYTHING, EncodedRows, Run, lineage
@@ -26,7 +26,9 @@ def forgetting_warnings(context: Context, run: Run) -> list[str]:
             with context.database.read() as session:
                 old = find(session, Run, run_id, options=WITH_EVERYTHING)
                 dataset = find(session, Dataset, old.dataset_id)
-            before, after = (_accuracy(context, one, dataset, old.selection) for one in (old, run))
+            dataset = sample_of(context, dataset) if old.params.is_streamed else dataset
+            trained = old.selection.within(dataset)
+            before, after = (_accuracy(context, one, dataset, trained) for one in (old, run))
         except NotFoundError:
             continue
         found.append((before - after, before, after, run_id))
