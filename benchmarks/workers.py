@@ -22,10 +22,17 @@ GRID = {
     "grid": {"pairs": [0, 5, 10, 25], "cost": [0.3, 1, 3, 10]},
     "metric": "log_loss",
 }
+KERNEL = {
+    "algorithm": "logistic",
+    "standardize": True,
+    "kernel": {"type": "rbf", "gamma": 0.002},
+    "landmarks": 300,
+    "tolerance": 0.001,
+}
 # It has each worker load its compiled loops.
 WARM_UP = {"base": GRID["base"], "grid": {"pairs": [0, 5]}, "metric": "log_loss"}
-# The CSV file has its rows so many times, and the dataset is scored with reasons.
-FILE_ROWS, FILE_COPIES, DATASET_ROWS = 250_000, 14, 1_500_000
+# The CSV file has its rows so many times.
+FILE_ROWS, FILE_COPIES, DATASET_ROWS, KERNEL_ROWS = 250_000, 10, 1_000_000, 200_000
 
 Work = Callable[[], tuple[float, object]]
 """Gives its seconds, and what must not depend on the workers."""
@@ -65,11 +72,15 @@ def _when_idle(workers: list[Process], work: Work) -> tuple[float, object]:
 
 
 def _works(service: Service) -> dict[str, Work]:
-    run_id = service.sweep(service.upload(as_parquet(mixed(20_000, 1))))["best_run_id"]
+    trained = service.upload(as_parquet(mixed(20_000, 1)))
+    run_id, with_kernel = service.sweep(trained)["best_run_id"], service.train(trained, **KERNEL)
     of_file = {"params": {"run_id": run_id}, "content": _csv_file()}
     dataset_id = service.upload(as_parquet(mixed(DATASET_ROWS, 3)))
     of_dataset = {"json": {"run_id": run_id, "dataset_id": dataset_id, "reasons": 3}}
-    service.finish("POST", "/v1/scorings", **of_dataset)  # It has the run's terms measured.
+    smaller_id = service.upload(as_parquet(mixed(KERNEL_ROWS, 4)))
+    by_kernel = {"json": {"run_id": with_kernel["id"], "dataset_id": smaller_id}}
+    # It has the run's terms measured.
+    service.finish("POST", "/v1/scorings", json=of_dataset["json"] | {"dataset_id": trained})
     return {
         "A sweep with a grid of 16 × 5 folds on 50,000 × 20": lambda: _sweep(service, 50_000, GRID),
         "The default sweep on 9,000 × 20, with 5 folds": lambda: _sweep(service, 9000, {}),
@@ -78,6 +89,7 @@ def _works(service: Service) -> dict[str, Work]:
         f"Scoring a dataset of {DATASET_ROWS:,} × 20, with reasons": lambda: _score(
             service, of_dataset
         ),
+        f"Scoring {KERNEL_ROWS:,} × 20 by 300 landmarks": lambda: _score(service, by_kernel),
     }
 
 

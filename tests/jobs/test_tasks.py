@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from novikoff.db.tables import new_id
 from novikoff.jobs.recovery import Recovery
-from novikoff.jobs.tables import Task
+from novikoff.jobs.tables import TaskRow
 from novikoff.scorings.tables import Scoring, ScoringBlock
 from novikoff.server.folders import ALL_JOBS
 from tests.support import sharing
@@ -85,7 +85,7 @@ def count_done(crew):
 
 def count_stored(api):
     with api.context.database.read() as session:
-        return session.scalar(sa.select(sa.func.count(Task.id)))
+        return session.scalar(sa.select(sa.func.count(TaskRow.id)))
 
 
 def count_set_aside(api):
@@ -169,6 +169,6 @@ def test_killing_a_worker_changes_nothing(crew, work, kills_job):
 def test_tasks_whose_job_is_gone_are_swept_up(database_url):
     with embedded(database_url) as api:
         with api.context.database.write() as session:
-            session.add(Task(owner_job_id=new_id(), input_blob=b"", status="succeeded"))
+            session.add(TaskRow(owner_job_id=new_id(), input_blob=b"", status="succeeded"))
         Recovery(api.context, ALL_JOBS).tidy()
         assert count_stored(api) == 0

@@ -29,7 +29,7 @@ class Assignment(NamedTuple):
 
     @property
     def log_ids(self) -> dict[str, str]:
-        return {f"{self.table.__name__.lower()}_id": self.row_id}
+        return {f"{self.table.__name__.removesuffix('Row').lower()}_id": self.row_id}
 
     def lock(self, session: Session, skip_locked: bool = False) -> JobRow | None:
         """Give the row, unless another job has it by now."""

@@ -15,7 +15,7 @@ from novikoff.jobs.interruptions import Interruptions
 from novikoff.jobs.model import JobKind, submit
 from novikoff.jobs.performing import Assignment
 from novikoff.jobs.queue import Queue, StartedJob
-from novikoff.jobs.tables import JobRow, Status, Task, awaited_job
+from novikoff.jobs.tables import JobRow, Status, TaskRow, awaited_job
 
 log = logging.getLogger(__name__)
 
@@ -68,11 +68,11 @@ class Recovery:
         with context.database.write() as session:
             if (row := lost.lock(session, skip_locked=True)) is None:
                 return
-            if isinstance(row, Task):
+            if isinstance(row, TaskRow):
                 row.end(Status.FAILED, "It was lost.")
                 log.warning("Leaving a lost task to the job that offered it", extra=lost.log_ids)
                 return
-            session.execute(sa.delete(Task).filter_by(owner_job_id=lost.job_id))
+            session.execute(sa.delete(TaskRow).filter_by(owner_job_id=lost.job_id))
             if reason := self._reason_to_give_up(session, row, worker_died):
                 lost.fail(row, reason)
                 return
@@ -96,10 +96,10 @@ class Recovery:
     def _forget_orphaned_tasks(self) -> None:
         """A job drops its tasks as it ends, unless it is killed or the database is away."""
         with self._context.database.read_once() as session:
-            owners = set(session.scalars(sa.select(Task.owner_job_id).distinct()))
+            owners = set(session.scalars(sa.select(TaskRow.owner_job_id).distinct()))
         if owners and (gone := owners - self._unfinished().keys()):
             with self._context.database.write() as session:
-                session.execute(sa.delete(Task).where(Task.owner_job_id.in_(gone)))
+                session.execute(sa.delete(TaskRow).where(TaskRow.owner_job_id.in_(gone)))
 
     def _wake(self, unfinished: dict[str, Assignment]) -> None:
         """It goes by the rows alone, so no crash and no lost announcement leaves work waiting."""

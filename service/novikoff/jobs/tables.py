@@ -99,7 +99,7 @@ def _may_have_ended(row: JobRow) -> bool:
     return has_lost_its_job or any(one not in PENDING for one in changes.status.history.added)
 
 
-class Task(JobRow):
+class TaskRow(JobRow):
     """A piece of a job's work that it has offered to other workers. `tasks.py` has its life."""
 
     __tablename__ = "tasks"

@@ -20,33 +20,33 @@ from novikoff.jobs.heartbeat import count_live_workers
 from novikoff.jobs.loop import SLICE_SECONDS
 from novikoff.jobs.model import Claim, ClaimLostError, JobKind, submit
 from novikoff.jobs.queue import TASKS, TRAINING, Queue
-from novikoff.jobs.tables import JOB_IS_OVER, PENDING, Status, Task
+from novikoff.jobs.tables import JOB_IS_OVER, PENDING, Status, TaskRow
 from novikoff.learning.flat import Flat
 from novikoff.phases import phase
 
 Key = TypeVar("Key", bound=Hashable)
 
 
-def task_kind(name: str, work: Callable[[Context, Flat], Flat]) -> JobKind[Task]:
+def task_kind(name: str, work: Callable[[Context, Flat], Flat]) -> JobKind[TaskRow]:
     """`work` turns a task's input into its output, and calls `check_in` often.
 
     It is not fenced, so it may write only what no one reads unless the output leads there.
     """
 
-    def perform(claim: Claim[Task]) -> None:
+    def perform(claim: Claim[TaskRow]) -> None:
         task = claim.row
         output = work(claim.context, blobs.unpack(task.input_blob))
         with claim.write():
             task.output_blob = blobs.pack(output)
             task.end()
 
-    return JobKind(name, Task, TASKS, perform, loading=[undefer(Task.input_blob)])
+    return JobKind(name, TaskRow, TASKS, perform, loading=[undefer(TaskRow.input_blob)])
 
 
 class Tasks(Generic[Key]):
     """Those that one turn of a job has offered, each under a key of the job's choosing."""
 
-    def __init__(self, claim: Claim[Any], kind: JobKind[Task]) -> None:
+    def __init__(self, claim: Claim[Any], kind: JobKind[TaskRow]) -> None:
         self._context, self._kind, self._owner_job_id = claim.context, kind, claim.row.job_id
         self._ids: dict[Key, str] = {}
         self.statuses: dict[Key, str] = {}
@@ -70,7 +70,7 @@ class Tasks(Generic[Key]):
             return
         with self._context.database.write() as session:
             for key, blob in packed.items():
-                task = Task(id=new_id(), owner_job_id=self._owner_job_id, input_blob=blob)
+                task = TaskRow(id=new_id(), owner_job_id=self._owner_job_id, input_blob=blob)
                 submit(self._context, session, self._kind, task)
                 session.add(task)
                 self._ids[key], self.statuses[key] = task.id, Status.QUEUED
@@ -78,7 +78,7 @@ class Tasks(Generic[Key]):
     @phase("tasks")
     def look(self) -> None:
         if any(status in PENDING for status in self.statuses.values()):
-            query = sa.select(Task.id, Task.status).filter_by(owner_job_id=self._owner_job_id)
+            query = sa.select(TaskRow.id, TaskRow.status).filter_by(owner_job_id=self._owner_job_id)
             with self._context.database.read_once() as session:
                 found = dict(session.execute(query).tuples().all())
             self.statuses = {key: found.get(one, Status.FAILED) for key, one in self._ids.items()}
@@ -97,7 +97,7 @@ class Tasks(Generic[Key]):
     @phase("tasks")
     def take_output(self, key: Key) -> Flat:
         """Take that of a task which has succeeded."""
-        taking = sa.delete(Task).filter_by(id=self._ids.pop(key)).returning(Task.output_blob)
+        taking = sa.delete(TaskRow).filter_by(id=self._ids.pop(key)).returning(TaskRow.output_blob)
         del self.statuses[key]
         with self._context.database.write() as session:
             blob = session.scalar(taking.execution_options(has_blobs=True))
@@ -108,7 +108,7 @@ class Tasks(Generic[Key]):
     def take_back(self, key: Key) -> bool:
         """Say whether the work is now the owner's. It is, unless a worker has it or did it."""
         if self.statuses.get(key) == Status.QUEUED:
-            if not self._delete([key], Task.status == Status.QUEUED):
+            if not self._delete([key], TaskRow.status == Status.QUEUED):
                 self.look()
         elif self.statuses.get(key) == Status.FAILED:
             self.drop([key])
@@ -124,9 +124,11 @@ class Tasks(Generic[Key]):
     @phase("tasks")
     def _delete(self, keys: list[Key], *conditions: sa.ColumnElement[bool]) -> bool:
         by_id = {self._ids[key]: key for key in keys}
-        deletion = sa.delete(Task).where(Task.id.in_(by_id), *conditions)
+        deletion = sa.delete(TaskRow).where(TaskRow.id.in_(by_id), *conditions)
         with self._context.database.write() as session:
-            deleted = session.execute(deletion.returning(Task.id, Task.status, Task.job_id)).all()
+            deleted = session.execute(
+                deletion.returning(TaskRow.id, TaskRow.status, TaskRow.job_id)
+            ).all()
         unbegun = [job for _, status, job in deleted if job and status == Status.QUEUED]
         self._context.instance(Queue).withdraw(unbegun)
         for task_id, _, _ in deleted:
@@ -139,7 +141,7 @@ class Tasks(Generic[Key]):
 
 
 @contextmanager
-def offering(claim: Claim[Any], kind: JobKind[Task]) -> Iterator[Tasks[Any]]:
+def offering(claim: Claim[Any], kind: JobKind[TaskRow]) -> Iterator[Tasks[Any]]:
     tasks: Tasks[Any] = Tasks(claim, kind)
     try:
         yield tasks

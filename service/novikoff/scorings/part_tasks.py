@@ -20,8 +20,8 @@ from novikoff.scorings.results import set_aside
 from novikoff.scorings.tables import Scoring
 
 # A task takes about this long. They get shorter towards the end, so that all workers end together.
-LEAST_SECONDS, MOST_SECONDS = 0.1, 1.0
-_TASKS_LEFT_PER_WORKER = 5
+LEAST_SECONDS, MOST_SECONDS = 0.25, 1.5
+_TASKS_LEFT_PER_WORKER = 4
 # The job offers more only between its own parts, so each worker has a stock.
 _STOCK = 2
 # Each task opens the file anew, which is slow if it is gzipped or can only be read whole.
@@ -29,12 +29,12 @@ _WORK_PER_OPENING = 2
 # Before the job has timed a part, it shares only a file that has at least so many.
 _MANY_PARTS = 10
 # The job holds its own results until those before them are in, for at most this long.
-_LEAD_SECONDS = 5.0
+_LEAD_SECONDS = 6.0
 _WAIT_SECONDS = 0.1
 
 
 @dataclass(eq=False)
-class _Stretch:
+class _PartStretch:
     start: FilePosition
     stop: FilePosition
     share: float
@@ -46,11 +46,11 @@ class _Stretch:
 class SharedScoring:
     """It knows each task by its stretch."""
 
-    def __init__(self, tasks: Tasks[_Stretch], scoring: Scoring, parts: ScoringParts) -> None:
+    def __init__(self, tasks: Tasks[_PartStretch], scoring: Scoring, parts: ScoringParts) -> None:
         self._tasks, self._scoring_id, self._parts = tasks, scoring.id, parts
-        self._in_order: deque[_Stretch] = deque()
+        self._in_order: deque[_PartStretch] = deque()
         """What has been cut, and not yet given out. Each of the job's own parts is a stretch."""
-        self._own: deque[_Stretch] = deque()
+        self._own: deque[_PartStretch] = deque()
         self._pace = _Pace(0)
 
     def scored_from(self, start: FilePosition) -> Generator[ScoredPart | None, None, None]:
@@ -78,7 +78,7 @@ class SharedScoring:
                 share = self._pace.share_for_a_task(before, part.progress, self._tasks)
             while share and part.progress < before + share and (following := next(parts, None)):
                 part = following
-            self._in_order.append(stretch := _Stretch(start, part.end, part.progress - before))
+            self._in_order.append(stretch := _PartStretch(start, part.end, part.progress - before))
             start, before = part.end, part.progress
             if share is None:
                 self._own.append(stretch)
@@ -92,9 +92,8 @@ class SharedScoring:
         while self._in_order:
             first = self._in_order[0]
             if self._tasks.statuses.get(first) == Status.SUCCEEDED:
-                first.scored = list(
-                    map(ScoredPart.from_dict, self._tasks.take_output(first)["parts"])
-                )
+                output = self._tasks.take_output(first)
+                first.scored = [ScoredPart.from_dict(one) for one in output["parts"]]
             if first.scored is None:
                 break
             yield from first.scored
@@ -129,7 +128,9 @@ class _Pace:
         self._least = max(LEAST_SECONDS, _WORK_PER_OPENING * opening_seconds)
         self._began, self.done_share = time.monotonic(), 0.0
 
-    def share_for_a_task(self, start: float, end: float, tasks: Tasks[_Stretch]) -> float | None:
+    def share_for_a_task(
+        self, start: float, end: float, tasks: Tasks[_PartStretch]
+    ) -> float | None:
         """Say what share of the file to offer, if any, where the next part has this progress."""
         spent = time.monotonic() - self._began
         rate = self.done_share / spent if self.done_share else None

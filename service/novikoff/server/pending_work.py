@@ -14,7 +14,7 @@ from novikoff.db.tables import find, is_id
 from novikoff.db.workspaces import DEFAULT, current_workspace, working_in
 from novikoff.errors import NotFoundError, quoted
 from novikoff.jobs.model import cancel
-from novikoff.jobs.tables import PENDING, JobRow, Status, Task
+from novikoff.jobs.tables import PENDING, JobRow, Status, TaskRow
 from novikoff.runs import Run
 from novikoff.web.current import context
 from novikoff.web.fields import Text
@@ -86,7 +86,7 @@ def cancel_job(job_id: str) -> JobView:
 
 def _tables() -> dict[str, type[JobRow]]:
     """A task is a part of other work, and ends with that."""
-    return {one.__name__.lower(): one for one in JobRow.__subclasses__() if one is not Task}
+    return {one.__name__.lower(): one for one in JobRow.__subclasses__() if one is not TaskRow}
 
 
 def _job(job_id: str) -> JobView:
