@@ -24,7 +24,7 @@ from novikoff.jobs.queue import VERDICTS
 from novikoff.jobs.tables import Status
 from novikoff.learning.arrays import Integers
 from novikoff.learning.audit.findings import Finding, Progress
-from novikoff.learning.audit.search import Task, audit
+from novikoff.learning.audit.search import AuditTask, audit
 from novikoff.learning.params import Params
 from novikoff.learning.remote import ProcessEndedError, in_own_process
 from novikoff.runs import Alignment, fit_encoding, grouping_of
@@ -92,11 +92,11 @@ class _AuditTurn:
     def _may_give_way(self) -> bool:
         return time.monotonic() < self._deadline - _LAST_SECONDS
 
-    def _task(self) -> Task:
+    def _task(self) -> AuditTask:
         context, dataset, classes = self._context, self._dataset, self._classes
         encoding = fit_encoding(context, dataset, self._selection, Params())
         alignment = Alignment.of(dataset, encoding, dataset.label_values)
-        return Task(
+        return AuditTask(
             alignment.apply(self._selection.load(context, dataset)).cells,
             encoding,
             classes.of_label[self._label_codes],

@@ -14,7 +14,7 @@ from cachetools import LRUCache, cachedmethod
 from novikoff.context import Context
 from novikoff.datasets import fetching, views
 from novikoff.datasets.block import Block, concatenated
-from novikoff.datasets.links import Layout
+from novikoff.datasets.links import BlockLayout
 from novikoff.datasets.tables import Dataset, Sampled
 from novikoff.errors import InvalidError
 from novikoff.ingest.optional import UsedColumn, Written
@@ -59,7 +59,7 @@ class Blocks:
     def _cached(self, key: Hashable, make: Callable[[], _Sized]) -> _Sized:
         return make()
 
-    def layout(self, dataset: Dataset) -> Layout:
+    def layout(self, dataset: Dataset) -> BlockLayout:
         key = dataset.id, "layout"
         return self.cached(key, lambda: fetching.fetch_layout(self._database, dataset))
 
@@ -158,7 +158,9 @@ class Blocks:
         return self.cached((dataset.cache_key, number), load)
 
     @phase("load")
-    def _load(self, dataset: Dataset, layout: Layout, blocks: range, with_names: bool) -> Block:
+    def _load(
+        self, dataset: Dataset, layout: BlockLayout, blocks: range, with_names: bool
+    ) -> Block:
         def read(some: range) -> Iterator[tuple[int, Block]]:
             start = layout.rows_of(some)[0]
             for link in layout.links_to(some):

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from novikoff.context import Context
 from novikoff.datasets.block import Block, filled
 from novikoff.datasets.disk_cache import DiskCache
-from novikoff.datasets.links import LABELS, Layout, Link, Recoding, feature_key, optional_key
+from novikoff.datasets.links import LABELS, BlockLayout, Link, Recoding, feature_key, optional_key
 from novikoff.datasets.tables import BlockLink, Dataset, DatasetBlock, OptionalBlock
 from novikoff.db import blobs
 from novikoff.db.database import Database
@@ -22,16 +22,16 @@ from novikoff.learning.cells import parts_of
 from novikoff.learning.flat import Flat
 
 
-def fetch_layout(database: Database, dataset: Dataset) -> Layout:
+def fetch_layout(database: Database, dataset: Dataset) -> BlockLayout:
     if dataset.parent_id is None:  # An upload has just this link, which saves most runs a query.
-        return Layout([Link(dataset.id, 0, dataset.block_rows, dataset.n_rows)])
+        return BlockLayout([Link(dataset.id, 0, dataset.block_rows, dataset.n_rows)])
     query = sa.select(BlockLink).filter_by(dataset_id=dataset.id).order_by(BlockLink.place)
     with database.read_once() as session:
         rows = session.scalars(query).all()
     if not rows:
         raise _deleted(dataset)
     unpack = cache(lambda blob: blob and Recoding.unpack(blob))
-    return Layout(
+    return BlockLayout(
         [Link(x.source_id, x.first_block, x.block_rows, x.n_rows, unpack(x.recoding)) for x in rows]
     )
 

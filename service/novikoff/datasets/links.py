@@ -79,10 +79,10 @@ class Link:
         return replace(self, first_block=self.first_block + first, n_rows=n_rows)
 
 
-class Layout:
+class BlockLayout:
     """A dataset's blocks, numbered from 0 across its links.
 
-    >>> layout = Layout([Link("a", 0, 4, 6), Link("b", 7, 3, 5)])
+    >>> layout = BlockLayout([Link("a", 0, 4, 6), Link("b", 7, 3, 5)])
     >>> layout.starts, layout.holding(5, 7)
     (array([ 0,  4,  6,  9, 11]), range(1, 3))
     >>> [(link.source_id, link.blocks) for link in layout.links_to(range(1, 3))]

@@ -39,7 +39,7 @@ def _no_rows() -> Integers:
 
 
 @dataclass(eq=False)
-class Part:
+class DraftPart:
     """A stored dataset among the rows of the new one. Its rows go by their own numbers."""
 
     dataset: Dataset
@@ -54,7 +54,7 @@ class Part:
 class _Stretch(NamedTuple):
     """Consecutive rows of a part, in whole blocks."""
 
-    part: Part
+    part: DraftPart
     start: int
     stop: int
     link: Link | None
@@ -69,7 +69,7 @@ class Draft:
         self._context, self._parent, self._blocks = context, parent, context.instance(Blocks)
         self.head = head_of(parent)
         """It has no rows. Its labels are the parent's, and then those that come."""
-        self.parts = [Part(parent, np.arange(len(parent.labels)))]
+        self.parts = [DraftPart(parent, np.arange(len(parent.labels)))]
         self.group_column: str | None = None
         """If it is set, a part that has this column and no groups gets them from it."""
         self._tables: list[Table] = []
@@ -81,7 +81,7 @@ class Draft:
                 for one in (self._parent, dataset)
             )
             self.head = with_settled_styles(self.head, ours, theirs)
-        self.parts.append(Part(dataset, label_codes))
+        self.parts.append(DraftPart(dataset, label_codes))
 
     def append_rows(self, table: Table, label_codes: Integers) -> None:
         """These come after all the parts."""
@@ -112,7 +112,7 @@ class Draft:
         is_grouped = grouped(head, self.group_column, self.head) is head
         return is_grouped and has_columns_of(self.head, head)
 
-    def _stretches(self, part: Part, is_shared: bool) -> Iterator[_Stretch]:
+    def _stretches(self, part: DraftPart, is_shared: bool) -> Iterator[_Stretch]:
         layout = self._blocks.layout(part.dataset)
         changes = np.full(len(layout.blocks), not is_shared)
         changes[layout.block_of(np.concatenate([part.dropped, part.relabelled]))] = True
@@ -127,12 +127,12 @@ class Draft:
             for link in layout.links_to(blocks):
                 yield _Stretch(part, start, start := start + link.n_rows, link)
 
-    def _load(self, part: Part, start: int, stop: int, with_ids: bool = True) -> Table:
+    def _load(self, part: DraftPart, start: int, stop: int, with_ids: bool = True) -> Table:
         table = table_of(self._context, part.dataset, start, stop)
         table = table if with_ids else replace(table, ids=None)
         return self._conformed(replace(table, label_codes=part.label_codes[table.label_codes]))
 
-    def _census(self, stretches: list[_Stretch], shared: list[Part]) -> Census:
+    def _census(self, stretches: list[_Stretch], shared: list[DraftPart]) -> Census:
         census, changed = Census(self.head.labels), [one for one in stretches if not one.link]
         for stretch in changed:
             # Making groups of ids is slow, and a part's first rows will do for their names.
@@ -169,7 +169,7 @@ class Draft:
 
     def _pieces(self, merged: list[list["_Rows"]], codes: Codes) -> Iterator[Table | Link]:
         @cache
-        def recoding(part: Part, earlier: Recoding | None) -> Recoding:
+        def recoding(part: DraftPart, earlier: Recoding | None) -> Recoding:
             later = codes.of_dataset(head_of(part.dataset), part.label_codes)
             return (earlier or Recoding({})).then(later)
 

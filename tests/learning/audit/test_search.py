@@ -13,7 +13,7 @@ from novikoff.audits.folds import audit_folds
 from novikoff.learning.arrays import Rows
 from novikoff.learning.audit.findings import Estimates, Progress
 from novikoff.learning.audit.judges import TableCells, TrainingRows, judges
-from novikoff.learning.audit.search import Task, audit
+from novikoff.learning.audit.search import AuditTask, audit
 from novikoff.learning.audit.suspects import estimate
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.margin.certificate import certify
@@ -31,7 +31,7 @@ def folds_of(classes, seed=0):
 def findings(rows, fit_bias=True):
     """Yield each report on the one classifier. The ranking is taken as done."""
     classes, encoding = (rows.signs > 0).astype(int), Encoding.fit(rows.features, None, {})
-    task = Task(rows.features, encoding, classes, 2, [1], fit_bias, 0, *folds_of(classes))
+    task = AuditTask(rows.features, encoding, classes, 2, [1], fit_bias, 0, *folds_of(classes))
     ranked = Progress([None], Estimates(*np.zeros((4, len(classes))), is_final=True))
     for progress in audit(task, ranked, time.monotonic() + 60):
         yield from filter(None, progress.findings)

@@ -31,7 +31,7 @@ _AT_ONCE, _HELD_CELLS = 50, 100_000_000
 
 
 @dataclass(frozen=True)
-class Task:
+class AuditTask:
     cells: Cells
     encoding: Encoding
     classes: Integers
@@ -50,7 +50,7 @@ class Task:
         return len(self.classes) * self.encoding.width > _HELD_CELLS
 
 
-def audit(task: Task, known: Progress, deadline: float) -> Iterator[Progress]:
+def audit(task: AuditTask, known: Progress, deadline: float) -> Iterator[Progress]:
     """Go on from what is known until that time on the monotonic clock, and report now and then."""
     state, reported = _State(task, known, max(deadline, time.monotonic() + _LEAST_SECONDS)), -np.inf
     searches = [state.classifiers()]
@@ -77,7 +77,7 @@ def _by_turns(searches: list[Iterator[None]]) -> Iterator[None]:
 
 
 class _State:
-    def __init__(self, task: Task, known: Progress, deadline: float) -> None:
+    def __init__(self, task: AuditTask, known: Progress, deadline: float) -> None:
         self._task, self._known, self.deadline = task, known, deadline
         self._features: Features = task.encoding.apply(task.cells, task.is_too_large_for_dense)
         self._findings = list(known.findings)

@@ -35,7 +35,7 @@ _HEAD_LINES, _HEAD_BYTES = 1000, 4 * MIB
 _STRETCHES_IN_A_PART, _LEAST_STRETCH_BYTES = 2000, 100
 
 
-class Stretch(NamedTuple):
+class FileStretch(NamedTuple):
     content: Any
     """Bytes in UTF-8, or an Arrow batch."""
     line: int
@@ -60,24 +60,24 @@ class Cutter(ABC):
         self.stretch_bytes = max(_LEAST_STRETCH_BYTES, part_bytes // _STRETCHES_IN_A_PART)
 
     @abstractmethod
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[FileStretch]:
         """Go through the file from its start."""
 
     @abstractmethod
-    def packed(self, stretches: list[Stretch]) -> IO[bytes]:
+    def packed(self, stretches: list[FileStretch]) -> IO[bytes]:
         """Make a file in the format of the whole one."""
 
-    def kept(self, stretch: Stretch) -> Stretch:
+    def kept(self, stretch: FileStretch) -> FileStretch:
         """Give one that holds no more of the file in memory than itself."""
         return stretch
 
-    def is_head(self, stretches: list[Stretch]) -> bool:
+    def is_head(self, stretches: list[FileStretch]) -> bool:
         """Say whether these first ones are enough to show how the file is laid out."""
         return True
 
-    def parts(self, stretches: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+    def parts(self, stretches: Iterable[FileStretch]) -> Iterator[list[FileStretch]]:
         """None is so short that it could be nothing but the notes below a table."""
-        part: list[Stretch] = []
+        part: list[FileStretch] = []
         size = end = 0
         for stretch in stretches:
             part.append(stretch)
@@ -91,7 +91,7 @@ class Cutter(ABC):
             yield part
 
 
-def line_numbers(stretches: list[Stretch]) -> str:
+def line_numbers(stretches: list[FileStretch]) -> str:
     """Give the upload option for a file of these."""
     pairs, own, expected = [], 1, 1
     for stretch in stretches:
@@ -104,7 +104,7 @@ def line_numbers(stretches: list[Stretch]) -> str:
 class ParquetCutter(Cutter):
     format = "parquet"
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[FileStretch]:
         with refusing(), parquet_faults():
             file = pq.ParquetFile(self.source.file, buffer_size=MIB, pre_buffer=False)
             count, line = file.metadata.num_rows, 1
@@ -121,15 +121,15 @@ class ParquetCutter(Cutter):
                     step = 1 + self.stretch_bytes // each
                     for start in range(0, len(batch), step):
                         rows = batch.slice(start, step)
-                        yield Stretch(rows, line, len(rows), each * len(rows), line / count)
+                        yield FileStretch(rows, line, len(rows), each * len(rows), line / count)
                         line += len(rows)
 
-    def packed(self, stretches: list[Stretch]) -> IO[bytes]:
+    def packed(self, stretches: list[FileStretch]) -> IO[bytes]:
         table = pa.Table.from_batches([one.content for one in stretches]).combine_chunks()
         repeating = [one.name for one in table.schema if not pa.types.is_floating(one.type)]
         return parquet_file(table, use_dictionary=repeating)
 
-    def kept(self, stretch: Stretch) -> Stretch:
+    def kept(self, stretch: FileStretch) -> FileStretch:
         rows = stretch.content
         return stretch._replace(content=pa.ipc.read_record_batch(rows.serialize(), rows.schema))
 
@@ -142,7 +142,7 @@ class CsvCutter(Cutter):
         self._delimiter = None if delimiter == WHITESPACE else delimiter
         self._encoding = codecs.lookup(source.options.get("encoding") or "utf-8").name
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[FileStretch]:
         file, line, rest = self.source.file, 1, b""
         size, mark = file.seek(0, os.SEEK_END), (self._delimiter or " ").encode()
         plain, decoder = unpacking(file), codecs.getincrementaldecoder(self._encoding)()
@@ -174,14 +174,14 @@ class CsvCutter(Cutter):
                 last = records.data[starts[stop - 1] : ends[stop - 1]].strip()
                 is_row = bool(last) and (mark in last or b" " not in last)
                 count = int(lines[stop] - lines[first])
-                yield Stretch(text, int(lines[first]), count, len(text), progress, is_row)
+                yield FileStretch(text, int(lines[first]), count, len(text), progress, is_row)
 
-    def packed(self, stretches: list[Stretch]) -> IO[bytes]:
+    def packed(self, stretches: list[FileStretch]) -> IO[bytes]:
         text = b"".join(one.content for one in stretches)
         is_recoded = self._encoding != "utf-8"
         return io.BytesIO(text.decode().encode(self._encoding) if is_recoded else text)
 
-    def is_head(self, stretches: list[Stretch]) -> bool:
+    def is_head(self, stretches: list[FileStretch]) -> bool:
         lines = stretches[-1].next_line - self.skipped_lines
         is_long = sum(one.size for one in stretches) > min(_HEAD_BYTES, self.part_bytes // 2)
         return stretches[-1].may_end and (lines > _HEAD_LINES or (lines > 40 and is_long))

@@ -15,8 +15,8 @@ from novikoff.predicting.tally import ScoredTally
 from novikoff.predicting.writing import as_csv, as_parquet
 from novikoff.sdk.connection import Connection
 from novikoff.sdk.failures import ClientError, JobError
-from novikoff.sdk.parts.cutting import Cutter, Stretch, line_numbers
-from novikoff.sdk.parts.sample import Sample
+from novikoff.sdk.parts.cutting import Cutter, FileStretch, line_numbers
+from novikoff.sdk.parts.sample import FileSample
 from novikoff.sdk.parts.sending import in_order
 from novikoff.sdk.progress import progress_bar
 from novikoff.sdk.records import PENDING, Json, Record
@@ -44,7 +44,7 @@ class ScoringInParts:
         return self._about | counts | {"warnings": self._tally.warnings}
 
     def _tables(self) -> Generator[Any, None, None]:
-        sample = Sample(self._cutter)
+        sample = FileSample(self._cutter)
         stretches = map(sample.add, self._cutter.stretches())
         next((one for one in stretches if sample.has_head), None)
         head, rows = self._score(sample.head, self._model)
@@ -56,7 +56,7 @@ class ScoringInParts:
             self._model = {"model": head["model"], "version": head["version"]}
         yield from self._numbered(rows, sample.head, 0)
 
-        def requests() -> Iterator[Callable[[], tuple[list[Stretch], bytes]]]:
+        def requests() -> Iterator[Callable[[], tuple[list[FileStretch], bytes]]]:
             for part in self._cutter.parts(stretches):
                 yield partial(self._score_part, sample.head + part)
 
@@ -76,10 +76,10 @@ class ScoringInParts:
             whole, _ = self._score(sample.fair_stretches(), {"run_id": head["run_id"]})
             self._about["drift"] = whole["drift"]
 
-    def _score_part(self, stretches: list[Stretch]) -> tuple[list[Stretch], bytes]:
+    def _score_part(self, stretches: list[FileStretch]) -> tuple[list[FileStretch], bytes]:
         return stretches, self._score(stretches, self._model)[1]
 
-    def _score(self, stretches: list[Stretch], model: Json) -> tuple[Json, bytes]:
+    def _score(self, stretches: list[FileStretch], model: Json) -> tuple[Json, bytes]:
         """Give the scoring, which is deleted again, and its rows as Parquet."""
         connection, (_, name, options) = self._connection, self._cutter.source
         query = model | {"file_name": name} | options | {"format": self._cutter.format}
@@ -96,7 +96,7 @@ class ScoringInParts:
             with suppress(ClientError):
                 connection.discard(scoring.path)
 
-    def _numbered(self, rows: bytes, sent: list[Stretch], skipped: int) -> Iterator[Any]:
+    def _numbered(self, rows: bytes, sent: list[FileStretch], skipped: int) -> Iterator[Any]:
         """Leave out the rows of the head's copy, and count rows and lines as the file does."""
         numbers = _numbers(sent)
         for batch in pq.ParquetFile(io.BytesIO(rows)).iter_batches(_ROWS_AT_ONCE):
@@ -112,5 +112,5 @@ class ScoringInParts:
             yield table
 
 
-def _numbers(stretches: list[Stretch]) -> LineNumbers:
+def _numbers(stretches: list[FileStretch]) -> LineNumbers:
     return LineNumbers(line_numbers(stretches).split(","))

@@ -14,9 +14,9 @@ from novikoff.errors import counted, listed, quoted
 from novikoff.ingest.columns.roles import MOST_CATEGORIES
 from novikoff.sdk.connection import Connection, is_transient
 from novikoff.sdk.failures import ClientError, NoAnswerError, RefusedError
-from novikoff.sdk.parts.cutting import Cutter, Stretch, line_numbers
+from novikoff.sdk.parts.cutting import Cutter, FileStretch, line_numbers
 from novikoff.sdk.parts.journal import Journal
-from novikoff.sdk.parts.sample import Sample
+from novikoff.sdk.parts.sample import FileSample
 from novikoff.sdk.parts.sending import in_order
 from novikoff.sdk.progress import progress_bar
 from novikoff.sdk.records import Json, path_of
@@ -117,9 +117,9 @@ class _Upload:
             return self._connection.send("PATCH", path, name)
         return self._connection.create(f"{path}/revisions", name | {"append": ids[1:]}, key)
 
-    def _send_sample(self, missed: list[int]) -> tuple[Json, list[Stretch]]:
+    def _send_sample(self, missed: list[int]) -> tuple[Json, list[FileStretch]]:
         """Also give what stands above the first row, which every part gets a copy of."""
-        sample = Sample(self._cutter, missed)
+        sample = FileSample(self._cutter, missed)
         with progress_bar("Reading", self._shows_progress) as show:
             shown, size = 0.0, 0
             for stretch in map(sample.add, self._cutter.stretches()):
@@ -139,10 +139,10 @@ class _Upload:
         if self._cutter.format != "csv" or not count:
             return found, []
         lines = b"".join(one.content for one in sample.head).splitlines(keepends=True)[:count]
-        return found, [Stretch(b"".join(lines), 1, len(lines), 0, 0)]
+        return found, [FileStretch(b"".join(lines), 1, len(lines), 0, 0)]
 
     def _requests(
-        self, sample: Json, above: list[Stretch]
+        self, sample: Json, above: list[FileStretch]
     ) -> Iterator[Callable[[], tuple[Json, float]]]:
         layout = {name: sample["detected"].get(name) for name in _LAYOUT}
         options = {"like": sample["id"]} | self._options | layout
@@ -151,7 +151,9 @@ class _Upload:
             query = options | {"name": f"Part {number} of {self._name}"[:_NAME_LENGTH]}
             yield partial(self._send_part, step, part if number == 1 else above + part, query)
 
-    def _send_part(self, step: str, stretches: list[Stretch], query: Json) -> tuple[Json, float]:
+    def _send_part(
+        self, step: str, stretches: list[FileStretch], query: Json
+    ) -> tuple[Json, float]:
         def send(key: str) -> Json:
             numbered = query | {"line_numbers": line_numbers(stretches)}
             with self._cutter.packed(stretches) as file:
