@@ -52,6 +52,7 @@ def test_an_unknown_id_is_404_on_every_route(api, unknown):
         for method in operations.keys() - {"parameters"}:
             body = {"features": [[1]]} if path.endswith("predict") else None
             body = {"dataset_id": unknown} if path.endswith("evaluate") else body
+            body = {"name": "new"} if method == "patch" else body
             url = re.sub(r"{\w+}", unknown, path)
             url += "?with=other" * url.endswith("/compare")
             problem(api.request(method, url, json=body, headers=WAIT), 404, "There is no")
