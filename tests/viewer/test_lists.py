@@ -29,7 +29,8 @@ def test_a_search_its_order_and_a_comparison_are_kept_in_the_address(visit, page
         page.get_by_label(f"Pick gate {name}").check()
     page.wait_for_url("**pick=*pick=*")
     page.reload()
-    assert [cells[1] for cells in visit.table("Runs")] == ["gate pocket", "gate last"]
+    shown = [cells[1].split() for cells in visit.table("Runs")]
+    assert shown == [["gate", "pocket", "study:gates"], ["gate", "last", "study:gates"]]
     visit.follow("Compare the two")
     assert visit.table("Parameters")[-1] == ["Predictor", "pocket", "last"]
 

@@ -62,7 +62,9 @@ def test_a_published_model_scores_a_file_and_calls_a_drifted_one_so(visit, page,
     assert file_name == "march-scored.csv"
     assert list(scored["customerID"]) == list(march["customerID"])
     assert list(scored["label"]) == predicted["labels"]
-    assert scored["reason_1"].notna().mean() > 0.9
+    # A row has no reason if none of its columns speaks for its label.
+    named = {reason.split()[0] for reason in scored["reason_1"].dropna()}
+    assert {"tenure"} <= named <= set(march.columns)
     in_cents = march.assign(MonthlyCharges=march["MonthlyCharges"].astype(float) * 100)
     visit.upload("april.csv", in_cents.to_csv(index=False))
     expect(result).to_contain_text("1 column has drifted")

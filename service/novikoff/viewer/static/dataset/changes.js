@@ -29,7 +29,10 @@ export async function changes(dataset) {
       before && ["Verdict before", badge(auditVerdict(before))],
     ]),
     rows.length > 0 &&
-      table("Changes", ["Row, as numbered before", "Change"], rows.slice(0, LISTED)),
+      el(
+        "div.wrapping",
+        table("Changes", ["Row, as numbered before", "Change"], rows.slice(0, LISTED)),
+      ),
     rows.length > LISTED && el("p.note", `The first ${LISTED} changes are listed.`),
   ];
 }
