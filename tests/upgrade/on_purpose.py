@@ -33,7 +33,7 @@ STORED_THINGS = [
     _FEED_CURSOR,
     Change("`format_version`", r"GET \S+/export /body/format_version: [12] became 3"),
     Change("lists `solver`", r"GET \S+/compare\S+ /body/params: 9 items became 10"),
-    Change("groups go by their names", r"GET /v1/datasets/\S+=csv /body/\d+/shop: '\d+' became .*"),
+    Change("groups go by their names", r"GET /v1/datasets/\S+=csv /body/\d+/ward: '\d+' became .*"),
     Change("whole numbers have no", r"GET /v1/datasets/\S+=csv /body/.*: '(-?\d+)\.0' became '\1'"),
 ]
 PENDING_WORK = [
