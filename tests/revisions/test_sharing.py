@@ -8,6 +8,7 @@ import pytest
 
 from novikoff.datasets import Blocks, Dataset, id_samples
 from novikoff.errors import InvalidError
+from novikoff.revisions import grouping
 from tests.support.block_store import check_nothing_is_spare, linked_blocks, stored_blocks
 from tests.support.client import ok, problem
 
@@ -155,7 +156,8 @@ def test_a_label_must_keep_a_row_of_some_weight_in_whichever_block(small):
 def test_ids_that_repeat_only_across_large_parts_become_the_groups(
     small, monkeypatch, second_starts, has_groups
 ):
-    monkeypatch.setattr(id_samples, "MOST_UNSAMPLED_ROWS", 100)
+    for module in (id_samples, grouping):
+        monkeypatch.setattr(module, "MOST_UNSAMPLED_ROWS", 100)
     monkeypatch.setattr(id_samples, "_SAMPLED_IDS", 60)
 
     def month(start):

@@ -1,10 +1,15 @@
 """Datasets: labelled rows that never change, and selections of them."""
 
-from novikoff.datasets import id_samples
 from novikoff.datasets.block import Block
 from novikoff.datasets.blocks import LOADING_PASSES, Blocks
 from novikoff.datasets.deleting import before_delete, delete_dataset, purge_abandoned
 from novikoff.datasets.disk_cache import tidy_disk_cache
+from novikoff.datasets.id_samples import (
+    MOST_UNSAMPLED_ROWS,
+    pack_id_sample,
+    sampled_ids,
+    unpack_id_sample,
+)
 from novikoff.datasets.labels import (
     check_respelled,
     code_by_text,

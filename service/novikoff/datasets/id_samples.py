@@ -14,7 +14,7 @@ MOST_UNSAMPLED_ROWS = 10_000
 _SAMPLED_IDS = 2000
 
 
-def sampled(ids: Texts) -> Texts:
+def sampled_ids(ids: Texts) -> Texts:
     ids = ids[np.flatnonzero(ids != "")]
     if len(ids) > _SAMPLED_IDS:
         hashes = np.fromiter(map(zlib.crc32, map(str.encode, ids.tolist())), np.uint32, len(ids))
@@ -22,12 +22,12 @@ def sampled(ids: Texts) -> Texts:
     return ids
 
 
-def pack_sample(ids: Texts | None, n_rows: int = 0) -> bytes | None:
+def pack_id_sample(ids: Texts | None, n_rows: int = 0) -> bytes | None:
     """`n_rows` are those that the ids stand for, if these are a sample already."""
     if ids is None or max(len(ids), n_rows) <= MOST_UNSAMPLED_ROWS:
         return None
-    return blobs.pack({"ids": sorted(sampled(ids).tolist())}, compress=True)
+    return blobs.pack({"ids": sorted(sampled_ids(ids).tolist())}, compress=True)
 
 
-def unpack_sample(blob: bytes) -> Texts:
+def unpack_id_sample(blob: bytes) -> Texts:
     return np.array(blobs.unpack(blob)["ids"], object)

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from novikoff.context import Context
 from novikoff.datasets.block import Block, block_rows, pack_optional
 from novikoff.datasets.deleting import GIVEN_UP, give_up
-from novikoff.datasets.id_samples import pack_sample
+from novikoff.datasets.id_samples import pack_id_sample
 from novikoff.datasets.links import Link, Recoding
 from novikoff.datasets.tables import (
     BlockLink,
@@ -70,7 +70,7 @@ def describe_table(new: NewTable) -> Dataset:
         has_groups=table.groups is not None,
         group_names=table.group_names,
         has_ids=table.ids is not None,
-        id_sample=pack_sample(table.ids) if table.groups is None else None,
+        id_sample=pack_id_sample(table.ids) if table.groups is None else None,
         labels=[{"label": x, "count": n} for x, n in zip(table.labels, counts, strict=True)],
         sha256=new.sha256,
         detected=table.detected,

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, id_samples
+from novikoff.datasets import MOST_UNSAMPLED_ROWS, Blocks, Dataset, sampled_ids, unpack_id_sample
 from novikoff.ingest.columns.ids import choose_group
 from novikoff.ingest.columns.special import group_numbers, largest_groups
 from novikoff.ingest.columns.typed import column_of_values
@@ -44,23 +44,23 @@ def group_column(datasets: list[Dataset], ids: Callable[[Dataset], Texts]) -> st
     if any(_repeat(name, ids(one)) for one in datasets if "like" not in one.detected):
         return None
     together = np.concatenate(list(map(ids, datasets)))
-    if any(one.n_rows > id_samples.MOST_UNSAMPLED_ROWS for one in datasets):
-        together = id_samples.sampled(together)
+    if any(one.n_rows > MOST_UNSAMPLED_ROWS for one in datasets):
+        together = sampled_ids(together)
     return str(name) if _repeat(name, together) else None
 
 
 def some_ids(context: Context, dataset: Dataset) -> Texts:
     """Give all the ids of a small dataset, and the sample of a large one's."""
     if dataset.id_sample:
-        return id_samples.unpack_sample(dataset.id_sample)
+        return unpack_id_sample(dataset.id_sample)
     blocks, found = context.instance(Blocks), np.zeros(0, object)
-    step = max(dataset.block_rows, id_samples.MOST_UNSAMPLED_ROWS)
+    step = max(dataset.block_rows, MOST_UNSAMPLED_ROWS)
     for start in range(0, dataset.n_rows if dataset.has_ids else 0, step):
         ids = blocks.span(dataset, start, start + step, with_names=True).ids
         assert ids is not None
         found = np.concatenate([found, ids])
-        if dataset.n_rows > id_samples.MOST_UNSAMPLED_ROWS:
-            found = id_samples.sampled(found)
+        if dataset.n_rows > MOST_UNSAMPLED_ROWS:
+            found = sampled_ids(found)
     return found
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from sqlalchemy.orm import undefer
 
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Changes, Dataset, Relabelling, id_samples, row_ids
+from novikoff.datasets import Blocks, Changes, Dataset, Relabelling, pack_id_sample, row_ids
 from novikoff.db.tables import find
 from novikoff.errors import InvalidError
 from novikoff.learning.cells import Texts
@@ -111,7 +111,7 @@ def _id_sample(context: Context, draft: Draft, ids: Callable[[Dataset], Texts]) 
     dropped = set(row_ids(context, datasets[0], draft.parts[0].dropped.tolist()))
     kept = np.array([one for one in ids(datasets[0]) if one not in dropped], object)
     together = np.concatenate([kept, *map(ids, datasets[1:])])
-    return id_samples.pack_sample(together, sum(one.n_rows for one in datasets))
+    return pack_id_sample(together, sum(one.n_rows for one in datasets))
 
 
 def _new_labels(revision: Revision, parent: Dataset) -> dict[int, Label]:
