@@ -1,68 +1,20 @@
 """What a reviewer needs of a run's page: a threshold, figures to check, and a report."""
 
-import re
-from urllib.parse import parse_qs, urlsplit
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.client import ok
+from tests.support.models import named
 from tests.support.planted import CURVES, as_csv, planted
-from tests.viewer.visit import Visit
+from tests.viewer.thresholds import flagged, flagged_above, give_costs, on_show
 
 pytestmark = pytest.mark.browser
-
-COSTS = {"false_positive": 1, "false_negative": 4}
 
 
 @pytest.fixture(scope="module")
 def run(site):
     dataset = site.api.upload(as_csv(*planted(600)[:2]))
     return site.api.train(dataset["id"], **CURVES, validation={"folds": 3}, tags={"team": "risk"})
-
-
-def flagged(visit):
-    """The false alarms and the rows found, where the positive label is the later one."""
-    rows = visit.table("Counts at the threshold")
-    return [int(re.sub(r"\D", "", row[2])) for row in rows]
-
-
-def flagged_above(run, probability):
-    (found,) = (one for one in run["validation"]["thresholds"] if one["probability"] == probability)
-    return [found["false_positives"], found["true_positives"]]
-
-
-def on_show(page, api):
-    return api.run({"id": parse_qs(urlsplit(page.url).query)["run"][0]})
-
-
-def give_costs(page):
-    page.get_by_label("Cost of a false alarm").fill("1")
-    page.get_by_label("Cost of a miss").fill("4")
-
-
-def test_a_real_file_gets_curves_and_a_threshold_from_costs(browser, server, real_file):
-    with Visit(browser, server.url) as visit:
-        page = visit.page
-        page.goto("/")
-        visit.upload("telco.csv", real_file("telco.csv").decode())
-        visit.press("Find the best model")
-        visit.follow("Open the best model")
-        visit.settle()
-        first, tenure = on_show(page, server.api), visit.drawn("tenure", "curve")
-        assert (tenure["x"][0], tenure["x"][-1]) == (0, 72)
-        assert tenure["y"][0] > 0 > tenure["y"][-1]
-        give_costs(page)
-        foreseen = flagged(visit)
-        assert foreseen == flagged_above(first, 0.2)
-        visit.press("Train with this threshold")
-        visit.settle("telco.csv, costs 1 to 4")
-        expect(page.get_by_text(re.compile("As it is, .* Yes above .* 20%"))).to_be_visible()
-        assert flagged(visit) == pytest.approx(foreseen, rel=0.02)
-        second = on_show(page, server.api)
-        assert second["params"]["threshold"] == {"costs": COSTS}
-        differing = {name for name, one in first["params"].items() if second["params"][name] != one}
-        assert differing <= {"threshold", "max_seconds"}
 
 
 def test_the_threshold_moves_by_a_drag_and_by_keys_and_comes_back(visit, page, api, run):
@@ -74,8 +26,11 @@ def test_the_threshold_moves_by_a_drag_and_by_keys_and_comes_back(visit, page, a
     dragged = visit.drawn("at each threshold", "threshold")["x"][0]
     assert 0.1 < dragged < 0.4
     assert flagged(visit) == flagged_above(run, dragged) != own
+    publishing = page.get_by_role("form", name="Publish")
+    expect(publishing).to_contain_text("not with the one that you are trying")
     visit.press("Back to its own")
     assert flagged(visit) == own
+    expect(publishing).not_to_contain_text("trying")
     page.keyboard.press("ArrowRight")
     assert flagged(visit) == flagged_above(run, 0.51)
 
@@ -88,6 +43,38 @@ def test_the_threshold_moves_by_a_drag_and_by_keys_and_comes_back(visit, page, a
     page.go_back()
     visit.settle()
     assert on_show(page, api)["params"]["threshold"] is None
+
+
+def test_a_cost_of_nothing_says_why_it_moves_no_threshold(visit, page, run):
+    visit.open(run)
+    give_costs(page)
+    hint = page.get_by_text("both are above 0")
+    expect(hint).to_have_count(0)
+    page.get_by_label("Cost of a miss").fill("0")
+    expect(hint).to_be_visible()
+    assert flagged(visit) == [row[1] for row in run["validation"]["confusion"]]
+
+
+def test_a_replacement_says_that_the_threshold_changes(visit, page, api, run):
+    keen = api.train(
+        run["dataset_id"], **CURVES, validation={"folds": 3}, threshold={"probability": 0.2}
+    )
+    visit.open(keen)
+    page.get_by_label("Model name").fill(named(api, run))
+    visit.press("Publish")
+    assert ["Threshold", "The usual", "A probability of 20%"] in visit.table("What changes")
+    visit.was_refused(409)
+
+
+def test_only_a_perfect_figure_is_shown_as_one(page):
+    page.goto("/")
+    shown = page.evaluate(
+        """async () => {
+          const { figure } = await import("./viewer/format.js");
+          return [0.9996, 1, 0.8716, null].map((value) => figure("roc_auc", value));
+        }"""
+    )
+    assert shown == ["0.999", "1", "0.872", "–"]
 
 
 def test_the_calibration_and_the_figures_by_a_column_are_the_api_s(visit, page, api, run):

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import uuid
 from pathlib import Path
@@ -14,6 +15,7 @@ from playwright.sync_api import expect
 
 from tests.support.client import ok
 from tests.viewer.parcels import FLIPPED, parcels
+from tests.viewer.thresholds import COSTS, flagged, flagged_above, give_costs, on_show
 from tests.viewer.visit import Visit
 
 pytestmark = pytest.mark.browser
@@ -44,27 +46,52 @@ def customers():
     return pd.DataFrame({"customerID": [f"C{n:04}" for n in range(600)]} | columns)
 
 
-def test_a_published_model_scores_a_file_and_calls_a_drifted_one_so(visit, page, server, customers):
+def test_a_file_gets_curves_and_a_threshold_and_its_model_scores_files_and_sees_drift(
+    visit, page, server, customers
+):
     name, march = f"churn-{uuid.uuid4().hex}", customers.drop(columns="Churn")
     visit.upload("telco.csv", customers.to_csv(index=False))
     visit.press("Find the best model")
     visit.follow("Open the best model")
+    visit.settle()
+    first, tenure = on_show(page, server.api), visit.drawn("tenure", "curve")
+    months = customers["tenure"].astype(int)
+    assert (tenure["x"][0], tenure["x"][-1]) == (months.min(), months.max())
+    assert tenure["y"][0] > 0 > tenure["y"][-1]
+
+    give_costs(page)
+    foreseen = flagged(visit)
+    assert foreseen == flagged_above(first, 0.2)
+    visit.press("Train with this threshold")
+    visit.settle("telco.csv, costs 1 to 4")
+    expect(page.get_by_text(re.compile("As it is, .* Yes above .* 20%"))).to_be_visible()
+    assert flagged(visit) == pytest.approx(foreseen, rel=0.02)
+    second = on_show(page, server.api)
+    assert second["params"]["threshold"] == {"costs": COSTS}
+    differing = {key for key, one in first["params"].items() if second["params"][key] != one}
+    assert differing <= {"threshold", "max_seconds"}
+
     page.get_by_label("Model name").fill(name)
     visit.press("Publish")
     visit.settle("Score a file")
+    assert ok(server.api.get(f"/v1/models/{name}"))["run_id"] == second["id"]
     visit.upload("march.csv", march.to_csv(index=False))
     result = page.get_by_role("group", name="Scored file")
     expect(result).to_contain_text(f"Version 1 scored {len(march):,} rows.")
     expect(result).to_contain_text("No column has drifted")
+    n_columns = ok(server.api.get(f"/v1/datasets/{second['dataset_id']}"))["n_features"]
+    expect(result).to_contain_text(f"Columns that are as in training ({n_columns})")
     file_name, text = saved(visit, "Save as CSV")
     scored = pd.read_csv(io.StringIO(text))
     predicted = ok(server.api.post(f"/v1/models/{name}/predict", content=march.to_csv(index=False)))
     assert file_name == "march-scored.csv"
     assert list(scored["customerID"]) == list(march["customerID"])
     assert list(scored["label"]) == predicted["labels"]
+    assert list(scored["label"] == "Yes") == list(scored["probability_Yes"] > 0.2)
     # A row has no reason if none of its columns speaks for its label.
     named = {reason.split()[0] for reason in scored["reason_1"].dropna()}
     assert {"tenure"} <= named <= set(march.columns)
+
     in_cents = march.assign(MonthlyCharges=march["MonthlyCharges"].astype(float) * 100)
     visit.upload("april.csv", in_cents.to_csv(index=False))
     expect(result).to_contain_text("1 column has drifted")

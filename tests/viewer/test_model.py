@@ -48,6 +48,24 @@ def test_a_refused_name_is_not_replaced_once_another_is_typed(visit, page, api):
     visit.was_refused(409)
 
 
+def test_a_name_that_no_model_can_have_is_refused_with_the_cause(visit, page, api):
+    visit.open(api.train(LI_HANG))
+    causes = {"risk/churn": "no slash", "..": "starts with", "my model": "“Model name”: "}
+    for name, cause in causes.items():
+        page.get_by_label("Model name").fill(name)
+        visit.press("Publish")
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+    visit.was_refused(422)
+
+
+def test_a_file_named_in_signs_is_saved_under_a_plain_name(visit, page, api):
+    for name, saved in {"(new) parcels!": "new-parcels.csv", "???": "novikoff.csv"}.items():
+        page.goto(f"/?dataset={api.upload(parcels().encode(), name=name)['id']}")
+        with page.expect_download() as download:
+            visit.press("Download the rows")
+        assert download.value.suggested_filename == saved
+
+
 def test_a_live_model_is_replaced_only_if_it_is_the_version_that_was_shown(visit, page, api):
     first, second, third = (api.train(LI_HANG, name=name) for name in ("one", "two", "three"))
     page.goto(f"/?model={(name := named(api, first))}")

@@ -112,6 +112,7 @@ def test_dates_and_words_are_drawn_and_a_tried_row_has_them(visit, page, api):
     ]
     dataset = api.upload(as_csv(rows, labels, ["n", "day", "review"]), text="review")
     visit.open(api.train(dataset["id"], **CURVES, use=["day"]))
+    expect(page.locator(".report")).to_contain_text("a run takes it if you choose it.")
     assert value_of({row[0]: row[2] for row in visit.table("review")}["terrible"]) < 0
     visit.press("Predict")
     expect(marked(page, "day").locator("td:first-child")).to_have_text(["Saturday", "January"])

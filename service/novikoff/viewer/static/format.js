@@ -63,8 +63,12 @@ export const metricName = (metric, label) =>
 export const positiveLabel = ({ classifiers }) =>
   classifiers.length === 1 ? classifiers[0].positive_label : null;
 
-export const figure = (metric, value) =>
-  metric.endsWith("accuracy") ? percent(value) : number(value, 3);
+/** Only a perfect figure is shown as 1. */
+export function figure(metric, value) {
+  if (metric.endsWith("accuracy")) return percent(value);
+  const isNearlyOne = OF_POSITIVE_LABEL.includes(metric) && value > 0.999 && value < 1 - 1e-9;
+  return number(isNearlyOne ? 0.999 : value, 3);
+}
 
 /** A parameter's value, such as a kernel, in a few words. */
 export function setting(value) {

@@ -9,7 +9,9 @@ const PARTS = new RegExp(
 
 function labelled(part) {
   const [name, value] = part.replaceAll("`", "").split("=");
-  const control = document.querySelector(`[name="${name}"], [data-names~="${name}"]`);
+  const controls = [...document.querySelectorAll(`[name="${name}"], [data-names~="${name}"]`)];
+  // Two forms may have a field of one name. The message is for the one that is in use.
+  const control = controls.find((one) => one.form?.contains(document.activeElement)) ?? controls[0];
   const label = control?.labels?.[0]?.textContent;
   const choice = [...(control?.options ?? [])].find((option) => option.value === value)?.text;
   return label && `“${label}${value ? `: ${choice ?? value}` : ""}”`;
@@ -20,6 +22,7 @@ const ROUTE = String.raw`(?:PUT or )?(?:GET|POST|PUT|PATCH|DELETE) /v1/`;
 const REST = String.raw`(?:[^."]|\.(?=\S))*`;
 const REQUESTS = [
   [/ To (?:switch|publish it) anyway, send `force: true`\./g, ""],
+  [/ if `use` names it\./g, " if you choose it."],
   [new RegExp(`: ${ROUTE}${REST}`, "g"), ""],
   [new RegExp(`(?<=\\.) (?=[A-Z])[^."]*${ROUTE}${REST}\\.`, "g"), ""],
 ];

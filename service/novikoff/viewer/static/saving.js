@@ -13,8 +13,9 @@ export async function save(path, query, parts, isHuge = false) {
     part
       .replace(/\.(csv|tsv|txt|xlsx|parquet)\b/i, "")
       .replace(/[^\p{L}\p{N}]+/gu, "-")
-      .slice(0, 60);
-  const download = `${parts.filter(Boolean).map(slug).join("-")}.${query.format}`;
+      .slice(0, 60)
+      .replace(/^-|-$/g, "");
+  const download = `${parts.filter(Boolean).map(slug).filter(Boolean).join("-") || "novikoff"}.${query.format}`;
   // A plain link would not say why it was refused, so the page asks first.
   const response = await send("GET", path, { query });
   // The link streams to disk, but cannot carry a key.

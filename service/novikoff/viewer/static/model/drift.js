@@ -13,6 +13,7 @@ const SCORE = "(score)";
 const FEWEST_ROWS = 10;
 
 const columnName = ({ column }) => (column === SCORE ? "The model's score" : featureName(column));
+const countColumns = (found) => found.filter(({ column }) => column !== SCORE).length;
 
 function driftTable(name, columns) {
   const cells = (one) => [
@@ -33,7 +34,7 @@ function driftTable(name, columns) {
 export function driftVerdict({ drifted, columns, n_rows: rows }) {
   if (rows < FEWEST_ROWS) return { tone: "plain", text: "Too few rows to tell drift" };
   if (!drifted) return { tone: "good", text: "No column has drifted" };
-  const n = columns.filter((one) => one.drifted && one.column !== SCORE).length;
+  const n = countColumns(columns.filter((one) => one.drifted));
   const text = n ? `${count(n, "column")} ${n > 1 ? "have" : "has"}` : "The model's score has";
   return { tone: "bad", text: `${text} drifted` };
 }
@@ -56,7 +57,7 @@ export function driftReport(drift, whose) {
       drift.n_rows >= FEWEST_ROWS &&
       el(
         "details",
-        el("summary", `Columns that are as in training (${whole(steady.length)})`),
+        el("summary", `Columns that are as in training (${whole(countColumns(steady))})`),
         driftTable(`Steady columns of ${whose}`, steady),
       ),
   ];

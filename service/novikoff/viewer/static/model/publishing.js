@@ -24,6 +24,9 @@ async function publish(name, json) {
   goTo({ model: name });
 }
 
+const thresholdOf = (threshold) =>
+  threshold ? `A probability of ${percent(threshold.probability)}` : "The usual";
+
 async function described(runId) {
   const run = await get(pathOf("runs", runId));
   const dataset = await get(pathOf("datasets", run.dataset_id));
@@ -34,6 +37,7 @@ async function described(runId) {
     "Label column": labelColumn(dataset) ?? "–",
     Labels: shortened(run.labels.join(", "), 80),
     Features: whole(dataset.n_features),
+    Threshold: thresholdOf(run.validation?.threshold),
     "Right on held-out rows": percent(run.validation?.accuracy),
   };
 }
@@ -81,6 +85,9 @@ function publishing(name, run, ...content) {
   async function publishOrAsk() {
     const [wanted, runId] = chosen();
     put(question);
+    // No address can hold such a name, so the server would not get to say why it is none.
+    if (/\/|^\.\.?$/.test(wanted))
+      throw new Problem("A model's name has no slash, and starts with a letter or a digit.");
     const refusal = await publish(wanted, { run_id: runId, if_version: 0 }).catch((error) => error);
     if (!refusal) return;
     const isLive = refusal.facts?.version > 0 || canBeForced(refusal);
@@ -101,9 +108,12 @@ function publishing(name, run, ...content) {
 const nameInput = () =>
   el("input", { name: "name", required: true, pattern: ".*\\S.*", autocomplete: "off" });
 
-export function publishForm(run) {
+/** `caveat` is a node that goes right above the name. */
+export function publishForm(run, caveat) {
   const name = nameInput();
-  return publishing(name, { value: run.id }, field("Model name", name));
+  const node = publishing(name, { value: run.id }, field("Model name", name));
+  node.querySelector("h3").after(caveat);
+  return node;
 }
 
 /** Offers the latest runs. Without a `model`, it asks for the name too. */

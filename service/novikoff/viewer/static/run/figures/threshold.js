@@ -45,7 +45,8 @@ async function trainWith(run, threshold) {
   goTo({ run: (await create("/v1/train", { json })).id });
 }
 
-export function thresholdSection({ run, classifier, sideNames: [positive, negative] }) {
+/** `ontry` is told whether the threshold on show is one that is only tried. */
+export function thresholdSection({ run, classifier, sideNames: [positive, negative] }, ontry) {
   const { validation, params } = run;
   const own = ownCounts(validation, classifier.positive_label);
   own.probability = validation.threshold?.probability ?? 0.5;
@@ -76,6 +77,7 @@ export function thresholdSection({ run, classifier, sideNames: [positive, negati
     draw(counts);
     put(outcome, described(counts, wanted));
     choices.hidden = !threshold;
+    ontry(Boolean(threshold));
   }
 
   function described(counts, wanted) {
@@ -89,6 +91,9 @@ export function thresholdSection({ run, classifier, sideNames: [positive, negati
     if (level(wanted) !== level(probability)) about += ` The counts are for ${level(probability)}.`;
     return [
       el("p", about),
+      !prices &&
+        costs.inputs.some((input) => input.value) &&
+        el("p.note.on-screen", "Costs count once both are given, and both are above 0."),
       table(
         "Counts at the threshold",
         ["Is ↓, predicted →", ...inOrder([positive, negative])],
