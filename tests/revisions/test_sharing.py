@@ -8,7 +8,7 @@ import pytest
 
 from novikoff.datasets import Blocks, Dataset, id_samples
 from novikoff.errors import InvalidError
-from novikoff.revisions import grouping
+from novikoff.revisions import draft, grouping
 from tests.support.block_store import check_nothing_is_spare, linked_blocks, stored_blocks
 from tests.support.client import ok, problem
 
@@ -140,6 +140,16 @@ def test_a_dataset_past_the_limit_on_cells_is_paged_and_revised_but_never_held(s
     blocks, dataset = loaded(small, revised)
     with pytest.raises(InvalidError, match=r"3,597 cells.*NOVIKOFF_MAX_CELLS"):
         blocks.whole(dataset)
+
+
+@one_database
+def test_a_request_neither_copies_nor_links_without_a_limit(small, monkeypatch):
+    part = small.upload(numbers(300), keep="x")
+    joined = small.revise(part["id"], append=[part["id"]] * 3)
+    path = f"/v1/datasets/{joined['id']}/revisions"
+    problem(small.post(path, json={"drop_rows": [*range(0, 1200, 2)]}), 413, "3,600 cells anew")
+    monkeypatch.setattr(draft, "_MOST_BLOCKS", 1000)
+    problem(small.post(path, json={"append": [joined["id"]] * 1000}), 413, "1,000 blocks")
 
 
 @one_database

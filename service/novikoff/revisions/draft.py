@@ -21,6 +21,7 @@ from novikoff.datasets import (
     describe_table,
     publishing,
 )
+from novikoff.errors import TooLargeError, quoted
 from novikoff.ingest.optional import OptionalCells, Written
 from novikoff.ingest.table import Table
 from novikoff.learning.arrays import Integers
@@ -31,6 +32,8 @@ from novikoff.revisions.grouping import grouped
 from novikoff.revisions.optional import has_other_styles, with_settled_styles
 
 _BLOCKS_AT_ONCE = 16
+# Some ten thousand million cells.
+_MOST_BLOCKS = 100_000
 _MOST_GROUP_NAMES = 1000
 
 
@@ -87,13 +90,21 @@ class Draft:
         """These come after all the parts."""
         self._tables.append(replace(table, label_codes=label_codes[table.label_codes]))
 
-    def finish(self, name: str | None, sha256: str) -> "Finished":
+    def finish(self, name: str | None, sha256: str, is_in_request: bool = False) -> "Finished":
         """Describe the dataset, or refuse it. No more than a few blocks are held at once."""
+        if sum(len(self._blocks.layout(one.dataset).blocks) for one in self.parts) > _MOST_BLOCKS:
+            raise TooLargeError(
+                f"append: the dataset would have over {_MOST_BLOCKS:,} blocks of rows, which is "
+                "the limit. Append fewer rows.",
+                limit=_MOST_BLOCKS,
+            )
         heads = {part: head_of(part.dataset) for part in self.parts}
         for one in (*heads.values(), *self._tables):
             self.head = widened(self.head, self._conformed(one))
         shared = [part for part in self.parts if self._is_shared(heads[part])]
         stretches = [x for part in self.parts for x in self._stretches(part, part in shared)]
+        if is_in_request:
+            self._check_rewritten([one for one in stretches if not one.link])
         census = self._census(stretches, shared)
         if self.group_column:
             self.head.detected["group_column"] = self.group_column
@@ -104,6 +115,21 @@ class Draft:
         pieces = self._pieces(_merged([*stretches, *self._tables], dataset.block_rows), codes)
         lenders = [part.dataset.id for part in self.parts]
         return Finished(dataset, publishing(self._context, dataset, pieces, lenders))
+
+    def _check_rewritten(self, stretches: list[_Stretch]) -> None:
+        """A request stores no more than an upload could."""
+        each = ((one.stop - one.start, one.part.dataset) for one in stretches)
+        cells = sum(count * whose.n_cells // whose.n_rows for count, whose in each)
+        if cells <= (limit := self._context.limits.cells):
+            return
+        advice = "Change fewer rows at a time, and upload what you append `like` the parent"
+        if self.group_column:
+            advice = f"Its ids repeat, so upload with group_column={quoted(self.group_column)}"
+        raise TooLargeError(
+            f"The revision would store {cells:,} cells anew, and the limit is {limit:,}. {advice}, "
+            "or raise NOVIKOFF_MAX_CELLS.",
+            limit=limit,
+        )
 
     def _conformed(self, table: Table) -> Table:
         return conformed(self.head, grouped(table, self.group_column, self.head))

@@ -63,7 +63,8 @@ def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
         draft.group_column = group_column([parent, *others], ids)
     for other in others:
         _append(draft, other, is_one_of_several=len(others) > 1)
-    dataset, publishing = draft.finish(revision.name or parent.name, _sha256(draft, changes))
+    name = revision.name or parent.name
+    dataset, publishing = draft.finish(name, _sha256(draft, changes), is_in_request=True)
     dataset.changes = changes
     if parent.has_ids and not dataset.has_groups:
         dataset.id_sample = _id_sample(context, draft, ids)
