@@ -53,7 +53,39 @@ def parquet(frame):
 NOTES = [f'note {n % 7}, with\r\n"quotes",\n1,2,3,yes\nand more' for n in range(ROWS)]
 LATE = table().assign(colour=late(["red", "blue"], ["amber", ""]), age=late([1, 5, 9], [None, 3]))
 LATE["label"] = late(table()["label"], ["maybe", ""])
+
+
+def rarely(usual, cells):
+    """Give a column that has these cells at their rows."""
+    column = np.resize(np.array(usual, object), ROWS)
+    column[list(cells)] = list(cells.values())
+    return column
+
+
+DAYS, WHOLE = ["01/02/2024", "03/04/2024"], ["7", "950", "12"]
+
+
+def of_whole_numbers(cells, delimiter):
+    return csv(table(cost=rarely(WHOLE, cells)).drop(columns="size"), sep=delimiter)
+
+
 FILES = {
+    "one date that settles": (csv(table(day=rarely(DAYS, {3222: "25/01/2024"}))), {}),
+    "dates in two orders": (
+        csv(table(day=rarely(DAYS, {2222: "25/01/2024", 4722: "01/25/2024"}))),
+        {},
+    ),
+    "parts without weight": (csv(table(w=late([0], [2], 5000))), {"weight_column": "w"}),
+    "a comma that settles later": (of_whole_numbers({2222: "1,500", 5222: "2,25"}, ";"), {}),
+    "a point that groups": (of_whole_numbers({2222: "1.500", 5222: "2,25"}, "\t"), {}),
+    "a point that is taken for a mark": (
+        of_whole_numbers({2222: "1.500", 2223: "1200", 5222: "2,25"}, "\t"),
+        {},
+    ),
+    "a number and then words": (
+        csv(table(rare=rarely([None], {2222: 3} | dict.fromkeys(range(5301, 5306), "u")))),
+        {},
+    ),
     "quoted newlines": (csv(table(note=NOTES)), {}),
     "a mark and returns": (b"\xef\xbb\xbf" + csv(table(), lineterminator="\r\n"), {}),
     "lone returns": (csv(table(), lineterminator="\r")[:-1], {}),
@@ -149,6 +181,7 @@ def with_line(number, text, file=None):
 
 
 FAULTS = {
+    "a mark that nothing settles": (of_whole_numbers({2222: "1,500"}, ";"), {}),
     "a word": (with_line(5990, b"many,1,red,no"), {}),
     "too few cells": (with_line(4321, b"1,no"), {}),
     "a byte": (with_line(5000, b"1,1,r\xe9d,no"), {}),
@@ -171,6 +204,28 @@ def test_a_fault_is_named_as_in_the_whole_file_and_leaves_nothing(
     assert faults[0] == faults[1]
     assert not names_like(client, path)
     assert not list(journals.glob("*"))
+
+
+def test_a_label_without_weight_in_any_part_is_refused(client, in_parts, path):
+    rows = table()
+    path.write_bytes(csv(rows.assign(w=(rows["label"] == "yes") * 2)))
+    with pytest.raises(ValueError, match='Every row with the label "no" has the weight 0'):
+        in_parts.upload(path, weight_column="w")
+    assert not names_like(client, path)
+
+
+def test_the_joined_dataset_has_the_spellings_of_all_parts_and_no_word_of_the_sample(in_parts):
+    rows = table().assign(
+        colour=rarely(["red", "blue"], {3222: "Red", 5222: "Blue"}),
+        label=rarely(["yes", "no", "no"], {3223: "Yes"}),
+    )
+    joined = in_parts.upload(io.BytesIO(csv(rows)))
+    detected = joined["detected"]
+    assert detected["respelled_categories"] == {"colour": {"Red": "red", "Blue": "blue"}}
+    assert detected["respelled_labels"] == {"Yes": "yes"}
+    assert not detected.keys() & {"like", "is_like_sample", "first_line"}
+    assert joined["warnings"]
+    assert "like" not in " ".join(joined["warnings"])
 
 
 def test_one_label_in_all_parts_is_refused_unless_it_is_asked_for(in_parts):

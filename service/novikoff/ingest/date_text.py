@@ -102,6 +102,17 @@ def style_of(cells: list[str], order: DateStyle | None) -> DateStyle | None:
     return style if 2 * dates > len(sample) else None
 
 
+def order_shown(cell: str) -> DateStyle | None:
+    """
+    >>> [order_shown(cell) for cell in ("25/01/2019", "01/25/2019", "04/01/2019", "2019-01-25")]
+    ['dmy', 'mdy', None, None]
+    """
+    day = _three_numbers(cell)
+    orders: list[DateStyle] = ["dmy", "mdy"]
+    fitting = [one for one in orders if day and _in_order(day, one) is not None]
+    return fitting[0] if len(fitting) == 1 else None
+
+
 def _settled(days: set[tuple[str, str, str]], order: DateStyle | None) -> DateStyle:
     """A slip or two must not outweigh the many cells that fit only the other order."""
     orders: list[DateStyle] = ["dmy", "mdy"]

@@ -53,6 +53,9 @@ class Detected(TypedDict, total=False):
     drop_indices: list[int]
     first_line: int
     empty_indices: list[int]
+    shown_orders: dict[str, list[str]]
+    is_like_sample: bool
+    weightless_labels: list[Label]
     feedback_window: int
 
 

@@ -24,6 +24,7 @@ from novikoff.ingest.label.values import has_number_labels, read_labels
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.optional import OptionalColumn
 from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sample import shown_orders
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
@@ -61,7 +62,10 @@ class Settled:
 
 
 def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
-    return settled_table(checked_grid(grid), options, limits, Settled())
+    table = settled_table(checked_grid(grid), options, limits, Settled())
+    if options.line_numbers:
+        table.detected["shown_orders"] = shown_orders(table)
+    return table
 
 
 def checked_grid(grid: Grid) -> Grid:

@@ -50,7 +50,9 @@ class Census:
         self.n_cells += dataset.n_cells
         self.missing_cells += dataset.detected.get("missing_cells", 0)
         known = {key: set(one.values) for key, one in _coded(head).items()}
-        for key, values in (known | {_WEIGHED: set(map(str, codes))}).items():
+        weightless = dataset.detected.get("weightless_labels", ())
+        weighed = codes[[one["label"] not in weightless for one in dataset.labels]]
+        for key, values in (known | {_WEIGHED: set(map(str, weighed))}).items():
             self._found[key] |= values - self._doubted[key] if changes else values
 
     def look_in(self, table: Table) -> None:
@@ -79,6 +81,7 @@ class Census:
         if head.weights is not None:
             weights = np.array([str(code) in self._found[_WEIGHED] for code in used], np.float64)
             check_weights(replace(head, label_codes=codes, weights=weights))
+            head.detected.pop("weightless_labels", None)
         label_codes = np.full(len(known), -1)
         label_codes[used] = codes
         return Codes(

@@ -14,6 +14,7 @@ from novikoff.context import Context
 from novikoff.datasets import Blocks, Changes, Dataset, Relabelling, pack_id_sample, row_ids
 from novikoff.db.tables import find
 from novikoff.errors import InvalidError
+from novikoff.ingest.table import Detected
 from novikoff.learning.cells import Texts
 from novikoff.learning.params import Label
 from novikoff.revisions.appending import check_appendable
@@ -63,6 +64,8 @@ def revise(context: Context, revision: Revision, ticket: Ticket | None) -> str:
         draft.group_column = group_column([parent, *others], ids)
     for other in others:
         _append(draft, other, is_one_of_several=len(others) > 1)
+    if others and all("first_line" in one.detected for one in (parent, *others)):
+        _join_decisions(draft.head.detected, others)
     name = revision.name or parent.name
     dataset, publishing = draft.finish(name, _sha256(draft, changes), is_in_request=True)
     dataset.changes = changes
@@ -94,6 +97,22 @@ def _append(draft: Draft, other: Dataset, is_one_of_several: bool) -> None:
             raise
         raise InvalidError(f"Dataset {other.id}: {fault.detail}", **fault.facts) from None
     draft.append(other, codes)
+
+
+def _join_decisions(detected: Detected, later: list[Dataset]) -> None:
+    """Make what was decided about a file's first piece hold for the whole file."""
+    for piece in later:
+        if labels := piece.detected.get("respelled_labels"):
+            detected["respelled_labels"] = labels | detected.get("respelled_labels", {})
+        for name, merged in piece.detected.get("respelled_categories", {}).items():
+            known = detected.get("respelled_categories", {})
+            detected["respelled_categories"] = known | {name: merged | known.get(name, {})}
+        if piece.detected.get("decimal_is_known") and not detected.get("decimal_is_known"):
+            detected["decimal"], detected["decimal_is_known"] = piece.detected["decimal"], True
+    del detected["first_line"]
+    detected.pop("shown_orders", None)
+    if detected.pop("is_like_sample", False):
+        del detected["like"]
 
 
 def _sha256(draft: Draft, changes: Changes) -> str:

@@ -21,6 +21,7 @@ from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Texts
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 NO_GROUP = 2**53 - 2**32
@@ -94,7 +95,13 @@ class SpecialColumns:
         )
         ids = None if self.ids is None else read_text(grid, self.ids)
         table = replace(table, groups=self.groups_in(grid), group_names=self.group_names(grid))
-        return check_weights(replace(table, weights=weights, ids=ids))
+        table = replace(table, weights=weights, ids=ids)
+        if not options.line_numbers:
+            return check_weights(table)
+        # Other pieces of the file may give them weight, which the revision that joins them checks.
+        if weightless := _weightless_labels(table):
+            table.detected["weightless_labels"] = weightless
+        return table
 
     def group_names(self, grid: Grid) -> list[str]:
         return [] if self.groups is None else largest_groups(grid.columns[self.groups])
@@ -206,11 +213,20 @@ def group_number(name: str) -> int:
 
 
 def check_weights(table: Table) -> Table:
-    if table.weights is not None:
-        counts = np.bincount(table.label_codes[table.weights > 0], minlength=len(table.labels))
-        if not counts.all():
-            raise InvalidError(
-                f"Every row with the label {quoted(table.labels[counts.argmin()])} has the weight "
-                "0. Give one of them a weight, or take those rows out."
-            )
+    if weightless := _weightless_labels(table):
+        raise InvalidError(weightless_complaint(weightless[0]))
     return table
+
+
+def weightless_complaint(label: Label) -> str:
+    return (
+        f"Every row with the label {quoted(label)} has the weight 0. Give one of them a weight, "
+        "or take those rows out."
+    )
+
+
+def _weightless_labels(table: Table) -> list[Label]:
+    if table.weights is None:
+        return []
+    counts = np.bincount(table.label_codes[table.weights > 0], minlength=len(table.labels))
+    return [table.labels[code] for code in np.flatnonzero(counts == 0)]

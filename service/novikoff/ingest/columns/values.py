@@ -16,8 +16,9 @@ from novikoff.ingest.cell_text import (
 )
 from novikoff.ingest.columns.decimals import column_decimal
 from novikoff.ingest.columns.missing import absent
-from novikoff.ingest.grid import UNSTORABLE, Grid, Numbers, Texts
+from novikoff.ingest.grid import UNSTORABLE, CellsError, Grid, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
+from novikoff.ingest.sample import unsampled
 from novikoff.learning.arrays import Floats
 
 
@@ -36,11 +37,17 @@ def numbers(grid: Grid, column: int, options: ReadOptions, advice: str = "") -> 
 
 
 def _read_texts(grid: Grid, column: int, cells: Texts, options: ReadOptions, advice: str) -> Floats:
-    decimal = options.decimal or column_decimal(grid, column, cells)
+    try:
+        decimal = options.decimal or column_decimal(grid, column, cells)
+    except CellsError as doubt:
+        if options.line_numbers:  # Another piece of the file may show the mark.
+            doubt.facts["lacks_decimal"] = True
+        raise
     read = [read_number(cell, decimal) if cell else math.nan for cell in cells.distinct]
     if None in read:
         rows = cells.where(lambda cell: cell and read_number(cell, decimal) is None)
-        raise grid.fault(rows, column, lambda row: _no_number(cells.cell(row), decimal, advice))
+        fault = grid.fault(rows, column, lambda row: _no_number(cells.cell(row), decimal, advice))
+        raise unsampled(fault, grid.lines) if options.line_numbers else fault
     return np.array(read)[cells.codes]
 
 

@@ -17,6 +17,7 @@ from novikoff.ingest.like.spellings import Spellings, categories_alike, labels_a
 from novikoff.ingest.like.template import Slot, Template
 from novikoff.ingest.optional import OptionalColumn
 from novikoff.ingest.options import COLUMN_LISTS, SPECIAL_COLUMNS, ReadOptions
+from novikoff.ingest.sample import check_orders, unsampled
 from novikoff.ingest.table import Table
 from novikoff.ingest.training_table import Settled, checked_grid, settled_table
 from novikoff.limits import Limits
@@ -33,6 +34,9 @@ def dense_table_like(grid: Grid, options: ReadOptions, template: Template, limit
     table = settled_table(
         reading.finished_grid(), reading.finished_options(), limits, reading.settled
     )
+    if reading.is_part:
+        check_orders(table, template.detected["shown_orders"])
+        table.detected["is_like_sample"] = True
     if merged := reading.merged | table.detected.get("respelled_categories", {}):
         table.detected["respelled_categories"] = merged
     offered = [one for one in template.optional if "index" not in one]
@@ -113,6 +117,7 @@ class _Reading:
         self._spoken_for = set[int]().union(*(one for n, one in uses.items() if n != "keep"))
         is_detected = "group_column" not in uses and "group_is_detected" in template.detected
         self.settled = Settled(groups_are_detected=is_detected)
+        self.is_part = template.is_sample and bool(options.line_numbers)
         self.merged: dict[str, Spellings] = {}
         self.worded: set[str] = set()
         """The names of the features that are categories, as they were."""
@@ -161,9 +166,7 @@ class _Reading:
             )
             if has_value.any():
                 complaint = "has a value, but none in the sample. Name it in `keep` or `drop`."
-                fault = self._grid.fault(has_value, column, complaint)
-                fault.facts["is_unsampled"] = True
-                raise fault
+                raise unsampled(self._grid.fault(has_value, column, complaint), self._grid.lines)
 
     def _key(self, column: int) -> str:
         """An option takes a position only if no column has that as its name."""
@@ -199,10 +202,10 @@ class _Reading:
             self.settled.roles[column] = ColumnRole.NUMBERS
 
     def _optional(self, column: int, earlier: OptionalColumn) -> OptionalColumn:
-        """Dates keep their style, unless these cells can only be read in another."""
+        """Dates keep their style, unless a file of its own can only be read in another."""
         described = earlier.copy()
         described["index"] = column
-        if (style := earlier.get("date_style")) is None:
+        if (style := earlier.get("date_style")) is None or self.is_part:
             return described
         order = self._options.date_order or (style if style in DATE_ORDERS else None)
         own = style_of(as_written(self._grid.columns[column]).values, order)

@@ -12,6 +12,7 @@ from novikoff.ingest.columns.typed import value_text
 from novikoff.ingest.gaps import Gaps
 from novikoff.ingest.grid import Column, Grid, Numbers, Texts
 from novikoff.ingest.like.template import Template
+from novikoff.ingest.sample import unsampled
 
 Spellings = dict[str, str]
 """Each spelling that was read as another, with that other."""
@@ -22,7 +23,8 @@ def categories_alike(
 ) -> tuple[Texts, Spellings]:
     known = template.features.categories[feature]
     earlier = merged_categories(template.detected, template.features.name(feature))
-    cells, merged = _respelled(grid, column, known, CategoryCodes(known, gaps, earlier).code)
+    code_of = CategoryCodes(known, gaps, earlier).code
+    cells, merged = _respelled(grid, column, template, known, code_of)
     return cells, earlier | merged
 
 
@@ -39,7 +41,7 @@ def labels_alike(grid: Grid, column: int, template: Template, gaps: Gaps) -> Col
         code = codes.code(cell)
         return codes.code(cell.removesuffix(".")) if code == UNSEEN else code
 
-    cells, merged = _respelled(grid, column, known, code_of)
+    cells, merged = _respelled(grid, column, template, known, code_of)
     if read_as := earlier | {cell: labels[known.index(one)] for cell, one in merged.items()}:
         grid.detected["respelled_labels"] = read_as
     if not template.has_text_labels:
@@ -51,12 +53,13 @@ def labels_alike(grid: Grid, column: int, template: Template, gaps: Gaps) -> Col
                 f"is {quoted(cells.cell(unfit.argmax()))}, but the dataset in `like` has labels "
                 f"such as {listed(labels, 3)}. Correct the cell."
             )
-            raise grid.fault(unfit, column, complaint)
+            fault = grid.fault(unfit, column, complaint)
+            raise unsampled(fault, grid.lines) if template.is_sample else fault
     return replace(cells, booleans=are_booleans)
 
 
 def _respelled(
-    grid: Grid, column: int, known: list[str], code_of: Callable[[str], float]
+    grid: Grid, column: int, template: Template, known: list[str], code_of: Callable[[str], float]
 ) -> tuple[Texts, Spellings]:
     cells = grid.columns[column]
     if isinstance(cells, Numbers):
@@ -74,8 +77,9 @@ def _respelled(
             merged[cell] = spellings[-1]
     # Nobody needs telling that 1.0 is 1.
     if words := [cell for cell in merged if not is_number(cell)]:
+        usual = "the usual one" if template.is_sample else "that of the dataset in `like`"
         grid.warnings.append(
-            f"In {grid.title(column)}, a spelling such as {quoted(words[0])} is taken as that of "
-            f"the dataset in `like`, {quoted(merged[words[0]])}."
+            f"In {grid.title(column)}, a spelling such as {quoted(words[0])} is taken as {usual}, "
+            f"{quoted(merged[words[0]])}."
         )
     return replace(cells.respelled(spellings), literal=True, unmarked=None), merged

@@ -43,6 +43,11 @@ class Template:
         return self.features.detected
 
     @property
+    def is_sample(self) -> bool:
+        """Whether it was uploaded with `line_numbers`, and like no other dataset."""
+        return "shown_orders" in self.detected
+
+    @property
     def has_text_labels(self) -> bool:
         return isinstance(self.labels[0], str)
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from novikoff.errors import counted, listed, quoted
 from novikoff.ingest.columns.roles import MOST_CATEGORIES
+from novikoff.ingest.columns.special import weightless_complaint
 from novikoff.sdk.connection import Connection, is_transient
 from novikoff.sdk.failures import ClientError, NoAnswerError, RefusedError
 from novikoff.sdk.parts.cutting import Cutter, FileStretch, line_numbers
@@ -69,15 +70,19 @@ class _Upload:
         if joined := self._found(_JOINED):
             return joined
         missed: list[int] = []
+        samples_left = 0 if "like" in self._options else _MOST_SAMPLES
         while True:
+            sample, above = self._send_sample(missed)
             try:
-                return self._from_sample(missed)
+                if joined := self._from_sample(sample, above):
+                    return joined
             except RefusedError as error:
-                # A column that was empty in the sample has a value. Now the sample gets that row.
-                if not error.problem.get("is_unsampled") or len(missed) == _MOST_SAMPLES:
+                # These rows could change how a column is read. Now the sample gets them.
+                lines = set(error.problem.get("unsampled_lines", ())).difference(missed)
+                if not (lines and samples_left):
                     raise
-                missed.append(error.problem["line"])
-                self.delete_parts()
+                missed, samples_left = sorted([*missed, *lines]), samples_left - 1
+            self.delete_parts()
 
     def delete_parts(self) -> None:
         stored = self._journal.stored()
@@ -87,9 +92,9 @@ class _Upload:
                 self._connection.discard(path_of("datasets", dataset_id))
             self._journal.forget(step)
 
-    def _from_sample(self, missed: list[int]) -> Json:
-        sample, above = self._send_sample(missed)
-        warnings = _Warnings(sample["warnings"])
+    def _from_sample(self, sample: Json, above: list[FileStretch]) -> Json | None:
+        """Give None if the file is to be sent again, with the decimal mark that it has shown."""
+        warnings, marks = _Warnings(sample["warnings"]), _Marks(sample["detected"])
         ids, labels = [], set()
         with (
             progress_bar("Sending", self._shows_progress) as show,
@@ -97,10 +102,16 @@ class _Upload:
         ):
             for part, progress in answers:
                 warnings.add(part["warnings"])
+                marks.add(part)
                 if "id" in part:
                     ids.append(part["id"])
                     labels |= {one["label"] for one in part["labels"]}
                 show(progress)
+            if "decimal" not in self._options and (mark := marks.missed()):
+                self._options["decimal"] = mark
+                return None
+            if marks.doubt:
+                raise marks.doubt
             if len(labels) == 1 and not self._takes_one_label:
                 raise RefusedError(
                     f"There is only one label in the file: {quoted(*labels)}. Training needs rows "
@@ -114,6 +125,8 @@ class _Upload:
     def _join(self, ids: list[str], key: str) -> Json:
         path, name = path_of("datasets", ids[0]), {"name": self._name}
         if len(ids) == 1:
+            if weightless := self._connection.get(path)["detected"].get("weightless_labels"):
+                raise RefusedError(weightless_complaint(weightless[0]))
             return self._connection.send("PATCH", path, name)
         return self._connection.create(f"{path}/revisions", name | {"append": ids[1:]}, key)
 
@@ -133,7 +146,7 @@ class _Upload:
         query = self._options | {"name": f"A sample of {self._name}"[:_NAME_LENGTH]}
         with self._cutter.packed(stretches) as file:
             send = partial(self._connection.create_from_form, "/v1/datasets", file, "rows", query)
-            step = f"sample {missed}"
+            step = f"sample {missed} {self._options.get('decimal')}"
             found = self._once(step, partial(send, line_numbers=line_numbers(stretches)))
         count = found["detected"]["first_line"] - 1
         if self._cutter.format != "csv" or not count:
@@ -162,6 +175,8 @@ class _Upload:
         try:
             return self._once(step, send), stretches[-1].progress
         except RefusedError as error:
+            if error.problem.get("lacks_decimal"):
+                return {"warnings": [], "doubt": error}, stretches[-1].progress
             if "warning" not in error.problem:
                 raise
             # All of its rows are left out, as they would be of the whole file.
@@ -181,6 +196,32 @@ class _Upload:
                 return self._connection.get(path_of("datasets", dataset_id))
             self._journal.forget(step)
         return None
+
+
+class _Marks:
+    """The decimal marks that the pieces of a file show, and whether some piece needed one."""
+
+    def __init__(self, of_sample: Json) -> None:
+        self._delimiter = of_sample.get("delimiter")
+        self._shown = {of_sample["decimal"]} if of_sample["decimal_is_known"] else set()
+        self._some_took_points = False
+        self.doubt: RefusedError | None = None
+        """The first refusal of a cell such as 1,500."""
+
+    def add(self, part: Json) -> None:
+        self.doubt = self.doubt or part.get("doubt")
+        if detected := part.get("detected"):
+            if detected["decimal_is_known"]:
+                self._shown.add(detected["decimal"])
+            else:
+                self._some_took_points = True
+
+    def missed(self) -> str | None:
+        """Give the file's one mark, if some part may have been misread for not knowing it."""
+        # Between commas, a bare 1.234 is too ordinary a number for other cells to overrule.
+        if self._shown == {","} and self._delimiter != ",":
+            return "," if self.doubt or self._some_took_points else None
+        return "." if self._shown == {"."} and self.doubt else None
 
 
 class _Warnings:
