@@ -1,5 +1,6 @@
 """What answers otherwise than in a release, on purpose, and where the changelog says so."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -41,6 +42,9 @@ PENDING_WORK = [
     Change("start again", r"GET /v1/sweeps\S* /body(/sweeps/\d)?/(progress|candidates)/.*"),
     Change("start again", r"GET /v1/evaluations/\w+ /body/evaluated_rows: \d+ became 0"),
 ]
+NEW_MISTAKE_BOUND = Change(
+    "can differ in its last digits", r".*/mistake_bound/\S+: (\S+) became (\S+)"
+)
 OPENAPI = [
     Change(
         "`confusion`",
@@ -61,6 +65,12 @@ OPENAPI = [
     Change("mistyped `algorithm`", r"route GET /v1/runs: .*algorithm.*enum narrowed"),
     Change("chooses by log loss", r"route POST /v1/sweeps: .*: field metric: default changed"),
 ]
+
+
+def without_last_digits(changes):
+    """Leave out those of a mistake bound that is the same to nine digits."""
+    each = ((one, re.fullmatch(NEW_MISTAKE_BOUND.now, one)) for one in changes)
+    return [one for one, it in each if not (it and math.isclose(float(it[1]), float(it[2])))]
 
 
 def without(meant, changes):

@@ -101,5 +101,5 @@ def test_the_queries_for_analysts_give_the_rows_that_they_showed(fresh_server):
 def test_the_changelog_tells_of_each_change_that_these_tests_allow():
     changelog = " ".join((ROOT / "CHANGELOG.md").read_text().split(f"## {VERSION}")[0].split())
     allowed = [*on_purpose.EXAMPLES.values(), *on_purpose.STORED_THINGS, *on_purpose.PENDING_WORK]
-    allowed += on_purpose.OPENAPI
+    allowed += [*on_purpose.OPENAPI, on_purpose.NEW_MISTAKE_BOUND]
     assert [change.entry for change in allowed if change.entry not in changelog] == []

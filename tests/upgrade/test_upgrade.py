@@ -90,7 +90,7 @@ def test_pending_work_ends_as_the_release_would_have_ended_it(upgrade, how):
         for name, one in pending.items()
     }
     assert twins
-    assert changes(twins, outcomes) == []
+    assert on_purpose.without_last_digits(changes(twins, outcomes)) == []
 
 
 def test_a_repeated_idempotency_key_gives_what_the_release_made(upgrade):

@@ -98,5 +98,5 @@ def _group_reader(names: list[str]) -> Callable[[Any], object]:
 
 def _whole_if_it_is(cell: object) -> object:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT:
-        return int(cell)
+        return cell if repr(cell) == "-0.0" else int(cell)
     return cell
