@@ -143,7 +143,8 @@ def test_a_run_without_probabilities_has_no_tables_and_lists_leave_them_out(api)
     )
     run = api.train(rows, **LOGISTIC, validation={"folds": 2})
     (listed,) = ok(api.get("/v1/runs", params={"dataset_id": run["dataset_id"]}))["runs"]
-    assert run["validation"].keys() - listed["validation"].keys() == {"calibration", "coverage"}
+    left_out = run["validation"].keys() - listed["validation"].keys()
+    assert left_out == {"calibration", "coverage", "thresholds"}
 
 
 def test_a_tally_has_the_cost_of_its_cases(api):

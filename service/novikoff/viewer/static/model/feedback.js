@@ -30,7 +30,8 @@ export function feedbackList(name, onchange) {
   const findRun = async ({ run_id: id }) => runs.has(id) || runs.set(id, await find("runs", id));
 
   function details(batch) {
-    const said = [batch.error ?? batch.explanation, ...batch.warnings].filter(Boolean).join(" ");
+    const { error, explanation, warnings } = batch;
+    const said = [error ?? explanation, ...warnings].filter(Boolean).join(" ");
     const run = runs.get(batch.run_id)
       ? link("Open its run", linkTo({ run: batch.run_id }))
       : "Its run has been deleted, but it can be learned again.";
