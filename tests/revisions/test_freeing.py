@@ -5,6 +5,7 @@ import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from itertools import count
@@ -73,6 +74,8 @@ def age(api, dataset_ids):
 
 
 def test_revising_deleting_and_pruning_amid_kills_lose_no_block_and_leave_none(small, monkeypatch):
+    # Its revisions copy more cells than the fixture allows one request.
+    small.context.limits = replace(small.context.limits, cells=100_000)
     rng, sizes, left_hidden = random.Random(0), {upload(small): 400}, 0
     for step in range(45):
         ids = sorted(visible(small))
