@@ -5970,6 +5970,12 @@ components:
         group:
           type: integer
           description: A number that follows from the group's name.
+        group_name:
+          type:
+          - string
+          - 'null'
+          description: Its group as it was written, or null if it stands alone. Absent if the row was
+            stored by a release before 0.3.0.
       required:
       - features
       - label

@@ -55,6 +55,12 @@ BULKY = {
         ),
         {"id_column": "key"},
     ),
+    "a dictionary as groups": (
+        lambda: files.parquet(
+            {"key": files.shared(["k" * 1000], 3000), "size": [1, 2] * 1500, "y": [0, 1] * 1500}
+        ),
+        {"group_column": "key"},
+    ),
     "deltas": (lambda: files.delta_parquet(LONG[0], 300), {}),
     "strings of one width": (fixed_width, TEXT),
     "runs": (lambda: files.parquet({"size": np.ones(10**6), "y": np.arange(10**6) > 5}), {}),

@@ -158,6 +158,14 @@ def content(client, dataset):
     return about | {name: dataset["detected"].get(name) for name in decided}, rows
 
 
+def test_parts_keep_the_name_of_every_group(in_parts):
+    names = [f"{n // 4:09}" for n in range(6000)]
+    lines = "".join(f"{name},{n % 7}.5,{n % 2}\n" for n, name in enumerate(names))
+    joined = in_parts.upload(io.BytesIO(f"patient_id,dose,label\n{lines}".encode()))
+    assert joined["changes"]["appended_rows"] > 0
+    assert in_parts.rows(joined)["group"].tolist() == names
+
+
 @pytest.mark.parametrize(("file", "options"), FILES.values(), ids=FILES)
 def test_parts_give_the_dataset_that_one_upload_gives(client, in_parts, file, options):
     whole, joined = (one.upload(io.BytesIO(file), **options) for one in (client, in_parts))

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from novikoff.db import blobs
 from novikoff.ingest.columns.special import NO_GROUP
-from novikoff.ingest.optional import OptionalCells
+from novikoff.ingest.optional import OptionalCells, Written
 from novikoff.ingest.table import Table
 from novikoff.learning.arrays import Features, Floats, Integers
 from novikoff.learning.cells import Cells, TextCells, Texts, parts_of, stacked, with_texts
@@ -27,9 +27,10 @@ _PER_ROW = {
     "weights": np.float64,
     "groups": np.int64,
     "ids": object,
+    "group_texts": object,
 }
 # What a row has if it lacks one of those, among rows that have it.
-_FILLERS = {"lines": 0, "weights": 1.0, "groups": NO_GROUP, "ids": ""}
+_FILLERS = {"lines": 0, "weights": 1.0, "groups": NO_GROUP, "ids": "", "group_texts": ""}
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Block:
     groups: Integers | None = None
     """Rows of one group have the same code."""
     ids: Texts | None = None
+    group_texts: Texts | None = None
+    """The name of each row's group. Older blocks have only the groups' numbers."""
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -62,7 +65,7 @@ class Block:
     @property
     def nbytes(self) -> int:
         width = 12 if sparse.issparse(self.cells) else 8
-        per_row = 16 if self.ids is None else 16 + _ID_BYTES
+        per_row = 16 + sum(_ID_BYTES for one in (self.ids, self.group_texts) if one is not None)
         return int(self.cells.size * width + per_row * len(self.label_codes))
 
     def take(self, rows: slice | Integers) -> "Block":
@@ -78,6 +81,9 @@ class Block:
         }
         if self.ids is not None:
             content["ids"] = self.ids.tolist()
+        if self.group_texts is not None:
+            written = Written.of(self.group_texts)
+            content["group_texts"] = [written.values, narrowed(written.codes)]
         cells, texts = parts_of(self.cells)
         if isinstance(cells, np.ndarray):
             content |= _packed_cells(cells)
@@ -105,6 +111,8 @@ class Block:
             cells = sparse.csr_array((content["values"], *places), tuple(content["shape"]))
         texts = {at: np.array(values, object) for at, values in content.get("texts", {}).items()}
         names = content.keys() & _PER_ROW.keys() - set(without)
+        if "group_texts" in names:
+            content = content | {"group_texts": Written(*content["group_texts"]).texts()}
         more = {name: np.asarray(content[name], _PER_ROW[name]) for name in names}
         return cls(with_texts(cells, texts), **more)
 

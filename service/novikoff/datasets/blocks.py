@@ -94,7 +94,10 @@ class Blocks:
         return whole
 
     def span(self, dataset: Dataset, start: int, stop: int, with_names: bool = False) -> Block:
-        """Load the rows from `start` up to `stop`, past the cache. Names are lines and ids."""
+        """Load the rows from `start` up to `stop`, past the cache.
+
+        Names are lines, ids and the groups' texts.
+        """
         layout, stop = self.layout(dataset), min(stop, dataset.n_rows)
         blocks = layout.holding(start, stop)
         first, end = layout.rows_of(blocks)

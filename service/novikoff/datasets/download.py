@@ -1,17 +1,21 @@
 """Write a dataset's rows as a table, laid out like the file that they came from."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+from novikoff.context import Context
+from novikoff.datasets.rows import names_of_groups
 from novikoff.datasets.schemas import NAMED_FEATURES
 from novikoff.datasets.tables import Dataset
 from novikoff.errors import InvalidError
 from novikoff.ingest.cell_text import distinct_names
-from novikoff.ingest.columns.special import NAMED_GROUPS, group_number
 
 # Past this, a float need not be the whole number that the file had.
 _EXACT = 2**53
+# As a text it would get the mark that keeps a spreadsheet from taking it for a formula.
+_NEGATIVE = re.compile("-[1-9][0-9]{0,17}")
 
 
 class _Column(NamedTuple):
@@ -22,14 +26,16 @@ class _Column(NamedTuple):
     """In the file, if that had it as a column."""
 
 
-def as_table(dataset: Dataset, rows: Iterable[object]) -> Iterator[Sequence[object]]:
+def as_table(
+    context: Context, dataset: Dataset, rows: Iterable[object]
+) -> Iterator[Sequence[object]]:
     """Give the header, unless the file had none, and then the cells of each `RowView`."""
     if dataset.sparse and dataset.n_features > NAMED_FEATURES:
         raise InvalidError(
             f"format: the dataset has {dataset.n_features:,} sparse features, and a CSV file may "
             f"have {NAMED_FEATURES:,}. Page through the rows as JSON."
         )
-    columns = _columns(dataset)
+    columns = _columns(context, dataset)
 
     def lines() -> Iterator[Sequence[object]]:
         if dataset.detected.get("header") is not False:
@@ -40,7 +46,7 @@ def as_table(dataset: Dataset, rows: Iterable[object]) -> Iterator[Sequence[obje
     return lines()
 
 
-def _columns(dataset: Dataset) -> list[_Column]:
+def _columns(context: Context, dataset: Dataset) -> list[_Column]:
     """Rows that came from no table have any id first, and any weight, group and label last."""
     detected = dataset.detected
     left_out = dict(zip(detected.get("drop", ()), detected.get("drop_indices", ()), strict=False))
@@ -68,7 +74,7 @@ def _columns(dataset: Dataset) -> list[_Column]:
     last = [special("weight")] if dataset.has_weights else []
     written = {one.name for one in own[dataset.n_features :]} | {detected.get("id_column", "")}
     if dataset.has_groups and detected.get("group_column") not in written:
-        last.append(special("group", _group_reader(dataset.group_names)))
+        last.append(special("group", _group_reader(context, dataset)))
     last.append(special("label"))
     # A feature keeps its name, whatever else has the same.
     names = distinct_names([one.name for one in own + first + last])[len(own) :]
@@ -90,13 +96,18 @@ def _optional(name: str, row: Any) -> object:
     return row["optional"][name]
 
 
-def _group_reader(names: list[str]) -> Callable[[Any], object]:
-    """A dataset knows the names of its groups only if they are few. Else it has their numbers."""
-    known = {group_number(name): name for name in names} if len(names) < NAMED_GROUPS else {}
-    return lambda row: known.get(row["group"], row["group"])
+def _group_reader(context: Context, dataset: Dataset) -> Callable[[Any], object]:
+    known = cache(partial(names_of_groups, context, dataset))
+
+    def read(row: Any) -> object:
+        return row["group_name"] if "group_name" in row else known().get(row["group"], row["group"])
+
+    return read
 
 
 def _whole_if_it_is(cell: object) -> object:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT:
         return cell if repr(cell) == "-0.0" else int(cell)
+    if isinstance(cell, str) and _NEGATIVE.fullmatch(cell):
+        return int(cell)
     return cell

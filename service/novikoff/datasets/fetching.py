@@ -45,7 +45,7 @@ class Fetcher:
         self, dataset: Dataset, link: Link, start: int, with_names: bool
     ) -> Iterator[tuple[int, Block]]:
         """Give each with the number of its first row, which for the first is `start`."""
-        without = () if with_names else ("lines", "ids")
+        without = () if with_names else ("lines", "ids", "group_texts")
         # What wants the names, such as a page or a scoring, reads each row just once.
         for content in self._contents(dataset, link, None, is_read_again=not with_names):
             block = _as_linked(dataset, link, Block.from_flat(content, without), start, without)

@@ -85,7 +85,7 @@ def get_rows(
     dataset = context().database.load(Dataset, dataset_id)
     if format == "csv":
         rows = all_rows(context(), dataset, cursor, row)
-        return csv_download(as_table(dataset, rows), dataset_id)
+        return csv_download(as_table(context(), dataset, rows), dataset_id)
     return page_rows(context(), dataset, cursor, limit, row).answer("rows")
 
 

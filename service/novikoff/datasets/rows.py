@@ -10,6 +10,7 @@ from novikoff.datasets.block import Block
 from novikoff.datasets.blocks import Blocks
 from novikoff.datasets.schemas import RowView
 from novikoff.datasets.tables import Dataset
+from novikoff.ingest.columns.special import NAMED_GROUPS, NO_GROUP, group_number
 from novikoff.learning.arrays import Integers
 from novikoff.learning.cells import parts_of
 from novikoff.web.paging import Page, number_cursor, paged
@@ -48,6 +49,22 @@ def all_rows(
     return _views(context, dataset, wanted)
 
 
+def names_of_groups(context: Context, dataset: Dataset) -> dict[int, str]:
+    """Find names for the rows that were stored with only their group's number.
+
+    A revision may have later rows of the same groups, and a group must go by one name.
+    """
+    found: dict[int, str] = {}
+    if dataset.parent_id:
+        for _, block in context.instance(Blocks).scan(dataset, np.arange(dataset.n_rows)):
+            if block.groups is not None and block.group_texts is not None:
+                pairs = zip(block.groups.tolist(), block.group_texts, strict=True)
+                found |= {number: name for number, name in pairs if name}
+    if found or len(dataset.group_names) < NAMED_GROUPS:
+        found |= {group_number(name): name for name in dataset.group_names}
+    return found
+
+
 def _wanted(dataset: Dataset, first: int, count: int, rows: list[int] | None) -> Integers:
     if rows is None:
         return np.arange(first, min(dataset.n_rows, first + count))
@@ -74,6 +91,10 @@ def _views(context: Context, dataset: Dataset, rows: Integers) -> Iterator[RowVi
                 view["weight"] = float(block.weights[place])
             if block.groups is not None:
                 view["group"] = int(block.groups[place])
+                if view["group"] >= NO_GROUP:
+                    view["group_name"] = None
+                elif block.group_texts is not None and block.group_texts[place]:
+                    view["group_name"] = block.group_texts[place]
             yield view
 
 

@@ -244,6 +244,13 @@ class RowView(TypedDict):
     id: NotRequired[RowId]
     weight: NotRequired[float]
     group: NotRequired[Annotated[int, "A number that follows from the group's name."]]
+    group_name: NotRequired[
+        Annotated[
+            str | None,
+            "Its group as it was written, or null if it stands alone. Absent if the row was "
+            "stored by a release before 0.3.0.",
+        ]
+    ]
 
 
 class DatasetPage(TypedDict):

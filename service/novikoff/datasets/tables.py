@@ -108,7 +108,7 @@ class Dataset(InWorkspace, Base):
     has_weights: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     has_groups: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     group_names: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
-    """Those of its largest groups. A row has only a number that follows from the name."""
+    """Those of its largest groups."""
     has_ids: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     id_sample: Mapped[bytes | None] = mapped_column(deferred=True)
     """For many ids and no groups: enough of them to tell whether they repeat in another dataset."""

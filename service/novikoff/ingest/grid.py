@@ -155,7 +155,7 @@ class Grid:
     """The decimal marks that the columns used as numbers show."""
     weights: Floats | None = None
     """The rows' weights, in a format that has them beside its columns."""
-    groups: Integers | None = None
+    groups: Column | None = None
     """Their groups, likewise."""
     layout: Layout | None = None
     settled: dict[int, DecimalMark] = field(default_factory=dict)
@@ -168,7 +168,7 @@ class Grid:
     def take(self, rows: Mask) -> "Grid":
         columns = [column.take(rows) for column in self.columns]
         weights = None if self.weights is None else self.weights[rows]
-        groups = None if self.groups is None else self.groups[rows]
+        groups = None if self.groups is None else self.groups.take(rows)
         seams = (rows.cumsum()[self.seams] - 1).tolist() if self.seams else []
         taken = replace(self, columns=columns, lines=self.lines[rows], seams=seams)
         return replace(taken, weights=weights, groups=groups)

@@ -53,6 +53,7 @@ def with_its_text_checked(table: Table, file: IO[bytes], limits: Limits) -> Tabl
     check_names(() if table.ids is None else table.ids, "id", limits)
     optional = (one.cells.texts() for one in table.optional if one.column["kind"] == "text")
     expansion.check_words(chain(texts.values(), [] if table.ids is None else [table.ids], optional))
+    expansion.check_words([] if table.group_texts is None else [table.group_texts])
     names = table.feature_names or []
     columns = {names[at] if names else f"x{at}": at for at in table.categories}
 

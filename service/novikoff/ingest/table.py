@@ -84,6 +84,8 @@ class Table:
     """The category features that a run may take as words or as dates."""
     group_names: list[str] = field(default_factory=list)
     """Those of the largest groups."""
+    group_texts: Texts | None = None
+    """What the file calls each row's group. It is empty where that is not known."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from novikoff.ingest.columns.ids import resembles_ids
 from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
 from novikoff.ingest.columns.optional import optional_cells, optional_columns, other_readings
 from novikoff.ingest.columns.roles import ColumnRole, is_constant, is_empty, role_of
-from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text
+from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text, with_groups
 from novikoff.ingest.columns.spellings import respelled, slips_of_words, usual_truths
 from novikoff.ingest.grid import UNSTORABLE, Grid, Mask, SparseGrid, Texts
 from novikoff.ingest.label.column import choose_label
@@ -188,7 +188,7 @@ def sparse_table(sparse: SparseGrid, options: ReadOptions, limits: Limits) -> Ta
         grid, cells = grid.take(labelled), cells[labelled]
     labels, codes = _labels(grid, 0, options, limits, not labelled.all())
     table = Table(cells, sparse.names, labels, codes, grid.lines, grid.detected, grid.warnings)
-    return check_weights(replace(table, weights=grid.weights, groups=grid.groups))
+    return check_weights(with_groups(replace(table, weights=grid.weights), grid.groups))
 
 
 def _labelled_rows(grid: Grid, label: int, options: ReadOptions) -> Mask:

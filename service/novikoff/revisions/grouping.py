@@ -5,14 +5,13 @@ categories of the other.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from novikoff.context import Context
 from novikoff.datasets import MOST_UNSAMPLED_ROWS, Blocks, Dataset, sampled_ids, unpack_id_sample
 from novikoff.ingest.columns.ids import choose_group
-from novikoff.ingest.columns.special import group_numbers, largest_groups
+from novikoff.ingest.columns.special import with_groups
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.table import Table
@@ -87,5 +86,4 @@ def _without_category(table: Table, name: str) -> Table:
 
 
 def _grouped_by(table: Table, names: Texts) -> Table:
-    cells = column_of_values(names.tolist())
-    return replace(table, groups=group_numbers(cells), group_names=largest_groups(cells))
+    return with_groups(table, column_of_values(names.tolist()))

@@ -48,6 +48,8 @@ def of_dataset_rows(dataset: dict[str, Any], rows: list[dict[str, Any]]) -> "pan
 
     features = pandas.DataFrame([row["features"] for row in rows], columns=dataset["feature_names"])
     others = pandas.DataFrame(rows)
+    if names := {row["group"]: row["group_name"] for row in rows if "group_name" in row}:
+        others["group"] = [names.get(row["group"], row["group"]) for row in rows]
     parts = [
         others.filter(["id"]),
         features.fillna(0) if dataset["sparse"] else features,

@@ -11,7 +11,7 @@ from novikoff.ingest.bodies.json_features import read_columns, read_features
 from novikoff.ingest.bodies.json_values import decode, described
 from novikoff.ingest.columns.labels import code_labels, doubts_about
 from novikoff.ingest.columns.optional import other_readings
-from novikoff.ingest.columns.special import check_weights
+from novikoff.ingest.columns.special import check_weights, with_groups
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.long_text import check_names, count_characters
@@ -53,8 +53,7 @@ def read_dataset(
         whole, read.names, distinct, codes, None, read.detected, warnings, read.categories
     )
     table.other_readings.extend(other_readings(read.names, read.categories))
-    table.group_names.extend(read.group_names)
-    return check_weights(replace(table, weights=weights, groups=read.groups, ids=read.ids))
+    return check_weights(with_groups(replace(table, weights=weights, ids=read.ids), read.groups))
 
 
 def dataset_grid(

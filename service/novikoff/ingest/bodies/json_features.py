@@ -24,7 +24,7 @@ from novikoff.ingest.long_text import cell_complaint, check_names, long_cell_fau
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Texts as Written
 from novikoff.limits import Limits
 
@@ -38,8 +38,7 @@ class JsonFeatures:
     warnings: list[str] = field(default_factory=list)
     texts: dict[int, Written] = field(default_factory=dict)
     weights: Floats | None = None
-    groups: Integers | None = None
-    group_names: list[str] = field(default_factory=list)
+    groups: Column | None = None
     ids: Written | None = None
     places: list[int] = field(init=False)
     """Where each column stood in the rows as they were sent."""
@@ -138,11 +137,17 @@ def _with_exact_ids(
     read: JsonFeatures, rows: list[msgspec.Raw], names: list[str] | None
 ) -> JsonFeatures:
     """A float does not hold all the digits of a long number, so those are read again."""
-    if read.ids is not None:
-        key = read.detected["id_column"]
+
+    def sent(row: int, key: str) -> object:
         column = names.index(key) if names and key in names else int(key)
+        return _in_order(decode(rows[row], ""), row, names)[column]
+
+    if isinstance(read.groups, Numbers) and (np.abs(read.groups.values) >= EXACT_INTEGERS).any():
+        key = read.detected["group_column"]
+        read.groups = column_of_values([sent(row, key) for row in range(len(rows))])
+    if read.ids is not None:
         for row in (row for row, text in enumerate(read.ids) if len(text) > 15 or "e+" in text):
-            if type(value := _in_order(decode(rows[row], ""), row, names)[column]) is int:
+            if type(value := sent(row, read.detected["id_column"])) is int:
                 read.ids[row] = str(value)
     return read
 
@@ -223,7 +228,7 @@ def _with_special_uses(read: JsonFeatures, options: ReadOptions) -> JsonFeatures
     if len(special.beside_features) == width:
         raise InvalidError("No column is left as a feature. Give at least one more.")
     read.weights = None if special.weights is None else read_weights(grid, special.weights, options)
-    read.groups, read.group_names = special.groups_in(grid), special.group_names(grid)
+    read.groups = special.groups_in(grid)
     read.ids = None if special.ids is None else read_text(grid, special.ids)
     for column in special.text:
         read.texts[column], read.cells[:, column] = read_text(grid, column), 0
@@ -258,7 +263,7 @@ def _settle_ids(read: JsonFeatures, options: ReadOptions, keeps_row_ids: bool) -
     if read.ids is None:
         special = special.or_detected_ids(grid, [at for at in ids if kinds[at] is IdKind.ROW])
     if special.groups is not None:
-        read.groups, read.group_names = special.groups_in(grid), special.group_names(grid)
+        read.groups = special.groups_in(grid)
     if special.ids is not None:
         read.ids = read_text(grid, special.ids)
     if others := [names[at] for at in ids if at != special.groups]:

@@ -19,7 +19,7 @@ from novikoff.ingest.grid import UNSTORABLE, Column, Grid, Numbers
 from novikoff.ingest.grid import Texts as WrittenCells
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.table import Detected, Table
-from novikoff.learning.arrays import Floats, Integers
+from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Texts
 from novikoff.learning.params import Label
 from novikoff.limits import Limits
@@ -94,8 +94,7 @@ class SpecialColumns:
             grid.weights if self.weights is None else read_weights(grid, self.weights, options)
         )
         ids = None if self.ids is None else read_text(grid, self.ids)
-        table = replace(table, groups=self.groups_in(grid), group_names=self.group_names(grid))
-        table = replace(table, weights=weights, ids=ids)
+        table = with_groups(replace(table, weights=weights, ids=ids), self.groups_in(grid))
         if not options.line_numbers:
             return check_weights(table)
         # Other pieces of the file may give them weight, which the revision that joins them checks.
@@ -103,10 +102,7 @@ class SpecialColumns:
             table.detected["weightless_labels"] = weightless
         return table
 
-    def group_names(self, grid: Grid) -> list[str]:
-        return [] if self.groups is None else largest_groups(grid.columns[self.groups])
-
-    def groups_in(self, grid: Grid) -> Integers | None:
+    def groups_in(self, grid: Grid) -> Column | None:
         if self.groups is None:
             return None
         cells = grid.columns[self.groups]
@@ -114,7 +110,7 @@ class SpecialColumns:
         if gaps.any() and not self.found_groups:
             complaint = "is missing. Give each row a group, if need be its own."
             raise grid.fault(gaps, self.groups, complaint)
-        return group_numbers(cells)
+        return cells
 
     def or_detected_groups(self, grid: Grid, ids: list[int], options: ReadOptions) -> Self:
         """Unless the caller has spoken of groups, ids that repeat are the groups."""
@@ -183,8 +179,11 @@ def read_weights(grid: Grid, column: int, options: ReadOptions) -> Floats:
     return weights + 0.0
 
 
-def group_numbers(cells: Column) -> Integers:
+def with_groups(table: Table, cells: Column | None) -> Table:
     """A row whose cell is missing gets a group of its own."""
+    if cells is None:
+        return table
+    largest = _largest_groups(cells)
     if isinstance(cells, Numbers):
         distinct, places = np.unique(cells.values, return_inverse=True)
         names = ["" if math.isnan(value) else number_text(value) for value in distinct.tolist()]
@@ -192,10 +191,11 @@ def group_numbers(cells: Column) -> Integers:
     numbers = np.array(list(map(group_number, cells.distinct)), np.int64)[cells.codes]
     alone = np.flatnonzero(cells.missing)
     numbers[alone] = NO_GROUP + alone
-    return numbers
+    texts = np.array([name.encode(errors="replace").decode() for name in cells.distinct], object)
+    return replace(table, groups=numbers, group_names=largest, group_texts=texts[cells.codes])
 
 
-def largest_groups(cells: Column) -> list[str]:
+def _largest_groups(cells: Column) -> list[str]:
     """Name them. Of groups that are as large, those whose names sort first come first."""
     if isinstance(cells, Numbers):
         values, sizes = np.unique(cells.values[~np.isnan(cells.values)], return_counts=True)

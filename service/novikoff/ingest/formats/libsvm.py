@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 
 from novikoff.errors import InvalidError, quoted
 from novikoff.ingest.cell_text import is_finite_float
-from novikoff.ingest.columns.special import group_numbers
 from novikoff.ingest.columns.typed import column_of_values
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, SparseGrid
@@ -110,7 +109,7 @@ def _with_queries(grid: Grid, queries: list[str], is_asked_for: bool) -> Grid:
         "Rows with the same query id (qid) stay on one side of every split. An empty "
         "`group_column` overrides this."
     )
-    return replace(grid, groups=group_numbers(column_of_values(queries)))
+    return replace(grid, groups=column_of_values(queries))
 
 
 def _bad_pair(line: int, pairs: str) -> InvalidError:
