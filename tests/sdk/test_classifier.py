@@ -1,10 +1,15 @@
 import io
 import pickle
+import re
+import subprocess
+import sys
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from joblib.externals.loky import ProcessPoolExecutor
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_iris
@@ -176,6 +181,37 @@ def test_a_pickle_and_an_export_predict_with_nothing_left_on_the_server(quick, a
 def test_its_text_shows_what_was_set_but_not_the_key():
     shown = repr(novikoff.Classifier(folds=3, api_key="sesame"))
     assert shown == "Classifier(folds=3, api_key=...)"
+
+
+SECRET = {"url": "http://me:swordfish@host:1", "api_key": "sesame"}
+
+
+def test_no_text_of_it_or_around_it_shows_the_key_or_the_password():
+    model = novikoff.Classifier(**SECRET)
+    search = GridSearchCV(make_pipeline(StandardScaler(), model), {})
+    for shown in (repr(model), repr(search), search._repr_html_()):
+        assert "http://host:1" in shown
+        assert not re.search("sesame|swordfish", shown)
+
+
+def test_a_pickle_gives_the_key_and_the_password_to_workers_and_to_no_other_program(quick):
+    search = GridSearchCV(quick, {"cost": [1]}, cv=2).fit(FLOWERS, SPECIES)
+    for one in (search.estimator, search.best_estimator_):
+        one.set_params(**SECRET)
+    content = pickle.dumps(search)
+    assert not re.search(b"sesame|swordfish", content)
+    assert pickle.loads(content).estimator.get_params() == quick.get_params()
+    assert clone(search.best_estimator_).api_key == "sesame"
+    with ProcessPoolExecutor(1) as workers:  # Those of n_jobs.
+        assert workers.submit(attrgetter(*SECRET), quick).result() == tuple(SECRET.values())
+    code = (
+        "import pickle, sys; model = pickle.load(sys.stdin.buffer);"
+        "print(model.url, model.api_key, model.predict([[5, 3.5, 1.4, 0.2]]))"
+    )
+    told = subprocess.check_output(
+        [sys.executable, "-c", code], input=pickle.dumps(search.best_estimator_)
+    )
+    assert told.split() == [b"http://host:1", b"None", b"[0]"]
 
 
 def test_a_category_called_na_is_no_gap_and_a_grid_of_costs_needs_no_algorithm(server):

@@ -110,6 +110,18 @@ def test_errors_are_built_in_ones_with_the_servers_words(client, api):
         novikoff.Client("ftp://somewhere")
 
 
+def test_a_password_in_the_url_is_sent_but_neither_logged_nor_shown(server, caplog):
+    with caplog.at_level("INFO"), novikoff.Client(server.url.replace("//", "//me:sesame@")) as one:
+        sent = []
+        one.connection._http.event_hooks["request"].append(sent.append)
+        one.request("GET", "/v1/rules")
+    assert sent[0].headers["Authorization"] == "Basic bWU6c2VzYW1l"
+    assert "/v1/rules" in caplog.text
+    with pytest.raises(ValueError, match="%2F") as refused:
+        novikoff.Client("http://me:sesame/seed@host")
+    assert "sesame" not in f"{caplog.text} {one!r} {refused.value!r}"
+
+
 def test_ctrl_c_cancels_the_job_of_which_the_caller_has_no_record(client, api, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt

@@ -21,6 +21,7 @@ from novikoff.learning.params import Label
 from novikoff.learning.rules import logistic
 from novikoff.sdk import frames
 from novikoff.sdk.client import Client
+from novikoff.sdk.credentials import sealed, unsealed, without_login
 from novikoff.sdk.failures import ClientError, RefusedError
 from novikoff.sdk.files import FilePath
 from novikoff.sdk.labels import label_spelled
@@ -47,7 +48,8 @@ class Classifier:
         base: Any other fields for every candidate.
         text: The columns to use as words.
         keep: Whether the dataset, the sweep and the run stay on the server.
-        url, api_key, progress: As for `Client`.
+        url, api_key, progress: As for `Client`. A pickle gives the key, and a login in the URL,
+            only to this program and its workers.
 
     Attributes:
         classes_: The labels, sorted. The columns of `predict_proba` stand for them.
@@ -120,10 +122,20 @@ class Classifier:
         declared = inspect.signature(type(self)).parameters
         changed = (
             f"{name}={'...' if name == 'api_key' else repr(value)}"
-            for name, value in self.get_params().items()
+            for name, value in (self.get_params() | {"url": without_login(self.url)}).items()
             if value is not declared[name].default
         )
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        shown = {"url": without_login(self.url), "api_key": None}
+        secrets = {name: vars(self)[name] for name in shown if vars(self)[name] != shown[name]}
+        return vars(self) | shown | ({"_sealed": sealed(secrets)} if secrets else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if content := vars(self).pop("_sealed", None):
+            vars(self).update(unsealed(content))
 
     def fit(
         self,

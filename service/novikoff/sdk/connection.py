@@ -32,7 +32,9 @@ class Connection:
         try:
             base = httpx.URL(url if "://" in url else f"http://{url}")
         except httpx.InvalidURL as error:
-            raise AddressError("url", f"{error}.") from None
+            # The error would quote a part of the password as the port.
+            advice = "it is not valid. In a password, write /, ? and # as %2F, %3F and %23."
+            raise AddressError("url", advice if "@" in url else f"{error}.") from None
         if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
             raise AddressError("url", "it must look like http://HOST:PORT.")
         if api_key and not re.fullmatch("[!-~]+", api_key):
@@ -40,7 +42,9 @@ class Connection:
         self.url = str(base.copy_with(userinfo=b"")).rstrip("/")
         self._has_key, self._has_answered = bool(api_key), False
         self._http = httpx.Client(
-            base_url=base,
+            # httpx logs each URL whole.
+            base_url=base.copy_with(userinfo=b""),
+            auth=(base.username, base.password) if base.username or base.password else None,
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
             timeout=_TIMEOUT,
             # Plain HTTP has no use for certificates, and loading them is slow.
