@@ -101,3 +101,12 @@ def test_a_bad_revision_names_its_cause(api, body, words):
     if "append" in body:
         body = {"append": api.upload(body["append"])["id"]}
     problem(api.post(f"/v1/datasets/{api.upload(SHOP)['id']}/revisions", json=body), 422, *words)
+
+
+@one_database
+def test_a_run_knows_the_spellings_that_an_appended_upload_merged(api):
+    content = "sex,label\n" + "male,a\nfemale,b\n" * 60
+    later = api.upload(f"{content}male.,a\n")
+    run = api.train(api.revise(api.upload(content)["id"], append=later["id"])["id"])
+    stray, usual, unseen = api.predict(run, [["male."], ["male"], ["other"]])["scores"]
+    assert stray == usual != unseen

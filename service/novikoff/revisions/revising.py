@@ -97,6 +97,10 @@ def _append(draft: Draft, other: Dataset, is_one_of_several: bool) -> None:
             raise
         raise InvalidError(f"Dataset {other.id}: {fault.detail}", **fault.facts) from None
     draft.append(other, codes)
+    detected = draft.head.detected
+    for name, merged in other.detected.get("respelled_categories", {}).items():
+        known = detected.get("respelled_categories", {})
+        detected["respelled_categories"] = known | {name: merged | known.get(name, {})}
 
 
 def _join_decisions(detected: Detected, later: list[Dataset]) -> None:
@@ -104,9 +108,6 @@ def _join_decisions(detected: Detected, later: list[Dataset]) -> None:
     for piece in later:
         if labels := piece.detected.get("respelled_labels"):
             detected["respelled_labels"] = labels | detected.get("respelled_labels", {})
-        for name, merged in piece.detected.get("respelled_categories", {}).items():
-            known = detected.get("respelled_categories", {})
-            detected["respelled_categories"] = known | {name: merged | known.get(name, {})}
         if piece.detected.get("decimal_is_known") and not detected.get("decimal_is_known"):
             detected["decimal"], detected["decimal_is_known"] = piece.detected["decimal"], True
     del detected["first_line"]
