@@ -142,3 +142,52 @@ def _parted(text):
 def test_a_category_that_is_spelled_like_a_gap_stays_a_category(api):
     run = api.train({"features": [["NA"], ["EU"], [None]], "labels": ["a", "b", "c"]})
     check(api, run, [["NA"], ["na"], ["EU"], [None]])
+
+
+KINDS = [{}, CURVES, CURVES | {"kernel": {"type": "rbf"}, "landmarks": 4}]
+WRITTEN = {
+    "words": [" Red", "Straße ", "Zoë", "İzmir", "a b", "5'", "'t (x)", "blue", "BLUE", "?"],
+    "a stray spelling": ["weiß", "rot"] * 60 + ["WEISS", "rot."],
+    "truths": ["True", "False", "True", "False", "1", "0"],
+    "initials": ["Y", "N"],
+    "codes": ["02139", "007", "7", "1.10", "1.1", "010", "0010", "0"],
+    "numbers": ["1.0", "-2.50", "1e3", "1.000000000000000056e-01", "0.0", "2.5E-7", "x"],
+}
+
+
+@pytest.mark.parametrize("written", WRITTEN.values(), ids=WRITTEN)
+@pytest.mark.parametrize("more", KINDS)
+def test_it_knows_a_category_by_the_spellings_that_the_service_does(api, written, more):
+    cells = written * (240 // len(written))
+    lines = [f"{n % 5},{one},{len(one.strip()) % 3 + n % 2}\n" for n, one in enumerate(cells)]
+    options = {"categorical": "kind"} if "x" in written or "007" in written else {}
+    dataset = api.upload("size,kind,label\n" + "".join(lines), **options)
+    run = api.train(dataset["id"], **({"algorithm": "logistic"} | more))
+    numbers = [
+        "2139",
+        "+7.0",
+        "07",
+        "10",
+        "1.100",
+        "-0",
+        "1",
+        "1000.",
+        "-2.5e0",
+        ".1",
+        "0.00000025",
+    ]
+    spellings = sorted({*written, *numbers, "yes", "no", "false", "2.5", "100", "new"})
+    cases = [case(one) for one in spellings for case in (str, str.lower, str.upper, _parted)]
+    forms = ["{}", " {}\t", "\u00a0\ufeff{}\u3000\n", "'{}'", '" {} "', "'{}\"", "{}x", "x\n{}"]
+    rows = [[1, form.format(one)] for one in dict.fromkeys(cases) for form in forms]
+    assert len(set(map(str, api.predict(run, rows)["scores"]))) > 1
+    check(api, run, rows)
+
+
+def test_it_tells_apart_the_other_spellings_of_many_categories(api):
+    names = [f"Shop {n}" for n in range(600)] + ["long " * 3000 + "name"]
+    rows = {"features": [[one] for one in names], "labels": [n % 7 for n in range(601)]}
+    run = api.train(rows, max_epochs=3)
+    check(api, run, [[f" {one.upper()}"] for one in names[:-1]] + [[names[-1]]])
+    no_rows = {"categories": np.zeros((0, 1), object)}
+    assert session_of(api, run).run(["scores"], no_rows)[0].shape == (0, 7)

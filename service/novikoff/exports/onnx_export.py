@@ -11,7 +11,7 @@ import numpy as np
 
 from novikoff.errors import InvalidError, listed
 from novikoff.exports.json_export import check_size, shaped_numbers
-from novikoff.exports.onnx_gaps import gap_pattern
+from novikoff.exports.onnx_categories import GraphWithCategories
 from novikoff.exports.onnx_tables import table_sums
 from novikoff.learning.arrays import Floats
 from novikoff.learning.encoding import Encoding
@@ -34,7 +34,7 @@ def can_write_onnx(model: Model) -> bool:
 def as_onnx(model: Model, limits: Limits) -> bytes:
     encoding, run_id = model.encoding, model.run_id
     _check_can_export(model, limits)
-    graph = Graph(gap_pattern(model.columns.gaps))
+    graph = GraphWithCategories(model.columns)
     numeric, coded = encoding.number_columns(), sorted(encoding.categories)
     graph.add("Add", _sums(graph, model), [one.bias for one in model.predictors], output="scores")
     _add_labels(graph, model)

@@ -12,7 +12,7 @@ from novikoff.learning.arrays import Floats, Integers, as_dense
 from novikoff.learning.encoding.categories import Categories
 from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.encoding.landmarks import OnLandmarks
-from novikoff.learning.encoding.onnx_graph import Graph, category_codes, kernel_values
+from novikoff.learning.encoding.onnx_graph import Graph, kernel_values
 from novikoff.learning.encoding.shaped import Folded, Shaped
 from novikoff.learning.encoding.standardized import Standardized
 from novikoff.learning.tables.axes import Knots, Pools
@@ -119,7 +119,7 @@ def _among_pools(graph: Graph, inputs: Inputs, axes: list[Pools]) -> _Located:
     for axis in axes:
         slots = axis.nearest_slots(np.arange(len(inputs.categories[axis.column]), dtype=float))
         rare, gap = axis.n_slots - 2, axis.n_slots - 1
-        each.append(category_codes(graph, inputs, axis.column, slots, gap, unseen=rare))
+        each.append(graph.category_codes(axis.column, slots, gap, unseen=rare))
     found = graph.add("Concat", *each, axis=1)
     zeros = graph.add("Cast", graph.add("Sub", found, found), to=graph.onnx.TensorProto.DOUBLE)
     return _Located(found, zeros)
@@ -139,7 +139,7 @@ def _landmark_values(graph: Graph, inputs: Inputs, term: OnLandmarks) -> str:
             codes = np.full(len(one.values) + 1, len(held))
             codes[held] = np.arange(len(held))
             gap = int(codes[-1]) if one.has_gaps else -1
-            coded = category_codes(graph, inputs, one.column, codes[:-1], gap, unseen=-1)
+            coded = graph.category_codes(one.column, codes[:-1], gap, unseen=-1)
             parts.append(graph.one_hot(coded, len(held) + 1))
             columns.append(np.pad(as_dense(members[:, span.start + held]), ((0, 0), (0, 1))))
             continue

@@ -26,29 +26,32 @@ class CategoryCodes:
         self, categories: list[str], gaps: Gaps = USUAL_GAPS, merged: Mapping[str, str] = {}
     ) -> None:
         self._gaps = gaps
-        self._exact = {category: code for code, category in enumerate(categories)}
+        self.exact = {category: code for code, category in enumerate(categories)}
         for written, read in merged.items():
-            if read in self._exact:
-                self._exact.setdefault(written, self._exact[read])
+            if read in self.exact:
+                self.exact.setdefault(written, self.exact[read])
         forms = list(map(_loose_form, categories))
         counts = Counter(forms)
-        self._loose = {form: code for code, form in enumerate(forms) if counts[form] == 1}
+        self.loose = {form: code for code, form in enumerate(forms) if counts[form] == 1}
         pairs = [pair for pair in TRUTHS if counts.keys() <= set(pair)]
         for pair in pairs + [pair for pair in INITIALS.values() if counts.keys() == set(pair)]:
             for own, *synonyms in zip(pair, *TRUTHS, strict=True):
-                if own in self._loose:
-                    self._loose |= dict.fromkeys(synonyms, self._loose[own])
+                if own in self.loose:
+                    self.loose |= dict.fromkeys(synonyms, self.loose[own])
 
     def code(self, cell: str) -> float:
         """NaN for a gap."""
         cell = bare(cell)
-        if cell in self._exact:
-            return self._exact[cell]
-        if cell in self._gaps or is_nan(cell):
+        if cell in self.exact:
+            return self.exact[cell]
+        if self.is_gap(cell):
             return math.nan
-        if (number := shortest_form(cell)) in self._exact:
-            return self._exact[number]
-        return self._loose.get(_loose_form(cell), UNSEEN)
+        if (number := shortest_form(cell)) in self.exact:
+            return self.exact[number]
+        return self.loose.get(_loose_form(cell), UNSEEN)
+
+    def is_gap(self, cell: str) -> bool:
+        return cell in self._gaps or is_nan(cell)
 
 
 def merged_categories(detected: Mapping[str, Any], name: str) -> dict[str, str]:

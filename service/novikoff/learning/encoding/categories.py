@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from novikoff.learning.arrays import Features
 from novikoff.learning.cells import Cells, parts_of
 from novikoff.learning.encoding.inputs import Inputs
-from novikoff.learning.encoding.onnx_graph import Graph, category_codes
+from novikoff.learning.encoding.onnx_graph import Graph
 from novikoff.learning.encoding.term import STRING_BYTES, ColumnTerm
 from novikoff.learning.flat import Flat
 
@@ -51,5 +51,5 @@ class Categories(ColumnTerm):
 
     def add_to_graph(self, graph: Graph, inputs: Inputs) -> str:
         count = len(self.values)
-        coded = category_codes(graph, inputs, self.column, np.arange(count), gap=count, unseen=-1)
+        coded = graph.category_codes(self.column, np.arange(count), gap=count, unseen=-1)
         return graph.one_hot(coded, self.width)

@@ -1,21 +1,16 @@
 """Build an ONNX graph node by node, through the optional onnx."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from novikoff.errors import InvalidError
 from novikoff.learning.arrays import Features, Floats, Integers, as_dense
-from novikoff.learning.encoding.inputs import Inputs
 from novikoff.learning.params import Kernel, KernelType
-
-_NOT_FOUND = -2
 
 
 class Graph:
-    def __init__(self, gap_pattern: str = "") -> None:
-        """`gap_pattern` is a regular expression of RE2, for a missing category."""
+    def __init__(self) -> None:
         try:
             import onnx
         except ImportError:
@@ -23,7 +18,7 @@ class Graph:
                 "format: this server does not write ONNX. Ask for format=json, or install "
                 "`novikoff[onnx]` on the server."
             ) from None
-        self.onnx, self.gap_pattern = onnx, gap_pattern
+        self.onnx = onnx
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -34,10 +29,12 @@ class Graph:
         self.nodes.append(self.onnx.helper.make_node(operator, names, [output], **attributes))
         return output
 
-    @cached_property
-    def gaps(self) -> str:
-        """Which cells of the input `categories` spell a gap."""
-        return self.add("RegexFullMatch", "categories", pattern=self.gap_pattern)
+    def category_codes(self, column: int, codes: Integers, gap: int, unseen: int) -> str:
+        """Add a code for each cell of a column, as rows × 1. `codes` has one for each category.
+
+        It takes the spellings that predict does, which the export's subclass knows.
+        """
+        raise NotImplementedError
 
     def squared_lengths(self, vectors: str, axis: int, keepdims: int) -> str:
         """ReduceSumSquare takes its axes in one way up to opset 17, and in another from 18."""
@@ -55,25 +52,6 @@ class Graph:
         name = f"constant_{len(self.constants)}"
         self.constants.append(self.onnx.numpy_helper.from_array(np.asarray(value), name))
         return name
-
-
-def category_codes(
-    graph: Graph, inputs: Inputs, column: int, codes: Integers, gap: int, unseen: int
-) -> str:
-    """Add a code for each cell of a column, as rows × 1. `codes` has one for each category."""
-    place = [sorted(inputs.categories).index(column)]
-    # The operator needs a key, even for a column that has no category.
-    known = dict(zip(inputs.categories[column], codes.tolist(), strict=True)) or {"": gap}
-    found = graph.add(
-        "LabelEncoder",
-        graph.add("Gather", "categories", place, axis=1),
-        domain="ai.onnx.ml",
-        keys_strings=list(known),
-        values_int64s=list(known.values()),
-        default_int64=_NOT_FOUND,
-    )
-    other = graph.add("Where", graph.add("Gather", graph.gaps, place, axis=1), gap, unseen)
-    return graph.add("Where", graph.add("Equal", found, _NOT_FOUND), other, found)
 
 
 def kernel_values(graph: Graph, kernel: Kernel, members: Features, features: str) -> str:
