@@ -44,26 +44,30 @@ class TrainedRows:
         self._end = self.dataset.n_rows
         if validation and validation.split == "last" and not self._is_trained[-1]:
             self._end = int(numbers[self._is_trained][-1]) + 1
-        self.skews_labels = is_stratified and len(self._unseen) and self._end == self.dataset.n_rows
+        is_scattered = len(self._unseen) > 0 and self._end == self.dataset.n_rows
+        self.skews_labels = is_stratified and is_scattered
         """A fifth of the sample may hold a fifth of a rare label, but hardly any of the others."""
-        self.wild: dict[int, int] = {}
-        """The column of each row's wild cell, for the rows outside the sample that were met."""
 
     def among(self, numbers: Integers, part: Block) -> NDArray[np.bool_]:
         """Take some of the plain dataset's rows, with their numbers."""
+        return self.sort_out(numbers, part)[0]
+
+    def sort_out(self, numbers: Integers, part: Block) -> tuple[NDArray[np.bool_], dict[int, int]]:
+        """Like `among`. It also gives the column of each row that is left out for a wild cell."""
         is_trained = (numbers < self._end) & ~_is_among(numbers, self._unseen)
         if part.weights is not None:
             is_trained &= part.weights > 0
         if self._validation is None:
-            return is_trained
+            return is_trained, {}
         if part.groups is not None:
             is_trained &= ~_is_among(part.groups, self._unseen_groups)
         elif len(self._unseen_marks):
             is_trained &= ~_is_among(fingerprints(part.cells), self._unseen_marks)
+        wild = {}
         for place, column in cells_beyond(part.cells, self._fences).items():
             if is_trained[place]:
-                is_trained[place], self.wild[int(numbers[place])] = False, column
-        return is_trained
+                is_trained[place], wild[int(numbers[place])] = False, column
+        return is_trained, wild
 
     @cached_property
     def _unseen_groups(self) -> Integers:
@@ -113,7 +117,8 @@ class StreamedRows:
         self._found = context.instance(Blocks).cached(
             key, lambda: _Found(dataset.stored.n_rows // 4)
         )
-        self.wild = self._trained.wild = self._found.wild
+        self.wild = self._found.wild
+        """The column of each row's wild cell, for the rows outside the sample that were met."""
 
     @classmethod
     def of(cls, rows: EncodedRows, params: Params) -> Self | None:
@@ -154,8 +159,9 @@ class StreamedRows:
             count = len(part.label_codes)
             if (start, count) not in masks:
                 plain = part if view is dataset else blocks.span(dataset, start, start + count)
-                numbers = start + np.arange(count)
-                masks[start, count] = np.packbits(self._trained.among(numbers, plain))
+                is_trained, wild = self._trained.sort_out(start + np.arange(count), plain)
+                self.wild.update(wild)
+                masks[start, count] = np.packbits(is_trained)
             return work(part, np.flatnonzero(np.unpackbits(masks[start, count])))
 
         row_cells = max(self.sample.row_cells, _NUMBERS_PER_SCORE * n_classifiers)

@@ -52,7 +52,8 @@ def find_seen_rows(run: Run, rows: EncodedRows, is_own_split: bool = False) -> N
             own = _at(groups, rows.selection.as_stored(rows.dataset))
             is_seen |= np.isin(own, _at(groups, trained.selection))
         else:
-            is_seen |= _is_in_other(run, rows, dataset, trained.selection.load(context, dataset))
+            known = trained.selection.load(context, dataset)
+            is_seen |= _is_in_other(run, rows, dataset, _aligned(rows, dataset), known)
     return is_seen
 
 
@@ -87,9 +88,8 @@ def _is_in_stream(
         return part.take(places)
 
     known += in_parts(context, dataset, alike)
-    return _is_in_other(
-        run, rows, dataset, Block.joined([replace(one, weights=None) for one in known])
-    )
+    joined = Block.joined([replace(one, weights=None) for one in known])
+    return _is_in_other(run, rows, dataset, given, joined)
 
 
 def _inputs(rows: EncodedRows, dataset: Dataset) -> Inputs:
@@ -106,10 +106,11 @@ def _aligned(rows: EncodedRows, dataset: Dataset) -> Block:
     return replace(aligned, weights=given.weights, groups=given.groups)
 
 
-def _is_in_other(run: Run, rows: EncodedRows, dataset: Dataset, known: Block) -> NDArray[np.bool_]:
-    """`known` are rows of that dataset."""
-    encoding, given = _inputs(rows, dataset), _aligned(rows, dataset)
-    is_seen = np.zeros(rows.count, bool)
+def _is_in_other(
+    run: Run, rows: EncodedRows, dataset: Dataset, given: Block, known: Block
+) -> NDArray[np.bool_]:
+    """`given` are the rows as aligned with that dataset, and `known` are some of its own."""
+    encoding, is_seen = _inputs(rows, dataset), np.zeros(rows.count, bool)
     if known.groups is not None and given.groups is not None:
         is_seen |= np.isin(given.groups, known.groups)
     known = Alignment.of(dataset, encoding, rows.labels).apply(known)
