@@ -10756,7 +10756,8 @@ components:
           default: null
           minLength: 1
           maxLength: 500
-          description: A column of the dataset, which need not be a feature. The answer gains `groups`.
+          description: 'A column of the dataset, which need not be a feature. The answer gains `groups`.
+            On the dataset that a run has held rows out of, only those rows are measured: see `is_held_out`.'
         max_seconds:
           type: number
           default: 300.0
@@ -11072,6 +11073,11 @@ components:
           description: With `by`.
           items:
             $ref: '#/components/schemas/GroupFigures'
+        is_held_out:
+          type: boolean
+          description: With `by`. True on the run's own dataset, or the same file uploaded again, if the
+            run has folds or a fraction. All figures and `n_rows` are then of its held-out rows, each
+            as it was answered by a fit that had not seen it.
         loss:
           type:
           - number
@@ -11251,6 +11257,11 @@ components:
           description: With `by`.
           items:
             $ref: '#/components/schemas/GroupFigures'
+        is_held_out:
+          type: boolean
+          description: With `by`. True on the run's own dataset, or the same file uploaded again, if the
+            run has folds or a fraction. All figures and `n_rows` are then of its held-out rows, each
+            as it was answered by a fit that had not seen it.
         loss:
           type:
           - number

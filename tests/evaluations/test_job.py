@@ -1,11 +1,16 @@
 """An evaluation is a job, with a time cap and cancel."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
 from novikoff.evaluations import job, routes
 from novikoff.evaluations.measuring import Measurement
+from novikoff.evaluations.tables import Evaluation
 from novikoff.jobs.performing import perform
+from novikoff.learning import interrupting
+from novikoff.validation import seen
 from tests.support.client import WAIT, ok, problem
 from tests.support.embedded import embedded_with_worker
 from tests.support.service import Process
@@ -73,3 +78,34 @@ def test_a_worker_s_failure_is_not_blamed_on_the_request(api, monkeypatch):
     monkeypatch.setattr(Measurement, "add_batch", run_out_of_memory)
     monkeypatch.setattr(routes.waiting, "wait_up_to", work_meanwhile)
     problem(evaluate(api, run, run["dataset_id"]), 503, "memory")
+
+
+@pytest.mark.parametrize("is_put_off", [False, True])
+def test_the_search_for_seen_rows_in_a_streamed_table_ends_with_the_time(
+    api, monkeypatch, is_put_off
+):
+    run = api.train(NOISE, algorithm="logistic", solver="streaming")
+    api.worker.stop()
+    some = api.add({name: values[:100] for name, values in NOISE.items()})["id"]
+    search, late = seen.in_parts, job.now() + timedelta(hours=1)
+
+    def search_an_hour_later(*arguments):
+        monkeypatch.setattr(job, "now", lambda: late)
+        if is_put_off:
+            job.request_evaluation(api.context, run["id"], some, None, 60)
+        return search(*arguments)
+
+    def work():
+        pending = ok(evaluate(api, run, some, ASYNC), 202)
+        job_id = api.context.database.load(Evaluation, pending["id"]).job_id
+        perform(api.context, job.EVALUATE, pending["id"], job_id)
+        return ok(api.get(f"/v1/evaluations/{pending['id']}"))
+
+    monkeypatch.setattr(interrupting, "CHECK_SECONDS", 0)
+    monkeypatch.setattr(seen, "in_parts", search_an_hour_later)
+    found = work()
+    if not is_put_off:
+        assert (found["status"], found["evaluated_rows"]) == ("failed", 100)
+        assert "max_seconds" in found["error"]
+        found = work()
+    assert (found["status"], found["seen_rows"]) == ("succeeded", 100)

@@ -109,6 +109,17 @@ def test_an_evaluation_finds_the_rows_that_a_streamed_run_has_seen(api, large, b
     assert own["seen_rows"] == own["sampled_rows"] - best["validation"]["n_rows"]
 
 
+def test_groups_of_a_streamed_run_s_own_table_are_of_its_held_out_rows(api, large, best):
+    found = evaluated(api, best, large, by="shop")
+    held_out = TABLE.iloc[held_out_answers(api.context, best["id"]).rows]
+    is_right = answers(api, best, held_out)[0] == held_out.label
+
+    assert (found["is_held_out"], found["n_rows"], found["seen_rows"]) == (True, len(held_out), 0)
+    assert found["wrong_rows"] == held_out.index[~is_right][:100].tolist()
+    accuracies = {one["value"]: one["accuracy"] for one in found["groups"]}
+    assert accuracies == pytest.approx(is_right.groupby(held_out.shop).mean().to_dict())
+
+
 @one_database
 @pytest.mark.parametrize("kind", ["copies", "groups"])
 def test_copies_and_groups_of_held_out_rows_stay_unseen_wherever_they_stand(api, kind):

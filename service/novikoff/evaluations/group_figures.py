@@ -12,7 +12,8 @@ _RATES = ("share_positive", "share_flagged", "precision", "recall", "false_posit
 
 
 def group_figures(group: Subgroup, whole: Estimator, costs: Costs | None) -> GroupFigures:
-    own = replace(whole, answers=whole.answers.at(group.places))
+    is_latest = None if whole.is_latest is None else whole.is_latest[group.places]
+    own = replace(whole, answers=whole.answers.at(group.places), is_latest=is_latest)
     estimates = {
         "accuracy": own.accuracy(),
         **dict(zip(_RATES, _rates(own), strict=True)),

@@ -8,17 +8,19 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, undefer
 
 from novikoff.context import Context
-from novikoff.datasets import Dataset
+from novikoff.datasets import Blocks, Dataset
 from novikoff.db import blobs
 from novikoff.db.tables import find, new_id, now
 from novikoff.errors import InvalidError
-from novikoff.evaluations.large import measurement_of
-from novikoff.evaluations.measuring import Counts
+from novikoff.evaluations.held_out import HeldOutMeasurement, has_held_out_answers
+from novikoff.evaluations.large import LargeMeasurement
+from novikoff.evaluations.measuring import Counts, Measurement
 from novikoff.evaluations.tables import Evaluation
 from novikoff.jobs.loop import Next, work_through
 from novikoff.jobs.model import Claim, JobKind, submit_unless_in_hand
 from novikoff.jobs.queue import TRAINING
 from novikoff.jobs.tables import PENDING, Status
+from novikoff.learning.interrupting import checking
 from novikoff.runs import Run
 
 
@@ -26,7 +28,7 @@ def request_evaluation(
     context: Context, run_id: str, dataset_id: str, by: str | None, max_seconds: float
 ) -> str:
     """Give the evaluation's id. One that was cut short goes on from where it stopped."""
-    measurement = measurement_of(context, run_id, dataset_id, by)
+    measurement = _measurement_of(context, run_id, dataset_id, by)
     deadline = now() + timedelta(seconds=max_seconds)
     key = {"run_id": run_id, "dataset_id": dataset_id, "by_column": measurement.by_name}
     same = sa.select(Evaluation).filter_by(**key)
@@ -50,15 +52,26 @@ def request_evaluation(
 
 
 def out_of_time(evaluated_rows: int, n_rows: int) -> InvalidError:
+    when = f"after {evaluated_rows:,} of {n_rows:,} rows"
+    if evaluated_rows == n_rows:
+        when += ", while it worked out the figures and looked for rows that the run has seen"
     return InvalidError(
-        f"max_seconds: the time ran out after {evaluated_rows:,} of {n_rows:,} rows. Ask again "
-        "with a higher max_seconds, and with `Prefer: respond-async` so as not to wait for it."
+        f"max_seconds: the time ran out {when}. Ask again with a higher max_seconds, and with "
+        "`Prefer: respond-async` so as not to wait for it."
     )
+
+
+def _measurement_of(context: Context, run_id: str, dataset_id: str, by: str | None) -> Measurement:
+    dataset = context.database.load(Dataset, dataset_id)
+    if by and has_held_out_answers(context, run_id, dataset):
+        return HeldOutMeasurement(context, run_id, dataset, by)
+    kind = Measurement if context.instance(Blocks).can_hold(dataset) else LargeMeasurement
+    return kind(context, run_id, dataset, by=by)
 
 
 def _evaluate(claim: Claim[Evaluation]) -> None:
     evaluation, blob = claim.row, claim.row.counts_blob
-    measurement = measurement_of(
+    measurement = _measurement_of(
         claim.context, evaluation.run_id, evaluation.dataset_id, evaluation.by_column
     )
     counts = Counts(**blobs.unpack(blob)) if blob else measurement.start()
@@ -81,14 +94,23 @@ def _evaluate(claim: Claim[Evaluation]) -> None:
             _refuse(evaluation, out_of_time(counts.n_rows, measurement.n_rows))
         return is_late
 
+    def check_time() -> None:
+        """The search for seen rows may go through a large table, and cannot pause."""
+        deadline = sa.select(Evaluation.deadline).filter_by(id=evaluation.id)
+        with claim.context.database.read_once() as session:
+            if now() > (session.scalar(deadline) or evaluation.deadline):
+                raise out_of_time(counts.n_rows, measurement.n_rows)
+
     try:
         work_through(claim, advance, pack, end_if_late)
+        if evaluation.status in PENDING:
+            with checking(check_time):
+                evaluation.figures = measurement.figures(counts)
     except InvalidError as refusal:
         pack()
         with claim.write():
             _refuse(evaluation, refusal)
     if evaluation.status in PENDING:
-        evaluation.figures = measurement.figures(counts)
         evaluation.evaluated_rows, evaluation.counts_blob = counts.n_rows, None
         with claim.write():
             evaluation.end()

@@ -8,18 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, sample_of
+from novikoff.datasets import Blocks, sample_of
 from novikoff.evaluations.measuring import Counts, Measurement
 from novikoff.evaluations.schemas import LISTED_ROWS, Figures
 from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.grouping import Grouping
-
-
-def measurement_of(context: Context, run_id: str, dataset_id: str, by: str | None) -> Measurement:
-    dataset = context.database.load(Dataset, dataset_id)
-    kind = Measurement if context.instance(Blocks).can_hold(dataset) else LargeMeasurement
-    return kind(context, run_id, dataset, by=by)
 
 
 class LargeMeasurement(Measurement):

@@ -11,10 +11,10 @@ from novikoff import datasets
 from novikoff.context import Context
 from novikoff.datasets import Block, Dataset, Selection
 from novikoff.errors import InvalidError, counted, listed, quoted
-from novikoff.evaluations.columns import ByColumn, find_column, groups_by
+from novikoff.evaluations.columns import find_column, groups_by
 from novikoff.evaluations.group_figures import group_figures
 from novikoff.evaluations.schemas import LISTED_ROWS, ClassifierLosses, Figures, GroupFigures
-from novikoff.learning.arrays import Integers
+from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.flat import Flat
 from novikoff.learning.interrupting import check_in
@@ -22,7 +22,7 @@ from novikoff.learning.loss import figure, loss_of_scores
 from novikoff.learning.params import Label
 from novikoff.learning.predictor import Predictor
 from novikoff.learning.validation.classes import Classes
-from novikoff.learning.validation.estimates import Estimator
+from novikoff.learning.validation.estimates import Estimator, Mask
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.reliability import reliability
@@ -107,13 +107,18 @@ class Measurement:
         found = Answers.of(
             self._classes, block.label_codes, scored, self._model.calibration, grouping
         )
-        for index, classifier in enumerate(self._run.classifiers):
-            signs = np.where(block.label_codes == classifier.label_code, 1.0, -1.0)
-            with np.errstate(over="ignore"):
-                loss = loss_of_scores(scored[index] * grouping.weights, signs, norm=0).loss
-            counts.losses[index] = _total([counts.losses[index], loss])
+        has_label = block.label_codes == np.array(self._run.positive_codes)[:, None]
+        self._add_losses(counts, scored, has_label, grouping.weights)
         counts.n_rows += len(numbers)
         return found
+
+    def _add_losses(self, counts: Counts, scored: Floats, has_label: Mask, weights: Floats) -> None:
+        """`scored` and `has_label` have a row for each classifier."""
+        for index, scores in enumerate(scored):
+            signs = np.where(has_label[index], 1.0, -1.0)
+            with np.errstate(over="ignore"):
+                loss = loss_of_scores(scores * weights, signs, norm=0).loss
+            counts.losses[index] = _total([counts.losses[index], loss])
 
     def answers(self, counts: Counts) -> Answers:
         parts = {name: [batch[name] for batch in counts.batches] for name in _ARRAYS}
@@ -127,27 +132,30 @@ class Measurement:
         answers, rows = self.answers(counts), self._rows
         counted_rows = np.flatnonzero(answers.grouping.weights)
         wrong = counted_rows[~answers.is_right[counted_rows]][:LISTED_ROWS]
-        seen = count_seen_rows(self._run, rows)
         estimator, costs = Estimator(answers.at(counted_rows)), self._run.params.error_costs
         figures: Figures = {
             **estimator.answers.quality(),
             **reliability(estimator),
             **self._losses(counts),
-            "unseen_labels": self._unseen,
             **self._wrong_rows(rows.selection.numbers(wrong.tolist())),  # type: ignore[typeddict-item]
-            "seen_rows": seen,
-            "warnings": [_flattered(seen, rows)] if seen else [],
+            **self._doubts(count_seen_rows(self._run, rows), rows),
         }
         if costs:
             figures["threshold"] = estimator.cost_figures(costs)
         if self._by:
-            figures["groups"] = self._groups(self._by, estimator, counted_rows)
+            numbers = rows.selection.all_numbers(rows.dataset)[counted_rows]
+            figures["groups"] = self._groups(estimator, rows.dataset.plain, numbers)
+            figures["is_held_out"] = False
         if self._lacking:
             figures["warnings"].append(
                 f"The dataset lacks the run's optional columns {listed(self._lacking)}, so their "
                 "cells count as missing."
             )
         return figures
+
+    def _doubts(self, seen: int, rows: EncodedRows) -> Any:
+        warnings = [_flattered(seen, rows)] if seen else []
+        return {"unseen_labels": self._unseen, "seen_rows": seen, "warnings": warnings}
 
     def _losses(self, counts: Counts) -> Any:
         each = list(map(_losses, self._model.positives, counts.losses, self._model.predictors))
@@ -159,13 +167,14 @@ class Measurement:
         ids = {"wrong_ids": datasets.row_ids(context, dataset, numbers)} if dataset.has_ids else {}
         return {"wrong_rows": numbers, **ids}
 
-    def _groups(self, by: ByColumn, estimator: Estimator, places: Integers) -> list[GroupFigures]:
-        context, dataset = self._rows.context, self._rows.dataset.plain
-        groups = groups_by(context, dataset, by, self._rows.selection.all_numbers(dataset)[places])
-        if dataset.has_groups and by.name == (dataset.detected.get("group_column") or "group"):
+    def _groups(self, estimator: Estimator, dataset: Dataset, rows: Integers) -> list[GroupFigures]:
+        """The estimator has an answer for each of these rows of the dataset."""
+        assert self._by is not None
+        groups = groups_by(self._rows.context, dataset, self._by, rows)
+        if dataset.has_groups and self.by_name == (dataset.detected.get("group_column") or "group"):
             # The figures of one site are for more rows of that site, and not for other sites.
-            alone = replace(estimator.answers.grouping, groups=np.arange(len(places)))
-            estimator = Estimator(replace(estimator.answers, grouping=alone))
+            alone = replace(estimator.answers.grouping, groups=np.arange(len(rows)))
+            estimator = replace(estimator, answers=replace(estimator.answers, grouping=alone))
         return [group_figures(one, estimator, self._run.params.error_costs) for one in groups]
 
     @cached_property

@@ -24,7 +24,9 @@ _LONGEST_NAME = 500
 class EvaluateRequest(Body):
     dataset_id = Text("A dataset with the run's columns.", required=True)
     by = Text(
-        "A column of the dataset, which need not be a feature. The answer gains `groups`.",
+        "A column of the dataset, which need not be a feature. The answer gains `groups`. "
+        "On the dataset that a run has held rows out of, only those rows are measured: see "
+        "`is_held_out`.",
         load_default=None,
         allow_none=True,
         validate=validate.Length(1, _LONGEST_NAME),
@@ -77,6 +79,14 @@ class GroupFigures(TypedDict):
 class Figures(Quality, Reliability):
     threshold: NotRequired[Annotated[CostFigures, "If the run's threshold has costs."]]
     groups: NotRequired[Annotated[list[GroupFigures], "With `by`."]]
+    is_held_out: NotRequired[
+        Annotated[
+            bool,
+            "With `by`. True on the run's own dataset, or the same file uploaded again, if the run "
+            "has folds or a fraction. All figures and `n_rows` are then of its held-out rows, each "
+            "as it was answered by a fit that had not seen it.",
+        ]
+    ]
     loss: Annotated[float | None, "Summed over the classifiers."]
     distance_loss: Annotated[float | None, "Summed over the classifiers."]
     classifiers: list[ClassifierLosses]

@@ -9,6 +9,7 @@ from novikoff.validation.answers import (
 from novikoff.validation.checks import check_validation, classes_of, most_folds
 from novikoff.validation.cross_validation import CrossValidation, trial_key
 from novikoff.validation.deadlines import latest_end
+from novikoff.validation.explanations import Circumstances
 from novikoff.validation.fits import Source, Trial
 from novikoff.validation.folds import Folds, OverflowedError, split_from_dict, split_to_dict
 from novikoff.validation.measuring import (
