@@ -1,5 +1,7 @@
 """What a reviewer needs of a run's page: a threshold, figures to check, and a report."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -26,11 +28,8 @@ def test_the_threshold_moves_by_a_drag_and_by_keys_and_comes_back(visit, page, a
     dragged = visit.drawn("at each threshold", "threshold")["x"][0]
     assert 0.1 < dragged < 0.4
     assert flagged(visit) == flagged_above(run, dragged) != own
-    publishing = page.get_by_role("form", name="Publish")
-    expect(publishing).to_contain_text("not with the one that you are trying")
     visit.press("Back to its own")
     assert flagged(visit) == own
-    expect(publishing).not_to_contain_text("trying")
     page.keyboard.press("ArrowRight")
     assert flagged(visit) == flagged_above(run, 0.51)
 
@@ -43,6 +42,31 @@ def test_the_threshold_moves_by_a_drag_and_by_keys_and_comes_back(visit, page, a
     page.go_back()
     visit.settle()
     assert on_show(page, api)["params"]["threshold"] is None
+
+
+def test_a_run_cannot_be_published_while_another_threshold_is_on_show(visit, page, api):
+    dataset = api.upload(as_csv(*planted(200)[:2]))
+    run = api.train(dataset["id"], algorithm="logistic", validation={"folds": 2})
+    visit.open(run)
+    own, name = flagged(visit), named(api, api.train(dataset["id"], algorithm="logistic"))
+    page.get_by_label("Model name").fill(name)
+    visit.press("Publish")
+    publishers = page.get_by_role("button", name=re.compile("Publish|Replace it"))
+    expect(publishers).to_have_count(2)
+    visit.was_refused(409)
+    give_costs(page)
+    expect(publishers).to_have_count(0)
+    visit.press("Keep this run's threshold")
+    assert flagged(visit) == own
+    expect(page.get_by_label("Model name")).to_be_focused()
+    expect(page.get_by_label("Model name")).to_have_value(name)
+
+    page.get_by_role("slider", name="Threshold").press("ArrowRight")
+    expect(publishers).to_have_count(0)
+    visit.press("Train a run with 51%")
+    visit.settle("threshold 51%")
+    assert on_show(page, api)["validation"]["threshold"]["probability"] == pytest.approx(0.51)
+    expect(publishers).to_have_count(1)
 
 
 def test_a_cost_of_nothing_says_why_it_moves_no_threshold(visit, page, run):
@@ -84,7 +108,9 @@ def test_the_calibration_and_the_figures_by_a_column_are_the_api_s(visit, page, 
     assert visit.drawn("Calibration", "observed")["y"] == [one["observed"] for one in bands]
     visit.choose("By", "plan")
     visit.press("Measure")
-    expect(page.get_by_text("trained on 600 of these 600 rows")).to_be_visible()
+    visit.settle("By plan, on 600 held-out rows")
+    right = sum(int(row[1]) * float(row[2][:-1]) / 100 for row in visit.table("Groups"))
+    assert right / 600 == pytest.approx(run["validation"]["accuracy"], abs=0.001)
     page.get_by_label("Rows of").select_option(fresh["id"])
     visit.press("Measure")
     visit.settle("By plan, on 300 rows")
@@ -96,6 +122,23 @@ def test_the_calibration_and_the_figures_by_a_column_are_the_api_s(visit, page, 
         (one["value"], one["n_rows"], pytest.approx(100 * one["accuracy"], abs=0.1))
         for one in groups
     ]
+
+
+def test_figures_on_rows_that_were_trained_on_are_neither_offered_nor_printed(visit, page, api):
+    content = as_csv(*planted(200, seed=2)[:2])
+    own, again = (api.upload(content)["id"] for _ in range(2))
+    revised = api.revise(own, append=api.upload(as_csv(*planted(50, seed=3)[:2]))["id"])["id"]
+    run = api.train(own, algorithm="logistic")
+    ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": own, "by": "plan"}))
+    visit.open(run)
+    groups, rows = page.get_by_role("region", name="Groups"), page.get_by_label("Rows of")
+    expect(groups).to_have_count(0)
+    assert not {own, again} & set(rows.evaluate("(one) => [...one].map(({ value }) => value)"))
+    rows.select_option(revised)
+    visit.press("Measure")
+    expect(groups).to_be_visible()
+    page.emulate_media(media="print")
+    expect(groups).to_have_count(0)
 
 
 def test_the_printed_report_has_the_model_as_it_is_and_no_controls(visit, page, run):

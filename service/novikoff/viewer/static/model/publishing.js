@@ -108,12 +108,34 @@ function publishing(name, run, ...content) {
 const nameInput = () =>
   el("input", { name: "name", required: true, pattern: ".*\\S.*", autocomplete: "off" });
 
-/** `caveat` is a node that goes right above the name. */
-export function publishForm(run, caveat) {
+/** A run is served with its own threshold, so there is no form while `ontry` has another. */
+export function publishForm(run) {
   const name = nameInput();
-  const node = publishing(name, { value: run.id }, field("Model name", name));
-  node.querySelector("h3").after(caveat);
-  return node;
+  const form = publishing(name, { value: run.id }, field("Model name", name));
+  const instead = el("div.stack", { role: "group", "aria-label": "Before you publish" });
+
+  function choices({ level, train, goBack }) {
+    const keepOwn = () => {
+      goBack();
+      name.focus();
+    };
+    return [
+      el("h3", "Serve a run under a name"),
+      el("p", `You are trying a threshold of ${level}, but a run is served with its own.`),
+      el(
+        "div.controls",
+        train && action(`Train a run with ${level}`, train, { class: "primary" }),
+        button("Keep this run's threshold", keepOwn),
+      ),
+    ];
+  }
+
+  function ontry(tried) {
+    form.hidden = Boolean(tried);
+    put(instead, tried && choices(tried));
+  }
+
+  return { node: el("section.card.on-screen", form, instead), ontry };
 }
 
 /** Offers the latest runs. Without a `model`, it asks for the name too. */

@@ -26,8 +26,6 @@ import { termPictures } from "./terms/terms.js";
 
 // A sweep needs some rows of each label for its folds.
 const FEWEST_ROWS = 5;
-const ONLY_TRIED =
-  "This publishes the run with its own threshold, and not with the one that you are trying above.";
 
 /** Whether it was trained to be used. Of any other run, the steps are what it is for. */
 const isToShip = ({ params }) =>
@@ -57,11 +55,8 @@ export async function show(main, id) {
       "section.card.on-screen",
       later(() => tryingForm(`${path}/predict`, run, dataset, mark)),
     );
-  const caveat = el("p.warnings.caveat", { role: "status" });
-  const publishing =
-    mayWrite &&
-    run.status === "succeeded" &&
-    el("section.card.on-screen", publishForm(run, caveat));
+  const { node: publishing, ontry = () => {} } =
+    mayWrite && run.status === "succeeded" ? publishForm(run) : {};
   const groups = canPredict && isToShip(run) && groupSection(sourceOf(0));
   const body = el("div.sections.run");
 
@@ -77,8 +72,7 @@ export async function show(main, id) {
     const model = canPredict && [section("The model", drawn), trying];
     const figures = run.validation && [
       quality(source),
-      run.validation.thresholds &&
-        thresholdSection(source, (isTried) => put(caveat, isTried && ONLY_TRIED)),
+      run.validation.thresholds && thresholdSection(source, ontry),
     ];
     const report = reportSection(source);
     put(

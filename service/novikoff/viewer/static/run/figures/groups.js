@@ -17,6 +17,14 @@ import {
 } from "../../format.js";
 
 const [OFFERED_DATASETS, OFFERED_COLUMNS, READ_EVALUATIONS] = [50, 500, 20];
+// Up to this share, rows that the run has seen cannot move the accuracy by more than a point.
+const MOST_SEEN = 0.01;
+
+const rowsOf = (evaluation) => evaluation.sampled_rows ?? evaluation.n_rows;
+const isFlattered = (evaluation) => evaluation.seen_rows > MOST_SEEN * rowsOf(evaluation);
+/** Of its own dataset. The releases that gave no calibration kept none. */
+const hasHeldOutScores = ({ validation, params }) =>
+  Boolean(validation?.calibration) && !params.validation.dataset_id;
 
 const columnsOf = ({ feature_names: names, optional_columns: optional, text, detected }) =>
   [
@@ -40,20 +48,27 @@ async function groups(source, node) {
   ]);
   const hasItsColumns = ({ id, feature_names: names }) =>
     id !== own.id && own.feature_names?.every((name) => names?.includes(name));
-  const offered = [own, ...datasets.filter(hasItsColumns)];
+  const offered = [own, ...datasets.filter(hasItsColumns)].filter(
+    ({ sha256 }) => hasHeldOutScores(run) || sha256 !== own.sha256,
+  );
   const result = el("div.stack");
   const show = (evaluation) => {
     const dataset = evaluation && offered.find(({ id }) => id === evaluation.dataset_id);
     put(result, evaluation && described(evaluation, dataset, source));
-    node.classList.toggle("on-screen", !evaluation);
+    node.classList.toggle("on-screen", !evaluation || isFlattered(evaluation));
   };
-  const latest = evaluations.find((one) => one.groups);
+  const latest = evaluations.find((one) => one.groups && !isFlattered(one));
   show(latest);
   node.hidden = !(latest || (mayWrite && columnsOf(own).length));
   if (!mayWrite) return result;
+  if (!offered.length)
+    return [
+      el("p.note.on-screen", "Upload rows that the run has not seen, to compare groups of them."),
+      result,
+    ];
 
   const nameOf = (one) =>
-    `${datasetName(one)} · ${one === own ? "trained on" : moment(one.created_at)}`;
+    `${datasetName(one)} · ${one === own ? "held out" : moment(one.created_at)}`;
   const rows = select(
     offered.map((one) => [one.id, nameOf(one)]),
     latest?.dataset_id ?? run.params.validation?.dataset_id,
@@ -78,11 +93,9 @@ async function groups(source, node) {
   ];
 }
 
-function described(
-  { groups, by, n_rows: all, sampled_rows: rows = all, warnings = [] },
-  dataset,
-  source,
-) {
+function described(evaluation, dataset, source) {
+  const { groups, by, is_held_out: isHeldOut, warnings = [] } = evaluation;
+  const rows = count(rowsOf(evaluation), isHeldOut ? "held-out row" : "row");
   const [positive] = source.sideNames;
   const columns = [
     [`Share of ${positive}`, "share_positive", percent],
@@ -108,8 +121,9 @@ function described(
   const name = source.featureName(by);
   const headings = [name, "Rows", "Accuracy", "95% interval", ...columns.map(([text]) => text)];
   return [
-    el("h3", `By ${name}, on ${count(rows, "row")}${dataset ? ` of ${datasetName(dataset)}` : ""}`),
-    table("Groups", headings, groups.map(cells)),
+    el("h3", `By ${name}, on ${rows}${dataset ? ` of ${datasetName(dataset)}` : ""}`),
     warningList(warnings),
+    isFlattered(evaluation) && el("p.note", "The printed report leaves these figures out."),
+    table("Groups", headings, groups.map(cells)),
   ];
 }

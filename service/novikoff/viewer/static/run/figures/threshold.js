@@ -45,7 +45,7 @@ async function trainWith(run, threshold) {
   goTo({ run: (await create("/v1/train", { json })).id });
 }
 
-/** `ontry` is told whether the threshold on show is one that is only tried. */
+/** `ontry` gets { level, train, goBack } while a threshold is only tried, and otherwise null. */
 export function thresholdSection({ run, classifier, sideNames: [positive, negative] }, ontry) {
   const { validation, params } = run;
   const own = ownCounts(validation, classifier.positive_label);
@@ -77,7 +77,7 @@ export function thresholdSection({ run, classifier, sideNames: [positive, negati
     draw(counts);
     put(outcome, described(counts, wanted));
     choices.hidden = !threshold;
-    ontry(Boolean(threshold));
+    ontry(threshold && { level: level(wanted), train, goBack });
   }
 
   function described(counts, wanted) {
@@ -138,7 +138,6 @@ export function thresholdSection({ run, classifier, sideNames: [positive, negati
   function goBack() {
     costs.fill(params.threshold?.costs);
     choose(null);
-    slider.focus();
   }
 
   const chooseLevel = (place) => choose({ probability: levels[place].probability });
@@ -156,16 +155,18 @@ export function thresholdSection({ run, classifier, sideNames: [positive, negati
   };
   const outcome = el("div.stack", { role: "status" });
   // A run that goes on from another must keep that one's threshold.
-  const canTrain = mayWrite && !params.continue_from;
+  const train = mayWrite && !params.continue_from && (() => trainWith(run, chosen));
   const choices = el(
     "div.stack.on-screen",
     el(
       "div.controls",
-      canTrain &&
-        action("Train with this threshold", () => trainWith(run, chosen), { class: "primary" }),
-      button("Back to its own", goBack),
+      train && action("Train with this threshold", train, { class: "primary" }),
+      button("Back to its own", () => {
+        goBack();
+        slider.focus();
+      }),
     ),
-    el("p.note", "This run keeps its own threshold.", canTrain && TRAINING),
+    el("p.note", "This run keeps its own threshold.", train && TRAINING),
   );
   choose(null);
   // A report gives the threshold that the model has, and not one that was tried.
