@@ -108,12 +108,15 @@ def test_the_file_uploaded_again_with_a_dropped_column_has_the_held_out_answers(
 def test_the_pieces_of_a_tally_come_together_in_their_rows(api, validation):
     rows = [[f"shop{n // 2}", 900 if n % 4 in (0, 3) else 100, n % 2] for n in range(20)]
     own = upload(api, pd.DataFrame(rows, columns=["shop", "cases", "label"]), weight_column="cases")
-    found = ok(post(api, api.train(own, **LOGISTIC, validation=validation), own, "shop"))
+    run = api.train(own, **LOGISTIC, validation=validation)
+    found = ok(post(api, run, own, "shop"))
 
     assert (found["n_rows"], found["seen_rows"]) == (20, 0)
     assert list(by_value(found, "n_rows").values()) == [2] * 10
     assert list(by_value(found, "accuracy").values()) == pytest.approx([0.9] * 10, abs=0.03)
     assert found["wrong_rows"] == [n for n in range(20) if n % 4 in (1, 2)]
+    by_cases = ok(post(api, run, own, "cases"))
+    assert by_value(by_cases, "n_rows") == {100: 10, 900: 10}
 
 
 @pytest.mark.parametrize("positive", [None, max(SPECIES["labels"])])

@@ -262,3 +262,12 @@ def test_a_long_table_that_fits_is_streamed_only_where_nothing_is_lost(api):
     streamed, whole = (one["classifiers"][0] for one in runs[:2])
     assert streamed["objective"]["primal"] == pytest.approx(whole["objective"]["primal"], rel=1e-6)
     assert streamed["training_errors"] == pytest.approx(whole["training_errors"], abs=5)
+
+
+@one_database
+def test_a_sample_s_groups_go_by_the_weights_and_ids_as_they_are_stored(api, best):
+    frame = drawn(seed=4, shift=-8.3).assign(w=np.arange(ROWS) % 2 + 1, who=np.arange(ROWS))
+    rare = uploaded(api, frame, weight_column="w", id_column="who")
+
+    assert [one["value"] for one in evaluated(api, best, rare, by="w")["groups"]] == [1, 2]
+    assert len(evaluated(api, best, rare, by="who")["groups"]) == 51

@@ -58,7 +58,7 @@ def find_column(dataset: Dataset, wanted: str) -> ByColumn:
 def groups_by(
     context: Context, dataset: Dataset, column: ByColumn, rows: Integers
 ) -> list[Subgroup]:
-    """The groups' places are among these `rows`."""
+    """The groups' places are among these `rows`, which are in order."""
     blocks = context.instance(Blocks)
     if column.use in (Use.OPTIONAL, Use.IDS):
         written = blocks.optional(dataset, column.name).take(rows)
@@ -67,11 +67,12 @@ def groups_by(
             return groups_of_numbers(read_dates(written.values, style)[written.codes], _day)
         distinct = Written.of(written.values)  # Each block has listed its own.
         return groups_of_values(distinct.values, distinct.codes[written.codes])
+    if column.use is Use.WEIGHTS:  # A sample has changed those of rare labels.
+        weights = blocks.gather(dataset.stored, dataset.stored_numbers(rows)).weights
+        return groups_of_numbers(np.ones(len(rows)) if weights is None else weights)
     whole = blocks.whole(dataset)
     if column.use is Use.LABEL:
         return groups_of_values(dataset.label_values, whole.label_codes[rows])
-    if column.use is Use.WEIGHTS and whole.weights is not None:
-        return groups_of_numbers(whole.weights[rows])
     if column.use is Use.GROUPS and whole.groups is not None:
         return _of_groups(dataset.group_names, whole.groups[rows])
     (numbers, texts), at = parts_of(whole.cells), column.position

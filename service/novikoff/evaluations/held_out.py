@@ -65,8 +65,8 @@ class HeldOutMeasurement(Measurement):
         figures: Figures = {
             **self._as_validated(),
             **self._losses(losses),
-            **self._wrong_rows(wrong.tolist()),  # type: ignore[typeddict-item]
-            **self._doubts(count_seen_rows(run, rows, is_own_split=True), rows),
+            **self._wrong_rows(wrong.tolist()),
+            **self._doubts(count_seen_rows(run, rows, is_own_split=True), rows),  # type: ignore[typeddict-item]
             "is_held_out": True,
             "groups": self._groups(self._estimator(answers), dataset, places),
         }

@@ -63,7 +63,7 @@ class Measurement:
         self._run = context.database.load(Run, run_id, *WITH_ENCODING)
         self._unseen = _unseen_labels(self._run, dataset)
         encoding = encoding_for(model, dataset)
-        self._by = find_column(dataset, by) if by else None
+        self._by = find_column(dataset.stored, by) if by else None
         self.by_name = self._by.name if self._by else ""
         if self._by:
             encoding = _passing_over_other_columns(encoding, dataset)
@@ -137,8 +137,8 @@ class Measurement:
             **estimator.answers.quality(),
             **reliability(estimator),
             **self._losses(counts),
-            **self._wrong_rows(rows.selection.numbers(wrong.tolist())),  # type: ignore[typeddict-item]
-            **self._doubts(count_seen_rows(self._run, rows), rows),
+            **self._wrong_rows(rows.selection.numbers(wrong.tolist())),
+            **self._doubts(count_seen_rows(self._run, rows), rows),  # type: ignore[typeddict-item]
         }
         if costs:
             figures["threshold"] = estimator.cost_figures(costs)
