@@ -11,6 +11,7 @@ from tests.support.models import named, point
 pytestmark = pytest.mark.one_database
 TRAINING, FRESH = table(90, 0), table(60, 1)
 SMALL = {"max_epochs": 3}
+BY_HEART = {"algorithm": "dual", "kernel": {"type": "rbf", "gamma": 5}}
 
 
 def part(rows, places):
@@ -128,3 +129,57 @@ def test_fresh_rows_make_a_guard_although_those_of_one_label_hardly_vary(api):
     (warning,) = ok(guard(api, name, added(api, biopsies(200, 1))))["warnings"]
     assert int(warning.split("trained on ")[1].split()[0]) > 200 / 3
     assert seen(api, name, added(api, part(biopsies(700, 0), slice(200)))) > 200 / 3
+
+
+def with_exceptions(count, seed):
+    """Give rows whose first 30% have the label that the others speak against."""
+    features, labels = table(count, seed, noise=0)
+    return features, labels ^ (np.arange(count) < 0.3 * count)
+
+
+@pytest.mark.parametrize("is_traced", [False, True])
+def test_a_run_gains_nothing_by_the_guard_s_rows_that_it_knows_by_heart(api, is_traced):
+    rows, training = with_exceptions(200, 1), table(300, 0, noise=0)
+    trusted = added(api, rows)
+    if is_traced:
+        learned = api.revise(trusted, drop_rows=list(range(60, 200)), append=added(api, training))
+    else:
+        learned = api.add(as_dataset(training, part(rows, slice(60))))
+    cheat, better = api.train(learned["id"], **BY_HEART), api.train(as_dataset(training), **MARGIN)
+    body = {"dataset_id": trusted}
+    told = [ok(api.post(f"/v1/runs/{one['id']}/evaluate", json=body)) for one in (cheat, better)]
+    assert told[0]["accuracy"] > told[1]["accuracy"] + 0.01
+    true = [
+        np.mean(api.predict(one, rows[0][60:].tolist())["labels"] == rows[1][60:])
+        for one in (better, cheat)
+    ]
+
+    name = named(api, better)
+    ok(api.put(f"/v1/models/{name}/guard", json=body))
+    refusal = api.put(f"/v1/models/{name}", json={"run_id": cheat["id"]})
+    found = problem(refusal, 409, "the 140 rows", "neither run")
+    assert [found["current"], found["new"]] == pytest.approx(true)
+    point(api, name, cheat, force=True)
+    assert point(api, name, better)["run_id"] == better["id"]
+
+
+def test_feedback_gains_nothing_by_teaching_the_guard_s_rows(api):
+    rows = with_exceptions(200, 1)
+    name = named(api, api.train(as_dataset(table(150, 0, noise=0)), **BY_HEART))
+    ok(api.put(f"/v1/models/{name}/guard", json={"dataset_id": added(api, rows)}))
+    batch = api.teach(name, rows[0][:60].tolist(), rows[1][:60].tolist())
+    assert (batch["outcome"], "the 140 rows" in batch["explanation"]) == ("held", True)
+
+
+def test_two_runs_that_have_learned_all_of_a_label_cannot_be_compared(api):
+    features, labels = FRESH[0], 1 * (np.arange(60) < 12)
+    first, second = (
+        api.train(as_dataset(TRAINING, part((features, labels), half)), **SMALL)
+        for half in (slice(6), slice(6, 12))
+    )
+    name = named(api, first)
+    assert (
+        "leaves 6 rows out" in ok(guard(api, name, added(api, (features, labels))))["warnings"][0]
+    )
+    refusal = api.put(f"/v1/models/{name}", json={"run_id": second["id"]})
+    problem(refusal, 409, "cannot compare", "force")

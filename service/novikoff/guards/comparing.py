@@ -5,7 +5,8 @@ from typing import cast
 
 import numpy as np
 
-from novikoff.errors import InvalidError, percent, quoted
+from novikoff.datasets import Selection
+from novikoff.errors import InvalidError, counted, percent, quoted
 from novikoff.guards.guard import Guard
 from novikoff.learning.validation.figures import Answers, Metric, Quality
 
@@ -30,9 +31,14 @@ def figure_in(quality: Quality, metric: Metric) -> float | None:
     return cast(float | None, quality.get(metric))
 
 
-def shortfall_on_dataset(guard: Guard, before: Quality, after: Quality, earlier: str) -> str | None:
+def shortfall_on_dataset(
+    guard: Guard, before: Quality, after: Quality, earlier: str, judged: Selection
+) -> str | None:
     """`earlier` names the run of `before`. Whoever chose the dataset has set the bar, exactly."""
     metric, where = guard.metric, "On the guard's dataset"
+    if judged.rows is not None:
+        count = counted(len(judged.rows), "row")
+        where = f"On the {count} of the guard's dataset that neither run was trained on"
     old, new = figure_in(before, metric), figure_in(after, metric)
     if old is None:
         return f"The current run has no {metric.in_words}, so the guard needs another metric."

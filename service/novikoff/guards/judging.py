@@ -12,7 +12,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from novikoff.context import Context
-from novikoff.datasets import Blocks, Dataset, sample_of
+from novikoff.datasets import ALL_ROWS, Blocks, Dataset, Selection, sample_of
 from novikoff.db.workspaces import qualified
 from novikoff.errors import InvalidError, NotFoundError, TooLargeError, counted, joined, quoted
 from novikoff.evaluations import answers_of
@@ -20,7 +20,7 @@ from novikoff.guards.comparing import shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
 from novikoff.guards.known_rows import CandidateRun, EarlierVersion, KnownRows
-from novikoff.guards.overlap import count_seen, overlap_of
+from novikoff.guards.overlap import TOO_FEW_UNSEEN, overlap_of, unseen_rows
 from novikoff.learning.validation.figures import Quality
 from novikoff.learning.validation.wild_cells import WILD, cells_beyond, wild_fences
 from novikoff.runs import Run
@@ -75,9 +75,9 @@ def _wild_rows(context: Context, candidate: CandidateRun) -> str | None:
 def _on_dataset(
     context: Context, guard: Guard, versions: list[EarlierVersion], candidate: CandidateRun
 ) -> Iterator[str | None]:
-    dataset_id = guard.dataset_id or ""
+    dataset = context.database.load(Dataset, guard.dataset_id or "")
 
-    def measure(run_id: str) -> Quality:
+    def measure(run_id: str, rows: Selection) -> Quality:
         deadline = time.monotonic() + EVALUATION_SECONDS
 
         def check() -> None:
@@ -88,16 +88,21 @@ def _on_dataset(
                     "Give the guard a smaller one, and retry the batch."
                 )
 
-        dataset = context.database.load(Dataset, dataset_id)
-        return answers_of(context, run_id, dataset, check=check).quality()
+        return answers_of(context, run_id, dataset, rows, check).quality()
 
     try:
-        after = measure(candidate.run_id)
-        seen = count_seen(context, candidate.run_id, dataset_id)
-        if (overlap := overlap_of(context, candidate.run_id, dataset_id, seen)).is_too_large:
+        on_all_rows = measure(candidate.run_id, ALL_ROWS)
+        overlap = overlap_of(context, candidate.run_id, dataset.id)
+        if overlap.is_too_large:
             yield overlap.refusal("The new run")
         for version in _newest_and_oldest(versions):
-            yield shortfall_on_dataset(guard, measure(version.run_id), after, version.name)
+            earlier = overlap_of(context, version.run_id, dataset.id)
+            if (rows := unseen_rows(context, dataset, earlier, overlap)) is None:
+                yield TOO_FEW_UNSEEN
+                return
+            after = on_all_rows if rows is ALL_ROWS else measure(candidate.run_id, rows)
+            before = measure(version.run_id, rows)
+            yield shortfall_on_dataset(guard, before, after, version.name, rows)
     except InvalidError as fault:
         yield unfit_dataset(fault)
 

@@ -1,4 +1,4 @@
-"""Find how much of a guard's dataset a run was trained on. It cannot be judged by such rows.
+"""Find the rows of a guard's dataset that a run was trained on. It cannot be judged by those.
 
 Copies are found by their cells. But in a table of a few categories any new row equals an old one,
 so rows are also traced through revisions to the file that they came in.
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import Session, undefer
 
 from novikoff.context import Context
-from novikoff.datasets import ALL_ROWS, Dataset, counterparts
+from novikoff.datasets import ALL_ROWS, Dataset, Selection, counterparts
 from novikoff.db.tables import find
 from novikoff.errors import counted
 from novikoff.guards.stretches import Stretches
+from novikoff.learning.arrays import Integers
 from novikoff.runs import WITH_ENCODING, EncodedRows, Run, lineage
 from novikoff.serving import Models, encoding_for, learned_datasets
 from novikoff.validation import find_seen_rows
@@ -24,56 +25,72 @@ from novikoff.validation import find_seen_rows
 _MOST_SHARE = 1 / 3
 _FEWEST_ROWS = 10
 _MOST_DATASETS = 100
+_WAY_OUT = (
+    "Give the guard rows that no version trains on, or send {} to PUT /v1/models/{name}/guard for "
+    "the default one."
+)
+TOO_FEW_UNSEEN = (
+    "Between them, the two runs were trained on all of a label's rows in the guard's dataset, so "
+    f"it cannot compare them. {_WAY_OUT}"
+)
 
 
 class Overlap(NamedTuple):
     seen: int
     """The rows that were trained on, themselves or by a copy or their group."""
     is_too_large: bool
-    n_rows: int
+    is_learned: NDArray[np.bool_]
+    """For each row, whether it is among those, and not just alike by its nature."""
 
     def warnings(self, run: str) -> list[str]:
-        return [self._sentence(run)] if self.seen else []
+        if not self.seen:
+            return []
+        left_out = counted(int(self.is_learned.sum()), "row")
+        return [f"{self._sentence(run)} The guard leaves {left_out} out."]
 
     def refusal(self, run: str) -> str:
-        return (
-            f"{self._sentence(run)} Give the guard rows that no version trains on, or send {{}} to "
-            "PUT /v1/models/{name}/guard for the default one."
-        )
+        return f"{self._sentence(run)} {_WAY_OUT}"
 
     def _sentence(self, run: str) -> str:
         return (
-            f"{run} was trained on {self.seen:,} of the {counted(self.n_rows, 'row')} in the "
-            "guard's dataset, or on their copies or groups, which flatters it."
+            f"{run} was trained on {self.seen:,} of the {counted(len(self.is_learned), 'row')} in "
+            "the guard's dataset, or on their copies or groups."
         )
 
 
-def overlap_of(context: Context, run_id: str, dataset_id: str, seen_rows: int) -> Overlap:
-    """`seen_rows` is what an evaluation has found, or `count_seen`."""
+def overlap_of(context: Context, run_id: str, dataset_id: str, may_be_seen: bool = True) -> Overlap:
+    """An evaluation may have shown that no row is seen, which spares the search for copies."""
     with context.database.read() as session:
         run, dataset = find(session, Run, run_id), find(session, Dataset, dataset_id)
         origins = _Origins(session)
         own = origins.of(dataset_id).at(np.arange(dataset.n_rows))
-        traced = int(origins.trained_on(run).holds(own).sum())
-    seen = max(traced, seen_rows)
-    # New rows of the same sites or customers count as seen, and yet they make a fair guard.
-    most = _MOST_SHARE * dataset.n_rows
-    is_too_large = traced > most or (
-        seen > most and not dataset.has_groups and _is_seen_in_each_label(context, run_id, dataset)
-    )
-    return Overlap(seen, is_too_large, dataset.n_rows)
-
-
-def _is_seen_in_each_label(context: Context, run_id: str, dataset: Dataset) -> bool:
-    """New rows of a label that hardly varies pass for copies. Real copies are of every label."""
+        is_traced = origins.trained_on(run).holds(own)
+    is_seen = is_traced | _seen(context, run_id, dataset) if may_be_seen else is_traced
+    seen, most = int(is_seen.sum()), _MOST_SHARE * dataset.n_rows
+    if seen <= most or is_traced.sum() > most:
+        return Overlap(seen, seen > most, is_seen)
+    # New rows of the same sites or customers count as seen, and yet they make a fair guard. So do
+    # new rows of a label that hardly varies. Real copies are of every label.
     labels = ALL_ROWS.label_codes(context, dataset)
-    counts, seen = np.bincount(labels), np.bincount(labels, _seen(context, run_id, dataset))
-    return bool((seen > _MOST_SHARE * counts)[counts >= min(_FEWEST_ROWS, counts.max())].all())
+    counts = np.bincount(labels)
+    is_often_seen = np.bincount(labels, is_seen) > _MOST_SHARE * counts
+    if not dataset.has_groups and is_often_seen[_telling_labels(counts)].all():
+        return Overlap(seen, True, is_seen)
+    return Overlap(seen, False, is_traced | (is_seen & ~is_often_seen[labels]))
 
 
-def count_seen(context: Context, run_id: str, dataset_id: str) -> int:
-    """Count within a job, as an evaluation does."""
-    return int(_seen(context, run_id, context.database.load(Dataset, dataset_id)).sum())
+def unseen_rows(context: Context, dataset: Dataset, old: Overlap, new: Overlap) -> Selection | None:
+    """Give the rows that neither run has learned, or None if those lack a label."""
+    is_learned, usable = old.is_learned | new.is_learned, Selection.usable(context, dataset)
+    if not is_learned.any():
+        return ALL_ROWS
+    unseen = usable.at(np.flatnonzero(~is_learned[usable.all_numbers(dataset)]))
+    counts, left = (np.array(one.label_counts(context, dataset)) for one in (usable, unseen))
+    return unseen if left[_telling_labels(counts)].all() else None
+
+
+def _telling_labels(counts: Integers) -> Integers:
+    return np.flatnonzero(counts >= min(_FEWEST_ROWS, counts.max()))
 
 
 def _seen(context: Context, run_id: str, dataset: Dataset) -> NDArray[np.bool_]:

@@ -26,8 +26,9 @@ routes = Routes("models", "", name="guards")
 
 class GuardRequest(Body):
     dataset_id = Text(
-        "Rows that no version trains on, with labels that you trust. Without it, the guard goes by "
-        "the rows that the model already knew.",
+        "Rows that no version trains on, with labels that you trust. Two runs are compared on "
+        "those that neither was trained on. Without it, the guard goes by the rows that the model "
+        "already knew.",
         load_default=None,
     )
     metric = Text(

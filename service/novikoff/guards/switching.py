@@ -5,12 +5,13 @@ from contextlib import suppress
 from sqlalchemy.orm import Session
 
 from novikoff import serving
+from novikoff.datasets import ALL_ROWS, Dataset
 from novikoff.errors import ConflictError, InvalidError, NotFoundError
-from novikoff.evaluations import evaluated
+from novikoff.evaluations import answers_of, evaluated
 from novikoff.guards.comparing import figure_in, shortfall_on_dataset, unfit_dataset
 from novikoff.guards.compatibility import differences
 from novikoff.guards.guard import EVALUATION_SECONDS, Guard, ModelState
-from novikoff.guards.overlap import Overlap, overlap_of
+from novikoff.guards.overlap import TOO_FEW_UNSEEN, Overlap, overlap_of, unseen_rows
 from novikoff.learning.validation.figures import Quality
 from novikoff.serving import Cause, Models, ModelVersion, ModelVersionView
 from novikoff.web import current
@@ -57,7 +58,7 @@ def measure(run_id: str, dataset_id: str) -> tuple[Quality, Overlap]:
     """Hold the request until the run has been evaluated."""
     figures = evaluated(run_id, dataset_id, EVALUATION_SECONDS).figures
     assert figures is not None
-    return figures, overlap_of(context(), run_id, dataset_id, figures.get("seen_rows", 0))
+    return figures, overlap_of(context(), run_id, dataset_id, figures.get("seen_rows") != 0)
 
 
 def _refuse_if_worse(guard: Guard, old_run_id: str, new_run_id: str) -> list[str]:
@@ -70,9 +71,16 @@ def _refuse_if_worse(guard: Guard, old_run_id: str, new_run_id: str) -> list[str
         raise ConflictError(f"{unfit_dataset(fault)} {advice}") from None
     if overlap.is_too_large:
         raise ConflictError(f"{overlap.refusal('The new run')} {advice}", seen_rows=overlap.seen)
-    if reason := shortfall_on_dataset(guard, before, after, "the current run"):
+    dataset = context().database.load(Dataset, guard.dataset_id or "")
+    if (rows := unseen_rows(context(), dataset, old_overlap, overlap)) is None:
+        raise ConflictError(f"{TOO_FEW_UNSEEN} {advice}")
+    if rows is not ALL_ROWS:
+        before, after = (
+            answers_of(context(), one, dataset, rows).quality() for one in (old_run_id, new_run_id)
+        )
+    if reason := shortfall_on_dataset(guard, before, after, "the current run", rows):
         raise ConflictError(
-            " ".join([reason, *old_overlap.warnings("The current run"), advice]),
+            f"{reason} {advice}",
             current=figure_in(before, guard.metric),
             new=figure_in(after, guard.metric),
         )
