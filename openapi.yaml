@@ -3718,8 +3718,12 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Say which columns of a model's recent traffic have drifted
-      description: That is about the last 10,000 rows that one version answered, in any process, within
+      description: 'That is about the last 10,000 rows that one version answered, in any process, within
         a week.
+
+        A row that comes far more often than training explains, as a health probe does, counts only as
+
+        often as it explains.'
       tags:
       - drift
       operationId: get_model_drift
@@ -10511,8 +10515,9 @@ components:
           - string
           - 'null'
           default: null
-          description: Rows that no version trains on, with labels that you trust. Without it, the guard
-            goes by the rows that the model already knew.
+          description: Rows that no version trains on, with labels that you trust. Two runs are compared
+            on those that neither was trained on. Without it, the guard goes by the rows that the model
+            already knew.
         metric:
           type:
           - string

@@ -11,7 +11,7 @@ from novikoff.ingest.categories import UNSEEN
 from novikoff.learning.cells import parts_of
 from novikoff.learning.encoding import Encoding
 from novikoff.learning.predictor import Predictor
-from novikoff.predicting.drift import SCORE, count_rows, drifted_columns, find_drift
+from novikoff.predicting.drift import SCORE, count_rows, count_traffic, drifted_columns, find_drift
 from novikoff.predicting.model import Model, columns_of
 from novikoff.predicting.oddities import check_rows, row_warnings
 from novikoff.predicting.summarizing import RowsToSummarize, summarize
@@ -61,6 +61,63 @@ def test_a_few_rows_sent_again_and_again_count_as_a_few(random):
         assert not found(model, cells)
     cells[:, 2] += 1
     assert list(found(model, cells)) == ["x2"]
+
+
+def traffic(model, cells, n_flushes=20):
+    counts = np.zeros(model.summary.n_counts, np.int64)
+    for part in np.array_split(cells, n_flushes):
+        more = count_traffic(model, part, model.scores(part), counts)
+        counts += 0 if more is None else more
+    return find_drift(model, counts)
+
+
+def measurements(random, count, drift=0):
+    return random.normal([0, drift, 0], size=(count, 3))
+
+
+def many_patterns(random, count, drift=0):
+    """Some rows come by the hundred, and others once."""
+    return random.geometric([0.4, 0.4 - drift / 5, 0.4], (count, 3)).astype(float)
+
+
+def few_patterns(random, count, drift=0):
+    return 1.0 * (random.random((count, 3)) < [0.5, 0.1 + drift / 2, 0.3])
+
+
+def with_probes(random, cells, probes, times):
+    return random.permutation(np.vstack([cells, probes.repeat(times, axis=0)]))
+
+
+@pytest.mark.parametrize("source", [measurements, many_patterns])
+@pytest.mark.parametrize(("n_probes", "times"), [(1, 100), (1, 10_000), (5, 1000)])
+def test_probes_neither_hide_drift_nor_pass_for_it(random, source, n_probes, times):
+    alarms = []
+    for _ in range(60):
+        model, probes = model_of(source(random, 2000)), source(random, n_probes)
+        calm, moved = (
+            traffic(model, with_probes(random, source(random, 500, drift), probes, times))
+            for drift in (0, 1)
+        )
+        assert "x1" in drifted_columns(moved)
+        alarms.append(calm["drifted"])
+    assert np.mean(alarms) <= 0.05
+
+
+@pytest.mark.parametrize("source", [measurements, many_patterns, few_patterns])
+@pytest.mark.parametrize("n_trained", [200, 2000])
+def test_identical_rows_that_are_different_cases_still_count(random, source, n_trained):
+    for _ in range(5):
+        model = model_of(source(random, n_trained))
+        calm, moved = (traffic(model, source(random, 5000, drift)) for drift in (0, 1))
+        assert (list(drifted_columns(calm)), list(drifted_columns(moved))) == ([], ["x1"])
+        assert min(calm["n_rows"], moved["n_rows"]) > 0.97 * 5000
+
+
+def test_many_rows_that_all_grow_common_are_no_probes_even_one_at_a_time(random):
+    model, common = model_of(measurements(random, 2000)), measurements(random, 20, drift=2)
+    cells = common[random.integers(20, size=600)]
+    found = traffic(model, cells, n_flushes=600)
+    assert (found["n_rows"] > 300, list(drifted_columns(found))) == (True, ["x1"])
 
 
 def test_rows_that_can_only_be_of_a_few_kinds_still_drift(random):

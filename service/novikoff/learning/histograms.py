@@ -14,6 +14,7 @@ NEW, MISSING = EDGES, EDGES + 1
 """The bin of a category that is new, and that of a missing cell."""
 BINS = EDGES + 2
 BUCKETS = 512
+NO_BUCKET = BUCKETS
 
 _MULTIPLIER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
@@ -21,17 +22,17 @@ _MULTIPLIER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 def count_bins(
     cells: Floats, edges: Floats, table_starts: Integers, tables: NDArray[np.uint8]
 ) -> tuple[Integers, Integers]:
-    """Count the cells of the first columns by bin, and the rows by a hash of those cells.
+    """Count the cells of the first columns by bin, and give each row a bucket by their hash.
 
     A number's bin is the count of its column's `edges` that lie below it. A column of categories
     has a table, which begins at its place in `table_starts` and gives the bin of each. Any other
-    has -1 there. A row whose cells are all missing or unseen is in no bucket of hashes.
+    has -1 there. A row whose cells are all missing or unseen gets `NO_BUCKET`.
 
     >>> edges, no_table = np.arange(12.0)[None], np.array([-1])
     >>> count_bins(np.array([[-3], [1.5], [np.nan]]), edges, no_table, np.zeros(0, np.uint8))[0]
     array([[1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]])
     """
-    counts, buckets = np.zeros((len(edges), BINS), np.int64), np.zeros(BUCKETS, np.int64)
+    counts, buckets = np.zeros((len(edges), BINS), np.int64), np.full(len(cells), NO_BUCKET)
     cells = np.require(cells, np.float64, ("C", "W"))
     _count(cells, cells.view(np.uint64), edges, table_starts, tables, counts, buckets)
     return counts, buckets
@@ -91,7 +92,7 @@ def _count(
             hashed = (hashed ^ (hashed >> _HALF)) * _MULTIPLIER
         if hashed:
             hashed = (hashed ^ (hashed >> _HALF)) * _MULTIPLIER
-            buckets[(hashed >> _HALF) % np.uint64(BUCKETS)] += 1
+            buckets[row] = (hashed >> _HALF) % np.uint64(BUCKETS)
 
 
 @compiled

@@ -29,6 +29,8 @@ _FEWEST_ROWS, _FEWEST_TRAINING_ROWS = 10, 20
 _MOST_TIED = 0.7
 # Training rows of so few kinds, each of which comes several times, repeat by their nature.
 _FEW_KINDS, _SEVERAL_TIMES = 64, 4
+# A few rows may be copies, however little else has come.
+_FREE_COPIES = 4
 # A column that has drifted stays so until it is well back, or each wobble would be news.
 _STAYING_SHARE, _STAYING_CHANCE = 0.7, 0.01
 
@@ -53,6 +55,40 @@ class Drift(TypedDict):
 def count_rows(model: Model, cells: Cells, scores: Floats) -> Integers | None:
     """Give counts that add up over the parts of a file, or None if the model has no summary."""
     return model.summary.count(cells, scores) if model.summary else None
+
+
+def count_traffic(
+    model: Model, cells: Cells, scores: Floats, earlier: Integers | None
+) -> Integers | None:
+    """Count rows that follow the `earlier` counts, less the copies of one that comes too often.
+
+    A health probe would otherwise outnumber the other rows, and push them out of the window.
+    """
+    summary, counts = model.summary, count_rows(model, cells, scores)
+    if summary is None or counts is None or _are_of_few_kinds(usual := _usual_buckets(summary)):
+        return counts
+    sent = split_counts(counts)[0]
+    total = sent if earlier is None else sent + split_counts(earlier)[0]
+    surplus = np.minimum(sent, total - _most_rows(total, usual))
+    if surplus.max() <= 0:
+        return counts
+    buckets, is_kept = summary.buckets_of(cells), np.ones(cells.shape[0], bool)
+    for bucket in np.flatnonzero(surplus > 0):
+        is_kept[np.flatnonzero(buckets == bucket)[-surplus[bucket] :]] = False
+    kept = np.flatnonzero(is_kept)
+    return summary.count(cells[kept], scores[:, kept]) if len(kept) else None
+
+
+def _most_rows(buckets: Integers, usual: Integers) -> Integers:
+    """Give the most rows that training explains in each bucket, beside what the others hold."""
+    # Different rows alone give each bucket its even share, whatever training had there.
+    shares = ((usual + 2 * np.sqrt(usual) + 2) / usual.sum()).clip(2 / BUCKETS, 1)
+    # If this many different rows have all grown common, that is no probe, and each may grow on.
+    least_total = np.sort((buckets + 1 - _FREE_COPIES) / shares)[-_FEWEST_ROWS]
+    total, most = np.inf, buckets
+    while (fewer := max(least_total, np.minimum(buckets, most).sum())) < total:
+        total, most = fewer, _FREE_COPIES + np.rint(shares * fewer).astype(np.int64)
+    return most
 
 
 def n_rows_in(counts: Integers) -> int:
@@ -112,10 +148,9 @@ class _Comparison(NamedTuple):
 def _compare(reference: Integers, counts: Integers, summary: Summary) -> _Comparison:
     (their_buckets, theirs), (our_buckets, ours) = split_counts(reference), split_counts(counts)
     m, n = theirs.sum(axis=1).astype(np.float64), ours.sum(axis=1).astype(np.float64)
-    usual, _ = split_counts(summary.references[0])
-    kinds, usually_alike = _distinct(usual), _chance_alike(usual)
-    if kinds > min(_FEW_KINDS, usual.sum() / _SEVERAL_TIMES):
-        m = np.minimum(kinds, _independent(m, their_buckets, usually_alike))
+    if not _are_of_few_kinds(usual := _usual_buckets(summary)):
+        usually_alike = _chance_alike(usual)
+        m = np.minimum(_distinct(usual), _independent(m, their_buckets, usually_alike))
         n = _independent(n, our_buckets, usually_alike)
     p, q = _shares(theirs), _shares(ours)
     pooled = _shares(m[:, None] * p + n[:, None] * q)
@@ -134,6 +169,14 @@ def _chance_of_shift(gains: Floats, pooled: Floats, rows: Floats) -> Floats:
     variance = (pooled * ranks**2).sum(axis=1).clip(1e-9)
     chances = chdtrc(1, rows * (gains * ranks).sum(axis=1) ** 2 / variance)
     return np.where(pooled.max(axis=1) < _MOST_TIED, chances, 1)
+
+
+def _usual_buckets(summary: Summary) -> Integers:
+    return split_counts(summary.references[0])[0]
+
+
+def _are_of_few_kinds(buckets: Integers) -> bool:
+    return bool(_distinct(buckets) <= min(_FEW_KINDS, buckets.sum() / _SEVERAL_TIMES))
 
 
 def _chance_alike(buckets: Integers) -> float:

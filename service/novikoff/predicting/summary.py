@@ -7,7 +7,7 @@ first the rows by their hash, then the bins of the score, then those of each wat
 import sys
 import zlib
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
@@ -22,7 +22,7 @@ from novikoff.learning.cells import Cells, Texts, parts_of
 from novikoff.learning.encoding.term import STRING_BYTES
 from novikoff.learning.encoding.text import terms_of
 from novikoff.learning.flat import Flat
-from novikoff.learning.histograms import BINS, BUCKETS, EDGES, count_bins
+from novikoff.learning.histograms import BINS, BUCKETS, EDGES, NO_BUCKET, count_bins
 
 LARGEST = sys.float_info.max
 TEXT_EDGES = np.arange(1.0, EDGES + 1)
@@ -105,6 +105,17 @@ class Summary:
         """`scores` has a row for each classifier."""
         counts = np.zeros(self.n_counts, np.int64)
         buckets, bins = split_counts(counts)
+        for more_bins, of_rows in self._counted_parts(cells):
+            bins[1:] += more_bins
+            buckets += np.bincount(of_rows, minlength=BUCKETS)[:NO_BUCKET]
+        if scores is not None:
+            bins[0] = self.count_scores(scores)
+        return counts
+
+    def buckets_of(self, cells: Cells) -> Integers:
+        return np.concatenate([of_rows for _, of_rows in self._counted_parts(cells)])
+
+    def _counted_parts(self, cells: Cells) -> Iterator[tuple[Integers, Integers]]:
         numbers, texts = parts_of(cells)
         step = _DENSE_CELLS // max(1, len(self.watched))
         for start in range(0, numbers.shape[0], step):
@@ -112,12 +123,7 @@ class Summary:
             part = watched_cells(numbers[rows], self.watched)
             if texts:
                 part = self._with_texts(part, {at: one[rows] for at, one in texts.items()})
-            more_bins, more_buckets = count_bins(part, self.edges, *self._tables)
-            bins[1:] += more_bins
-            buckets += more_buckets
-        if scores is not None:
-            bins[0] = self.count_scores(scores)
-        return counts
+            yield count_bins(part, self.edges, *self._tables)
 
     def count_scores(self, scores: Floats) -> Integers:
         if self.score_edges is None:

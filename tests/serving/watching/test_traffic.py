@@ -81,6 +81,21 @@ def test_there_is_one_event_each_time_that_a_column_begins_to_drift(server, run)
         assert drift(api, name)["n_rows"] == 200
 
 
+def test_a_probe_of_all_processes_neither_hides_drift_nor_fills_the_window(server, run):
+    with (
+        embedded(server.database_url, drift_rows=200) as api,
+        embedded(server.database_url, drift_rows=200) as other,
+    ):
+        name, probe = named(api, run), {"features": [[2008, 50, "basic"]] * 40}
+        for seed in range(10):
+            ok(send(api, name, 5, seed, cents=100))
+            for one in (api, other):
+                ok(one.post(f"/v1/models/{name}/predict", json=probe))
+                found = drift(one, name)
+        assert 50 < found["n_rows"] < 56
+        assert "charge" in drifted(api, name)
+
+
 def test_the_rows_of_all_processes_add_up_and_outlive_them(server, api, run):
     name = named(api, run)
     with embedded(server.database_url) as other:
@@ -194,8 +209,8 @@ def test_rows_in_hand_take_little_memory_and_a_large_request_is_sampled(server):
         path, headers = f"/v1/models/{name}/predict", {"Content-Type": "application/x-npy"}
         tracemalloc.start()
         try:
-            for _ in range(60):  # They are 96 MB in all.
-                ok(api.post(path, content=saved(cells), headers=headers))
+            for shift in np.arange(60) / 1000:  # They are 96 MB in all.
+                ok(api.post(path, content=saved(cells + shift), headers=headers))
             held = tracemalloc.take_snapshot().filter_traces(
                 [tracemalloc.Filter(True, "*/novikoff/*")]
             )

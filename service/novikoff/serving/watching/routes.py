@@ -37,6 +37,8 @@ def get_model_drift(name: str, version: int | None = None) -> ModelDrift:
     """Say which columns of a model's recent traffic have drifted
 
     That is about the last 10,000 rows that one version answered, in any process, within a week.
+    A row that comes far more often than training explains, as a health probe does, counts only as
+    often as it explains.
     """
     found = naming.get_version(context(), name, version)
     # A database that can only be read, as on a full disk, still has an answer.

@@ -14,10 +14,10 @@ from novikoff.context import Context
 from novikoff.db.workspaces import working_in
 from novikoff.learning.arrays import Floats, Integers
 from novikoff.learning.cells import Cells, TextCells, parts_of, with_texts
-from novikoff.predicting.drift import count_rows
+from novikoff.predicting.drift import count_traffic
 from novikoff.serving.caches import Served
 from novikoff.serving.prediction import Prediction
-from novikoff.serving.watching.window import add_traffic
+from novikoff.serving.watching.window import add_traffic, stored_counts
 
 # With more numbers than this in hand, the request that brought the last has them all counted.
 _MOST_VALUES = 2_000_000
@@ -37,11 +37,13 @@ class _Sent:
     counts: Integers | None = None
     """Those of rows that are no longer held."""
 
-    def count(self) -> None:
+    def count(self, stored: Integers | None = None) -> None:
         cells, scores = list(self.cells), list(self.scores)
         self.cells, self.scores, self.n_rows = deque(), deque(), 0
         if cells:
-            self.keep(count_rows(self.served.model, _joined(cells), np.concatenate(scores, axis=1)))
+            known = [one for one in (stored, self.counts) if one is not None]
+            model, earlier = self.served.model, np.sum(known, axis=0) if known else None
+            self.keep(count_traffic(model, _joined(cells), np.hstack(scores), earlier))
 
     def keep(self, counts: Integers | None) -> None:
         if counts is not None:
@@ -105,21 +107,22 @@ class Watcher:
             with self._adding:
                 unstored, self._sent, self._n_values = list(self._sent.values()), {}, 0
             try:
-                for sent in unstored:
-                    sent.count()
                 while unstored:
                     self._store(unstored[-1])
                     unstored.pop()
             finally:
+                for sent in unstored:
+                    sent.count()
                 with self._adding:
                     for sent in unstored:
                         self._sent.setdefault(sent.served.key, _Sent(sent.served)).keep(sent.counts)
 
     def _store(self, sent: _Sent) -> None:
         served = sent.served
-        if sent.counts is not None:
-            workspace, _ = served.counter_labels
-            with working_in(workspace):
+        workspace, _ = served.counter_labels
+        with working_in(workspace):
+            sent.count(stored_counts(self._context, *served.key))
+            if sent.counts is not None:
                 add_traffic(self._context, *served.key, served.model, sent.counts)
 
 

@@ -54,6 +54,14 @@ class Window:
         return cls(stored["starts"], list(stored["slices"].astype(np.int64)))
 
 
+def stored_counts(context: Context, name: str, version: int) -> Integers | None:
+    """Give those of the whole window. `name` is qualified."""
+    query = sa.select(Traffic.window_blob).filter_by(name=name, version=version)
+    with context.database.read_once() as session:
+        blob = session.scalar(query)
+    return None if blob is None else np.sum(Window.unpack(blob).slices, axis=0)
+
+
 def add_traffic(context: Context, name: str, version: int, model: Model, counts: Integers) -> None:
     """Store the counts, and what has drifted with them. `name` is qualified."""
     with context.database.write() as session:
