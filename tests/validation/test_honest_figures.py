@@ -261,3 +261,19 @@ def test_a_label_that_comes_only_in_the_last_fraction_is_said_to_be_unlearned(ap
     dataset = table(random.normal(size=(41, 2)), [0, 1] * 20 + [2])
     run = api.train(dataset, **MARGIN, validation={"fraction": 0.3, "split": "last"})
     assert "No row labelled 2 was trained on" in run["warnings"][0]
+
+
+def test_a_precision_is_out_of_reach_only_if_no_threshold_has_it(api, random):
+    features = random.normal(size=(200, 1))
+    dataset = table(features, random.random(200) < expit(2 * features[:, 0] - 1))
+    runs = [
+        api.train(dataset, **FOLDS, threshold={"min_precision": least}) for least in (0.7, 0.8, 0.9)
+    ]
+    wishes = [(run["params"]["threshold"], run["validation"]["threshold"]) for run in runs]
+    assert any(found["precision"] < wish["min_precision"] for wish, found in wishes)
+    for run in runs:
+        assert "No threshold reaches" not in run["explanation"]
+        assert "flattering" not in run["explanation"]
+    ties = table(np.arange(200)[:, None] % 2, np.isin(np.arange(200) % 8, [0, 1, 3]))
+    run = api.train(ties, **FOLDS, threshold={"min_precision": 0.9})
+    assert "No threshold reaches a precision of 0.9" in run["explanation"]

@@ -109,9 +109,8 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
     features, labels = noisy()
     other = api.add(as_dataset(features[290:], labels[290:]))["id"]
     dataset = as_dataset(features[:300], labels[:300])
-    run = api.train(
-        dataset, **MARGIN, validation={"dataset_id": other}, threshold={"maximize": "f1"}
-    )
+    given = {"validation": {"dataset_id": other}, "threshold": {"probability": 0.3}}
+    run = api.train(dataset, algorithm="logistic", standardize=True, **given)
     evaluation = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json={"dataset_id": other}))
     for name in run["validation"].keys() - {"threshold", "thresholds", "precisions"}:
         assert evaluation[name] == run["validation"][name], name
@@ -123,6 +122,19 @@ def test_another_dataset_gives_the_figures_of_an_evaluation_and_cannot_be_delete
     assert run["validation"]["precisions"] == [pytest.approx(expected, abs=1e-4)]
     assert "10 also stand in the training data" in run["explanation"]
     problem(api.delete(f"/v1/datasets/{other}"), 409, run["id"])
+
+
+@one_database
+@pytest.mark.parametrize(
+    ("fields", "name", "sign"), [({}, "log_loss", -1), ({"threshold": {"maximize": "f1"}}, "f1", 1)]
+)
+def test_no_row_of_another_dataset_is_judged_by_what_it_helped_to_fit(api, fields, name, sign):
+    features, labels = noisy()
+    other = {"dataset_id": api.add(as_dataset(features[290:], labels[290:]))["id"]}
+    run = api.train(as_dataset(features[:290], labels[:290]), **MARGIN, validation=other, **fields)
+    flattered = ok(api.post(f"/v1/runs/{run['id']}/evaluate", json=other))
+    assert 0 < sign * (flattered[name] - run["validation"][name]) < 0.1
+    assert flattered["roc_auc"] == run["validation"]["roc_auc"]
 
 
 @one_database

@@ -140,9 +140,9 @@ class Threshold(_Choice):
     costs: Costs | None = None
 
     @property
-    def is_judged_where_chosen(self) -> bool:
-        """Whether the figures are those of the very rows that chose the threshold."""
-        return self.probability is None and self.costs is None
+    def is_chosen(self) -> bool:
+        """Whether the held-out rows choose it."""
+        return self.probability is None
 
 
 @dataclass(frozen=True)

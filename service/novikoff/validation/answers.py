@@ -124,5 +124,7 @@ def answers_of_trial(source: Source, trial: Trial, calibrates: bool = True) -> H
     calibrator = Calibrator(
         classes, positives, params.threshold, weights, are_logits, grouping.case_weight
     )
-    answers = calibrator.answers_by_folds(found.scores, grouping, trial.folds.split)
+    split = trial.folds.split
+    is_in_order = split.trains_from is not None
+    answers = calibrator.answers_unseen(found.scores, grouping, split.held_out_folds, is_in_order)
     return HeldOutAnswers(dataset.id, found.rows, answers)

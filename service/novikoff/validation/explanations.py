@@ -34,6 +34,8 @@ class Circumstances:
     """The accuracy of each stretch, where the rows are in order of time."""
     telling_column: str | None = None
     cost: CostFigures | None = None
+    is_out_of_reach: bool = False
+    """Whether no threshold has the `min_precision` that was asked for."""
 
     @property
     def tries(self) -> int:
@@ -181,7 +183,7 @@ def _of_threshold(
     cause = "" if wish else ", which the class weights ask for"
     level = f"{chosen['probability']:.3g}"
     yield f"At the threshold of probability {level} for {label}{cause}, {found}."
-    if wish and wish.min_precision is not None and (precision or 0) < wish.min_precision:
+    if wish and known.is_out_of_reach:
         yield (
             f"No threshold reaches a precision of {wish.min_precision:g} for {label}; this one "
             "comes nearest."
@@ -208,8 +210,6 @@ def _of_doubts(params: Params, known: Circumstances) -> Iterator[str]:
     choices = []
     if params.patience is not None:
         choices.append("the best epoch")
-    if params.threshold and params.threshold.is_judged_where_chosen:
-        choices.append("the threshold")
     if known.n_candidates > 1:
         choices.append(f"the winner among {known.n_candidates:,} candidates")
     if choices:

@@ -11,11 +11,10 @@ from novikoff.learning.validation.calibration import Calibration
 from novikoff.learning.validation.estimates import CostFigures, Estimator
 from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.intervals import next_stretch_interval, wilson_interval
-from novikoff.learning.validation.judging import Calibrator, parts_of_groups
+from novikoff.learning.validation.judging import Calibrator, stretches_of
 from novikoff.learning.validation.leaks import telling_column
 from novikoff.learning.validation.reliability import Reliability, reliability
 from novikoff.learning.validation.scales import moments
-from novikoff.learning.validation.splits import NEVER
 from novikoff.learning.validation.thresholds import ThresholdTable, threshold_table
 from novikoff.phases import phase
 from novikoff.runs import ChosenThreshold, EncodedRows, Run, ValidationFigures, class_weights
@@ -25,9 +24,6 @@ from novikoff.validation.explanations import Circumstances, explain_validation, 
 from novikoff.validation.folds import Folds
 from novikoff.validation.seen import count_seen_rows
 from novikoff.validation.wild_rows import WildRows
-
-# A last fraction is cut into this many stretches of time, to see whether its accuracy moves.
-_STRETCHES = 3
 
 
 class _Figures(ValidationFigures, Reliability, ThresholdTable):
@@ -55,18 +51,18 @@ def assess_held_out(run: Run, trained: EncodedRows, rows: EncodedRows) -> Assess
     grouping = found.grouping(rows.context, rows.dataset, run.params.validation)
     calibrator = replace(calibrator, case_weight=grouping.case_weight)
     calibration = calibrator.fit(found.scores, own)
-    answers = found.scores.answers(calibrator.classes, calibration, grouping)
+    one_fold = np.zeros(rows.count, np.int64)
+    answers = calibrator.answers_unseen(
+        found.scores, grouping, one_fold, _is_in_order(run), own, calibration
+    )
     known = Circumstances(
         seen_rows=count_seen_rows(run, rows, is_own_split=rows.dataset.id == trained.dataset.id),
         group_column=_group_column(rows.dataset),
     )
-    stretches = _stretches(rows.count)
-    if run.params.error_costs:
-        answers = _by_unseen_thresholds(run, calibrator, found, answers, stretches)
     held_out = HeldOutAnswers(
         rows.dataset.stored.id, rows.dataset.stored_numbers(found.rows), answers
     )
-    return _assessment(run, trained, calibration, held_out, stretches, known)
+    return _assessment(run, trained, calibration, held_out, stretches_of(one_fold), known)
 
 
 @phase("validate")
@@ -79,42 +75,24 @@ def assess_by_folds(run: Run, rows: EncodedRows, folds: Folds) -> Assessment:
     grouping, split = found.grouping(rows.context, rows.dataset, run.params.validation), folds.split
     calibrator = replace(calibrator, case_weight=grouping.case_weight)
     calibration = calibrator.fit(found.scores, own)
-    answers = calibrator.answers_by_folds(found.scores, grouping, split, calibration)
+    of_rows = split.held_out_folds
+    answers = calibrator.answers_unseen(
+        found.scores, grouping, of_rows, _is_in_order(run), own, calibration
+    )
     known = Circumstances(
         n_folds=split.n_folds,
         n_candidates=folds.n_candidates,
         metric=Metric(folds.metric),
         group_column=_group_column(rows.dataset),
     )
-    stretches = split.folds[split.folds != NEVER]
-    if split.n_folds == 1:
-        stretches = _stretches(len(stretches))
-    if run.params.error_costs:
-        answers = _by_unseen_thresholds(run, calibrator, found, answers, stretches)
     held_out = HeldOutAnswers(
         rows.dataset.stored.id, rows.dataset.stored_numbers(found.rows), answers
     )
-    return _assessment(run, rows, calibration, held_out, stretches, known)
-
-
-def _by_unseen_thresholds(
-    run: Run, calibrator: Calibrator, found: ScoredSelection, answers: Answers, stretches: Integers
-) -> Answers:
-    """A cost would be flattered by the rows that chose the threshold, however many they are."""
-    is_in_order = _is_in_order(run)
-    parts = stretches if is_in_order else parts_of_groups(answers)
-    # To hold out a whole row of a tally would be to hold out every case of its kind.
-    if parts.min() == parts.max() or (answers.grouping.is_tally and not is_in_order):
-        return answers
-    return calibrator.answers_unseen(found.scores, answers.grouping, parts, is_in_order)
+    return _assessment(run, rows, calibration, held_out, stretches_of(of_rows), known)
 
 
 def _is_in_order(run: Run) -> bool:
     return run.params.validation is not None and run.params.validation.split == "last"
-
-
-def _stretches(count: int) -> Integers:
-    return np.arange(count) * _STRETCHES // count
 
 
 def _calibrator(run: Run, trained: EncodedRows) -> Calibrator:
@@ -167,7 +145,11 @@ def _assessment(
         **threshold_table(answers, calibration),
     }
     known = replace(
-        known, has_class_weights=is_weighted, telling_column=telling.result(), cost=cost
+        known,
+        has_class_weights=is_weighted,
+        telling_column=telling.result(),
+        cost=cost,
+        is_out_of_reach=_is_out_of_reach(run, calibration, answers),
     )
     counts = np.bincount(trained.whole.label_codes, minlength=len(run.labels))
     untrained = [run.labels[code] for code in run.positive_codes if not counts[code]]
@@ -198,6 +180,17 @@ def _threshold(calibration: Calibration, answers: Answers) -> ChosenThreshold:
         "precision": rates["precision"],
         "recall": rates["recall"],
     }
+
+
+def _is_out_of_reach(run: Run, calibration: Calibration, answers: Answers) -> bool:
+    """Whether the threshold misses `min_precision` even on the rows that chose it."""
+    least = run.params.threshold and run.params.threshold.min_precision
+    if not least or answers.scored is None:
+        return False
+    predicted = answers.classes.of_choice[calibration.choose(answers.scored)]
+    return (
+        _threshold(calibration, replace(answers, predicted=predicted))["precision"] or 0
+    ) < least
 
 
 def _telling_column(run: Run, rows: EncodedRows) -> str | None:

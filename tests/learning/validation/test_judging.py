@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 from sklearn import metrics
 
 from novikoff.learning.params import Threshold
@@ -10,7 +10,6 @@ from novikoff.learning.validation.figures import Answers, Metric
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.judging import Calibrator, ScoredRows
 from novikoff.learning.validation.leaks import telling_column
-from novikoff.learning.validation.splits import Split
 
 
 def judged(n_labels, threshold=None, count=600):
@@ -146,15 +145,49 @@ def test_one_wild_score_changes_no_other_probability(n_labels, wild):
     assert found.probabilities(scored) == pytest.approx(calibration.probabilities(scored), abs=0.01)
 
 
-def test_folds_of_noise_gain_nothing_from_being_calibrated():
+@pytest.mark.parametrize("n_folds", [1, 5])
+def test_held_out_noise_gains_nothing_from_being_calibrated(n_folds):
     generator, classes = np.random.default_rng(0), Classes.of(list(range(8)), list(range(8)))
-    calibrator, split = Calibrator(classes, classes.positives), Split(np.arange(80) // 16)
+    calibrator, folds = Calibrator(classes, classes.positives), np.arange(80) * n_folds // 80
     draws = (
         ScoredRows(np.arange(80) % 8, generator.normal(size=(8, 80)), np.ones(80))
         for _ in range(30)
     )
     accuracies = [
-        calibrator.answers_by_folds(rows, Grouping.plain(80), split).accuracy for rows in draws
+        calibrator.answers_unseen(rows, Grouping.plain(80), folds, False).accuracy for rows in draws
     ]
     # Three deviations of 2,400 guesses.
     assert np.mean(accuracies) == pytest.approx(1 / 8, abs=0.02)
+
+
+@pytest.mark.parametrize(("n_folds", "is_in_order"), [(1, False), (5, False), (1, True), (5, True)])
+@pytest.mark.parametrize("metric", [Metric.F1, Metric.BALANCED_ACCURACY])
+def test_a_figure_is_not_flattered_by_the_threshold_that_maximizes_it(metric, n_folds, is_in_order):
+    generator, classes = np.random.default_rng(0), Classes.of([0, 1], [1])
+    calibrator = Calibrator(classes, [1], Threshold(maximize=metric.value), are_logits=True)
+
+    def draw(count):
+        codes = 1 * (np.arange(count) % 5 == 0)
+        scored = codes * 1.5 - 1 + generator.normal(size=(1, count))
+        return ScoredRows(codes, scored, np.ones(count)), Grouping.plain(count)
+
+    folds, gaps = np.arange(100) * n_folds // 100, []
+    for _ in range(200):
+        rows, grouping = draw(100)
+        told = calibrator.answers_unseen(rows, grouping, folds, is_in_order)
+        recall, alarms = norm.sf(calibrator.fit(rows).cut - np.array([0.5, -1]))
+        f1, balanced = 2 * recall / (1 + recall + 4 * alarms), (recall + 1 - alarms) / 2
+        gaps.append(told.figure(metric) - (f1 if metric == Metric.F1 else balanced))
+    # The rows that chose the threshold give about 0.05 too much.
+    assert -0.06 < np.mean(gaps) < 0.02
+
+
+@pytest.mark.parametrize("is_in_order", [False, True])
+@pytest.mark.parametrize("threshold", [None, Threshold(min_recall=0.9), Threshold(maximize="f1")])
+def test_a_label_with_one_held_out_row_is_still_answered(threshold, is_in_order):
+    classes, codes = Classes.of([0, 1], [1]), np.array([0, 0, 0, 0, 0, 1])
+    rows = ScoredRows(codes, np.array([[-3.0, -2, -2, -3, -3, 3]]), np.ones(6))
+    answers = Calibrator(classes, [1], threshold).answers_unseen(
+        rows, Grouping.plain(6), np.zeros(6, int), is_in_order
+    )
+    assert answers.accuracy == 1

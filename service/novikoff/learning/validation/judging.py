@@ -12,11 +12,11 @@ from novikoff.learning.validation.classes import Classes
 from novikoff.learning.validation.figures import Answers
 from novikoff.learning.validation.grouping import Grouping
 from novikoff.learning.validation.platt import fit_calibration
-from novikoff.learning.validation.splits import NEVER, Split
 from novikoff.learning.validation.thresholds import cheapest_cut, choose_cut
 
 _MANY_GROUPS = 3000
 _PARTS = 10
+_STRETCHES = 3
 
 
 @dataclass(frozen=True)
@@ -93,34 +93,57 @@ class Calibrator:
             )
         return replace(found, cut=cut)
 
-    def answers_by_folds(
-        self, rows: ScoredRows, grouping: Grouping, split: Split, pooled: Calibration | None = None
-    ) -> Answers:
-        """Answer each fold by a calibration that has not seen it, or it would flatter few rows.
-
-        On many rows the `pooled` one, that of all folds, does as well. So it does where the caller
-        has asked for a threshold that is chosen on these very rows.
-        """
-        folds, is_in_order = split.folds[split.folds != NEVER], split.trains_from is not None
-        is_chosen_here = self.threshold is not None and self.threshold.is_judged_where_chosen
-        count = np.count_nonzero(np.bincount(grouping.groups))
-        has_many = self.are_logits or (count >= _MANY_GROUPS and not is_in_order)
-        if is_chosen_here or has_many or split.n_folds == 1:
-            return rows.answers(self.classes, pooled or self.fit(rows), grouping)
-        return self.answers_unseen(rows, grouping, folds, is_in_order)
-
     def answers_unseen(
-        self, rows: ScoredRows, grouping: Grouping, folds: Integers, is_in_order: bool
+        self,
+        rows: ScoredRows,
+        grouping: Grouping,
+        folds: Integers,
+        is_in_order: bool,
+        trained: ScoredRows | None = None,
+        pooled: Calibration | None = None,
     ) -> Answers:
-        """Answer each fold by a calibration and a threshold from other folds, or earlier ones."""
+        """Answer no row by a calibration or a threshold that it helped to fit, which would flatter.
+
+        `folds` are those that held the rows out, or all 0. `trained` is as for `fit`, and `pooled`
+        is what that gives for all the rows, if it is known.
+        """
+        has_folds, is_chosen = folds.max() > 0, bool(self.threshold and self.threshold.is_chosen)
+        goes_by_time = is_in_order and (has_folds or is_chosen)
+        count = np.count_nonzero(np.bincount(grouping.groups))
+        # Many rows are not flattered by a calibration. By a threshold they are, if a label is rare.
+        if not is_chosen and (self.are_logits or (count >= _MANY_GROUPS and not goes_by_time)):
+            parts = np.zeros_like(folds)
+        elif goes_by_time:
+            parts = stretches_of(folds)
+        # To hold out a whole row of a tally would be to hold out every case of its kind.
+        elif grouping.is_tally or (has_folds and not is_chosen):
+            parts = folds
+        else:
+            parts = _parts_of_groups(grouping, self.classes.of_label[rows.label_codes])
+        if parts.min() == parts.max():
+            return rows.answers(self.classes, pooled or self.fit(rows, trained), grouping)
+        # A label that lies in one part must still be answered, unless its time has not yet come.
+        stand_ins = rows if trained is None else rows.with_lacking_labels(trained)
+        is_early = goes_by_time and not is_chosen
+        return self._by_parts(rows, grouping, parts, goes_by_time, None if is_early else stand_ins)
+
+    def _by_parts(
+        self,
+        rows: ScoredRows,
+        grouping: Grouping,
+        parts: Integers,
+        is_in_order: bool,
+        stand_ins: ScoredRows | None,
+    ) -> Answers:
+        """Answer each part by a calibration and a threshold from other parts, or earlier ones."""
         answers = rows.answers(self.classes, None, grouping)
-        predicted, (likelihoods, confidences) = answers.predicted, np.empty((2, len(folds)))
-        for fold in np.unique(folds):
-            own, has_no_past = np.flatnonzero(folds == fold), is_in_order and fold == 0
+        predicted, (likelihoods, confidences) = answers.predicted, np.empty((2, len(parts)))
+        for part in np.unique(parts):
+            own, has_no_past = np.flatnonzero(parts == part), is_in_order and part == 0
             others = np.flatnonzero(
-                folds < fold if is_in_order and not has_no_past else folds != fold
+                parts < part if is_in_order and not has_no_past else parts != part
             )
-            calibration, scored = self.fit(rows.at(others)), rows.scored[:, own]
+            calibration, scored = self.fit(rows.at(others), stand_ins), rows.scored[:, own]
             if not has_no_past or self.threshold:
                 predicted[own] = self.classes.of_choice[calibration.choose(scored)]
             probabilities = calibration.probabilities(scored)
@@ -131,9 +154,14 @@ class Calibrator:
         )
 
 
-def parts_of_groups(answers: Answers) -> Integers:
+def stretches_of(folds: Integers) -> Integers:
+    """Give the stretch of time of each held-out row. A last fraction is cut into a few."""
+    return folds if folds.max() else np.arange(len(folds)) * _STRETCHES // len(folds)
+
+
+def _parts_of_groups(grouping: Grouping, classes: Integers) -> Integers:
     """Deal whole groups into a few parts, so that each gets its share of every label."""
-    _, firsts, groups = np.unique(answers.grouping.groups, return_index=True, return_inverse=True)
-    turns = answers.actual[firsts].argsort(kind="stable").argsort()
+    _, firsts, groups = np.unique(grouping.groups, return_index=True, return_inverse=True)
+    turns = classes[firsts].argsort(kind="stable").argsort()
     parts: Integers = turns[groups] % _PARTS
     return parts

@@ -34,6 +34,12 @@ class Split:
     def n_folds(self) -> int:
         return int(self.folds.max()) + 1
 
+    @property
+    def held_out_folds(self) -> Integers:
+        """The fold of each row that is held out."""
+        folds: Integers = self.folds[self.folds != NEVER]
+        return folds
+
     def trains(self, fold: int) -> NDArray[np.bool_]:
         return self.folds != fold if self.trains_from is None else self.trains_from <= fold
 
