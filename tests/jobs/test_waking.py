@@ -65,7 +65,7 @@ def test_a_held_request_is_woken_by_what_it_waits_for(database_url, monkeypatch,
 def test_a_run_of_three_rows_takes_few_statements(tmp_path, database_url):
     with Server(tmp_path, database_url, prepare=counting.listen) as server:
         server.worker_id()
-        # Upkeep goes on meanwhile, and can only add to a count.
+        # A slow run is looked at again by the request that waits, which can only add to a count.
         counts = [counting.count(tmp_path, lambda: server.api.train(LI_HANG)) for _ in range(10)]
     statements, transactions = min(counts)
     assert 0 < statements <= 75

@@ -1,11 +1,13 @@
 """`novikoff`, with a line in `statements.log` for each transaction and each statement.
 
 It hears every engine, that of DBOS too, and counts the BEGIN and the end of a transaction as
-statements, even where the driver sends them unasked. Child processes import this file as well.
+statements, even where the driver sends them unasked. It leaves out upkeep, which goes by the
+clock. Child processes import this file as well.
 """
 
 import os
 import sys
+import threading
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -26,7 +28,8 @@ def listen():
     log = os.open(_LOG, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 
     def note(text):
-        os.write(log, f"{' '.join(text.split())}\n".encode())
+        if threading.current_thread().name != "upkeep":
+            os.write(log, f"{' '.join(text.split())}\n".encode())
 
     def before(connection, *_):
         connection.info["was_open"] = _is_open(connection)

@@ -168,6 +168,7 @@ def test_another_worker_finishes_what_a_killed_one_began(database_url, tmp_path)
             eventually(lambda: ok(api.get(location))["written_steps"])
         assert ok(api.get(location))["status"] == "running"
         with worker():
+            eventually(lambda: ok(api.get(location, headers=WAIT))["status"] != "running", 300)
             assert ok(api.get(location, headers=WAIT))["status"] == "succeeded"
         updates = run["progress"]["updates"]
         assert sql("SELECT count(*), max(step) FROM trace_steps") == [(updates, updates)]

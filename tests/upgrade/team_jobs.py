@@ -8,6 +8,9 @@ from tests.upgrade.work import SHUFFLED, ended, id_in
 # On the file "tall rare", this takes more steps than a job makes between two looks at the clock.
 SLOW = SHUFFLED | {"max_epochs": 100, "predictor": "averaged"}
 RATES = {"learning_rate": [0.5, 1], "max_epochs": [1, 100]}
+COSTS = {"grid": {"cost": [0.1, 1]}}
+# The one job whose last digits depend on whether it gave way to another.
+SOLVED = "sweep by a solver"
 
 # Name: route, file, fields
 HALF_WAY = {
@@ -18,11 +21,12 @@ HALF_WAY = {
 QUEUED = {
     "threshold": ("train", "rare", team_work.SOFT | {"threshold": {"min_recall": 0.9}}),
     "folds of groups": ("train", "visits", team_work.SOFT),
-    "sweep": ("sweeps", "rare", {"base": {"algorithm": "soft_margin"}, "grid": {"cost": [0.1, 1]}}),
+    "sweep": ("sweeps", "rare", COSTS | {"base": {"algorithm": "soft_margin", "order": "shuffle"}}),
+    SOLVED: ("sweeps", "rare", COSTS | {"base": {"algorithm": "soft_margin"}}),
 }
 
 # A later release starts these again, or gets further in the time, so the release need not end them.
-WITHOUT_TWIN = ["sweep", "evaluation", "audit"]
+WITHOUT_TWIN = ["sweep", SOLVED, "evaluation", "audit"]
 
 # Name: the table of a job, and what holds for its row once it is part of the way
 PART_WAY = {

@@ -184,7 +184,7 @@ def test_a_stored_run_is_evaluated_on_a_new_upload_of_its_file_or_says_how(upgra
 @pytest.mark.parametrize(
     ("how", "name"),
     [("killed", name) for name in (*team_jobs.HALF_WAY, "evaluation")]
-    + [("queued", name) for name in team_jobs.QUEUED],
+    + [("queued", name) for name in team_jobs.QUEUED if name != team_jobs.SOLVED],
 )
 def test_a_pending_job_ends_with_the_figures_that_a_new_one_gets(upgrade, how, name):
     """A release may correct splits and figures, and then no job may mix the two ways."""
@@ -196,6 +196,21 @@ def test_a_pending_job_ends_with_the_figures_that_a_new_one_gets(upgrade, how, n
     again = team_jobs.ask_again(server.api, upgrade.history.team, how, name, one.path)
     outcome.pop("params", None)
     assert changes(outcome, team_jobs.outcome(server, again, one.stopped)) == []
+
+
+@since_0_2
+def test_a_pending_sweep_takes_the_solver_and_ends_within_the_gap_of_a_new_one(upgrade):
+    api, name = upgrade.server.api, team_jobs.SOLVED
+    path = upgrade.history.pending_jobs["queued", name].path
+    old = work.ended(api, path)
+    new = work.ended(api, team_jobs.ask_again(api, upgrade.history.team, "queued", name, path))
+    one, other = (ok(api.get(f"/v1/runs/{sweep['best_run_id']}")) for sweep in (old, new))
+    assert one["params"]["solver"] == other["params"]["solver"] == "newton"
+    assert one["params"]["cost"] == other["params"]["cost"]
+    first, second = (run["classifiers"][0]["objective"] for run in (one, other))
+    assert first["dual"] <= second["primal"]
+    assert second["dual"] <= first["primal"]
+    assert one["validation"]["log_loss"] == pytest.approx(other["validation"]["log_loss"], 0.01)
 
 
 @since_0_2

@@ -57,7 +57,7 @@ def repeat(stopping: threading.Event, seconds: float, *duties: Callable[[], None
                 if reported != (reported := failures.cause(error)):
                     log.warning("Upkeep failed, and will be tried again: %s", reported)
 
-    threading.Thread(target=loop, daemon=True).start()
+    threading.Thread(target=loop, name="upkeep", daemon=True).start()
 
 
 def share_freed_memory() -> None:
