@@ -2,6 +2,8 @@
 
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.results import Result
@@ -12,9 +14,25 @@ SEEDS = range(2000, 2100)
 
 
 def measure() -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), "") as server:
-        for world in WORLDS:
-            for what, is_sweep in (("run", False), ("sweep", True)):
-                held = sum(interval_holds(server.api, world, seed, is_sweep) for seed in SEEDS)
-                work, share = f"Intervals of a {what}, {world.__name__}", 100 * held / len(SEEDS)
-                yield Result(work, share, 95, "stated", "%", 90 / 95, higher_is_better=True)
+    for what, of_worlds in percentages().items():
+        for world, share in of_worlds.items():
+            work = f"Intervals of a {what}, {world}"
+            yield Result(work, share, 95, "stated", "%", 90 / 95, higher_is_better=True)
+
+
+def percentages() -> dict[str, dict[str, float]]:
+    """Give one for each kind of table, of a run and of a sweep."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder), "") as server,
+        ThreadPoolExecutor(2) as clients,
+    ):
+
+        def held(world: object, is_sweep: bool) -> float:
+            holds = partial(interval_holds, server.api, world, is_sweep=is_sweep)
+            return 100 * sum(clients.map(holds, SEEDS)) / len(SEEDS)
+
+        return {
+            what: {world.__name__: held(world, what == "sweep") for world in WORLDS}
+            for what in ("run", "sweep")
+        }

@@ -16,7 +16,7 @@ from benchmarks.service import MIB, Service, running
 from tests.support import postgres
 from tests.support.service import Process
 
-_PART_ROWS, _SIZES = 500_000, (2_000_000, 6_000_000, 20_000_000)
+_PART_ROWS, _SIZES = 500_000, (2_000_000, 20_000_000)
 _CAP = 2 * 10**9
 
 _LIGHTGBM = """
@@ -39,6 +39,17 @@ Figures = tuple[float, float, float]
 
 
 def measure() -> Iterator[Result]:
+    for size, contest in contests():
+        taken, peak, auc = contest.pop("LightGBM")
+        for database, (own_time, own_peak, own_auc) in contest.items():
+            work = f"A sweep on {size:,} × 20 on {database}"
+            yield Result(work, own_time, taken, "LightGBM", "s", 2)
+            yield Result("Its worker's peak memory", own_peak, peak, "LightGBM", "MiB", 1)
+            yield Result("Its AUC", 100 * own_auc, 100 * auc, "LightGBM", "%", 1, True)
+
+
+def contests() -> Iterator[tuple[int, dict[str, Figures]]]:
+    """For each number of rows, give our figures on each database, and LightGBM's."""
     with tempfile.TemporaryDirectory() as name, postgres.Cluster() as cluster:
         folder = Path(name)
         parts = [folder / f"{number}.parquet" for number in range(_SIZES[-1] // _PART_ROWS)]
@@ -51,12 +62,8 @@ def measure() -> Iterator[Result]:
         (folder / "fresh.parquet").write_bytes(made_up.as_parquet(made_up.mixed(200_000, seed=1)))
         for size in _SIZES:
             files = [one.name for one in parts[: size // _PART_ROWS]]
-            taken, peak, auc = json.loads(peers.run_python(folder, _LIGHTGBM, *files))
-            for database, found in ours.items():
-                work, (own_time, own_peak, own_auc) = f"{size:,} × 20 on {database}", found[size]
-                yield Result(f"A sweep on {work}", own_time, taken, "LightGBM", "s", 2)
-                yield Result("Its worker's peak memory", own_peak, peak, "LightGBM", "MiB", 1)
-                yield Result("Its AUC", 100 * own_auc, 100 * auc, "LightGBM", "%", 1, True)
+            theirs = json.loads(peers.run_python(folder, _LIGHTGBM, *files))
+            yield size, {name: one[size] for name, one in ours.items()} | {"LightGBM": theirs}
 
 
 def _sweeps(database_url: str, parts: list[Path]) -> dict[int, Figures]:

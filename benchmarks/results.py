@@ -1,7 +1,7 @@
 """What a benchmark reports: our figure beside a peer's, from the same run."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 
@@ -21,18 +21,24 @@ class Result:
         """How many times better than the peer we are."""
         return self.ours / self.peer if self.higher_is_better else self.peer / self.ours
 
-    def line(self) -> str:
-        target = "" if self.target is None else f"{_figure(self.target)}×"
-        missed = ", missed" if self.target is not None and self.ratio < self.target else ""
+    def cells(self) -> list[str]:
         digits = 4 if self.unit == "%" else 3
         ours, peer = (
-            f"{_figure(one, digits)} {self.unit}".strip() for one in (self.ours, self.peer)
+            f"{figure(one, digits)} {self.unit}".strip() for one in (self.ours, self.peer)
         )
-        ratio = f"{_figure(self.ratio)}×"
-        return f"| {self.work} | {ours} | {self.peer_name}: {peer} | {ratio} | {target}{missed} |"
+        return [self.work, ours, f"{self.peer_name}: {peer}", f"{figure(self.ratio)}×"]
+
+    def line(self) -> str:
+        target = "" if self.target is None else f"{figure(self.target)}×"
+        missed = ", missed" if self.target is not None and self.ratio < self.target else ""
+        return table_line([*self.cells(), target + missed])
 
 
 HEADER = "| Work | Novikoff | Peer | Ratio | Target |\n|---|---|---|---|---|"
+
+
+def table_line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def agree(first: object, *others: object) -> None:
@@ -53,5 +59,5 @@ def in_turn(*contenders: Callable[[], float], rounds: int = 3) -> list[float]:
     return [min(column) for column in zip(*figures, strict=True)]
 
 
-def _figure(value: float, digits: int = 3) -> str:
+def figure(value: float, digits: int = 3) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.{digits}g}"

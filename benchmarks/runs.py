@@ -30,6 +30,11 @@ def measure() -> Iterator[Result]:
     yield from first_and_later()
     with running() as service:
         yield _tiny_run(service)
+    yield from on_sonar()
+
+
+def on_sonar() -> Iterator[Result]:
+    with running() as service:
         yield from _whole_run(service, "Sonar", workloads.sonar(), 1.5)
         yield from _sonar_trace(service)
 
@@ -75,8 +80,8 @@ def _whole_run(
     (last,) = service.call("GET", "/v1/runs?limit=1")["runs"]
     (timed,) = service.call("GET", f"/v1/runs/{last['id']}")["classifiers"]
     agree([*timed["weights"], timed["bias"]], [*peer.coef_[0].tolist(), peer.intercept_[0]])
-    yield Result(f"POST to `succeeded`: {name}", *times, "scikit-learn", "s", target)
-    work = "Its first run, which loads the rows and finds the verdict"
+    yield Result(f"A perceptron: {name}", *times, "scikit-learn", "s", target)
+    work = "Its first run, with the verdict"
     yield Result(work, first, times[1], "scikit-learn", "s", min(target, 2))
 
 

@@ -68,14 +68,18 @@ print(json.dumps({
 
 def measure() -> Iterator[Result]:
     with running(max_body_bytes=1024 * MIB) as service:
-        numbers, signs, _ = noisy = workloads.noisy()
-        yield from _runs(service, _NOISY, noisy, [0.1, 1], target=10)
+        yield from on_noisy_rows(service)
         yield _margin_sweep(service)
         yield from _runs(service, "TF-IDF of 50,000 texts", workloads.documents(), [1], target=2)
-        yield from _logistic_sweep(service, _NOISY, numbers, np.zeros((len(signs), 0), int), signs)
         mixed = workloads.with_categories()
         yield from _logistic_sweep(service, "500,000 rows, 310 categories", *mixed)
-        yield from _texts(service)
+        yield from on_texts(service)
+
+
+def on_noisy_rows(service: Service) -> Iterator[Result]:
+    numbers, signs, _ = noisy = workloads.noisy()
+    yield from _runs(service, _NOISY, noisy, [0.1, 1], target=10)
+    yield from _logistic_sweep(service, _NOISY, numbers, np.zeros((len(signs), 0), int), signs)
 
 
 def as_good_as(primal: float, cost: float, features: Features, signs: Floats) -> LinearSVC:
@@ -114,7 +118,7 @@ def _runs(
         work = f"A soft margin at a cost of {cost}: {name}"
         yield Result(work, ours, theirs, "LinearSVC", "s", target)
         if cost == costs[0]:
-            work = "Its first run, which loads the rows and finds the verdict"
+            work = "Its first run, with the verdict"
             yield Result(work, first, theirs, "LinearSVC", "s", None)
 
 
@@ -146,7 +150,7 @@ def _logistic_sweep(
         yield Result(f"Logistic, 6 costs × 5 folds: {name}", ours, theirs, peer, "s", target)
 
 
-def _texts(service: Service) -> Iterator[Result]:
+def on_texts(service: Service) -> Iterator[Result]:
     """Ours is a sweep with no options. The peer tries its four costs, on words and pairs."""
     paths = [workloads.real_file(f"banking77_{part}.csv") for part in ("train", "test")]
     (texts, labels), (new_texts, new_labels) = (

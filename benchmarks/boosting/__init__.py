@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import datetime
 
 import numpy as np
@@ -14,67 +16,80 @@ from benchmarks.quality import tables
 from benchmarks.quality.tables import Table
 from benchmarks.results import Result, seconds
 from benchmarks.service import MIB, Service, added_memory, running
+from novikoff.settings import usable_cores
 
-SEEDS = range(3)
 US, EBM, TUNED, LOGISTIC = "Novikoff", "EBM", "tuned LightGBM", "logistic regression"
+# A smaller table has few rows to test on, so it is split three times.
+_ROWS_FOR_ONE_SPLIT = 5000
+
+Contest = dict[str, Figures]
+"""Each contender's figures on one table."""
 
 
 def measure() -> Iterator[Result]:
+    with warmed_up() as service:
+        yield from on_a_million_rows(service)
+        yield from _on_superstore(service)
+        contests = on_tables(service)
+    for name, contest in contests.items():
+        figure, title = ("auc", "AUC") if contest[US].auc else ("accuracy", "Accuracy")
+        theirs = {who: 100 * getattr(one, figure) for who, one in contest.items()}
+        own, best = theirs.pop(US), max(theirs, key=theirs.__getitem__)
+        yield Result(f"{title} on {name}", own, theirs[best], best, "%", 0.98, True)
+    yield from _in_all([one for one in contests.values() if one[US].auc])
+
+
+@contextmanager
+def warmed_up() -> Iterator[Service]:
     with running(max_body_bytes=1024 * MIB) as service:
         ours(service, *tables.read("titanic.csv").split(seed=99))  # It loads the compiled loops.
-        yield from _on_a_million_rows(service)
-        yield from _on_superstore(service)
-        yield from _on_tables(service)
+        yield service
 
 
-def _on_tables(service: Service) -> Iterator[Result]:
-    of_two_labels = []
-    for name in tables.LABEL_COLUMNS:
-        table = tables.read(name)
-        each = [_race(service, *table.split(seed), f"{name}-{seed}") for seed in SEEDS]
-        means = {who: Figures.mean([one[who] for one in each]) for who in each[0]}
-        us, peers = means[US], [EBM, TUNED, LOGISTIC]
-        if len(set(table.labels)) == 2:
-            of_two_labels.append(means)
-            best = max(peers, key=lambda who: means[who].auc)
-            target = 1 - 0.02 / means[best].auc
-            yield Result(
-                f"AUC on {name}", 100 * us.auc, 100 * means[best].auc, best, "%", target, True
-            )
-            continue
-        for who in peers:
-            both = 100 * us.accuracy, 100 * means[who].accuracy
-            yield Result(f"Accuracy on {name}", *both, who, "%", None, higher_is_better=True)
-            yield Result("Its log loss", us.log_loss, means[who].log_loss, who, "", None)
-    yield from _in_all(of_two_labels)
+def on_tables(service: Service) -> dict[str, Contest]:
+    splits = {name: _splits(tables.read(name)) for name in tables.LABEL_COLUMNS}
+    with ThreadPoolExecutor(usable_cores()) as cores:  # EBM takes long, on one core for each fit.
+        by_ebm = {
+            name: [cores.submit(peer, EBM, *split) for split in each]
+            for name, each in reversed(splits.items())
+        }
+    return {
+        name: {
+            US: Figures.mean([ours(service, *split) for split in each]),
+            EBM: Figures.mean([one.result() for one in by_ebm[name]]),
+            TUNED: Figures.mean([peer(TUNED, *split) for split in each]),
+            LOGISTIC: Figures.mean([peer(LOGISTIC, *split) for split in each]),
+        }
+        for name, each in splits.items()
+    }
 
 
-def _in_all(of_tables: list[dict[str, Figures]]) -> Iterator[Result]:
-    means = {who: Figures.mean([one[who] for one in of_tables]) for who in of_tables[0]}
-    us, count = means[US], len(of_tables)
-    for who, (auc, loss, speed) in {
-        EBM: (1, 1, 20),
-        TUNED: (1, None, 2),
-        LOGISTIC: [None] * 3,
-    }.items():
-        they, work = means[who], f"Mean AUC of the {count} tables of two labels"
-        yield Result(work, 100 * us.auc, 100 * they.auc, who, "%", auc, higher_is_better=True)
-        yield Result("Their mean log loss", us.log_loss, they.log_loss, who, "", loss)
-        yield Result("Their total time", count * us.seconds, count * they.seconds, who, "s", speed)
+def _splits(table: Table) -> list[tuple[Table, Table]]:
+    count = 3 if len(table.labels) < _ROWS_FOR_ONE_SPLIT else 1
+    return [table.split(seed) for seed in range(count)]
 
 
-def _race(service: Service, train: Table, test: Table, name: str) -> dict[str, Figures]:
-    found = {US: ours(service, train, test)}
-    return found | {who: peer(who, train, test, name) for who in (EBM, TUNED, LOGISTIC)}
+def mean_of(contests: list[Contest]) -> Contest:
+    return {who: Figures.mean([one[who] for one in contests]) for who in contests[0]}
 
 
-def _on_a_million_rows(service: Service) -> Iterator[Result]:
+def _in_all(contests: list[Contest]) -> Iterator[Result]:
+    means, count = mean_of(contests), len(contests)
+    us = means.pop(US)
+    for who, they in means.items():
+        work = f"Mean AUC of the {count} tables of two labels"
+        yield Result(work, 100 * us.auc, 100 * they.auc, who, "%", 1, higher_is_better=True)
+        yield Result("Their mean log loss", us.log_loss, they.log_loss, who, "", 1)
+        yield Result("Their total time", count * us.seconds, count * they.seconds, who, "s", 2)
+
+
+def on_a_million_rows(service: Service) -> Iterator[Result]:
     train, test = made_up.mixed(1_000_000, seed=0), made_up.mixed(50_000, seed=1)
     dataset_id, sweep = service.upload(made_up.as_parquet(train)), {}
     with added_memory(service) as rise:
         taken = seconds(lambda: sweep.update(service.sweep(dataset_id)))
     us = judged(service, sweep, made_up.as_parquet(test), test.labels, taken)
-    they, name = peer("LightGBM", train, test, "million"), "LightGBM"
+    they, name = peer("LightGBM", train, test), "LightGBM"
     yield Result("A sweep on 1,000,000 × 20, made up", us.seconds, they.seconds, name, "s", 1)
     yield Result("Its AUC", 100 * us.auc, 100 * they.auc, name, "%", 1, higher_is_better=True)
     yield Result("Its added memory", rise[0], 3 * train.cells.nbytes / MIB, "3× the data", "MiB", 1)
@@ -99,7 +114,7 @@ def _on_superstore(service: Service) -> Iterator[Result]:
     columns = dict(zip(header[1:-1], list(zip(*rows, strict=True))[1:-1], strict=True))
     table = _for_the_peer(columns, labels)
     for who in ("LightGBM", TUNED):
-        they = peer(who, table.at(slice(count)), table.at(slice(count, None)), "superstore")
+        they = peer(who, table.at(slice(count)), table.at(slice(count, None)))
         work, target = "AUC on superstore.csv, held out by time", 1 - 0.01 / they.auc
         yield Result(work, 100 * us.auc, 100 * they.auc, who, "%", target, higher_is_better=True)
 

@@ -1,7 +1,6 @@
 """Get the figures of one split: ours from POST to a stored run, and a peer's for its `fit`."""
 
 import json
-import os
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -15,8 +14,6 @@ from benchmarks.results import seconds
 from benchmarks.service import WAIT, Service
 from novikoff.settings import usable_cores
 
-# EBM takes over an hour of CPU time. If this names a folder, its figures are kept there and reused.
-_KEPT = os.environ.get("NOVIKOFF_BENCH_KEPT")
 _PEER_MODELS = Path(__file__).with_name("peer_models.py")
 
 
@@ -47,12 +44,8 @@ def judged(service: Service, sweep: Any, file: bytes, labels: np.ndarray, taken:
     return Figures(taken, np.mean(chances.argmax(axis=1) == truth), log_loss(truth, chances), auc)
 
 
-def peer(who: str, train: Table, test: Table, name: str) -> Figures:
-    kept = Path(_KEPT, f"{who}-{name}.json") if _KEPT and who == "EBM" else None
-    text = kept.read_text() if kept and kept.exists() else _fitted(who, train, test)
-    if kept:
-        kept.write_text(text)
-    found = json.loads(text)
+def peer(who: str, train: Table, test: Table) -> Figures:
+    found = json.loads(_fitted(who, train, test))
     taken = found["cpu_seconds"] / usable_cores() if who == "EBM" else found["seconds"]
     return Figures(taken, found["accuracy"], found["log_loss"], found["auc"] or 0)
 
