@@ -1,5 +1,5 @@
 # Put POSTGRES_PASSWORD and NOVIKOFF_API_KEYS in .env, then: docker compose up --detach --build
-# docs/deployment.md has the rest.
+# docs/guides/deployment.md has the rest.
 
 x-environment: &environment
   NOVIKOFF_DATABASE_URL: postgresql://novikoff@postgres/novikoff
@@ -58,7 +58,7 @@ services:
         condition: service_healthy
 
   # Gives the role `analyst` the documented tables to read, and a login if it has a password.
-  # They show it the workspace `default` only. docs/sql.md says how to read another.
+  # They show it the workspace `default` only. docs/reference/sql.md says how to read another.
   analyst:
     image: postgres:17
     restart: "no"

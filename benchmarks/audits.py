@@ -40,7 +40,7 @@ print(json.dumps(np.argsort(get_label_quality_scores(data["y"], chances)).tolist
 
 def measure() -> Iterator[Result]:
     with running() as service:
-        yield from _flipped_labels(service)
+        yield from flipped_labels(service)
         yield from _intervals(service)
 
 
@@ -65,7 +65,7 @@ def _intervals(service: Service) -> Iterator[Result]:
         yield Result("At most", found["at_most"], most, "greedy", "", 1)
 
 
-def _flipped_labels(service: Service) -> Iterator[Result]:
+def flipped_labels(service: Service) -> Iterator[Result]:
     means = []
     for name in tables.LABEL_COLUMNS:
         means.append(np.mean([_shares(service, tables.read(name), seed) for seed in SEEDS], axis=0))

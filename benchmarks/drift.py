@@ -38,7 +38,7 @@ CONNECTIONS, ROUNDS = 8, 9
 
 def measure() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
-        server = servers.enter_context(_server(Path(folder, "now")))
+        server = servers.enter_context(watching_server(Path(folder, "now")))
         yield from findings(server)
         yield from costs(server, servers.enter_context(_unwatched_server(Path(folder, "then"))))
 
@@ -113,7 +113,7 @@ def _seconds_used(process: psutil.Process) -> float:
     return float(sum(process.cpu_times()[:2]))
 
 
-def _server(folder: Path, **options: object) -> Server:
+def watching_server(folder: Path, **options: object) -> Server:
     folder.mkdir(exist_ok=True)
     return Server(folder, f"sqlite:///{folder}/novikoff.db", verdict_seconds=0, **options)
 
@@ -122,4 +122,4 @@ def _unwatched_server(folder: Path) -> Server:
     archive = check_output(["git", "-C", ROOT, "archive", UNWATCHED_COMMIT])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-    return _server(folder, command=["env", f"PYTHONPATH={folder / 'service'}", *UNFORKED])
+    return watching_server(folder, command=["env", f"PYTHONPATH={folder / 'service'}", *UNFORKED])

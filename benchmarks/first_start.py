@@ -1,7 +1,6 @@
 """From `make run` in a fresh clone to the README's answer, with no package in any cache."""
 
 import os
-import re
 import subprocess
 import tempfile
 import time
@@ -9,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.results import Result, agree
+from tests.support.manual import readme_example
 from tests.support.service import Process, eventually, free_port
 
 PROJECT = Path(__file__).parents[1]
@@ -22,14 +22,13 @@ def measure() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         clone, port = Path(folder), free_port()
         subprocess.run(["git", "clone", "--quiet", PROJECT, clone], check=True)
-        example = re.findall(r"```sh\n(.*?)```", (clone / "README.md").read_text(), re.DOTALL)[1]
         start, make = time.perf_counter(), [*_AS_A_STRANGER, *_NO_CACHES, "make"]
         with Process(clone, "", "run", f"ARGS=--port={port}", command=make) as server:
             eventually(lambda: server.process.poll() is not None or "Serving" in server.log, 600)
             agree(server.process.poll() is None or server.log, True)
             serving = time.perf_counter() - start
             answer = subprocess.check_output(
-                [*_AS_A_STRANGER, "sh", "-ec", example],
+                [*_AS_A_STRANGER, "sh", "-ec", readme_example()],
                 cwd=clone,
                 env=os.environ | {"NOVIKOFF_URL": f"http://127.0.0.1:{port}"},
                 text=True,

@@ -64,6 +64,14 @@ def try_batches(api: Client, name: str, world: World, seed: int, verbose: bool) 
 @click.option("--only", default="", help="Take the models whose name has these words.")
 @click.option("--verbose", is_flag=True, help="Describe the doubtful outcomes.")
 def main(seeds: int, first_seed: int, only: str, verbose: bool) -> None:
+    for key, counts in sorted(held_batches(seeds, first_seed, only, verbose).items()):
+        click.echo(f"{key:32} held {counts[True]:4} of {counts.total():4}")
+
+
+def held_batches(
+    seeds: int, first_seed: int, only: str = "", verbose: bool = False
+) -> dict[str, Counter[bool]]:
+    """Count those that were held and the others: by their kind, by their harm, and by both."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     held: defaultdict[str, Counter[bool]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), "") as server:
@@ -73,8 +81,7 @@ def main(seeds: int, first_seed: int, only: str, verbose: bool) -> None:
                 for kind, harm, is_held in found:
                     for key in (harm, kind, f"{kind}, {harm}"):
                         held[key][is_held] += 1
-    for key, counts in sorted(held.items()):
-        click.echo(f"{key:32} held {counts[True]:4} of {counts.total():4}")
+    return held
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ A table stands between the lines `<!-- name -->` and `<!-- /name -->`.
 
 import platform
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import islice
@@ -12,10 +13,23 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import boosting, intervals, large, runs, scoring, serving, solvers, uploads, workers
+from benchmarks import (
+    audits,
+    boosting,
+    drift,
+    guarding,
+    intervals,
+    large,
+    runs,
+    scoring,
+    serving,
+    solvers,
+    uploads,
+    workers,
+)
 from benchmarks.boosting import US, Contest
 from benchmarks.results import Result, figure, table_line
-from benchmarks.service import Service
+from benchmarks.service import Service, running
 from novikoff.settings import usable_cores
 
 PROJECT = Path(__file__).parents[1]
@@ -49,6 +63,9 @@ def _measured() -> Iterator[tuple[str, str]]:
     yield "intervals", _intervals()
     yield "large", _large()
     yield "workers", _speeds(workers.measure())
+    yield "audits", _audits()
+    yield "drift", _drift()
+    yield "guard", _guard()
 
 
 def _machine() -> str:
@@ -125,6 +142,34 @@ def _large() -> str:
         for who, (seconds, peak, auc) in contest.items()
     ]
     return _table(["Rows", "Novikoff on, or the peer", "Time", "Peak memory", "AUC"], rows)
+
+
+def _audits() -> str:
+    with running() as service:
+        *each, mean = audits.flipped_labels(service)
+    return (
+        f"An audit found {mean.ours:.0f}% of the flipped rows, and cleanlab {mean.peer:.0f}%. The "
+        f"audit found fewer on {sum(one.ratio < 1 for one in each)} of the {len(each)} tables.\n"
+    )
+
+
+def _drift() -> str:
+    with tempfile.TemporaryDirectory() as folder, drift.watching_server(Path(folder)) as server:
+        rows = [[one.work, f"{one.ours:.1f}%"] for one in drift.findings(server)]
+    return _table(["Trials", "Share"], rows)
+
+
+def _guard() -> str:
+    held = guarding.held_batches(seeds=5, first_seed=100)
+
+    def count(key: str) -> str:
+        return f"{held[key][True]} of {held[key].total()}" if key in held else ""
+
+    rows = [
+        [kind.replace("_", " ").capitalize(), *map(count, [kind, f"{kind}, harmful"])]
+        for kind in guarding.TRUE_BATCHES + guarding.WRONG_BATCHES
+    ]
+    return _table(["Batch", "Held", "Of the harmful ones"], rows)
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

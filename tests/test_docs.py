@@ -1,108 +1,80 @@
-"""The commands in the docs work, and print what the docs say."""
+"""The examples in the docs work, and print what the docs say."""
 
-import json
-import os
 import re
-import subprocess
+import shutil
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from tests.support.client import ROOT
 from tests.support.customers import customers
+from tests.support.manual import readme_example, run_examples, wrong_comments
+from tests.support.service import lacking
+
+MANUAL = sorted(ROOT.glob("docs/**/*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
+WITH_EXAMPLES = [
+    page
+    for page in MANUAL
+    if page.parent.name in ("getting-started", "guides") and "```" in page.read_text()
+]
+ON_TELCO = [page for page in WITH_EXAMPLES if "telco.csv" in page.read_text()]
+MOST_WORDS = 25_000
+
+runs_examples = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+def stem(page):
+    return page.stem
 
 
-def shell(script, server, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    addresses = {"URL": server.url, "NOVIKOFF_URL": server.url}
-    environment = os.environ | addresses | {"no_proxy": "127.0.0.1", "PATH": path}
-    done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", script],
-        env=environment,
-        cwd=folder,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+@pytest.fixture
+def reader(server, api, monkeypatch):
+    """Point Python at the server, and free the names that the docs give their models."""
+    monkeypatch.setenv("NOVIKOFF_URL", server.url)
 
+    def free_names():
+        for name in ("churn", "exams", "sizes"):
+            api.delete(f"/v1/models/{name}")
 
-def check_comments(page, server, folder):
-    """A comment line holds part of what the command before it prints."""
-    script = "".join(blocks(page, "sh"))
-    shown = re.findall(r"^# (.*)$", script, re.MULTILINE)
-    printed = shell(re.sub(r"^# .*$", "echo ======", script, flags=re.MULTILINE), server, folder)
-    assert shown
-    for expected, output in zip(shown, printed.split("======")[:-1], strict=True):
-        assert expected in output
+    free_names()
+    yield server
+    free_names()
 
 
 @pytest.mark.one_database
-def test_the_readme_goes_from_a_file_to_the_answer_that_it_shows(server, tmp_path):
+def test_the_readme_goes_from_a_file_to_the_answers_that_it_shows(reader, tmp_path):
     (tmp_path / ".venv").symlink_to(sys.prefix)
-    script = next(block for block in blocks("README.md", "sh") if "novikoff train" in block)
-    printed, shown = shell(script, server, tmp_path), blocks("README.md", "text")[0]
-    run_address = re.compile(r"http://\S+/v1/runs/\w+")
-    report, explanation = run_address.sub("RUN", printed).split("\n\n")
-    assert report == run_address.sub("RUN", shown).rstrip()
-    assert "slightly flattering" in explanation
+    assert wrong_comments(readme_example(), reader, tmp_path) == {}
+    given, scored = (pd.read_csv(tmp_path / name) for name in ("exams.csv", "scored.csv"))
+    assert (scored["label"] == given["label"]).mean() > 0.85
 
 
 @pytest.mark.one_database
-def test_the_api_guide_trains_xor(server, tmp_path):
-    shorthands, *examples = blocks("docs/api.md", "sh")
-    command = next(block for block in examples if "[0,1,1,0]" in block)
-    run = json.loads(shell(shorthands + command, server, tmp_path))
-    assert json.loads(blocks("docs/api.md", "json")[0]).items() <= run.items()
+def test_a_comment_that_is_not_printed_is_noticed(server, tmp_path):
+    script = "echo one\n# one\n# two\necho three\n# one\n"
+    assert wrong_comments(script, server, tmp_path) == {"# two": "one\n", "# one": "\nthree\n"}
 
 
+@runs_examples
 @pytest.mark.one_database
-def test_the_tutorial_prints_what_its_comments_show(server, tmp_path, real_file):
-    (tmp_path / "penguins.csv").write_bytes(real_file("penguins.csv"))
-    check_comments("docs/tutorial.md", server, tmp_path)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=stem)
+def test_a_page_prints_what_its_comments_show(reader, tmp_path, page, request):
+    if "| jq " in page.read_text() and not shutil.which("jq"):
+        lacking("jq is not installed")
+    if page in ON_TELCO:
+        (tmp_path / "telco.csv").write_bytes(request.getfixturevalue("real_file")("telco.csv"))
+    assert run_examples(page, reader, tmp_path) == {}
 
 
+@runs_examples
 @pytest.mark.one_database
-@pytest.mark.parametrize(
-    "page",
-    [
-        "api",
-        "rules",
-        "serving",
-        "reading",
-        "sweeps",
-        "curves",
-        "validation",
-        "audits",
-        "feedback",
-        "finding",
-        "events",
-        "exports",
-    ],
-)
-def test_a_guide_prints_what_its_comments_show(server, tmp_path, page):
-    check_comments(f"docs/{page}.md", server, tmp_path)
-
-
-@pytest.fixture(params=["made up", "real"])
-def telco(request, api, tmp_path):
-    """Put telco.csv in the folder, and free the name that the docs give its model."""
-    is_real = request.param == "real"
-    content = request.getfixturevalue("real_file")("telco.csv") if is_real else customers()
-    (tmp_path / "telco.csv").write_bytes(content)
-    api.delete("/v1/models/churn")
-    yield is_real
-    api.delete("/v1/models/churn")
-
-
-def check_scored_customers(folder):
-    given, scored = (pd.read_csv(folder / name) for name in ("telco.csv", "scored.csv"))
+@pytest.mark.parametrize("page", ["getting-started/tutorial", "guides/python"])
+def test_the_same_examples_score_another_file_of_customers(reader, tmp_path, page):
+    (tmp_path / "telco.csv").write_bytes(customers())
+    run_examples(f"docs/{page}.md", reader, tmp_path)
+    given, scored = (pd.read_csv(tmp_path / name) for name in ("telco.csv", "scored.csv"))
     assert scored["customerID"].equals(given["customerID"])
     assert (scored["probability_No"] + scored["probability_Yes"]).round(9).eq(1).all()
     chances = scored["probability_Yes"].groupby(given["Churn"]).mean()
@@ -112,37 +84,36 @@ def check_scored_customers(folder):
     assert "Contract = Two year" in set(scored["reason_1"][scored["label"] == "No"])
 
 
-@pytest.mark.one_database
-def test_three_commands_go_from_a_file_to_scored_rows(server, tmp_path, telco):
-    commands = re.findall("^[^#\n].*", blocks("docs/command-line.md", "sh")[0], re.MULTILINE)
-    assert len(commands) == 3
-    if telco:
-        shell("\n".join(commands), server, tmp_path)
-    else:
-        check_comments("docs/command-line.md", server, tmp_path)
-    check_scored_customers(tmp_path)
+def links(page):
+    return re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
 
 
-@pytest.mark.one_database
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_five_lines_of_python_do_the_same(server, tmp_path, telco, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("NOVIKOFF_URL", server.url)
-    first, *others = blocks("docs/python.md", "python")
-    assert len(list(filter(None, first.splitlines()))) == 5
-    exec(first if telco else "".join([first, *others]), {})
-    check_scored_customers(tmp_path)
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", PAGES, ids=stem)
 def test_every_link_leads_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for target, anchor in links(page):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)$", path.read_text(), re.MULTILINE)
+            prose = re.sub(r"(?s)```.*?```", "", path.read_text())
+            headings = re.findall(r"^#+ (.*)$", prose, re.MULTILINE)
             assert anchor in [
                 re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
             ]
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(MANUAL) <= {ROOT / target for target, _ in links(ROOT / "README.md")}
+
+
+def test_the_manual_stays_short():
+    assert 0 < sum(len(page.read_text().split()) for page in MANUAL) <= MOST_WORDS
+
+
+def test_every_file_that_the_contributors_pages_name_exists():
+    text = "".join(page.read_text() for page in ROOT.glob("docs/contributors/*.md"))
+    named = set(re.findall(r"`([\w/]+(?:\.py|\.js|/))`", text))
+    folders = ("service", "tests", "fuzz", "migrations")
+    paths = [one for name in folders for one in (ROOT / name, *(ROOT / name).rglob("*"))]
+    there = [f"{one}/" if one.is_dir() else str(one) for one in paths]
+    assert len(named) > 50
+    assert {name for name in named if not any(one.endswith(f"/{name}") for one in there)} == set()

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.client import LI_HANG, ROOT, ok
 from tests.support.curved import curved_run
+from tests.support.manual import readme_example, wrong_comments
 from tests.support.models import numeric_run
 from tests.support.orders import LOGISTIC, USED, as_csv, orders
 from tests.support.service import Server
@@ -89,8 +90,10 @@ def check_python_interface(venv, server, folder):
 
 
 @pytest.mark.parametrize("install_from", [wheel, git_url])
-def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
-    venv = tmp_path / "venv"
+def test_an_installed_novikoff_migrates_trains_and_runs_the_readme_s_example(
+    tmp_path, install_from
+):
+    venv = tmp_path / ".venv"
     call(*UV, "venv", "-q", "--python", sys.executable, venv)
     install_from(tmp_path, venv)
     compiled = set(venv.rglob("*.nbc"))
@@ -99,6 +102,7 @@ def test_an_installed_novikoff_migrates_and_trains(tmp_path, install_from):
         assert server.api.train(LI_HANG)["classifiers"][0]["weights"] == [1, 1]
         for path in ("/", "/viewer/run/run.js", "/viewer/plot/plot.js"):
             assert server.api.get(path).status_code == 200
+        assert wrong_comments(readme_example(), server, tmp_path, programs=venv / "bin") == {}
         if install_from is wheel:
             check_python_interface(venv, server, tmp_path)
     assert (tmp_path / "novikoff.db").exists()

@@ -12,7 +12,7 @@ from tests.support.client import ROOT
 def test_every_setting_and_limit_is_documented_and_no_other():
     names = {f"NOVIKOFF_{one.name.upper()}" for one in fields(Settings) if one.name != "limits"}
     names |= {f"NOVIKOFF_MAX_{one.name.upper()}" for one in fields(Limits)}
-    page = (ROOT / "docs/settings.md").read_text()
+    page = (ROOT / "docs/reference/settings.md").read_text()
     assert set(re.findall(r"^\| `(NOVIKOFF_\w+)`", page, re.MULTILINE)) == names
 
 

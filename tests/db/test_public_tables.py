@@ -9,10 +9,10 @@ from novikoff.server.migrating import migrate
 from tests.db.recording import FOLDER, restore
 from tests.support.client import LI_HANG, WAIT, ok
 from tests.support.embedded import embedded_with_worker
+from tests.support.manual import blocks
 from tests.support.postgres import Cluster, binaries
 from tests.support.service import lacking
 from tests.support.sql import querying
-from tests.test_docs import blocks
 
 VIEWS = ["run_summaries", "classifier_summaries", "model_summaries", "evaluation_summaries"]
 RELEASED_TABLES = [*VIEWS, "trace_steps"]
@@ -113,7 +113,9 @@ def seen_by(url, role):
 
 @pytest.mark.postgres
 def test_the_documented_statement_makes_a_role_that_sees_its_workspace_alone(filled_url, owner):
-    (statement,) = (block for block in blocks("docs/sql.md", "sql") if "CREATE ROLE" in block)
+    (statement,) = (
+        block for block in blocks("docs/reference/sql.md", "sql") if "CREATE ROLE" in block
+    )
     owner.execute(statement)
     with psycopg.connect(filled_url, user="fraud_analyst") as analyst:
         assert seen(analyst) == {"fraud"}

@@ -7,10 +7,10 @@ from novikoff.sdk.loaded import LoadedModel
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.curved import CURVED_RUNS, curved_run
 from tests.support.embedded import embedded
+from tests.support.manual import blocks
 from tests.support.models import NUMERIC_RUNS, SHIRT_ROWS, SHIRTS, numeric_run, reviews
 from tests.support.orders import USED, as_csv, orders
 from tests.support.planted import CURVES
-from tests.test_docs import blocks
 
 
 def export(api, run, **query):
@@ -20,7 +20,10 @@ def export(api, run, **query):
 def check_documented_predict(api, run, rows):
     """The manual's few lines of plain Python predict from the export alone."""
     names = {}
-    exec(next(one for one in blocks("docs/exports.md", "python") if "def predict" in one), names)
+    exec(
+        next(one for one in blocks("docs/reference/exports.md", "python") if "def predict" in one),
+        names,
+    )
     model, expected = ok(export(api, run)), api.predict(run, rows)
     for row, label, scores in zip(rows, expected["labels"], expected["scores"], strict=True):
         assert names["predict"](model, row) == (label, pytest.approx(scores, rel=1e-9, abs=1e-9))

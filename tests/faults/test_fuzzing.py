@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.keys.role_table import OPERATIONS
+from tests.keys.operations import OPERATIONS
 from tests.support.client import ROOT
 from tests.support.everything import OPERATOR, filled, holder, one_of_everything
 from tests.support.postgres import scratch_database

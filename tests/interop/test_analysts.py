@@ -1,4 +1,4 @@
-"""What docs/sql.md tells analysts to do works, with their own tools."""
+"""What docs/reference/sql.md tells analysts to do works, with their own tools."""
 
 import csv
 import io
@@ -13,13 +13,13 @@ import sqlalchemy as sa
 from novikoff.learning.rules import RULES
 from novikoff.learning.rules.rule import Pace
 from tests.support.client import LI_HANG, ROOT, WAIT, ok
+from tests.support.manual import blocks
 from tests.support.models import CANCER, IRIS, point
 from tests.support.service import lacking
-from tests.test_docs import blocks
 
 pytestmark = pytest.mark.clients
 
-PAGE = "docs/sql.md"
+PAGE = "docs/reference/sql.md"
 QUERIES = [block for block in blocks(PAGE, "sql") if "CREATE ROLE" not in block]
 
 

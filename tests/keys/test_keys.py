@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from novikoff.cli import main
-from tests.keys.role_table import DOCUMENT, OPERATIONS, PAGE, ROLES, page
+from tests.keys.operations import DOCUMENT, OPERATIONS, ROLES
 from tests.support.client import LI_HANG, ok, problem
 from tests.support.embedded import embedded
 from tests.support.everything import OPERATOR, bearer, filled, holder, one_of_everything
@@ -28,10 +28,6 @@ def locked(new_database, tmp_path_factory):
     ):
         yield server
         assert "Traceback" not in server.log, server.log
-
-
-def test_the_manual_s_table_is_that_of_the_document():
-    assert PAGE.read_text() == page(), "Run `python -m tests.keys.role_table`."
 
 
 def test_only_a_role_that_may_change_things_gets_past_any_route_that_does():

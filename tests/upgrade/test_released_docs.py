@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tests.support.client import LI_HANG, ROOT, WAIT, ok
+from tests.support.manual import shell
 from tests.support.service import Server
-from tests.test_docs import shell
 from tests.upgrade import on_purpose
 from tests.upgrade.answers import changes, select
 from tests.upgrade.releases import released_examples

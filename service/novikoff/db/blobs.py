@@ -1,6 +1,7 @@
 """The envelope of every binary value: a version, a checksum, and MessagePack with arrays.
 
-docs/storage.md gives the layout. Released versions never change; a new layout is a new version.
+docs/contributors/storage.md gives the layout. Released versions never change; a new layout is a
+new version.
 """
 
 import struct

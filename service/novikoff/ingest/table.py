@@ -18,7 +18,7 @@ Places: TypeAlias = tuple[int | None, ...]
 
 
 class Detected(TypedDict, total=False):
-    """What was decided about a file. It is stored and shown, and docs/datasets.md explains it."""
+    """What was decided about a file. It is stored and shown."""
 
     like: str
     format: str

@@ -109,7 +109,8 @@ class Client:
                         self.cancel(job)
                 raise
             if job["status"] != "succeeded":
-                raise JobError(job["error"] or f"The {job.kind[:-1]} was cancelled.", problem=job)
+                cancelled = f"The {job.kind.removesuffix('s')} was cancelled."
+                raise JobError(job["error"] or cancelled, problem=job)
             show(1, stage.note(job))
         return job
 

@@ -67,6 +67,7 @@ STAGES = {
     ),
     "audits": Stage("Auditing", lambda audit: min(1, audit["seconds"] / audit["max_seconds"])),
     "evaluations": Stage("Evaluating", lambda one: one["evaluated_rows"] / max(1, one["n_rows"])),
+    "feedback": Stage("Learning", lambda _: 0),
     "scorings": Stage("Scoring", lambda scoring: scoring["progress"]),
 }
 """How each kind of job shows its progress."""

@@ -16,7 +16,6 @@ from tests.support.drift import customers, customers_csv, notes_csv
 from tests.support.embedded import embedded, embedded_with_worker
 from tests.support.metrics import metric
 from tests.support.models import named, point, saved
-from tests.test_docs import check_comments
 
 
 @pytest.fixture(scope="module")
@@ -230,8 +229,3 @@ def test_a_sample_of_a_sorted_request_stands_for_all_of_it(server, run, count):
         ok(api.post(f"/v1/models/{name}/predict", json={"features": rows}))
         found = drift(api, name)
         assert (found["n_rows"], found["drifted"], len(found["columns"])) == (300, False, 4)
-
-
-@pytest.mark.one_database
-def test_the_guide_prints_what_its_comments_show(server, tmp_path):
-    check_comments("docs/drift.md", server, tmp_path)
