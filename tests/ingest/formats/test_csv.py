@@ -6,7 +6,7 @@ import pytest
 from novikoff.errors import TooLargeError
 from novikoff.ingest.layout import records as collecting
 from novikoff.limits import Limits
-from tests.ingest.files import CLEAN, assert_clean, labels_of, listed, read, refusal
+from tests.ingest.files import CLEAN, assert_clean, labels_of, listed, read, refusal, rows_for
 
 HEADER, BODY = CLEAN.split("\n", 1)
 SEMICOLONS = CLEAN.replace(",", ";")
@@ -245,7 +245,7 @@ def test_a_fault_late_in_a_long_file_is_found(cell, small_blocks):
         "−1,2,rød,p",
         "1,2,red,p,",
         "1,2,red,",
-        "# 1,2,red,p",
+        "# up, to, this, line",
         ",,,",
         "a,b,c,y",
     ],
@@ -284,15 +284,48 @@ def test_a_cell_too_wide_for_excel_is_no_comment(delimiter):
     assert error.facts == {"line": 3, "column": "a"}
 
 
-def test_a_comment_that_may_be_a_row_is_reported():
-    content = "team,b,label\nBlue,1,0\n# 1 Red,2,1\nBlue,4,1\n# a, note\nRed,3,0\nRed,1,0\n"
-    table = read(content, label_column="label")
-    assert table.lines.tolist() == [2, 4, 6, 7]
+def test_a_line_that_fits_the_table_is_no_comment():
+    content = "team,b,label\nBlue,1,0\n# 1 Red,2,1\nBlue,4,1\n# a, note\nRed,3,0\n# up, to, here\n"
+    table = read(content + "# saved by Excel,,\n", label_column="label")
+    assert table.lines.tolist() == [2, 3, 4, 6]
     assert [text[:58] for text in table.warnings] == [
-        "Skipped 1 comment with as many cells as a row, from line 3"
+        "Skipped 2 comments with as many cells as a row, from line ",
+        "Line 3 starts with # but fits the table, so it is read as ",
     ]
-    assert read(content.replace("# 1 Red", '"# 1 Red"')).lines.tolist() == [2, 3, 4, 6, 7]
     assert read(SAVED["comments"]).warnings == read(SAVED["header in a comment"]).warnings == []
+    assert read("# made on 3 May, 2021, by us\n" + CLEAN).lines.tolist() == [3, 4, 5]
+
+
+def test_a_hash_before_a_row_of_numbers_is_refused():
+    assert refusal("a,b,label\n1,2,no\n# 1,2,yes\n3,4,yes\n").facts == {"line": 3, "column": "a"}
+
+
+HASHED = ["#1042", "#ff0000", "#1 seller", "# 1042", "## Title", "#sale #new", "# of 3"]
+
+
+@pytest.mark.parametrize("header", ["", "item,size,label", "# of items,size,label"])
+@pytest.mark.parametrize("others", [["pen", "ink"], None])
+@pytest.mark.parametrize(
+    ("first", "delimiter"),
+    [(one, mark) for one in HASHED for mark in ",;\t"] + [(one, " ") for one in HASHED[:2]],
+)
+def test_no_row_is_lost_for_starting_with_a_hash(first, delimiter, others, header):
+    starts = [first, *(others or [first + "0", first]), first] * 3
+    rows = [f"{start},{at * at},{'ny'[at % 2]}" for at, start in enumerate(starts)]
+    if delimiter == " ":
+        header = header.replace(" of ", "")
+    content = "\n".join([header, *rows]).lstrip().replace(",", delimiter)
+    table = read(content, categorical=["0"])
+    assert table.cells[:, 1].tolist() == [at * at for at in range(12)]
+    assert listed(rows_for(table, content)) == listed(table.cells)
+    without_it = read(content, drop=["0"])
+    assert listed(rows_for(without_it, content)) == listed(table.cells[:, 1:])
+
+
+@pytest.mark.parametrize("cell", ['"a, b"', '"two\nlines"', "", "word"])
+def test_a_row_of_words_may_start_with_a_hash(cell):
+    content = f"item,note,label\npen,x,no\n# one,{cell},yes\n" + "pen,x,no\nink,y,yes\n" * 3
+    assert len(read(content).lines) == 8
 
 
 @pytest.mark.parametrize("delimiter", ";\t|")

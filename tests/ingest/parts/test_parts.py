@@ -102,6 +102,12 @@ def test_a_file_as_people_save_it_gives_the_rows_of_the_clean_one(name):
     assert listed(rows.cells) == CELLS
 
 
+def test_a_row_whose_id_starts_with_a_hash_is_scored():
+    hashed = [f"# {line}" if row % 7 == 0 else line for row, line in enumerate(LINES)]
+    rows = rows_of(file_of(hashed))
+    assert (listed(rows.cells), rows.ids.to_pylist()) == (CELLS, [x.split(",")[0] for x in hashed])
+
+
 def test_a_file_in_another_charset_is_read_too():
     rows = rows_of(file_of(LINES).encode("utf-16"), encoding="utf-16")
     assert (listed(rows.cells), rows.ids.to_pylist()) == (CELLS, IDS)

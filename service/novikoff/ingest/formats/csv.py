@@ -2,14 +2,14 @@
 
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import IO
 
 from novikoff.errors import InvalidError, counted
-from novikoff.ingest.cell_text import bare, is_number
+from novikoff.ingest.cell_text import bare, is_number, is_word
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.file_format import ReadContext, TextFormat
 from novikoff.ingest.grid import Grid, Texts
@@ -22,6 +22,7 @@ from novikoff.ingest.table import Columns
 from novikoff.limits import MIB
 
 FINAL_PERIODS = "Left out the period that ends every line."
+_ROWS_FOR_WIDTH = 5
 
 
 def read_csv(text: IO[str], context: ReadContext) -> Grid:
@@ -39,12 +40,18 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
     is_row = _hash_rows(head, delimiter, skipped, trained)
     comments: dict[int, int] = {}
     joined: dict[int, list[str]] = {}
+    hashed: set[int] = set()
+
+    def takes(number: int, line: str) -> bool:
+        if (is_taken := is_row(number, line)) and not hashed:
+            hashed.add(number)
+        return is_taken
 
     def records(may_join: bool = True) -> DelimitedLines:
-        return DelimitedLines(lines(), delimiter, skipped, is_row, comments, size, joined, may_join)
+        return DelimitedLines(lines(), delimiter, skipped, takes, comments, size, joined, may_join)
 
     top, first = next(iter(records()), (0, []))
-    commented = options.header is not False and head and not is_row(0, head[0])
+    commented = options.header is not False and head and not is_row(skipped + 1, head[0])
     names = _commented_names(head, delimiter, len(first)) if commented else None
     if names and options.header and any(map(is_number, first)):
         context = replace(context, options=replace(options, header=False))
@@ -65,6 +72,11 @@ def read_csv(text: IO[str], context: ReadContext) -> Grid:
             "continuing a run, upload with one_label=true."
         )
     _warn_of_comments(grid, comments, top if names else 0)
+    if hashed and not trained:
+        grid.warnings.append(
+            f"Line {min(hashed)} starts with # but fits the table, so it is read as a row, as are "
+            "any others like it. Remove it if it is a comment."
+        )
     if names and grid.names is None and len(names) == len(grid.columns):
         return replace(grid, names=names, detected=grid.detected | {"header": True})
     return _without_final_periods(grid, trained) if grid.names is None else grid
@@ -97,33 +109,58 @@ def _warn_of_comments(grid: Grid, widths: dict[int, int], below: int) -> None:
         )
 
 
-def _rough_cells(line: str, delimiter: str) -> list[str]:
-    return list(map(bare, line.split(None if delimiter == WHITESPACE else delimiter))) or [""]
+def _cells(line: str, delimiter: str) -> list[str] | None:
+    """Give None if a quote runs on."""
+    lines = DelimitedLines(io.StringIO(line), delimiter, is_row=lambda *_: True, may_join=False)
+    try:
+        return [bare(cell) for _, cells in lines for cell in cells]
+    except InvalidError:
+        return None
 
 
 def _hash_rows(
     head: list[str], delimiter: str, skipped: int, trained: Columns | None
 ) -> Callable[[int, str], bool]:
-    """In a file for predict, a line that starts with # may start with a category or a text."""
-    if not (trained and trained.has_words):
-        return lambda number, line: False
-    numbered = enumerate(head, skipped + 1)
-    table = [(n, line) for n, line in numbered if line.strip() and not is_comment(line, delimiter)]
-    top, last = (table[0][0], _rough_cells(table[-1][1], delimiter)) if table else (0, [])
-    starts_with_word = bool(last) and not is_number(last[0])
-    has_such = bool(trained.texts) or any(
-        category.startswith("#") for category in trained.all_categories
-    )
+    """A line that looks like a comment is a row if it fits the table, as `# 12,3,yes` may."""
+    filled = [(number, line) for number, line in enumerate(head, skipped + 1) if line.strip()]
+    table = [(number, line) for number, line in filled if not is_comment(line, delimiter)]
+    top = table[0][0] if table else skipped + 1
+    usual = _usual_row([line for _, line in (table or filled)[-_ROWS_FOR_WIDTH:]], delimiter)
+    has_numbers = any(map(is_number, usual))
+    has_header = bool(table) and not any(map(is_number, _cells(table[0][1], delimiter) or ()))
+    has_header = has_header and (has_numbers or len(table) == 1)
+    categories = trained.all_categories if trained else ()
+    has_such = bool(trained and trained.texts) or any(one.startswith("#") for one in categories)
+
+    def fits(number: int, line: str) -> bool:
+        if (row := _cells(line, delimiter)) is None:
+            return number > top
+        if len(row) != len(usual) and (len(row) < len(usual) or any(row[len(usual) :])):
+            return False
+        if row[0] == "#" or not any(row[1:]) or (has_header and number < top):
+            return False
+        has_values = not all(map(is_word, [row[0].lstrip("# "), *row[1 : len(usual)]]))
+        return has_values or (number > top and not has_numbers)
 
     def is_row(number: int, line: str) -> bool:
-        row = _rough_cells(line, delimiter)
-        if row[0] in trained.all_categories or (0 in trained.texts and number > top):
+        if not (trained and trained.has_words):
+            return fits(number, line)
+        first = (_cells(line, delimiter) or [""])[0]
+        if first in categories or (0 in trained.texts and (number > top or not table)):
             return True
-        if len(last) <= 1:
-            return not line.startswith(("# ", "##")) and (has_such or number > top)
-        return starts_with_word and number > top and len(row) == len(last) and row[0] != "#"
+        if len(usual) <= 1:
+            return not line.startswith(("# ", "##")) and (has_such or number > top or not table)
+        return fits(number, line)
 
     return is_row
+
+
+def _usual_row(lines: list[str], delimiter: str) -> list[str]:
+    """Give the last one of the commonest width, without a cell that a trailing delimiter makes."""
+    rows = [_cells(line, delimiter) or [] for line in reversed(lines)]
+    widths = Counter(map(len, rows))
+    row = max(rows, key=lambda row: (widths[len(row)], len(row)), default=[])
+    return row[:-1] if row and not any(one[-1] for one in rows if one) else row
 
 
 def _without_final_periods(grid: Grid, trained: Columns | None) -> Grid:

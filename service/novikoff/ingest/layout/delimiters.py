@@ -30,6 +30,8 @@ def choose_delimiter(head: list[str], context: ReadContext) -> str:
     trained = context.trained
     if context.options.delimiter is not None:
         return _named_delimiter(context.options.delimiter)
+    if all(line.startswith("#") for line in head if line.strip()):
+        head = [line.lstrip("# ") for line in head]  # They cannot all be comments.
     if trained and trained.texts:
         return _between_texts(head, trained)
     if trained and trained.n_required == 1 and trained.detected.get("decimal") == ",":
