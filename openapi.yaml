@@ -222,6 +222,7 @@ paths:
         name: line_numbers
         description: For a piece of a larger file. `2:500001` says that its line 2 is that file's line
           500001, and so on up to the next pair. Rows, errors and warnings then go by that file's lines.
+          No row of a piece is taken for totals.
         schema:
           type: array
           items:

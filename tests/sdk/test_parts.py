@@ -69,7 +69,19 @@ def of_whole_numbers(cells, delimiter):
     return csv(table(cost=rarely(WHOLE, cells)).drop(columns="size"), sep=delimiter)
 
 
+def with_totals(caption, summary):
+    rows = table()
+    size, age = rows[["size", "age"]].agg(summary)
+    return csv(rows.iloc[:, [2, 0, 1, 3]]) + f"{caption},{size},{age},yes\n".encode()
+
+
+NUMBERS = table().assign(colour=table()["size"] * 2, label=[0, 1] * 3000)
 FILES = {
+    "totals": (with_totals("Total", "sum") + b"\nSource: our own books\n", {}),
+    "means": (with_totals("Average", "mean"), {}),
+    "a total that is none": (with_totals("Total", "max"), {}),
+    "totals without a word": (csv(NUMBERS) + csv(NUMBERS.sum().to_frame().T, header=False), {}),
+    "a total among numbers": (csv(table()) + b"Total,,,yes\n", {}),
     "one date that settles": (csv(table(day=rarely(DAYS, {3222: "25/01/2024"}))), {}),
     "dates in two orders": (
         csv(table(day=rarely(DAYS, {2222: "25/01/2024", 4722: "01/25/2024"}))),
@@ -375,6 +387,30 @@ def test_predict_gives_in_parts_the_output_of_one_scoring(server, client, run_id
     assert sum("POST" in line for line in seen) > 8
     assert (joined.exit_code, joined.stderr) == (0, whole.stderr)
     assert joined.stdout_bytes == whole.stdout_bytes
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "doubtful", "shown"),
+    [
+        ("\t", "1.500", "2,25"),
+        (";", "1,500", "2,25"),
+        (" ", "1.500", "2,5"),
+        (None, "1,500", "2,5"),
+    ],
+)
+def test_a_mark_that_one_part_shows_holds_for_all_that_are_scored(
+    server, client, run_id, delimiter, doubtful, shown
+):
+    ages = rarely(["7", "50", "12"], {5: doubtful, 2222: doubtful, 3333: "old", 5222: shown})
+    rows = table().assign(size=1, age=ages, label="v1.2")
+    file = csv(rows, sep=delimiter) if delimiter else parquet(rows)
+    with (
+        novikoff.Client(server.url, part_bytes=10_000) as in_parts,
+        pytest.warns(UserWarning, match="could not be scored|got a warning"),
+    ):
+        joined, whole = (one.score(run_id, io.BytesIO(file)) for one in (in_parts, client))
+    assert np.flatnonzero(joined["error"].notna()).tolist() == [3333]
+    pd.testing.assert_frame_equal(joined, whole)
 
 
 def test_a_frame_is_scored_in_parts(client, in_parts, run_id):

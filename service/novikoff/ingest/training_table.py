@@ -72,7 +72,9 @@ def checked_grid(grid: Grid) -> Grid:
     """Refuse names that cannot be stored, and leave out a last row of totals."""
     if grid.names and UNSTORABLE.search("".join(grid.names)):
         raise InvalidError("A column's name holds a NUL or a broken character. Remove it.")
-    return without_totals(grid) if "skip_lines" in grid.detected else grid
+    # A piece of a file lacks the rows that totals would add up.
+    is_whole = "first_line" not in grid.detected
+    return without_totals(grid) if "skip_lines" in grid.detected and is_whole else grid
 
 
 def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Settled) -> Table:

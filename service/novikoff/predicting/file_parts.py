@@ -54,7 +54,7 @@ def read_parts(
         kind = options.format or detect_format(file, name, context)
         context = replace(context, options=replace(context.options, format=kind))
         if kind == "parquet":
-            yield from parquet_parts(file, context, start, most_rows)
+            yield from parquet_parts(file, context, start, most_rows, memo or Memo())
         elif kind in LINE_FORMATS:
             if not _is_utf8(options.encoding):
                 file = _recoded(file, options.encoding, stack.enter_context(TemporaryFile()))

@@ -1,6 +1,9 @@
 """Leaves out the rows of totals that end a table."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -16,17 +19,47 @@ _SUMMARY = re.compile(
 _MOST_ROWS = 3
 
 
-def without_totals(grid: Grid) -> Grid:
+@dataclass(frozen=True)
+class ColumnSums:
+    """What some rows of a column add up to."""
+
+    rows: int = 0
+    numbers: int = 0
+    nonzero: int = 0
+    total: float = 0.0
+    least: float = np.inf
+    most: float = -np.inf
+    captions: frozenset[str] = frozenset()
+
+    def plus(self, cells: Column, end: int | None = None) -> "ColumnSums":
+        values = _numbers(cells)[:end]
+        finite = values[np.isfinite(values)]
+        words = cells.distinct if isinstance(cells, Texts) else ()
+        with np.errstate(all="ignore"):
+            return ColumnSums(
+                self.rows + len(values),
+                self.numbers + len(finite),
+                self.nonzero + int(np.count_nonzero(values)),
+                self.total + finite.sum(),
+                finite.min(initial=self.least),
+                finite.max(initial=self.most),
+                self.captions.union(filter(_SUMMARY.fullmatch, words)),
+            )
+
+
+def without_totals(grid: Grid, above: Sequence[ColumnSums] = ()) -> Grid:
+    """`above` has each column's earlier rows, if the grid is only the end of its table."""
+    columns = list(zip(grid.columns, chain(above, repeat(ColumnSums())), strict=False))
     rows = end = len(grid.lines)
-    while end > max(rows - _MOST_ROWS, 2) and _caption(grid, end - 1):
+    while end > max(rows - _MOST_ROWS, 2) and _caption(columns, end - 1):
         end -= 1
     if end == rows:
-        if rows < 6 or not _is_bare_total(grid):
+        if rows < 6 or not _is_bare_total(columns):
             return grid
         end -= 1
-    elif not any(_summarises(cells, end) for cells in grid.columns):
+    elif not any(_summarises(cells, end, sums.plus(cells, end)) for cells, sums in columns):
         grid.warnings.append(
-            f"{grid.unit} {grid.lines[end]} starts with {quoted(_caption(grid, end))}, but does "
+            f"{grid.unit} {grid.lines[end]} starts with {quoted(_caption(columns, end))}, but does "
             "not add up the rows above, so it is read as a row. Remove it if it is none."
         )
         return grid
@@ -34,12 +67,22 @@ def without_totals(grid: Grid) -> Grid:
     return grid.take(np.arange(rows) < end)
 
 
-def _caption(grid: Grid, row: int) -> str | None:
+def may_end_in_totals(end: Grid) -> bool:
+    """Judge by the last rows of a long table, beside which most sums are large."""
+    if len(end.lines) < 3:
+        return False
+    if _caption([(cells, ColumnSums()) for cells in end.columns], -1):
+        return True
+    filled = (np.abs(_numbers(cells)) for cells in end.columns if not cells.missing[-1])
+    are_large = [one[-1] > 2 * np.fmax.reduce(one[:-1], initial=0) for one in filled if one[-1]]
+    return 2 * sum(are_large) >= len(are_large) >= 2
+
+
+def _caption(columns: list[tuple[Column, ColumnSums]], row: int) -> str | None:
     """The word such as Total that starts a row, and no other."""
-    cells = next((cells for cells in grid.columns if not cells.missing[row]), None)
-    if not isinstance(cells, Texts):
+    cells, above = next((one for one in columns if not one[0].missing[row]), (None, ColumnSums()))
+    if not isinstance(cells, Texts) or (word := cells.cell(row)) in above.captions:
         return None
-    word = cells.cell(row)
     return word if _SUMMARY.fullmatch(word) and cells.counts()[word] == 1 else None
 
 
@@ -50,32 +93,31 @@ def _numbers(cells: Column) -> Floats:
     return np.array([read_number(cell, decimal) for cell in cells.distinct], float)[cells.codes]
 
 
-def _summarises(cells: Column, end: int) -> bool:
+def _summarises(cells: Column, end: int, above: ColumnSums) -> bool:
     """Whether the rows from `end` hold the column's sum or mean, or its only words."""
-    values = _numbers(cells)
-    above = values[:end][np.isfinite(values[:end])]
     if isinstance(cells, Texts) and _SUMMARY.fullmatch(cells.cell(end)):
-        return len(above) == end
-    if len(above) < 2:
+        return above.numbers == above.rows
+    if above.numbers < 2:
         return False
+    # The mean of a constant column is in every row.
+    varies, total = above.least < above.most, above.total
+    summaries = [total, total / above.numbers] if varies else [total or np.nan]
     with np.errstate(all="ignore"):
-        # The mean of a constant column is in every row.
-        summaries = [above.sum(), above.mean()] if np.ptp(above) else [above.sum() or np.nan]
-        return bool(np.isclose(values[end:, None], summaries, rtol=2e-3).any())
+        return bool(np.isclose(_numbers(cells)[end:, None], summaries, rtol=2e-3).any())
 
 
-def _is_bare_total(grid: Grid) -> bool:
+def _is_bare_total(columns: list[tuple[Column, ColumnSums]]) -> bool:
     """Whether every cell of the last row is the sum of those above it."""
     sums = 0
-    for cells in grid.columns:
+    for cells, earlier in columns:
         if cells.missing[-1]:
             continue
         if isinstance(cells, Texts) and not is_number(cells.cell(-1)):
             return False
-        values = _numbers(cells)
+        above = earlier.plus(cells, -1)
         with np.errstate(all="ignore"):
-            if not np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-6, atol=0):
+            if not np.isclose(_numbers(cells)[-1], above.total, rtol=1e-6, atol=0):
                 return False
         # Zeros, and a column with a single 1, add up by chance.
-        sums += int(np.count_nonzero(values[:-1]) > 2)
+        sums += int(above.nonzero > 2)
     return sums >= 2

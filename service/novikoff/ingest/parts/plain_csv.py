@@ -26,9 +26,7 @@ from novikoff.learning.arrays import Integers
 _ODD_STARTS = list(b"#: '\x1a")
 _ODD_BYTES = (b"\0", b'\\"', b"---", b"\xef\xbb\xbf")
 # All but a whole number and one like 1.234, which may be a thousand.
-_MAY_SHOW_A_MARK = (
-    r"[.,]([0-9]{0,2}([^0-9]|$)|[0-9]{4}|[0-9]{3}[.,eE])|(^|[^0-9])(0|[0-9]{4,})?[.,]"
-)
+MAY_SHOW_A_MARK = r"[.,]([0-9]{0,2}([^0-9]|$)|[0-9]{4}|[0-9]{3}[.,eE])|(^|[^0-9])(0|[0-9]{4,})?[.,]"
 _MOST_MARKED = 1000
 
 
@@ -90,7 +88,7 @@ class PlainCsv:
         found = {}
         for at in self.numeric:
             cells = table[str(at)]
-            cells = cells.filter(pc.match_substring_regex(cells, _MAY_SHOW_A_MARK))
+            cells = cells.filter(pc.match_substring_regex(cells, MAY_SHOW_A_MARK))
             found[at] = list(map(bare, cells[:_MOST_MARKED].unique().to_pylist()))
         return found
 

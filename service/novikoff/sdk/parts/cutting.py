@@ -139,12 +139,15 @@ class CsvCutter(Cutter):
 
     def __init__(self, source: Sendable, part_bytes: int, delimiter: str) -> None:
         super().__init__(source, part_bytes)
-        self._delimiter = None if delimiter == WHITESPACE else delimiter
+        self.delimiter = None if delimiter == WHITESPACE else delimiter
+        self.left_out = range(0)
+        """The lines that are packed as empty ones."""
         self._encoding = codecs.lookup(source.options.get("encoding") or "utf-8").name
 
-    def stretches(self) -> Iterator[FileStretch]:
+    def blocks(self) -> Iterator[tuple[Records, float]]:
+        """Go through the file from its start, and give the progress too."""
         file, line, rest = self.source.file, 1, b""
-        size, mark = file.seek(0, os.SEEK_END), (self._delimiter or " ").encode()
+        size = file.seek(0, os.SEEK_END)
         plain, decoder = unpacking(file), codecs.getincrementaldecoder(self._encoding)()
         is_last = False
         while not is_last:
@@ -161,25 +164,40 @@ class CsvCutter(Cutter):
                     raise undecodable(error, self._encoding, before) from None
             if not (data := rest + block):
                 return
-            records = Records.of(data, line, self._delimiter, is_last)
+            records = Records.of(data, line, self.delimiter, is_last)
             if len(rest := data[len(records.data) :]) > Limits.body_bytes:
                 raise RefusedError(f"Line {line} is longer than a request may be. Check the file.")
-            if not len(records):
-                continue
-            ends, starts, lines = records.ends, records.starts, records.lines
-            lines, progress = np.append(lines, line := records.next_line), file.tell() / size
+            if len(records):
+                line = records.next_line
+                yield records, file.tell() / size
+
+    def stretches(self) -> Iterator[FileStretch]:
+        for records, progress in self.blocks():
+            ends, starts = records.ends, records.starts
+            lines = np.append(records.lines, records.next_line)
             firsts = np.flatnonzero(np.diff(starts // self.stretch_bytes, prepend=-1)).tolist()
             for first, stop in zip(firsts, [*firsts[1:], len(ends)], strict=True):
                 text = records.data[starts[first] : ends[stop - 1]]
-                last = records.data[starts[stop - 1] : ends[stop - 1]].strip()
-                is_row = bool(last) and (mark in last or b" " not in last)
+                is_row = self.is_row(records.data[starts[stop - 1] : ends[stop - 1]])
                 count = int(lines[stop] - lines[first])
                 yield FileStretch(text, int(lines[first]), count, len(text), progress, is_row)
 
+    def is_row(self, record: bytes) -> bool:
+        """Say whether it is one even at the end of a file, where it could pass for a note."""
+        text = record.strip()
+        return bool(text) and ((self.delimiter or " ").encode() in text or b" " not in text)
+
     def packed(self, stretches: list[FileStretch]) -> IO[bytes]:
-        text = b"".join(one.content for one in stretches)
+        text = b"".join(map(self._text_of, stretches))
         is_recoded = self._encoding != "utf-8"
         return io.BytesIO(text.decode().encode(self._encoding) if is_recoded else text)
+
+    def _text_of(self, stretch: FileStretch) -> bytes:
+        text: bytes = stretch.content
+        if stretch.next_line <= self.left_out.start or stretch.line >= self.left_out.stop:
+            return text
+        lines = enumerate(text.splitlines(keepends=True), stretch.line)
+        return b"".join(b"\n" if number in self.left_out else line for number, line in lines)
 
     def is_head(self, stretches: list[FileStretch]) -> bool:
         lines = stretches[-1].next_line - self.skipped_lines
@@ -193,14 +211,19 @@ def _lines_before(error: UnicodeError) -> int:
     return error.object[: error.start].decode(error.encoding, "replace").count("\n")
 
 
+def context_of(given: dict[str, Any]) -> ReadContext:
+    """Take those of the options that say how a text is laid out."""
+    known = ("encoding", "delimiter", "decimal", "skip_lines", "header")
+    options: dict[str, Any] = {one: given.get(one) for one in known}
+    return ReadContext(ReadOptions(**options), Limits())
+
+
 def cutter_for(source: Sendable, part_bytes: int) -> Cutter | None:
     """None for another format, or a file whose start the server will refuse in its own words."""
     file, name, given = source
     if starts_with(file, PARQUET) and given.get("format") in (None, "parquet"):
         return ParquetCutter(source, part_bytes)
-    known = ("encoding", "delimiter", "decimal", "skip_lines", "header")
-    options: dict[str, Any] = {one: given.get(one) for one in known}
-    context = ReadContext(ReadOptions(**options), Limits())
+    context = context_of(given)
     with suppress(NovikoffError, gzip.BadGzipFile, EOFError, zlib.error, TypeError, ValueError):
         head = io.BytesIO(unpacking(file).read(_HEAD_BYTES))
         if (given.get("format") or detect_format(head, name, context)) == "csv":

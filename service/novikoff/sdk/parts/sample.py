@@ -50,6 +50,11 @@ class FileSample:
                 self._least_luck, _, dropped = heapq.heappop(self._drawn)
                 self._size -= dropped.size
 
+    @property
+    def tail(self) -> list[FileStretch]:
+        """The end of the file, with some rows above any totals and notes."""
+        return [*self._latest, *self._waiting]
+
     def stretches(self) -> list[FileStretch]:
         return self._with_drawn([*self.head, *self._wanted, *self._latest])
 

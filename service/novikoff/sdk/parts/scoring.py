@@ -1,21 +1,25 @@
 """Scores a large file with one scoring for each part, and gives the rows as those of one."""
 
 import io
+import sys
+from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from novikoff.ingest.line_numbers import LineNumbers, renumbered
+from novikoff.ingest.line_numbers import renumbered
 from novikoff.predicting.tally import ScoredTally
 from novikoff.predicting.writing import as_csv, as_parquet
 from novikoff.sdk.connection import Connection
 from novikoff.sdk.failures import ClientError, JobError
-from novikoff.sdk.parts.cutting import Cutter, FileStretch, line_numbers
+from novikoff.sdk.parts.cutting import Cutter, FileStretch
+from novikoff.sdk.parts.marks import marked_rows
 from novikoff.sdk.parts.sample import FileSample
 from novikoff.sdk.parts.sending import in_order
 from novikoff.sdk.progress import progress_bar
@@ -25,7 +29,10 @@ _ROWS_AT_ONCE = 50_000
 
 
 class ScoringInParts:
-    """Each part stands below a copy of the file's head, and so is read as the file would be."""
+    """Each part stands below a copy of the file's head and of the rows that show its decimal mark.
+
+    So it is read as the file would be.
+    """
 
     def __init__(
         self, connection: Connection, cutter: Cutter, model: Json, shows_progress: bool
@@ -45,8 +52,7 @@ class ScoringInParts:
 
     def _tables(self) -> Generator[Any, None, None]:
         sample = FileSample(self._cutter)
-        stretches = map(sample.add, self._cutter.stretches())
-        next((one for one in stretches if sample.has_head), None)
+        next((one for one in map(sample.add, self._cutter.stretches()) if sample.has_head), None)
         head, rows = self._score(sample.head, self._model)
         self._about |= {name: head[name] for name in ("run_id", "model", "version")}
         # Its last warnings count its rows.
@@ -54,11 +60,17 @@ class ScoringInParts:
         self._tally.about_file = head["warnings"][: len(head["warnings"]) - own]
         if head["model"]:  # The name may move on meanwhile.
             self._model = {"model": head["model"], "version": head["version"]}
-        yield from self._numbered(rows, sample.head, 0)
+        copy, marked = head, list[FileStretch]()
+        if not self._cutter.source.options.get("decimal"):
+            marked = marked_rows(self._cutter, sample.head)
+        if marked:
+            copy, rows = self._score(sample.head + marked, self._model)
+        yield from self._numbered(rows, sample.head, 0, head["n_rows"])
+        later = map(sample.add, islice(self._cutter.stretches(), len(sample.head), None))
 
         def requests() -> Iterator[Callable[[], tuple[list[FileStretch], bytes]]]:
-            for part in self._cutter.parts(stretches):
-                yield partial(self._score_part, sample.head + part)
+            for part in self._cutter.parts(later):
+                yield partial(self._score_part, sample.head + marked + part)
 
         with (
             progress_bar("Scoring", self._shows_progress) as show,
@@ -66,14 +78,15 @@ class ScoringInParts:
         ):
             try:
                 for sent, rows in answers:
-                    yield from self._numbered(rows, sent, head["n_rows"])
+                    yield from self._numbered(rows, sent, copy["n_rows"])
                     show(sent[-1].progress)
             except BaseException:
                 self._is_stopping = True
                 raise
         # A part of a sorted file would seem to have drifted.
         with suppress(JobError):
-            whole, _ = self._score(sample.fair_stretches(), {"run_id": head["run_id"]})
+            fair = sample.fair_stretches()
+            whole, _ = self._score(fair + marked, {"run_id": head["run_id"]})
             self._about["drift"] = whole["drift"]
 
     def _score_part(self, stretches: list[FileStretch]) -> tuple[list[FileStretch], bytes]:
@@ -96,11 +109,14 @@ class ScoringInParts:
             with suppress(ClientError):
                 connection.discard(scoring.path)
 
-    def _numbered(self, rows: bytes, sent: list[FileStretch], skipped: int) -> Iterator[Any]:
-        """Leave out the rows of the head's copy, and count rows and lines as the file does."""
+    def _numbered(
+        self, rows: bytes, sent: list[FileStretch], start: int, stop: int = sys.maxsize
+    ) -> Iterator[Any]:
+        """Take the rows that are no copies, and count rows and lines as the file does."""
         numbers = _numbers(sent)
         for batch in pq.ParquetFile(io.BytesIO(rows)).iter_batches(_ROWS_AT_ONCE):
-            table, skipped = pa.table(batch[skipped:]), max(0, skipped - len(batch))
+            table = pa.table(batch[start : min(stop, len(batch))])
+            start, stop = max(0, start - len(batch)), max(0, stop - len(batch))
             if not len(table):
                 continue
             table = table.set_column(0, "row", pa.array(self._tally.n_rows + np.arange(len(table))))
@@ -112,5 +128,12 @@ class ScoringInParts:
             yield table
 
 
-def _numbers(stretches: list[FileStretch]) -> LineNumbers:
-    return LineNumbers(line_numbers(stretches).split(","))
+def _numbers(stretches: list[FileStretch]) -> Callable[[int], int]:
+    """Give each line of these its number in the file, in whatever order they stand."""
+    firsts = list(accumulate((one.n_lines for one in stretches[:-1]), initial=1))
+
+    def number_of(line: int) -> int:
+        at = bisect_right(firsts, line) - 1
+        return stretches[at].line + line - firsts[at]
+
+    return number_of

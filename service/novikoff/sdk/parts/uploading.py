@@ -15,10 +15,11 @@ from novikoff.ingest.columns.roles import MOST_CATEGORIES
 from novikoff.ingest.columns.special import weightless_complaint
 from novikoff.sdk.connection import Connection, is_transient
 from novikoff.sdk.failures import ClientError, NoAnswerError, RefusedError
-from novikoff.sdk.parts.cutting import Cutter, FileStretch, line_numbers
+from novikoff.sdk.parts.cutting import CsvCutter, Cutter, FileStretch, line_numbers
 from novikoff.sdk.parts.journal import Journal
 from novikoff.sdk.parts.sample import FileSample
 from novikoff.sdk.parts.sending import in_order
+from novikoff.sdk.parts.totals import find_totals
 from novikoff.sdk.progress import progress_bar
 from novikoff.sdk.records import Json, path_of
 
@@ -65,6 +66,7 @@ class _Upload:
         self._name = given.pop("name", cutter.source.name)
         self._takes_one_label = given.get("one_label", "like" in given)
         self._options = given | {"format": cutter.format, "one_label": True}
+        self._about_totals: list[str] | None = None
 
     def run(self) -> Json:
         if joined := self._found(_JOINED):
@@ -94,7 +96,8 @@ class _Upload:
 
     def _from_sample(self, sample: Json, above: list[FileStretch]) -> Json | None:
         """Give None if the file is to be sent again, with the decimal mark that it has shown."""
-        warnings, marks = _Warnings(sample["warnings"]), _Marks(sample["detected"])
+        warnings = _Warnings(sample["warnings"] + (self._about_totals or []))
+        marks = _Marks(sample["detected"])
         ids, labels = [], set()
         with (
             progress_bar("Sending", self._shows_progress) as show,
@@ -143,6 +146,8 @@ class _Upload:
         stretches = sample.stretches()
         if not stretches:
             raise RefusedError("The file has no rows. Send a table with rows.")
+        if isinstance(self._cutter, CsvCutter) and self._about_totals is None:
+            self._cutter.left_out, self._about_totals = find_totals(self._cutter, sample)
         query = self._options | {"name": f"A sample of {self._name}"[:_NAME_LENGTH]}
         with self._cutter.packed(stretches) as file:
             send = partial(self._connection.create_from_form, "/v1/datasets", file, "rows", query)
