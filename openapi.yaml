@@ -231,6 +231,13 @@ paths:
         explode: true
         style: form
       - in: query
+        name: file_counts
+        description: 'With `line_numbers`: the sum of `detected.counts` over the file''s pieces, as JSON.
+          The columns in it are judged by these counts of categories or days, as in the whole file.'
+        schema:
+          type: string
+        required: false
+      - in: query
         name: missing
         description: What to do with missing cells. By default, `mean`.
         schema:

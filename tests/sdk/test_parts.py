@@ -65,6 +65,10 @@ def rarely(usual, cells):
 DAYS, WHOLE = ["01/02/2024", "03/04/2024"], ["7", "950", "12"]
 
 
+LATER_DAYS = ["01/25/2024"] + [f"{day}/0{month}/2024" for day in range(13, 19) for month in (1, 2)]
+GREYS = dict.fromkeys(range(3222, 3227), "grey")
+
+
 def of_whole_numbers(cells, delimiter):
     return csv(table(cost=rarely(WHOLE, cells)).drop(columns="size"), sep=delimiter)
 
@@ -85,6 +89,29 @@ FILES = {
     "one date that settles": (csv(table(day=rarely(DAYS, {3222: "25/01/2024"}))), {}),
     "dates in two orders": (
         csv(table(day=rarely(DAYS, {2222: "25/01/2024", 4722: "01/25/2024"}))),
+        {},
+    ),
+    "a few dates in the other order": (
+        csv(table(day=rarely(DAYS, dict(zip(range(70, ROWS, 85), LATER_DAYS, strict=False))))),
+        {},
+    ),
+    "categories that outgrow the sample": (
+        csv(table(town=[f"town{n}" if n % 5 == 0 else "capital" for n in range(ROWS)])),
+        {},
+    ),
+    "a frequent spelling in one place": (
+        csv(
+            table().assign(colour=rarely(["red", "blue"], dict.fromkeys(range(3215, 3240), "Red")))
+        ),
+        {},
+    ),
+    "a stray spelling of a rare word": (
+        csv(table().assign(colour=rarely(["red", "blue"], GREYS | {5222: "GREY"}))),
+        {},
+    ),
+    "a stray spelling": (csv(table().assign(colour=rarely(["red", "blue"], {3222: "Red"}))), {}),
+    "ids that outgrow the sample": (
+        csv(table(store_id=rarely([4, 9], {3215 + n: 100 + n for n in range(20)}))),
         {},
     ),
     "parts without weight": (csv(table(w=late([0], [2], 5000))), {"weight_column": "w"}),
@@ -195,6 +222,42 @@ def test_parts_are_read_like_the_dataset_that_the_caller_names(client, in_parts)
     assert content(client, joined) == content(client, whole)
 
 
+@pytest.mark.parametrize(
+    ("cells", "style"),
+    [({5222: "01/25/2024"}, "mdy"), ({2222: "25/01/2024", 5222: "01/25/2024"}, "dmy")],
+)
+def test_all_parts_have_one_order_of_day_and_month_with_a_like(client, in_parts, cells, style):
+    earlier = client.upload(table(day=rarely(DAYS, {7: "25/01/2024"})))
+    file = csv(table(day=rarely(DAYS, cells)))
+    whole, joined = (one.upload(io.BytesIO(file), like=earlier["id"]) for one in (client, in_parts))
+    assert any("read as mdy" in one for one in joined["warnings"]) == (style == "mdy")
+    assert content(client, joined) == content(client, whole)
+    assert joined["warnings"] == whole["warnings"]
+
+
+def test_words_at_the_top_make_no_categories_of_a_column_of_numbers(client, in_parts):
+    kinds = rarely([1, 2, 3], {row: ["low", "high"][row % 2] for row in range(1500)})
+    for one in (client, in_parts):
+        with pytest.raises(ValueError, match='Line 2, column "kind" is "low", which is not a'):
+            one.upload(io.BytesIO(csv(table(kind=kinds))))
+
+
+def test_a_frequent_spelling_of_a_label_is_not_merged_unasked(client, in_parts):
+    labels = rarely(["yes", "no"], dict.fromkeys(range(3215, 3240), "Yes"))
+    for one in (client, in_parts):
+        with pytest.raises(ValueError, match=r'labels "yes" and "Yes" .* merge_labels=true'):
+            one.upload(io.BytesIO(csv(table().assign(label=labels))))
+    labels = late(["yes", "no"], ["Yes"], 2000)
+    joined = in_parts.upload(io.BytesIO(csv(table().assign(label=labels))), merge_labels=True)
+    assert [one["label"] for one in joined["labels"]] == ["Yes", "no"]
+
+
+@pytest.mark.parametrize("counts", ["{", '{"x": {}}', '{"0": {"a": 0}}', '{"0": {"\\u0000": 1}}'])
+def test_file_counts_must_be_counts(client, counts):
+    with pytest.raises(ValueError, match="file_counts"):
+        client.upload(io.BytesIO(b"x,y\n1,a\n2,b\n"), line_numbers="1:1", file_counts=counts)
+
+
 def with_line(number, text, file=None):
     lines = (file or csv(table())).split(b"\n")
     return b"\n".join([*lines[: number - 1], text, *lines[number:]])
@@ -243,7 +306,7 @@ def test_the_joined_dataset_has_the_spellings_of_all_parts_and_no_word_of_the_sa
     detected = joined["detected"]
     assert detected["respelled_categories"] == {"colour": {"Red": "red", "Blue": "blue"}}
     assert detected["respelled_labels"] == {"Yes": "yes"}
-    assert not detected.keys() & {"like", "is_like_sample", "first_line"}
+    assert not detected.keys() & {"like", "is_like_sample", "first_line", "counts", "date_styles"}
     assert joined["warnings"]
     assert "like" not in " ".join(joined["warnings"])
 
@@ -260,12 +323,6 @@ def test_parts_grow_where_they_would_be_too_many_to_join(server, path, monkeypat
     with breaking_proxy(server.url, lambda _: None) as (url, seen):
         assert novikoff.Client(url, part_bytes=10_000).upload(path)["n_rows"] == ROWS
     assert sum("name=Part" in line for line in seen) == 3
-
-
-def test_categories_that_outgrow_the_sample_are_named(in_parts):
-    towns = [f"town{n}" if n % 5 == 0 else "capital" for n in range(ROWS)]
-    (warning,) = in_parts.upload(io.BytesIO(csv(table(town=towns))))["warnings"]
-    assert 'over 1,000 categories in "town"' in warning
 
 
 @pytest.mark.parametrize("pair", ["1", "0:5", "5:2", "2:9,2:10", "2:9,5:6", f"1:{10**19}"])

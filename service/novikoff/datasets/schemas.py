@@ -141,6 +141,10 @@ class UploadQuery(FileQuery):
         "and so on up to the next pair. Rows, errors and warnings then go by that file's lines. "
         "No row of a piece is taken for totals."
     )
+    file_counts = Text(
+        "With `line_numbers`: the sum of `detected.counts` over the file's pieces, as JSON. The "
+        "columns in it are judged by these counts of categories or days, as in the whole file."
+    )
     missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
 
 

@@ -90,9 +90,7 @@ def style_of(cells: list[str], order: DateStyle | None) -> DateStyle | None:
     """
     sample = [cell for cell in cells[:: 1 + len(cells) // _SAMPLE] if cell]
     if any(map(_three_numbers, sample)):
-        # Whatever the times of day, few cells differ before their first colon.
-        starts = {cell.partition(":")[0] for cell in cells}
-        style = _settled({one for one in map(_three_numbers, starts) if one}, order)
+        style = _settled(_days(cells), order)
     else:
         long = [cell for cell in sample if _NUMBER.fullmatch(cell) and float(cell) >= 1e8]
         is_unix = 2 * sum(_of_digits(cell) is None for cell in long) > len(long)
@@ -100,6 +98,21 @@ def style_of(cells: list[str], order: DateStyle | None) -> DateStyle | None:
     styles = cast(tuple[DateStyle, ...], DATE_ORDERS) if style == "unsettled" else (style,)
     dates = sum(any(not math.isnan(read_date(cell, one)) for one in styles) for cell in sample)
     return style if 2 * dates > len(sample) else None
+
+
+def days_of(cells: list[str]) -> list[str]:
+    """Give the different days among the cells that need an order.
+
+    >>> days_of(["3.1.19 09:00", "3.1.19 10:00", "2019-01-25"])
+    ['3/1/19']
+    """
+    return sorted(map("/".join, _days(cells)))
+
+
+def _days(cells: list[str]) -> set[tuple[str, str, str]]:
+    # Whatever the times of day, few cells differ before their first colon.
+    starts = {cell.partition(":")[0] for cell in cells}
+    return {one for one in map(_three_numbers, starts) if one}
 
 
 def order_shown(cell: str) -> DateStyle | None:

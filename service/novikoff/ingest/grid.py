@@ -162,6 +162,8 @@ class Grid:
     """By column, if the grid is a part of a file and so cannot judge by its own cells."""
     seams: list[int] = field(default_factory=list)
     """In a sample of a file, the rows after which some were left out."""
+    file_counts: dict[int, dict[str, int]] = field(default_factory=dict)
+    """In a piece of a file, how often the whole file has each cell of some columns."""
     detected: Detected = field(default_factory=Detected)
     warnings: list[str] = field(default_factory=list)
 

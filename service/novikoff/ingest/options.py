@@ -58,6 +58,8 @@ class ReadOptions:
     id_column: str | None = None
     line_numbers: list[str] | None = None
     """For a piece of a larger file: pairs of its own line and that file's, as in `2:500001`."""
+    file_counts: str | None = None
+    """For such a piece: `Grid.file_counts`, as JSON."""
     has_hints: bool = False
     """Whether the columns are named only as hints, which a format without columns passes over."""
 

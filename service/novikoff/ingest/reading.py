@@ -25,6 +25,7 @@ from novikoff.ingest.options import (
     ReadOptions,
 )
 from novikoff.ingest.predict_rows import dense_rows, find_ids, find_places, read_ids, sparse_rows
+from novikoff.ingest.sample import read_file_counts
 from novikoff.ingest.table import Columns, Detected, Table
 from novikoff.ingest.text import blocks, decoded
 from novikoff.ingest.training_table import dense_table, sparse_table
@@ -136,7 +137,8 @@ def read_content(
             piece, found = read_content(file, file_name, alone)
         except NovikoffError as fault:
             raise numbers.in_fault(fault) from None
-        return numbers.in_content(piece), found
+        counts = read_file_counts(options.file_counts)
+        return replace(numbers.in_content(piece), file_counts=counts), found
     if not 0 <= (options.skip_lines or 0) < 2**31:
         raise InvalidError("skip_lines is out of range. Give 0 or more.", field="skip_lines")
     context = replace(context, sent_bytes=context.sent_bytes or size_of(file))

@@ -53,7 +53,8 @@ class Detected(TypedDict, total=False):
     drop_indices: list[int]
     first_line: int
     empty_indices: list[int]
-    shown_orders: dict[str, list[str]]
+    date_styles: dict[str, str]
+    counts: dict[str, dict[str, int]]
     is_like_sample: bool
     weightless_labels: list[Label]
     feedback_window: int

@@ -1,6 +1,6 @@
 """Makes a training table of a file's columns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -24,7 +24,6 @@ from novikoff.ingest.label.values import has_number_labels, read_labels
 from novikoff.ingest.layout.totals import without_totals
 from novikoff.ingest.optional import OptionalColumn
 from novikoff.ingest.options import ReadOptions
-from novikoff.ingest.sample import shown_orders
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected, Table
 from novikoff.learning.arrays import Floats, Integers
@@ -62,10 +61,7 @@ class Settled:
 
 
 def dense_table(grid: Grid, options: ReadOptions, limits: Limits) -> Table:
-    table = settled_table(checked_grid(grid), options, limits, Settled())
-    if options.line_numbers:
-        table.detected["shown_orders"] = shown_orders(table)
-    return table
+    return settled_table(checked_grid(grid), options, limits, Settled())
 
 
 def checked_grid(grid: Grid) -> Grid:
@@ -129,7 +125,8 @@ def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Set
             words, merged[position] = _category_cells(grid, column, options)
             categories[position], codes = values.categories(words)
             features.append(codes)
-            if len(set(map(str.casefold, categories[position]))) < len(categories[position]):
+            apart = {*categories[position], *grid.file_counts.get(column, ())} - {*merged[position]}
+            if len(set(map(str.casefold, apart))) < len(apart):
                 grid.warnings.append(
                     f"Some categories of {grid.title(column)} differ only by case. They are kept "
                     "apart."
@@ -155,6 +152,10 @@ def settled_table(grid: Grid, options: ReadOptions, limits: Limits, settled: Set
         decisions["respelled_categories"] = by_name
     if grid.seams and unfit[ColumnRole.EMPTY]:
         decisions["empty_indices"] = unfit[ColumnRole.EMPTY]
+    if options.line_numbers:
+        decisions["date_styles"] = {
+            str(at): one["date_style"] for at, one in optional.items() if "date_style" in one
+        }
     if options.date_order:
         decisions["date_order"] = options.date_order
     cells = with_texts(_side_by_side(features), texts)
@@ -335,14 +336,17 @@ def _category_cells(grid: Grid, column: int, options: ReadOptions) -> tuple[Text
     is_kept = column in grid.find_all(options.keep, "keep")
     if is_kept or column in grid.nominal or is_categorical(grid, column, options):
         return cells, {}
-    if slips := slips_of_words(cells.counts()):
+    counts = Counter(grid.file_counts.get(column) or cells.counts())
+    if slips := slips_of_words(counts):
         slip, usual = next(iter(slips.items()))
         grid.warnings.append(
             f"In {grid.title(column)}, a stray spelling such as {quoted(slip)} is taken as the "
             f"usual one, {quoted(usual)}. To keep them apart, name the column in `categorical`."
         )
         cells = respelled(cells, slips)
-    if truths := usual_truths(cells.counts()):
+        for slip, usual in slips.items():
+            counts[usual] += counts.pop(slip)
+    if truths := usual_truths(counts):
         grid.warnings.append(
             f"In {grid.title(column)}, {listed(list(truths))} are taken as two categories. To "
             "keep them apart, name the column in `categorical`."

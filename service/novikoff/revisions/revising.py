@@ -111,7 +111,8 @@ def _join_decisions(detected: Detected, later: list[Dataset]) -> None:
         if piece.detected.get("decimal_is_known") and not detected.get("decimal_is_known"):
             detected["decimal"], detected["decimal_is_known"] = piece.detected["decimal"], True
     del detected["first_line"]
-    detected.pop("shown_orders", None)
+    detected.pop("counts", None)
+    detected.pop("date_styles", None)
     if detected.pop("is_like_sample", False):
         del detected["like"]
 

@@ -62,7 +62,7 @@ def id_kind(grid: Grid, column: int) -> IdKind | None:
         return IdKind.ROW
     if words in ("id", "uuid") and not 4 <= 2 * distinct <= min(rows, 2 * MOST_CATEGORIES):
         return IdKind.ROW
-    return IdKind.MANY if _are_many(words, distinct) else IdKind.FEW
+    return IdKind.MANY if _are_many(grid, column, distinct) else IdKind.FEW
 
 
 def is_id(grid: Grid, column: int) -> bool:
@@ -85,7 +85,7 @@ def choose_group(grid: Grid, ids: list[int]) -> int | None:
             repeats = 100 * repeated >= len(grid.lines)
         else:
             repeats = 2 * repeated >= rows and are_serials(words, cells)
-        if repeats and _are_many(words, distinct):
+        if repeats and _are_many(grid, column, distinct):
             ranks[column] = (not _PERSON_ID.fullmatch(words), distinct)
     return min(ranks, key=ranks.__getitem__, default=None)
 
@@ -132,9 +132,10 @@ def _words(grid: Grid, column: int) -> str:
     return name_words(grid.names[column]) if grid.names else ""
 
 
-def _are_many(words: str, distinct: int) -> bool:
+def _are_many(grid: Grid, column: int, distinct: int) -> bool:
     """New rows will be about the same twelve stores, but not about the same twelve patients."""
-    return distinct > (_MOST_PEOPLE if _PERSON_ID.fullmatch(words) else MOST_CATEGORIES)
+    most = _MOST_PEOPLE if _PERSON_ID.fullmatch(_words(grid, column)) else MOST_CATEGORIES
+    return max(distinct, len(grid.file_counts.get(column, ()))) > most
 
 
 def _names_things(grid: Grid, column: int) -> bool:

@@ -28,11 +28,17 @@ def optional_columns(
             continue
         described = OptionalColumn(name=names[column], kind=kind, index=column)
         if kind == "date":
-            if (style := style_of(_written(grid.columns[column]).values, order)) is None:
+            if (style := date_style(grid, column, order)) is None:
                 continue
             described["date_style"] = style
         found[column] = described
     return found
+
+
+def date_style(grid: Grid, column: int, order: DateStyle | None) -> DateStyle | None:
+    return style_of(
+        [*_written(grid.columns[column]).values, *grid.file_counts.get(column, ())], order
+    )
 
 
 def optional_cells(grid: Grid, column: OptionalColumn) -> OptionalCells:

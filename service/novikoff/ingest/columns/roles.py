@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from itertools import islice
 
 import numpy as np
 
@@ -53,7 +54,7 @@ def role_of(grid: Grid, column: int, kept: bool) -> ColumnRole:
         return ColumnRole.CATEGORIES
     if isinstance(cells, Numbers):
         return ColumnRole.NUMBERS
-    counts = cells.counts()
+    counts = grid.file_counts.get(column) or cells.counts()
     words = {cell: count for cell, count in counts.items() if not is_number(cell)}
     if column in grid.numeric or (is_numeric(counts, words) and not usual_truths(counts)):
         return ColumnRole.NUMBERS
@@ -61,7 +62,8 @@ def role_of(grid: Grid, column: int, kept: bool) -> ColumnRole:
         return ColumnRole.CATEGORIES
     role = role_of_words(counts, list(words))
     if role is not ColumnRole.DATES:
-        _refuse_units(grid, column, cells, list(words)[:200])
+        own = (word for word in cells.counts() if word in words)
+        _refuse_units(grid, column, cells, list(islice(own, 200)))
     return role
 
 
@@ -89,7 +91,7 @@ def _role_if_no_quantity(grid: Grid, column: int) -> ColumnRole | None:
         )
         if not (is_named or (column not in grid.numeric and are_written_as_codes(name, counts))):
             return None
-    if role_of_words(counts, []) is ColumnRole.CATEGORIES:
+    if role_of_words(grid.file_counts.get(column) or counts, []) is ColumnRole.CATEGORIES:
         return ColumnRole.CATEGORIES
     return ColumnRole.CODES if is_code_name(name) else ColumnRole.ID
 

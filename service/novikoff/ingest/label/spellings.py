@@ -83,9 +83,9 @@ def merged_spellings(
     counts, merges = cells.counts(), options.merge_labels
     if merges is False or (merges is None and is_categorical(grid, column, options)):
         return None
-    alike = _alike(counts)
+    alike = alike_spellings(counts)
     twins = [spellings for spellings in alike if len(spellings) > 1]
-    doubtful = [one for one in twins if not merges and _may_differ(one, counts)]
+    doubtful = [one for one in twins if not merges and may_differ(one, counts)]
     if not merges and column in grid.nominal and twins:
         return None
     if any(case_matters(one) and not is_number(one[0]) for one in doubtful):
@@ -124,7 +124,7 @@ def merged_spellings(
     return {cell: truths.get(spelling, spelling) for cell, spelling in usual.items()}
 
 
-def _alike(counts: Counts) -> list[list[str]]:
+def alike_spellings(counts: Counts) -> list[list[str]]:
     """Gather the cells that differ only by case, width or zeros, the commonest first."""
     alike: dict[str, list[str]] = defaultdict(list)
     are_numbers = all(map(is_number, counts))
@@ -143,7 +143,7 @@ def _apart_by_case(spellings: list[str]) -> list[list[str]]:
     return list(alike.values())
 
 
-def _may_differ(spellings: list[str], counts: Counts) -> bool:
+def may_differ(spellings: list[str], counts: Counts) -> bool:
     if _are_one_number(spellings) or spellings[0].casefold() in ("true", "false"):
         return False
     is_code = is_number(spellings[0]) or len(spellings[0]) == 1 or case_matters(spellings)

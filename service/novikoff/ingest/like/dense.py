@@ -7,17 +7,17 @@ import numpy as np
 
 from novikoff.errors import listed, quoted
 from novikoff.ingest.cell_text import distinct_names
-from novikoff.ingest.columns.optional import as_written
+from novikoff.ingest.columns.optional import as_written, date_style
 from novikoff.ingest.columns.roles import ColumnRole
-from novikoff.ingest.date_text import DATE_ORDERS, style_of
-from novikoff.ingest.grid import Grid, Numbers
+from novikoff.ingest.date_text import DATE_ORDERS
+from novikoff.ingest.grid import Grid, Numbers, Texts
 from novikoff.ingest.label.column import named_label
 from novikoff.ingest.like.matching import find_slots, lacking_columns_fault
 from novikoff.ingest.like.spellings import Spellings, categories_alike, labels_alike
 from novikoff.ingest.like.template import Slot, Template
 from novikoff.ingest.optional import OptionalColumn
 from novikoff.ingest.options import COLUMN_LISTS, SPECIAL_COLUMNS, ReadOptions
-from novikoff.ingest.sample import check_orders, unsampled
+from novikoff.ingest.sample import counts_of_part, unsampled
 from novikoff.ingest.table import Table
 from novikoff.ingest.training_table import Settled, checked_grid, settled_table
 from novikoff.limits import Limits
@@ -35,8 +35,9 @@ def dense_table_like(grid: Grid, options: ReadOptions, template: Template, limit
         reading.finished_grid(), reading.finished_options(), limits, reading.settled
     )
     if reading.is_part:
-        check_orders(table, template.detected["shown_orders"])
         table.detected["is_like_sample"] = True
+    if options.line_numbers:
+        table.detected["counts"] = counts_of_part(table, grid, reading.written)
     if merged := reading.merged | table.detected.get("respelled_categories", {}):
         table.detected["respelled_categories"] = merged
     offered = [one for one in template.optional if "index" not in one]
@@ -119,6 +120,8 @@ class _Reading:
         self.settled = Settled(groups_are_detected=is_detected)
         self.is_part = template.is_sample and bool(options.line_numbers)
         self.merged: dict[str, Spellings] = {}
+        self.written: dict[int, Texts] = {}
+        """In a part, the categories and labels before they were spelled as in the sample."""
         self.worded: set[str] = set()
         """The names of the features that are categories, as they were."""
 
@@ -168,14 +171,23 @@ class _Reading:
                 complaint = "has a value, but none in the sample. Name it in `keep` or `drop`."
                 raise unsampled(self._grid.fault(has_value, column, complaint), self._grid.lines)
 
+    def _note_written(self, column: int) -> None:
+        if self.is_part:
+            written = as_written(self._grid.columns[column])
+            self.written[column] = Texts(written.values, written.codes)
+
     def _key(self, column: int) -> str:
         """An option takes a position only if no column has that as its name."""
         return str(self._grid.key(column) if self._grid.search(str(column)) else column)
 
     def _settle_label(self, column: int) -> None:
         grid, template = self._grid, self._template
-        if self._options.merge_labels is not None or column in self._given["categorical"]:
+        merges = self._options.merge_labels
+        is_spoken_for = merges is not None or column in self._given["categorical"]
+        if is_spoken_for and not (merges and self.is_part):
             return
+        if template.has_text_labels:
+            self._note_written(column)
         grid.columns[column] = labels_alike(grid, column, template, self._options.gaps)
         if template.has_text_labels:
             self._uses["categorical"].add(column)
@@ -189,6 +201,7 @@ class _Reading:
         elif feature in template.features.categories:
             self.settled.roles[column] = ColumnRole.CATEGORIES
             self.worded.add(name)
+            self._note_written(column)
             cells, merged = categories_alike(grid, column, template, feature, self._options.gaps)
             grid.columns[column] = cells
             if merged:
@@ -208,7 +221,7 @@ class _Reading:
         if (style := earlier.get("date_style")) is None or self.is_part:
             return described
         order = self._options.date_order or (style if style in DATE_ORDERS else None)
-        own = style_of(as_written(self._grid.columns[column]).values, order)
+        own = date_style(self._grid, column, order)
         if own is not None and not (own == "plain" and style in DATE_ORDERS):
             described["date_style"] = own
         if own != style and {own, style} <= set(DATE_ORDERS):

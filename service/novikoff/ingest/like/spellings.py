@@ -23,7 +23,17 @@ def categories_alike(
 ) -> tuple[Texts, Spellings]:
     known = template.features.categories[feature]
     earlier = merged_categories(template.detected, template.features.name(feature))
-    code_of = CategoryCodes(known, gaps, earlier).code
+    is_counted = template.is_sample and column in grid.file_counts
+    known = sorted({*known, *earlier.values()}) if is_counted else known
+    codes, exact = CategoryCodes(known, gaps, earlier), {*known, *earlier}
+
+    def code_of(cell: str) -> float:
+        """A sample that had the file's counts has named all the words that are merged."""
+        code = codes.code(cell)
+        if not is_counted or cell in exact or not code >= 0:
+            return code
+        return code if is_number(cell) and is_number(known[int(code)]) else UNSEEN
+
     cells, merged = _respelled(grid, column, template, known, code_of)
     return cells, earlier | merged
 

@@ -45,7 +45,7 @@ class Template:
     @property
     def is_sample(self) -> bool:
         """Whether it was uploaded with `line_numbers`, and like no other dataset."""
-        return "shown_orders" in self.detected
+        return "first_line" in self.detected and "like" not in self.detected
 
     @property
     def has_text_labels(self) -> bool:

@@ -2,19 +2,21 @@
 
 A sample of the file is uploaded first, and settles how it is read. Each part is then uploaded
 `like` that sample, and one revision joins the parts. Only that revision stays.
+If the parts show that the sample was misleading, it is put right and they are sent again.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from urllib.parse import urlsplit
 
-from novikoff.errors import counted, listed, quoted
-from novikoff.ingest.columns.roles import MOST_CATEGORIES
+from novikoff.errors import counted, quoted
 from novikoff.ingest.columns.special import weightless_complaint
 from novikoff.sdk.connection import Connection, is_transient
 from novikoff.sdk.failures import ClientError, NoAnswerError, RefusedError
+from novikoff.sdk.parts.counts import FileCounts
 from novikoff.sdk.parts.cutting import CsvCutter, Cutter, FileStretch, line_numbers
 from novikoff.sdk.parts.journal import Journal
 from novikoff.sdk.parts.sample import FileSample
@@ -30,6 +32,7 @@ _MOST_PARTS = 1000
 _JOINED = "joined"
 _COUNTING = re.compile(r"(Found|Dropped|Skipped) ([\d,]+) (missing cell|row|repeat|comment)s?")
 _LINES = re.compile(r"(?<=^ )\((line|row)s? ([\d, ]*\d)(?: and [\d,]+ more)?\)")
+_PARTICULARS = re.compile(r"^Line \d+ (?=starts with #)|(?<=, )a (?:stray )?(spelling) such as .*")
 # The rest of what a part is warned of is known from the sample, or holds only for a part.
 _OF_A_PART = re.compile(rf"{_COUNTING.pattern}|Skipped|Line \d|In column|The dates in")
 
@@ -67,6 +70,8 @@ class _Upload:
         self._takes_one_label = given.get("one_label", "like" in given)
         self._options = given | {"format": cutter.format, "one_label": True}
         self._about_totals: list[str] | None = None
+        self._counts: dict[str, str] = {}
+        """The option `file_counts`, once it is known to be needed."""
 
     def run(self) -> Json:
         if joined := self._found(_JOINED):
@@ -74,9 +79,11 @@ class _Upload:
         missed: list[int] = []
         samples_left = 0 if "like" in self._options else _MOST_SAMPLES
         while True:
-            sample, above = self._send_sample(missed)
+            drawn = self._draw_sample(missed)
+            send_sample = partial(self._send_sample, drawn.stretches(), missed)
+            sample = send_sample()
             try:
-                if joined := self._from_sample(sample, above):
+                if joined := self._from_sample(sample, self._above(drawn, sample), send_sample):
                     return joined
             except RefusedError as error:
                 # These rows could change how a column is read. Now the sample gets them.
@@ -94,20 +101,22 @@ class _Upload:
                 self._connection.discard(path_of("datasets", dataset_id))
             self._journal.forget(step)
 
-    def _from_sample(self, sample: Json, above: list[FileStretch]) -> Json | None:
-        """Give None if the file is to be sent again, with the decimal mark that it has shown."""
-        warnings = _Warnings(sample["warnings"] + (self._about_totals or []))
-        marks = _Marks(sample["detected"])
+    def _from_sample(
+        self, sample: Json, above: list[FileStretch], send_sample: Callable[[], Json]
+    ) -> Json | None:
+        """Give None if the file is to be sent again, with the mark or counts that it has shown."""
+        marks, counts, of_parts = _Marks(sample["detected"]), FileCounts(sample), []
         ids, labels = [], set()
         with (
             progress_bar("Sending", self._shows_progress) as show,
             closing(in_order(self._requests(sample, above))) as answers,
         ):
             for part, progress in answers:
-                warnings.add(part["warnings"])
+                of_parts += part["warnings"]
                 marks.add(part)
                 if "id" in part:
                     ids.append(part["id"])
+                    counts.add(part)
                     labels |= {one["label"] for one in part["labels"]}
                 show(progress)
             if "decimal" not in self._options and (mark := marks.missed()):
@@ -115,6 +124,11 @@ class _Upload:
                 return None
             if marks.doubt:
                 raise marks.doubt
+            counts.check_labels(labels, bool(self._options.get("merge_labels")))
+            if not self._counts and (in_doubt := counts.in_doubt()):
+                self._counts = {"file_counts": json.dumps(in_doubt, ensure_ascii=False)}
+                if not counts.were_read_as(sample := send_sample()):
+                    return None
             if len(labels) == 1 and not self._takes_one_label:
                 raise RefusedError(
                     f"There is only one label in the file: {quoted(*labels)}. Training needs rows "
@@ -123,7 +137,9 @@ class _Upload:
                 )
             show(1, "joining the parts")
             joined = self._once(_JOINED, partial(self._join, ids))
-        return joined | {"warnings": warnings.all() + _outgrown(sample, joined)}
+        warnings = _Warnings(sample["warnings"] + (self._about_totals or []))
+        warnings.add(of_parts)
+        return joined | {"warnings": warnings.all()}
 
     def _join(self, ids: list[str], key: str) -> Json:
         path, name = path_of("datasets", ids[0]), {"name": self._name}
@@ -133,8 +149,7 @@ class _Upload:
             return self._connection.send("PATCH", path, name)
         return self._connection.create(f"{path}/revisions", name | {"append": ids[1:]}, key)
 
-    def _send_sample(self, missed: list[int]) -> tuple[Json, list[FileStretch]]:
-        """Also give what stands above the first row, which every part gets a copy of."""
+    def _draw_sample(self, missed: list[int]) -> FileSample:
         sample = FileSample(self._cutter, missed)
         with progress_bar("Reading", self._shows_progress) as show:
             shown, size = 0.0, 0
@@ -143,21 +158,27 @@ class _Upload:
                 if stretch.progress > shown + 0.005:
                     show(shown := stretch.progress)
         self._cutter.part_bytes = max(self._cutter.part_bytes, 1 + size // _MOST_PARTS)
-        stretches = sample.stretches()
-        if not stretches:
+        if not sample.head:
             raise RefusedError("The file has no rows. Send a table with rows.")
         if isinstance(self._cutter, CsvCutter) and self._about_totals is None:
             self._cutter.left_out, self._about_totals = find_totals(self._cutter, sample)
+        return sample
+
+    def _send_sample(self, stretches: list[FileStretch], missed: list[int]) -> Json:
         query = self._options | {"name": f"A sample of {self._name}"[:_NAME_LENGTH]}
         with self._cutter.packed(stretches) as file:
             send = partial(self._connection.create_from_form, "/v1/datasets", file, "rows", query)
-            step = f"sample {missed} {self._options.get('decimal')}"
-            found = self._once(step, partial(send, line_numbers=line_numbers(stretches)))
-        count = found["detected"]["first_line"] - 1
+            step = f"sample {missed} {self._options.get('decimal')} {bool(self._counts)}"
+            fields = self._counts | {"line_numbers": line_numbers(stretches)}
+            return self._once(step, partial(send, **fields))
+
+    def _above(self, drawn: FileSample, sample: Json) -> list[FileStretch]:
+        """Give what stands above the first row, which every part gets a copy of."""
+        count = sample["detected"]["first_line"] - 1
         if self._cutter.format != "csv" or not count:
-            return found, []
-        lines = b"".join(one.content for one in sample.head).splitlines(keepends=True)[:count]
-        return found, [FileStretch(b"".join(lines), 1, len(lines), 0, 0)]
+            return []
+        lines = b"".join(one.content for one in drawn.head).splitlines(keepends=True)[:count]
+        return [FileStretch(b"".join(lines), 1, len(lines), 0, 0)]
 
     def _requests(
         self, sample: Json, above: list[FileStretch]
@@ -175,6 +196,10 @@ class _Upload:
         def send(key: str) -> Json:
             numbered = query | {"line_numbers": line_numbers(stretches)}
             with self._cutter.packed(stretches) as file:
+                if self._counts:
+                    return self._connection.create_from_form(
+                        "/v1/datasets", file, "rows", numbered, key, **self._counts
+                    )
                 return self._connection.create_from_file("/v1/datasets", file, numbered, key=key)
 
         try:
@@ -236,8 +261,8 @@ class _Warnings:
         self._first = {_kind(one): one for one in of_sample if not _COUNTING.match(one)}
         self._totals: dict[str, int] = {}
 
-    def add(self, of_part: list[str]) -> None:
-        for warning in filter(_OF_A_PART.match, of_part):
+    def add(self, of_parts: list[str]) -> None:
+        for warning in filter(_OF_A_PART.match, of_parts):
             self._first.setdefault(kind := _kind(warning), warning)
             if found := _COUNTING.match(warning):
                 self._totals[kind] = self._totals.get(kind, 0) + int(found[2].replace(",", ""))
@@ -268,17 +293,6 @@ def _kind(warning: str) -> str:
     'Dropped row for having no label'
     """
     if not (found := _COUNTING.match(warning)):
-        return warning
+        return _PARTICULARS.sub(r"\1", warning)
     reason = re.search(r" for having [a-z ]+", warning)
     return f"{found[1]} {found[3]}{reason[0] if reason else ''}"
-
-
-def _outgrown(sample: Json, joined: Json) -> list[str]:
-    few = (name for name, values in sample["categories"].items() if len(values) <= MOST_CATEGORIES)
-    many = [name for name in few if len(joined["categories"].get(name, ())) > MOST_CATEGORIES]
-    if not many:
-        return []
-    return [
-        f"The whole file has over {MOST_CATEGORIES:,} categories in {listed(many)}, though its "
-        "sample had fewer. If they are ids or free text, use `drop` or `text`."
-    ]
