@@ -45,7 +45,8 @@ def test_every_option_of_the_api_has_a_flag():
     def names(group):
         return {flag.name for flag in group}
 
-    assert names(flags.UPLOAD) == UploadQuery().fields.keys() - {"name", "line_numbers"}
+    for_pieces = {"line_numbers", "file_counts"}
+    assert names(flags.UPLOAD) == UploadQuery().fields.keys() - {"name", *for_pieces}
     assert names(flags.TRAINING) == TrainRequest().fields.keys() - {"dataset", "dataset_id"}
     assert names(flags.KERNEL) == KernelSchema().fields.keys() - {"type"}
 

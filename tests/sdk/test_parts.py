@@ -83,6 +83,15 @@ NUMBERS = table().assign(colour=table()["size"] * 2, label=[0, 1] * 3000)
 FILES = {
     "totals": (with_totals("Total", "sum") + b"\nSource: our own books\n", {}),
     "means": (with_totals("Average", "mean"), {}),
+    "totals beside gaps": (
+        csv(
+            pd.DataFrame(
+                {"town": "a", "n": [2, -999, 4] * 2000, "label": ["y", "n"] * 3000}
+            ).assign(note="x" * 20)
+        )
+        + b"Total,12000,y,\n",
+        {"missing_values": "-999", "label_column": "label"},
+    ),
     "a total that is none": (with_totals("Total", "max"), {}),
     "totals without a word": (csv(NUMBERS) + csv(NUMBERS.sum().to_frame().T, header=False), {}),
     "a total among numbers": (csv(table()) + b"Total,,,yes\n", {}),

@@ -39,12 +39,11 @@ class FileCounts:
 
     def in_doubt(self) -> dict[int, Counts]:
         """Give those of the columns that the whole file might have read in another way."""
-        found: dict[int, Counts] = {
-            column: self._counts[column]
-            for column, styles in self._styles.items()
-            if self._counts[column]
-            and styles != set(map(order_shown, self._counts[column])) - {None}
-        }
+        found: dict[int, Counts] = {}
+        for column, styles in self._styles.items():
+            shown = set(map(order_shown, days := self._counts[column])) - {None}
+            if days and (styles != shown or len(styles) > 1):
+                found[column] = days
         detected, merged = self._sample["detected"], {name for name, *_ in self._merges}
         others = {detected["label_index"], *detected["drop_indices"]}
         features = (column for column in range(detected["n_columns"]) if column not in others)

@@ -212,9 +212,13 @@ def _lines_before(error: UnicodeError) -> int:
 
 
 def context_of(given: dict[str, Any]) -> ReadContext:
-    """Take those of the options that say how a text is laid out."""
+    """Take those of the options that say how a text becomes cells."""
     known = ("encoding", "delimiter", "decimal", "skip_lines", "header")
     options: dict[str, Any] = {one: given.get(one) for one in known}
+    for name in ("missing_values", "drop"):
+        if (listed := given.get(name)) is not None:
+            items = listed if isinstance(listed, list | tuple) else str(listed).split(",")
+            options[name] = list(map(str, items))
     return ReadContext(ReadOptions(**options), Limits())
 
 

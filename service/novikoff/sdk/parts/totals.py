@@ -7,6 +7,7 @@ from novikoff.ingest.file_format import ReadContext
 from novikoff.ingest.grid import Grid
 from novikoff.ingest.layout.totals import ColumnSums, may_end_in_totals, without_totals
 from novikoff.ingest.reading import read_content
+from novikoff.sdk.failures import refusing
 from novikoff.sdk.parts.cutting import CsvCutter, FileStretch, context_of, line_numbers
 from novikoff.sdk.parts.sample import FileSample
 
@@ -16,15 +17,16 @@ def find_totals(cutter: CsvCutter, sample: FileSample) -> tuple[range, list[str]
     context, tail = context_of(cutter.source.options), sample.tail
     try:
         end = _read(cutter, sample.head, tail, context)
-        if not may_end_in_totals(end):
-            return range(0), []
-        above = [ColumnSums()] * len(end.columns)
-        earlier = (one for one in cutter.stretches() if one.line < tail[0].line)
+    except NovikoffError:  # The server will name the file's first fault.
+        return range(0), []
+    if not may_end_in_totals(end):
+        return range(0), []
+    above = [ColumnSums()] * len(end.columns)
+    earlier = (one for one in cutter.stretches() if one.line < tail[0].line)
+    with refusing():
         for part in cutter.parts(earlier):
             columns = _read(cutter, sample.head, part, context).columns
             above = [sums.plus(cells) for sums, cells in zip(above, columns, strict=False)]
-    except NovikoffError:  # The server will name the fault.
-        return range(0), []
     rows = without_totals(end, above)
     totals = end.lines[len(rows.lines) :].tolist()
     return range(totals[0], totals[-1] + 1) if totals else range(0), rows.warnings
