@@ -1,4 +1,5 @@
 # Any Debian that has Python 3.11 or later as `python`, with `pip`.
+# `make test-image` builds this with buildah, and runs the Compose file's commands in it.
 ARG BASE=python:3.12-slim
 FROM $BASE
 

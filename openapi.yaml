@@ -7,7 +7,13 @@ info:
 
     Errors are RFC 9457 problems. Unknown fields are refused. Work that a worker does answers 202
 
-    while it is pending; send `Prefer: wait=N` to be answered once it has ended.
+    while it is pending; send `Prefer: wait=N` to be answered once it has ended. The request that
+
+    started it then answers 200, however the work ended, and a GET of its `Location` always does.
+
+    "1" is no number, and 1 is no boolean. A 429 has `Retry-After`, and has created nothing. Every
+
+    answer has an `X-Request-ID`, which is in the log too, and is the request''s own if it had one.
 
 
     If the server has API keys, send one as `Authorization: Bearer KEY`. An operation''s
@@ -251,7 +257,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -566,7 +573,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -633,7 +641,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -1174,7 +1183,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -1349,7 +1359,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -1771,7 +1782,14 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Read steps
-      description: 'A trace can be tailed: until `complete`, `next` stays non-null for an open range.'
+      description: 'A trace can be tailed: until `complete`, `next` stays non-null for an open range.
+
+        A download has the range as it stood when the request began, with a column `w_<feature>` for
+
+        each weight. In CSV, text that a spreadsheet would take for a formula gets a leading `''`. With
+        a
+
+        solver, each iteration is a step whose `row`, `label` and `score` are null.'
       tags:
       - traces
       operationId: get_trace
@@ -2220,7 +2238,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -2583,6 +2602,12 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Get a stored bound
+      description: 'There is one search for each dataset, label, `fit_bias`, scaling and kernel. A verdict
+        shows as
+
+        soon as it is proved. While the bound is still `running`, the best margin lies between `margin`
+
+        and `margin_upper`. A search that ran out of time is repeated once the server allows more.'
       tags:
       - bounds
       operationId: get_bound
@@ -2708,6 +2733,8 @@ paths:
         style: form
       - in: query
         name: missing
+        description: 'For a file or an array: `reject` refuses a missing number even if the run takes
+          gaps.'
         schema:
           type: string
           enum:
@@ -2716,7 +2743,7 @@ paths:
         required: false
       - in: query
         name: strict
-        description: Refuse the rows that would get a warning.
+        description: Refuse the rows that would get a warning. A prediction's 422 lists up to 100 in `rows`.
         schema:
           type: boolean
         required: false
@@ -2746,7 +2773,9 @@ paths:
         required: false
       - in: query
         name: output
-        description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
+        description: 'With `Accept: application/x-npy`, the array to send; by default, labels. Those keep
+          their type if one holds them all, and are otherwise text. The others have a row for each row,
+          and a distance that does not exist is NaN.'
         schema:
           type: string
           enum:
@@ -2817,7 +2846,17 @@ paths:
 
         A run predicts as soon as it is trained, even while it awaits its verdict. A cancelled run
 
-        predicts from its last checkpoint, and a failed one cannot predict.'
+        predicts from its last checkpoint, and a failed one cannot predict.
+
+
+        An array is rows × columns of numbers, booleans or text, in which NaN is a missing cell. In an
+
+        array of labels, a rest of several is "", or "(rest)" if that is a label. CSV has each row''s
+        id,
+
+        label and probabilities, or else its scores. An answer of very many scores is computed while it
+
+        is sent, but any refusal comes before it begins.'
       tags:
       - predictions
       requestBody:
@@ -3069,7 +3108,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -3103,7 +3143,10 @@ paths:
             schema:
               $ref: '#/components/schemas/RollbackRequest'
       summary: Point a name at an earlier version's run, as a new version
-      description: A guard does not stand in its way.
+      description: 'Neither a guard nor other columns or labels stand in its way. A second rollback undoes
+        the
+
+        first, so send an `Idempotency-Key` if you might retry.'
       tags:
       - models
       operationId: roll_back_model
@@ -3228,6 +3271,8 @@ paths:
         style: form
       - in: query
         name: missing
+        description: 'For a file or an array: `reject` refuses a missing number even if the run takes
+          gaps.'
         schema:
           type: string
           enum:
@@ -3236,7 +3281,7 @@ paths:
         required: false
       - in: query
         name: strict
-        description: Refuse the rows that would get a warning.
+        description: Refuse the rows that would get a warning. A prediction's 422 lists up to 100 in `rows`.
         schema:
           type: boolean
         required: false
@@ -3266,7 +3311,9 @@ paths:
         required: false
       - in: query
         name: output
-        description: 'With `Accept: application/x-npy`, the array to send; by default, labels.'
+        description: 'With `Accept: application/x-npy`, the array to send; by default, labels. Those keep
+          their type if one holds them all, and are otherwise text. The others have a row for each row,
+          and a distance that does not exist is NaN.'
         schema:
           type: string
           enum:
@@ -3333,6 +3380,10 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Predict with the run that a name points at
+      description: 'It takes and gives what a run''s own route does. The API process that made a switch
+        shows it at
+
+        once, and the others within half a second. An answer always comes from the version it names.'
       tags:
       - models
       requestBody:
@@ -3613,8 +3664,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/InferenceError'
       summary: Infer with a model
-      description: Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
+      description: 'Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
         has it.
+
+        A missing cell is then NaN, or "" among `BYTES`. Compressed requests, shared memory and the
+
+        classification extension are refused. What `/v1` answers with 422 gets 400 here.'
       tags:
       - inference
       requestBody:
@@ -3662,8 +3717,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/InferenceError'
       summary: Infer with a model
-      description: Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
+      description: 'Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data`
         has it.
+
+        A missing cell is then NaN, or "" among `BYTES`. Compressed requests, shared memory and the
+
+        classification extension are refused. What `/v1` answers with 422 gets 400 here.'
       tags:
       - inference
       requestBody:
@@ -3731,7 +3790,11 @@ paths:
 
         A row that comes far more often than training explains, as a health probe does, counts only as
 
-        often as it explains.'
+        often as it explains. Calls that were refused, or named a `step` or a `classifier`, are left
+
+        out, and of a very large call only a sample counts. A column stays drifted until it is well
+
+        back, so that a wobble makes no second event.'
       tags:
       - drift
       operationId: get_model_drift
@@ -3783,7 +3846,18 @@ paths:
       description: 'An empty object gives the guard that every model starts with. From here on, feedback
         is held
 
-        against the current version, and no longer against earlier ones.'
+        against the current version, and no longer against earlier ones.
+
+
+        Whatever the metric, a batch is held if it has a wild number, or if the log loss rises by about
+
+        `max_drop` plus a tenth of that of guessing by the labels'' shares. On the known rows it is also
+
+        held if a label''s recall falls by `max_drop` plus 0.08, unless its precision makes up for that.
+
+        A dataset watches no single label, so choose `balanced_accuracy` for that. It is refused if the
+
+        model was trained on over a third of its rows.'
       tags:
       - models
       operationId: put_guard
@@ -3847,7 +3921,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -3905,7 +3980,18 @@ paths:
       description: 'They are stored before the answer, and learned in order, exactly once. The model''s
         guard holds
 
-        them back if they would make it worse.'
+        them back if they would make it worse. Batches that wait together share a version, and if they
+
+        are held, each is tried by itself. A batch that fails keeps its rows, for a retry.
+
+
+        The new run trains from the start, on the current version''s rows and these, with its parameters
+
+        and tags. New rows get the mean weight. A perceptron that predicted with its last weights now
+
+        shuffles and keeps its best epoch, and a soft margin takes the solver `newton` if it can. Folds
+
+        replace a held-out fraction, except with `patience`, where that share is not learned.'
       tags:
       - feedback
       operationId: create_feedback
@@ -4507,6 +4593,8 @@ paths:
         style: form
       - in: query
         name: missing
+        description: 'For a file or an array: `reject` refuses a missing number even if the run takes
+          gaps.'
         schema:
           type: string
           enum:
@@ -4515,7 +4603,7 @@ paths:
         required: false
       - in: query
         name: strict
-        description: Refuse the rows that would get a warning.
+        description: Refuse the rows that would get a warning. A prediction's 422 lists up to 100 in `rows`.
         schema:
           type: boolean
         required: false
@@ -4601,7 +4689,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -5052,7 +5141,9 @@ paths:
       description: 'With `Prefer: wait`, it answers as soon as there is one. If events after the cursor
         have been
 
-        pruned, or the database has been restored, it answers 409 with a `cursor` to go on from.'
+        pruned, or the database has been restored, it answers 409 with a `cursor` to go on from, and
+
+        the `reason` `pruned` or `unknown`. A batch of feedback has an event for each time that it ends.'
       tags:
       - events
       operationId: list_events
@@ -5067,7 +5158,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -5106,6 +5198,16 @@ paths:
             schema:
               $ref: '#/components/schemas/WebhookRequest'
       summary: Have the events from now on sent to a URL, signed as Standard Webhooks
+      description: 'They come one at a time and in order, with the event''s `id` as `webhook-id`. Any
+        answer but a
+
+        2xx within 20 seconds is a failure, and the later events wait. It is tried again after 1 second,
+
+        then 2, and so on up to 4 hours, or after a `Retry-After` of up to a day. A 410, or 32 failures,
+
+        disable the webhook, and retention then keeps no events for it. The secret is stored as it is,
+
+        since signing needs it.'
       tags:
       - events
       operationId: create_webhook
@@ -5279,7 +5381,8 @@ paths:
         in: header
         description: 'Makes the request safe to repeat. A retry creates nothing, and is answered with
           what the first request created and `Idempotent-Replayed: true`. Another request with the same
-          key is refused with 422.'
+          key is refused with 422, so repeat its query and body unchanged. A refused request does not
+          use up its key, and a retry gets 404 if the thing has been deleted.'
         schema:
           type: string
           pattern: ^[ -~]{1,255}$
@@ -5313,7 +5416,10 @@ paths:
             schema:
               $ref: '#/components/schemas/KeyRequest'
       summary: Make a key
-      description: From then on the server asks every caller for a key, if it did not before.
+      description: 'From then on the server asks every caller for a key, if it did not before, and even
+        once that
+
+        key is revoked. So on a server that had none, the first must be an admin in `default`.'
       tags:
       - keys
       operationId: create_key
@@ -5384,7 +5490,8 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Revoke a key
-      description: Every process refuses it within 2 seconds.
+      description: Every process refuses it within 2 seconds, though a request that is under way goes
+        on.
       tags:
       - keys
       operationId: revoke_key
@@ -5520,6 +5627,14 @@ paths:
               schema:
                 type: string
       summary: Get the totals of all API processes and workers
+      description: 'It lists the models of the key''s workspace, and only in `default` the totals of the
+        service.
+
+        Counters lag by up to 2 seconds, and a process that ends may lose that much of its counts.
+
+        `queue_depth` counts cheap jobs under `training`, and long ones under `verdicts`.
+
+        `model_drift_distance` has up to 50 columns of a model, the drifted ones first.'
       tags:
       - metrics
       operationId: get_metrics
@@ -9749,7 +9864,10 @@ components:
       properties:
         features:
           default: null
-          description: Rows, each an array in the dataset's order or an object by feature name.
+          description: Rows, each an array in the dataset's order or an object by feature name. Other
+            names are passed over, except by a run on sparse rows, where a misspelled one would be lost.
+            Only null is a missing number. A category matches by its text or, if that can mean only one,
+            in another letter case, as the same number or as a truth value.
           anyOf:
           - type: array
             items:
@@ -9774,7 +9892,7 @@ components:
           - string
           - 'null'
           default: null
-          description: A stored dataset, in place of `features`.
+          description: A stored dataset, in place of `features`. It needs the role `read`.
         step:
           type:
           - integer
@@ -9954,7 +10072,7 @@ components:
           type: string
         available:
           type: boolean
-          description: False once its run is deleted.
+          description: False once its run is deleted. It can then serve no more.
         cause:
           type:
           - string
@@ -10312,6 +10430,7 @@ components:
           - FP32
           - FP64
           - BYTES
+          description: JSON numbers are rounded to it. A model with categories or text takes `BYTES`.
         parameters:
           type:
           - object
@@ -10353,6 +10472,8 @@ components:
           - labels
           - scores
           - probabilities
+          description: '`scores` are rows × classifiers, and `probabilities` rows × labels, if the run
+            has them.'
         parameters:
           type:
           - object
@@ -10383,8 +10504,8 @@ components:
           - object
           - 'null'
           default: null
-          description: '`binary_data_output` asks for all outputs in binary. `strict` refuses rows that
-            hold an unknown category or a missing cell. Others are ignored.'
+          description: '`binary_data_output` asks for all outputs in binary. `strict` refuses the rows
+            that would get a warning. Others are ignored.'
           additionalProperties: {}
         inputs:
           minItems: 1
@@ -10438,7 +10559,7 @@ components:
         id:
           type: string
         parameters:
-          description: '`warnings` names unknown categories and gaps.'
+          description: '`warnings` names the columns with odd cells.'
           type: object
           additionalProperties: true
         outputs:
@@ -10539,8 +10660,9 @@ components:
           - average_precision
           - log_loss
           - null
-          description: By default accuracy. On the known rows of a run with class weights or a threshold,
-            the one that suits those.
+          description: By default accuracy. On the known rows, a run with class weights or a fixed threshold
+            gets balanced accuracy, one whose threshold maximizes a figure gets that, and one with any
+            other threshold gets average precision.
         max_drop:
           type:
           - number
@@ -10548,7 +10670,8 @@ components:
           default: null
           minimum: 0.0
           description: By how much a new version may be worse. By default 0.01 on a dataset, and 0.02
-            on the known rows.
+            on the known rows, where a drop must also be more than chance explains. 1 lets everything
+            through, except by `log_loss`.
       additionalProperties: false
     NewGuard:
       type: object
@@ -10616,7 +10739,7 @@ components:
           description: Refuse unless it is at this version; 0 if it is new.
         run_id:
           type: string
-          description: A run that can predict.
+          description: One that succeeded, or was cancelled after it began.
         force:
           type: boolean
           default: false
@@ -10647,7 +10770,8 @@ components:
                 - boolean
                 - 'null'
         labels:
-          description: The right one for each.
+          description: The right one for each, even where the model answers null for the rest. One that
+            the model does not know is refused.
           type: array
           items:
             type:
@@ -10705,12 +10829,14 @@ components:
           description: How many of them the model had wrong before.
         warnings:
           type: array
+          description: Such as of new categories, which the model learns.
           items:
             type: string
         explanation:
           type:
           - string
           - 'null'
+          description: What became of it, and if it was held, why.
         key:
           type:
           - string
@@ -11920,7 +12046,12 @@ components:
           type: string
           format: date-time
         data:
-          description: The ids and the outcome of what it tells of.
+          description: 'For work that has ended: its id, such as `run_id`, its `status` and `error`, and
+            the ids of what it worked on. A sweep adds `best_run_id`, a scoring `n_rows` and `n_failed`,
+            and feedback `outcome` and `version`. For `model.switched`: `name`, `version`, `run_id`, `cause`
+            and `key`. For `model.drifted`, which comes once as a column begins to drift: `name`, `version`,
+            `run_id`, `column`, `distance`, `change` and `n_rows`. For `webhook.disabled`: `webhook_id`
+            and `reason`.'
           type: object
           additionalProperties: true
       required:
@@ -11949,6 +12080,7 @@ components:
         url:
           type: string
           maxLength: 2000
+          description: Its host must be among NOVIKOFF_WEBHOOK_HOSTS.
         types:
           type:
           - array
@@ -12107,7 +12239,7 @@ components:
           - none
           - first
           - all
-          description: Which of the events that wait are not to be sent.
+          description: Which of the events that wait are not to be sent. `first` is the one that failed.
       additionalProperties: false
     EnabledWebhook:
       type: object

@@ -1,4 +1,7 @@
-"""How tight an audit's intervals are, and how many flipped labels it finds beside cleanlab."""
+"""How tight an audit's intervals are, and how many flipped labels it finds beside cleanlab.
+
+The peer for the intervals is the fixed figures in `GREEDY`, which are not measured in the same run.
+"""
 
 import json
 import tempfile

@@ -1,4 +1,8 @@
-"""How often drift is named where there is some and where there is none, and what that costs."""
+"""How often drift is named where there is some and where there is none, and what that costs.
+
+Each run trains on 70% of a table, and gets batches of the other rows, some more than once where
+those are too few. A change is made to one column at a time, if it alters over a tenth of them.
+"""
 
 import io
 import json

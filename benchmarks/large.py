@@ -1,4 +1,8 @@
-"""A sweep on tables that do not fit in its worker's memory, on both databases, beside LightGBM."""
+"""A sweep on tables that do not fit in its worker's memory, on both databases, beside LightGBM.
+
+LightGBM's time is that of `fit`, and its memory includes its frame. Beside its solver's passes, a
+streamed run makes three: for the sample, for the ranges of its columns, and to count its errors.
+"""
 
 import json
 import resource

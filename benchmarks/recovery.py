@@ -3,6 +3,8 @@
     python -m benchmarks.recovery [--repeats 3]
 
 It runs on SQLite and, if its server is installed, on a Postgres of its own.
+
+Takeover and handover count from the signal to the run's next checkpoint on another worker.
 """
 
 import os

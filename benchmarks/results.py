@@ -1,4 +1,7 @@
-"""What a benchmark reports: our figure beside a peer's, from the same run."""
+"""What a benchmark reports: our figure beside a peer's, from the same run.
+
+A ratio above 1 is in our favour. It counts only if both sides gave the same answer.
+"""
 
 import time
 from collections.abc import Callable, Iterable

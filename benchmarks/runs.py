@@ -1,4 +1,7 @@
-"""Runs from POST to `succeeded`, and their stored traces, against scikit-learn and MLflow."""
+"""Runs from POST to `succeeded`, and their stored traces, against scikit-learn and MLflow.
+
+Except in a first run, the worker has the rows in its cache, and the dataset's verdict is stored.
+"""
 
 import json
 import statistics

@@ -1,4 +1,9 @@
-"""Scoring a large file, against pandas reading, LightGBM predicting and pandas writing it."""
+"""Scoring a large file, against pandas reading, LightGBM predicting and pandas writing it.
+
+Our time covers sending the file, storing it, scoring it and fetching the rows. Our large file has
+some bad rows, and the peer's has none. Only as a script does the peer's time include starting
+Python. At the end the worker is killed amid the large file, and every row must come once, in order.
+"""
 
 import os
 import signal

@@ -1,4 +1,8 @@
-"""The soft margin and logistic regression, from POST to a stored result, against their peers."""
+"""The soft margin and logistic regression, from POST to a stored result, against their peers.
+
+The logistic peers keep their default tolerances, at which their objective is no lower than ours,
+and get their features ready-made. Our sweeps also load and encode the rows, and store a best run.
+"""
 
 import csv
 import io

@@ -1,4 +1,7 @@
-"""Sweeps from POST to their stored best run, against GridSearchCV on all cores."""
+"""Sweeps from POST to their stored best run, against GridSearchCV on all cores.
+
+Both sides refit their best model, and ours also stores its trace and figures. Each is timed once.
+"""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,7 @@
-"""The time and the memory of a verdict on large and on wide data."""
+"""The time and the memory of a verdict on large and on wide data.
+
+Memory includes the interpreter of the child process that searches, which on small data is most.
+"""
 
 import io
 import threading

@@ -1,6 +1,8 @@
 """How long the viewer takes to open Sonar's 2.7-million-step run, and what it transfers.
 
 NOVIKOFF_TEST_DATA=folder-with-sonar.csv python -m benchmarks.viewer
+
+Times count from the start of navigation, in headless Chromium.
 """
 
 import os

@@ -69,7 +69,12 @@ def bound_run(
 
 @routes.operation("GET", "/v1/bounds/<bound_id>", problems=(404,), waits=True)
 def get_bound(bound_id: str) -> BoundView:
-    """Get a stored bound"""
+    """Get a stored bound
+
+    There is one search for each dataset, label, `fit_bias`, scaling and kernel. A verdict shows as
+    soon as it is proved. While the bound is still `running`, the best margin lies between `margin`
+    and `margin_upper`. A search that ran out of time is repeated once the server allows more.
+    """
     waiting.wait_for(Bound, bound_id)
     return bound_view(context().database.load(Bound, bound_id))
 

@@ -22,7 +22,16 @@ class EventView(TypedDict):
     id: str
     type: str
     created_at: datetime
-    data: Annotated[dict[str, Any], "The ids and the outcome of what it tells of.", object_of(True)]
+    data: Annotated[
+        dict[str, Any],
+        "For work that has ended: its id, such as `run_id`, its `status` and `error`, and the ids "
+        "of what it worked on. A sweep adds `best_run_id`, a scoring `n_rows` and `n_failed`, and "
+        "feedback `outcome` and `version`. For `model.switched`: `name`, `version`, `run_id`, "
+        "`cause` and `key`. For `model.drifted`, which comes once as a column begins to drift: "
+        "`name`, `version`, `run_id`, `column`, `distance`, `change` and `n_rows`. For "
+        "`webhook.disabled`: `webhook_id` and `reason`.",
+        object_of(True),
+    ]
 
 
 def read_events(

@@ -41,7 +41,11 @@ class EventPage(TypedDict):
 
 
 class WebhookRequest(Body):
-    url = Text(required=True, validate=validate.Length(max=2000))
+    url = Text(
+        "Its host must be among NOVIKOFF_WEBHOOK_HOSTS.",
+        required=True,
+        validate=validate.Length(max=2000),
+    )
     types = fields.List(
         Text(choices=TYPES),
         load_default=None,
@@ -54,7 +58,7 @@ class WebhookRequest(Body):
 
 class EnableRequest(Body):
     skip = Text(
-        "Which of the events that wait are not to be sent.",
+        "Which of the events that wait are not to be sent. `first` is the one that failed.",
         choices=("none", "first", "all"),
         load_default="none",
     )
@@ -96,7 +100,8 @@ def list_events(limit: int, cursor: str | None = None, types: list[str] | None =
     """Follow the events, oldest first
 
     With `Prefer: wait`, it answers as soon as there is one. If events after the cursor have been
-    pruned, or the database has been restored, it answers 409 with a `cursor` to go on from.
+    pruned, or the database has been restored, it answers 409 with a `cursor` to go on from, and
+    the `reason` `pruned` or `unknown`. A batch of feedback has an event for each time that it ends.
     """
     waiting.wait_while(
         lambda: not _page(cursor, types, 1)["events"], waiting.asked_seconds() or 0, TOPIC
@@ -117,7 +122,14 @@ def _page(cursor: str | None, types: list[str] | None, limit: int) -> EventPage:
 @routes.body(WebhookRequest)
 @routes.response(201, NewWebhookView, headers=LOCATION)
 def create_webhook(url: str, types: list[str] | None) -> tuple[NewWebhookView, int, dict[str, str]]:
-    """Have the events from now on sent to a URL, signed as Standard Webhooks"""
+    """Have the events from now on sent to a URL, signed as Standard Webhooks
+
+    They come one at a time and in order, with the event's `id` as `webhook-id`. Any answer but a
+    2xx within 20 seconds is a failure, and the later events wait. It is tried again after 1 second,
+    then 2, and so on up to 4 hours, or after a `Retry-After` of up to a day. A 410, or 32 failures,
+    disable the webhook, and retention then keeps no events for it. The secret is stored as it is,
+    since signing needs it.
+    """
     check_url(context().settings, url)
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     webhook = Webhook(id=new_id(), url=url, types=types, secret=secret)

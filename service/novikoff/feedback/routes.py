@@ -34,7 +34,12 @@ switching = Routes("models", "", name="switching")
 
 class FeedbackRequest(Body):
     features = Undecoded({"type": "array", "items": ROW}, "Rows, as for predict.", required=True)
-    labels = Undecoded({"type": "array", "items": LABEL}, "The right one for each.", required=True)
+    labels = Undecoded(
+        {"type": "array", "items": LABEL},
+        "The right one for each, even where the model answers null for the rest. One that the "
+        "model does not know is refused.",
+        required=True,
+    )
 
 
 class FeedbackQuery(PageQuery):
@@ -52,8 +57,8 @@ class FeedbackView(TypedDict):
     run_id: Annotated[str | None, "The run that learned it, even if that was held."]
     n_rows: int
     errors_before: Annotated[int | None, "How many of them the model had wrong before."]
-    warnings: list[str]
-    explanation: str | None
+    warnings: Annotated[list[str], "Such as of new categories, which the model learns."]
+    explanation: Annotated[str | None, "What became of it, and if it was held, why."]
     key: Annotated[str | None, "The name of the key that sent it."]
     created_at: datetime
     finished_at: datetime | None
@@ -68,7 +73,13 @@ def create_feedback(name: str, features: msgspec.Raw, labels: msgspec.Raw) -> Re
     """Send a model rows with their right labels
 
     They are stored before the answer, and learned in order, exactly once. The model's guard holds
-    them back if they would make it worse.
+    them back if they would make it worse. Batches that wait together share a version, and if they
+    are held, each is tried by itself. A batch that fails keeps its rows, for a retry.
+
+    The new run trains from the start, on the current version's rows and these, with its parameters
+    and tags. New rows get the mean weight. A perceptron that predicted with its last weights now
+    shuffles and keeps its best epoch, and a soft margin takes the solver `newton` if it can. Folds
+    replace a held-out fraction, except with `patience`, where that share is not learned.
     """
 
     def store(ticket: Ticket | None) -> str:

@@ -32,14 +32,16 @@ class GuardRequest(Body):
         load_default=None,
     )
     metric = Text(
-        "By default accuracy. On the known rows of a run with class weights or a threshold, "
-        "the one that suits those.",
+        "By default accuracy. On the known rows, a run with class weights or a fixed threshold "
+        "gets balanced accuracy, one whose threshold maximizes a figure gets that, and one with "
+        "any other threshold gets average precision.",
         choices=Metric,
         load_default=None,
     )
     max_drop = Real(
         f"By how much a new version may be worse. By default {MAX_DROP_ON_A_DATASET} on a dataset, "
-        f"and {MAX_DROP_ON_KNOWN_ROWS} on the known rows.",
+        f"and {MAX_DROP_ON_KNOWN_ROWS} on the known rows, where a drop must also be more than "
+        "chance explains. 1 lets everything through, except by `log_loss`.",
         load_default=None,
         validate=validate.Range(0, error="Must be at least 0."),
     )
@@ -64,6 +66,12 @@ def put_guard(
 
     An empty object gives the guard that every model starts with. From here on, feedback is held
     against the current version, and no longer against earlier ones.
+
+    Whatever the metric, a batch is held if it has a wild number, or if the log loss rises by about
+    `max_drop` plus a tenth of that of guessing by the labels' shares. On the known rows it is also
+    held if a label's recall falls by `max_drop` plus 0.08, unless its precision makes up for that.
+    A dataset watches no single label, so choose `balanced_accuracy` for that. It is refused if the
+    model was trained on over a third of its rows.
     """
     run_id = serving.get_version(context(), name)["run_id"]
     warnings = []

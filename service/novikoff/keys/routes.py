@@ -71,7 +71,8 @@ class NewKeyView(KeyView):
 def create_key(name: str, role: str, workspace: str | None) -> tuple[NewKeyView, int]:
     """Make a key
 
-    From then on the server asks every caller for a key, if it did not before.
+    From then on the server asks every caller for a key, if it did not before, and even once that
+    key is revoked. So on a server that had none, the first must be an admin in `default`.
     """
     workspace = workspace or workspaces.current_workspace()
     secret = f"nvk_{secrets.token_urlsafe()}"
@@ -121,7 +122,7 @@ def get_caller() -> CallerView:
 def revoke_key(key_id: str) -> Response:
     """Revoke a key
 
-    Every process refuses it within 2 seconds.
+    Every process refuses it within 2 seconds, though a request that is under way goes on.
     """
     with context().database.write() as session:
         key = find(session, Key, key_id, with_for_update=True)

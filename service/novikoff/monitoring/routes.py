@@ -45,7 +45,13 @@ def get_readiness() -> Readiness:
 @metrics_routes.operation("GET", "/metrics", role=Role.METRICS)
 @metrics_routes.doc(responses={200: {"description": "Prometheus's format", "content": _CONTENT}})
 def get_metrics() -> Response:
-    """Get the totals of all API processes and workers"""
+    """Get the totals of all API processes and workers
+
+    It lists the models of the key's workspace, and only in `default` the totals of the service.
+    Counters lag by up to 2 seconds, and a process that ends may lose that much of its counts.
+    `queue_depth` counts cheap jobs under `training`, and long ones under `verdicts`.
+    `model_drift_distance` has up to 50 columns of a model, the drifted ones first.
+    """
     text = generate_latest(Collector(context()))
     return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 

@@ -1,4 +1,7 @@
-"""Find what is old and not needed, and delete it one thing at a time."""
+"""Find what is old and not needed, and delete it one thing at a time.
+
+The runs of a model's old versions stay, so that a rollback always works.
+"""
 
 import contextlib
 import logging

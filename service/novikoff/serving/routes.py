@@ -63,6 +63,11 @@ def predict(run_id: str, **query: Any) -> Response:
     Send rows as JSON, as a .npy array, or as a file like the one that it was trained on.
     A run predicts as soon as it is trained, even while it awaits its verdict. A cancelled run
     predicts from its last checkpoint, and a failed one cannot predict.
+
+    An array is rows × columns of numbers, booleans or text, in which NaN is a missing cell. In an
+    array of labels, a rest of several is "", or "(rest)" if that is a label. CSV has each row's id,
+    label and probabilities, or else its scores. An answer of very many scores is computed while it
+    is sent, but any refusal comes before it begins.
     """
     with receiving_rows() as upload:
         return answer(context().instance(Models).get(run_id), upload, {}, None, **query)
@@ -107,7 +112,8 @@ def get_model_history(name: str, limit: int, cursor: str | None = None) -> Respo
 def roll_back_model(name: str, **body: int | None) -> ModelVersionView:
     """Point a name at an earlier version's run, as a new version
 
-    A guard does not stand in its way.
+    Neither a guard nor other columns or labels stand in its way. A second rollback undoes the
+    first, so send an `Idempotency-Key` if you might retry.
     """
     key = current.request().caller.name
     version = create_once(
@@ -122,7 +128,11 @@ def roll_back_model(name: str, **body: int | None) -> ModelVersionView:
 @routes.query(schemas.NamedPredictQuery)
 @routes.response(200, schemas.NamedPredictions, headers=_VERSION | _WARNINGS)
 def predict_by_name(name: str, version: int | None = None, **query: Any) -> Response:
-    """Predict with the run that a name points at"""
+    """Predict with the run that a name points at
+
+    It takes and gives what a run's own route does. The API process that made a switch shows it at
+    once, and the others within half a second. An answer always comes from the version it names.
+    """
     with receiving_rows() as upload:
         served = context().instance(NamedModels).get(name, version)
         more = {"version": served.version, "run_id": served.model.run_id}

@@ -29,7 +29,9 @@ from novikoff.web.schemas import Body
 class PredictQuery(PredictionQuery, ClassifierQuery, FileQuery):
     step = QueryWhole("Use this step's weights.", least=0)
     output = Text(
-        "With `Accept: application/x-npy`, the array to send; by default, labels.",
+        "With `Accept: application/x-npy`, the array to send; by default, labels. Those keep their "
+        "type if one holds them all, and are otherwise text. The others have a row for each row, "
+        "and a distance that does not exist is NaN.",
         choices=("labels", "scores", "distances", "probabilities"),
     )
     include = CommaList("More to answer with, in JSON.", ["contributions"])
@@ -42,10 +44,15 @@ class NamedPredictQuery(PredictQuery):
 class PredictRequest(Body):
     features = Undecoded(
         {"type": "array", "items": ROW},
-        "Rows, each an array in the dataset's order or an object by feature name.",
+        "Rows, each an array in the dataset's order or an object by feature name. Other names are "
+        "passed over, except by a run on sparse rows, where a misspelled one would be lost. Only "
+        "null is a missing number. A category matches by its text or, if that can mean only one, "
+        "in another letter case, as the same number or as a truth value.",
         load_default=None,
     )
-    dataset_id = Text("A stored dataset, in place of `features`.", load_default=None)
+    dataset_id = Text(
+        "A stored dataset, in place of `features`. It needs the role `read`.", load_default=None
+    )
     step = Whole("Use this step's weights.", least=0, load_default=None)
     classifier = LabelField("The same as the query parameter.", load_default=None)
 
@@ -105,7 +112,7 @@ class _Switch(Body):
 
 
 class PointRequest(_Switch):
-    run_id = Text("A run that can predict.", required=True)
+    run_id = Text("One that succeeded, or was cancelled after it began.", required=True)
     force = Flag(
         "Switch although the columns or labels differ, or the guard refuses.", load_default=False
     )
@@ -125,7 +132,7 @@ class ModelVersionView(TypedDict):
     name: str
     version: Annotated[int, "Never used twice for one name."]
     run_id: str
-    available: Annotated[bool, "False once its run is deleted."]
+    available: Annotated[bool, "False once its run is deleted. It can then serve no more."]
     cause: Annotated[Cause | None, "What made it. Null if 0.1.0 did."]
     rollback_to: Annotated[int | None, "For a rollback, the version that it went back to."]
     key: Annotated[str | None, "The name of the key that asked for it."]

@@ -124,6 +124,8 @@ def infer(name: str, version: str | None = None) -> Response:
     """Infer with a model
 
     Tensors may also be sent and asked for in binary, as the extension `binary_tensor_data` has it.
+    A missing cell is then NaN, or "" among `BYTES`. Compressed requests, shared memory and the
+    classification extension are refused. What `/v1` answers with 422 gets 400 here.
     """
     text, binary = _parts(bodies.self_delimiting_body())
     served = _served(name, version)

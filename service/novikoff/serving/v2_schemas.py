@@ -62,13 +62,21 @@ class InferInput(Body):
     _only = validate.Equal("features", error='The model\'s one input is called "features".')
     name = Text(required=True, validate=_only)
     shape = fields.List(Whole(least=0), required=True, metadata={"description": "[rows, columns]"})
-    datatype = Text(choices=DATATYPES, required=True)
+    datatype = Text(
+        "JSON numbers are rounded to it. A model with categories or text takes `BYTES`.",
+        choices=DATATYPES,
+        required=True,
+    )
     parameters = _parameters("`binary_data_size` takes the place of `data`.")
     data = Undecoded(_DATA, "Flat, or row by row. Null is a missing cell.", load_default=None)
 
 
 class InferRequestedOutput(Body):
-    name = Text(choices=OUTPUTS, required=True)
+    name = Text(
+        "`scores` are rows × classifiers, and `probabilities` rows × labels, if the run has them.",
+        choices=OUTPUTS,
+        required=True,
+    )
     parameters = _parameters("`binary_data` asks for it in binary.")
 
 
@@ -76,8 +84,8 @@ class InferRequest(Body):
     id = Text("Is sent back.", load_default=None)
     model_name = Text("KServe's client sends it. The path counts.", load_default=None)
     parameters = _parameters(
-        "`binary_data_output` asks for all outputs in binary. `strict` refuses rows that hold an "
-        "unknown category or a missing cell."
+        "`binary_data_output` asks for all outputs in binary. `strict` refuses the rows that "
+        "would get a warning."
     )
     inputs = _Tensors(
         InferInput,
@@ -106,7 +114,7 @@ class InferResponse(TypedDict):
     model_version: str
     id: NotRequired[str]
     parameters: NotRequired[
-        Annotated[object, "`warnings` names unknown categories and gaps.", object_of(True)]
+        Annotated[object, "`warnings` names the columns with odd cells.", object_of(True)]
     ]
     outputs: list[InferOutput]
 

@@ -44,6 +44,9 @@ def get_trace(run_id: str, format: str, limit: int, **query: Any) -> Response:
     """Read steps
 
     A trace can be tailed: until `complete`, `next` stays non-null for an open range.
+    A download has the range as it stood when the request began, with a column `w_<feature>` for
+    each weight. In CSV, text that a spreadsheet would take for a formula gets a leading `'`. With a
+    solver, each iteration is a step whose `row`, `label` and `score` are null.
     """
     try:
         span = select_steps(context(), run_id, **query)

@@ -29,7 +29,8 @@ IDEMPOTENCY_KEY = {
     "description": (
         "Makes the request safe to repeat. A retry creates nothing, and is answered with what the "
         "first request created and `Idempotent-Replayed: true`. Another request with the same "
-        "key is refused with 422."
+        "key is refused with 422, so repeat its query and body unchanged. A refused request does "
+        "not use up its key, and a retry gets 404 if the thing has been deleted."
     ),
     "schema": {"type": "string", "pattern": _PATTERN},
 }

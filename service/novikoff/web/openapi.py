@@ -17,7 +17,10 @@ Trains perceptrons and shows its work: the weights after every update, the conve
 bound, and, for data that is not linearly separable, the rows that prove it.
 
 Errors are RFC 9457 problems. Unknown fields are refused. Work that a worker does answers 202
-while it is pending; send `Prefer: wait=N` to be answered once it has ended.
+while it is pending; send `Prefer: wait=N` to be answered once it has ended. The request that
+started it then answers 200, however the work ended, and a GET of its `Location` always does.
+"1" is no number, and 1 is no boolean. A 429 has `Retry-After`, and has created nothing. Every
+answer has an `X-Request-ID`, which is in the log too, and is the request's own if it had one.
 
 If the server has API keys, send one as `Authorization: Bearer KEY`. An operation's
 `x-roles` lists the roles whose keys may call it.

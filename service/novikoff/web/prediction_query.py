@@ -11,8 +11,13 @@ class PredictionQuery(Strict):
     )
     label_index = QueryWhole("In a file that is matched by position: the label's.", least=0)
     drop = CommaList("In such a file: other columns to leave out. Names, or positions from 0.")
-    missing = Text(choices=("mean", "reject"))
-    strict = QueryFlag("Refuse the rows that would get a warning.")
+    missing = Text(
+        "For a file or an array: `reject` refuses a missing number even if the run takes gaps.",
+        choices=("mean", "reject"),
+    )
+    strict = QueryFlag(
+        "Refuse the rows that would get a warning. A prediction's 422 lists up to 100 in `rows`."
+    )
     top = QueryWhole("Give only this many of each row's likeliest labels.", least=1)
     min_probability = QueryReal(
         "Say which rows are `unsure`: those whose label is less probable.", least=0, most=1

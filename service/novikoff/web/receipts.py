@@ -1,6 +1,8 @@
 """Answer a request that has failed after its write was committed.
 
 An error would have the caller send it again, or believe that nothing was stored.
+
+A deletion gets its usual 204, and anything else 202 and a receipt.
 """
 
 import logging

@@ -1,6 +1,8 @@
 """Hold a request open until a job has ended, or while its answer is streamed.
 
 Such requests are limited in number, so that threads are always left for the quick ones.
+
+The server cannot see that a waiting client has gone, so its request keeps its place to the end.
 """
 
 import contextlib

@@ -38,7 +38,9 @@ def get_model_drift(name: str, version: int | None = None) -> ModelDrift:
 
     That is about the last 10,000 rows that one version answered, in any process, within a week.
     A row that comes far more often than training explains, as a health probe does, counts only as
-    often as it explains.
+    often as it explains. Calls that were refused, or named a `step` or a `classifier`, are left
+    out, and of a very large call only a sample counts. A column stays drifted until it is well
+    back, so that a wobble makes no second event.
     """
     found = naming.get_version(context(), name, version)
     # A database that can only be read, as on a full disk, still has an answer.
