@@ -613,8 +613,15 @@ paths:
             schema:
               $ref: '#/components/schemas/RevisionRequest'
       summary: Make a new dataset, with rows dropped, relabelled or appended
-      description: Its rows are numbered afresh, and keep their `line` and `id`. The parent stays as it
-        is.
+      description: 'Its rows are numbered afresh, and keep their `line` and `id`. The parent stays as
+        it is.
+
+
+        It is made within the request, and must leave rows of two labels. A new label must be of the
+
+        same kind as the others. Appended columns are matched by name, and may bring new categories and
+
+        labels. A dataset that was uploaded `like` the parent is usually appended without a copy.'
       tags:
       - revisions
       operationId: create_revision
@@ -693,6 +700,10 @@ paths:
             schema:
               $ref: '#/components/schemas/AuditRequest'
       summary: Start an audit
+      description: 'It works on the features of a plain run, with gaps filled and nothing standardized.
+        Rows of
+
+        weight 0 are left out, and every other row counts once. How far it gets depends on the machine.'
       tags:
       - audits
       operationId: create_audit
@@ -1137,6 +1148,10 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Give the parameters, figures and weights in which two runs differ
+      description: 'Weights are matched by their positive label and their feature''s name. Two uploads
+        of one file
+
+        count as the same rows.'
       tags:
       - runs
       operationId: compare_runs
@@ -1411,6 +1426,14 @@ paths:
             schema:
               $ref: '#/components/schemas/SweepRequest'
       summary: Start a sweep
+      description: 'Without a grid it goes in rounds, from straight lines to curves, optional columns,
+        pairs and a
+
+        kernel. Only the best run keeps a trace. A candidate that cannot run fails alone, and the
+
+        request is refused only if none can. Candidates that differ only in `cost` start from each
+
+        other''s weights, so their scores can differ a little from those of lone runs.'
       tags:
       - sweeps
       operationId: create_sweep
@@ -1605,7 +1628,10 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Give what each column, or pair of columns, adds to a run's scores
-      description: A job measures them once, on the training rows. The request waits a while for it.
+      description: 'A job measures them once, on up to 60,000 training rows. The request waits for it
+        up to 20
+
+        seconds, and then answers 202. Past 10 labels, the classifiers share 1,000 terms.'
       tags:
       - runs
       operationId: get_terms
@@ -1789,7 +1815,14 @@ paths:
         each weight. In CSV, text that a spreadsheet would take for a formula gets a leading `''`. With
         a
 
-        solver, each iteration is a step whose `row`, `label` and `score` are null.'
+        solver, each iteration is a step whose `row`, `label` and `score` are null.
+
+
+        `include=loss` costs a pass over the rows for each step, and gives null for a streamed run.
+
+        `include=theorem` waits for the bound as long as `Prefer: wait` says, or else 5 seconds, and
+
+        then answers 202.'
       tags:
       - traces
       operationId: get_trace
@@ -4334,7 +4367,17 @@ paths:
 
         unless the run takes one label against a rest of several. The request waits for the
 
-        figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.'
+        figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.
+
+
+        Columns are matched by name if both datasets have names, and labels also in another letter case.
+
+        If time runs out, the answer is 422, and asking again goes on from the rows that are done. If
+        no
+
+        worker is alive, it is 503. An evaluation from an earlier release lacks the newer figures:
+
+        delete it and ask again.'
       tags:
       - evaluations
       parameters:
@@ -6178,8 +6221,8 @@ components:
       properties:
         positive_label:
           default: null
-          description: Take just this label against the rest. With a threshold, by default the rarer of
-            two.
+          description: Take just this label against the rest. Of two labels, a sweep or a run with a threshold
+            takes the rarer by default.
           anyOf:
           - type:
             - string
@@ -6271,7 +6314,8 @@ components:
             - string
             - 'null'
         coefficients:
-          description: λ ≥ 0 with Σλ = 1 and Σλz = 0.
+          description: λ ≥ 0 with Σλ = 1 and Σλz = 0. They are rounded. To check them exactly, solve for
+            λ on these rows, which has one solution.
           type: array
           items:
             type: number
@@ -6293,7 +6337,8 @@ components:
           type: integer
           description: The number of `rows`.
         rows:
-          description: Without these, `separator` gets every row right.
+          description: Without these, `separator` gets every row right. It allows for the new means that
+            then fill gaps, but not for the new weights of words.
           type: array
           items:
             type: integer
@@ -6527,6 +6572,7 @@ components:
           type:
           - integer
           - 'null'
+          description: Its line in the file.
         id:
           type:
           - string
@@ -6547,7 +6593,9 @@ components:
           - type: 'null'
         suspicion:
           type: number
-          description: 'Estimated: the probability that the label is wrong.'
+          description: 'Estimated: the probability that the label is wrong. The row is judged without
+            its copies and its group. If that leaves under three records of its label, it is not judged,
+            and its reason says so.'
         reasons:
           type: array
           description: Each begins with `Proved` or `Estimated`.
@@ -6652,7 +6700,8 @@ components:
           type: integer
           minimum: 2
           maximum: 20
-          description: Score every row out of fold. The run trains on all.
+          description: Score every row out of fold. The run trains on all. Two labels need a row for each
+            fold, and few groups make fewer folds.
         refit:
           type: boolean
           description: Measure a fit that holds out the fraction, but train the run on all rows.
@@ -6664,7 +6713,9 @@ components:
           enum:
           - stratified
           - last
-          description: '`last` goes by row order. By default stratified.'
+          description: '`last` goes by row order, and trains on no later row: a fraction is the last rows,
+            and 5 folds score the last 5 of 6 stretches. A group belongs to the stretch of its first row.
+            By default stratified, which gives each part its share of each label.'
         copies:
           type: string
           enum:
@@ -6707,7 +6758,8 @@ components:
         min_precision:
           type: number
           maximum: 1.0
-          description: Be right at least this often when saying yes.
+          description: Be right at least this often when saying yes. If no threshold is, the nearest is
+            taken, and the explanation says so.
           exclusiveMinimum: 0.0
         probability:
           type: number
@@ -7081,6 +7133,7 @@ components:
           description: If the dataset has ids.
         updates:
           type: integer
+          description: The steps that learned from it while y·score ≤ 0.
       required:
       - row
       - updates
@@ -7089,6 +7142,7 @@ components:
       type: object
       properties:
         cycle:
+          description: If there is one, the window is one round of it.
           anyOf:
           - $ref: '#/components/schemas/Cycle'
           - type: 'null'
@@ -7098,6 +7152,7 @@ components:
         updates_per_epoch:
           $ref: '#/components/schemas/UpdatesPerEpoch'
         weight_norm:
+          description: ‖w‖ without the bias, at the ends of epochs.
           $ref: '#/components/schemas/WeightNormRange'
         rows:
           type: array
@@ -7146,17 +7201,21 @@ components:
           - diverged
           - cancelled
           - null
+          description: '`converged` is an epoch with no update. `tolerance` counts as converged, but claims
+            no separation. `stalled` is a solver that rounding keeps from its tolerance.'
         separable:
           type:
           - boolean
           - 'null'
-          description: From checked evidence, else null.
+          description: From checked evidence, else null. A run with validation, or a logistic one, has
+            it only if it is quick to find. Its bound searches on.
         objective:
           description: For a rule that proves how near the best it is.
           anyOf:
           - $ref: '#/components/schemas/Duality'
           - type: 'null'
         oscillation:
+          description: Its last 100 epochs or its cycle, if it did not converge. A solver has none.
           anyOf:
           - $ref: '#/components/schemas/Oscillation'
           - type: 'null'
@@ -7221,6 +7280,7 @@ components:
           type:
           - number
           - 'null'
+          description: That of its predictor, on the rows that it learned from.
         explanation:
           type:
           - string
@@ -7455,6 +7515,7 @@ components:
           type: number
           description: The share of its rows that have the label.
         observed_interval:
+          description: Its 95% interval on new rows.
           type: array
           items:
             type: number
@@ -7614,7 +7675,8 @@ components:
             $ref: '#/components/schemas/CalibrationBand'
         coverage:
           type: array
-          description: For some levels of `min_probability`.
+          description: For some levels of `min_probability`. Where a fit on fewer rows was measured in
+            its place, the run itself tends to answer a little more.
           items:
             $ref: '#/components/schemas/CoverageLevel'
         thresholds:
@@ -7689,17 +7751,21 @@ components:
           - diverged
           - cancelled
           - null
+          description: '`converged` is an epoch with no update. `tolerance` counts as converged, but claims
+            no separation. `stalled` is a solver that rounding keeps from its tolerance.'
         separable:
           type:
           - boolean
           - 'null'
-          description: From checked evidence, else null.
+          description: From checked evidence, else null. A run with validation, or a logistic one, has
+            it only if it is quick to find. Its bound searches on.
         objective:
           description: For a rule that proves how near the best it is.
           anyOf:
           - $ref: '#/components/schemas/Duality'
           - type: 'null'
         oscillation:
+          description: Its last 100 epochs or its cycle, if it did not converge. A solver has none.
           anyOf:
           - $ref: '#/components/schemas/Oscillation'
           - type: 'null'
@@ -7778,6 +7844,7 @@ components:
           type:
           - number
           - 'null'
+          description: That of its predictor, on the rows that it learned from.
         explanation:
           type:
           - string
@@ -8065,7 +8132,8 @@ components:
           type:
           - number
           - 'null'
-          description: By default 1, and for ADALINE 1/(2R²), which a worker fills in.
+          description: By default 1. For ADALINE it is 1/(2R²) over the largest weight of a row, which
+            a worker fills in. A higher one can diverge.
           exclusiveMinimum: 0.0
         fit_bias:
           type: boolean
@@ -8080,11 +8148,12 @@ components:
         max_seconds:
           type: number
           default: 3600.0
-          description: Training time. The one stop that is not reproducible.
+          description: Training time. The step at which it runs out is not reproducible. A streamed run
+            checks it between passes.
           exclusiveMinimum: 0.0
         positive_label:
-          description: Take just this label against the rest. With a threshold, by default the rarer of
-            two.
+          description: Take just this label against the rest. Of two labels, a sweep or a run with a threshold
+            takes the rarer by default.
           anyOf:
           - type:
             - string
@@ -8098,7 +8167,8 @@ components:
           - cyclic
           - shuffle
           - random_mistake
-          description: How rows are visited. For soft_margin, shuffle.
+          description: How rows are visited. For soft_margin, shuffle. `random_mistake` draws each step's
+            row from those that are wrong.
         seed:
           type: integer
           default: 0
@@ -8115,7 +8185,7 @@ components:
           minimum: 1
           maximum: 2000
           description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
-            cost.'
+            cost. It stops at fewer if those explain all rows. With curves, they stand beside the curves.'
         curves:
           type: boolean
           default: false
@@ -8125,13 +8195,15 @@ components:
           default: 0
           minimum: 0
           maximum: 100
-          description: With curves, the most pairs of columns that get a term.
+          description: With curves, the most pairs of columns that get a term. It takes only those that
+            the rows give evidence for, among the 64 columns that matter most, and fewer past about 2,250
+            features.
         monotone:
           type:
           - object
           - 'null'
           description: 'With curves, `up` or `down` for some columns: the positive label''s score never
-            moves the other way along them.'
+            moves the other way along them. It takes logistic, and two labels or a positive_label.'
           additionalProperties:
             type: string
             enum:
@@ -8158,11 +8230,15 @@ components:
           - pocket
           - best_epoch
           - averaged
-          description: Which weights the run predicts with.
+          description: Which weights the run predicts with. `pocket` takes the step with the fewest errors,
+            at up to a pass over the rows for each step. `best_epoch` looks only at the ends of epochs,
+            and `averaged` takes the mean. The steps stay the same.
         standardize:
           type: boolean
           default: false
           description: Bring each feature to mean 0 and deviation 1. Trace and bound are in those units.
+            A constant column becomes zeros. Categories stay 0 or 1 past NOVIKOFF_MAX_CELLS, or for soft_margin
+            and logistic past 5,000,000 cells.
         tolerance:
           type:
           - number
@@ -8187,12 +8263,14 @@ components:
           - newton
           - streaming
           - null
-          description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
-            over all rows. By default `auto`, which is `newton` unless order, predictor or patience is
-            given. On a large table it is `streaming`, which reads the rows a part at a time.'
+          description: For soft_margin and logistic. `newton` takes a few steps over all rows, and `coordinate`,
+            for soft_margin alone, steps row by row. By default `auto`, which is `newton` unless order,
+            predictor or patience is given. On a large table it is `streaming`, which reads the rows a
+            part at a time.
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
-            text.'
+            text. Labels that it leaves out weigh 1. `balanced` is rows ÷ (labels × the label''s rows),
+            where a rest counts as one label.'
           anyOf:
           - anyOf:
             - type: string
@@ -8215,14 +8293,16 @@ components:
           minimum: 1
           maximum: 9007199254740992
           description: With held-out rows, stop after this many epochs without gain, and keep the best
-            epoch.
+            epoch. It goes by the signs of the scores, and counts errors by their class weights.
         threshold:
-          description: 'For two labels, with validation: how to choose when to answer the positive one.'
+          description: 'With validation, and two labels or a positive_label: how to choose when to answer
+            the positive one.'
           anyOf:
           - $ref: '#/components/schemas/Threshold'
           - type: 'null'
         initial_weights:
-          description: One list for all classifiers, or one for each.
+          description: One list for all classifiers, or one for each. A list has a weight for each encoded
+            feature.
           anyOf:
           - anyOf:
             - type: array
@@ -8248,7 +8328,10 @@ components:
           - string
           - 'null'
           minLength: 1
-          description: A finished run to go on from. Only caps, name and dataset may differ.
+          description: A finished run to go on from. Only caps, name and dataset may differ, and max_seconds
+            counts afresh. Another dataset begins a new trace, and may have its own validation, without
+            folds, and its own patience and threshold. It must have the same columns and no new label,
+            but sparse rows may bring new features.
       additionalProperties: false
     SweepBase:
       type: object
@@ -8269,7 +8352,8 @@ components:
           type:
           - number
           - 'null'
-          description: By default 1, and for ADALINE 1/(2R²), which a worker fills in.
+          description: By default 1. For ADALINE it is 1/(2R²) over the largest weight of a row, which
+            a worker fills in. A higher one can diverge.
           exclusiveMinimum: 0.0
         fit_bias:
           type: boolean
@@ -8284,11 +8368,12 @@ components:
         max_seconds:
           type: number
           default: 3600.0
-          description: Training time. The one stop that is not reproducible.
+          description: Training time. The step at which it runs out is not reproducible. A streamed run
+            checks it between passes.
           exclusiveMinimum: 0.0
         positive_label:
-          description: Take just this label against the rest. With a threshold, by default the rarer of
-            two.
+          description: Take just this label against the rest. Of two labels, a sweep or a run with a threshold
+            takes the rarer by default.
           anyOf:
           - type:
             - string
@@ -8302,7 +8387,8 @@ components:
           - cyclic
           - shuffle
           - random_mistake
-          description: How rows are visited. For soft_margin, shuffle.
+          description: How rows are visited. For soft_margin, shuffle. `random_mistake` draws each step's
+            row from those that are wrong.
         seed:
           type: integer
           default: 0
@@ -8319,7 +8405,7 @@ components:
           minimum: 1
           maximum: 2000
           description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
-            cost.'
+            cost. It stops at fewer if those explain all rows. With curves, they stand beside the curves.'
         curves:
           type: boolean
           default: false
@@ -8329,13 +8415,15 @@ components:
           default: 0
           minimum: 0
           maximum: 100
-          description: With curves, the most pairs of columns that get a term.
+          description: With curves, the most pairs of columns that get a term. It takes only those that
+            the rows give evidence for, among the 64 columns that matter most, and fewer past about 2,250
+            features.
         monotone:
           type:
           - object
           - 'null'
           description: 'With curves, `up` or `down` for some columns: the positive label''s score never
-            moves the other way along them.'
+            moves the other way along them. It takes logistic, and two labels or a positive_label.'
           additionalProperties:
             type: string
             enum:
@@ -8362,11 +8450,15 @@ components:
           - pocket
           - best_epoch
           - averaged
-          description: Which weights the run predicts with.
+          description: Which weights the run predicts with. `pocket` takes the step with the fewest errors,
+            at up to a pass over the rows for each step. `best_epoch` looks only at the ends of epochs,
+            and `averaged` takes the mean. The steps stay the same.
         standardize:
           type: boolean
           default: false
           description: Bring each feature to mean 0 and deviation 1. Trace and bound are in those units.
+            A constant column becomes zeros. Categories stay 0 or 1 past NOVIKOFF_MAX_CELLS, or for soft_margin
+            and logistic past 5,000,000 cells.
         tolerance:
           type:
           - number
@@ -8391,12 +8483,14 @@ components:
           - newton
           - streaming
           - null
-          description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
-            over all rows. By default `auto`, which is `newton` unless order, predictor or patience is
-            given. On a large table it is `streaming`, which reads the rows a part at a time.'
+          description: For soft_margin and logistic. `newton` takes a few steps over all rows, and `coordinate`,
+            for soft_margin alone, steps row by row. By default `auto`, which is `newton` unless order,
+            predictor or patience is given. On a large table it is `streaming`, which reads the rows a
+            part at a time.
         class_weight:
           description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
-            text.'
+            text. Labels that it leaves out weigh 1. `balanced` is rows ÷ (labels × the label''s rows),
+            where a rest counts as one label.'
           anyOf:
           - anyOf:
             - type: string
@@ -8408,12 +8502,14 @@ components:
                 exclusiveMinimum: 0
           - type: 'null'
         threshold:
-          description: 'For two labels, with validation: how to choose when to answer the positive one.'
+          description: 'With validation, and two labels or a positive_label: how to choose when to answer
+            the positive one.'
           anyOf:
           - $ref: '#/components/schemas/Threshold'
           - type: 'null'
         initial_weights:
-          description: One list for all classifiers, or one for each.
+          description: One list for all classifiers, or one for each. A list has a weight for each encoded
+            feature.
           anyOf:
           - anyOf:
             - type: array
@@ -8458,7 +8554,8 @@ components:
             type:
             - number
             - 'null'
-            description: By default 1, and for ADALINE 1/(2R²), which a worker fills in.
+            description: By default 1. For ADALINE it is 1/(2R²) over the largest weight of a row, which
+              a worker fills in. A higher one can diverge.
             exclusiveMinimum: 0.0
         fit_bias:
           type: array
@@ -8479,7 +8576,8 @@ components:
           items:
             type: number
             default: 3600.0
-            description: Training time. The one stop that is not reproducible.
+            description: Training time. The step at which it runs out is not reproducible. A streamed
+              run checks it between passes.
             exclusiveMinimum: 0.0
         order:
           type: array
@@ -8490,7 +8588,8 @@ components:
             - cyclic
             - shuffle
             - random_mistake
-            description: How rows are visited. For soft_margin, shuffle.
+            description: How rows are visited. For soft_margin, shuffle. `random_mistake` draws each step's
+              row from those that are wrong.
         seed:
           type: array
           items:
@@ -8513,7 +8612,7 @@ components:
             minimum: 1
             maximum: 2000
             description: 'With a kernel, train on this many Nyström features: a curved boundary at linear
-              cost.'
+              cost. It stops at fewer if those explain all rows. With curves, they stand beside the curves.'
         curves:
           type: array
           items:
@@ -8527,7 +8626,9 @@ components:
             default: 0
             minimum: 0
             maximum: 100
-            description: With curves, the most pairs of columns that get a term.
+            description: With curves, the most pairs of columns that get a term. It takes only those that
+              the rows give evidence for, among the 64 columns that matter most, and fewer past about
+              2,250 features.
         monotone:
           type: array
           items:
@@ -8535,7 +8636,7 @@ components:
             - object
             - 'null'
             description: 'With curves, `up` or `down` for some columns: the positive label''s score never
-              moves the other way along them.'
+              moves the other way along them. It takes logistic, and two labels or a positive_label.'
             additionalProperties:
               type: string
               enum:
@@ -8568,13 +8669,17 @@ components:
             - pocket
             - best_epoch
             - averaged
-            description: Which weights the run predicts with.
+            description: Which weights the run predicts with. `pocket` takes the step with the fewest
+              errors, at up to a pass over the rows for each step. `best_epoch` looks only at the ends
+              of epochs, and `averaged` takes the mean. The steps stay the same.
         standardize:
           type: array
           items:
             type: boolean
             default: false
             description: Bring each feature to mean 0 and deviation 1. Trace and bound are in those units.
+              A constant column becomes zeros. Categories stay 0 or 1 past NOVIKOFF_MAX_CELLS, or for
+              soft_margin and logistic past 5,000,000 cells.
         tolerance:
           type: array
           items:
@@ -8605,14 +8710,16 @@ components:
             - newton
             - streaming
             - null
-            description: 'For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps
-              over all rows. By default `auto`, which is `newton` unless order, predictor or patience
-              is given. On a large table it is `streaming`, which reads the rows a part at a time.'
+            description: For soft_margin and logistic. `newton` takes a few steps over all rows, and `coordinate`,
+              for soft_margin alone, steps row by row. By default `auto`, which is `newton` unless order,
+              predictor or patience is given. On a large table it is `streaming`, which reads the rows
+              a part at a time.
         class_weight:
           type: array
           items:
             description: 'Multiplies each step by its row''s label: balanced, or a weight for each label''s
-              text.'
+              text. Labels that it leaves out weigh 1. `balanced` is rows ÷ (labels × the label''s rows),
+              where a rest counts as one label.'
             anyOf:
             - anyOf:
               - type: string
@@ -8626,14 +8733,16 @@ components:
         threshold:
           type: array
           items:
-            description: 'For two labels, with validation: how to choose when to answer the positive one.'
+            description: 'With validation, and two labels or a positive_label: how to choose when to answer
+              the positive one.'
             anyOf:
             - $ref: '#/components/schemas/Threshold'
             - type: 'null'
         initial_weights:
           type: array
           items:
-            description: One list for all classifiers, or one for each.
+            description: One list for all classifiers, or one for each. A list has a weight for each encoded
+              feature.
             anyOf:
             - anyOf:
               - type: array
@@ -8678,7 +8787,7 @@ components:
             maxLength: 1000
         base:
           default: null
-          description: Training fields for every candidate.
+          description: Training fields for every candidate. They override the sweep's choices.
           anyOf:
           - $ref: '#/components/schemas/SweepBase'
           - type: 'null'
@@ -8732,7 +8841,7 @@ components:
           - log_loss
           - null
           description: What the winner is best at. By default log_loss, or accuracy with a grid and no
-            costs.
+            costs. Accuracy chooses by luck where a label is rare.
         seed:
           type: integer
           default: 0
@@ -8744,7 +8853,8 @@ components:
           default: 600.0
           maximum: 10000000.0
           description: The time for its candidates and its best run. When it runs short, the best so far
-            wins.
+            wins. To finish its first candidate, it may overrun by about 20% plus a second. It fails if
+            none has a figure by then.
           exclusiveMinimum: 0.0
       required:
       - dataset_id
@@ -8781,7 +8891,7 @@ components:
           - succeeded
           - failed
           - cancelled
-          description: '`cancelled` if the sweep ended before it did.'
+          description: '`cancelled` if the sweep ended before it did, or its folds took too long to encode.'
         error:
           type:
           - string
@@ -8790,6 +8900,7 @@ components:
           type:
           - number
           - 'null'
+          description: That of `scores`.
         deviation:
           type:
           - number
@@ -8823,6 +8934,8 @@ components:
           type: string
         weight:
           type: number
+          description: For a curve or a pair, its standard deviation on the training rows. A curve's is
+            below 0 if it mostly falls. To rank columns, use the run's terms.
         classifier:
           type: string
           description: The label that a positive weight speaks for.
@@ -9072,6 +9185,9 @@ components:
           - pair
           - date
           - text
+          description: A `curve` is straight between its points, and flat beyond them. A `pair` is a grid
+            that adds to what its columns do alone. A `date` adds the sum of its parts. `categories` and
+            `text` list the 50 values or words that count most.
         classifier:
           type: string
           description: The text of its positive label.
@@ -9092,6 +9208,8 @@ components:
           description: 'Of a line: what one unit of the column adds.'
         points:
           type: array
+          description: Its shape, in which 0 is what it adds to the average training row. A word is counted
+            from a text without it. With a kernel, a point is the mean effect of the rows near it.
           items:
             $ref: '#/components/schemas/TermPoint'
       required:
@@ -9329,7 +9447,8 @@ components:
             - string
             - 'null'
         coefficients:
-          description: λ ≥ 0 with Σλ = 1 and Σλz = 0.
+          description: λ ≥ 0 with Σλ = 1 and Σλz = 0. They are rounded. To check them exactly, solve for
+            λ on these rows, which has one solution.
           type: array
           items:
             type: number
@@ -9363,6 +9482,8 @@ components:
           type:
           - boolean
           - 'null'
+          description: Null if neither a separator nor a witness was confirmed. `margin_upper` still holds,
+            and `explanation` says what would help.
         radius:
           type:
           - number
@@ -9382,7 +9503,7 @@ components:
           type:
           - number
           - 'null'
-          description: R²/γ², rounded up.
+          description: R²/γ², rounded up. Null if it overflows, or if an RBF margin is too narrow to measure.
         separator:
           description: Of unit length. Past 10,000 features, no weights.
           anyOf:
@@ -9401,6 +9522,7 @@ components:
             - string
             - 'null'
         witness:
+          description: Rows that no hyperplane gets right at once.
           anyOf:
           - $ref: '#/components/schemas/Witness'
           - type: 'null'
@@ -9422,7 +9544,8 @@ components:
           type:
           - boolean
           - 'null'
-          description: Whether the theorem covers the run.
+          description: 'Whether the theorem covers the run: a perceptron or its dual form, from zero,
+            with no class or row weights, on separable rows.'
         holds:
           type:
           - boolean
@@ -9837,8 +9960,8 @@ components:
           default: true
         positive_label:
           default: null
-          description: Take just this label against the rest. With a threshold, by default the rarer of
-            two.
+          description: Take just this label against the rest. Of two labels, a sweep or a run with a threshold
+            takes the rarer by default.
           anyOf:
           - type:
             - string
@@ -10896,7 +11019,8 @@ components:
           minLength: 1
           maxLength: 500
           description: 'A column of the dataset, which need not be a feature. The answer gains `groups`.
-            On the dataset that a run has held rows out of, only those rows are measured: see `is_held_out`.'
+            On the dataset that a run has held rows out of, only those rows are measured: see `is_held_out`.
+            To compare by a column that training dropped, upload the rows with `like` and `keep`.'
         max_seconds:
           type: number
           default: 300.0
@@ -10943,7 +11067,9 @@ components:
           - band
           - other
           - missing
-          description: '`band` is a range of values, and `other` all the rarer ones.'
+          description: '`band` is a range of values, and `other` all the rarer ones. Over 12 different
+            numbers or dates go into up to 10 bands of about equal size. Of many other values, the 50
+            commonest get a group each.'
         band:
           description: Its least and greatest value. Dates are seconds.
           type: array
@@ -11201,7 +11327,8 @@ components:
             $ref: '#/components/schemas/CalibrationBand'
         coverage:
           type: array
-          description: For some levels of `min_probability`.
+          description: For some levels of `min_probability`. Where a fit on fewer rows was measured in
+            its place, the run itself tends to answer a little more.
           items:
             $ref: '#/components/schemas/CoverageLevel'
         threshold:
@@ -11385,7 +11512,8 @@ components:
             $ref: '#/components/schemas/CalibrationBand'
         coverage:
           type: array
-          description: For some levels of `min_probability`.
+          description: For some levels of `min_probability`. Where a fit on fewer rows was measured in
+            its place, the run itself tends to answer a little more.
           items:
             $ref: '#/components/schemas/CoverageLevel'
         threshold:

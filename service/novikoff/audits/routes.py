@@ -36,7 +36,11 @@ routes = Routes(
 @routes.body(schemas.AuditRequest, required=False)
 @routes.work_response(schemas.AuditView, "audit")
 def create_audit(dataset_id: str, **fields: Any) -> Response:
-    """Start an audit"""
+    """Start an audit
+
+    It works on the features of a plain run, with gaps filled and nothing standardized. Rows of
+    weight 0 are left out, and every other row counts once. How far it gets depends on the machine.
+    """
     audit_id = create_once(
         lambda ticket: start_audit(context(), ticket, dataset_id, **fields), json_body()
     )

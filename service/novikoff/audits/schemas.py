@@ -43,7 +43,11 @@ class SharedWitnessView(WitnessView):
 class FewestRows(TypedDict):
     at_least: Annotated[int, "No hyperplane gets fewer rows wrong."]
     at_most: Annotated[int, "The number of `rows`."]
-    rows: Annotated[list[int], "Without these, `separator` gets every row right."]
+    rows: Annotated[
+        list[int],
+        "Without these, `separator` gets every row right. It allows for the new means that "
+        "then fill gaps, but not for the new weights of words.",
+    ]
     ids: NotRequired[RowIds]
     separator: Separator
     witnesses: Annotated[
@@ -85,11 +89,16 @@ class AuditView(AuditSummary):
 
 class Suspect(TypedDict):
     row: int
-    line: int | None
+    line: Annotated[int | None, "Its line in the file."]
     id: NotRequired[RowId]
     label: Label
     suggested_label: Annotated[Label | None, "The likeliest other one. Null is a rest of several."]
-    suspicion: Annotated[float, "Estimated: the probability that the label is wrong."]
+    suspicion: Annotated[
+        float,
+        "Estimated: the probability that the label is wrong. The row is judged without its "
+        "copies and its group. If that leaves under three records of its label, it is not "
+        "judged, and its reason says so.",
+    ]
     reasons: Annotated[list[str], "Each begins with `Proved` or `Estimated`."]
 
 

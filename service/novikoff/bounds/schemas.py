@@ -44,7 +44,11 @@ class DatasetBoundRequest(RunBoundRequest):
 class WitnessView(TypedDict):
     rows: list[int]
     ids: NotRequired[RowIds]
-    coefficients: Annotated[list[float], "λ ≥ 0 with Σλ = 1 and Σλz = 0."]
+    coefficients: Annotated[
+        list[float],
+        "λ ≥ 0 with Σλ = 1 and Σλz = 0. They are rounded. To check them exactly, solve for λ "
+        "on these rows, which has one solution.",
+    ]
 
 
 class MistakeBoundView(TypedDict):
@@ -65,19 +69,30 @@ class BoundView(TypedDict):
     dataset_id: str
     status: Status
     error: str | None
-    separable: bool | None
+    separable: Annotated[
+        bool | None,
+        "Null if neither a separator nor a witness was confirmed. `margin_upper` still holds, "
+        "and `explanation` says what would help.",
+    ]
     radius: Annotated[float | None, "R, rounded up."]
     margin: Annotated[float | None, "What `separator` achieves, rounded down."]
     margin_upper: Annotated[float | None, "No separator achieves more."]
-    bound: Annotated[float | None, "R²/γ², rounded up."]
+    bound: Annotated[
+        float | None,
+        "R²/γ², rounded up. Null if it overflows, or if an RBF margin is too narrow to measure.",
+    ]
     separator: Annotated[Separator | None, "Of unit length. Past 10,000 features, no weights."]
     support_rows: Annotated[list[int], "The rows where the classes come nearest."]
     support_ids: NotRequired[RowIds]
-    witness: WitnessView | None
+    witness: Annotated[WitnessView | None, "Rows that no hyperplane gets right at once."]
     mistake_bound: Annotated[MistakeBoundView | None, "For rows that are not separable."]
     explanation: str | None
     updates: Annotated[int | None, "For a run: its updates so far."]
-    applies: Annotated[bool | None, "Whether the theorem covers the run."]
+    applies: Annotated[
+        bool | None,
+        "Whether the theorem covers the run: a perceptron or its dual form, from zero, with "
+        "no class or row weights, on separable rows.",
+    ]
     holds: Annotated[bool | None, "Whether updates ≤ bound."]
 
 

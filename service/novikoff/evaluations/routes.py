@@ -38,6 +38,11 @@ def evaluate(run_id: str, dataset_id: str, by: str | None, max_seconds: float) -
     Its rows are encoded as in training. A row whose label the run never saw is mispredicted,
     unless the run takes one label against a rest of several. The request waits for the
     figures, unless it has `Prefer: respond-async`. Asking again gives the same evaluation.
+
+    Columns are matched by name if both datasets have names, and labels also in another letter case.
+    If time runs out, the answer is 422, and asking again goes on from the rows that are done. If no
+    worker is alive, it is 503. An evaluation from an earlier release lacks the newer figures:
+    delete it and ask again.
     """
     evaluation = evaluated(run_id, dataset_id, max_seconds, waiting.prefers_async(), by)
     return waiting.work_answer(_view(evaluation), "evaluations")

@@ -24,9 +24,10 @@ _LONGEST_NAME = 500
 class EvaluateRequest(Body):
     dataset_id = Text("A dataset with the run's columns.", required=True)
     by = Text(
-        "A column of the dataset, which need not be a feature. The answer gains `groups`. "
-        "On the dataset that a run has held rows out of, only those rows are measured: see "
-        "`is_held_out`.",
+        "A column of the dataset, which need not be a feature. The answer gains `groups`. On "
+        "the dataset that a run has held rows out of, only those rows are measured: see "
+        "`is_held_out`. To compare by a column that training dropped, upload the rows with "
+        "`like` and `keep`.",
         load_default=None,
         allow_none=True,
         validate=validate.Length(1, _LONGEST_NAME),
@@ -51,7 +52,12 @@ class GroupFigures(TypedDict):
     """Each interval is that of its figure on new rows of the group, at 95%."""
 
     value: Annotated[Label | None, "The rows' cell, or words for several. Null is a gap."]
-    kind: Annotated[GroupKind, "`band` is a range of values, and `other` all the rarer ones."]
+    kind: Annotated[
+        GroupKind,
+        "`band` is a range of values, and `other` all the rarer ones. Over 12 different "
+        "numbers or dates go into up to 10 bands of about equal size. Of many other values, "
+        "the 50 commonest get a group each.",
+    ]
     band: NotRequired[Annotated[list[float], "Its least and greatest value. Dates are seconds."]]
     n_rows: int
     accuracy: float

@@ -173,20 +173,30 @@ class Params:
     algorithm: RuleName = _declare(RuleName("perceptron"), "The rule.")
     learning_rate: float | None = _declare(
         None,
-        "By default 1, and for ADALINE 1/(2R²), which a worker fills in.",
+        "By default 1. For ADALINE it is 1/(2R²) over the largest weight of a row, which a "
+        "worker fills in. A higher one can diverge.",
         above=0,
         refusal="Algorithm {algorithm} has no learning rate. Omit learning_rate.",
     )
     fit_bias: bool = _declare(True, "If false, b stays 0.")
     max_epochs: int = _declare(1000, "Counted from the very start.", least=1, inherited=False)
     max_seconds: float = _declare(
-        3600.0, "Training time. The one stop that is not reproducible.", above=0, inherited=False
+        3600.0,
+        "Training time. The step at which it runs out is not reproducible. A streamed run "
+        "checks it between passes.",
+        above=0,
+        inherited=False,
     )
     positive_label: Label | None = _declare(
         None,
-        "Take just this label against the rest. With a threshold, by default the rarer of two.",
+        "Take just this label against the rest. Of two labels, a sweep or a run with a "
+        "threshold takes the rarer by default.",
     )
-    order: Order = _declare(Order.CYCLIC, "How rows are visited. For soft_margin, shuffle.")
+    order: Order = _declare(
+        Order.CYCLIC,
+        "How rows are visited. For soft_margin, shuffle. `random_mistake` draws each step's "
+        "row from those that are wrong.",
+    )
     seed: int = _declare(0, "For random orders, landmarks and splits.", least=0, most=2**63 - 1)
     kernel: Kernel = _declare(
         LINEAR,
@@ -196,7 +206,9 @@ class Params:
     )
     landmarks: int | None = _declare(
         None,
-        "With a kernel, train on this many Nyström features: a curved boundary at linear cost.",
+        "With a kernel, train on this many Nyström features: a curved boundary at linear "
+        "cost. It stops at fewer if those explain all rows. With curves, they stand beside "
+        "the curves.",
         least=1,
         most=MOST_LANDMARKS,
     )
@@ -204,20 +216,33 @@ class Params:
         False, "Give each column of numbers a curve in place of a weight, and pool rare categories."
     )
     pairs: int = _declare(
-        0, "With curves, the most pairs of columns that get a term.", least=0, most=MOST_PAIRS
+        0,
+        "With curves, the most pairs of columns that get a term. It takes only those that the "
+        "rows give evidence for, among the 64 columns that matter most, and fewer past about "
+        "2,250 features.",
+        least=0,
+        most=MOST_PAIRS,
     )
     monotone: Directions | None = _declare(
         None,
-        "With curves, `up` or `down` for some columns: the positive label's score never moves the "
-        "other way along them.",
+        "With curves, `up` or `down` for some columns: the positive label's score never moves "
+        "the other way along them. It takes logistic, and two labels or a positive_label.",
     )
     use: ColumnNames | None = _declare(None, "The dataset's optional columns to train on too.")
     word_pair_weight: float = _declare(
         1.0, "In a text, how much a pair of words counts beside a word.", above=0, most=1
     )
-    predictor: PredictorKind = _declare(PredictorKind.LAST, "Which weights the run predicts with.")
+    predictor: PredictorKind = _declare(
+        PredictorKind.LAST,
+        "Which weights the run predicts with. `pocket` takes the step with the fewest errors, "
+        "at up to a pass over the rows for each step. `best_epoch` looks only at the ends of "
+        "epochs, and `averaged` takes the mean. The steps stay the same.",
+    )
     standardize: bool = _declare(
-        False, "Bring each feature to mean 0 and deviation 1. Trace and bound are in those units."
+        False,
+        "Bring each feature to mean 0 and deviation 1. Trace and bound are in those units. A "
+        "constant column becomes zeros. Categories stay 0 or 1 past NOVIKOFF_MAX_CELLS, or "
+        "for soft_margin and logistic past 5,000,000 cells.",
     )
     tolerance: float | None = _declare(
         None,
@@ -235,35 +260,47 @@ class Params:
     )
     solver: SolverKind | None = _declare(
         None,
-        "For soft_margin: `coordinate` steps row by row, and `newton` takes a few steps over all "
-        "rows. By default `auto`, which is `newton` unless order, predictor or patience is given. "
-        "On a large table it is `streaming`, which reads the rows a part at a time.",
+        "For soft_margin and logistic. `newton` takes a few steps over all rows, and "
+        "`coordinate`, for soft_margin alone, steps row by row. By default `auto`, which is "
+        "`newton` unless order, predictor or patience is given. On a large table it is "
+        "`streaming`, which reads the rows a part at a time.",
         refusal="Only algorithm {takers} has a solver, and {algorithm} has none. Omit solver.",
     )
     class_weight: ClassWeight | None = _declare(
         None,
-        "Multiplies each step by its row's label: balanced, or a weight for each label's text.",
+        "Multiplies each step by its row's label: balanced, or a weight for each label's "
+        "text. Labels that it leaves out weigh 1. `balanced` is rows ÷ (labels × the label's "
+        "rows), where a rest counts as one label.",
     )
     validation: Validation | None = _declare(
         None, "Measure the run on rows that it has not seen, and calibrate its probabilities."
     )
     patience: int | None = _declare(
         None,
-        "With held-out rows, stop after this many epochs without gain, and keep the best epoch.",
+        "With held-out rows, stop after this many epochs without gain, and keep the best "
+        "epoch. It goes by the signs of the scores, and counts errors by their class weights.",
         least=1,
     )
     threshold: Threshold | None = _declare(
-        None, "For two labels, with validation: how to choose when to answer the positive one."
+        None,
+        "With validation, and two labels or a positive_label: how to choose when to answer "
+        "the positive one.",
     )
     initial_weights: InitialWeights | None = _declare(
-        None, "One list for all classifiers, or one for each.", in_lists=False
+        None,
+        "One list for all classifiers, or one for each. A list has a weight for each encoded "
+        "feature.",
+        in_lists=False,
     )
     initial_bias: InitialBias | None = _declare(
         None, "One number for all classifiers, or one for each.", in_lists=False
     )
     continue_from: str | None = _declare(
         None,
-        "A finished run to go on from. Only caps, name and dataset may differ.",
+        "A finished run to go on from. Only caps, name and dataset may differ, and "
+        "max_seconds counts afresh. Another dataset begins a new trace, and may have its own "
+        "validation, without folds, and its own patience and threshold. It must have the same "
+        "columns and no new label, but sparse rows may bring new features.",
         inherited=False,
     )
 

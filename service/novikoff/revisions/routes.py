@@ -52,6 +52,10 @@ def create_revision(dataset_id: str, **given: Any) -> tuple[DatasetView, int, di
     """Make a new dataset, with rows dropped, relabelled or appended
 
     Its rows are numbered afresh, and keep their `line` and `id`. The parent stays as it is.
+
+    It is made within the request, and must leave rows of two labels. A new label must be of the
+    same kind as the others. Appended columns are matched by name, and may bring new categories and
+    labels. A dataset that was uploaded `like` the parent is usually appended without a copy.
     """
     revision = Revision(dataset_id, **given)
     new_id = create_once(lambda ticket: revise(context(), revision, ticket), json_body())

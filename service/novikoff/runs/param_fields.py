@@ -63,10 +63,20 @@ def copies_field(**options: Any) -> Text:
 
 class ValidationSchema(Body):
     fraction = _share("Hold out this share of the rows.")
-    folds = Whole("Score every row out of fold. The run trains on all.", 2, declared.MOST_FOLDS)
+    folds = Whole(
+        "Score every row out of fold. The run trains on all. Two labels need a row for each "
+        "fold, and few groups make fewer folds.",
+        2,
+        declared.MOST_FOLDS,
+    )
     refit = Flag("Measure a fit that holds out the fraction, but train the run on all rows.")
     dataset_id = Text("Score the rows of this dataset.")
-    split = Text("`last` goes by row order. By default stratified.", choices=("stratified", "last"))
+    split = Text(
+        "`last` goes by row order, and trains on no later row: a fraction is the last rows, "
+        "and 5 folds score the last 5 of 6 stretches. A group belongs to the stretch of its "
+        "first row. By default stratified, which gives each part its share of each label.",
+        choices=("stratified", "last"),
+    )
     copies = copies_field()
 
     @validates_schema
@@ -91,7 +101,11 @@ class CostsSchema(Body):
 class ThresholdSchema(Body):
     maximize = Text(choices=("f1", "balanced_accuracy"))
     min_recall = _share("Find at least this share of the positive rows.", may_be_whole=True)
-    min_precision = _share("Be right at least this often when saying yes.", may_be_whole=True)
+    min_precision = _share(
+        "Be right at least this often when saying yes. If no threshold is, the nearest is "
+        "taken, and the explanation says so.",
+        may_be_whole=True,
+    )
     probability = _share("Say yes above this probability.")
     costs = fields.Nested(CostsSchema, metadata={"description": "Make the expected cost least."})
 

@@ -65,7 +65,11 @@ def change_run(run_id: str, **changes: Any) -> schemas.RunView:
 @routes.operation("GET", "/v1/runs/<run_id>/compare", problems=(404,))
 @routes.query(schemas.ComparisonQuery)
 def compare_runs(run_id: str, other_id: str) -> Comparison:
-    """Give the parameters, figures and weights in which two runs differ"""
+    """Give the parameters, figures and weights in which two runs differ
+
+    Weights are matched by their positive label and their feature's name. Two uploads of one file
+    count as the same rows.
+    """
     loading = undefer(Run.encoding_blob), *WITH_PREDICTORS
     run, other = (context().database.load(Run, one, *loading) for one in (run_id, other_id))
     datasets = (context().database.load(Dataset, one.dataset_id) for one in (run, other))

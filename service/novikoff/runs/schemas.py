@@ -89,10 +89,21 @@ class ClassifierSummary(TypedDict):
         int | None,
         "Rows with y·score ≤ 0. With several logits, the rows that it wrongly wins or loses.",
     ]
-    stop_reason: Stop | None
-    separable: Annotated[bool | None, "From checked evidence, else null."]
+    stop_reason: Annotated[
+        Stop | None,
+        "`converged` is an epoch with no update. `tolerance` counts as converged, but claims "
+        "no separation. `stalled` is a solver that rounding keeps from its tolerance.",
+    ]
+    separable: Annotated[
+        bool | None,
+        "From checked evidence, else null. A run with validation, or a logistic one, has it "
+        "only if it is quick to find. Its bound searches on.",
+    ]
     objective: Annotated[Duality | None, "For a rule that proves how near the best it is."]
-    oscillation: Oscillation | None
+    oscillation: Annotated[
+        Oscillation | None,
+        "Its last 100 epochs or its cycle, if it did not converge. A solver has none.",
+    ]
 
 
 class AlphasView(TypedDict):
@@ -137,7 +148,9 @@ class _Run(TypedDict):
     timings: Timings
     converged: bool | None
     separable: bool | None
-    training_accuracy: float | None
+    training_accuracy: Annotated[
+        float | None, "That of its predictor, on the rows that it learned from."
+    ]
     explanation: Annotated[str | None, "Why it stopped, and what to try."]
     warnings: list[str]
     created_at: datetime

@@ -1,4 +1,7 @@
-"""Which runs read their table a part at a time, and which need all of it in memory."""
+"""Which runs read their table a part at a time, and which need all of it in memory.
+
+Any other work that needs all rows calls `Blocks.check_can_hold` in its request.
+"""
 
 from dataclasses import replace
 

@@ -2,6 +2,11 @@
 
 Everything else about its run is done on the table's sample. The rows of the sample that it does not
 train on stay unseen, and so do their copies and their groups elsewhere in the table.
+
+The sample is a `Dataset` that is not stored, so the code for small datasets selects, encodes,
+validates and describes on it. What the run stores has the table's own row numbers, which
+`Selection.within` and `as_stored` translate. Only the fit, the summary and the count of errors go
+through all rows.
 """
 
 from collections.abc import Callable, Iterator

@@ -26,7 +26,13 @@ routes = Routes("sweeps", "A sweep tries many candidates on the same folds, and 
 @routes.body(schemas.SweepRequest)
 @routes.work_response(SweepView, "sweep")
 def create_sweep(base: Fields | None, grid: Fields | None, **fields: Any) -> Response:
-    """Start a sweep"""
+    """Start a sweep
+
+    Without a grid it goes in rounds, from straight lines to curves, optional columns, pairs and a
+    kernel. Only the best run keeps a trace. A candidate that cannot run fails alone, and the
+    request is refused only if none can. Candidates that differ only in `cost` start from each
+    other's weights, so their scores can differ a little from those of lone runs.
+    """
 
     def start(ticket: Ticket | None) -> str:
         return starting.start_sweep(context(), Sweep(base=base or {}, **fields), grid, ticket)

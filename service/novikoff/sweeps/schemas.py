@@ -46,7 +46,9 @@ class SweepRequest(Body):
     dataset_id = Text(required=True)
     name = name_field("Any text to know it and its best run by.")
     tags = tags_field(load_default=dict)
-    base = _nested(SweepBase, "Training fields for every candidate.")
+    base = _nested(
+        SweepBase, "Training fields for every candidate. They override the sweep's choices."
+    )
     grid = _nested(SweepGrid, "Every combination is a candidate. By default the sweep chooses.")
     folds = Whole(
         "By default 5, or as many as the rows can fill. Without a grid, many rows get one.",
@@ -57,13 +59,16 @@ class SweepRequest(Body):
     split = Text("`last` goes by row order.", choices=("stratified", "last"), load_default=None)
     copies = copies_field(load_default=None)
     metric = Text(
-        "What the winner is best at. By default log_loss, or accuracy with a grid and no costs.",
+        "What the winner is best at. By default log_loss, or accuracy with a grid and no "
+        "costs. Accuracy chooses by luck where a label is rare.",
         choices=Metric,
         load_default=None,
     )
     seed = Whole("For the folds, and by default the candidates.", 0, 2**63 - 1, load_default=0)
     max_seconds = Real(
-        "The time for its candidates and its best run. When it runs short, the best so far wins.",
+        "The time for its candidates and its best run. When it runs short, the best so far "
+        "wins. To finish its first candidate, it may overrun by about 20% plus a second. It "
+        "fails if none has a figure by then.",
         load_default=600.0,
         validate=[POSITIVE, validate.Range(max=10**7, error="Must be at most {max}.")],
     )

@@ -29,9 +29,12 @@ _CRASHED = (
 
 class Candidate(TypedDict):
     params: Annotated[Fields, "Fields for `POST /v1/train`, with `base`.", object_of(True)]
-    status: Annotated[Status, "`cancelled` if the sweep ended before it did."]
+    status: Annotated[
+        Status,
+        "`cancelled` if the sweep ended before it did, or its folds took too long to encode.",
+    ]
     error: str | None
-    mean: float | None
+    mean: Annotated[float | None, "That of `scores`."]
     deviation: Annotated[float | None, "The population deviation of `scores`."]
     scores: Annotated[
         list[float | None],
@@ -50,7 +53,11 @@ class Candidate(TypedDict):
 
 class HeavyFeature(TypedDict):
     feature: str
-    weight: float
+    weight: Annotated[
+        float,
+        "For a curve or a pair, its standard deviation on the training rows. A curve's is "
+        "below 0 if it mostly falls. To rank columns, use the run's terms.",
+    ]
     classifier: Annotated[str, "The label that a positive weight speaks for."]
 
 

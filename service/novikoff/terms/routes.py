@@ -19,7 +19,8 @@ routes = Routes("runs", "", name="terms")
 def get_terms(run_id: str, classifier: str | None = None) -> Response:
     """Give what each column, or pair of columns, adds to a run's scores
 
-    A job measures them once, on the training rows. The request waits a while for it.
+    A job measures them once, on up to 60,000 training rows. The request waits for it up to 20
+    seconds, and then answers 202. Past 10 labels, the classifiers share 1,000 terms.
     """
     run = context().database.load(Run, run_id)
     if not run.is_trained:

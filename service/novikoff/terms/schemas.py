@@ -44,13 +44,23 @@ class TermPoint(TypedDict):
 
 class TermView(TypedDict):
     columns: list[str]
-    kind: TermKind
+    kind: Annotated[
+        TermKind,
+        "A `curve` is straight between its points, and flat beyond them. A `pair` is a grid "
+        "that adds to what its columns do alone. A `date` adds the sum of its parts. "
+        "`categories` and `text` list the 50 values or words that count most.",
+    ]
     classifier: Annotated[str, "The text of its positive label."]
     positive_label: Annotated[Label, "A contribution above 0 speaks for it."]
     importance: Annotated[float, "Its mean absolute contribution, about the mean."]
     is_estimate: Annotated[bool, "True where a kernel has a share in it."]
     slope: NotRequired[Annotated[float, "Of a line: what one unit of the column adds."]]
-    points: list[TermPoint]
+    points: Annotated[
+        list[TermPoint],
+        "Its shape, in which 0 is what it adds to the average training row. A word is counted "
+        "from a text without it. With a kernel, a point is the mean effect of the rows near "
+        "it.",
+    ]
 
 
 class ClassifierTerms(TypedDict):

@@ -47,6 +47,10 @@ def get_trace(run_id: str, format: str, limit: int, **query: Any) -> Response:
     A download has the range as it stood when the request began, with a column `w_<feature>` for
     each weight. In CSV, text that a spreadsheet would take for a formula gets a leading `'`. With a
     solver, each iteration is a step whose `row`, `label` and `score` are null.
+
+    `include=loss` costs a pass over the rows for each step, and gives null for a streamed run.
+    `include=theorem` waits for the bound as long as `Prefer: wait` says, or else 5 seconds, and
+    then answers 202.
     """
     try:
         span = select_steps(context(), run_id, **query)

@@ -1,4 +1,8 @@
-"""The models that judge an audit's rows. Each is a logistic regression, fitted to one fold."""
+"""The models that judge an audit's rows. Each is a logistic regression, fitted to one fold.
+
+First come straight ones, then on a table curves and pairs, and then RBF kernels on landmarks. Each
+fold chooses its knots, pooled categories and pairs from its own training rows.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace

@@ -4,6 +4,13 @@ The models, in `judges.py`, expect a few labels to have been changed at random: 
 weighs a row by the last one's trust in its label. Each new one is blended into the others as far as
 that explains the labels better. A row's suspicion is then the chance that it was changed, by Bayes'
 rule.
+
+The blend gives the probability p of a row's label. If a share ρ of the labels were changed at
+random to one of the K − 1 others, and c = ρ/(K − 1), then
+
+    suspicion = c·(1 − p) / (c·(1 − p) + (1 − ρ)·p)
+
+Where classes merely overlap, ρ is near its floor, and hardly any row is suspected.
 """
 
 from collections.abc import Iterator

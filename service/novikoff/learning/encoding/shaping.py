@@ -2,6 +2,10 @@
 
 It goes in stages, each of which adds terms and then fits a logistic regression for a few steps, to
 find the scales. A stage leaves the one before it as it was, so that others can go on from there.
+
+The stages are the columns, the pairs (`tables/pair_gains.py`) and the landmarks. Each step is
+followed by an update of the scales (`solvers/evidence.py`). The steps use BLAS, so a scale can
+differ between machines even though it is rounded. A stored run replays from its own.
 """
 
 import math

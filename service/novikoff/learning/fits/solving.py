@@ -1,4 +1,9 @@
-"""Drive a solver: log the weights of each iteration, and stop when the gap is small enough."""
+"""Drive a solver: log the weights of each iteration, and stop when the gap is small enough.
+
+It keeps the highest dual so far, so the least primal lies between the two wherever it stops. It has
+`stalled` once a few iterations in a row have changed the objective only as rounding would, and
+narrowed the gap by less than a tenth. Rounding in a column of about 10¹² can cause that.
+"""
 
 import math
 import time

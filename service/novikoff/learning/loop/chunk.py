@@ -1,4 +1,9 @@
-"""A stretch of a trace, as the log from which its steps are replayed."""
+"""A stretch of a trace, as the log from which its steps are replayed.
+
+It holds the vector at its start, and the row of each step. The soft margin also logs each step's
+size. ADALINE and the batch rule log no rows, since theirs follow from the order. A solver's steps
+cannot be replayed, so it logs each one's vector, primal and dual.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property

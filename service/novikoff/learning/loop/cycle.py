@@ -2,6 +2,9 @@
 
 The window is a ring of 128-bit fingerprints, one per epoch, so its size does not grow with the
 width of the data. Checkpoints hold it, which makes the fingerprint part of the storage format.
+
+Only the cyclic order is watched, and the start counts as epoch 0. The dual form compares its
+scores, since α only grows. A cycle that is longer than the window goes on to a cap.
 """
 
 import numpy as np

@@ -1,4 +1,15 @@
-"""Find the row of the next step: the next in a sequence that calls for one, or one at random."""
+"""Find the row of the next step: the next in a sequence that calls for one, or one at random.
+
+An epoch of n rows takes its draws from `random` in `splitmix.py`. Rows count from 0.
+
+- `cyclic` visits the rows 0 to n − 1.
+- `shuffle` starts from 0 … n − 1, and for i from n − 1 down to 1 swaps the places i and random(i)
+  mod (i + 1).
+- `random_mistake` makes up to n steps. For its step t, counted from 0, it tries the rows
+  random(t·(n + 1) + a) mod n for a = 0 … n − 1, and takes the first that is a mistake. If none is,
+  it lists the m mistakes in row order, and takes the one at place random(t·(n + 1) + n) mod m. With
+  no mistake left the epoch ends early, and the next is the clean one.
+"""
 
 import math
 from typing import NamedTuple

@@ -1,6 +1,10 @@
 """The one source of randomness: SplitMix64 (Steele, Lea and Flood, 2014), used by counter.
 
 The traces of rules that step on every row are replayed from it, so it is part of the stored format.
+
+With S(state, i) = scramble(state + (i + 1)·GOLDEN) modulo 2⁶⁴, and epochs counted from 1,
+
+    random(draw) = S(S(S(seed, 0), epoch), draw)
 """
 
 import numpy as np

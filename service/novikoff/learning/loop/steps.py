@@ -1,4 +1,10 @@
-"""The compiled loop: find a row, take its step, log it, and close the epoch."""
+"""The compiled loop: find a row, take its step, log it, and close the epoch.
+
+An average is of the weights after each visit, and every epoch counts as n visits. An epoch of
+`random_mistake` that ends early counts its last weights for the visits that remain. The pocket is
+the earliest step with the fewest errors, step 0 included. A step that would overflow w, b or the
+sums of an average is not taken, so the weights stay finite.
+"""
 
 import math
 from typing import NamedTuple

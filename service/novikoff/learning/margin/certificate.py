@@ -1,4 +1,14 @@
-"""Turn guesses into a verdict and a bound that rest on checked evidence alone."""
+"""Turn guesses into a verdict and a bound that rest on checked evidence alone.
+
+Least squares in floats proposes a separator or a witness (`guess.py`), first in the units given and
+then on centred and scaled columns. On wide rows, Newton's method on the squared hinge goes first
+(`wide.py`). What that leaves open goes to Wolfe's method in fractions, if the rows or the columns
+are few enough. `evidence.py` and `witness.py` check each proposal on the stored floats, with no
+tolerance: 0− 1− 2+ 1e14+ is separable, yet would pass for having a witness.
+
+There is no verdict if every separator that is found stops separating once it is rounded to float64,
+as for 0− 5e-324+.
+"""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace

@@ -1,4 +1,11 @@
-"""The verdict and the bound in a non-linear kernel's feature space, where z = y·(φ(x), 1)."""
+"""The verdict and the bound in a non-linear kernel's feature space, where z = y·(φ(x), 1).
+
+R² is max K(x, x) + 1. A polynomial kernel's separator is checked beyond a bound on the rounding
+error or on exact Gram entries, and its witness is solved on exact entries. An RBF kernel's Gram
+matrix of distinct rows is positive definite, so only equal rows with opposite labels are not
+separable. Its margin is checked in floats, taking `exp` to be right to 4 units in the last place.
+Where it is too narrow for that, as in 0+ 1e-12−, the verdict comes without a separator or a bound.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""The dual form: score = Σ αⱼyⱼK(xⱼ, x) + b, and on a mistake αᵢ += η and b += η·y."""
+"""The dual form: score = Σ αⱼyⱼK(xⱼ, x) + b, and on a mistake αᵢ += η and b += η·y.
+
+On whole numbers, the linear kernel takes exactly the perceptron's steps. On others, rounding can
+break a tie the other way.
+"""
 
 from dataclasses import replace
 

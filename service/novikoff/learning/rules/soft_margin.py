@@ -3,6 +3,9 @@
 It minimizes the primal, ½(‖w‖² + b²) + Σ cᵢ·max(0, 1 − yᵢ·scoreᵢ), where cᵢ is cost × the row's
 weight. Each row has an α from 0 to its c, and (w, b) = Σ αᵢyᵢ(xᵢ, 1). No weights have a primal
 below the dual, Σ αᵢ − ½(‖w‖² + b²). A step moves one α to where the dual is highest.
+
+That is α = clip(α + (1 − y·score)/(‖x‖² + 1), 0, c), without the 1 if there is no bias. The default
+order is `shuffle`, since one fixed order can take hundreds of times as many epochs.
 """
 
 import math

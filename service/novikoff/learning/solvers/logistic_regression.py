@@ -1,6 +1,11 @@
 """Logistic regression, by Newton's method with a backtracking line search (Lin and others, 2008).
 
 It minimizes ½‖w‖² + cost · Σ weight · log loss, in which the bias is not penalized.
+
+One classifier gives the sigmoid of its score, and several the softmax of theirs. Each iteration is
+a Newton step, halved until it lowers the primal enough. Its direction comes from a factored Hessian
+or from conjugate gradients (`curvature.py`). A Hessian may be that of a sample, but the gap is
+always that of all rows. `log_loss.py` derives the dual.
 """
 
 from collections.abc import Callable

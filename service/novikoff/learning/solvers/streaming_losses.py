@@ -1,4 +1,8 @@
-"""What each loss adds up over a part of the rows, and makes of the sums of all parts."""
+"""What each loss adds up over a part of the rows, and makes of the sums of all parts.
+
+The hinge is rounded as in `hinge.py`, at first over μ = 2·√tolerance at most. μ narrows whenever
+the rounding makes up most of the gap.
+"""
 
 import math
 import sys

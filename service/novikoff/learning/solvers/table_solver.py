@@ -1,4 +1,9 @@
-"""Logistic regression on tables, where some weights may have to stay at 0 or above."""
+"""Logistic regression on tables, where some weights may have to stay at 0 or above.
+
+It multiplies the weights out into the tables' entries, so its passes never see the features. It
+takes conjugate gradients, with the Hessian of a sample as their preconditioner. The weights of a
+monotone curve must not be negative, so the dual counts only the positive part of their sums.
+"""
 
 import numpy as np
 from scipy.linalg import solve_triangular

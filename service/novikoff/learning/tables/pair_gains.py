@@ -2,6 +2,9 @@
 
 A pair's gain is the log of the evidence for giving each cell of the histogram a value of its own,
 with a normal prior, in a Newton step. It takes the best of a few priors and sizes of cell.
+
+If a cell's rows have the sum g of the loss's slopes and h of its curvatures, the prior variance v
+gives the log evidence ½ Σ (g²v/(1 + hv) − ln(1 + hv)).
 """
 
 import math

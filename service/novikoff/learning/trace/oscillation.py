@@ -37,14 +37,14 @@ class WeightNormRange(TypedDict):
 class CorrectedRow(TypedDict):
     row: int
     id: NotRequired[Annotated[str | None, "If the dataset has ids."]]
-    updates: int
+    updates: Annotated[int, "The steps that learned from it while y·score ≤ 0."]
 
 
 class Oscillation(TypedDict):
-    cycle: Cycle | None
+    cycle: Annotated[Cycle | None, "If there is one, the window is one round of it."]
     window_epochs: Annotated[int, "How many of the last epochs this describes."]
     updates_per_epoch: UpdatesPerEpoch
-    weight_norm: WeightNormRange
+    weight_norm: Annotated[WeightNormRange, "‖w‖ without the bias, at the ends of epochs."]
     rows: Annotated[list[CorrectedRow], "The most corrected first."]
 
 

@@ -3,6 +3,15 @@
 Copies of a record on both sides of a split flatter the figure. But in a table of a few categories
 identical rows are different cases, and holding them out together hides those categories from the
 training. Copies are told by two signs: chance does not explain them, and their labels agree.
+
+`chance.py` says how likely each *pattern* of cells is. Its rows are copies in three cases:
+
+- Chance would hardly ever give the pattern twice. That does not count if such patterns have many
+  rows, and their labels often disagree.
+- Over twice as many rows have an equal as chance would give, their labels mostly agree, and it does
+  not hold much of some category.
+- Its label has far more equals than the most varied label would at that size, as after
+  oversampling.
 """
 
 from collections.abc import Collection

@@ -1,4 +1,9 @@
-"""How sure a figure is, given that rows of one group agree and that heavy rows dominate."""
+"""How sure a figure is, given that rows of one group agree and that heavy rows dominate.
+
+A share gets Wilson's interval, for the number of independent rows that its rows are worth. That is
+as many plain rows as would make it scatter as it does between the groups, with Student's t for few
+groups. The rows of a tally are worth their cases.
+"""
 
 import math
 from statistics import NormalDist

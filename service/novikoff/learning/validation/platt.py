@@ -1,4 +1,9 @@
-"""Fit a calibration: Platt's sigmoid (1999), and for several labels its softmax form."""
+"""Fit a calibration: Platt's sigmoid (1999), and for several labels its softmax form.
+
+Each label's logit is an offset, plus a positive slope times the score if it has a classifier. They
+maximize the weighted likelihood of the held-out rows. A label of m rows is doubted by 1/(m + 2).
+The fits of different folds are first brought to one scale, by `scales.py`.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

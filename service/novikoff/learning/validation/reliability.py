@@ -21,7 +21,7 @@ class CalibrationBand(TypedDict):
     band: Annotated[list[float], "It has the probabilities from the first up to the second."]
     predicted: Annotated[float, "Their mean."]
     observed: Annotated[float, "The share of its rows that have the label."]
-    observed_interval: list[float]
+    observed_interval: Annotated[list[float], "Its 95% interval on new rows."]
     n_rows: int
 
 
@@ -42,7 +42,13 @@ class Reliability(TypedDict):
             "that is answered. A band without rows is left out.",
         ]
     ]
-    coverage: NotRequired[Annotated[list[CoverageLevel], "For some levels of `min_probability`."]]
+    coverage: NotRequired[
+        Annotated[
+            list[CoverageLevel],
+            "For some levels of `min_probability`. Where a fit on fewer rows was measured in its "
+            "place, the run itself tends to answer a little more.",
+        ]
+    ]
 
 
 def reliability(estimator: Estimator, is_final: bool = True) -> Reliability:

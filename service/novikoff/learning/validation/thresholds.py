@@ -1,4 +1,9 @@
-"""Choose the score above which a lone classifier says yes."""
+"""Choose the score above which a lone classifier says yes.
+
+If a false alarm costs a and a miss b, true probabilities are best cut at a/(a + b). Were another
+cut just as good, its saving would have the standard error √(a·b·Σw²), where w are the weights of
+the rows between the two.
+"""
 
 from typing import Annotated, NotRequired, TypedDict
 
