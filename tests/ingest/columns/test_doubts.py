@@ -102,7 +102,7 @@ def test_numbered_levels_are_categories(levels):
 
 def test_a_json_dataset_warns_of_columns_that_make_poor_features():
     rows = [{"day": f"2020-01-{n:02}", "zip": f"1{n % 2}", "label": n % 2} for n in range(1, 29)]
-    table = read(json.dumps({"features": rows, "labels": [row["label"] for row in rows]}))
+    table = read(json.dumps({"features": rows, "labels": [0] * 14 + [1] * 14}))
     expected = ['"label" is a feature', '"day" seems to hold dates', '"zip" holds numbers as']
     assert all(words in one for words, one in zip(expected, table.warnings, strict=True))
 

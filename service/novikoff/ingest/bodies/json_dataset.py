@@ -35,8 +35,10 @@ def read_dataset(
     options: ReadOptions = _NO_OPTIONS,
     row_weights: msgspec.Raw | None = None,
 ) -> Table:
-    read = read_features(features, feature_names, limits, options)
-    cells, values = read.cells, read_labels(labels, len(read.cells))
+    read, values = read_features(
+        features, feature_names, limits, options, lambda count: read_labels(labels, count)
+    )
+    cells = read.cells
     distinct, codes = code_labels(values, limits, one_will_do=bool(options.one_label))
     check_names(distinct, "label", limits)
     check_names(() if read.ids is None else read.ids, "id", limits)

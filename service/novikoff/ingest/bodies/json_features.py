@@ -5,6 +5,7 @@ The JSON types say what a cell is. Strings and booleans are categories, and null
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,19 +14,21 @@ import numpy as np
 
 from novikoff.errors import InvalidError, cell_fault, counted, listed, quoted
 from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_number, read_matrix
-from novikoff.ingest.cell_text import LABEL_NAMES, any_zero_padded, bare, is_number
+from novikoff.ingest.cell_text import any_zero_padded, bare, is_number
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, may_name_ids
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
 from novikoff.ingest.columns.typed import column_of_values, value_text
 from novikoff.ingest.grid import EXACT_INTEGERS, UNSTORABLE, Column, Grid, Numbers, Texts
+from novikoff.ingest.label.copies import copies_of_labels, has_label_name
 from novikoff.ingest.long_text import cell_complaint, check_names, long_cell_fault
 from novikoff.ingest.options import ReadOptions
 from novikoff.ingest.sizes import check_size
 from novikoff.ingest.table import Detected
 from novikoff.learning.arrays import Floats
 from novikoff.learning.cells import Texts as Written
+from novikoff.learning.params import Label
 from novikoff.limits import Limits
 
 
@@ -110,8 +113,13 @@ def read_columns(
 
 
 def read_features(
-    features: msgspec.Raw, given_names: list[str] | None, limits: Limits, options: ReadOptions
-) -> JsonFeatures:
+    features: msgspec.Raw,
+    given_names: list[str] | None,
+    limits: Limits,
+    options: ReadOptions,
+    read_labels: Callable[[int], list[Label]],
+) -> tuple[JsonFeatures, list[Label]]:
+    """`read_labels` takes the number of rows."""
     rows, names, width = _rows_and_names(features, given_names, limits)
     names_itself = given_names is None and names is not None
     cells = read_matrix(features, width, limits.cells)
@@ -120,17 +128,30 @@ def read_features(
     # Whoever lists the names of objects has chosen the features. Arrays have no other way to names.
     if names_itself or (names and isinstance(decode(rows[0], ""), list)):
         _settle_ids(read, options, keeps_row_ids=not names_itself)
+    labels = read_labels(len(rows))
+    if names_itself:
+        _leave_out_labels(read, labels)
     if read.detected.get("group_is_detected"):
         read.detected["drop_indices"] = sorted(set(range(width)) - set(read.places))
-    if names_itself:
-        read.warnings += [
-            f"Column {quoted(name)} is a feature. If it is the label, take it out of the rows."
-            for name in read.names or ()
-            if name.casefold() in LABEL_NAMES and name.casefold() != "y"
-        ]
     if cells is None or read.categories:
         _describe(read)
-    return _with_exact_ids(read, rows, names)
+    return _with_exact_ids(read, rows, names), labels
+
+
+def _leave_out_labels(read: JsonFeatures, labels: list[Label]) -> None:
+    names = read.names or []
+    copies = copies_of_labels(read.cells, names, read.categories, labels) - read.texts.keys()
+    if 0 < len(copies) < len(names):
+        read.warnings.append(
+            f"Left out {listed([names[at] for at in sorted(copies)])}: the same as `labels` in "
+            "every row, so a run would only learn to copy the answer. To keep such a column, list "
+            "all columns in `feature_names`."
+        )
+        read.leave_out(copies)
+    read.warnings += [
+        f"Column {quoted(name)} is a feature. If it is the label, take it out of the rows."
+        for name in filter(has_label_name, read.names or ())
+    ]
 
 
 def _with_exact_ids(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from novikoff.errors import InvalidError, counted, listed
 from novikoff.ingest.cell_text import distinct_names
 from novikoff.ingest.grid import Grid
+from novikoff.ingest.label.copies import has_label_name
 from novikoff.ingest.like.template import Template
 
 Places = list[int | None]
@@ -23,6 +24,11 @@ def find_slots(grid: Grid, template: Template, label: int | None, dropped: set[i
     if grid.names is None or (template.features.names is None and None in features):
         return _by_position(grid, template, label, dropped)
     at = next(at for at, slot in enumerate(slots) if slot.is_label)
+    if places[at] is None and not template.detected.get("label_column"):
+        # Rows in JSON had a copy of their labels. In a file, that column is the label itself.
+        for copy, slot in enumerate(slots):
+            if label is None and not slot.is_stored and has_label_name(slot.name):
+                places[copy] = None
     if places[at] is None:
         spare = set(range(len(grid.columns))) - set(places) - dropped
         if label is None and len(spare) == 1 and not template.detected.get("label_column"):
