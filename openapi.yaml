@@ -32,6 +32,7 @@ paths:
       parameters:
       - in: query
         name: format
+        description: By default, it is told from the content.
         schema:
           type: string
           enum:
@@ -67,20 +68,21 @@ paths:
         required: false
       - in: query
         name: encoding
-        description: The character set, if it is not UTF-8.
+        description: The character set, if it is not UTF-8. It is never guessed.
         schema:
           type: string
         required: false
       - in: query
         name: sheet
-        description: The sheet of a workbook.
+        description: The sheet of a workbook. By default, the first visible one that holds a table.
         schema:
           type: string
         required: false
       - in: query
         name: missing_values
         description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
-          empty, only an empty cell is missing.
+          empty, only an empty cell is missing. A number matches however it is written. Rows to predict
+          take those of the training file, unless others are given.
         schema:
           type: array
           items:
@@ -118,7 +120,9 @@ paths:
       - in: query
         name: like
         description: 'A dataset''s id. Read the file as that one was read: with the same columns, kinds,
-          label and spellings. Any other option outranks it.'
+          label and spellings, and the same `missing`, `missing_values`, `header` and `index_base`. Its
+          `sheet`, `encoding`, `date_order` and `decimal` hold where they fit the new file. The format
+          may differ, and one label is enough. Any other option outranks it.'
         schema:
           type: string
           minLength: 1
@@ -173,8 +177,8 @@ paths:
         style: form
       - in: query
         name: categorical
-        description: Columns whose values are categories, although they are numbers. Names, or positions
-          from 0.
+        description: Columns whose values are categories, although they are numbers. Their spellings are
+          kept apart, so `01` is not `1`. It may name the label. Names, or positions from 0.
         schema:
           type: array
           items:
@@ -208,8 +212,8 @@ paths:
         required: false
       - in: query
         name: id_column
-        description: The column that names each row. It is no feature. By default, one that is detected
-          as ids.
+        description: The column that names each row. It is no feature, and its ids need not be distinct.
+          By default, one that is detected as ids. To store none, name that column in `drop`.
         schema:
           type: string
         required: false
@@ -245,7 +249,9 @@ paths:
         required: false
       - in: query
         name: missing
-        description: What to do with missing cells. By default, `mean`.
+        description: 'What to do with missing cells: let a run fill them in (`mean`, the default), `drop`
+          their rows, or `reject` the file. It does not act on optional columns. If it is given, `NaN`
+          and `-` among numbers are missing too.'
         schema:
           type: string
           enum:
@@ -293,7 +299,12 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Add a dataset
-      description: 'Send JSON, or a file: as the multipart part `file`, or as the body itself.'
+      description: 'Send JSON, or a file: as the multipart part `file`, or as the body itself. In JSON
+        the types say
+
+        what a cell is, so the options about a file''s layout, label and gaps do not apply, and `drop`,
+
+        `keep` and `categorical` apply only with `like`.'
       tags:
       - datasets
       requestBody:
@@ -552,6 +563,14 @@ paths:
         default:
           $ref: '#/components/responses/DEFAULT_ERROR'
       summary: Page through a dataset's rows, or download them
+      description: 'A download is UTF-8 with commas and decimal points, under the file''s own header if
+        it had one.
+
+        It has the ids, groups, weights and optional columns, but no column or line that was left out.
+
+        A number has its shortest form, a missing cell is empty, and a text that a spreadsheet would
+
+        take for a formula gets a leading `''`.'
       tags:
       - datasets
       operationId: get_rows
@@ -2660,6 +2679,7 @@ paths:
       parameters:
       - in: query
         name: format
+        description: By default, it is told from the content.
         schema:
           type: string
           enum:
@@ -2695,20 +2715,21 @@ paths:
         required: false
       - in: query
         name: encoding
-        description: The character set, if it is not UTF-8.
+        description: The character set, if it is not UTF-8. It is never guessed.
         schema:
           type: string
         required: false
       - in: query
         name: sheet
-        description: The sheet of a workbook.
+        description: The sheet of a workbook. By default, the first visible one that holds a table.
         schema:
           type: string
         required: false
       - in: query
         name: missing_values
         description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
-          empty, only an empty cell is missing.
+          empty, only an empty cell is missing. A number matches however it is written. Rows to predict
+          take those of the training file, unless others are given.
         schema:
           type: array
           items:
@@ -3198,6 +3219,7 @@ paths:
       parameters:
       - in: query
         name: format
+        description: By default, it is told from the content.
         schema:
           type: string
           enum:
@@ -3233,20 +3255,21 @@ paths:
         required: false
       - in: query
         name: encoding
-        description: The character set, if it is not UTF-8.
+        description: The character set, if it is not UTF-8. It is never guessed.
         schema:
           type: string
         required: false
       - in: query
         name: sheet
-        description: The sheet of a workbook.
+        description: The sheet of a workbook. By default, the first visible one that holds a table.
         schema:
           type: string
         required: false
       - in: query
         name: missing_values
         description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
-          empty, only an empty cell is missing.
+          empty, only an empty cell is missing. A number matches however it is written. Rows to predict
+          take those of the training file, unless others are given.
         schema:
           type: array
           items:
@@ -4536,6 +4559,7 @@ paths:
       parameters:
       - in: query
         name: format
+        description: By default, it is told from the content.
         schema:
           type: string
           enum:
@@ -4571,20 +4595,21 @@ paths:
         required: false
       - in: query
         name: encoding
-        description: The character set, if it is not UTF-8.
+        description: The character set, if it is not UTF-8. It is never guessed.
         schema:
           type: string
         required: false
       - in: query
         name: sheet
-        description: The sheet of a workbook.
+        description: The sheet of a workbook. By default, the first visible one that holds a table.
         schema:
           type: string
         required: false
       - in: query
         name: missing_values
         description: The spellings of a missing cell, in place of the usual ones such as NA. If it is
-          empty, only an empty cell is missing.
+          empty, only an empty cell is missing. A number matches however it is written. Rows to predict
+          take those of the training file, unless others are given.
         schema:
           type: array
           items:
@@ -4789,7 +4814,12 @@ paths:
 
         the query. Or send JSON that names a dataset. A row that cannot be read gets its error, and the
 
-        others are scored.'
+        others are scored, so check `n_failed`. A large file goes quicker as the body than as a form.
+
+
+        The file is deleted soon after the scoring ends. The rows stay, even if their run is deleted,
+
+        until the scoring is deleted or pruned.'
       tags:
       - scorings
       requestBody:
@@ -5780,7 +5810,9 @@ components:
       properties:
         features:
           description: Rows, as arrays or as objects by column name. Strings and booleans are categories,
-            and null is a missing cell.
+            and null is a missing cell. A column may not mix numbers and strings. A column that is named
+            as ids is treated as in a file, but among arrays distinct ones stay a feature. Among objects,
+            a column that equals `labels` is left out, unless that may be chance.
           type: array
           items:
             anyOf:
@@ -5799,7 +5831,7 @@ components:
                 - boolean
                 - 'null'
         labels:
-          description: 'One per row: all strings, all numbers or all booleans.'
+          description: 'One per row: all strings, all numbers or all booleans. No spellings are merged.'
           type: array
           items:
             type:
@@ -5811,6 +5843,8 @@ components:
           - array
           - 'null'
           default: null
+          description: The columns' names, in order. Among objects, a column that is listed here is a
+            feature.
           items:
             type: string
         row_weights:
@@ -5848,8 +5882,8 @@ components:
           - string
           - 'null'
           default: null
-          description: The column that names each row. It is no feature. By default, one that is detected
-            as ids.
+          description: The column that names each row. It is no feature, and its ids need not be distinct.
+            By default, one that is detected as ids. To store none, name that column in `drop`.
         name:
           type:
           - string
@@ -6016,7 +6050,20 @@ components:
           type: string
           description: Of the file, or the JSON object, as it was sent.
         detected:
-          description: What was decided about a file, under the options that override it.
+          description: "What was decided about a file, under the options that override it, and:\n\n- `gzip`:\
+            \ whether it was gzipped. `arrays`: those of an npz file that were read.\n- `n_columns`, `drop_indices`:\
+            \ the file's width, and the positions of the columns that are optional\n  or left out.\n-\
+            \ `group_is_detected`: the groups are ids that no option named. `ungrouped`: `group_column`\
+            \ was\n  empty, so ids that repeat once datasets are appended do not become the groups.\n\
+            - `respelled_labels`, `respelled_categories`: each spelling that was read as another, or as\
+            \ missing\n  (null). A run reads the categories of new rows so too.\n- `missing_cells`: how\
+            \ many stored cells are missing. `nan_is_missing`: whether NaN counted as one.\n- `decimal_is_known`:\
+            \ whether the mark was given, or shown by the file.\n- `feedback_window`: how many rows a\
+            \ model that learns from feedback may keep.\n- With `line_numbers`: `first_line` is that of\
+            \ the first row, and `weightless_labels` have only rows\n  of weight 0. A sample has no value\
+            \ in the columns `empty_indices`. A piece that was read `like` it\n  `is_like_sample`, and\
+            \ if it has values there, is refused with those rows in `unsampled_lines`.\n  `counts` are\
+            \ for `file_counts`, and `date_styles` say how each column writes its dates."
           type: object
           additionalProperties: true
         warnings:
@@ -6122,7 +6169,7 @@ components:
           type:
           - integer
           - 'null'
-          description: The row's line in its file, from 1.
+          description: Its line in its file, or in a format without lines its record, from 1.
         optional:
           description: Its cells in the optional columns that are no features, as they were written.
           type: object

@@ -1,4 +1,8 @@
-"""Which blocks hold a dataset's rows, and what the codes in them mean to it."""
+"""Which blocks hold a dataset's rows, and what the codes in them mean to it.
+
+A block may outlive its *source*, the dataset that stored it, and codes its labels and categories by
+that dataset's sorted lists. A link names consecutive blocks of one source, and recodes them.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -31,7 +31,9 @@ _JSON_CONTENT = {"application/json": {"schema": schemas.NewDataset, "example": s
 def create_dataset(**options: Any) -> tuple[DatasetView, int, dict[str, str]]:
     """Add a dataset
 
-    Send JSON, or a file: as the multipart part `file`, or as the body itself.
+    Send JSON, or a file: as the multipart part `file`, or as the body itself. In JSON the types say
+    what a cell is, so the options about a file's layout, label and gaps do not apply, and `drop`,
+    `keep` and `categorical` apply only with `like`.
     """
     with bodies.upload() as upload, upload.hashing() as sha256:
         if upload.form:
@@ -81,7 +83,13 @@ def get_rows(
     cursor: str | None = None,
     row: list[int] | None = None,
 ) -> Response:
-    """Page through a dataset's rows, or download them"""
+    """Page through a dataset's rows, or download them
+
+    A download is UTF-8 with commas and decimal points, under the file's own header if it had one.
+    It has the ids, groups, weights and optional columns, but no column or line that was left out.
+    A number has its shortest form, a missing cell is empty, and a text that a spreadsheet would
+    take for a formula gets a leading `'`.
+    """
     dataset = context().database.load(Dataset, dataset_id)
     if format == "csv":
         rows = all_rows(context(), dataset, cursor, row)

@@ -42,7 +42,27 @@ _GROUPS = (
     "Rows that agree in this column stay on one side of every split. It is no feature. By default, "
     "a column of many ids that repeat. If it is empty, the rows have no groups."
 )
-_IDS = "The column that names each row. It is no feature. By default, one that is detected as ids."
+_IDS = (
+    "The column that names each row. It is no feature, and its ids need not be distinct. By "
+    "default, one that is detected as ids. To store none, name that column in `drop`."
+)
+_CHOSEN = "The columns' names, in order. Among objects, a column that is listed here is a feature."
+_DETECTED = """What was decided about a file, under the options that override it, and:
+
+- `gzip`: whether it was gzipped. `arrays`: those of an npz file that were read.
+- `n_columns`, `drop_indices`: the file's width, and the positions of the columns that are optional
+  or left out.
+- `group_is_detected`: the groups are ids that no option named. `ungrouped`: `group_column` was
+  empty, so ids that repeat once datasets are appended do not become the groups.
+- `respelled_labels`, `respelled_categories`: each spelling that was read as another, or as missing
+  (null). A run reads the categories of new rows so too.
+- `missing_cells`: how many stored cells are missing. `nan_is_missing`: whether NaN counted as one.
+- `decimal_is_known`: whether the mark was given, or shown by the file.
+- `feedback_window`: how many rows a model that learns from feedback may keep.
+- With `line_numbers`: `first_line` is that of the first row, and `weightless_labels` have only rows
+  of weight 0. A sample has no value in the columns `empty_indices`. A piece that was read `like` it
+  `is_like_sample`, and if it has values there, is refused with those rows in `unsampled_lines`.
+  `counts` are for `file_counts`, and `date_styles` say how each column writes its dates."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +84,17 @@ class NewDataset(Body):
     features = Undecoded(
         {"type": "array", "items": ROW},
         "Rows, as arrays or as objects by column name. Strings and booleans are categories, and "
-        "null is a missing cell.",
+        "null is a missing cell. A column may not mix numbers and strings. A column that is named "
+        "as ids is treated as in a file, but among arrays distinct ones stay a feature. "
+        "Among objects, a column that equals `labels` is left out, unless that may be chance.",
         required=True,
     )
     labels = Undecoded(
         {"type": "array", "items": LABEL},
-        "One per row: all strings, all numbers or all booleans.",
+        "One per row: all strings, all numbers or all booleans. No spellings are merged.",
         required=True,
     )
-    feature_names = fields.List(Text(), load_default=None)
+    feature_names = fields.List(Text(), load_default=None, metadata={"description": _CHOSEN})
     row_weights = Undecoded(NUMBERS, "One per row, finite and not negative.", load_default=None)
     text = fields.List(Text(), load_default=None, metadata={"description": _TEXT})
     weight_column = Text(_WEIGHTS, load_default=None)
@@ -93,15 +115,16 @@ def _columns(description: str) -> CommaList:
 class FileQuery(Strict):
     """How to read a file. What is left out is detected."""
 
-    format = Text(choices=options.FORMATS)
+    format = Text("By default, it is told from the content.", choices=options.FORMATS)
     header = QueryFlag("Whether the first row names the columns.")
     delimiter = Text("One character, `tab`, or `whitespace` for runs of it.")
     decimal = Text("The decimal mark.", choices=options.DECIMALS)
-    encoding = Text("The character set, if it is not UTF-8.")
-    sheet = Text("The sheet of a workbook.")
+    encoding = Text("The character set, if it is not UTF-8. It is never guessed.")
+    sheet = Text("The sheet of a workbook. By default, the first visible one that holds a table.")
     missing_values = CommaList(
         "The spellings of a missing cell, in place of the usual ones such as NA. If it is empty, "
-        "only an empty cell is missing."
+        "only an empty cell is missing. A number matches however it is written. Rows to predict "
+        "take those of the training file, unless others are given."
     )
     skip_lines = QueryWhole("Lines above the table.", least=0)
     index_base = QueryWhole(
@@ -113,7 +136,9 @@ class UploadQuery(FileQuery):
     name = name_field("Any text to know it by. By default, the file's name.")
     like = Text(
         "A dataset's id. Read the file as that one was read: with the same columns, kinds, label "
-        "and spellings. Any other option outranks it.",
+        "and spellings, and the same `missing`, `missing_values`, `header` and `index_base`. Its "
+        "`sheet`, `encoding`, `date_order` and `decimal` hold where they fit the new file. The "
+        "format may differ, and one label is enough. Any other option outranks it.",
         validate=validate.Length(min=1),
     )
     label_column = Text("By default a column called label, class, target or y, else the last.")
@@ -127,7 +152,10 @@ class UploadQuery(FileQuery):
     keep = _columns(
         "Columns to use although they look like ids, dates or free text. Numbers stay numbers."
     )
-    categorical = _columns("Columns whose values are categories, although they are numbers.")
+    categorical = _columns(
+        "Columns whose values are categories, although they are numbers. Their spellings are kept "
+        "apart, so `01` is not `1`. It may name the label."
+    )
     text = _columns(_TEXT)
     weight_column = Text(_WEIGHTS)
     group_column = Text(_GROUPS)
@@ -145,7 +173,12 @@ class UploadQuery(FileQuery):
         "With `line_numbers`: the sum of `detected.counts` over the file's pieces, as JSON. The "
         "columns in it are judged by these counts of categories or days, as in the whole file."
     )
-    missing = Text("What to do with missing cells. By default, `mean`.", choices=options.MISSING)
+    missing = Text(
+        "What to do with missing cells: let a run fill them in (`mean`, the default), `drop` their "
+        "rows, or `reject` the file. It does not act on optional columns. If it is given, `NaN` "
+        "and `-` among numbers are missing too.",
+        choices=options.MISSING,
+    )
 
 
 class DatasetsQuery(PageQuery):
@@ -209,11 +242,7 @@ class DatasetView(TypedDict):
     sparse: bool
     labels: Annotated[list[LabelCount], "In sort order."]
     sha256: Annotated[str, "Of the file, or the JSON object, as it was sent."]
-    detected: Annotated[
-        object,
-        "What was decided about a file, under the options that override it.",
-        object_of(True),
-    ]
+    detected: Annotated[object, _DETECTED, object_of(True)]
     warnings: list[str]
     created_at: datetime
 
@@ -238,7 +267,9 @@ class RowView(TypedDict):
         object, "Null is a missing cell. A sparse row names its non-zero features.", _CELLS
     ]
     label: Label
-    line: Annotated[int | None, "The row's line in its file, from 1."]
+    line: Annotated[
+        int | None, "Its line in its file, or in a format without lines its record, from 1."
+    ]
     optional: NotRequired[
         Annotated[
             object,

@@ -187,6 +187,7 @@ class Dataset(InWorkspace, Base):
         """Give a view with just these optional columns, or for none the plain dataset.
 
         They follow the features in the file's order. One that is a feature too stays in its place.
+        A view is not stored and has the `id` of its dataset, so a cache must go by `cache_key`.
         """
         usable = {one["name"] for one in self.usable_columns}
         for name in names or ():

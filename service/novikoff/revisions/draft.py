@@ -1,4 +1,10 @@
-"""A new dataset, made of the rows of others. It links to every block that does not change."""
+"""A new dataset, made of the rows of others. It links to every block that does not change.
+
+A block with a dropped or relabelled row is stored anew, so that a dropped row leaves the database
+once no other dataset has it. So are the blocks of a part with other columns, since a link recodes
+only labels and categories. Short neighbours are joined, so that rows that come one at a time end in
+a few blocks.
+"""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager

@@ -47,7 +47,10 @@ def create_scoring(**asked: Any) -> Response:
 
     Send a file, as the multipart part `file` or as the body itself, with `model` or `run_id` in
     the query. Or send JSON that names a dataset. A row that cannot be read gets its error, and the
-    others are scored.
+    others are scored, so check `n_failed`. A large file goes quicker as the body than as a form.
+
+    The file is deleted soon after the scoring ends. The rows stay, even if their run is deleted,
+    until the scoring is deleted or pruned.
     """
     with bodies.upload() as upload, upload.hashing() as sha256:
         if upload.form:
