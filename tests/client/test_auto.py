@@ -25,7 +25,8 @@ def test_auto_prints_the_figure_the_baseline_and_the_columns_that_matter(server)
     code, out, _ = train(server.url, reviews(), "--auto", "--text", "review", "--folds", 3)
     headings = [line[:10].strip() for line in out.splitlines()]
     assert code == 0
-    assert headings[:7] == ["Dataset", "Run", "Model", "Held out", "Baseline", "Metric", "Matters"]
+    assert headings[:3] == ["Dataset", "Run", "View"]
+    assert headings[3:8] == ["Model", "Held out", "Baseline", "Metric", "Matters"]
     assert "Baseline  50.0%" in out
     assert re.search(r'review: .* for "pos"; .*"not good".* against "pos"', out)
 

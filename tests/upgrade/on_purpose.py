@@ -42,6 +42,7 @@ PENDING_WORK = [
     Change("start again", r"GET /v1/sweeps\S* /body(/sweeps/\d)?/(progress|candidates)/.*"),
     Change("start again", r"GET /v1/evaluations/\w+ /body/evaluated_rows: \d+ became 0"),
 ]
+GAPS_WARNING = Change("missing cells has other words", "Curves give a gap a weight of its own")
 NEW_MISTAKE_BOUND = Change(
     "can differ in its last digits", r".*/mistake_bound/\S+: (\S+) became (\S+)"
 )

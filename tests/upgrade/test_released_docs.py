@@ -76,7 +76,9 @@ def test_the_file_on_the_page_about_datasets_is_read_as_it_showed(fresh_server, 
         for script in examples("docs/datasets.md")
     )
     shown = json.loads(examples("docs/datasets.md", "json")[0])
-    assert changes(shown, json.loads(shell(upload, fresh_server, tmp_path))) == []
+    (change,) = changes(shown, json.loads(shell(upload, fresh_server, tmp_path)))
+    assert change.startswith("/warnings/2: ")
+    assert on_purpose.GAPS_WARNING.now in change
     assert json.loads(shell(again, fresh_server, tmp_path))["detected"]["label_column"] == "colour"
 
 
@@ -101,5 +103,5 @@ def test_the_queries_for_analysts_give_the_rows_that_they_showed(fresh_server):
 def test_the_changelog_tells_of_each_change_that_these_tests_allow():
     changelog = " ".join((ROOT / "CHANGELOG.md").read_text().split(f"## {VERSION}")[0].split())
     allowed = [*on_purpose.EXAMPLES.values(), *on_purpose.STORED_THINGS, *on_purpose.PENDING_WORK]
-    allowed += [*on_purpose.OPENAPI, on_purpose.NEW_MISTAKE_BOUND]
+    allowed += [*on_purpose.OPENAPI, on_purpose.NEW_MISTAKE_BOUND, on_purpose.GAPS_WARNING]
     assert [change.entry for change in allowed if change.entry not in changelog] == []

@@ -1,5 +1,6 @@
 """The flags that name a server, and the client that a command makes of them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
@@ -27,6 +28,8 @@ FLAGS = [
     click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object, for scripts."),
 ]
 
+_IN_THIS_FOLDER = " It keeps its work in novikoff.db, in this folder."
+
 
 @contextmanager
 def connected(url: str | None, api_key: str | None) -> Iterator[tuple["Client", bool]]:
@@ -35,9 +38,8 @@ def connected(url: str | None, api_key: str | None) -> Iterator[tuple["Client", 
 
     with ExitStack() as stack:
         if is_own := url is None and own_server.is_needed():
-            echo(
-                "No server is running, so this command starts one for as long as it needs it.", True
-            )
+            place = "" if os.environ.get("NOVIKOFF_DATABASE_URL") else _IN_THIS_FOLDER
+            echo(f"No server is running, so this command starts one of its own.{place}", True)
             server = stack.enter_context(closing(own_server.OwnServer()))
             url, api_key = server.url, server.key
         try:

@@ -84,7 +84,7 @@ def of_model(model: Json) -> str:
 
 
 def sweep_lines(sweep: Json, run: Json, terms: list[Json], url: str | None) -> Iterator[str]:
-    yield _of_run(run, url)
+    yield from _of_run(run, url)
     if run["status"] != "succeeded":
         yield entry("Status", run["status"])
         return
@@ -122,15 +122,17 @@ def _of_validation(figures: Json) -> Iterator[str]:
     yield entry("Baseline", f"{percent(figures['baseline_accuracy'])}, by the commonest label")
 
 
-def _of_run(run: Json, url: str | None) -> str:
+def _of_run(run: Json, url: str | None) -> Iterator[str]:
     """There is no URL if the server ends with the command."""
     if url is None:
-        return entry("Run", f"{run['id']}, stored for `novikoff serve` to show")
-    return entry("Run", f"{url}/v1/runs/{run['id']}")
+        yield entry("Run", f"{run['id']}, stored for `novikoff serve` to show")
+    else:
+        yield entry("Run", f"{url}/v1/runs/{run['id']}")
+        yield entry("View", f"{url}/?run={run['id']}")
 
 
 def lines(run: Json, findings: list[Json], url: str | None) -> Iterator[str]:
-    yield _of_run(run, url)
+    yield from _of_run(run, url)
     if run["status"] != "succeeded":
         yield entry("Status", run["status"])
     else:
@@ -210,7 +212,8 @@ def _of_bound(bound: Json) -> str:
         found = bound.get("mistake_bound") or {}
         if found.get("bound") is None:
             return proof
-        return f"{proof}. In {counted(found['epochs'], 'epoch')}, at most {_most(found)} updates"
+        epochs = counted(found["epochs"], "epoch")
+        return f"{proof}. Even so, {epochs} can make at most {_most(found)} updates"
     if None in (bound["bound"], bound["radius"], bound["margin"]):
         return f"not known. {bound['explanation']}"
     figures = (

@@ -12,7 +12,7 @@ from novikoff.ingest.columns.codes import warn_of_zeros
 from novikoff.ingest.columns.dates import resembles_days_of_a_sheet
 from novikoff.ingest.columns.decimals import warn_of_points, with_decimal
 from novikoff.ingest.columns.ids import resembles_ids
-from novikoff.ingest.columns.missing import MARKS_ADVICE, absent, with_gaps
+from novikoff.ingest.columns.missing import GAPS_ARE_FILLED, MARKS_ADVICE, absent, with_gaps
 from novikoff.ingest.columns.optional import optional_cells, optional_columns, other_readings
 from novikoff.ingest.columns.roles import ColumnRole, is_constant, is_empty, role_of
 from novikoff.ingest.columns.special import SpecialColumns, check_weights, read_text, with_groups
@@ -375,9 +375,8 @@ def _settle_missing(grid: Grid, features: list[int], options: ReadOptions) -> tu
     if options.missing != "drop":
         grid.warnings.append(
             f"Found {counted(sum(counts.values()), 'missing cell')} in "
-            f"{counted(len(counts), 'column')} ({columns}). A run takes the column's mean for a "
-            "missing number, and a missing category as one of its own. `missing` overrides this."
-            f"{advice}"
+            f"{counted(len(counts), 'column')} ({columns}). {GAPS_ARE_FILLED} "
+            f"`missing` overrides this.{advice}"
         )
         return grid, sum(counts.values())
     warning = f"Dropped {_rows(grid, incomplete)} for having missing cells.{advice}"

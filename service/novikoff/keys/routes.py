@@ -127,7 +127,7 @@ def revoke_key(key_id: str) -> Response:
     with context().database.write() as session:
         key = find(session, Key, key_id, with_for_update=True)
         if key.revoked_at or not _manages(key):
-            raise NotFoundError(f"There is no key {quoted(key_id)}. It may have been deleted.")
+            raise NotFoundError(f"There is no key with the id {quoted(key_id)}.")
         key.revoked_at = now()
     context().instance(Keyring).refresh()
     return Response(status=204)

@@ -25,7 +25,7 @@ _SWEEP = (
     "POST /v1/sweeps, or novikoff train --auto."
 )
 _NO_VERDICT = (
-    "A validated or logistic run does not wait to learn if the data is separable; its bound says."
+    "This run did not wait to learn if the data is separable. To find out, ask for its bound."
 )
 _NO_FIGURES = "It ended before its validation, so it has no figure, probabilities or threshold."
 

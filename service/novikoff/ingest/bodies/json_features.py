@@ -17,6 +17,7 @@ from novikoff.ingest.bodies.json_values import ROWS, decode, described, finite_n
 from novikoff.ingest.cell_text import any_zero_padded, bare, is_number
 from novikoff.ingest.columns import values
 from novikoff.ingest.columns.ids import IdKind, choose_group, id_kind, is_id_name, may_name_ids
+from novikoff.ingest.columns.missing import GAPS_ARE_FILLED
 from novikoff.ingest.columns.roles import ColumnRole, role_of_words
 from novikoff.ingest.columns.special import SpecialColumns, read_text, read_weights
 from novikoff.ingest.columns.typed import column_of_values, value_text
@@ -304,8 +305,7 @@ def _describe(read: JsonFeatures) -> None:
     if keys := list(map(read.key, np.flatnonzero(gaps).tolist())):
         read.warnings.append(
             f"Found {counted(int(gaps.sum()), 'missing cell')} in "
-            f"{counted(len(keys), 'column')} ({listed(keys)}). A run takes the "
-            "column's mean for a missing number, and a missing category as one of its own."
+            f"{counted(len(keys), 'column')} ({listed(keys)}). {GAPS_ARE_FILLED}"
         )
     for column, categories in read.categories.items():
         codes = read.cells[:, column]

@@ -10,6 +10,10 @@ from novikoff.ingest.gaps import Gaps
 from novikoff.ingest.grid import Column, Grid, Mask, Numbers, Texts
 from novikoff.ingest.options import ReadOptions
 
+GAPS_ARE_FILLED = (
+    "Curves give a gap a weight of its own. Any other run takes the column's mean for a missing "
+    "number, and a missing category as one of its own."
+)
 MARKS_ADVICE = "`missing_values` says which cells count as missing, in place of NA and the like."
 
 
