@@ -229,3 +229,15 @@ def test_a_fitted_classifier_scores_a_frame_whose_ids_keep_their_type(client, se
     model = novikoff.Classifier(url=server.url, grid={"cost": [1]}, folds=2)
     scored = client.score(model.fit(shirts[["size", "colour"]], shirts["sold"]), shirts)
     assert shirts.merge(scored, on="id")["label"].tolist() == model.predict(shirts).tolist()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("dtype", ["str", "category"])
+def test_labels_that_were_left_in_their_frame_are_not_learned_from(server, dtype):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"size": random.normal(size=60), "sold": random.choice(["a", "b"], 60)})
+    frame = frame.astype({"sold": dtype})
+    dataset = novikoff.Client(server.url).upload(frame, frame["sold"])
+    assert (dataset["feature_names"], dataset["detected"]["label_column"]) == (["size"], "sold")
+    model = novikoff.Classifier(url=server.url, curves=False, folds=2).fit(frame, frame["sold"])
+    assert model.score(frame, frame["sold"]) < 0.8

@@ -57,6 +57,8 @@ def to_train(rows: Rows, options: Options, **beside: Any) -> Sendable:
     table, options = as_table(rows), dict(options)
     for use, values in beside.items():
         name = str(options.get(f"{use}_column") or getattr(values, "name", None) or use).strip()
+        if use == "label":
+            table = _without_copy(table, name, values)
         while name.casefold() in (one.strip().casefold() for one in table.column_names):
             name += "_"
         table, options[f"{use}_column"] = table.append_column(name, as_column(values)), name
@@ -65,6 +67,14 @@ def to_train(rows: Rows, options: Options, **beside: Any) -> Sendable:
     if "label" in beside:
         options.setdefault("merge_labels", False)
     return _parquet(table, _with_kinds(table, options))
+
+
+def _without_copy(table: pa.Table, name: str, labels: Any) -> pa.Table:
+    """Labels that were taken from the frame, and left in it too, would give the answer away."""
+    for at in table.schema.get_all_field_indices(name):
+        if table.column(at).to_pylist() == as_column(labels).to_pylist():
+            return table.remove_column(at)
+    return table
 
 
 def _with_kinds(table: pa.Table, options: Options) -> Options:
