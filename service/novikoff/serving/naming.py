@@ -205,10 +205,7 @@ def _version(session: Session, name: str, version: int | None) -> Version:
     if _is_name(name) and (row := session.execute(query).first()):
         return _view(row)
     if version is None:
-        raise NotFoundError(
-            f"There is no model {quoted(name)}. To list the names: GET /v1/models, or novikoff "
-            "models list."
-        )
+        raise NotFoundError(f"There is no model {quoted(name)}. GET /v1/models lists the names.")
     _version(session, name, None)
     raise NotFoundError(
         f"The model {quoted(name)} has no version {version}. GET /v1/models/{name}/history lists "
