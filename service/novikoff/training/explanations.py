@@ -25,7 +25,7 @@ _SWEEP = (
     "POST /v1/sweeps, or novikoff train --auto."
 )
 _NO_VERDICT = (
-    "This run did not wait to learn if the data is separable. To find out, ask for its bound."
+    "This run does not wait to learn if the data is separable. To find out, ask for its bound."
 )
 _NO_FIGURES = "It ended before its validation, so it has no figure, probabilities or threshold."
 
