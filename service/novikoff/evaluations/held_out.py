@@ -11,14 +11,13 @@ from novikoff.evaluations.measuring import Counts, Measurement
 from novikoff.evaluations.schemas import LISTED_ROWS, Figures
 from novikoff.learning.validation.estimates import CostFigures, Estimator
 from novikoff.learning.validation.figures import Answers, Quality
+from novikoff.learning.validation.judging import STRETCHES
 from novikoff.learning.validation.reliability import Reliability
 from novikoff.runs import Run
 from novikoff.validation import Circumstances, count_seen_rows, held_out_answers
 
 _AS_VALIDATED = (*Quality.__annotations__, *Reliability.__annotations__)
 _ROLES = ("label_column", "weight_column", "group_column")
-# In order of time, the intervals reach those of the last fold, or of the last of so many parts.
-_STRETCHES = 3
 
 
 def has_held_out_answers(context: Context, run_id: str, dataset: Dataset) -> bool:
@@ -81,9 +80,10 @@ class HeldOutMeasurement(Measurement):
         return figures
 
     def _estimator(self, answers: Answers) -> Estimator:
+        """In order of time, its intervals reach those of the last fold or stretch."""
         validation, count = self._run.params.validation, len(answers.actual)
         assert validation is not None
-        is_latest = np.arange(count) >= count - count // (validation.folds or _STRETCHES)
+        is_latest = np.arange(count) >= count - count // (validation.folds or STRETCHES)
         worth = Circumstances(n_folds=validation.folds or 0).row_worth
         return Estimator(
             answers, worth, is_latest=is_latest if validation.split == "last" else None

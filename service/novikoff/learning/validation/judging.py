@@ -16,7 +16,8 @@ from novikoff.learning.validation.thresholds import cheapest_cut, choose_cut
 
 _MANY_GROUPS = 3000
 _PARTS = 10
-_STRETCHES = 3
+STRETCHES = 3
+"""A last fraction is cut into so many stretches of time, to see whether its accuracy moves."""
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class Calibrator:
 
 def stretches_of(folds: Integers) -> Integers:
     """Give the stretch of time of each held-out row. A last fraction is cut into a few."""
-    return folds if folds.max() else np.arange(len(folds)) * _STRETCHES // len(folds)
+    return folds if folds.max() else np.arange(len(folds)) * STRETCHES // len(folds)
 
 
 def _parts_of_groups(grouping: Grouping, classes: Integers) -> Integers:
