@@ -8,7 +8,6 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import date
-from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -53,7 +52,7 @@ def with_tables(text: str, tables: dict[str, str]) -> str:
 
 def _measured() -> Iterator[tuple[str, str]]:
     yield "machine", _machine()
-    yield "perceptrons", _speeds([*runs.first_and_later(), *islice(runs.on_sonar(), 3)])
+    yield "perceptrons", _speeds([*runs.first_and_later(), *_first(3, runs.on_sonar())])
     yield "serving", _speeds(_serving())
     with boosting.warmed_up() as service:
         yield "models", _speeds(_models(service))
@@ -78,17 +77,22 @@ def _machine() -> str:
 
 
 def _models(service: Service) -> Iterator[Result]:
-    yield from islice(boosting.on_a_million_rows(service), 2)
+    yield from _first(2, boosting.on_a_million_rows(service))
     yield from solvers.on_texts(service)
     yield from solvers.on_noisy_rows(service)
 
 
 def _serving() -> Iterator[Result]:
-    yield from islice(uploads.large_csv(), 1)
-    yield from islice(serving.measure(), 2)
+    yield from _first(1, uploads.large_csv())
+    yield from _first(2, serving.measure())
     yield from serving.probabilities()
     yield from serving.many_rows()
-    yield from islice(scoring.measure(), 5)
+    yield from _first(5, scoring.measure())
+
+
+def _first(count: int, results: Iterable[Result]) -> list[Result]:
+    """The benchmark runs to its end all the same, since it may check its answers there."""
+    return list(results)[:count]
 
 
 def _speeds(results: Iterable[Result]) -> str:

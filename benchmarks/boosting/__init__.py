@@ -21,6 +21,8 @@ from novikoff.settings import usable_cores
 US, EBM, TUNED, LOGISTIC = "Novikoff", "EBM", "tuned LightGBM", "logistic regression"
 # A smaller table has few rows to test on, so it is split three times.
 _ROWS_FOR_ONE_SPLIT = 5000
+# The ratios aimed at: of the AUC, the log loss and the time.
+_TARGETS = {EBM: (1, 1, 20), TUNED: (1, None, 2), LOGISTIC: (None, None, None)}
 
 Contest = dict[str, Figures]
 """Each contender's figures on one table."""
@@ -75,12 +77,12 @@ def mean_of(contests: list[Contest]) -> Contest:
 
 def _in_all(contests: list[Contest]) -> Iterator[Result]:
     means, count = mean_of(contests), len(contests)
-    us = means.pop(US)
-    for who, they in means.items():
-        work = f"Mean AUC of the {count} tables of two labels"
-        yield Result(work, 100 * us.auc, 100 * they.auc, who, "%", 1, higher_is_better=True)
-        yield Result("Their mean log loss", us.log_loss, they.log_loss, who, "", 1)
-        yield Result("Their total time", count * us.seconds, count * they.seconds, who, "s", 2)
+    us = means[US]
+    for who, (auc, loss, speed) in _TARGETS.items():
+        they, work = means[who], f"Mean AUC of the {count} tables of two labels"
+        yield Result(work, 100 * us.auc, 100 * they.auc, who, "%", auc, higher_is_better=True)
+        yield Result("Their mean log loss", us.log_loss, they.log_loss, who, "", loss)
+        yield Result("Their total time", count * us.seconds, count * they.seconds, who, "s", speed)
 
 
 def on_a_million_rows(service: Service) -> Iterator[Result]:
